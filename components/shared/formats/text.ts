@@ -1,0 +1,24 @@
+import { z } from "zod";
+
+const longestLine = 16_384;
+
+/** Text that fits on one line of a UTF-8 config file. */
+export const lineOfText = z
+  .string()
+  .max(longestLine, `is longer than ${longestLine} characters; shorten it`)
+  .regex(/^[^\r\n]*$/, "holds a line break; write it on one line (in YAML, >- folds several lines into one)")
+  .regex(/^[\t\r\n\P{Cc}]*$/u, "holds a control character; remove it")
+  .regex(/^\P{Cs}*$/u, "holds half of a Unicode surrogate pair; write the whole character");
+
+/** The entries that are set, in an order that depends on neither insertion nor locale. */
+export function sortedEntries<T>(record: Record<string, T | undefined>): [string, T][] {
+  return Object.entries(record)
+    .filter((entry): entry is [string, T] => entry[1] !== undefined)
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+/** A writer's last line of defence: text that skipped its schema must never become extra lines of a file. */
+export function assertWritable(schema: z.ZodType, value: unknown, what: string): void {
+  const fault = schema.safeParse(value).error?.issues[0];
+  if (fault) throw new Error(`${what} ${fault.message}`);
+}
