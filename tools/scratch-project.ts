@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -13,9 +13,10 @@ export interface ScratchProject {
   backend: NodeJS.ProcessEnv;
 }
 
-/** A temporary twin of a Pulumi project: it runs the same program, and writes nothing beside it. */
-export async function scratchProject(program: string): Promise<ScratchProject> {
-  const directory = await mkdtemp(join(tmpdir(), "openstack-compute-"));
+/** A twin of a Pulumi project: it runs the same program, and writes nothing beside it. Temporary by default. */
+export async function scratchProject(program: string, location?: string): Promise<ScratchProject> {
+  const directory = location ?? (await mkdtemp(join(tmpdir(), "openstack-compute-")));
+  await mkdir(directory, { recursive: true });
   const project = parseDocument(await readFile(join(program, "Pulumi.yaml"), "utf8"));
   const main = project.get("main");
   project.set("main", resolve(program, typeof main === "string" ? main : "."));

@@ -16,6 +16,9 @@ export interface StackOptions {
   name?: string;
   /** A folder with a Pulumi.yaml; the product by default. */
   program?: string;
+  /** Where the stack file and the state live, if they must outlast this process. A stack found there is reopened. */
+  directory?: string;
+  /** Left out, a reopened stack keeps its configuration. */
   config?: Config;
   /** Values for `pulumi config set --secret --path`, by path. */
   secrets?: Record<string, string>;
@@ -60,12 +63,12 @@ export class Stack {
   }
 
   static async create(options: StackOptions = {}): Promise<Stack> {
-    const { directory, backend } = await scratchProject(options.program ?? checkout);
+    const { directory, backend } = await scratchProject(options.program ?? checkout, options.directory);
     // The debug commands include --event-log.
     const env = { ...(await pulumiEnvironment()), ...backend, PULUMI_DEBUG_COMMANDS: "true", ...options.env };
     const stack = new Stack(options.name ?? "test", directory, env, options);
-    succeeded(await stack.pulumi(["stack", "init", stack.name]));
-    await stack.configure(options.config ?? {});
+    succeeded(await stack.pulumi(["stack", "select", "--create", stack.name]));
+    if (options.config) await stack.configure(options.config);
     return stack;
   }
 

@@ -1,0 +1,28 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import ts from "typescript-eslint";
+import { importDirections } from "./tools/import-directions";
+
+const source = ["**/*.ts"];
+
+export default defineConfig(
+  globalIgnores(["rendered"]),
+  js.configs.recommended,
+  { files: ["**/*.js"], languageOptions: { sourceType: "commonjs" } },
+  { files: source, extends: [ts.configs.strict, ts.configs.stylistic] },
+  {
+    files: source,
+    ignores: ["tests/**"],
+    extends: [ts.configs.strictTypeChecked, ts.configs.stylisticTypeChecked],
+    languageOptions: {
+      parserOptions: { projectService: { allowDefaultProject: ["eslint.config.ts"] }, tsconfigRootDir: __dirname },
+    },
+    rules: {
+      "@typescript-eslint/consistent-type-imports": "error",
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+    },
+  },
+  importDirections,
+);

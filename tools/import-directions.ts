@@ -1,0 +1,72 @@
+// The architecture as ESLint rules: index.ts → a feature's index.ts → its pod and conf files → schema.ts → shared/.
+import { readdirSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Linter } from "eslint";
+import { createNodeResolver, importX } from "eslint-plugin-import-x";
+
+const basePath = resolve(__dirname, "..");
+
+const features = readdirSync(resolve(basePath, "components"), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory() && !["shared", "cluster"].includes(entry.name))
+  .map((entry) => entry.name);
+
+/** The files that make Pulumi resources or serve the engine. All others are pure, and run without an engine. */
+const engineFiles = [
+  "components/index.ts",
+  "components/compute-stack.ts",
+  ...features.map((feature) => `components/${feature}/index.ts`),
+  "policies/index.ts",
+];
+
+const zones = [
+  { target: "components", from: "policies", message: "Code that defines its own allowance approves itself." },
+  { target: "policies", from: "components", message: "Code that defines its own allowance approves itself." },
+  { target: ["components", "policies"], from: ["index.ts", "cli"], message: "Imports lead away from entry points." },
+  {
+    target: ["index.ts", "components", "policies", "cli"],
+    from: ["tools", "tests", "bench"],
+    message: "The product does not depend on what tests it.",
+  },
+  { target: "components/shared", from: "components", except: ["./shared"], message: "shared/ knows no feature." },
+  ...features.flatMap((feature) => [
+    {
+      target: `components/${feature}`,
+      from: "components",
+      except: [`./${feature}`, "./shared"],
+      message: "A feature imports only its own files and shared/.",
+    },
+    {
+      target: `components/${feature}/schema.ts`,
+      from: ["pod", "conf"].map((file) => `components/${feature}/${file}.ts`),
+      message: "A schema does not depend on what is built from it.",
+    },
+  ]),
+];
+
+const pureZone = { target: ".", from: engineFiles, message: "A pure file imports only pure files." };
+
+const client = {
+  group: ["@kubernetes/client-node", "@kubernetes/client-node/*"],
+  allowTypeImports: true,
+  message: "Only components/cluster/ talks to a cluster.",
+};
+
+const pulumi = { group: ["@pulumi/*"], allowTypeImports: true, message: "A pure file takes only types from Pulumi." };
+
+function restrict(paths: object[], packages: object[]): Linter.RulesRecord {
+  return {
+    "import-x/no-restricted-paths": ["error", { basePath, zones: paths }],
+    "@typescript-eslint/no-restricted-imports": ["error", { patterns: packages }],
+  };
+}
+
+export const importDirections: Linter.Config[] = [
+  {
+    files: ["index.ts", "{components,policies,cli}/**/*.ts"],
+    plugins: { "import-x": importX },
+    settings: { "import-x/resolver-next": [createNodeResolver({ extensions: [".ts", ".js", ".json"] })] },
+    rules: restrict([...zones, pureZone], [client, pulumi]),
+  },
+  { files: ["index.ts", ...engineFiles], rules: restrict(zones, [client]) },
+  { files: ["components/cluster/**/*.ts"], rules: restrict([...zones, pureZone], [pulumi]) },
+];
