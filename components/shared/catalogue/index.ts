@@ -1,0 +1,3 @@
+export { type Release, releases } from "./entries";
+export { checkLibvirtConf } from "./libvirt";
+export { checkNovaConf } from "./nova";
