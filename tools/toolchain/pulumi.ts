@@ -22,7 +22,7 @@ export async function pulumiEnvironment(beforeBuild?: () => Promise<void>): Prom
     const official = process.env.OPENSTACK_COMPUTE_BUILD_PULUMI === "true" ? undefined : await download();
     if (official !== undefined) return { ...base, PATH: pathWith([official]) };
     await beforeBuild?.();
-    console.error("Building Pulumi and its Kubernetes provider from source, once: about 8 minutes on two cores.");
+    console.error("Building Pulumi and its Kubernetes provider from source, once: about 10 minutes on two cores.");
   }
   const folders: string[] = [];
   for (const module of modules) folders.push(await module.build());
