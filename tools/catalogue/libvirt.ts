@@ -14,9 +14,11 @@ const files = {
 
 type Facts = Omit<Entry, "section" | "name">;
 
+const largestInt = 2 ** 31 - 1;
+
 const lensTypes: Record<string, Facts> = {
   bool: { type: "boolean" },
-  int: { type: "integer", min: 0 },
+  int: { type: "integer", min: 0, max: largestInt },
   limits: { type: "integer", min: 0, keyword: "unlimited" },
   str: { type: "string" },
   str_array: { type: "string", many: "array" },
@@ -29,7 +31,7 @@ const socketMode: Facts = { type: "string", pattern: "^0?[0-7]{3}$" };
 
 /** What the lenses leave out and the sample files say in prose. */
 const refinements: Record<string, Facts> = {
-  admin_keepalive_interval: { type: "integer", min: -1 },
+  admin_keepalive_interval: { type: "integer", min: -1, max: largestInt },
   audit_level: { type: "integer", min: 0, max: 2 },
   auth_tcp: oneOf("none", "sasl"),
   auth_tls: oneOf("none", "sasl"),
@@ -39,7 +41,7 @@ const refinements: Record<string, Facts> = {
   dump_image_format: imageFormat,
   host_uuid_source: oneOf("smbios", "machine-id"),
   hugetlbfs_mount: { type: "string", many: "array" },
-  keepalive_interval: { type: "integer", min: -1 },
+  keepalive_interval: { type: "integer", min: -1, max: largestInt },
   log_level: { type: "integer", min: 1, max: 4 },
   save_image_format: imageFormat,
   sched_core: oneOf("none", "vcpus", "emulator", "full"),

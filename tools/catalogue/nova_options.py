@@ -17,7 +17,7 @@ from keystoneauth1 import loading
 from oslo_config import cfg, types
 
 Facts = dict[str, Any]
-Groups = Iterable[tuple[Any, Iterable[cfg.Opt]]]
+Groups = Iterable[tuple[object, Iterable[cfg.Opt]]]
 
 LIBRARIES = [
     "castellan.config",
@@ -91,6 +91,13 @@ def auth_plugin_options() -> Groups:
     return [(AUTH_PLUGIN_SECTION, loading.get_auth_plugin_conf_options(name)) for name in names]
 
 
+SOURCES = [own_options, library_options, registered_options, auth_plugin_options]
+
+
+def section_of(group: object) -> str:
+    return str(getattr(group, "name", group) or "DEFAULT")
+
+
 def value_facts(kind: object) -> Facts:
     if getattr(kind, "bounds", False) or getattr(kind, "quotes", False):
         raise SystemExit(f"The catalogue cannot describe {kind!r} yet")
@@ -111,7 +118,7 @@ def value_facts(kind: object) -> Facts:
 
 def describe(groups: Groups) -> Iterator[Facts]:
     for group, options in groups:
-        section = getattr(group, "name", group) or "DEFAULT"
+        section = section_of(group)
         for opt in options:
             facts = {
                 **value_facts(opt.type),
@@ -125,10 +132,7 @@ def describe(groups: Groups) -> Iterator[Facts]:
 
 
 def main() -> None:
-    sources = [own_options]
-    if sys.argv[1:] != ["--own"]:
-        sources += [library_options, registered_options, auth_plugin_options]
-    for source in sources:
+    for source in [own_options] if sys.argv[1:] == ["--own"] else SOURCES:
         for option in describe(source()):
             print(json.dumps(option))
 

@@ -112,7 +112,7 @@ function textFault({ type, maxLength = Infinity, pattern, schemes }: Entry, text
 }
 
 function isUrl(text: string, schemes?: string[]): boolean {
-  const scheme = /^([a-z][a-z\d+.-]*):\/\/[^\s/?#\\]+(?:[/?#]\S*)?$/.exec(text)?.[1];
+  const scheme = /^([a-z][a-z\d+.-]*):\/\/[\w.~%!$&'()*+,;=:@[\]-]+(?:[/?#]\S*)?$/.exec(text)?.[1];
   return scheme !== undefined && URL.canParse(text) && (schemes?.includes(scheme) ?? true);
 }
 
