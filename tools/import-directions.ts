@@ -16,6 +16,7 @@ const engineFiles = [
   "components/compute-stack.ts",
   ...features.map((feature) => `components/${feature}/index.ts`),
   "policies/index.ts",
+  "policies/crossguard.ts",
 ];
 
 const zones = [

@@ -1,0 +1,7 @@
+// The checks without Pulumi, for whatever has manifests and no engine.
+export { evaluate, type Finding } from "./evaluate";
+export { InvalidGrants, parseSettings } from "./grants/settings";
+export { Field, type FieldPath } from "./model/field";
+export type { Policy, Settings } from "./model/policy";
+export { Resource } from "./model/resource";
+export { policies } from "./rules";

@@ -1,0 +1,47 @@
+import type { Exemption, Grant, Level, Settings } from "../model/policy";
+import { policies } from "../rules";
+import { type BuiltInGrant, builtInGrants, defaultNamespace, defaultSelectors } from "./built-in";
+import { grantsFile, type Section } from "./schema";
+
+export class InvalidGrants extends Error {
+  // Pulumi prints an error's stack, and the fault is in the file, not in the code.
+  override stack = this.message;
+}
+
+/** Checks the contents of a grants file and fills in the defaults. `{}` gives the default grants. */
+export function parseSettings(contents: unknown): Settings {
+  const parsed = grantsFile.safeParse(contents);
+  if (!parsed.success) {
+    const problems = parsed.error.issues.map(({ path, message }) => `  ${path.join(".") || "top level"}: ${message}`);
+    throw new InvalidGrants(["The grants file is not valid:", ...problems].join("\n"));
+  }
+  const file = parsed.data;
+  const sections: Record<string, Section | undefined> = file;
+  const { namespace = defaultNamespace, builtIn = {}, grants = [] } = file["privileged-scope"] ?? {};
+  const approvedSelectors = { ...defaultSelectors, ...file["node-selector"]?.approved };
+
+  const place = ({ nodes, ...grant }: BuiltInGrant): Grant => ({
+    ...grant,
+    namespace,
+    nodeSelector: approvedSelectors[nodes],
+  });
+  const settings: Settings = { levels: {}, exemptions: {}, approvedSelectors, grants: [...grants], dormantGrants: {} };
+  for (const [name, group] of Object.entries(builtInGrants)) {
+    if (builtIn[name] ?? group.byDefault) settings.grants.push(...group.grants.map(place));
+    else settings.dormantGrants[name] = group.grants.map(place);
+  }
+  for (const { name, level } of policies) {
+    settings.levels[name] = levelOf(sections[name]) ?? levelOf(file.all) ?? level;
+    settings.exemptions[name] = exemptionsOf(sections[name]);
+  }
+  return settings;
+}
+
+/** No policy rewrites a pod, since that would move or restart it. As in the engine, "remediate" then blocks. */
+function levelOf(section: Section | undefined): Level | undefined {
+  return section?.enforcementLevel === "remediate" ? "mandatory" : section?.enforcementLevel;
+}
+
+function exemptionsOf(section: Section | undefined): Exemption[] {
+  return section?.exempt ?? [];
+}

@@ -1,0 +1,56 @@
+import type { Field } from "./field";
+import type { Labels } from "./placement";
+import type { Resource } from "./resource";
+
+export type Level = "mandatory" | "advisory" | "disabled";
+
+export interface Policy {
+  name: string;
+  description: string;
+  level: Level;
+  /** Set where exempting a whole object would be too coarse. */
+  hasOwnGrants?: true;
+  inspect: (inspection: Inspection) => void;
+}
+
+export interface Inspection {
+  resource: Resource;
+  settings: Settings;
+  report: (violation: Violation) => void;
+  /** Runs a part of a policy on its own, so that an unreadable field in it hides nothing in the other parts. */
+  attempt: (check: string, inspect: () => void) => void;
+}
+
+export interface Violation {
+  /** Defaults to the policy's name. */
+  check?: string;
+  container?: string;
+  field: Field;
+  /** Continues a sentence that starts with the field's path, and gives the fix. It quotes no value that may be secret. */
+  problem: string;
+}
+
+/** A grants file with its defaults filled in. */
+export interface Settings {
+  levels: Record<string, Level>;
+  exemptions: Record<string, Exemption[]>;
+  approvedSelectors: Record<string, Labels> & { hypervisors: Labels };
+  grants: Grant[];
+  /** The built-in grants that are switched off, by name, for a violation to point at. */
+  dormantGrants: Record<string, Grant[]>;
+}
+
+export interface Grant {
+  namespace: string;
+  workload: string;
+  containers: string[];
+  nodeSelector: Labels;
+  allow: string[];
+  reason: string;
+}
+
+export interface Exemption {
+  namespace: string;
+  object: string;
+  reason: string;
+}

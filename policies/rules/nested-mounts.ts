@@ -1,0 +1,38 @@
+import { isBelow, normalizePath } from "../model/paths";
+import { type Container, eachContainer, type Pod } from "../model/pod";
+import type { Policy } from "../model/policy";
+
+export const nestedMounts: Policy = {
+  name: "nested-mounts",
+  description: "Nothing is mounted under a Bidirectional mount, where it would leak to the host and multiply.",
+  level: "mandatory",
+  inspect(inspection) {
+    eachContainer(inspection, "nested-mounts", (container, pod) => {
+      const mounts = container.field.get("volumeMounts").items();
+      const shared = mounts.filter((mount) => mount.get("mountPropagation").text() === "Bidirectional");
+      if (shared.length === 0) return;
+      const declared = mounts.map((mount) => mount.get("mountPath").text());
+      const paths = [...declared, ...implicitMounts(container, pod)].map(normalizePath);
+      for (const field of shared) {
+        const folder = normalizePath(field.get("mountPath").text());
+        const nested = paths.find((path) => isBelow(path, folder));
+        if (nested === undefined) continue;
+        const problem = `is Bidirectional, and ${nested} is mounted under it. Move that, or use HostToContainer.`;
+        inspection.report({ container: container.name, field, problem });
+      }
+    });
+  },
+};
+
+/** What Kubernetes mounts without being asked. */
+function implicitMounts(container: Container, { spec }: Pod): string[] {
+  const hasToken = spec.get("automountServiceAccountToken").flag(true);
+  return [
+    container.field.get("terminationMessagePath").text() || "/dev/termination-log",
+    ...(hasToken ? ["/var/run/secrets/kubernetes.io/serviceaccount"] : []),
+    "/dev/shm",
+    "/etc/hosts",
+    "/etc/hostname",
+    "/etc/resolv.conf",
+  ];
+}

@@ -1,0 +1,75 @@
+import type { Field } from "../model/field";
+import { eachContainer } from "../model/pod";
+import type { Inspection, Policy } from "../model/policy";
+
+// A name that ends otherwise, such as PASSWORD_FILE or rbd_secret_uuid, only points at a credential.
+const CREDENTIAL_NAME = /(password|passwd|passphrase|token|secret|(secret|private|access|api)[_.-]?key|[_.-]pass)$/i;
+// Switches, paths, and blanks that are filled in later: $(NAME), ${NAME}, {{ name }}, <name>, %(name)s.
+const NOT_A_CREDENTIAL = /^(|true|false|yes|no|on|off|none|null|[01]|[|>[{][-+]?|(\/|\$[({A-Z_]|\{\{|<|%[(s]).*)$/i;
+
+// `name = value` or `name: value`, at the start of a line or of an entry in JSON.
+const SETTING = /(?:^[\s-]*(?:export )?["']?|[{,] ?")([\w.-]{1,100})["']?[ \t]{0,80}[=:][ \t]*["']?([^\s"',]*)/g;
+const SIGNATURES: [description: string, pattern: RegExp][] = [
+  ["a private key", /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----/],
+  ["a URL with a password", /:\/\/[^\s/:@]{0,200}:(?![$<{%])[^\s/@]{1,200}@/],
+  ["a Ceph key", /(?<![\w+/])AQ[A-Za-z0-9+/]{36}==/],
+  ["a VRRP password", /^\s*auth_pass\s+[^\s$@]/],
+];
+
+export const plainCredentials: Policy = {
+  name: "plain-credentials",
+  description: "Credentials are kept in Secrets, not in a ConfigMap or a literal variable.",
+  level: "mandatory",
+  inspect(inspection) {
+    if (inspection.resource.kind === "ConfigMap") inspectConfigMap(inspection);
+    eachContainer(inspection, "env", (container) => {
+      for (const variable of container.field.get("env").items()) {
+        inspection.attempt("env", () => {
+          const field = variable.get("value");
+          const found = credentialIn(variable.get("name").text(), field);
+          if (!found) return;
+          const problem = `holds ${found}. Put it in a Secret and use valueFrom.secretKeyRef.`;
+          inspection.report({ check: "env", container: container.name, field, problem });
+        });
+      }
+    });
+  },
+};
+
+function inspectConfigMap({ resource, report, attempt }: Inspection): void {
+  for (const [section, encoding] of [
+    ["data", "utf8"],
+    ["binaryData", "base64"],
+  ] as const) {
+    for (const [key, field] of resource.root.get(section).entries()) {
+      attempt("configMap", () => {
+        const found = credentialIn(key, field, encoding);
+        if (found) report({ check: "configMap", field, problem: `holds ${found}. Put it in a Secret.` });
+      });
+    }
+  }
+}
+
+/** Describes the credential in a named value, without quoting any of the value. */
+function credentialIn(name: string, field: Field, encoding: BufferEncoding = "utf8"): string | undefined {
+  // Generated ids are unknown in a first preview. The update, which knows them, is checked before it creates anything.
+  if (field.isUnknown && !CREDENTIAL_NAME.test(name)) return undefined;
+  const text = Buffer.from(field.text(), encoding).toString();
+  if (isCredential(name, text.trim())) return "what its name says is a credential";
+  if (text.startsWith("#!")) return signatureIn(text); // A script's variables are code, not settings.
+  const line = text.split("\n").findIndex(setsCredential);
+  return signatureIn(text) ?? (line >= 0 ? `a credential on its line ${line + 1}` : undefined);
+}
+
+function setsCredential(line: string): boolean {
+  return [...line.matchAll(SETTING)].some(([, name = "", value = ""]) => isCredential(name, value));
+}
+
+function isCredential(name: string, value: string): boolean {
+  return CREDENTIAL_NAME.test(name) && !NOT_A_CREDENTIAL.test(value);
+}
+
+function signatureIn(text: string): string | undefined {
+  const lines = text.split("\n");
+  return SIGNATURES.find(([, pattern]) => lines.some((line) => pattern.test(line)))?.[0];
+}

@@ -1,0 +1,109 @@
+import { ifReadable } from "../../model/field";
+import { matchesName } from "../../model/names";
+import { confinementOf, formatLabels, isConfinedTo } from "../../model/placement";
+import { containersOf, podOf } from "../../model/pod";
+import type { Grant, Inspection, Policy } from "../../model/policy";
+import { baseline } from "./baseline";
+import type { Use, Workload } from "./check";
+import { covers } from "./privileges";
+
+/** Stands for containers that cannot be seen or named. Only a grant to every container matches it. */
+const UNSEEN = "*";
+
+export const privilegedScope: Policy = {
+  name: "privileged-scope",
+  description: "A container goes beyond the Pod Security baseline only as far as a grant allows.",
+  level: "mandatory",
+  hasOwnGrants: true,
+  inspect(inspection) {
+    const { resource, attempt } = inspection;
+    const pod = podOf(resource);
+    if (!pod) return;
+    const containers = containersOf(pod, inspection, "privileged-scope");
+    const workload = { ...pod, containers, isPatch: resource.isPatch };
+    const everyone =
+      resource.isPatch || containers.length === 0 ? [UNSEEN] : containers.map(({ name }) => name ?? UNSEEN);
+
+    for (const check of baseline) {
+      const judge = (uses: () => Iterable<Use> | undefined, users: string[]): void =>
+        attempt(check.id, () => {
+          for (const use of uses() ?? [])
+            attempt(check.id, () => demandGrant(inspection, workload, check.id, use, users));
+        });
+      judge(() => check.pod?.(workload), everyone);
+      for (const container of containers) {
+        judge(() => check.container?.(container, workload), [container.name ?? UNSEEN]);
+      }
+    }
+  },
+};
+
+function demandGrant(inspection: Inspection, workload: Workload, check: string, use: Use, users: string[]): void {
+  const { resource, settings, report } = inspection;
+  const refused = users.filter(
+    (container) =>
+      !settings.grants.some(
+        (grant) =>
+          grant.namespace === resource.identity?.namespace &&
+          offers(grant, resource.identity.object, container, use) &&
+          isConfinedTo(workload, grant.nodeSelector),
+      ),
+  );
+  if (refused.length === 0) return;
+  const isSingle = refused.length === 1 && refused[0] !== UNSEEN;
+  const to = isSingle ? "" : refused.includes(UNSEEN) ? " to all containers" : ` to containers ${refused.join(", ")}`;
+  const sentences = [
+    `needs ${JSON.stringify(use.privilege)}, which is not granted${to}.`,
+    use.warning,
+    ...advice(inspection, workload, use, refused),
+  ];
+  report({
+    check,
+    container: isSingle ? refused[0] : undefined,
+    field: use.field,
+    problem: sentences.filter(Boolean).join(" "),
+  });
+}
+
+/** Whether a grant has the privilege for the container, leaving aside its namespace and nodes. */
+function offers(grant: Grant, object: string, container: string, { privilege }: Use): boolean {
+  return (
+    matchesName(grant.workload, object) &&
+    grant.containers.some((pattern) => matchesName(pattern, container)) &&
+    grant.allow.some((granted) => covers(granted, privilege))
+  );
+}
+
+/** Points at a grant that nearly fits, and spells out the smallest one that would. */
+function* advice(
+  { resource, settings }: Inspection,
+  workload: Workload,
+  use: Use,
+  refused: string[],
+): Iterable<string> {
+  if (!resource.identity) {
+    yield "No grant can apply while the workload's name or namespace is not known.";
+    return;
+  }
+  const { namespace, object } = resource.identity;
+  const fits = (grant: Grant): boolean => refused.every((container) => offers(grant, object, container, use));
+
+  const nearMiss = settings.grants.find(fits);
+  const [dormant] = Object.entries(settings.dormantGrants).find(([, grants]) => grants.some(fits)) ?? [];
+  if (nearMiss) {
+    const nodes = formatLabels(nearMiss.nodeSelector);
+    yield `It is granted only in namespace ${nearMiss.namespace}${nodes && `, to pods confined to ${nodes}`}.`;
+  } else if (dormant) {
+    yield `The built-in grant "${dormant}" has it: switch that on in "privileged-scope".builtIn.`;
+  }
+
+  const smallest: Grant = {
+    namespace,
+    workload: resource.pattern,
+    containers: refused,
+    nodeSelector: ifReadable(() => confinementOf(workload)) ?? {},
+    allow: [use.privilege],
+    reason: "why it is needed",
+  };
+  yield `The smallest grant, for "privileged-scope".grants: ${JSON.stringify(smallest)}`;
+}
