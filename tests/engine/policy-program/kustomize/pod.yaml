@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: kustomize
+  namespace: shapes
+spec:
+  nodeSelector: { openstack-compute-node: enabled }
+  containers:
+    - { name: forbidden, image: example.com/app, securityContext: { privileged: true } }

@@ -1,0 +1,133 @@
+import assert from "node:assert/strict";
+import { UNKNOWN } from "../../../policies/model/field";
+import { daemonSet, findings } from "./support";
+
+const MARKER = "s3cr3t-marker";
+
+function verdicts(policy: string, refused: Record<string, object>, accepted: Record<string, object>) {
+  describe(policy, () => {
+    for (const [what, object] of Object.entries(refused)) {
+      it(`refuses ${what}`, () => {
+        const found = findings(policy, object);
+        assert.equal(found.length, 1, JSON.stringify(found));
+        assert.ok(!JSON.stringify(found).includes(MARKER));
+      });
+    }
+    for (const [what, object] of Object.entries(accepted)) {
+      it(`accepts ${what}`, () => assert.deepEqual(findings(policy, object), []));
+    }
+  });
+}
+
+const image = (reference: string) => daemonSet({}, { image: reference });
+verdicts(
+  "image-digest",
+  { "a tag": image("example.com/app:1"), "a short digest": image("example.com/app@sha256:abc") },
+  { "a tag with a digest": image(`example.com/app:1@sha256:${"0".repeat(64)}`) },
+);
+
+const role = (rule: object) => ({ kind: "Role", rules: [{ apiGroups: [""], resources: ["secrets"], ...rule }] });
+const binding = (name: string) => ({ kind: "RoleBinding", roleRef: { kind: "ClusterRole", name } });
+verdicts(
+  "secret-access",
+  {
+    list: role({ verbs: ["list"] }),
+    wildcards: { ...role({ apiGroups: ["*"], resources: ["*"], verbs: ["*"] }), kind: "ClusterRole" },
+    "an empty list of names": role({ verbs: ["get"], resourceNames: [] }),
+    "the empty name": role({ verbs: ["list"], resourceNames: [""] }),
+    "unknown verbs": role({ verbs: UNKNOWN }),
+    "a binding to edit": binding("edit"),
+  },
+  {
+    "named Secrets": role({ verbs: ["get"], resourceNames: ["one"] }),
+    "create alone": role({ verbs: ["create"] }),
+    "every resource of another group": role({ apiGroups: ["apps"], resources: ["*"], verbs: ["*"] }),
+    "a binding to view": binding("view"),
+  },
+);
+
+const variable = (name: string, value: unknown) => daemonSet({}, { env: [{ name, value }] });
+const file = (text: unknown) => ({ kind: "ConfigMap", data: { "app.conf": text } });
+verdicts(
+  "plain-credentials",
+  {
+    "a password in a variable": variable("OS_PASSWORD", MARKER),
+    "a bare secret": variable("JWT_SECRET", MARKER),
+    "an unknown password": variable("OS_PASSWORD", UNKNOWN),
+    "a URL with a password": variable("TRANSPORT", `rabbit://nova:${MARKER}@rabbit:5672/`),
+    "a key that is named as a credential": { kind: "ConfigMap", data: { "api-key": MARKER } },
+    "an INI setting": file(`[placement]\r\npassword = ${MARKER}\r\n`),
+    "a YAML setting": file(`auth:\n  - token: "${MARKER}"`),
+    "a setting in one line of JSON": file(JSON.stringify({ user: "nova", password: MARKER })),
+    "a Ceph keyring": file(`[client.cinder]\nkey = AQ${"A".repeat(36)}==`),
+    "a private key": file(`-----BEGIN EC PRIVATE KEY-----\n${MARKER}`),
+    "a VRRP password": file(`authentication {\n  auth_pass ${MARKER}\n}`),
+    binaryData: { kind: "ConfigMap", binaryData: { conf: btoa(`password=${MARKER}`) } },
+    "data that is unknown as a whole": { kind: "ConfigMap", data: UNKNOWN },
+  },
+  {
+    "a reference": daemonSet({}, { env: [{ name: "OS_PASSWORD", valueFrom: { secretKeyRef: { name: "a" } } }] }),
+    "a URL that is put together in the pod": variable("TRANSPORT", "rabbit://nova:$(PASSWORD)@rabbit/"),
+    "the path of a password": variable("PASSWORD_FILE", "password.txt"),
+    "the name of a Secret": variable("TLS_SECRET_NAME", "libvirt-tls"),
+    "settings about credentials": file("auth_type = password\nsend_service_user_token = true\nrbd_secret_uuid = 1-2"),
+    "a script's variables": file("#!/usr/bin/env python3\ntoken = read_token()"),
+    "a file that is not known yet": file(UNKNOWN),
+    "a Secret": { kind: "Secret", stringData: { password: MARKER } },
+  },
+);
+
+const certificate = (spec: object) => ({ apiVersion: "cert-manager.io/v1", kind: "Certificate", spec });
+verdicts(
+  "ca-key-rotation",
+  {
+    "a CA with no rotation policy": certificate({ isCA: true }),
+    "a CA that always rotates": certificate({ isCA: true, privateKey: { rotationPolicy: "Always" } }),
+  },
+  {
+    "a CA that never rotates": certificate({ isCA: true, privateKey: { rotationPolicy: "Never" } }),
+    "a leaf that does": certificate({ privateKey: { rotationPolicy: "Always" } }),
+  },
+);
+
+const dns = (dnsPolicy?: string) => daemonSet({ hostNetwork: true, dnsPolicy });
+verdicts(
+  "host-network-dns",
+  { "the default": dns(), ClusterFirst: dns("ClusterFirst") },
+  { "the cluster's DNS": dns("ClusterFirstWithHostNet"), "the node's": dns("Default"), "a pod network": daemonSet() },
+);
+
+function surging(maxSurge: unknown, spec = {}, type = "RollingUpdate") {
+  const object = daemonSet(spec);
+  return { ...object, spec: { ...object.spec, updateStrategy: { type, rollingUpdate: { maxSurge } } } };
+}
+verdicts(
+  "hypervisor-surge",
+  {
+    "a number": surging(1),
+    "a percentage": surging("10%"),
+    "a daemon that shares any node's network": surging(1, { nodeSelector: {}, hostNetwork: true }),
+  },
+  {
+    zero: surging("0%"),
+    OnDelete: surging(1, {}, "OnDelete"),
+    "an ordinary daemon elsewhere": surging(1, { nodeSelector: { role: "web" } }),
+  },
+);
+
+const sharing = (mountPath: string, others: string[] = [], spec = {}) =>
+  daemonSet(spec, {
+    volumeMounts: [{ mountPath, mountPropagation: "Bidirectional" }, ...others.map((path) => ({ mountPath: path }))],
+  });
+verdicts(
+  "nested-mounts",
+  {
+    "a mount below": sharing("/var/lib/nova/", ["/var/lib/nova/x"]),
+    "the token below /run": sharing("/run"),
+    "the termination log below /dev": sharing("/dev"),
+  },
+  {
+    "mounts beside and above": sharing("/var/lib/nova", ["/var/lib/nova2", "/var/lib"]),
+    "/run without a token": sharing("/run", [], { automountServiceAccountToken: false }),
+  },
+);
