@@ -1,0 +1,24 @@
+// What scenarios use. docs/lab.md describes the lab that it drives.
+export { cephKeySecret, rotateCephKey } from "./ceph";
+export { apiServer, certManager } from "./control-plane";
+export { destroy, ensureDeployed, labStack, up } from "./deployment";
+export { Guest, lastTick, virsh } from "./guest";
+export { control, services } from "./host";
+export { discharge, enlist, hypervisor, schedulable } from "./hypervisors";
+export { images } from "./images";
+export { apply, kubectl, list, readSecret, setSecret } from "./kubectl";
+export { migrationNetwork, setSecondLink } from "./network";
+export { type Node, node1, node2, node3, nodes } from "./node";
+export { novaPassword, rabbitmq } from "./openstack";
+export { nova, placement } from "./openstack-api";
+export { Server } from "./server";
+export {
+  exporter,
+  isReady,
+  keepalived,
+  libvirt,
+  neutronAgent,
+  novaCompute,
+  restarts,
+  type Workload,
+} from "./workloads";
