@@ -14,6 +14,8 @@ const features = readdirSync(resolve(basePath, "components"), { withFileTypes: t
 const engineFiles = [
   "components/index.ts",
   "components/compute-stack.ts",
+  "components/shared/component.ts",
+  "components/shared/register.ts",
   ...features.map((feature) => `components/${feature}/index.ts`),
   "policies/index.ts",
   "policies/crossguard.ts",

@@ -1,0 +1,36 @@
+import * as pulumi from "@pulumi/pulumi";
+import { RandomUuid } from "@pulumi/random";
+import type { CephClients } from "../shared/ceph-client";
+import { register } from "../shared/register";
+import { cephManifests, clientsOf } from "./manifests";
+import { type CephSecretsArgs, parseCephSecrets } from "./schema";
+
+/** The options of a Cinder backend that must agree with the hypervisors, under Cinder's names. */
+export interface CinderBackend {
+  rbd_user: string;
+  rbd_secret_uuid: pulumi.Output<string>;
+}
+
+/** Gives each Ceph credential the UUID by which guests know it for life. */
+export class CephSecrets extends pulumi.ComponentResource {
+  /** For the `ceph` of Libvirt and NovaCompute. */
+  readonly clients: CephClients;
+  readonly cinder: Record<string, CinderBackend>;
+
+  constructor(name: string, args: CephSecretsArgs, options?: pulumi.ComponentResourceOptions) {
+    const settings = parseCephSecrets(args);
+    super("openstack-compute:index:CephSecrets", name, {}, options);
+    register(this, name, cephManifests(settings));
+    this.clients = clientsOf(
+      settings,
+      (entry) => new RandomUuid(`${name}/${entry}`, {}, { parent: this, protect: true }).result,
+    );
+    this.cinder = Object.fromEntries(
+      Object.entries(this.clients).map(([entry, { user, uuid }]) => [
+        entry,
+        { rbd_user: user, rbd_secret_uuid: pulumi.output(uuid) },
+      ]),
+    );
+    this.registerOutputs();
+  }
+}

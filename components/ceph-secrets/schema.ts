@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { cephUser, cephUuid } from "../shared/ceph-client";
+import { configMapRef, credential } from "../shared/credentials";
+import { entryName, listOf, mapOf, section, text } from "../shared/fields";
+import { parseOrThrow, wrongType } from "../shared/problems";
+import { site } from "../shared/site";
+
+const cephKey = z
+  .string()
+  .trim()
+  .regex(
+    /^([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/,
+    "must be the key alone, as `ceph auth get-key` prints it",
+  );
+
+const monitor = text(
+  /^(v[12]:)?([A-Za-z0-9][A-Za-z0-9.-]{0,252}|\[[0-9A-Fa-f:.]{2,45}\])(:\d{1,5})?$/,
+  "a host or an address with an optional port, such as 192.0.2.1:3300 or [2001:db8::1]:3300",
+);
+
+const monitors = section({
+  monitors: listOf(monitor).min(1, "is empty; name at least one monitor").describe("The cluster's monitors, instead."),
+});
+
+const entry = section({
+  user: cephUser.describe('The Ceph user, without "client.".'),
+  key: credential(cephKey, "ceph key").describe("Its key. A new one reaches running pods without a restart."),
+  conf: z
+    .union([configMapRef, monitors], {
+      error: ({ input }) => wrongType(input, "{ configMap: NAME, key: KEY } or { monitors: [...] }"),
+    })
+    .describe("The cluster's ceph.conf."),
+  uuid: cephUuid.optional().describe("The libvirt secret's UUID, to keep an existing one. Generated otherwise."),
+});
+
+export const ceph = mapOf(entryName, entry).superRefine((entries, context) => {
+  const owners = new Map<unknown, string>();
+  for (const [name, { uuid }] of Object.entries(entries)) {
+    const owner = owners.get(uuid);
+    if (owner)
+      context.addIssue({
+        code: "custom",
+        path: [name, "uuid"],
+        message: `is also the UUID of "${owner}"; give each entry its own`,
+      });
+    if (uuid) owners.set(uuid, name);
+  }
+});
+
+const args = section({ namespace: site.namespace, ceph });
+
+export type CephSecretsArgs = z.input<typeof args>;
+export type CephSecretsSettings = z.output<typeof args>;
+
+export function parseCephSecrets(input: CephSecretsArgs): CephSecretsSettings {
+  return parseOrThrow(args, input);
+}

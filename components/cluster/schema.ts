@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { integer, section, toggle } from "../shared/fields";
+import { lineOfText } from "../shared/formats/text";
+import { wrongType } from "../shared/problems";
+
+const word = lineOfText.min(1, "is empty; give it a value");
+
+const live = section({
+  context: word.describe("The context in your kubeconfig. There is no default, so the current one is never used."),
+  kubeconfig: word.optional().describe("The path of that file. `$KUBECONFIG` or ~/.kube/config otherwise."),
+});
+
+const rendered = section({
+  renderTo: word.describe("A directory to write manifests to, instead. Secrets are in them, unencrypted."),
+});
+
+export const cluster = z.union([live, rendered], {
+  error: ({ input }) => wrongType(input, "{ context: NAME }, or { renderTo: DIRECTORY } to write manifests"),
+});
+
+export type Cluster = z.output<typeof cluster>;
+export type LiveCluster = z.output<typeof live>;
+
+export const rollout = section({
+  manual: toggle.default(false).describe("Leaves outdated pods running until you delete them."),
+  timeoutSeconds: integer(1, 86_400)
+    .default(900)
+    .describe("How long one pod may take to be replaced and become ready."),
+}).prefault({});
+
+export type RolloutSettings = z.output<typeof rollout>;

@@ -1,0 +1,14 @@
+export { CephSecrets } from "./ceph-secrets";
+export type { CephSecretsArgs } from "./ceph-secrets/schema";
+export { ComputeStack } from "./compute-stack";
+export type { ComputeStackArgs } from "./config";
+export { Issuers } from "./issuers";
+export type { IssuersArgs } from "./issuers/schema";
+export { Keepalived } from "./keepalived";
+export type { KeepalivedArgs } from "./keepalived/schema";
+export { Libvirt } from "./libvirt";
+export type { LibvirtArgs } from "./libvirt/schema";
+export { Monitoring } from "./monitoring";
+export type { MonitoringArgs } from "./monitoring/schema";
+export { NovaCompute } from "./nova-compute";
+export type { NovaComputeArgs } from "./nova-compute/schema";

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { section, toggle } from "../shared/fields";
+import { parseOrThrow } from "../shared/problems";
+import { certificateDuration, duration, issuerRef, secondsOf, type Signers } from "../shared/signers";
+import { site } from "../shared/site";
+
+const ca = section({
+  duration: duration("1h").default("87600h").describe("How long a CA's certificate lives. Its key never changes."),
+  renewBefore: duration("5m").default("8760h").describe("How long before its end it is renewed."),
+});
+
+export const issuers = section({
+  api: issuerRef.optional().describe("An existing issuer for libvirt's API and migrations, instead of `libvirt-api`."),
+  vnc: issuerRef.optional().describe("An existing issuer for consoles, instead of `libvirt-vnc`."),
+  certificateDuration,
+  ca: ca.prefault({}).describe("The CAs that the stack makes."),
+  admissionPolicy: toggle
+    .default(true)
+    .describe("Holds the nodes to short-lived leaf certificates from these issuers."),
+}).superRefine((settings, context) => {
+  const problem = (path: string[], message: string): void => {
+    context.addIssue({ code: "custom", path, message });
+  };
+  const { api, vnc } = signersOf(settings);
+  if (api.name === vnc.name && api.kind === vnc.kind && api.group === vnc.group) {
+    problem(["vnc"], "is the issuer of the API too, so a console client could control hypervisors; use another");
+  }
+  if (settings.api && settings.vnc) return;
+  const renewBefore = secondsOf(settings.ca.renewBefore);
+  if (renewBefore <= secondsOf(settings.certificateDuration)) {
+    problem(["ca", "renewBefore"], "must be longer than certificateDuration, or a node could hold an expired CA");
+  } else if (renewBefore >= secondsOf(settings.ca.duration)) {
+    problem(["ca", "renewBefore"], "must be shorter than ca.duration, or the CA would renew without end");
+  }
+});
+
+export const purposes = ["api", "vnc"] as const;
+
+export function signersOf(settings: Partial<Signers> & Pick<Signers, "certificateDuration">): Signers {
+  const own = (purpose: string): Signers["api"] => issuerRef.parse({ name: `libvirt-${purpose}` });
+  return {
+    api: settings.api ?? own("api"),
+    vnc: settings.vnc ?? own("vnc"),
+    certificateDuration: settings.certificateDuration,
+  };
+}
+
+const args = section({ namespace: site.namespace, issuers: issuers.prefault({}) });
+
+export type IssuersArgs = z.input<typeof args>;
+export type IssuersSettings = z.output<typeof args>;
+
+export function parseIssuers(input: IssuersArgs): IssuersSettings {
+  return parseOrThrow(args, input);
+}

@@ -1,0 +1,11 @@
+import type { ComponentResourceOptions } from "@pulumi/pulumi";
+import { DaemonComponent } from "../shared/component";
+import { keepalivedManifests } from "./manifests";
+import { type KeepalivedArgs, parseKeepalived } from "./schema";
+
+/** Virtual addresses that one of the selected nodes holds at a time. */
+export class Keepalived extends DaemonComponent {
+  constructor(name: string, args: KeepalivedArgs, options?: ComponentResourceOptions) {
+    super("Keepalived", name, keepalivedManifests(parseKeepalived(args)), options);
+  }
+}

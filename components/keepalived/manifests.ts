@@ -1,0 +1,71 @@
+import { accessFor } from "../shared/access";
+import { confined, onHostNetwork, script } from "../shared/containers";
+import { daemonSet, type Pod } from "../shared/daemon";
+import { imageFor } from "../shared/images";
+import { type Manifest, names } from "../shared/manifest";
+import { credentialFiles, incomingFiles, memory } from "../shared/mounts";
+import { type Gate, gateContainer, gateFor, gateRules, gateScripts, scriptsOf, snapshot } from "../shared/snapshot";
+import { keepalivedFiles } from "./conf";
+import type { KeepalivedSettings } from "./schema";
+
+export function keepalivedManifests(settings: KeepalivedSettings): Manifest[] {
+  const { namespace, images, network, keepalived } = settings;
+  const gate = gateFor(keepalived.waitForNetworkAgent ? network.backend : "none");
+  return [
+    daemonSet({
+      app: "keepalived",
+      namespace,
+      images,
+      settings: keepalived,
+      path: ["keepalived"],
+      needs: accessFor("keepalived", namespace, gateRules(gate)),
+      pod: keepalivedPod(settings, gate),
+    }),
+  ];
+}
+
+function keepalivedPod({ namespace, images, keepalived }: KeepalivedSettings, gate: Gate): Pod {
+  const { instances, waitSeconds } = keepalived;
+  const owner = { name: names.keepalived, namespace };
+  const scripts = scriptsOf("keepalived", namespace, __dirname, gate.agent ? gateScripts : []);
+  const files = {
+    ...keepalivedFiles(instances),
+    ...(gate.agent && { "settings.json": JSON.stringify({ namespace, waitSeconds, gate }) }),
+  };
+  const passwords = Object.entries(instances).flatMap(([name, { password }]) =>
+    password ? [[name, password] as const] : [],
+  );
+  return {
+    nodeSelector: keepalived.nodeSelector,
+    tolerations: keepalived.tolerations,
+    ...onHostNetwork,
+    // keepalived's image may have no Python, which waiting for the agent needs.
+    initContainers: [
+      gateContainer(
+        imageFor(gate.agent ? "keepalivedGate" : "keepalived", images),
+        incomingFiles(owner, scripts, files),
+        gate,
+      ),
+    ],
+    containers: [
+      {
+        name: "keepalived",
+        image: imageFor("keepalived", images),
+        command: script("run-keepalived.sh", String(waitSeconds)),
+        resources: keepalived.resources,
+        securityContext: confined(0, 0, ["NET_ADMIN", "NET_RAW"]),
+        readinessProbe: {
+          exec: { command: script("probe.sh") },
+          periodSeconds: 2,
+          timeoutSeconds: 5,
+          failureThreshold: 1,
+        },
+        mounts: [
+          snapshot,
+          memory("run", "/run"),
+          ...credentialFiles(owner, "passwords", Object.fromEntries(passwords)),
+        ],
+      },
+    ],
+  };
+}

@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { credential } from "../shared/credentials";
+import { daemonFields, tolerations, waitSeconds } from "../shared/daemon-settings";
+import {
+  address,
+  cidr,
+  decimal,
+  entryName,
+  hostPart,
+  integer,
+  listOf,
+  mapOf,
+  nodeSelector,
+  section,
+  toggle,
+} from "../shared/fields";
+import { keepalivedInterface, keepalivedPassword } from "../shared/formats/keepalived";
+import { lineOfText } from "../shared/formats/text";
+import { parseOrThrow, type Problem, report } from "../shared/problems";
+import { site } from "../shared/site";
+
+const healthCheck = section({
+  command: listOf(lineOfText)
+    .min(1, "is empty; give a program and its arguments")
+    .describe("Runs in keepalived's container, with no shell."),
+  intervalSeconds: integer(1, 3600).default(2).describe("How often it runs, and how long it may take."),
+  fall: integer(1, 100).default(2).describe("Failures in a row after which the node gives up the addresses."),
+  rise: integer(1, 100).default(2).describe("Successes in a row after which it may hold them again."),
+});
+
+const instanceFields = section({
+  interface: keepalivedInterface.describe("It needs an address of its own, of the same family."),
+  routerId: integer(1, 255).describe("Unique on the network segment, which only you can know, so it has no default."),
+  addresses: listOf(cidr, 20)
+    .min(1, "is empty; give at least one address")
+    .describe("The virtual addresses, all of one family."),
+  peers: listOf(address)
+    .default([])
+    .describe("Every selected node's address on the interface, for unicast. Multicast otherwise."),
+  priority: integer(1, 254)
+    .default(100)
+    .describe("The same on every node; it matters beside routers outside the stack."),
+  version: integer(2, 3).default(3).describe("Of VRRP. Version 2 is slower and IPv4 only, but has a password."),
+  advertSeconds: decimal(0.01, 40).optional().describe("The time between adverts: 0.2 in version 3, 1 in version 2."),
+  password: credential(keepalivedPassword, "keepalived password")
+    .optional()
+    .describe("For version 2: up to 8 characters."),
+  healthCheck: healthCheck.optional().describe("A node holds the addresses only while this passes."),
+});
+
+export type Instance = z.output<typeof instanceFields>;
+
+export function familyOf(address: string | undefined): 4 | 6 {
+  return address?.includes(":") ? 6 : 4;
+}
+
+function instanceProblems({ addresses, peers, version, advertSeconds = 1, password }: Instance): Problem[] {
+  const family = familyOf(addresses[0]);
+  const steps = advertSeconds * (version === 2 ? 1 : 100);
+  const rules: [broken: boolean, key: string, message: string][] = [
+    [addresses.some((one) => familyOf(one) !== family), "addresses", "mixes IPv4 and IPv6; make one instance for each"],
+    [peers.some((one) => familyOf(one) !== family), "peers", `must all be IPv${family}, as the addresses are`],
+    [
+      peers.length === 1 || new Set(peers).size < peers.length,
+      "peers",
+      "must list two or more nodes, each once, this one included",
+    ],
+    [
+      addresses.some((one) => peers.includes(hostPart(one))),
+      "peers",
+      "holds a virtual address; list the nodes' own addresses",
+    ],
+    [family === 6 && version === 2, "version", "must be 3 for IPv6, which has no password"],
+    [
+      version === 3 && password !== undefined,
+      "password",
+      "does not exist in VRRP version 3; remove it, or for IPv4 set version to 2",
+    ],
+    [
+      Math.abs(steps - Math.round(steps)) > 1e-9,
+      "advertSeconds",
+      `must be in ${version === 2 ? "whole" : "hundredths of"} seconds in version ${version}`,
+    ],
+  ];
+  return rules.filter(([broken]) => broken).map(([, key, message]) => ({ path: [key], message }));
+}
+
+function clashes(instances: Record<string, Instance>): Problem[] {
+  const owners = new Map<string, string>();
+  const claim = (name: string, key: string, claimed: string, fix: string): Problem[] => {
+    const owner = owners.get(claimed);
+    owners.set(claimed, name);
+    return owner ? [{ path: [name, key], message: `repeats one of the instance "${owner}"; ${fix}` }] : [];
+  };
+  return Object.entries(instances).flatMap(([name, { interface: link, routerId, addresses }]) => [
+    ...claim(name, "routerId", `${link} ${familyOf(addresses[0])} ${routerId}`, "on one interface, each needs its own"),
+    ...addresses.flatMap((one) => claim(name, "addresses", hostPart(one), "list each address once")),
+  ]);
+}
+
+const instance = instanceFields.superRefine((settings, context) => {
+  report(context, instanceProblems(settings));
+});
+
+export const keepalived = section({
+  nodeSelector: nodeSelector
+    .prefault({ "openstack-control-plane": "enabled" })
+    .describe("The nodes that may hold the addresses."),
+  tolerations: tolerations.default([]).describe("For its pods."),
+  instances: mapOf(entryName, instance)
+    .refine((instances) => Object.keys(instances).length > 0, "is empty; add an instance, or remove keepalived")
+    .superRefine((instances, context) => {
+      report(context, clashes(instances));
+    })
+    .describe("Groups of addresses that move together, by a name of your choice."),
+  waitForNetworkAgent: toggle
+    .default(false)
+    .describe("Also waits for the agent of `network.backend`, if that makes the interface."),
+  waitSeconds,
+  ...daemonFields(["keepalived", "gate"], { cpu: "50m", memory: "32Mi" }),
+});
+
+const args = section({ namespace: site.namespace, images: site.images, network: site.network, keepalived });
+
+export type KeepalivedArgs = z.input<typeof args>;
+export type KeepalivedSettings = z.output<typeof args>;
+
+export function parseKeepalived(input: KeepalivedArgs): KeepalivedSettings {
+  return parseOrThrow(args, input);
+}

@@ -1,0 +1,26 @@
+#!/bin/bash
+# Ready means that every instance holds its addresses or stands by to. What it prints shows in `kubectl describe pod`.
+set -euo pipefail
+# shellcheck source-path=SCRIPTDIR
+source "${BASH_SOURCE[0]%/*}/instance.sh"
+
+if [[ -s /termination-log ]]; then
+  cat /termination-log
+  exit 1
+fi
+
+while read -r name link family virtual _; do
+  state=$(cat "/run/keepalived/$name.state" 2>/dev/null || echo starting)
+  case $state in
+    BACKUP) ;;
+    MASTER)
+      held=$(addresses_on "$link" "$family")
+      is_in "${held//$'\n'/,}" "${virtual%%,*}" || { echo "instance $name is MASTER, but $link lacks its address" && exit 1; }
+      ;;
+    FAULT)
+      echo "instance $name is in FAULT: $(check_link "$name" "$link" 2>&1 && echo "its health check fails, or $link lost its address")"
+      exit 1
+      ;;
+    *) echo "instance $name is $state" && exit 1 ;;
+  esac
+done </pod/instances

@@ -1,0 +1,73 @@
+import { origin } from "../shared/credentials";
+import { writeLibvirt } from "../shared/formats/libvirt";
+import { sortedEntries } from "../shared/formats/text";
+import { names } from "../shared/manifest";
+import type { Files } from "../shared/mounts";
+import { gateFor } from "../shared/snapshot";
+import type { LibvirtSection, LibvirtSettings } from "./schema";
+
+/** The start script adds `listen_addr`, which differs for each node. */
+export function libvirtdConf({ nodes }: LibvirtSettings, libvirt: LibvirtSection): string {
+  return writeLibvirt({
+    listen_tls: true,
+    listen_tcp: false,
+    tls_priority: "NORMAL:-VERS-ALL:+VERS-TLS1.3",
+    // There is no polkit in a pod, so the socket's mode is what keeps other users of the node out.
+    auth_unix_rw: "none",
+    unix_sock_rw_perms: "0770",
+    unix_sock_group: `+${nodes.gid}`,
+    auth_unix_ro: "none",
+    // nova has one connection, and libvirt's own limits starve its keepalives when many guests build at once.
+    max_client_requests: 20,
+    max_workers: 50,
+    log_outputs: "3:stderr",
+    ...libvirt.conf.libvirtd,
+    ...libvirt.uncheckedConf.libvirtd,
+  });
+}
+
+export function qemuConf({ nodes }: LibvirtSettings, libvirt: LibvirtSection): string {
+  return writeLibvirt({
+    user: `+${nodes.uid}`,
+    group: `+${nodes.gid}`,
+    // virtlogd would end with the pod, and the console logs of running guests with it.
+    stdio_handler: "file",
+    default_tls_x509_verify: true,
+    migrate_tls_force: true,
+    vnc_tls: true,
+    vnc_tls_x509_cert_dir: "/etc/pki/libvirt-vnc",
+    vnc_tls_x509_verify: true,
+    ...libvirt.conf.qemu,
+    ...libvirt.uncheckedConf.qemu,
+  });
+}
+
+/** What the pod's scripts read. */
+function scriptSettings(settings: LibvirtSettings, libvirt: LibvirtSection): object {
+  const { namespace, nodes, network, issuers, ceph } = settings;
+  return {
+    namespace,
+    waitSeconds: libvirt.waitSeconds,
+    gate: gateFor(network.backend),
+    hostName: nodes.hostName,
+    network: { address: network.address, migration: network.migration },
+    uid: nodes.uid,
+    virtType: nodes.virtType,
+    hugepages: libvirt.hugepages,
+    issuers,
+    requestPrefix: names.libvirt,
+    ceph: Object.fromEntries(sortedEntries(ceph).map(([entry, { key }]) => [entry, { origin: origin(key) }])),
+  };
+}
+
+export function libvirtFiles(settings: LibvirtSettings, libvirt: LibvirtSection): Files {
+  const cephFiles = Object.entries(settings.ceph).map(([entry, { uuid, conf }]): Files => ({
+    [`ceph-${entry}.uuid`]: uuid,
+    [`ceph-${entry}.conf`]: conf,
+  }));
+  return cephFiles.reduce((all, files) => ({ ...all, ...files }), {
+    "libvirtd.conf": libvirtdConf(settings, libvirt),
+    "qemu.conf": qemuConf(settings, libvirt),
+    "settings.json": JSON.stringify(scriptSettings(settings, libvirt), undefined, 2),
+  });
+}

@@ -1,0 +1,116 @@
+import {
+  confined,
+  type Container,
+  helperResources,
+  nodeIdentity,
+  onHostNetwork,
+  privilegedRoot,
+  script,
+} from "../shared/containers";
+import { daemonName, type Pod } from "../shared/daemon";
+import { imageFor } from "../shared/images";
+import type { Manifest } from "../shared/manifest";
+import {
+  apiToken,
+  credentialFiles,
+  hostDirectory,
+  incomingFiles,
+  memory,
+  type Mount,
+  type Owner,
+} from "../shared/mounts";
+import type { Pool } from "../shared/pools";
+import { gateContainer, gateFor, snapshot } from "../shared/snapshot";
+import { libvirtFiles } from "./conf";
+import type { LibvirtSection, LibvirtSettings } from "./schema";
+
+// On the node, because guests outlive the pod and read their certificates again at each migration and renewal.
+const certificateDirectories = ["/etc/pki/qemu", "/etc/pki/libvirt-vnc"];
+
+export function libvirtPod(settings: LibvirtSettings, pool: Pool, libvirt: LibvirtSection, scripts: Manifest): Pod {
+  const owner = { name: daemonName("libvirt", pool.name), namespace: settings.namespace };
+  const image = imageFor("libvirt", pool.images, settings.release);
+  const incoming = incomingFiles(owner, scripts, libvirtFiles(settings, libvirt));
+  return {
+    ...pool.placement,
+    ...onHostNetwork,
+    // Guests must outlive the pod's own process namespace, and the next libvirtd must find them.
+    hostPID: true,
+    initContainers: [gateContainer(image, incoming, gateFor(settings.network.backend))],
+    containers: [
+      libvirtContainer(image, libvirt, [
+        ...stateMounts(),
+        ...featureMounts(settings, libvirt),
+        ...cephMounts(settings, owner),
+      ]),
+      certificateAgent(image, settings.nodes.gid),
+    ],
+  };
+}
+
+function libvirtContainer(image: string, libvirt: LibvirtSection, mounts: Mount[]): Container {
+  const answers = { exec: { command: script("probe.sh", "answers") }, timeoutSeconds: 10 };
+  return {
+    name: "libvirt",
+    image,
+    command: script("run_libvirtd.py"),
+    env: nodeIdentity,
+    resources: libvirt.resources,
+    securityContext: privilegedRoot,
+    // The script's own waits end it sooner and with a reason. The rest is for reconnecting to many guests.
+    startupProbe: { ...answers, periodSeconds: 1, failureThreshold: 4 * libvirt.waitSeconds + 300 },
+    livenessProbe: { ...answers, periodSeconds: 10, failureThreshold: 4 },
+    readinessProbe: {
+      ...answers,
+      exec: { command: script("probe.sh", "ready") },
+      periodSeconds: 3,
+      failureThreshold: 2,
+    },
+    mounts: [snapshot, ...mounts],
+  };
+}
+
+function stateMounts(): Mount[] {
+  return [
+    hostDirectory("/run/libvirt"),
+    hostDirectory("/var/lib/libvirt"),
+    hostDirectory("/var/log/libvirt"),
+    hostDirectory("/etc/libvirt/qemu"),
+    hostDirectory("/var/lib/nova", { mountPropagation: "HostToContainer" }),
+    hostDirectory("/dev", { mountPropagation: "HostToContainer" }),
+    hostDirectory("/sys/fs/cgroup"),
+    ...certificateDirectories.map((path) => hostDirectory(path, { readOnly: true })),
+  ];
+}
+
+function featureMounts({ network }: LibvirtSettings, { hostDevices }: LibvirtSection): Mount[] {
+  const devices = [
+    hostDirectory("/lib/modules", { readOnly: true }),
+    hostDirectory("/run/udev", { readOnly: true }),
+    hostDirectory("/etc/mdevctl.d"),
+  ];
+  return [...(network.backend === "none" ? [] : [hostDirectory("/run/openvswitch")]), ...(hostDevices ? devices : [])];
+}
+
+function cephMounts({ ceph }: LibvirtSettings, owner: Owner): Mount[] {
+  const keys = Object.fromEntries(Object.entries(ceph).map(([entry, { key }]) => [entry, key]));
+  return [memory("secrets", "/etc/libvirt/secrets"), ...credentialFiles(owner, "ceph-keys", keys)];
+}
+
+/** Root, for libvirtd's admin socket and so that QEMU's user cannot read its token; nova's group, so QEMU can read its keys. */
+function certificateAgent(image: string, gid: number): Container {
+  return {
+    name: "certificates",
+    image,
+    command: script("certificate_agent.py"),
+    env: nodeIdentity,
+    resources: helperResources,
+    securityContext: confined(0, gid),
+    mounts: [
+      snapshot,
+      apiToken,
+      hostDirectory("/run/libvirt"),
+      ...certificateDirectories.map((path) => hostDirectory(path)),
+    ],
+  };
+}

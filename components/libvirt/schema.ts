@@ -1,0 +1,43 @@
+import { z } from "zod";
+import type { Release } from "../shared/catalogue";
+import { cephClients } from "../shared/ceph-client";
+import { daemonFields, waitSeconds } from "../shared/daemon-settings";
+import { listOf, section, text, toggle } from "../shared/fields";
+import { missingImage } from "../shared/images";
+import { inherit, poolsOf, type WithPartialPools } from "../shared/pools";
+import { parseOrThrow, report } from "../shared/problems";
+import { signers } from "../shared/signers";
+import { releaseOf, site } from "../shared/site";
+import { overrides } from "./overrides";
+
+export function libvirtSection(release: Release) {
+  return section({
+    conf: overrides(release).describe("Options laid over the program's own, checked against the release."),
+    uncheckedConf: overrides().describe("The same, for options that the catalogue lacks."),
+    hugepages: listOf(text(/^[1-9]\d{0,3}[KMG]i$/, "a page size, such as 2Mi or 1Gi"))
+      .default([])
+      .describe("Page sizes that the node must have reserved and mounted for guests."),
+    hostDevices: toggle
+      .default(false)
+      .describe("Lets libvirt hand the node's devices to guests. `nova.pci` and `nova.mediatedDevices` turn it on."),
+    waitSeconds,
+    ...daemonFields(["libvirt", "certificates", "gate"], { cpu: "100m", memory: "128Mi" }),
+  }).prefault({});
+}
+
+function argsSchema(release: Release) {
+  const libvirt = libvirtSection(release);
+  return section({ ...site, libvirt, pools: poolsOf({ libvirt }), issuers: signers, ceph: cephClients }).superRefine(
+    (settings, context) => {
+      report(context, missingImage("libvirt", settings.images, release));
+    },
+  );
+}
+
+export type LibvirtArgs = WithPartialPools<z.input<ReturnType<typeof argsSchema>>>;
+export type LibvirtSettings = z.output<ReturnType<typeof argsSchema>>;
+export type LibvirtSection = LibvirtSettings["libvirt"];
+
+export function parseLibvirt(input: LibvirtArgs): LibvirtSettings {
+  return parseOrThrow(argsSchema(releaseOf(input)), inherit(input, ["libvirt"]));
+}

@@ -1,0 +1,77 @@
+"""Gives libvirt the Ceph keys, and follows them as the kubelet updates their files."""
+
+import base64
+import binascii
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from pod import SNAPSHOT, NotReady, log, read_credential, run, settings
+
+KEYS = Path("/ceph-keys")
+SECRETS = Path("/etc/libvirt/secrets")
+CEPH_CONF = Path("/etc/ceph/ceph.conf")
+
+
+class CephSecrets:
+    def __init__(self) -> None:
+        self.given: dict[str, str] = {}
+        for entry in settings()["ceph"]:
+            _write_private(SECRETS / f"{_uuid(entry)}.xml", _definition(entry))
+
+    def refresh(self, running: bool) -> list[str]:
+        """Hands over each key that is new, and returns the problems. One bad key keeps no other from its guests."""
+        problems = []
+        for entry in settings()["ceph"]:
+            try:
+                self._hand_over(entry, running)
+            except NotReady as reason:
+                problems.append(str(reason))
+        return problems
+
+    def _hand_over(self, entry: str, running: bool) -> None:
+        key = _read_key(entry)
+        if key == self.given.get(entry):
+            return
+        if running:
+            command = ["secret-set-value", "--secret", _uuid(entry), "--file", "/dev/stdin"]
+            run("virsh", "--connect", "qemu:///system", *command, stdin=key.encode())
+            log(f"libvirt has the new key of ceph.{entry}")
+        else:
+            _write_private(SECRETS / f"{_uuid(entry)}.base64", key)
+        self.given[entry] = key
+
+
+def _read_key(entry: str) -> str:
+    setting, origin = f"ceph.{entry}.key", settings()["ceph"][entry]["origin"]
+    key = read_credential(KEYS / entry, setting, origin).strip()
+    try:
+        if base64.b64decode(key.encode(), validate=True):
+            return key
+    except binascii.Error:
+        pass
+    raise NotReady(f"{setting} is not a Ceph key; {origin} must hold the key alone, as `ceph auth get-key` prints it")
+
+
+def _uuid(entry: str) -> str:
+    return (SNAPSHOT / f"ceph-{entry}.uuid").read_text()
+
+
+def _definition(entry: str) -> str:
+    secret = Element("secret", ephemeral="no", private="yes")
+    SubElement(secret, "uuid").text = _uuid(entry)
+    # A usage name must be unique, and two entries may have the same Ceph user.
+    SubElement(SubElement(secret, "usage", type="ceph"), "name").text = entry
+    return tostring(secret, encoding="unicode")
+
+
+def _write_private(path: Path, text: str) -> None:
+    path.touch(mode=0o600)
+    path.write_text(text)
+
+
+def share_ceph_conf() -> None:
+    """QEMU reads one ceph.conf for all disks, so it gets none if clusters differ: each disk names its own monitors."""
+    confs = {(SNAPSHOT / f"ceph-{entry}.conf").read_bytes() for entry in settings()["ceph"]}
+    if len(confs) == 1:
+        CEPH_CONF.parent.mkdir(exist_ok=True)
+        CEPH_CONF.write_bytes(confs.pop())

@@ -1,0 +1,97 @@
+"""What must be true of the image and the node before libvirtd starts."""
+
+import grp
+import pwd
+import re
+import stat
+from pathlib import Path
+
+import node
+from pod import NotReady, require_programs, run, settings
+from predecessor import check_no_other_libvirtd
+
+KVM = Path("/dev/kvm")
+HUGEPAGES = Path("/sys/kernel/mm/hugepages")
+MOUNTS = Path("/proc/self/mounts")
+GROUPS = Path("/etc/group")
+LAST_VERSION = Path("/var/lib/libvirt/openstack-compute.version")
+KIB = {"K": 1, "M": 2**10, "G": 2**20}
+
+
+def check_image() -> None:
+    require_programs("libvirt", ["libvirtd", "virsh", "virt-admin", "openssl", "ip", "fallocate"])
+    qemu_user()
+    check_version(libvirt_version())
+
+
+def check_node() -> None:
+    check_no_other_libvirtd()
+    node.host_name()
+    if settings()["virtType"] == "kvm":
+        open_kvm_to_qemu()
+    for size in settings()["hugepages"]:
+        check_hugepages(size)
+
+
+def qemu_user() -> str:
+    uid = settings()["uid"]
+    try:
+        return pwd.getpwuid(uid).pw_name
+    except KeyError:
+        raise NotReady(f"this image has no user with the id {uid}; set nodes.uid to that of its user nova") from None
+
+
+def libvirt_version() -> str:
+    return run("libvirtd", "--version").split()[-1]
+
+
+def check_version(version: str) -> None:
+    last = LAST_VERSION.read_text().strip() if LAST_VERSION.exists() else version
+    if _numbers(version) < _numbers(last):
+        raise NotReady(
+            f"this image has libvirt {version}, which may lose track of guests that {last} ran here; "
+            f"use the newer image, or empty the node and delete {LAST_VERSION} on it"
+        )
+
+
+def remember_version() -> None:
+    LAST_VERSION.write_text(f"{libvirt_version()}\n")
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
+
+
+def open_kvm_to_qemu() -> None:
+    """Puts QEMU's user in the device's group, in this container. The node's own device is left as it is."""
+    if not KVM.exists():
+        raise NotReady(
+            "this node has no /dev/kvm; switch on virtualisation in its firmware and load kvm_intel or kvm_amd, "
+            "or set nodes.virtType to qemu"
+        )
+    device = KVM.stat()
+    if device.st_mode & stat.S_IWOTH:
+        return
+    if device.st_gid == 0 or not device.st_mode & stat.S_IWGRP:
+        raise NotReady("only root may open /dev/kvm; give it the group kvm and the mode 0660 with a udev rule")
+    user = qemu_user()
+    if not any(group.gr_gid == device.st_gid and user in group.gr_mem for group in grp.getgrall()):
+        with GROUPS.open("a") as groups:
+            groups.write(f"node-kvm:x:{device.st_gid}:{user}\n")
+
+
+def check_hugepages(size: str) -> None:
+    kib = _kib(size)
+    reserved = HUGEPAGES / f"hugepages-{kib}kB/nr_hugepages"
+    if not reserved.exists() or int(reserved.read_text()) == 0:
+        raise NotReady(
+            f"this node has no hugepages of {size}; reserve some on its kernel command line, or correct libvirt.hugepages"
+        )
+    mounted = re.findall(r" hugetlbfs \S*pagesize=(\d+[KMG])", MOUNTS.read_text())
+    if kib not in map(_kib, mounted):
+        raise NotReady(f"no hugetlbfs with pages of {size} is mounted; mount one under /dev on the node")
+
+
+def _kib(size: str) -> int:
+    number = size.rstrip("i")
+    return int(number[:-1]) * KIB[number[-1]]

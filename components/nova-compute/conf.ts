@@ -1,0 +1,130 @@
+import { origin } from "../shared/credentials";
+import { type OsloConf, writeOslo } from "../shared/formats/oslo";
+import { sortedEntries } from "../shared/formats/text";
+import { whenKnown } from "../shared/late";
+import type { Files } from "../shared/mounts";
+import { type Gate, gateFor } from "../shared/snapshot";
+import { type ControlPlane, profileOf } from "./control-plane";
+import { cpusIn } from "./cpu";
+import { featureOptions } from "./features";
+import type { NovaComputeSettings, NovaSection } from "./schema";
+import { authenticatingSections, plainKeystoneOptions, secretOptions } from "./secret-options";
+import type { SshKeys } from "./ssh";
+import { diskClient, nodePrograms } from "./storage";
+
+const caFile = "control-plane-ca.pem";
+
+const base: OsloConf = {
+  DEFAULT: {
+    compute_driver: "libvirt.LibvirtDriver",
+    state_path: "/var/lib/nova",
+    resume_guests_state_on_host_boot: true,
+  },
+  oslo_concurrency: { lock_path: "/var/lib/nova/tmp" },
+  upgrade_levels: { compute: "auto" },
+  // privsep-helper is all that nova runs as root, so sudo allows just that and rootwrap has nothing left to filter.
+  workarounds: { disable_rootwrap: true },
+  service_user: { send_service_user_token: true },
+  cinder: { catalog_info: "volumev3::internalURL" },
+  glance: { num_retries: 3 },
+  libvirt: {
+    images_type: "qcow2",
+    disk_cachemodes: "network=writeback",
+    hw_disk_discard: "unmap",
+    live_migration_scheme: "tls",
+    live_migration_with_native_tls: true,
+  },
+};
+
+function consoleOptions({ consoleType, consoleUrl, serialConsoleUrl }: ControlPlane): OsloConf {
+  return {
+    vnc: consoleType === "vnc" ? { novncproxy_base_url: consoleUrl } : { enabled: false },
+    spice: consoleType === "spice" ? { enabled: true, html5proxy_base_url: consoleUrl } : {},
+    serial_console: serialConsoleUrl ? { enabled: true, base_url: serialConsoleUrl } : {},
+  };
+}
+
+function trustOptions({ ca }: ControlPlane): OsloConf[] {
+  const path = `/pod/${caFile}`;
+  if (!ca) return [];
+  return [
+    ...[...authenticatingSections, "glance", "keystone"].map((section) => ({ [section]: { cafile: path } })),
+    { barbican: { verify_ssl_path: path }, oslo_messaging_rabbit: { ssl_ca_file: path } },
+  ];
+}
+
+/** All of nova.conf that is the same on every node of a pool, and no secret. Later layers win. */
+export function novaConf({ nodes, network, controlPlane }: NovaComputeSettings, nova: NovaSection): OsloConf {
+  const layers: OsloConf[] = [
+    base,
+    { libvirt: { virt_type: nodes.virtType } },
+    network.backend === "none" ? {} : { os_vif_ovs: { ovsdb_connection: "unix:/run/openvswitch/db.sock" } },
+    nova.vtpm ? { barbican: { barbican_endpoint_type: "internal" } } : {},
+    profileOf(controlPlane).messaging,
+    ...authenticatingSections.map((section) => ({ [section]: { auth_type: "password" } })),
+    ...plainKeystoneOptions(controlPlane),
+    ...trustOptions(controlPlane),
+    consoleOptions(controlPlane),
+    ...featureOptions(nova),
+    nova.conf,
+    nova.uncheckedConf,
+  ];
+  const conf = new Map<string, OsloConf[string]>();
+  for (const [section, options] of layers.flatMap((layer) => Object.entries(layer))) {
+    conf.set(section, { ...conf.get(section), ...Object.fromEntries(sortedEntries(options)) });
+  }
+  return Object.fromEntries(conf);
+}
+
+/** A number of seconds in [DEFAULT], which the pod's own timings must follow. */
+export function secondsOption(conf: OsloConf, option: string, novasDefault: number): number {
+  return Number(conf.DEFAULT?.[option]) || novasDefault;
+}
+
+export function novaGate({ network, controlPlane }: NovaComputeSettings): Gate {
+  return gateFor(network.backend, profileOf(controlPlane).services);
+}
+
+/** What the pod's scripts read. */
+function scriptSettings(settings: NovaComputeSettings, nova: NovaSection, keys: SshKeys): object {
+  const { namespace, nodes, network, controlPlane, ceph } = settings;
+  const client = diskClient(nova.disks, ceph);
+  return {
+    namespace,
+    waitSeconds: nova.waitSeconds,
+    gate: novaGate(settings),
+    hostName: nodes.hostName,
+    network: { address: network.address, migration: network.migration },
+    uid: nodes.uid,
+    gid: nodes.gid,
+    ssh: { port: settings.ssh.port, hostKey: origin(keys.files.hostKey), clientKey: origin(keys.files.clientKey) },
+    secretOptions: secretOptions(controlPlane, nova).map(({ setting, source, options }) => ({
+      setting,
+      origin: origin(source),
+      options,
+    })),
+    ceph: client && { setting: `ceph.${nova.disks.ceph ?? ""}.key`, user: client.user, origin: origin(client.key) },
+    cpus: [...cpusIn(nova.cpu.dedicatedSet), ...cpusIn(nova.cpu.sharedSet)].join(),
+    nested: nova.cpu.nested ? { flags: nova.cpu.extraFlags } : undefined,
+    vtpm: nova.vtpm,
+    volumes: nova.volumes,
+    nodePrograms: nodePrograms(nova.volumes),
+  };
+}
+
+export function novaFiles(settings: NovaComputeSettings, nova: NovaSection, keys: SshKeys): Files {
+  const client = diskClient(nova.disks, settings.ceph);
+  const { ca } = settings.controlPlane;
+  return {
+    "nova.conf": writeOslo(novaConf(settings, nova)),
+    "settings.json": JSON.stringify(scriptSettings(settings, nova, keys)),
+    ...(ca && { [caFile]: ca }),
+    ...(client && {
+      "ceph.conf": client.conf,
+      // Apart from nova.conf, which a preview can then show before the UUID exists.
+      "nova-ceph.conf": whenKnown([client.uuid], ([uuid]) =>
+        writeOslo({ libvirt: { rbd_user: client.user, rbd_secret_uuid: uuid } }),
+      ),
+    }),
+  };
+}

@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { configMapRef, type Credential, credential, secretRef } from "../shared/credentials";
+import { listOf, namespaceName, objectName, section, text, url } from "../shared/fields";
+import type { OsloConf } from "../shared/formats/oslo";
+import { lineOfText } from "../shared/formats/text";
+import { wrongType } from "../shared/problems";
+
+const word = lineOfText.min(1, "is empty; give it a value");
+
+const keystoneSecret = section({
+  secret: objectName.describe("A Secret with the `OS_*` variables of an openrc file as its keys."),
+});
+
+const keystoneUser = section({
+  authUrl: url("http", "https").describe("Keystone's URL, instead."),
+  username: word.default("nova").describe("A user with the roles admin and service."),
+  password: credential(word, "controlPlane.keystone.password").describe("Its password."),
+  projectName: word.default("service").describe("Its project."),
+  userDomainName: word.default("Default").describe("The user's domain."),
+  projectDomainName: word.default("Default").describe("The project's domain."),
+  regionName: word.default("RegionOne").describe("The region whose endpoints nova uses."),
+});
+
+const transportUrl = text(
+  /^rabbit:\/\/[!-~]{1,4096}$/,
+  "a URL such as rabbit://USER:PASSWORD@HOST:5672/nova, with special characters percent-encoded",
+);
+
+export const controlPlane = section({
+  profile: z
+    .enum(["atmosphere", "openstack-helm", "custom"])
+    .default("atmosphere")
+    .describe("Gives the defaults for credentials, Services and queues. `custom` has none."),
+  consoleType: z.enum(["vnc", "spice", "none"]).default("vnc").describe("Only VNC is encrypted up to the proxy."),
+  consoleUrl: url("https", "http").optional().describe("The console proxy's page, as browsers reach it."),
+  serialConsoleUrl: url("wss", "ws")
+    .optional()
+    .describe("The serial proxy. It turns serial consoles on, and console logs off."),
+  transportUrl: credential(transportUrl, "controlPlane.transportUrl")
+    .optional()
+    .describe("The cell's RabbitMQ URL. A Secret's key may also be a whole nova.conf that has it."),
+  keystone: z
+    .union([keystoneSecret, keystoneUser], {
+      error: ({ input }) => wrongType(input, "{ secret: NAME } or { authUrl, username, password }"),
+    })
+    .optional()
+    .describe("The user with which nova calls Placement, Neutron and Cinder, and gets service tokens."),
+  services: listOf(namespaceName).optional().describe("The Services that must be ready before nova starts."),
+  ca: z
+    .union([configMapRef, secretRef], {
+      error: ({ input }) => wrongType(input, "{ configMap: NAME, key: KEY } or { secret: NAME, key: KEY }"),
+    })
+    .optional()
+    .describe("A private CA that signs the control plane's endpoints."),
+}).superRefine((settings, context) => {
+  const require = (key: keyof typeof settings, why: string): void => {
+    if (!settings[key]) context.addIssue({ code: "custom", path: [key], message: `is missing; ${why}` });
+  };
+  if (settings.consoleType !== "none")
+    require("consoleUrl", "set it to the console proxy's page, or consoleType to none");
+  if (settings.profile !== "custom") return;
+  require("transportUrl", "the profile custom has no default, so set it");
+  require("keystone", "the profile custom has no default, so set it");
+});
+
+export type ControlPlane = z.output<typeof controlPlane>;
+
+interface Profile {
+  transportUrl?: Credential;
+  keystone?: ControlPlane["keystone"];
+  services: string[];
+  /** RabbitMQ refuses a client that declares a queue differently from the control plane. */
+  messaging: OsloConf;
+}
+
+const apis = ["keystone-api", "placement-api", "nova-api"];
+
+const profiles: Record<ControlPlane["profile"], Profile> = {
+  atmosphere: {
+    transportUrl: { secret: "nova-rabbitmq-user", key: "TRANSPORT_URL" },
+    keystone: { secret: "nova-keystone-user" },
+    services: ["rabbitmq-nova", ...apis],
+    messaging: { oslo_messaging_rabbit: { rabbit_ha_queues: true }, oslo_messaging_notifications: { driver: "noop" } },
+  },
+  "openstack-helm": {
+    // Its Secret nova-rabbitmq-user has only the URL of the management API.
+    transportUrl: { secret: "nova-etc", key: "nova-compute.conf" },
+    keystone: { secret: "nova-keystone-user" },
+    services: ["rabbitmq", ...apis],
+    messaging: {
+      oslo_messaging_rabbit: {
+        amqp_durable_queues: true,
+        rabbit_transient_quorum_queue: true,
+        use_queue_manager: true,
+      },
+      oslo_messaging_notifications: { driver: "messagingv2" },
+    },
+  },
+  custom: { services: [], messaging: {} },
+};
+
+/** The profile, with what the stack sets in place of its defaults. */
+export function profileOf({ profile, transportUrl, keystone, services }: ControlPlane): Profile {
+  const defaults = profiles[profile];
+  return {
+    transportUrl: transportUrl ?? defaults.transportUrl,
+    keystone: keystone ?? defaults.keystone,
+    services: services ?? defaults.services,
+    messaging: defaults.messaging,
+  };
+}

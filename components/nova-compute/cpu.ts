@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { listOf, section, text, toggle } from "../shared/fields";
+import type { OsloConf } from "../shared/formats/oslo";
+import { type Problem, report } from "../shared/problems";
+
+const term = "(\\^ *)?\\d{1,4}( *- *\\d{1,4})?";
+
+/** The CPUs in a set as nova spells it: ranges and single CPUs, less those after a "^", wherever they stand. */
+export function cpusIn(set = ""): number[] {
+  const [included, excluded] = [new Set<number>(), new Set<number>()];
+  for (const [, exclusion, first, last = first] of set.matchAll(/(\^ *)?(\d+)(?: *- *(\d+))?/g)) {
+    for (let cpu = Number(first); cpu <= Number(last); cpu++) (exclusion ? excluded : included).add(cpu);
+  }
+  return [...included].filter((cpu) => !excluded.has(cpu));
+}
+
+const cpuSet = text(new RegExp(`^(?=.{1,1024}$)${term}( *, *${term})*$`), 'a set of CPUs, such as "4-31,^16"')
+  .refine((set) => [...set.matchAll(/(\d+) *- *(\d+)/g)].every(([, first, last]) => Number(first) <= Number(last)), {
+    error: "has a range that runs backwards; put the lower CPU first",
+    abort: true,
+  })
+  .refine((set) => cpusIn(set).length > 0, "excludes every CPU that it names; leave at least one");
+
+const cpuFields = section({
+  mode: z
+    .enum(["host-model", "host-passthrough", "custom", "none"])
+    .optional()
+    .describe("`host-model` on KVM, if left out."),
+  models: listOf(text(/^[\w.-]{1,64}$/, "a CPU model, as `virsh cpu-models` lists it"))
+    .default([])
+    .describe("For the mode `custom`: the oldest first."),
+  extraFlags: listOf(text(/^[+-]?\w[\w.-]{0,63}$/, "a CPU flag, such as pcid or -hle"))
+    .default([])
+    .describe("Flags to add to the model, or with `-` to take from it."),
+  dedicatedSet: cpuSet.optional().describe("The CPUs for pinned guests."),
+  sharedSet: cpuSet.optional().describe("The CPUs for all other guests."),
+  nested: toggle.default(false).describe("Lets guests run hypervisors. The node's KVM module must allow it."),
+});
+
+type Cpu = z.output<typeof cpuFields>;
+
+function problemsOf({ mode, models, extraFlags, dedicatedSet, sharedSet, nested }: Cpu): Problem[] {
+  const shared = new Set(cpusIn(sharedSet));
+  const overlap = cpusIn(dedicatedSet).filter((cpu) => shared.has(cpu));
+  const rules: [broken: boolean, key: string, message: string][] = [
+    [mode === "custom" && models.length === 0, "models", "is empty, but the mode is custom; name at least one model"],
+    [mode !== "custom" && models.length > 0, "models", "counts only in the mode custom; set that, or make this []"],
+    [
+      mode === "none" && (nested || extraFlags.length > 0),
+      "mode",
+      "is none, which takes no flag and no nesting; use host-model",
+    ],
+    [
+      overlap.length > 0,
+      "sharedSet",
+      `overlaps dedicatedSet in CPU ${overlap.slice(0, 8).join(", ")}; put each CPU in one set`,
+    ],
+  ];
+  return rules.filter(([broken]) => broken).map(([, key, message]) => ({ path: [key], message }));
+}
+
+export const cpu = cpuFields.superRefine(
+  (settings, context) => {
+    report(context, problemsOf(settings));
+  },
+  { when: ({ issues }) => issues.length === 0 },
+);
+
+export function cpuOptions({ mode, models, extraFlags, dedicatedSet, sharedSet }: Cpu): OsloConf {
+  return {
+    libvirt: {
+      cpu_mode: mode,
+      cpu_models: models.join(",") || undefined,
+      cpu_model_extra_flags: extraFlags.join(",") || undefined,
+    },
+    compute: { cpu_dedicated_set: dedicatedSet, cpu_shared_set: sharedSet },
+  };
+}

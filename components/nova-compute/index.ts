@@ -1,0 +1,11 @@
+import type { ComponentResourceOptions } from "@pulumi/pulumi";
+import { DaemonComponent } from "../shared/component";
+import { novaComputeManifests } from "./manifests";
+import { type NovaComputeArgs, parseNovaCompute } from "./schema";
+
+/** nova-compute and its SSH server on every hypervisor, one DaemonSet for each pool. */
+export class NovaCompute extends DaemonComponent {
+  constructor(name: string, args: NovaComputeArgs, options?: ComponentResourceOptions) {
+    super("NovaCompute", name, novaComputeManifests(parseNovaCompute(args)), options);
+  }
+}

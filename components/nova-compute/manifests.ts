@@ -1,0 +1,28 @@
+import { accessFor } from "../shared/access";
+import { daemonSet } from "../shared/daemon";
+import type { Manifest } from "../shared/manifest";
+import { eachPool } from "../shared/pools";
+import { gateRules, gateScripts, scriptsOf } from "../shared/snapshot";
+import { novaGate } from "./conf";
+import { novaPod } from "./pod";
+import type { NovaComputeSettings } from "./schema";
+import { sshKeys } from "./ssh";
+
+export function novaComputeManifests(settings: NovaComputeSettings): Manifest[] {
+  const { namespace } = settings;
+  const keys = sshKeys(namespace, settings.ssh);
+  const needs = [...accessFor("nova-compute", namespace, gateRules(novaGate(settings))), ...keys.manifests];
+  const scripts = scriptsOf("nova-compute", namespace, __dirname, [...gateScripts, "node.py"]);
+  return eachPool(settings).map(([pool, { nova }]) =>
+    daemonSet({
+      app: "nova-compute",
+      namespace,
+      pool: pool.name,
+      images: pool.images,
+      settings: nova,
+      path: [...pool.path, "nova"],
+      needs,
+      pod: novaPod(settings, pool, nova, { scripts, keys }),
+    }),
+  );
+}

@@ -1,0 +1,102 @@
+import {
+  confined,
+  type Container,
+  helperResources,
+  nodeIdentity,
+  onHostNetwork,
+  privilegedRoot,
+  script,
+} from "../shared/containers";
+import { daemonName, type Pod } from "../shared/daemon";
+import { imageFor } from "../shared/images";
+import type { Manifest } from "../shared/manifest";
+import { credentialFiles, hostDirectory, incomingFiles, memory, type Mount } from "../shared/mounts";
+import type { Pool } from "../shared/pools";
+import { gateContainer, snapshot } from "../shared/snapshot";
+import { novaConf, novaFiles, novaGate, secondsOption } from "./conf";
+import type { NovaComputeSettings, NovaSection } from "./schema";
+import { secretOptions } from "./secret-options";
+import type { SshKeys } from "./ssh";
+import { attachesOnNode, diskClient, storageMounts } from "./storage";
+
+/** What all pools share. */
+export interface Common {
+  scripts: Manifest;
+  keys: SshKeys;
+}
+
+export function novaPod(settings: NovaComputeSettings, pool: Pool, nova: NovaSection, { scripts, keys }: Common): Pod {
+  const owner = { name: daemonName("nova-compute", pool.name), namespace: settings.namespace };
+  const image = imageFor("nova", pool.images, settings.release);
+  const conf = novaConf(settings, nova);
+  const cephKey = diskClient(nova.disks, settings.ceph)?.key;
+  const sshKeys = credentialFiles(owner, "ssh-keys", keys.files);
+  const credentials = credentialFiles(owner, "credentials", {
+    ...Object.fromEntries(secretOptions(settings.controlPlane, nova).map(({ setting, source }) => [setting, source])),
+    ...(cephKey && { "ceph.key": cephKey }),
+  });
+  return {
+    ...pool.placement,
+    ...onHostNetwork,
+    // The node's storage tools are reached through its first process, and device-mapper signals udev by semaphore.
+    ...(attachesOnNode(nova.volumes) && { hostPID: true, hostIPC: true }),
+    // Makes the credentials readable for nova's group.
+    securityContext: { fsGroup: settings.nodes.gid },
+    terminationGracePeriodSeconds: secondsOption(conf, "graceful_shutdown_timeout", 180) + 15,
+    initContainers: [
+      gateContainer(image, incomingFiles(owner, scripts, novaFiles(settings, nova, keys)), novaGate(settings)),
+    ],
+    containers: [
+      {
+        name: "nova-compute",
+        image,
+        command: script("prepare_nova.py"),
+        env: nodeIdentity,
+        resources: nova.resources,
+        securityContext: privilegedRoot,
+        ...probes(secondsOption(conf, "report_interval", 10)),
+        mounts: [snapshot, memory("run", "/run/nova"), ...credentials, ...sshKeys, ...nodeMounts(settings, nova)],
+      },
+      sshServer(settings, pool, sshKeys),
+    ],
+  };
+}
+
+function probes(reportSeconds: number): Pick<Container, "readinessProbe" | "livenessProbe"> {
+  const probe = (...args: string[]): Container["readinessProbe"] => ({
+    exec: { command: script("probe.sh", ...args) },
+    timeoutSeconds: 5,
+  });
+  return {
+    readinessProbe: { ...probe("reported", String(3 * reportSeconds)), periodSeconds: 3, failureThreshold: 1 },
+    // Local only: a restart cures no broker, and would interrupt whatever nova is doing.
+    livenessProbe: { ...probe("running", "600"), periodSeconds: 60 },
+  };
+}
+
+function nodeMounts({ network }: NovaComputeSettings, nova: NovaSection): Mount[] {
+  return [
+    hostDirectory("/run/libvirt"),
+    ...storageMounts(nova.volumes),
+    ...(network.backend === "none" ? [] : [hostDirectory("/run/openvswitch")]),
+    // A resize takes the guest's TPM state along.
+    ...(nova.vtpm ? [hostDirectory("/var/lib/libvirt/swtpm")] : []),
+  ];
+}
+
+/** Runs as nova with no capability, so it can log nobody else in. */
+function sshServer({ nodes, ssh }: NovaComputeSettings, pool: Pool, keys: Mount[]): Container {
+  return {
+    name: "sshd",
+    image: imageFor("ssh", pool.images),
+    command: script("sshd.sh", String(ssh.port)),
+    resources: helperResources,
+    securityContext: confined(nodes.uid, nodes.gid),
+    mounts: [
+      snapshot,
+      memory("sshd", "/run/nova"),
+      ...keys,
+      hostDirectory("/var/lib/nova", { mountPropagation: "HostToContainer" }),
+    ],
+  };
+}

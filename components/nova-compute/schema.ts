@@ -1,0 +1,74 @@
+import type { z } from "zod";
+import type { Release } from "../shared/catalogue";
+import { cephClients } from "../shared/ceph-client";
+import { daemonFields, waitSeconds } from "../shared/daemon-settings";
+import { section } from "../shared/fields";
+import { missingImage } from "../shared/images";
+import { inherit, poolsOf, type WithPartialPools } from "../shared/pools";
+import { parseOrThrow, type Problem, report, under } from "../shared/problems";
+import { releaseOf, type Site, site } from "../shared/site";
+import { controlPlane } from "./control-plane";
+import { featureOptions, type Features, features } from "./features";
+import { clashes, overrides, secretOverrides } from "./overrides";
+import { ssh } from "./ssh";
+import { diskProblems } from "./storage";
+
+export function novaSection(release: Release) {
+  return section({
+    ...features,
+    conf: overrides(release).describe("Options of nova.conf by section, checked against the release."),
+    uncheckedConf: overrides().describe("The same, for options that the catalogue lacks."),
+    secretConf: secretOverrides.describe("The same, for options whose values are credentials."),
+    waitSeconds,
+    ...daemonFields(["nova-compute", "sshd", "gate"], { cpu: "200m", memory: "256Mi" }),
+  })
+    .superRefine(
+      (nova, context) => {
+        for (const key of ["conf", "uncheckedConf", "secretConf"] as const) {
+          report(context, under([key], clashes(nova[key], featureOptions(nova))));
+        }
+      },
+      { when: ({ issues }) => issues.length === 0 },
+    )
+    .prefault({});
+}
+
+interface Fleet extends Site {
+  ceph: object;
+  nova: Features;
+  pools: Record<string, { nova: Features }>;
+}
+
+/** The rules between nova's settings and the others. */
+export function novaProblems({ images, release, ceph, nova, pools }: Fleet): Problem[] {
+  const entries = Object.keys(ceph);
+  return [
+    ...missingImage("nova", images, release),
+    ...under(["nova"], diskProblems(nova.disks, entries)),
+    ...Object.entries(pools).flatMap(([name, pool]) =>
+      under(["pools", name, "nova"], diskProblems(pool.nova.disks, entries)),
+    ),
+  ];
+}
+
+function argsSchema(release: Release) {
+  const nova = novaSection(release);
+  return section({
+    ...site,
+    controlPlane,
+    ssh: ssh.prefault({}),
+    nova,
+    pools: poolsOf({ nova }),
+    ceph: cephClients,
+  }).superRefine((settings, context) => {
+    report(context, novaProblems(settings));
+  });
+}
+
+export type NovaComputeArgs = WithPartialPools<z.input<ReturnType<typeof argsSchema>>>;
+export type NovaComputeSettings = z.output<ReturnType<typeof argsSchema>>;
+export type NovaSection = NovaComputeSettings["nova"];
+
+export function parseNovaCompute(input: NovaComputeArgs): NovaComputeSettings {
+  return parseOrThrow(argsSchema(releaseOf(input)), inherit(input, ["nova"]));
+}

@@ -1,0 +1,56 @@
+"""What nova's settings need of the node."""
+
+import re
+import shutil
+import socket
+from pathlib import Path
+
+from pod import SNAPSHOT, NotReady, require_programs, run, settings
+
+LIBVIRT_SOCKET = "/run/libvirt/libvirt-sock"
+ONLINE_CPUS = Path("/sys/devices/system/cpu/online")
+INITIATOR_NAME = Path("/etc/iscsi/initiatorname.iscsi")
+
+
+def libvirt_listens() -> None:
+    with socket.socket(socket.AF_UNIX) as connection:
+        if connection.connect_ex(LIBVIRT_SOCKET) != 0:
+            raise NotReady(f"nothing listens on {LIBVIRT_SOCKET}; look at the libvirt pod on this node")
+
+
+def has_cpus() -> None:
+    online = ONLINE_CPUS.read_text().strip()
+    ranges = [(int(first), int(last or first)) for first, last in re.findall(r"(\d+)(?:-(\d+))?", online)]
+    wanted = map(int, re.findall(r"\d+", settings()["cpus"]))
+    missing = [cpu for cpu in wanted if not any(first <= cpu <= last for first, last in ranges)]
+    if missing:
+        raise NotReady(
+            f"nova.cpu names CPU {missing[0]}, but this node has only {online}; correct the sets, or the node's pool"
+        )
+
+
+def has_initiator_name() -> None:
+    """The name is the node's own and is never made here: iscsid must know the same one, and storage trusts it."""
+    text = INITIATOR_NAME.read_text() if INITIATOR_NAME.exists() else ""
+    if not re.search(r"^InitiatorName=\S", text, re.MULTILINE):
+        raise NotReady(f"{INITIATOR_NAME} names no initiator; install open-iscsi on the node and start iscsid once")
+
+
+def has_storage_tools() -> None:
+    if settings()["volumes"]["nfs"]:
+        require_programs("nova", ["mount.nfs"])
+    for program in settings()["nodePrograms"]:
+        require_programs("nova", ["nsenter"])
+        try:
+            run("nsenter", "--target", "1", "--mount", "sh", "-c", 'command -v "$0"', program)
+        except NotReady:
+            raise NotReady(f"the node lacks {program}, which nova.volumes needs; install it there") from None
+    if settings()["volumes"]["iscsi"]:
+        has_initiator_name()
+
+
+def install_storage_tools() -> None:
+    for program in settings()["nodePrograms"]:
+        Path(shutil.copy(SNAPSHOT / "on-node.sh", f"/usr/local/sbin/{program}")).chmod(0o755)
+    if settings()["nodePrograms"]:
+        Path("/run/cryptsetup").mkdir(mode=0o700, exist_ok=True)

@@ -1,0 +1,104 @@
+"""The nova-compute container's command: prepares as root, then becomes nova and runs it."""
+
+import os
+import pwd
+import shutil
+import sys
+from pathlib import Path
+
+import node_needs
+import node_options
+from node_options import CREDENTIALS
+from pod import SNAPSHOT, NotReady, hold_lock, read_credential, require_programs, run, settings, start, wait_for
+
+RUN = Path("/run/nova")
+STATE = Path("/var/lib/nova")
+SSH_KEYS = Path("/ssh-keys")
+
+
+def nova_user() -> pwd.struct_passwd:
+    uid = settings()["uid"]
+    try:
+        return pwd.getpwuid(uid)
+    except KeyError:
+        raise NotReady(f"this image has no user with the id {uid}; set nodes.uid to that of its user nova") from None
+
+
+def write(path: Path, text: str, mode: int = 0o644) -> None:
+    """Owned by root, and by nova's group."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(mode)
+    os.chown(path, 0, settings()["gid"])
+    path.write_text(text)
+
+
+def allow_privsep() -> None:
+    # The rest of the path is nova's own, so the wrappers for the node's tools come first.
+    path = f"/usr/local/sbin:{os.environ['PATH']}"
+    rules = f'Defaults secure_path="{path}"\n#{settings()["uid"]} ALL = (root) NOPASSWD: {shutil.which("privsep-helper")}\n'
+    Path("/etc/sudoers").write_text(rules)
+
+
+def configure_ssh() -> None:
+    ssh = settings()["ssh"]
+    read_credential(SSH_KEYS / "clientKey", "ssh.clientKey", ssh["clientKey"])
+    # ssh-keygen refuses a key that its own user shares with a group.
+    private = RUN / "host-key"
+    write(private, read_credential(SSH_KEYS / "hostKey", "ssh.hostKey", ssh["hostKey"]) + "\n", 0o600)
+    public = run("ssh-keygen", "-y", "-P", "", "-f", str(private))
+    private.unlink()
+    write(Path("/etc/ssh/ssh_known_hosts"), f"* {public}")
+    options = [f"Port {ssh['port']}", f"IdentityFile {SSH_KEYS}/clientKey", "IdentitiesOnly yes", "StrictHostKeyChecking yes"]
+    # What an earlier system left in nova's home must not vouch for a host.
+    write(Path("/etc/ssh/ssh_config"), "\n".join([*options, "UserKnownHostsFile /dev/null", ""]))
+
+
+def configure_ceph() -> None:
+    ceph, key = settings()["ceph"], CREDENTIALS / "ceph.key"
+    read_credential(key, ceph["setting"], ceph["origin"])
+    # Ceph reads the file at each connection, so a rotated key needs no restart.
+    client = f"\n[client.{ceph['user']}]\nkeyfile = {key}\n"
+    write(Path("/etc/ceph/ceph.conf"), (SNAPSHOT / "ceph.conf").read_text() + client)
+
+
+def claim_state_directory() -> None:
+    """Only the directories themselves: compute_id and the guests' files are never touched."""
+    for directory in (STATE, STATE / "instances", STATE / "tmp"):
+        directory.mkdir(exist_ok=True)
+        if directory.stat().st_uid != settings()["uid"]:
+            os.chown(directory, settings()["uid"], settings()["gid"])
+
+
+def become(user: pwd.struct_passwd) -> None:
+    os.initgroups(user.pw_name, settings()["gid"])
+    os.setgid(settings()["gid"])
+    os.setuid(user.pw_uid)
+    os.environ.update(HOME=str(STATE), USER=user.pw_name, PYTHONUTF8="1")
+
+
+def main() -> None:
+    for sign in ("reported", "running"):
+        (RUN / sign).unlink(missing_ok=True)
+    require_programs("nova", ["nova-compute", "privsep-helper", "sudo", "ssh", "scp", "ssh-keygen", "ip"])
+    user = nova_user()
+    os.set_inheritable(hold_lock("nova-compute"), True)
+    node_needs.has_cpus()
+    wait_for(node_needs.has_storage_tools)
+    options = wait_for(lambda: {**node_options.of_node(), **node_options.of_credentials()})
+    wait_for(configure_ssh)
+    if "ceph" in settings():
+        wait_for(configure_ceph)
+    wait_for(node_needs.libvirt_listens)
+
+    write(RUN / "node.conf", node_options.as_text(options), 0o640)
+    node_needs.install_storage_tools()
+    allow_privsep()
+    claim_state_directory()
+    become(user)
+    files = [SNAPSHOT / "nova.conf", *SNAPSHOT.glob("nova-ceph.conf"), RUN / "node.conf"]
+    arguments = [word for file in files for word in ("--config-file", str(file))]
+    os.execv(sys.executable, [sys.executable, "-B", str(SNAPSHOT / "run_nova.py"), *arguments])
+
+
+if __name__ == "__main__":
+    start(main)

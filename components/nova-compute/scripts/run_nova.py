@@ -1,0 +1,47 @@
+"""Runs nova-compute, and leaves the two signs of life that probe.sh reads. nova has no health check of its own.
+
+`reported` is touched when nova's heartbeat has reached the database, which is nova's own meaning of "up".
+`running` is touched for as long as the process schedules its threads.
+"""
+
+import importlib
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+SIGNS = Path("/run/nova")
+
+
+def record_heartbeats(driver: Any) -> None:
+    report_state = driver._report_state
+
+    def report_and_record(self: Any, service: Any) -> None:
+        report_state(self, service)
+        if not getattr(service, "model_disconnected", False):
+            (SIGNS / "reported").touch()
+
+    driver._report_state = report_and_record
+
+
+def keep_running() -> None:
+    while True:
+        (SIGNS / "running").touch()
+        time.sleep(10)
+
+
+def main() -> None:
+    # Until nova sets its own handler, which it does not while it waits for RabbitMQ.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    sys.argv[0] = "nova-compute"
+    # First, because it chooses between green and native threads for everything that follows.
+    command = importlib.import_module("nova.cmd.compute")
+    record_heartbeats(importlib.import_module("nova.servicegroup.drivers.db").DbDriver)
+    threading.Thread(target=keep_running, daemon=True).start()
+    sys.exit(command.main())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+#!/bin/bash
+# Usage: sshd.sh PORT. Serves the SSH through which nova moves a stopped guest's files between hypervisors.
+set -euo pipefail
+PATH=$PATH:/usr/sbin
+
+fail() {
+  echo "Cannot start: $1" | tee /termination-log >&2
+  exit 1
+}
+
+for program in sshd ssh-keygen; do
+  command -v $program >/dev/null || fail "this image lacks $program; set images.ssh to one that has it"
+done
+for key in hostKey clientKey; do
+  ssh-keygen -y -P '' -f /ssh-keys/$key >/run/nova/$key.pub ||
+    fail "ssh.$key is missing, or is not a private key without a passphrase"
+done
+
+# StrictModes would refuse the key list for lying in an emptyDir, which only this container has.
+exec "$(command -v sshd)" -D -e -f /dev/null -p "$1" -h /ssh-keys/hostKey \
+  -o AuthorizedKeysFile=/run/nova/clientKey.pub -o AuthenticationMethods=publickey -o StrictModes=no \
+  -o DisableForwarding=yes -o PermitTTY=no -o PermitUserRC=no -o PidFile=none -o 'Subsystem=sftp internal-sftp'

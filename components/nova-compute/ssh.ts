@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { lastingKey, selfSignedIssuer } from "../shared/cert-manager";
+import { type Credential, credential } from "../shared/credentials";
+import { integer, section } from "../shared/fields";
+import type { Manifest } from "../shared/manifest";
+
+const privateKey = z
+  .string()
+  .regex(/^\s*-----BEGIN [A-Z ]*PRIVATE KEY-----\s[^]{1,16384}$/, "must be a private key, in PEM or OpenSSH form")
+  // OpenSSH refuses a key with carriage returns or without its last line break.
+  .overwrite((key) => `${key.replaceAll("\r", "").trim()}\n`);
+
+export const ssh = section({
+  port: integer(1024, 65535).default(8022).describe("Where each hypervisor's SSH server for nova listens."),
+  hostKey: credential(privateKey, "ssh.hostKey")
+    .optional()
+    .describe("The servers' private key. cert-manager makes one otherwise."),
+  clientKey: credential(privateKey, "ssh.clientKey")
+    .optional()
+    .describe("nova's private key. cert-manager makes one otherwise."),
+});
+
+export interface SshKeys {
+  files: Record<"hostKey" | "clientKey", Credential>;
+  /** What makes the keys that the stack was not given. */
+  manifests: Manifest[];
+}
+
+/** One pair of keys for the whole fleet, so that a new node needs no change on the others. */
+export function sshKeys(namespace: string, { hostKey, clientKey }: z.output<typeof ssh>): SshKeys {
+  const issuer = selfSignedIssuer({ name: "compute-ssh", namespace });
+  const manifests: Manifest[] = [];
+  const generate = (name: string): Credential => {
+    manifests.push(lastingKey({ name, namespace }, issuer, { duration: "87600h" }));
+    return { secret: name, key: "tls.key" };
+  };
+  return {
+    files: { hostKey: hostKey ?? generate("compute-ssh-host"), clientKey: clientKey ?? generate("compute-ssh-client") },
+    manifests,
+  };
+}

@@ -1,0 +1,26 @@
+import { createHash, scryptSync } from "node:crypto";
+import { sortedEntries } from "./formats/text";
+import { type Late, whenKnown } from "./late";
+import type { Manifest } from "./manifest";
+
+/** A hash of the objects' data. On a pod template, it makes the pods outdated when their files change. */
+export function checksum(objects: Manifest[]): Late {
+  const parts = objects.flatMap(({ metadata, data = {}, stringData = {} }) => [
+    ...sortedEntries(data).flat(),
+    ...sortedEntries(stringData).flatMap(([name, value]) => [
+      name,
+      whenKnown([value], ([secret = ""]) => disguise(secret, `${metadata.namespace ?? ""}/${name}`)),
+    ]),
+  ]);
+  return whenKnown(parts, (known) => createHash("sha256").update(JSON.stringify(known)).digest("hex"));
+}
+
+const disguised = new Map<string, string>();
+
+/** Anyone who can see a pod sees its hash, so a password enters it through a function that is slow to guess against. */
+function disguise(secret: string, salt: string): string {
+  const key = `${salt}\n${secret}`;
+  const result = disguised.get(key) ?? scryptSync(secret, salt, 32).toString("hex");
+  disguised.set(key, result);
+  return result;
+}

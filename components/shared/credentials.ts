@@ -1,0 +1,54 @@
+import type { Output } from "@pulumi/pulumi";
+import { z } from "zod";
+import { objectName, section, text } from "./fields";
+import { isOutput, type Late } from "./late";
+import { SettingsError, wrongType } from "./problems";
+
+const dataKey = text(/^(?!\.\.)(?!\.$)[\w.-]{1,253}$/, 'a key of letters, digits and "_.-"');
+
+export const secretRef = section({
+  secret: objectName.describe("A Secret in the stack's namespace. The program never reads it."),
+  key: dataKey.describe("The key in it."),
+});
+
+export const configMapRef = section({
+  configMap: objectName.describe("A ConfigMap in the stack's namespace."),
+  key: dataKey.describe("The key in it."),
+});
+
+export type SecretRef = z.output<typeof secretRef>;
+export type ConfigMapRef = z.output<typeof configMapRef>;
+
+/** A reference to a Kubernetes Secret, or the value itself, which is then handled as a Pulumi secret. */
+export type Credential = SecretRef | Late;
+
+export function isLate(value: Late | SecretRef | ConfigMapRef): value is Late {
+  return typeof value === "string" || isOutput(value);
+}
+
+/** An Output, to be checked as `format` once it is known. `what` stands in for its path, which is gone by then. */
+export function outputOf(format: z.ZodType<string>, what: string): z.ZodType<Output<string>, Output<string>> {
+  const check = (value: string): string => {
+    const { data, error } = format.safeParse(value);
+    if (error) throw new SettingsError(error.issues.map(({ message }) => ({ path: [what], message })));
+    return data;
+  };
+  return z
+    .custom<Output<string>>()
+    .superRefine((value, context) => {
+      if (!isOutput(value)) context.addIssue({ code: "invalid_type", expected: "custom", continue: false });
+    })
+    .transform((value) => value.apply(check));
+}
+
+export function credential(format: z.ZodType<string, string>, what: string): z.ZodType<Credential, Credential> {
+  return z.union([outputOf(format, what), format, secretRef], {
+    error: ({ input }) =>
+      wrongType(input, "{ secret: NAME, key: KEY }, or text set with `pulumi config set --secret --path`"),
+  });
+}
+
+/** How a pod's messages name the place that a credential comes from. */
+export function origin(source: Credential): string {
+  return isLate(source) ? "the stack's configuration" : `key "${source.key}" of Secret ${source.secret}`;
+}

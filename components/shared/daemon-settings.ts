@@ -1,0 +1,108 @@
+import { z } from "zod";
+import {
+  absolutePath,
+  integer,
+  labelKey,
+  labelValue,
+  listOf,
+  mapOf,
+  objectName,
+  section,
+  shortName,
+  text,
+  toggle,
+} from "./fields";
+
+export const tolerations = listOf(
+  section({
+    key: labelKey.optional().describe("The taint's key. Without it, `operator: Exists` tolerates every taint."),
+    operator: z.enum(["Equal", "Exists"]).default("Equal").describe("Whether the value must match."),
+    value: labelValue.optional().describe("The taint's value."),
+    effect: z.enum(["NoSchedule", "PreferNoSchedule", "NoExecute"]).optional().describe("Every effect, if left out."),
+  }).refine(
+    ({ key, operator, value }) => (operator === "Exists" ? !value : key !== undefined),
+    "must be a key with its value, or `operator: Exists` with no value",
+  ),
+);
+
+export type Tolerations = z.output<typeof tolerations>;
+
+const multipliers: Record<string, number> = {
+  m: 1e-3,
+  "": 1,
+  k: 1e3,
+  M: 1e6,
+  G: 1e9,
+  Ki: 2 ** 10,
+  Mi: 2 ** 20,
+  Gi: 2 ** 30,
+};
+
+function amount(quantity: string): number {
+  return parseFloat(quantity) * (multipliers[quantity.replace(/^[\d.]+/, "")] ?? NaN);
+}
+
+function quantity(pattern: RegExp, expected: string): z.ZodType<string, string | number> {
+  return z
+    .union([z.string(), z.number()], { error: `must be ${expected}` })
+    .transform(String)
+    .pipe(text(pattern, expected));
+}
+
+const amounts = section({
+  cpu: quantity(/^\d{1,6}(m|\.\d{1,3})?$/, "an amount of CPU, such as 500m or 2")
+    .optional()
+    .describe("Such as `500m`."),
+  memory: quantity(/^(\d{1,15}|\d{1,6}(\.\d{1,3})?([KMG]i|[kMG]))$/, "an amount of memory, such as 512Mi or 2Gi")
+    .optional()
+    .describe("Such as `512Mi`."),
+});
+
+const resources = section({ requests: amounts.optional(), limits: amounts.optional() }).superRefine(
+  ({ requests, limits }, context) => {
+    for (const name of ["cpu", "memory"] as const) {
+      const [request, limit] = [requests?.[name], limits?.[name]];
+      if (request && limit && amount(request) > amount(limit)) {
+        context.addIssue({ code: "custom", path: ["requests", name], message: "is above its limit; lower it" });
+      }
+    }
+  },
+);
+
+export type Resources = z.output<typeof resources>;
+
+function extraMount<const Name extends string>(containers: readonly [Name, ...Name[]]) {
+  return section({
+    mountPath: absolutePath.describe("Where the containers see it."),
+    hostPath: absolutePath.optional().describe("A path on the node. The policy pack wants a grant for it."),
+    configMap: objectName.optional().describe("A ConfigMap, instead."),
+    secret: objectName.optional().describe("A Secret, instead."),
+    readOnly: toggle.default(true).describe("Only a host path can be writable."),
+    containers: listOf(z.enum(containers))
+      .default([containers[0]])
+      .describe("Which containers get it, init containers too."),
+  }).refine(
+    ({ hostPath, configMap, secret }) => [hostPath, configMap, secret].filter(Boolean).length === 1,
+    "needs exactly one of hostPath, configMap and secret",
+  );
+}
+
+/** What every daemon takes. `containers` starts with the daemon's own. */
+export function daemonFields<const Name extends string>(
+  containers: readonly [Name, ...Name[]],
+  requests: z.input<typeof amounts>,
+) {
+  return {
+    resources: resources.prefault({ requests }).describe("For the daemon's own container."),
+    priorityClassName: objectName.default("system-node-critical").describe("The pod's priority class."),
+    extraMounts: mapOf(shortName, extraMount(containers))
+      .default({})
+      .describe("More volumes, by a name of your choice."),
+  };
+}
+
+export const waitSeconds = integer(1, 3600)
+  .default(120)
+  .describe("How long a starting pod waits for any one thing before it fails with the reason and tries again.");
+
+export type DaemonSettings = z.output<z.ZodObject<ReturnType<typeof daemonFields<string>>>>;

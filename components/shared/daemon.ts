@@ -1,0 +1,107 @@
+import type { types } from "@pulumi/kubernetes";
+import { checksum } from "./checksum";
+import type { Container } from "./containers";
+import type { DaemonSettings } from "./daemon-settings";
+import { sortedEntries } from "./formats/text";
+import type { Images } from "./images";
+import { type App, labels, type Manifest, metadata, names, product } from "./manifest";
+import type { Mount } from "./mounts";
+import { SettingsError } from "./problems";
+
+export interface Pod extends Omit<types.input.core.v1.PodSpec, "initContainers" | "containers" | "volumes"> {
+  initContainers?: Container[];
+  containers: Container[];
+}
+
+export interface Daemon {
+  app: App;
+  namespace: string;
+  pool?: string;
+  images: Images;
+  settings: DaemonSettings;
+  /** Where `settings` are in the configuration, for messages. */
+  path: string[];
+  /** What must exist before its pods can run, besides the objects behind their mounts. */
+  needs: Manifest[];
+  pod: Pod;
+}
+
+export function daemonName(app: App, pool?: string): string {
+  return pool ? `${names[app]}-${pool}` : names[app];
+}
+
+/** A DaemonSet that waits for its account and its files. It restarts no pod by itself: the rollout does that. */
+export function daemonSet(daemon: Daemon): Manifest {
+  const { app, namespace, pool, images, settings, pod } = daemon;
+  const initContainers = pod.initContainers?.map((container) => withExtraMounts(container, daemon));
+  const containers = pod.containers.map((container) => withExtraMounts(container, daemon));
+  const mounts = [...(initContainers ?? []), ...containers].flatMap((container) => container.mounts);
+  const objects = [...new Set(mounts.flatMap((mount) => mount.objects ?? []))];
+
+  // A selector cannot change, so it holds nothing that might.
+  const matchLabels = { [labels.partOf]: product, [labels.app]: app, ...(pool && { [labels.pool]: pool }) };
+  const spec = {
+    ...pod,
+    serviceAccountName: names[app],
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    priorityClassName: settings.priorityClassName,
+    imagePullSecrets: unlessEmpty([...new Set(images.pullSecrets)].map((name) => ({ name }))),
+    initContainers: initContainers?.map((container) => finish(container, images)),
+    containers: containers.map((container) => finish(container, images)),
+    volumes: [...new Map(mounts.map(({ volume }) => [volume.name, volume])).values()],
+  };
+  return {
+    apiVersion: "apps/v1",
+    kind: "DaemonSet",
+    metadata: {
+      ...metadata(daemonName(app, pool), namespace, { "pulumi.com/skipAwait": "true" }),
+      labels: matchLabels,
+    },
+    spec: {
+      selector: { matchLabels },
+      updateStrategy: { type: "OnDelete" },
+      template: { metadata: { labels: matchLabels, annotations: { [`${product}/hash`]: checksum(objects) } }, spec },
+    },
+    after: [...daemon.needs, ...objects],
+  };
+}
+
+function unlessEmpty<T>(items: T[]): T[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
+
+function withExtraMounts(container: Container, { settings, path }: Daemon): Container {
+  const mounts = [...container.mounts];
+  for (const [name, extra] of sortedEntries(settings.extraMounts)) {
+    if (!extra.containers.includes(container.name)) continue;
+    const { mountPath, readOnly, hostPath, configMap, secret } = extra;
+    if (mounts.some((mount) => mount.mountPath === mountPath)) {
+      const message = `is already a mount of the container ${container.name}; choose another path`;
+      throw new SettingsError([{ path: [...path, "extraMounts", name, "mountPath"], message }]);
+    }
+    const source = hostPath
+      ? { hostPath: { path: hostPath } }
+      : secret
+        ? { secret: { secretName: secret } }
+        : { configMap: { name: configMap } };
+    mounts.push({ volume: { name: `extra-${name}`, ...source }, mountPath, readOnly });
+  }
+  return { ...container, mounts };
+}
+
+function finish({ mounts, ...container }: Container, images: Images): types.input.core.v1.Container {
+  return {
+    ...container,
+    imagePullPolicy: images.pullPolicy,
+    // The default is under /dev, which is the node's own in some containers.
+    terminationMessagePath: "/termination-log",
+    terminationMessagePolicy: "FallbackToLogsOnError",
+    volumeMounts: mounts.map(({ volume, mountPath, readOnly, mountPropagation }) => ({
+      name: volume.name,
+      mountPath,
+      readOnly,
+      mountPropagation,
+    })),
+  };
+}

@@ -1,0 +1,49 @@
+"""Holds a pod back until the network agent on its node and the Services that it needs are ready."""
+
+import os
+from functools import partial
+
+import kube
+from pod import NotReady, log, settings, start, wait_for
+
+
+def agent_is_ready(selector: str) -> None:
+    node = os.environ["NODE_NAME"]
+    # resourceVersion=0 lets the API server answer from its cache, which is indexed by node.
+    pods = kube.call(
+        "GET", "api/v1", "pods", labelSelector=selector, fieldSelector=f"spec.nodeName={node}", resourceVersion="0"
+    )["items"]
+    if not pods:
+        raise NotReady(
+            f"no network agent ({selector}) runs on node {node}; label the node for it, or correct network.backend"
+        )
+    if not any(kube.conditions(pod).get("Ready", {}).get("status") == "True" for pod in pods):
+        raise NotReady(f"the network agent {pods[0]['metadata']['name']} on node {node} is not ready; read its log")
+
+
+def service_is_ready(name: str) -> None:
+    slices = kube.call(
+        "GET",
+        "apis/discovery.k8s.io/v1",
+        "endpointslices",
+        labelSelector=f"kubernetes.io/service-name={name}",
+        resourceVersion="0",
+    )["items"]
+    if not slices:
+        raise NotReady(f"Service {name} does not exist or has no endpoints; deploy it, or correct controlPlane.services")
+    endpoints = [endpoint for item in slices for endpoint in item.get("endpoints") or []]
+    if not any(endpoint.get("conditions", {}).get("ready", True) for endpoint in endpoints):
+        raise NotReady(f"Service {name} has no ready endpoint; look at its pods")
+
+
+def main() -> None:
+    gate = settings()["gate"]
+    if "agent" in gate:
+        wait_for(partial(agent_is_ready, gate["agent"]), every=2)
+    for name in gate["services"]:
+        wait_for(partial(service_is_ready, name), every=2)
+    log("Everything that this pod waits for is ready")
+
+
+if __name__ == "__main__":
+    start(main)

@@ -1,0 +1,44 @@
+"""The Kubernetes API, as the pod's own account."""
+
+import http.client
+import json
+import os
+import ssl
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from pod import NotReady, settings
+
+ACCOUNT = Path("/token")
+
+
+def call(method: str, group: str, resource: str, body: object = None, **query: str) -> Any:
+    """Calls a resource in the pod's namespace. Deleting what is already gone is no error."""
+    path = f"/{group}/namespaces/{settings()['namespace']}/{resource}?{urlencode(query)}"
+    headers = {"Authorization": f"Bearer {(ACCOUNT / 'token').read_text()}", "Content-Type": "application/json"}
+    connection = http.client.HTTPSConnection(
+        os.environ["KUBERNETES_SERVICE_HOST"],
+        int(os.environ["KUBERNETES_SERVICE_PORT"]),
+        timeout=10,
+        context=ssl.create_default_context(cafile=ACCOUNT / "ca.crt"),
+    )
+    try:
+        connection.request(method, path, json.dumps(body) if body else None, headers)
+        response = connection.getresponse()
+        text = response.read().decode()
+    except (OSError, http.client.HTTPException) as error:
+        raise NotReady(f"the Kubernetes API cannot be reached: {error}") from None
+    finally:
+        connection.close()
+
+    if response.status < 300:
+        return json.loads(text)
+    if (method, response.status) == ("DELETE", 404):
+        return None
+    is_status = response.getheader("Content-Type") == "application/json"
+    raise NotReady(f"the Kubernetes API refused {method} {resource}: {json.loads(text)['message'] if is_status else text}")
+
+
+def conditions(item: Any) -> dict[str, Any]:
+    return {condition["type"]: condition for condition in item.get("status", {}).get("conditions", [])}

@@ -1,0 +1,113 @@
+"""What every script in a pod needs: its settings, and waits that say what they wait for."""
+
+import fcntl
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+T = TypeVar("T")
+
+SNAPSHOT = Path(__file__).parent
+# What is wrong right now. Probes print it, and it is the message in `kubectl describe` if the container ends.
+STATUS = Path("/termination-log")
+# On the node and gone at a reboot, as a lock should be.
+LOCKS = Path("/run/libvirt/openstack-compute")
+
+
+class NotReady(Exception):
+    """Something that the pod needs is missing or wrong. The message says what, and how to mend it."""
+
+
+@cache
+def settings() -> Any:
+    return json.loads((SNAPSHOT / "settings.json").read_text())
+
+
+def log(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def set_status(problem: str) -> None:
+    """Records the current problem, or with "" that there is none. Only a new problem is logged."""
+    if problem != STATUS.read_text():
+        STATUS.write_text(problem)
+        if problem:
+            log(problem)
+
+
+def fail(reason: str) -> NoReturn:
+    set_status(reason)
+    sys.exit(1)
+
+
+def wait_for(check: Callable[[], T], every: float = 1) -> T:
+    """Calls `check` until it stops raising NotReady. At the deadline the container ends, and Kubernetes retries it."""
+    seconds = settings()["waitSeconds"]
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            result = check()
+        except NotReady as reason:
+            if time.monotonic() >= deadline:
+                fail(f"Gave up after {seconds} s: {reason}")
+            set_status(f"Waiting: {reason}")
+            time.sleep(every)
+        else:
+            set_status("")
+            return result
+
+
+def run(*command: str, stdin: bytes = b"", seconds: float = 10) -> str:
+    """Runs a program and returns its output. A secret goes in `stdin`, never in `command`."""
+    try:
+        done = subprocess.run(command, input=stdin, capture_output=True, timeout=seconds, check=False)
+    except subprocess.TimeoutExpired:
+        raise NotReady(f"{command[0]} did not answer within {seconds} s") from None
+    if done.returncode != 0:
+        raise NotReady(f"{command[0]} failed: {' '.join(done.stderr.decode(errors='replace').split())}")
+    return done.stdout.decode()
+
+
+def require_programs(image: str, programs: list[str]) -> None:
+    missing = [program for program in programs if not shutil.which(program)]
+    if missing:
+        raise NotReady(f"this image lacks {', '.join(missing)}; set images.{image} to one that has it")
+
+
+def read_credential(path: Path, setting: str, origin: str) -> str:
+    value = path.read_text().rstrip("\r\n") if path.exists() else ""
+    if not value:
+        raise NotReady(f"{setting} is missing or empty; it should come from {origin}")
+    return value
+
+
+def hold_lock(daemon: str) -> int:
+    """Takes the node's lock for a daemon until this process ends, so that two pods never run it side by side."""
+    LOCKS.mkdir(mode=0o700, exist_ok=True)
+    descriptor = os.open(LOCKS / f"{daemon}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+
+    def take() -> None:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise NotReady(f"another pod still runs {daemon} on this node") from None
+
+    wait_for(take, every=0.2)
+    return descriptor
+
+
+def start(main: Callable[[], object]) -> None:
+    # As a container's first process, a script would otherwise ignore SIGTERM for the whole grace period.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    try:
+        main()
+    except NotReady as reason:
+        fail(f"Cannot start: {reason}")

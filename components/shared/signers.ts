@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { objectName, section, text } from "./fields";
+
+/** The seconds in a duration as cert-manager spells it. */
+export function secondsOf(duration: string): number {
+  const part = (unit: string): number => Number(new RegExp(`(\\d+)${unit}`).exec(duration)?.[1] ?? 0);
+  return part("h") * 3600 + part("m") * 60 + part("s");
+}
+
+export function duration(shortest: string): z.ZodString {
+  return text(
+    /^(?=.)(\d{1,6}h)?(\d{1,6}m)?(\d{1,6}s)?$/,
+    "a duration in h, m and s, such as 720h; cert-manager has no unit for days",
+  ).refine((value) => secondsOf(value) >= secondsOf(shortest), `must be ${shortest} or longer`);
+}
+
+export const issuerRef = section({
+  name: objectName.describe("The issuer's name."),
+  kind: text(/^[A-Z][A-Za-z0-9]{0,62}$/, "a kind, such as Issuer or ClusterIssuer")
+    .default("Issuer")
+    .describe("Or `ClusterIssuer`."),
+  group: objectName.default("cert-manager.io").describe("The API group of an external issuer."),
+});
+
+export const certificateDuration = duration("1m")
+  .default("720h")
+  .describe("How long a node's certificates live. They are renewed with a third of that left.");
+
+/** Who signs the nodes' certificates: what Issuers hands to Libvirt. */
+export const signers = section({ api: issuerRef, vnc: issuerRef, certificateDuration });
+
+export type Signers = z.output<typeof signers>;
