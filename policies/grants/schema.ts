@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Exemption } from "../model/policy";
 import { policies } from "../rules";
 import { isPrivilege, privilegeSpellings } from "../rules/privileged-scope/privileges";
-import { builtInGrants } from "./built-in";
+import { defaultGrants, optionalGrants } from "./built-in";
 
 const level = z.enum(["mandatory", "advisory", "disabled", "remediate"]);
 
@@ -19,7 +19,9 @@ const namespace = text.regex(/^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/, "must be the nam
 const object = text.regex(/^[A-Z]\w*\/([^*\s]+\*?|\*)$/, 'must be like "DaemonSet/name" or "DaemonSet/prefix-*"');
 const container = text.regex(/^([a-z0-9-]+\*?|\*)$/, 'must be like "name", "prefix-*" or "*"');
 const reason = text.trim().min(1, "must say why");
-const labels = z.record(z.string(), text, { error: 'must be node labels, like {"role": "compute"}' });
+const labelKey = z.string().regex(/^([a-z0-9.-]+\/)?[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$/);
+const labelValue = text.regex(/^([A-Za-z0-9]([\w.-]*[A-Za-z0-9])?)?$/, "is not a value that a node label can have");
+const labels = z.record(labelKey, labelValue, { error: 'must be node labels, like {"example.com/role": "compute"}' });
 const privilege = text.refine(isPrivilege, {
   error: ({ input }) => `${JSON.stringify(input)} is not a privilege; ${suggest(String(input), privilegeSpellings)}`,
 });
@@ -34,7 +36,9 @@ const grant = strict({
 });
 const exempt = z.array(strict({ namespace, object, reason })).optional();
 const selector = labels.refine((value) => Object.keys(value).length > 0, "is empty, and would approve every node");
-const switches = Object.fromEntries(Object.keys(builtInGrants).map((name) => [name, z.boolean().optional()]));
+const switches = Object.fromEntries(
+  Object.keys({ ...defaultGrants, ...optionalGrants }).map((name) => [name, z.boolean().optional()]),
+);
 
 export const grantsFile = strict({
   ...Object.fromEntries(policies.map(({ name }) => [name, section({ exempt })])),

@@ -1,6 +1,6 @@
-import type { Exemption, Grant, Level, Settings } from "../model/policy";
+import type { Grant, Level, Settings } from "../model/policy";
 import { policies } from "../rules";
-import { type BuiltInGrant, builtInGrants, defaultNamespace, defaultSelectors } from "./built-in";
+import { type BuiltInGrant, defaultGrants, defaultNamespace, defaultSelectors, optionalGrants } from "./built-in";
 import { grantsFile, type Section } from "./schema";
 
 export class InvalidGrants extends Error {
@@ -26,13 +26,13 @@ export function parseSettings(contents: unknown): Settings {
     nodeSelector: approvedSelectors[nodes],
   });
   const settings: Settings = { levels: {}, exemptions: {}, approvedSelectors, grants: [...grants], dormantGrants: {} };
-  for (const [name, group] of Object.entries(builtInGrants)) {
-    if (builtIn[name] ?? group.byDefault) settings.grants.push(...group.grants.map(place));
-    else settings.dormantGrants[name] = group.grants.map(place);
+  for (const [name, group] of Object.entries({ ...defaultGrants, ...optionalGrants })) {
+    if (builtIn[name] ?? name in defaultGrants) settings.grants.push(...group.map(place));
+    else settings.dormantGrants[name] = group.map(place);
   }
   for (const { name, level } of policies) {
     settings.levels[name] = levelOf(sections[name]) ?? levelOf(file.all) ?? level;
-    settings.exemptions[name] = exemptionsOf(sections[name]);
+    settings.exemptions[name] = sections[name]?.exempt ?? [];
   }
   return settings;
 }
@@ -40,8 +40,4 @@ export function parseSettings(contents: unknown): Settings {
 /** No policy rewrites a pod, since that would move or restart it. As in the engine, "remediate" then blocks. */
 function levelOf(section: Section | undefined): Level | undefined {
   return section?.enforcementLevel === "remediate" ? "mandatory" : section?.enforcementLevel;
-}
-
-function exemptionsOf(section: Section | undefined): Exemption[] {
-  return section?.exempt ?? [];
 }

@@ -15,7 +15,7 @@ export class Resource {
     const metadata = (key: string): string => root.get("metadata", key).text();
     const kind = ifReadable(() => this.kind);
     const namespace = ifReadable(() => metadata("namespace") || "default");
-    const name = ifReadable(() => metadata("name") || `${metadata("generateName")}*`);
+    const name = ifReadable(() => metadata("name") || metadata("generateName").replace(/.+/, "$&*"));
     this.label = { kind: kind ?? "?", namespace: namespace ?? "?", name: name ?? "?" };
     if (kind && namespace && name) this.identity = { namespace, object: `${kind}/${name}` };
   }

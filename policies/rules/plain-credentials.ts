@@ -5,10 +5,10 @@ import type { Inspection, Policy } from "../model/policy";
 // A name that ends otherwise, such as PASSWORD_FILE or rbd_secret_uuid, only points at a credential.
 const CREDENTIAL_NAME = /(password|passwd|passphrase|token|secret|(secret|private|access|api)[_.-]?key|[_.-]pass)$/i;
 // Switches, paths, and blanks that are filled in later: $(NAME), ${NAME}, {{ name }}, <name>, %(name)s.
-const NOT_A_CREDENTIAL = /^(|true|false|yes|no|on|off|none|null|[01]|[|>[{][-+]?|(\/|\$[({A-Z_]|\{\{|<|%[(s]).*)$/i;
+const NOT_A_CREDENTIAL = /^(|true|false|yes|no|on|off|none|null|[01]|[|>[{][-+]?|([/`]|\$[({\w]|\{\{|<|%[(s]).*)$/i;
 
 // `name = value` or `name: value`, at the start of a line or of an entry in JSON.
-const SETTING = /(?:^[\s-]*(?:export )?["']?|[{,] ?")([\w.-]{1,100})["']?[ \t]{0,80}[=:][ \t]*["']?([^\s"',]*)/g;
+const SETTING = /(?:^[\s-]*(?:export )?["']?|[{,] ?")([\w.-]{1,100})["']?[ \t]{0,80}[=:][ \t]*(["']?)([^\s"',]*)/g;
 const SIGNATURES: [description: string, pattern: RegExp][] = [
   ["a private key", /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----/],
   ["a URL with a password", /:\/\/[^\s/:@]{0,200}:(?![$<{%])[^\s/@]{1,200}@/],
@@ -56,13 +56,16 @@ function credentialIn(name: string, field: Field, encoding: BufferEncoding = "ut
   if (field.isUnknown && !CREDENTIAL_NAME.test(name)) return undefined;
   const text = Buffer.from(field.text(), encoding).toString();
   if (isCredential(name, text.trim())) return "what its name says is a credential";
-  if (text.startsWith("#!")) return signatureIn(text); // A script's variables are code, not settings.
-  const line = text.split("\n").findIndex(setsCredential);
+  const isProgram = /\.(py|js|rb|pl|lua)$/.test(name) || /^#!(?!.*sh\b)/.test(text);
+  const line = text.split("\n").findIndex((candidate) => setsCredential(candidate, isProgram));
   return signatureIn(text) ?? (line >= 0 ? `a credential on its line ${line + 1}` : undefined);
 }
 
-function setsCredential(line: string): boolean {
-  return [...line.matchAll(SETTING)].some(([, name = "", value = ""]) => isCredential(name, value));
+/** In a program, a value without quotes is an expression. */
+function setsCredential(line: string, isProgram: boolean): boolean {
+  return [...line.matchAll(SETTING)].some(
+    ([, name = "", quote, value = ""]) => (quote !== "" || !isProgram) && isCredential(name, value),
+  );
 }
 
 function isCredential(name: string, value: string): boolean {

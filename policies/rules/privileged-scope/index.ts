@@ -89,12 +89,12 @@ function* advice(
   const fits = (grant: Grant): boolean => refused.every((container) => offers(grant, object, container, use));
 
   const nearMiss = settings.grants.find(fits);
-  const [dormant] = Object.entries(settings.dormantGrants).find(([, grants]) => grants.some(fits)) ?? [];
+  const dormant = Object.keys(settings.dormantGrants).filter((name) => settings.dormantGrants[name]?.some(fits));
   if (nearMiss) {
     const nodes = formatLabels(nearMiss.nodeSelector);
     yield `It is granted only in namespace ${nearMiss.namespace}${nodes && `, to pods confined to ${nodes}`}.`;
-  } else if (dormant) {
-    yield `The built-in grant "${dormant}" has it: switch that on in "privileged-scope".builtIn.`;
+  } else if (dormant.length > 0) {
+    yield `A built-in grant has it: switch on "${dormant.join('" or "')}" in "privileged-scope".builtIn.`;
   }
 
   const smallest: Grant = {

@@ -59,6 +59,8 @@ verdicts(
     "an INI setting": file(`[placement]\r\npassword = ${MARKER}\r\n`),
     "a YAML setting": file(`auth:\n  - token: "${MARKER}"`),
     "a setting in one line of JSON": file(JSON.stringify({ user: "nova", password: MARKER })),
+    "a shell variable": file(`#!/bin/bash\nexport OS_PASSWORD=${MARKER}`),
+    "a string in a program": { kind: "ConfigMap", data: { "login.py": `password = "${MARKER}"` } },
     "a Ceph keyring": file(`[client.cinder]\nkey = AQ${"A".repeat(36)}==`),
     "a private key": file(`-----BEGIN EC PRIVATE KEY-----\n${MARKER}`),
     "a VRRP password": file(`authentication {\n  auth_pass ${MARKER}\n}`),

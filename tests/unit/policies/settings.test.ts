@@ -37,6 +37,11 @@ describe("the grants file", () => {
     ["a grant without a reason", granting({ ...grant, reason: " " }), /grants.0.reason: must say why/],
     ["a workload without a kind", granting({ ...grant, workload: "agent" }), /like "DaemonSet\/name"/],
     ["a grant for all namespaces", granting({ ...grant, namespace: "*" }), /one namespace/],
+    [
+      "a label that no node can have",
+      granting({ ...grant, nodeSelector: { a: "b " } }),
+      /nodeSelector.a: is not a value/,
+    ],
     ["an empty selector", { "node-selector": { approved: { all: {} } } }, /would approve every node/],
     ["a workload exempt from privileged-scope", { "privileged-scope": { exempt: [] } }, /"exempt" is not known/],
     ["a list", [], /top level: .*expected object/],
