@@ -5,6 +5,17 @@ import { importDirections } from "./tools/import-directions";
 
 const source = ["**/*.ts"];
 
+/** These return zod schemas, from which the settings' types are inferred. Spelling theirs out would say it all twice. */
+const schemaFactories = [
+  "argsSchema",
+  "daemonFields",
+  "extraMount",
+  "libvirtSection",
+  "novaSection",
+  "poolsOf",
+  "stackSchema",
+];
+
 export default defineConfig(
   globalIgnores(["rendered"]),
   js.configs.recommended,
@@ -19,7 +30,10 @@ export default defineConfig(
     },
     rules: {
       "@typescript-eslint/consistent-type-imports": "error",
-      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/explicit-function-return-type": [
+        "error",
+        { allowExpressions: true, allowedNames: schemaFactories },
+      ],
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
     },

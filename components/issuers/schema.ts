@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { section, toggle } from "../shared/fields";
 import { parseOrThrow } from "../shared/problems";
 import { certificateDuration, duration, issuerRef, secondsOf, type Signers } from "../shared/signers";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { credential } from "../shared/credentials";
 import { daemonFields, tolerations, waitSeconds } from "../shared/daemon-settings";
 import {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 import type { Release } from "../shared/catalogue";
 import { cephClients } from "../shared/ceph-client";
 import { daemonFields, waitSeconds } from "../shared/daemon-settings";

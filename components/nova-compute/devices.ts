@@ -60,6 +60,11 @@ export const mediatedDevices = mapOf(
 ).superRefine((types, context) => {
   const seen = new Set<string>();
   for (const [type, { addresses }] of Object.entries(types)) {
+    // Each type has a section in nova.conf, and sections' names ignore case.
+    if (seen.has(type.toLowerCase())) {
+      context.addIssue({ code: "custom", path: [type], message: "differs from another type only in case; remove one" });
+    }
+    seen.add(type.toLowerCase());
     for (const [index, address] of addresses.entries()) {
       const message = "is listed twice, but a device offers one type; remove one of the two";
       if (seen.has(address)) context.addIssue({ code: "custom", path: [type, "addresses", index], message });

@@ -63,7 +63,7 @@ export function novaPod(settings: NovaComputeSettings, pool: Pool, nova: NovaSec
 }
 
 function probes(reportSeconds: number): Pick<Container, "readinessProbe" | "livenessProbe"> {
-  const probe = (...args: string[]): Container["readinessProbe"] => ({
+  const probe = (...args: string[]): object => ({
     exec: { command: script("probe.sh", ...args) },
     timeoutSeconds: 5,
   });

@@ -5,7 +5,6 @@ import type { DaemonSettings } from "./daemon-settings";
 import { sortedEntries } from "./formats/text";
 import type { Images } from "./images";
 import { type App, labels, type Manifest, metadata, names, product } from "./manifest";
-import type { Mount } from "./mounts";
 import { SettingsError } from "./problems";
 
 export interface Pod extends Omit<types.input.core.v1.PodSpec, "initContainers" | "containers" | "volumes"> {

@@ -1,5 +1,5 @@
 import type { types } from "@pulumi/kubernetes";
-import { z } from "zod";
+import type { z } from "zod";
 import { type Tolerations, tolerations } from "./daemon-settings";
 import { mapOf, section, shortName } from "./fields";
 import { type Images, poolImages } from "./images";

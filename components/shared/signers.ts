@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { objectName, section, text } from "./fields";
 
 /** The seconds in a duration as cert-manager spells it. */
