@@ -1,0 +1,32 @@
+# yaml-language-server: $schema=../docs/stack.schema.json
+# The hypervisors of an OpenStack-Helm cloud whose Ceph is run by Rook. The default grants cover this stack.
+config:
+  openstack-compute:cluster:
+    context: production
+  openstack-compute:release: "2025.1"
+
+  # The console proxy needs `auth_schemes = vencrypt` and a client certificate from the Issuer libvirt-vnc.
+  openstack-compute:controlPlane:
+    profile: openstack-helm
+    consoleUrl: https://novncproxy.cloud.example.com/vnc_auto.html
+    ca: { secret: keystone-tls-api, key: ca.crt } # signs the internal endpoints
+
+  openstack-compute:network:
+    backend: ovs
+    address: { interface: bond0 }
+    migration: { cidr: 198.51.100.0/24 }
+
+  openstack-compute:ceph:
+    rook:
+      user: openstack
+      # Rook writes a CephClient's Secret in its own namespace, so copy it into this one.
+      key: { secret: rook-ceph-client-openstack, key: userKey }
+      conf:
+        monitors: [192.0.2.21:3300, 192.0.2.22:3300, 192.0.2.23:3300]
+      # With no uuid, one is generated. Give Cinder what `pulumi stack output cinder` prints.
+
+  openstack-compute:nova:
+    disks: { type: ceph, ceph: rook, pool: vms }
+    reservedMemoryMiB: 8192
+    conf:
+      DEFAULT: { instance_usage_audit: true, instance_usage_audit_period: hour }
