@@ -53,7 +53,7 @@ function keepalivedPod({ namespace, images, keepalived }: KeepalivedSettings, ga
         image: imageFor("keepalived", images),
         command: script("run-keepalived.sh", String(waitSeconds)),
         resources: keepalived.resources,
-        securityContext: confined(0, 0, ["NET_ADMIN", "NET_RAW"]),
+        securityContext: confined(0, 0, ["NET_ADMIN", "NET_RAW", "SETGID"]),
         readinessProbe: {
           exec: { command: script("probe.sh") },
           periodSeconds: 2,
