@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import { novaConf } from "../../components/nova-compute/conf";
+import { parseNovaCompute } from "../../components/nova-compute/schema";
 import { checkNovaConf, releases } from "../../components/shared/catalogue";
 import { authPluginSection, catalogue, type Entry } from "../../components/shared/catalogue/entries";
 import { osloOption, osloSection, osloValue, writeOslo } from "../../components/shared/formats/oslo";
 import { novaParser, type Parser } from "../support/parsers";
+import { hardwareIn, hardwareSettings } from "../support/parsers/hardware";
 import { accepted, awkwardText, seed } from "../support/parsers/text";
 
 const namesIn = (conf) => Object.keys(conf).flatMap((section) => Object.keys(conf[section]).map((n) => [section, n]));
@@ -77,6 +80,36 @@ for (const release of releases) {
       for (const { conf, expected } of files) {
         assert.deepEqual(await nova.ask("read_declared", writeOslo(conf), namesIn(conf)), expected);
       }
+    });
+
+    it("give back unchanged a credential that the pod writes", async () => {
+      const roundTrip = async (password: string) => {
+        assert.deepEqual(await nova.ask("read_as_from_pod", password), { neutron: { password: [password] } });
+      };
+      await fc.assert(fc.asyncProperty(accepted(osloValue, awkwardText()), roundTrip), { seed, numRuns: 200 });
+    });
+
+    it("find the CPUs and devices that the typed settings name", async () => {
+      const readBack = async (section) => {
+        const settings = parseNovaCompute({
+          release,
+          images: { nova: "example.com/nova:1" },
+          controlPlane: { consoleType: "none" },
+          nova: section,
+        });
+        const text = writeOslo(novaConf(settings, settings.nova));
+        assert.deepEqual(await nova.ask("read_hardware", text), hardwareIn(settings.nova));
+      };
+      await fc.assert(fc.asyncProperty(hardwareSettings, readBack), { seed, numRuns: 60 });
+    });
+
+    it("find the huge pages that an override reserves", async () => {
+      const reserved_huge_pages = ["node:0,size:2048,count:64", "node:1, size:1GB, count:2"];
+      const text = writeOslo(checkNovaConf(release, { DEFAULT: { reserved_huge_pages } }).conf);
+      assert.deepEqual((await nova.ask("read_hardware", text)).reservedPages, {
+        0: { 2048: 64 },
+        1: { "1048576.0": 2 },
+      });
     });
 
     it("refuse a value that skipped the catalogue", async () => {

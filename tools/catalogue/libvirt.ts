@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Entry } from "../../components/shared/catalogue/entries";
 import { unpackedPackages } from "./packages";
 
-/** Debian 12's. It has every option of libvirt 8.0 and 10.0, between which the default images lie. */
+/** Debian 12's, which lies between the versions in the default images. */
 const version = "9.0.0";
 
 /** libvirt lists its options and their types in an Augeas lens per file, as in `bool_entry "listen_tls"`. */

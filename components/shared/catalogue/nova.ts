@@ -42,12 +42,8 @@ export function novaOptions(release: Release, section: string): Map<string, Entr
 
 function checkOption(release: Release, section: string, entry: Entry, value: OsloValue): OsloValue | Fault {
   if (entry.type === "removed") return new Fault(removedOption(release, section, entry));
-  if (entry.secret) {
-    return new Fault(
-      "can hold a credential, and overrides are stored as plain text; " +
-        `give credentials under controlPlane, or move it to ${unchecked} if it holds none`,
-    );
-  }
+  if (entry.secret)
+    return new Fault("can hold a credential, and would be stored as plain text; move it to nova.secretConf");
   if (refersToOption(release, section, String(value))) {
     return new Fault(
       "refers to another option with $, which is not expanded in overrides; " +

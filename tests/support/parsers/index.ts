@@ -42,7 +42,8 @@ export class Parser {
 }
 
 export async function novaParser(release: Release): Promise<Parser> {
-  const PYTHONPATH = resolve(__dirname, "../../../tools/catalogue");
+  const imports = ["tools/catalogue", "components/nova-compute/scripts", "components/shared/scripts"];
+  const PYTHONPATH = imports.map((folder) => resolve(__dirname, "../../..", folder)).join(":");
   return new Parser(await novaPython(release), "nova_parser.py", { PYTHONPATH });
 }
 

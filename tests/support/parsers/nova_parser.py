@@ -4,8 +4,14 @@ import contextlib
 import fnmatch
 import functools
 import tempfile
+import types
 
+import node_options
 import nova_options
+from nova.conf import CONF
+from nova.pci import request, whitelist
+from nova.virt import hardware
+from nova.virt.libvirt.driver import LibvirtDriver
 from oslo_config import cfg
 from serve import serve
 
@@ -58,4 +64,54 @@ def read_declared(text, names):
     return read_options(text, [(section, declaration(section, name)) for section, name in names])
 
 
-serve(read_text, read_declared)
+def read_as_from_pod(value):
+    """A value that the pod's start script writes, as it does a password from a Secret."""
+    return read_text(node_options.as_text({("neutron", "password"): value}), [("neutron", "password")])
+
+
+def read_hardware(text):
+    """What the libvirt driver makes of the options that nova parses only once it runs."""
+    CONF.reset()
+    request.get_alias_from_config.cache_clear()
+    with loaded(CONF, text):
+        aliases = request.get_alias_from_config()
+        return {
+            "dedicatedCpus": sorted(hardware.get_cpu_dedicated_set() or []),
+            "sharedCpus": sorted(hardware.get_cpu_shared_set() or []),
+            "reservedPages": hardware.numa_get_reserved_huge_pages(),
+            "aliases": {name: {"numa_policy": policy, **spec} for name, (policy, [spec]) in aliases.items()},
+            "devices": [describe_device(spec) for spec in whitelist.Whitelist(CONF.pci.device_spec).specs],
+            "mediatedDevices": mediated_devices(),
+        }
+
+
+def describe_device(spec):
+    address = spec.address and spec.address.pci_address_spec
+    return {
+        "vendorId": spec.vendor_id,
+        "productId": spec.product_id,
+        "address": address and f"{address.domain}:{address.bus}:{address.slot}.{address.func}",
+        "interface": spec.dev_name,
+        "tags": spec.get_tags(),
+    }
+
+
+def mediated_devices():
+    # Making a whole driver would connect to libvirt. The method needs only somewhere to put its findings.
+    found = types.SimpleNamespace(
+        pgpu_type_mapping={},
+        pgpu_type_default=None,
+        mdev_type_max_mapping={},
+        mdev_class_mapping={},
+        mdev_classes=set(),
+    )
+    return {
+        name: {
+            "addresses": [address for address, offered in found.pgpu_type_mapping.items() if offered == name],
+            "maxInstances": found.mdev_type_max_mapping.get(name),
+        }
+        for name in LibvirtDriver._get_supported_vgpu_types(found)
+    }
+
+
+serve(read_text, read_as_from_pod, read_declared, read_hardware)
