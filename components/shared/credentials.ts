@@ -42,10 +42,12 @@ export function outputOf(format: z.ZodType<string>, what: string): z.ZodType<Out
 }
 
 export function credential(format: z.ZodType<string, string>, what: string): z.ZodType<Credential, Credential> {
-  return z.union([outputOf(format, what), format, secretRef], {
-    error: ({ input }) =>
-      wrongType(input, "{ secret: NAME, key: KEY }, or text set with `pulumi config set --secret --path`"),
-  });
+  return z
+    .union([outputOf(format, what), format, secretRef], {
+      error: ({ input }) =>
+        wrongType(input, "{ secret: NAME, key: KEY }, or text set with `pulumi config set --secret --path`"),
+    })
+    .meta({ title: "credential" });
 }
 
 /** How a pod's messages name the place that a credential comes from. */

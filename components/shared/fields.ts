@@ -41,7 +41,8 @@ function numeric(expected: string, isValid: (value: number) => boolean): z.ZodTy
   return z
     .union([z.number(), quoted], { error: ({ input }) => wrongType(input, expected) })
     .transform(Number)
-    .refine(isValid, `must be ${expected}`);
+    .refine(isValid, `must be ${expected}`)
+    .meta({ title: expected.replace(/^a /, "") });
 }
 
 export function integer(least: number, most: number): z.ZodType<number, number | string> {
@@ -55,10 +56,11 @@ export function decimal(least: number, most: number): z.ZodType<number, number |
   return numeric(`a number from ${least} to ${most}`, (value) => value >= least && value <= most);
 }
 
-export const toggle = z.union(
-  [z.boolean(), z.stringbool({ truthy: ["true"], falsy: ["false"], error: "must be true or false" })],
-  { error: ({ input }) => wrongType(input, "true or false") },
-);
+export const toggle = z
+  .union([z.boolean(), z.stringbool({ truthy: ["true"], falsy: ["false"], error: "must be true or false" })], {
+    error: ({ input }) => wrongType(input, "true or false"),
+  })
+  .meta({ title: "true or false" });
 
 export function text(pattern: RegExp, expected: string): z.ZodString {
   return z.string().regex(pattern, { error: `must be ${expected}`, abort: true });

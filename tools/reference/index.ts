@@ -1,0 +1,10 @@
+import { stackFileSchema } from "./json-schema";
+import { settingsPage } from "./markdown";
+
+/** The files that are made from the settings' schemas, by their path in the checkout. */
+export function referenceFiles(): Record<string, string> {
+  return {
+    "docs/settings.md": settingsPage(),
+    "docs/stack.schema.json": `${JSON.stringify(stackFileSchema(), undefined, 2)}\n`,
+  };
+}
