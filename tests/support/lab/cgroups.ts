@@ -33,6 +33,8 @@ export async function createCgroups(): Promise<void> {
       }
       await writeFile(join(subtree, "cgroup.clone_children"), "1");
     }
+    // On a busy machine, five hosts would otherwise share the processor time of one process.
+    if (name === "cpu") await writeFile(join(subtree, "cpu.shares"), String(8 * 1024));
     if (name === "devices") {
       // Block devices and /dev/kvm. Denying mknod too would break runc.
       for (const rule of ["b *:* rw", "c 10:232 rw"]) await writeFile(join(subtree, "devices.deny"), rule);

@@ -16,6 +16,7 @@ export function labStack(): Promise<Stack> {
     directory: join(stateDirectory, "stack"),
     env: { KUBECONFIG: kubeconfig },
     prefix: control.networkPrefix,
+    grants: { "privileged-scope": { builtIn: { vtpm: true } } },
   }));
 }
 
@@ -37,6 +38,12 @@ export async function ensureDeployed(changes: Config = {}): Promise<void> {
 export async function destroy(): Promise<Operation> {
   deployed = undefined;
   return (await labStack()).destroy("--skip-preview", "--exclude-protected");
+}
+
+/** The UUID that the stack exports for the lab's Ceph credential. */
+export async function cephUuid(): Promise<string> {
+  const { cinder } = await (await labStack()).outputs<{ cinder: { volumes: { rbd_secret_uuid: string } } }>();
+  return cinder.volumes.rbd_secret_uuid;
 }
 
 function isMap(value: unknown): value is Config {

@@ -127,6 +127,15 @@ export class Host {
     return attempt(this.enter(command), input);
   }
 
+  /** The id of the host's oldest process with this name. */
+  pidOf(program: string): Promise<string> {
+    return this.run(["pgrep", "--oldest", "--exact", program]);
+  }
+
+  async signal(program: string, signal: "KILL" | "STOP"): Promise<void> {
+    await this.run(["kill", `-${signal}`, await this.pidOf(program)]);
+  }
+
   /** Runs a bash script, which stops at its first failure. */
   sh(script: string): Promise<string> {
     return this.run(["bash", "-euo", "pipefail", "-c", script]);

@@ -1,7 +1,7 @@
 // What scenarios use. docs/lab.md describes the lab that it drives.
 export { cephKeySecret, rotateCephKey } from "./ceph";
 export { apiServer, certManager } from "./control-plane";
-export { destroy, ensureDeployed, labStack, up } from "./deployment";
+export { cephUuid, destroy, ensureDeployed, labStack, up } from "./deployment";
 export { Guest, lastTick, virsh } from "./guest";
 export { control, services } from "./host";
 export { discharge, enlist, hypervisor, schedulable } from "./hypervisors";
@@ -22,3 +22,6 @@ export {
   restarts,
   type Workload,
 } from "./workloads";
+export { capture } from "./capture";
+export { connectToConsole, connectToLibvirtd, issueClientCertificates } from "./tls";
+export { holders, sickNote, vips } from "./vips";

@@ -1,6 +1,18 @@
 import type { Config } from "../stack";
 import { cephKeySecret } from "./ceph";
 import { images } from "./images";
+import { sickNote, vips } from "./vips";
+
+const instances = Object.entries(vips).map(([name, { address, prefix, peers }], index): [string, Config] => [
+  name,
+  {
+    interface: "eth1",
+    routerId: 51 + index,
+    addresses: [`${address}/${prefix}`],
+    peers,
+    healthCheck: { command: ["test", "!", "-e", sickNote] },
+  },
+]);
 
 /** All that sets the lab's stack apart from one in production. */
 export const labConfig: Config = {
@@ -9,13 +21,12 @@ export const labConfig: Config = {
     libvirt: images.libvirt,
     nova: images.nova,
     ssh: images.nova,
-    keepalivedGate: images.nova,
-    keepalived: images.keepalived,
     exporter: images.exporter,
+    keepalived: images.keepalived,
+    keepalivedGate: images.nova,
   },
   nodes: { virtType: "qemu" },
-  controlPlane: { profile: "atmosphere" },
-  network: { backend: "ovs" },
+  controlPlane: { profile: "atmosphere", consoleUrl: "https://console.lab.test/vnc_lite.html" },
   ceph: {
     volumes: {
       user: "cinder",
@@ -23,4 +34,12 @@ export const labConfig: Config = {
       conf: { configMap: "ceph-etc", key: "ceph.conf" },
     },
   },
+  nova: {
+    cpu: { mode: "none" },
+    disks: { type: "ceph", ceph: "volumes" },
+    // The guest ignores a request to shut down, for which nova would wait a minute.
+    conf: { DEFAULT: { shutdown_timeout: 1 } },
+  },
+  keepalived: { instances: Object.fromEntries(instances) },
+  rollout: { timeoutSeconds: 240 },
 };

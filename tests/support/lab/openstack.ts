@@ -72,6 +72,8 @@ export async function startOpenStack(): Promise<void> {
   await fillCatalogue();
   await Promise.all(workers.map((daemon) => daemon.start()));
   await Promise.all([createNovaUser(), createGuestImage(), createFlavors()]);
+  const registered = async (): Promise<unknown[]> => (await nova.get<{ services: unknown[] }>("/os-services")).services;
+  await waitFor("nova's conductor and scheduler", async () => (await registered()).length === workers.length, 300);
 }
 
 /** Headless Services with hand-made endpoints, whose names resolve on hosts without kube-proxy too. */

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { step } from "./progress";
 import { attempt, run } from "./shell";
 
-const debianPackages = ["mmdebstrap", "iproute2", "util-linux", "binutils", "python3"];
+const debianPackages = ["mmdebstrap", "iproute2", "util-linux", "binutils", "python3", "tcpdump"];
 
 /** Refuses a machine that cannot hold the lab, and installs what the others lack. */
 export async function prepareMachine(): Promise<void> {

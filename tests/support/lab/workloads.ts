@@ -80,8 +80,11 @@ export class Workload {
     return node.sh(`cat /var/log/pods/*_${String(metadata?.uid)}/*/*.log`);
   }
 
-  async describe(node: Node): Promise<string> {
-    return kubectl(["describe", "pod", await this.podName(node)]);
+  /** Waits until `kubectl describe pod` shows a reason. */
+  async describes(node: Node, reason: RegExp): Promise<void> {
+    const shown = async (): Promise<boolean> =>
+      reason.test(await kubectl(["describe", "pod", await this.podName(node)]));
+    await waitFor(`the description of ${this.name} on ${node.name} to match ${String(reason)}`, shown, 90);
   }
 }
 
