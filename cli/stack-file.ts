@@ -22,7 +22,8 @@ export async function readStackFile(file: string): Promise<unknown> {
     };
     return Object.fromEntries(ownEntries(config));
   } catch (error) {
-    throw new UnreadableInput(`${file}: ${(error as Error).message}`);
+    // An unquoted password that starts with * would be quoted back, as the name of an alias.
+    throw new UnreadableInput(`${file}: ${(error as Error).message.replace(/: .*/s, "")}`);
   }
 }
 

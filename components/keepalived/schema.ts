@@ -8,13 +8,14 @@ import {
   entryName,
   hostPart,
   integer,
+  interfaceName,
   listOf,
   mapOf,
   nodeSelector,
   section,
   toggle,
 } from "../shared/fields";
-import { keepalivedInterface, keepalivedPassword } from "../shared/formats/keepalived";
+import { keepalivedPassword } from "../shared/formats/keepalived";
 import { lineOfText } from "../shared/formats/text";
 import { parseOrThrow, type Problem, report } from "../shared/problems";
 import { site } from "../shared/site";
@@ -29,7 +30,7 @@ const healthCheck = section({
 });
 
 const instanceFields = section({
-  interface: keepalivedInterface.describe("It needs an address of its own, of the same family."),
+  interface: interfaceName.describe("It needs an address of its own, of the same family."),
   routerId: integer(1, 255).describe("Unique on the network segment, which only you can know, so it has no default."),
   addresses: listOf(cidr, 20)
     .min(1, "is empty; give at least one address")

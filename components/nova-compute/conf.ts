@@ -107,6 +107,7 @@ function scriptSettings(settings: NovaComputeSettings, nova: NovaSection, keys: 
     cpus: [...cpusIn(nova.cpu.dedicatedSet), ...cpusIn(nova.cpu.sharedSet)].join(),
     nested: nova.cpu.nested ? { flags: nova.cpu.extraFlags } : undefined,
     vtpm: nova.vtpm,
+    disks: client ? `in the Ceph pool ${nova.disks.pool}` : "in local files",
     volumes: nova.volumes,
     nodePrograms: nodePrograms(nova.volumes),
   };

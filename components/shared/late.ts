@@ -14,11 +14,12 @@ export function isOutput(value: unknown): value is Output<string> {
 export function whenKnown(values: Late[], compute: (known: string[]) => string): Late {
   const pending = values.find(isOutput);
   if (!pending) return compute(values.filter((value) => typeof value === "string"));
-  return pending.apply<string>((known) =>
-    whenKnown(
-      values.map((value) => (value === pending ? known : value)),
-      compute,
-    ) as Output<string>,
+  return pending.apply<string>(
+    (known) =>
+      whenKnown(
+        values.map((value) => (value === pending ? known : value)),
+        compute,
+      ) as Output<string>,
   );
 }
 

@@ -5,7 +5,8 @@ import { join, resolve } from "node:path";
 import fc from "fast-check";
 import { keepalivedConf } from "../../components/keepalived/conf";
 import { keepalived as schema } from "../../components/keepalived/schema";
-import { keepalivedInterface, keepalivedPassword } from "../../components/shared/formats/keepalived";
+import { interfaceName } from "../../components/shared/fields";
+import { keepalivedPassword } from "../../components/shared/formats/keepalived";
 import { run } from "../../tools/toolchain/run";
 import { keepalived } from "../support/parsers";
 import { accepted, awkwardText, seed } from "../support/parsers/text";
@@ -26,7 +27,7 @@ function instance(version: number, family: 4 | 6, extra = {}) {
   return fc.record(
     {
       version: fc.constant(version),
-      interface: accepted(keepalivedInterface, fc.oneof(name, fc.stringMatching(/^[\w.-]{1,15}$/))),
+      interface: accepted(interfaceName, fc.oneof(name, fc.stringMatching(/^[\w.-]{1,15}$/))),
       routerId: count(255),
       addresses: fc.uniqueArray(cidr, { minLength: 1, maxLength: 20, size: "small" }),
       peers: fc.uniqueArray(address(2), { minLength: 2, maxLength: 4 }),

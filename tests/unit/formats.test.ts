@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { keepalivedInterface, keepalivedPassword, writeKeepalived } from "../../components/shared/formats/keepalived";
+import { interfaceName } from "../../components/shared/fields";
+import { keepalivedPassword, writeKeepalived } from "../../components/shared/formats/keepalived";
 import { libvirtValue, writeLibvirt } from "../../components/shared/formats/libvirt";
 import { osloOption, osloSection, osloValue, writeOslo } from "../../components/shared/formats/oslo";
 import { didYouMean } from "../../components/shared/suggest";
@@ -109,7 +110,7 @@ vrrp_instance api {
     ["an empty password", "", /is empty/],
     ["a password that YAML read as a number", 1234567, /quote it/],
   ]);
-  refuses(keepalivedInterface, [["an interface name that Linux would not take", "s3c".repeat(6), /1 to 15/]]);
+  refuses(interfaceName, [["an interface name that Linux would not take", "s3c".repeat(6), /1 to 15/]]);
 
   it("throws on a word that skipped the schemas, without repeating it", () => {
     assert.throws(() => writeKeepalived([["auth_pass", "s3c}"]]), /reads as syntax(?!.*s3c)/);

@@ -11,7 +11,9 @@ NAME = "openstack-compute-libvirt"
 
 def start_outside_pod(command: list[str]) -> subprocess.Popen[bytes]:
     # The shell holds the process back, so the program never runs unless the move has succeeded.
-    process = subprocess.Popen(["bash", "-c", 'read -r && exec "$@" </dev/null', "bash", *command], stdin=subprocess.PIPE)
+    process = subprocess.Popen(
+        ["bash", "-c", 'read -r && exec "$@" </dev/null', "bash", *command], stdin=subprocess.PIPE
+    )
     assert process.stdin
     with process.stdin as release:
         move_out(process.pid)
@@ -51,7 +53,9 @@ def _join(mount: Path, pid: int) -> None:
 def still_inside(pid: int) -> list[str]:
     """The hierarchies in which a process is at or below our own cgroup, unless that is simply the node's."""
     pod, node, moved = (_memberships(process) for process in ("self", "1", str(pid)))
-    return [name or "the unified hierarchy" for name in pod if pod[name] != node[name] and _is_below(moved[name], pod[name])]
+    return [
+        name or "the unified hierarchy" for name in pod if pod[name] != node[name] and _is_below(moved[name], pod[name])
+    ]
 
 
 def _is_below(path: Path, ancestor: Path) -> bool:

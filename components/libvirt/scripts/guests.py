@@ -43,7 +43,13 @@ def load_ceph_driver() -> None:
     Without it they could never attach a first Ceph volume. Opening a disk whose config file does not exist loads the
     driver and then fails, before it reaches any cluster.
     """
-    nothing: dict[str, object] = {"driver": "rbd", "node-name": "none", "pool": "-", "image": "-", "conf": "/nonexistent"}
+    nothing: dict[str, object] = {
+        "driver": "rbd",
+        "node-name": "none",
+        "pool": "-",
+        "image": "-",
+        "conf": "/nonexistent",
+    }
     deadline = time.monotonic() + 60
     try:
         for guest in running():

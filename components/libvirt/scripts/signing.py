@@ -89,7 +89,9 @@ def _await_signature(resource: str) -> Any:
         if "Denied" in conditions or verdict.get("reason") == "Failed":
             raise NotReady(f"cert-manager refused the request: {verdict.get('message')}")
         if time.monotonic() > deadline:
-            raise NotReady(f"the request is not signed: {verdict.get('message', 'nothing answers it; is cert-manager running?')}")
+            raise NotReady(
+                f"the request is not signed: {verdict.get('message', 'nothing answers it; is cert-manager running?')}"
+            )
         pause = min(2 * pause, 2)
 
 

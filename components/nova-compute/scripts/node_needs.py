@@ -9,6 +9,7 @@ from pod import SNAPSHOT, NotReady, require_programs, run, settings
 
 LIBVIRT_SOCKET = "/run/libvirt/libvirt-sock"
 ONLINE_CPUS = Path("/sys/devices/system/cpu/online")
+STATE = Path("/var/lib/nova")
 INITIATOR_NAME = Path("/etc/iscsi/initiatorname.iscsi")
 
 
@@ -27,6 +28,18 @@ def has_cpus() -> None:
         raise NotReady(
             f"nova.cpu names CPU {missing[0]}, but this node has only {online}; correct the sets, or the node's pool"
         )
+
+
+def keeps_its_disks() -> None:
+    """nova looks for every guest's disk where its config says. At a hard reboot it makes a missing one anew, empty."""
+    record, wanted = STATE / "openstack-compute.disks", settings()["disks"]
+    last = record.read_text() if record.exists() else wanted
+    if last != wanted and any(STATE.glob("instances/????????-????-????-????-????????????")):
+        raise NotReady(
+            f"the guests on this node have their disks {last}, but nova.disks now says {wanted}; "
+            f"put the setting or the node's pool back, and change it on an empty node (the record is {record})"
+        )
+    record.write_text(wanted)
 
 
 def has_initiator_name() -> None:

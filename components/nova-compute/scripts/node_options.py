@@ -35,7 +35,9 @@ def _nesting() -> Options:
         nested = MODULES / module / "parameters/nested"
         if nested.exists() and nested.read_text().strip() in ("Y", "1"):
             return {("libvirt", "cpu_model_extra_flags"): ",".join([*settings()["nested"]["flags"], flag])}
-    raise NotReady("this node's KVM allows no nesting; load kvm_intel or kvm_amd with nested=1, or unset nova.cpu.nested")
+    raise NotReady(
+        "this node's KVM allows no nesting; load kvm_intel or kvm_amd with nested=1, or unset nova.cpu.nested"
+    )
 
 
 def _tpm_owner() -> Options:
@@ -66,7 +68,9 @@ def _transport_url(text: str, origin: str) -> str:
         conf.read_string(text)
         return conf["DEFAULT"]["transport_url"].strip("\"'").replace("$$", "$")
     except (configparser.Error, KeyError):
-        raise NotReady(f"controlPlane.transportUrl is no rabbit:// URL, nor a nova.conf with one; correct {origin}") from None
+        raise NotReady(
+            f"controlPlane.transportUrl is no rabbit:// URL, nor a nova.conf with one; correct {origin}"
+        ) from None
 
 
 def as_text(options: Options) -> str:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import node_needs
 import node_options
+from node_needs import STATE
 from node_options import CREDENTIALS
 from pod import SNAPSHOT, NotReady, hold_lock, read_credential, require_programs, run, settings, start, wait_for
 
 RUN = Path("/run/nova")
-STATE = Path("/var/lib/nova")
 SSH_KEYS = Path("/ssh-keys")
 
 
@@ -35,7 +35,9 @@ def write(path: Path, text: str, mode: int = 0o644) -> None:
 def allow_privsep() -> None:
     # The rest of the path is nova's own, so the wrappers for the node's tools come first.
     path = f"/usr/local/sbin:{os.environ['PATH']}"
-    rules = f'Defaults secure_path="{path}"\n#{settings()["uid"]} ALL = (root) NOPASSWD: {shutil.which("privsep-helper")}\n'
+    rules = (
+        f'Defaults secure_path="{path}"\n#{settings()["uid"]} ALL = (root) NOPASSWD: {shutil.which("privsep-helper")}\n'
+    )
     Path("/etc/sudoers").write_text(rules)
 
 
@@ -48,7 +50,12 @@ def configure_ssh() -> None:
     public = run("ssh-keygen", "-y", "-P", "", "-f", str(private))
     private.unlink()
     write(Path("/etc/ssh/ssh_known_hosts"), f"* {public}")
-    options = [f"Port {ssh['port']}", f"IdentityFile {SSH_KEYS}/clientKey", "IdentitiesOnly yes", "StrictHostKeyChecking yes"]
+    options = [
+        f"Port {ssh['port']}",
+        f"IdentityFile {SSH_KEYS}/clientKey",
+        "IdentitiesOnly yes",
+        "StrictHostKeyChecking yes",
+    ]
     # What an earlier system left in nova's home must not vouch for a host.
     write(Path("/etc/ssh/ssh_config"), "\n".join([*options, "UserKnownHostsFile /dev/null", ""]))
 
@@ -83,6 +90,7 @@ def main() -> None:
     user = nova_user()
     os.set_inheritable(hold_lock("nova-compute"), True)
     node_needs.has_cpus()
+    node_needs.keeps_its_disks()
     wait_for(node_needs.has_storage_tools)
     options = wait_for(lambda: {**node_options.of_node(), **node_options.of_credentials()})
     wait_for(configure_ssh)

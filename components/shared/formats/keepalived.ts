@@ -26,11 +26,6 @@ export const keepalivedPassword = word
   .max(8, "is longer than the 8 characters that VRRP uses; shorten it to its first 8")
   .regex(/^[^ ]*$/, "holds a space; remove it");
 
-export const keepalivedInterface = quotedText.regex(
-  /^\w[\w.-]{0,14}$/,
-  'is not an interface name; use 1 to 15 letters, digits or "_.-", as `ip link` shows it',
-);
-
 /** The text of keepalived.conf, in the order given: keepalived needs a name defined before it is used. */
 export function writeKeepalived(tree: KeepalivedBlock): string {
   return tree.flatMap(lines).join("\n") + "\n";

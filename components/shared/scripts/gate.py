@@ -30,7 +30,9 @@ def service_is_ready(name: str) -> None:
         resourceVersion="0",
     )["items"]
     if not slices:
-        raise NotReady(f"Service {name} does not exist or has no endpoints; deploy it, or correct controlPlane.services")
+        raise NotReady(
+            f"Service {name} does not exist or has no endpoints; deploy it, or correct controlPlane.services"
+        )
     endpoints = [endpoint for item in slices for endpoint in item.get("endpoints") or []]
     if not any(endpoint.get("conditions", {}).get("ready", True) for endpoint in endpoints):
         raise NotReady(f"Service {name} has no ready endpoint; look at its pods")

@@ -37,7 +37,9 @@ def call(method: str, group: str, resource: str, body: object = None, **query: s
     if (method, response.status) == ("DELETE", 404):
         return None
     is_status = response.getheader("Content-Type") == "application/json"
-    raise NotReady(f"the Kubernetes API refused {method} {resource}: {json.loads(text)['message'] if is_status else text}")
+    raise NotReady(
+        f"the Kubernetes API refused {method} {resource}: {json.loads(text)['message'] if is_status else text}"
+    )
 
 
 def conditions(item: Any) -> dict[str, Any]:

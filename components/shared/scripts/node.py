@@ -42,7 +42,9 @@ def _configured(key: str) -> str | None:
         return None
     found = pick(json.loads(run("ip", "-json", "address")), source, os.environ["NODE_IP"])
     if not found:
-        where = " ".join(f"{word} {source[field]}" for word, field in (("on", "interface"), ("in", "cidr")) if field in source)
+        where = " ".join(
+            f"{word} {source[field]}" for word, field in (("on", "interface"), ("in", "cidr")) if field in source
+        )
         raise NotReady(f"this node has no address {where}; give it one, or correct network.{key}")
     return found
 
@@ -59,7 +61,9 @@ def pick(links: Any, source: dict[str, str], node_ip: str) -> str | None:
         if network is None or ipaddress.ip_address(entry["local"]) in network
     ]
     own = ipaddress.ip_address(node_ip)
-    matches.sort(key=lambda match: (match[0] != own, match[0].version != own.version, match[1] == match[0].max_prefixlen))
+    matches.sort(
+        key=lambda match: (match[0] != own, match[0].version != own.version, match[1] == match[0].max_prefixlen)
+    )
     return str(matches[0][0]) if matches else None
 
 

@@ -1,0 +1,205 @@
+import os
+import subprocess
+from unittest import mock
+
+import ceph_secrets
+import cgroups
+import guests
+import node_check
+import predecessor
+from harness import ScriptTest
+from identity import Identity
+
+
+class Cgroups(ScriptTest):
+    def setUp(self):
+        super().setUp()
+        self.replace(cgroups, PROC=self.root / "proc")
+
+    def memberships(self, node, pod, moved):
+        for process, text in (("1", node), ("self", pod), ("7", moved)):
+            self.write(f"proc/{process}/cgroup", text)
+
+    def test_joins_every_mounted_hierarchy_known_or_not(self):
+        tree = self.root / "sys/fs/cgroup"
+        for name, text in (
+            ("cpuset/cpuset.cpus", "0-3"),
+            ("cpuset/cpuset.mems", "0"),
+            ("newthing/tasks", ""),
+            ("unified/cgroup.controllers", ""),
+        ):
+            self.write(f"sys/fs/cgroup/{name}", text)
+        kinds = {"cpuset": "cgroup", "newthing": "cgroup", "unified": "cgroup2"}
+        self.write("proc/self/mounts", "".join(f"none {tree}/{name} {kind} rw 0 0\n" for name, kind in kinds.items()))
+        self.memberships("0::/init.scope", "0::/kubepods/a", f"0::/{cgroups.NAME}")
+
+        cgroups.move_out(7)
+
+        self.assertEqual([(tree / name / cgroups.NAME / "cgroup.procs").read_text() for name in kinds], ["7"] * 3)
+        self.assertEqual((tree / "cpuset" / cgroups.NAME / "cpuset.cpus").read_text(), "0-3")
+
+    def test_judges_where_a_process_ended_up(self):
+        for node, pod, moved, inside in [
+            ("1:pids:/\n2:misc:/", "1:pids:/pod\n2:misc:/pod", "1:pids:/ours\n2:misc:/pod", ["misc"]),
+            ("1:rdma:/", "1:rdma:/", "1:rdma:/", []),
+            ("0::/../../init.scope", "0::/", "0::/ours", ["the unified hierarchy"]),
+            ("0::/../../init.scope", "0::/", "0::/../../ours", []),
+        ]:
+            self.memberships(node, pod, moved)
+            self.assertEqual(cgroups.still_inside(7), inside)
+
+    def test_never_runs_the_program_if_the_move_fails(self):
+        self.write("proc/self/mounts", "none /nonexistent/sys/fs/cgroup cgroup2 ro 0 0\n")
+        started, popen = [], subprocess.Popen
+        self.replace(subprocess, Popen=lambda *args, **options: started.append(popen(*args, **options)) or started[0])
+        with self.refuses("cannot leave the pod's cgroups"):
+            cgroups.start_outside_pod(["touch", str(self.root / "ran")])
+        started[0].wait()
+        self.assertFalse((self.root / "ran").exists())
+
+
+class OtherDaemons(ScriptTest):
+    def setUp(self):
+        super().setUp()
+        self.replace(predecessor, PROC=self.root / "proc", log=mock.Mock())
+        self.replace(os, kill=mock.Mock(side_effect=lambda pid, _: self.write(f"proc/{pid}/cmdline", "")))
+        self.write("proc/net/unix", "Num RefCount Protocol Flags Type St Inode Path\n")
+        self.settings["waitSeconds"] = 600
+
+    def process(self, pid, *command):
+        self.write(f"proc/{pid}/comm", f"{os.path.basename(command[0])}\n")
+        self.write(f"proc/{pid}/cmdline", "".join(f"{word}\0" for word in command))
+
+    def test_kills_only_our_own_leftover_and_names_the_nodes_own(self):
+        self.process(10, *predecessor.COMMAND)
+        self.process(11, "/usr/sbin/libvirtd", "--timeout", "120")
+        self.process(12, "qemu-system-x86", *predecessor.COMMAND[1:])
+
+        predecessor.end_leftover_libvirtd()
+
+        self.assertEqual([call.args[0] for call in os.kill.call_args_list], [10])
+        with self.refuses("already runs /usr/sbin/libvirtd, as process 11"):
+            predecessor.check_no_other_libvirtd()
+
+    def test_notices_socket_activation(self):
+        predecessor.check_no_other_libvirtd()
+        self.write("proc/net/unix", "0: 00000002 00000000 00010000 0001 01 9 /run/libvirt/libvirt-sock\n")
+        with self.refuses("already listens on libvirt's socket"):
+            predecessor.check_no_other_libvirtd()
+
+
+class NodeCheck(ScriptTest):
+    def test_wants_kvm(self):
+        self.replace(node_check, KVM=self.root / "kvm")
+        with self.refuses("no /dev/kvm.*nodes.virtType"):
+            node_check.open_kvm_to_qemu()
+
+    def test_puts_qemu_in_the_group_of_the_nodes_kvm(self):
+        device, groups = mock.Mock(), self.write("group", "")
+        self.replace(node_check, KVM=device, GROUPS=groups, qemu_user=lambda: "nova")
+        device.stat.return_value = mock.Mock(st_mode=0o600, st_gid=0)
+        with self.refuses("only root may open /dev/kvm"):
+            node_check.open_kvm_to_qemu()
+        device.stat.return_value = mock.Mock(st_mode=0o660, st_gid=4321)
+        node_check.open_kvm_to_qemu()
+        self.assertEqual(groups.read_text(), "node-kvm:x:4321:nova\n")
+
+    def test_wants_hugepages_reserved_and_mounted(self):
+        self.replace(
+            node_check,
+            HUGEPAGES=self.root,
+            MOUNTS=self.write("mounts", "a /dev/hugepages hugetlbfs rw,pagesize=2M 0 0\n"),
+        )
+        self.write("hugepages-1048576kB/nr_hugepages", "0\n")
+        with self.refuses("no hugepages of 1Gi"):
+            node_check.check_hugepages("1Gi")
+        self.write("hugepages-1048576kB/nr_hugepages", "8\n")
+        with self.refuses("no hugetlbfs with pages of 1Gi"):
+            node_check.check_hugepages("1Gi")
+        self.write("mounts", "a /dev/hugepages1G hugetlbfs rw,pagesize=1024M 0 0\n")
+        node_check.check_hugepages("1Gi")
+
+    def test_refuses_an_older_libvirt(self):
+        self.replace(node_check, LAST_VERSION=self.write("version", "10.0.0\n"))
+        node_check.check_version("10.0.0")
+        node_check.check_version("10.10.0")
+        with self.refuses("has libvirt 9.0.0.*10.0.0"):
+            node_check.check_version("9.0.0")
+
+
+class CephKeys(ScriptTest):
+    def setUp(self):
+        super().setUp()
+        self.replace(
+            ceph_secrets,
+            SNAPSHOT=self.root,
+            KEYS=self.root / "keys",
+            SECRETS=self.root,
+            CEPH_CONF=self.root / "ceph/ceph.conf",
+            run=mock.Mock(),
+            log=mock.Mock(),
+        )
+        self.settings["ceph"] = {name: {"origin": f"Secret {name}"} for name in "ab"}
+        for name in "ab":
+            self.write(f"ceph-{name}.uuid", f"uuid-{name}")
+            self.write(f"ceph-{name}.conf", "[global]\n")
+
+    def test_places_good_keys_privately_and_names_the_entry_of_a_bad_one(self):
+        self.write("keys/a", "AAAA\n")
+        secrets = ceph_secrets.CephSecrets()
+        self.assertEqual(
+            secrets.refresh(running=False), ["ceph.b.key is missing or empty; it should come from Secret b"]
+        )
+        placed = self.root / "uuid-a.base64"
+        self.assertEqual((placed.read_text(), placed.stat().st_mode & 0o777), ("AAAA", 0o600))
+
+        self.write("keys/b", "key = marker")
+        (problem,) = secrets.refresh(running=True)
+        self.assertRegex(problem, "^ceph.b.key is not a Ceph key")
+        self.assertNotIn("marker", problem)
+
+    def test_hands_a_new_key_over_once_and_not_as_an_argument(self):
+        for name in "ab":
+            self.write(f"keys/{name}", "AAAA")
+        secrets = ceph_secrets.CephSecrets()
+        secrets.refresh(running=False)
+        self.write("keys/b", "BBBB")
+        secrets.refresh(running=True)
+        secrets.refresh(running=True)
+        (call,) = ceph_secrets.run.call_args_list
+        self.assertEqual(call.kwargs, {"stdin": b"BBBB"})
+        self.assertIn("uuid-b", call.args)
+        self.assertNotIn("BBBB", " ".join(call.args))
+
+    def test_gives_qemu_a_ceph_conf_only_if_all_entries_agree(self):
+        self.write("ceph-b.conf", "[global]\nfsid = other\n")
+        ceph_secrets.share_ceph_conf()
+        self.assertFalse(ceph_secrets.CEPH_CONF.exists())
+        self.write("ceph-b.conf", "[global]\n")
+        ceph_secrets.share_ceph_conf()
+        self.assertEqual(ceph_secrets.CEPH_CONF.read_text(), "[global]\n")
+
+
+class Files(ScriptTest):
+    def test_frees_the_start_of_a_long_console_log_only(self):
+        self.replace(guests, INSTANCES=self.root, run=mock.Mock())
+        self.write("quiet/console.log", "x")
+        noisy = self.root / "noisy/console.log"
+        noisy.parent.mkdir()
+        noisy.write_bytes(os.urandom(5 * 2**20))
+        guests.trim_console_logs()
+        guests.run.assert_called_once_with("fallocate", "--punch-hole", "--length", str(3 * 2**20), str(noisy))
+
+    def test_replaces_a_certificate_with_its_key_and_keeps_no_old_key(self):
+        identity = Identity("api", self.root.resolve(), ("server",))
+        self.write("server-key.pem", "left by a chart")
+        for version in ("one", "two"):
+            generation = identity.new_generation()
+            for name in ("key", "cert", "ca"):
+                (generation / f"{name}.pem").write_text(version)
+            identity.switch_to(generation)
+            self.assertEqual(
+                {(self.root / f"{name}.pem").read_text() for name in ("server-key", "server-cert", "ca-cert")},
+                {version},
+            )
+        self.assertEqual(len(list(self.root.glob("generation-*"))), 1)

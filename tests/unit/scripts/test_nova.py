@@ -1,0 +1,66 @@
+import node_needs
+import node_options
+from harness import ScriptTest
+
+URL = "rabbit://nova:a%24b@rabbitmq:5672/nova"
+
+
+class Credentials(ScriptTest):
+    def read(self, setting, text):
+        self.replace(node_options, CREDENTIALS=self.root)
+        self.settings["secretOptions"] = [{"setting": setting, "origin": "Secret s", "options": [["a", "b"]]}]
+        self.write(setting, text)
+        return node_options.of_credentials()[("a", "b")]
+
+    def test_takes_the_transport_url_bare_or_from_a_whole_nova_conf(self):
+        self.assertEqual(self.read("controlPlane.transportUrl", f"{URL}\n"), URL)
+        conf = f"[DEFAULT]\ntransport_url = {URL}\n[oslo_messaging_notifications]\ntransport_url = other\n[pci]\nalias = 1\nalias = 2\n"
+        self.assertEqual(self.read("controlPlane.transportUrl", conf), URL)
+
+    def test_refuses_without_repeating_the_value(self):
+        for setting, text, message in [
+            ("controlPlane.transportUrl", "http://nova:marker@rabbitmq:15672", "no rabbit:// URL"),
+            ("controlPlane.keystone.password", "marker\n[DEFAULT]", "line break"),
+            ("controlPlane.keystone.password", "\n", "missing or empty"),
+        ]:
+            with self.refuses(f"^{setting} .*{message}.*Secret s") as caught:
+                self.read(setting, text)
+            self.assertNotIn("marker", str(caught.exception))
+
+
+class Needs(ScriptTest):
+    def test_names_a_cpu_that_the_node_lacks(self):
+        self.replace(node_needs, ONLINE_CPUS=self.write("online", "0-3,8\n"))
+        self.settings["cpus"] = "0,3,8"
+        node_needs.has_cpus()
+        self.settings["cpus"] = "3,4"
+        with self.refuses("names CPU 4, but this node has only 0-3,8"):
+            node_needs.has_cpus()
+
+    def test_wants_the_nodes_own_initiator_name(self):
+        self.replace(node_needs, INITIATOR_NAME=self.write("name", "GenerateName=yes\n"))
+        with self.refuses("names no initiator"):
+            node_needs.has_initiator_name()
+        self.write("name", "## a comment\nInitiatorName=iqn.2004-10.com.example:1\n")
+        node_needs.has_initiator_name()
+
+    def test_moves_disks_elsewhere_only_on_an_empty_node(self):
+        self.replace(node_needs, STATE=self.root)
+        self.write("instances/_base/image", "")
+        for place in ("in local files", "in the Ceph pool vms"):
+            self.settings["disks"] = place
+            node_needs.keeps_its_disks()
+        self.write("instances/457eb676-33da-42ec-9a8c-9293d545c337/console.log", "")
+        node_needs.keeps_its_disks()
+        self.settings["disks"] = "in local files"
+        with self.refuses("have their disks in the Ceph pool vms, but nova.disks now says in local files"):
+            node_needs.keeps_its_disks()
+
+    def test_adds_the_vendors_flag_for_nesting_if_the_node_allows_it(self):
+        self.replace(node_options, MODULES=self.root)
+        self.settings["nested"] = {"flags": ["pcid"]}
+        self.write("kvm_amd/parameters/nested", "0\n")
+        with self.refuses("allows no nesting"):
+            node_options._nesting()
+        self.write("kvm_amd/parameters/nested", "1\n")
+        self.assertEqual(node_options._nesting(), {("libvirt", "cpu_model_extra_flags"): "pcid,svm"})

@@ -1,0 +1,116 @@
+import os
+import socket
+from unittest import mock
+
+import gate
+import kube
+import node
+import pod
+from harness import ScriptTest
+
+
+class Waiting(ScriptTest):
+    def test_says_each_reason_once_and_clears_it_when_the_cause_goes(self):
+        self.settings["waitSeconds"] = 600
+        check = mock.Mock(side_effect=[pod.NotReady("a"), pod.NotReady("a"), pod.NotReady("b"), 7])
+        self.assertEqual(pod.wait_for(check, every=0), 7)
+        self.assertEqual(pod.log.call_args_list, [mock.call("Waiting: a"), mock.call("Waiting: b")])
+        self.assertEqual(pod.STATUS.read_text(), "")
+
+    def test_leaves_the_reason_as_the_termination_message_at_the_deadline(self):
+        with self.assertRaises(SystemExit):
+            pod.wait_for(mock.Mock(side_effect=pod.NotReady("no address")))
+        self.assertEqual(pod.STATUS.read_text(), "Gave up after 0 s: no address")
+
+    def test_gives_a_lock_to_one_holder_at_a_time(self):
+        held = pod.hold_lock("libvirt")
+        with self.assertRaises(SystemExit):
+            pod.hold_lock("libvirt")
+        self.assertIn("another pod still runs libvirt", pod.STATUS.read_text())
+        os.close(held)
+        os.close(pod.hold_lock("libvirt"))
+
+    def test_names_the_programs_that_an_image_lacks(self):
+        with self.refuses("lacks no-such-program; set images.nova"):
+            pod.require_programs("nova", ["bash", "no-such-program"])
+
+
+@mock.patch.dict(os.environ, NODE_NAME="node1")
+class Gate(ScriptTest):
+    def answer(self, *items):
+        self.replace(kube, call=mock.Mock(return_value={"items": list(items)}))
+
+    def test_tells_an_absent_agent_from_an_unready_one(self):
+        def agent(ready):
+            return {"metadata": {"name": "agent-x"}, "status": {"conditions": [{"type": "Ready", "status": ready}]}}
+
+        self.answer()
+        with self.refuses("no network agent .* on node node1"):
+            gate.agent_is_ready("a=b")
+        self.answer(agent("False"))
+        with self.refuses("agent-x on node node1 is not ready"):
+            gate.agent_is_ready("a=b")
+        self.answer(agent("True"))
+        gate.agent_is_ready("a=b")
+        self.assertEqual(kube.call.call_args.kwargs["fieldSelector"], "spec.nodeName=node1")
+
+    def test_wants_a_ready_endpoint(self):
+        self.answer({"endpoints": None}, {"endpoints": [{"conditions": {"ready": False}}]})
+        with self.refuses("Service nova-api has no ready endpoint"):
+            gate.service_is_ready("nova-api")
+
+
+def link(name, *addresses):
+    def entry(text, flags):
+        local, prefix = text.split("/")
+        family, scope = "inet6" if ":" in local else "inet", "link" if local.startswith("fe80") else "global"
+        return {
+            "family": family,
+            "local": local,
+            "prefixlen": int(prefix),
+            "scope": scope,
+            **dict.fromkeys(flags, True),
+        }
+
+    return {"ifname": name, "addr_info": [entry(text, flags) for text, *flags in map(str.split, addresses)]}
+
+
+LINKS = [
+    link("eth0", "203.0.113.5/24", "10.0.0.5/24"),
+    link("eth1", "198.51.100.9/32", "198.51.100.5/24", "198.51.100.200/24", "fe80::1/64"),
+    link("eth2", "2001:db8::200/64", "2001:db8::5/64", "2001:db8::abc/64 temporary"),
+]
+
+
+@mock.patch.dict(os.environ, NODE_IP="10.0.0.5")
+class Node(ScriptTest):
+    def test_uses_the_kubelets_address_unless_told_otherwise(self):
+        self.settings["network"] = {}
+        self.assertEqual((node.address(), node.migration_address()), ("10.0.0.5", "10.0.0.5"))
+
+    def test_picks_the_nodes_own_address_and_never_a_virtual_one(self):
+        for source, expected in [
+            ({"interface": "eth0"}, "10.0.0.5"),
+            ({"cidr": "203.0.113.0/24"}, "203.0.113.5"),
+            ({"interface": "eth1"}, "198.51.100.5"),
+            ({"cidr": "2001:db8::/64"}, "2001:db8::5"),
+            ({"interface": "eth1", "cidr": "::/0"}, None),
+        ]:
+            self.assertEqual(node.pick(LINKS, source, "10.0.0.5"), expected, source)
+
+    def test_names_the_migration_network_that_it_has_no_address_in(self):
+        self.settings["network"] = {"migration": {"cidr": "192.0.2.0/24"}}
+        self.replace(node, run=mock.Mock(return_value="[]"))
+        with self.refuses("no address in 192.0.2.0/24; .* network.migration"):
+            node.migration_address()
+
+    def test_refuses_a_name_that_does_not_resolve_or_fit_a_certificate(self):
+        self.settings["hostName"] = "fqdn"
+        self.replace(
+            socket, getaddrinfo=mock.Mock(side_effect=[socket.gaierror(), [(0, 0, 0, "x" * 65)], [(0, 0, 0, "x" * 64)]])
+        )
+        with self.refuses("does not resolve"):
+            node.host_name()
+        with self.refuses("longer than the 64 characters"):
+            node.host_name()
+        self.assertEqual(node.host_name(), "x" * 64)
