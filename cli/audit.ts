@@ -1,9 +1,10 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { policies } from "../policies/checks";
 import { asJson, asSarif, asText } from "./audit/formats";
-import { readSettings, readText, UnreadableInput } from "./audit/input";
+import { readSettings } from "./audit/grants";
 import { type Audit, auditFile } from "./audit/manifests";
 import { YamlFile } from "./audit/yaml";
+import { readText, UnreadableInput } from "./input";
 
 interface Options {
   grants?: string;

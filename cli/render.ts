@@ -4,7 +4,7 @@ import { parseStack } from "../components/config";
 import { render as renderStack } from "../components/render";
 import type { Manifest } from "../components/shared/manifest";
 import { formatPath, SettingsError } from "../components/shared/problems";
-import { UnreadableInput } from "./audit/input";
+import { UnreadableInput } from "./input";
 import { readStackFile } from "./stack-file";
 
 interface Options {

@@ -3,8 +3,8 @@ import { sortedEntries } from "./formats/text";
 import { type Late, whenKnown } from "./late";
 import type { Manifest } from "./manifest";
 
-/** A hash of the objects' data. On a pod template, it makes the pods outdated when their files change. */
-export function checksum(objects: Manifest[]): Late {
+/** A hash of a pod's spec and of the objects behind its mounts. It makes pods outdated when only their files change. */
+export function checksum(spec: object, objects: Manifest[]): Late {
   const parts = objects.flatMap(({ metadata, data = {}, stringData = {} }) => [
     ...sortedEntries(data).flat(),
     ...sortedEntries(stringData).flatMap(([name, value]) => [
@@ -12,7 +12,16 @@ export function checksum(objects: Manifest[]): Late {
       whenKnown([value], ([secret = ""]) => disguise(secret, `${metadata.namespace ?? ""}/${name}`)),
     ]),
   ]);
-  return whenKnown(parts, (known) => createHash("sha256").update(JSON.stringify(known)).digest("hex"));
+  return whenKnown(parts, (known) =>
+    createHash("sha256")
+      .update(JSON.stringify([spec, known], inKeyOrder))
+      .digest("hex"),
+  );
+}
+
+function inKeyOrder(_key: string, value: unknown): unknown {
+  const isMap = typeof value === "object" && value !== null && !Array.isArray(value);
+  return isMap ? Object.fromEntries(sortedEntries({ ...value })) : value;
 }
 
 const disguised = new Map<string, string>();

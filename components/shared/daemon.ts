@@ -60,7 +60,10 @@ export function daemonSet(daemon: Daemon): Manifest {
     spec: {
       selector: { matchLabels },
       updateStrategy: { type: "OnDelete" },
-      template: { metadata: { labels: matchLabels, annotations: { [`${product}/hash`]: checksum(objects) } }, spec },
+      template: {
+        metadata: { labels: matchLabels, annotations: { [`${product}/hash`]: checksum(spec, objects) } },
+        spec,
+      },
     },
     after: [...daemon.needs, ...objects],
   };

@@ -1,17 +1,14 @@
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { isOutput } from "./late";
-import { notPlain, wrongType } from "./problems";
+import { wrongType } from "./problems";
 
 export type WithDefault<T> = z.ZodDefault<z.ZodType<T, T>>;
 
 /** A group of settings that refuses any other key. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   return z.strictObject(shape, {
-    error: ({ code, input }) => {
-      if (code !== "unrecognized_keys") return undefined;
-      return isOutput(input) ? notPlain : Object.keys(shape).join(", ");
-    },
+    error: ({ code }) => (code === "unrecognized_keys" ? Object.keys(shape).join(", ") : undefined),
   });
 }
 
@@ -25,6 +22,7 @@ export function mapOf<Value extends z.ZodType>(
   return z.preprocess(
     (input: Record<string, z.input<Value>>, context) => {
       if (!isSmall(input)) context.addIssue(`has more than ${limit} entries; merge or remove some`);
+      if (isOutput(input)) context.addIssue({ code: "custom", input });
       return input;
     },
     z.record(key, value),

@@ -20,7 +20,7 @@ export class SettingsError extends Error {
 
 /** Parses settings, or throws every problem in them at once. */
 export function parseOrThrow<T>(schema: z.ZodType<T>, input: unknown): T {
-  const result = schema.safeParse(input, { error: describe });
+  const result = schema.safeParse(input, { error: describe, reportInput: true });
   if (result.success) return result.data;
   throw new SettingsError(withoutInherited(result.error.issues.flatMap(toProblems)));
 }
@@ -42,14 +42,15 @@ export function formatPath(path: PropertyKey[]): string {
     .replace(/^\./, "");
 }
 
-export const notPlain = "is a Pulumi Output, but only credentials and UUIDs may be; pass a plain value";
+export const notPlain = "is a secret or an Output, which only a credential or a UUID may be; give a plain value";
 
 const kinds: Record<string, string> = { string: "text", array: "a list", object: "a map", record: "a map" };
 
 export function wrongType(input: unknown, expected: string): string {
   if (input === undefined) return `is missing; set it to ${expected}`;
-  if (input === null || input === "") return `is empty; set it to ${expected}, or remove the key`;
-  return isOutput(input) ? notPlain : `must be ${expected}`;
+  if (input === null || input === "") return `is empty; set it to ${expected}, or remove the key if it is optional`;
+  if (typeof input === "string" && input.includes("\u00a0")) return "holds a no-break space; retype it as a plain one";
+  return `must be ${expected}`;
 }
 
 function describe(issue: z.core.$ZodRawIssue): string | undefined {
@@ -71,9 +72,9 @@ function describe(issue: z.core.$ZodRawIssue): string | undefined {
 
 function toProblems(issue: z.core.$ZodIssue): Problem[] {
   const nested = (issues: z.core.$ZodIssue[]): Problem[] => under(issue.path, issues.flatMap(toProblems));
+  if (isOutput(issue.input)) return [{ path: issue.path, message: notPlain }];
   switch (issue.code) {
     case "unrecognized_keys":
-      if (issue.message === notPlain) return [issue];
       return issue.keys.map((key) => ({ path: [...issue.path, key], message: unknownKey(key, issue.message) }));
     case "invalid_key":
       return nested(issue.issues);

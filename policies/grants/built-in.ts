@@ -71,6 +71,16 @@ export const defaultGrants: Record<string, BuiltInGrant[]> = {
   ],
 };
 
+/** By policy. A grants file that has a section for the policy replaces these. */
+export const defaultExemptions: Record<string, { object: string; reason: string }[]> = {
+  "image-digest": [
+    {
+      object: "DaemonSet/compute-exporter",
+      reason: "No digest is on record for its default image, and it is unprivileged.",
+    },
+  ],
+};
+
 const blockDevices = [
   ...nova(["gate", "nova-compute", "sshd"], {
     hostPID: "The node's own storage tools are reached through its first process.",

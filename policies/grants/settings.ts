@@ -1,6 +1,13 @@
 import type { Grant, Level, Settings } from "../model/policy";
 import { policies } from "../rules";
-import { type BuiltInGrant, defaultGrants, defaultNamespace, defaultSelectors, optionalGrants } from "./built-in";
+import {
+  type BuiltInGrant,
+  defaultExemptions,
+  defaultGrants,
+  defaultNamespace,
+  defaultSelectors,
+  optionalGrants,
+} from "./built-in";
 import { grantsFile, type Section } from "./schema";
 
 export class InvalidGrants extends Error {
@@ -32,7 +39,9 @@ export function parseSettings(contents: unknown): Settings {
   }
   for (const { name, level } of policies) {
     settings.levels[name] = levelOf(sections[name]) ?? levelOf(file.all) ?? level;
-    settings.exemptions[name] = sections[name]?.exempt ?? [];
+    settings.exemptions[name] = sections[name]
+      ? (sections[name].exempt ?? [])
+      : (defaultExemptions[name] ?? []).map((exemption) => ({ ...exemption, namespace }));
   }
   return settings;
 }

@@ -110,7 +110,7 @@ vrrp_instance api {
     ["an empty password", "", /is empty/],
     ["a password that YAML read as a number", 1234567, /quote it/],
   ]);
-  refuses(interfaceName, [["an interface name that Linux would not take", "s3c".repeat(6), /1 to 15/]]);
+  refuses(interfaceName, [["an interface name that Linux would not take", "s3c".repeat(6), /interface's name/]]);
 
   it("throws on a word that skipped the schemas, without repeating it", () => {
     assert.throws(() => writeKeepalived([["auth_pass", "s3c}"]]), /reads as syntax(?!.*s3c)/);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { parseAllDocuments } from "yaml";
+import { checkAsWritten } from "../../components/stack-file";
 
 const dev = readFileSync("Pulumi.dev.yaml", "utf8");
 
@@ -36,6 +37,19 @@ describe("computectl render", () => {
     );
     assert.match(stdout, /volumes: "<placeholder: secret>"/);
     assert.doesNotMatch(stdout, /marker/);
+  });
+
+  it("refuses, as `pulumi up` does, what Pulumi would misread and a secret that would reach a ConfigMap", () => {
+    const changes = [
+      ["routerId: 51", "routerId: 051", /keepalived.instances.api.routerId: .*octal/],
+      ["{ openstack-compute-node: enabled }", "{ bought: 2025-01-01 }", /nodes.selector.bought: looks like a date/],
+      ["disks:", "conf: { DEFAULT: { console_host: { secure: v1:a } } }\n    disks:", /console_host: is a secret/],
+    ] as const;
+    for (const [right, wrong, message] of changes) {
+      assert.match(renderText(dev.replace(right, wrong)).stderr, message);
+      assert.throws(() => checkAsWritten(dev.replace(right, wrong)), message);
+    }
+    checkAsWritten(dev.replace("{ secret: cinder-volume-rbd-keyring, key: key }", "{ secure: v1:a }"));
   });
 
   it("exits 1 with every problem and no manifest", () => {

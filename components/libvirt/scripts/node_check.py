@@ -84,9 +84,7 @@ def check_hugepages(size: str) -> None:
     kib = _kib(size)
     reserved = HUGEPAGES / f"hugepages-{kib}kB/nr_hugepages"
     if not reserved.exists() or int(reserved.read_text()) == 0:
-        raise NotReady(
-            f"this node has no hugepages of {size}; reserve some on its kernel command line, or correct libvirt.hugepages"
-        )
+        raise NotReady(f"this node has no hugepages of {size}; reserve some at boot, or correct libvirt.hugepages")
     mounted = re.findall(r" hugetlbfs \S*pagesize=(\d+[KMG])", MOUNTS.read_text())
     if kib not in map(_kib, mounted):
         raise NotReady(f"no hugetlbfs with pages of {size} is mounted; mount one under /dev on the node")

@@ -49,7 +49,7 @@ def issue(identity: Identity, request: dict[str, Any]) -> None:
         raise NotReady(f"the issuer gives no CA certificate to trust; set issuers.{identity.purpose} to one that does")
     (generation / "cert.pem").write_bytes(base64.b64decode(status["certificate"]))
     (generation / "ca.pem").write_bytes(base64.b64decode(status["ca"]))
-    record = {"request": request, **_validity(generation / "cert.pem")}
+    record: dict[str, Any] = {"request": request, **_validity(generation / "cert.pem")}
     (generation / "record.json").write_text(json.dumps(record))
     # After a power cut, `current` must not lead to empty files.
     run("sync", *map(str, generation.iterdir()))

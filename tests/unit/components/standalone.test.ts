@@ -60,7 +60,7 @@ describe("the components in someone else's program", () => {
       { nodes: { selector: pulumi.output({}) } },
       { nodes: { uid: pulumi.output(1) } },
     ]) {
-      assert.throws(() => new Monitoring("e", args), /: is a Pulumi Output/);
+      assert.throws(() => new Monitoring("e", args), /: is a secret or an Output/);
     }
   });
 });

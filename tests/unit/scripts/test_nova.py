@@ -14,7 +14,7 @@ class Credentials(ScriptTest):
 
     def test_takes_the_transport_url_bare_or_from_a_whole_nova_conf(self):
         self.assertEqual(self.read("controlPlane.transportUrl", f"{URL}\n"), URL)
-        conf = f"[DEFAULT]\ntransport_url = {URL}\n[oslo_messaging_notifications]\ntransport_url = other\n[pci]\nalias = 1\nalias = 2\n"
+        conf = f"[DEFAULT]\ntransport_url = {URL}\n[other]\ntransport_url = other\n[pci]\nalias = 1\nalias = 2\n"
         self.assertEqual(self.read("controlPlane.transportUrl", conf), URL)
 
     def test_refuses_without_repeating_the_value(self):
