@@ -19,11 +19,17 @@ export const cluster = {
   /** Returns standard output; a refusal throws, with the server's message. */
   kubectl: (...args: string[]) => controlPlane.kubectl(args),
 
+  withoutCertManager: <T>(action: () => Promise<T>) => controlPlane.withoutCertManager(action),
+
   /** Applies objects on the server's side. Flags such as `--dry-run=server` and `--as` pass through. */
   async apply(objects: object[], ...flags: string[]): Promise<string> {
     const list = JSON.stringify({ apiVersion: "v1", kind: "List", items: objects });
     return controlPlane.kubectl(["apply", "--server-side", "--filename=-", ...flags], list);
   },
+
+  /** Creates an object, for an identity that may not patch. */
+  create: (object: object, ...flags: string[]) =>
+    controlPlane.kubectl(["create", "--filename=-", ...flags], JSON.stringify(object)),
 
   /** One object, such as `daemonset/compute-exporter`, or undefined if there is none. */
   async get<T = KubernetesObject>(namespace: string, reference: string): Promise<T | undefined> {

@@ -13,6 +13,7 @@ import { waitFor } from "./wait";
 export class ControlPlane {
   readonly kubeconfig: string;
   private binaries = "";
+  private certManager?: ChildProcess;
   private readonly daemons: ChildProcess[] = [];
 
   constructor(
@@ -33,7 +34,7 @@ export class ControlPlane {
     await waitFor("cert-manager's definitions", () =>
       this.kubectl(["wait", "--for=condition=Established", "crd", "--all"]),
     );
-    this.launch(binary, {});
+    this.certManager = this.launch(binary, {});
     this.launch(join(binaries, "kube-controller-manager"), {
       kubeconfig: this.kubeconfig,
       "secure-port": 0,
@@ -53,6 +54,12 @@ export class ControlPlane {
   async kubectl(args: string[], input?: string): Promise<string> {
     const scope = ["--kubeconfig", this.kubeconfig, "--cache-dir", join(this.directory, "kubectl")];
     return run(join(this.binaries, "kubectl"), [...scope, ...args], { input });
+  }
+
+  /** Runs `action` while cert-manager is frozen, so that whatever waits for it goes on waiting. */
+  async withoutCertManager<T>(action: () => Promise<T>): Promise<T> {
+    this.certManager?.kill("SIGSTOP");
+    return action().finally(() => this.certManager?.kill("SIGCONT"));
   }
 
   private async startEtcd(): Promise<string> {
@@ -108,11 +115,13 @@ export class ControlPlane {
     await writeFile(this.kubeconfig, JSON.stringify(kubeconfig));
   }
 
-  private launch(program: string, flags: Record<string, string | number | boolean>): void {
+  private launch(program: string, flags: Record<string, string | number | boolean>): ChildProcess {
     const log = openSync(this.logOf(program), "w");
     const args = Object.entries(flags).map(([name, value]) => `--${name}=${String(value)}`);
     const env = { ...process.env, KUBECONFIG: this.kubeconfig };
-    this.daemons.push(spawn(program, args, { cwd: this.directory, env, stdio: ["ignore", log, log] }));
+    const daemon = spawn(program, args, { cwd: this.directory, env, stdio: ["ignore", log, log] });
+    this.daemons.push(daemon);
+    return daemon;
   }
 
   /** Waits for a daemon to serve, and fails at once with the log of any that has exited. */

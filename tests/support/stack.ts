@@ -49,8 +49,8 @@ type Verb = "preview" | "up" | "refresh" | "destroy";
 
 /** A throwaway stack on a file backend, driven by plain `pulumi` commands. */
 export class Stack {
-  /** The `pulumi` that is running, which leads a process group of its own. */
-  running?: ChildProcess;
+  /** The latest `pulumi`, which leads a process group of its own. */
+  private running?: ChildProcess;
   private secrets: Record<string, string>;
 
   private constructor(
@@ -87,10 +87,13 @@ export class Stack {
     const document = parseDocument(await readFile(this.file, "utf8"));
     document.set("config", document.createNode(Object.fromEntries(qualified), { aliasDuplicateObjects: false }));
     await writeFile(this.file, document.toString());
-    this.secrets = secrets;
-    for (const [path, value] of Object.entries(secrets)) {
-      succeeded(await this.pulumi(["config", "set", "--secret", "--path", path], value));
-    }
+    this.secrets = {};
+    for (const [path, value] of Object.entries(secrets)) await this.setSecret(path, value);
+  }
+
+  async setSecret(path: string, value: string): Promise<void> {
+    succeeded(await this.pulumi(["config", "set", "--secret", "--path", path], value));
+    this.secrets[path] = value;
   }
 
   async preview(...flags: string[]): Promise<Operation> {
