@@ -1,6 +1,8 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { CephSecrets, type CinderBackend } from "./ceph-secrets";
+import { checked } from "./checks";
+import { planOf } from "./checks/plan";
 import { connect } from "./cluster/client";
 import { roll } from "./cluster/rollout";
 import type { Cluster, LiveCluster } from "./cluster/schema";
@@ -18,7 +20,7 @@ import { forKeepalived, forLibvirt, forMonitoring, forNovaCompute, namespaceMani
 /** The exit code by which a Node program tells the engine that it has logged its failure itself. */
 const failureLogged = 32;
 
-/** The whole compute plane: every component in its order, then the rollout. */
+/** The whole compute plane: the checks, every component in its order, then the rollout. */
 export class ComputeStack extends pulumi.ComponentResource {
   /** What to tell Cinder, for each entry of `ceph`. */
   readonly cinder: Record<string, CinderBackend> = {};
@@ -30,7 +32,9 @@ export class ComputeStack extends pulumi.ComponentResource {
     super("openstack-compute:index:ComputeStack", name, {}, options);
     const { cluster, namespace, controlPlane, keepalived } = settings;
 
-    const provider = new k8s.Provider(name, providerArgs(cluster), { parent: this });
+    // Every object waits for the provider, and so for the checks.
+    const checks = checked(this, `${name}-checks`, planOf(settings), () => this.cinder);
+    const provider = new k8s.Provider(name, providerArgs(cluster), { parent: this, dependsOn: checks });
     // Protected, because deleting it would take the CAs' keys and everyone else's objects along.
     const home = settings.createNamespace
       ? [
@@ -46,11 +50,18 @@ export class ComputeStack extends pulumi.ComponentResource {
       providers: [provider],
       dependsOn: [...home, ...earlier],
     });
+    // The checks need Ceph's UUIDs, so of that component only the Secret may wait for the provider.
+    const objectsAfter: pulumi.ResourceTransformation = ({ type, props, opts }) =>
+      type.startsWith("kubernetes:") ? { props, opts: { ...opts, provider, dependsOn: home } } : undefined;
 
     const daemons: DaemonComponent[] = [];
     if (controlPlane) {
       const issuers = new Issuers(`${name}-issuers`, { namespace, issuers: settings.issuers }, after());
-      const ceph = new CephSecrets(`${name}-ceph`, { namespace, ceph: settings.ceph }, after());
+      const ceph = new CephSecrets(
+        `${name}-ceph`,
+        { namespace, ceph: settings.ceph },
+        { parent: this, transformations: [objectsAfter] },
+      );
       daemons.push(
         new Libvirt(`${name}-libvirt`, forLibvirt(settings, issuers.signers, ceph.clients), after(issuers, ceph)),
         new NovaCompute(`${name}-nova`, forNovaCompute(settings, controlPlane, ceph.clients), after(issuers, ceph)),

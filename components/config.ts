@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { ceph } from "./ceph-secrets/schema";
+import { allowChangeFrom } from "./checks/schema";
 import { cluster, rollout } from "./cluster/schema";
 import { issuers } from "./issuers/schema";
 import { keepalived } from "./keepalived/schema";
@@ -34,6 +35,7 @@ export function stackSchema(release: Release) {
     pools: poolsOf(overridable).describe("Overrides for the nodes whose pool label has this value."),
     monitoring: monitoring.describe("Metrics."),
     keepalived: keepalived.optional().describe("Virtual addresses."),
+    allowChangeFrom: allowChangeFrom.describe("Overrides hard stops: the old value of each fact that may change."),
   });
 }
 

@@ -7,13 +7,14 @@ import { createNodeResolver, importX } from "eslint-plugin-import-x";
 const basePath = resolve(__dirname, "..");
 
 const features = readdirSync(resolve(basePath, "components"), { withFileTypes: true })
-  .filter((entry) => entry.isDirectory() && !["shared", "cluster"].includes(entry.name))
+  .filter((entry) => entry.isDirectory() && !["shared", "cluster", "checks"].includes(entry.name))
   .map((entry) => entry.name);
 
 /** The files that make Pulumi resources or serve the engine. All others are pure, and run without an engine. */
 const engineFiles = [
   "components/index.ts",
   "components/compute-stack.ts",
+  "components/checks/index.ts",
   "components/shared/component.ts",
   "components/shared/register.ts",
   ...features.map((feature) => `components/${feature}/index.ts`),

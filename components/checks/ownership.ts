@@ -1,0 +1,37 @@
+import type { KubernetesObject } from "@kubernetes/client-node";
+import { labels, product } from "../shared/manifest";
+import { error, few } from "./finding";
+import { groups } from "./groups";
+import type { Check, Plan } from "./plan";
+
+export function isOurs({ metadata }: KubernetesObject): boolean {
+  return metadata?.labels?.[labels.partOf] === product;
+}
+
+/** Pulumi's provider may take over an object that exists, and would then delete it at a destroy. */
+export function ownershipChecks({ manifests }: Plan): Check[] {
+  return groups(manifests, ({ kind }) => kind).map(([{ apiVersion, kind, metadata }, ...others]) => {
+    const names = [metadata.name, ...others.map((other) => other.metadata.name)];
+    const advice = advices[kind] ?? "Delete it, or use another namespace.";
+    return {
+      what: `whether someone else owns ${kind} ${few(names)}`,
+      run: async (reader) =>
+        (await reader.metadata({ apiVersion, kind, namespace: metadata.namespace }))
+          .filter((object) => names.includes(object.metadata?.name ?? "") && !isOurs(object))
+          .map((object) => error(`${kind} ${object.metadata?.name ?? ""} belongs to ${ownerOf(object)}. ${advice}`)),
+    };
+  });
+}
+
+const useTheirIssuer = "To use the issuers that exist, name them in issuers.api and issuers.vnc.";
+const advices: Record<string, string> = {
+  Namespace: "Remove createNamespace.",
+  Issuer: useTheirIssuer,
+  Certificate: useTheirIssuer,
+};
+
+function ownerOf({ metadata }: KubernetesObject): string {
+  const release = metadata?.annotations?.["meta.helm.sh/release-name"];
+  const writer = metadata?.managedFields?.[0]?.manager;
+  return release ? `the Helm release ${release}` : `someone else${writer ? ` (written by ${writer})` : ""}`;
+}

@@ -1,0 +1,24 @@
+import type { V1DaemonSet } from "@kubernetes/client-node";
+import type { Reader } from "../cluster/reader";
+import type { Settings } from "../config";
+import { render } from "../render";
+import type { Manifest } from "../shared/manifest";
+import type { Finding } from "./finding";
+
+/** What the stack would apply. The checks take names, references and selectors from here, and keep no list of them. */
+export interface Plan {
+  settings: Settings;
+  manifests: Manifest[];
+  daemonSets: V1DaemonSet[];
+}
+
+export interface Check {
+  /** Completes "Not checked: ...". */
+  what: string;
+  run(reader: Reader): Promise<Finding[]>;
+}
+
+export function planOf(settings: Settings): Plan {
+  const manifests = render(settings);
+  return { settings, manifests, daemonSets: manifests.filter(({ kind }) => kind === "DaemonSet") };
+}
