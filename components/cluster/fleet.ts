@@ -2,6 +2,7 @@ import type { V1ControllerRevision, V1DaemonSet, V1Pod } from "@kubernetes/clien
 import { type App, labels } from "../shared/manifest";
 import type { Client } from "./client";
 import { nodeOf } from "./pods";
+import { readRotations } from "./rotation";
 
 /** One daemon on one node. */
 export interface Member {
@@ -9,11 +10,16 @@ export interface Member {
   pool: string | undefined;
   node: string;
   pod: V1Pod;
+  /** Its DaemonSet has a newer template, or one of its credentials was rotated. */
   outdated: boolean;
+  /** The Secrets that hold those credentials. */
+  rotated: string[];
 }
 
 export interface Fleet {
   daemonSets: V1DaemonSet[];
+  /** The Secrets in which a rotation would go unseen. */
+  uncheckedSecrets: string[];
   /** The pods of the whole fleet, or of one node. */
   members(node?: string): Promise<Member[]>;
 }
@@ -24,18 +30,25 @@ const revisionLabel = "controller-revision-hash";
 export async function readFleet(client: Client): Promise<Fleet | undefined> {
   const daemonSets = (await client.daemonSets()).filter(({ metadata }) => !metadata?.deletionTimestamp);
   if (!daemonSets.every(isSettled)) return undefined;
-  const latest = latestRevisions(await client.revisions());
+  const templates = daemonSets.map(({ spec }) => spec?.template.spec);
+  const [revisions, rotations] = await Promise.all([client.revisions(), readRotations(client, templates)]);
+  const latest = latestRevisions(revisions);
   const owners = new Set(daemonSets.map(({ metadata }) => metadata?.uid));
 
-  const toMember = (pod: V1Pod): Member => ({
-    app: pod.metadata?.labels?.[labels.app] as App,
-    pool: pod.metadata?.labels?.[labels.pool],
-    node: nodeOf(pod),
-    pod,
-    outdated: pod.metadata?.labels?.[revisionLabel] !== latest.get(ownerOf(pod)),
-  });
+  const toMember = (pod: V1Pod): Member => {
+    const rotated = rotations.since(pod);
+    return {
+      app: pod.metadata?.labels?.[labels.app] as App,
+      pool: pod.metadata?.labels?.[labels.pool],
+      node: nodeOf(pod),
+      pod,
+      outdated: pod.metadata?.labels?.[revisionLabel] !== latest.get(ownerOf(pod)) || rotated.length > 0,
+      rotated,
+    };
+  };
   return {
     daemonSets,
+    uncheckedSecrets: rotations.unchecked,
     members: async (node) => (await client.pods(node)).filter((pod) => owners.has(ownerOf(pod))).map(toMember),
   };
 }

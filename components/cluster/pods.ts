@@ -25,3 +25,10 @@ export function troubleOf({ metadata, status }: V1Pod): string | undefined {
   }
   return status?.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False")?.message;
 }
+
+/** Why the rollout passes a node over, if it does. */
+export function excuseOf(node: V1Node | undefined): string | undefined {
+  if (!node) return "is gone";
+  if (!isReady(node)) return "is not ready";
+  return node.spec?.unschedulable ? "is cordoned" : undefined;
+}

@@ -1,124 +1,93 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { App } from "../shared/manifest";
 import type { Client } from "./client";
 import { type Fleet, type Member, readFleet } from "./fleet";
-import { isReady, troubleOf } from "./pods";
-import type { RolloutSettings } from "./schema";
+import { isInTrouble, plan, type Visit } from "./plan";
+import { excuseOf } from "./pods";
+import type { SettingsFor } from "./schema";
+import { holdsAddress } from "./signals";
+import { visit } from "./visit";
+import { within } from "./within";
 
 export interface Rollout {
   client: Client;
-  settingsFor: (pool?: string) => RolloutSettings;
+  settingsFor: SettingsFor;
   progress: (message: string) => void;
   warn: (message: string) => void;
 }
 
-/** nova needs libvirt. */
-const order: App[] = ["libvirt", "nova-compute", "keepalived", "libvirt-exporter"];
-
-/** Nothing depends on the exporter, so it is restarted but never waited for. */
-const isAwaited = ({ app }: Member): boolean => app !== "libvirt-exporter";
-
 /**
- * Restarts outdated pods, one node at a time across all pools, and ends when every pod is ready.
+ * Restarts outdated pods, a batch of nodes at a time across all pools, and ends when every pod is ready.
  * It keeps no state: the next run reads what is left to do from the cluster.
  */
 export async function roll(rollout: Rollout): Promise<void> {
-  const { client, settingsFor, warn } = rollout;
-  const { fleet, members } = await within(settingsFor().timeoutSeconds, () => survey(client));
+  const { settingsFor, progress, warn } = rollout;
+  const { fleet, members } = await survey(rollout);
   for (const { metadata, status } of fleet.daemonSets) {
     if (!status?.desiredNumberScheduled)
       warn(`No node matches the selector and tolerations of ${metadata?.name ?? ""}.`);
   }
+  for (const name of fleet.uncheckedSecrets) warn(`A rotation of Secret ${name} would go unseen: it may not be read.`);
 
-  const absent = await unavailableNodes(client);
-  const pending = members.filter((member) => member.outdated || (isAwaited(member) && !isReady(member.pod)));
-  const manual = pending.filter(({ pool }) => settingsFor(pool).manual);
-  const left = manual.filter(({ outdated }) => outdated).length;
+  const isManual = ({ pool }: Member): boolean => settingsFor(pool).manual;
+  const left = members.filter((member) => member.outdated && isManual(member)).length;
   if (left > 0) warn(`${left} outdated pods are left running, because rollout.manual is set for them.`);
 
-  const visits = byNode(pending.filter((member) => !manual.includes(member)));
-  for (const [index, [node, daemons]] of visits.entries()) {
-    const excuse = absent.get(node);
-    if (excuse) warn(`Skipped node ${node}, which ${excuse}. The next \`pulumi up\` looks at it again.`);
-    else
-      for (const member of daemons)
-        await settle(rollout, fleet, member, `Node ${index + 1} of ${visits.length}, ${node}`);
+  const pending = members.filter((member) => (member.outdated || isInTrouble(member)) && !isManual(member));
+  const batches = plan(pending, await holdersAmong(rollout, pending), settingsFor);
+  for (const [index, batch] of batches.entries()) {
+    const step = `Step ${index + 1} of ${batches.length}`;
+    await rollBatch({ ...rollout, progress: (message) => progress(`${step}, ${message}`) }, fleet, batch);
   }
 }
 
-async function survey(client: Client): Promise<{ fleet: Fleet; members: Member[] } | string> {
-  const fleet = await readFleet(client);
-  if (!fleet) return "Kubernetes has not taken up the DaemonSets; is its controller manager running?";
-  const members = await fleet.members();
-  const lacking = fleet.daemonSets.find(
-    ({ status }) => (status?.currentNumberScheduled ?? 0) < (status?.desiredNumberScheduled ?? 0),
-  );
-  const name = lacking?.metadata?.name;
-  return name
-    ? `Kubernetes has not made all pods of ${name}; see \`kubectl describe daemonset ${name}\``
-    : { fleet, members };
-}
-
-async function unavailableNodes(client: Client): Promise<Map<string | undefined, string>> {
-  const nodes = (await client.nodes()).filter((node) => !isReady(node) || node.spec?.unschedulable);
-  return new Map(nodes.map((node) => [node.metadata?.name, isReady(node) ? "is cordoned" : "is not ready"]));
-}
-
-/**
- * Nodes that are already in trouble come first. If an earlier run broke one, this run mends it or stops there,
- * and never goes on to break a second.
- */
-function byNode(members: Member[]): [string, Member[]][] {
-  const nodes = new Map<string, Member[]>();
-  for (const member of members.toSorted((a, b) => order.indexOf(a.app) - order.indexOf(b.app))) {
-    nodes.set(member.node, [...(nodes.get(member.node) ?? []), member]);
-  }
-  const health = (daemons: Member[]): number => {
-    const unready = daemons.filter((member) => isAwaited(member) && !isReady(member.pod));
-    return unready.some(({ outdated }) => !outdated) ? 0 : unready.length > 0 ? 1 : 2;
-  };
-  return [...nodes].sort(
-    ([a, ofA], [b, ofB]) => health(ofA) - health(ofB) || a.localeCompare(b, "en", { numeric: true }),
-  );
-}
-
-/** Replaces a pod if it is outdated, and waits until that daemon is ready on its node. */
-async function settle(
-  { client, settingsFor, progress }: Rollout,
-  fleet: Fleet,
-  member: Member,
-  step: string,
-): Promise<void> {
-  const { app, node, pool } = member;
-  progress(`${step}: ${member.outdated ? "restarting" : "waiting for"} ${app}`);
-  if (member.outdated) await client.deletePod(member.pod);
-  if (!isAwaited(member)) return;
-
-  const { timeoutSeconds } = settingsFor(pool);
-  await within(timeoutSeconds, async () => {
-    const pods = (await fleet.members(node)).filter((other) => other.app === app);
-    if (pods.some(({ pod, outdated }) => !outdated && isReady(pod))) return {};
-    const pod = (pods.find(({ pod }) => !pod.metadata?.deletionTimestamp) ?? pods[0])?.pod;
-    const reason = pod
-      ? `${pod.metadata?.name ?? app} is not ready: ${troubleOf(pod) ?? (await client.latestWarning(pod)) ?? "it is starting"}`
-      : `no ${app} pod has been scheduled there`;
-    progress(`${step}: ${reason}`);
-    return (
-      `The rollout stopped at node ${node} after ${timeoutSeconds} s: ${reason}\n` +
-      "No further node was touched. Mend the cause or revert the change, then run `pulumi up` again. " +
-      `To go on without this node, run \`kubectl cordon ${node}\` first.`
-    );
+async function survey({ client, settingsFor, progress }: Rollout): Promise<{ fleet: Fleet; members: Member[] }> {
+  return within(settingsFor().timeoutSeconds, progress, async () => {
+    const fleet = await readFleet(client);
+    if (!fleet) return "Kubernetes has not taken up the DaemonSets; is its controller manager running?";
+    const name = fleet.daemonSets.find(
+      ({ status }) => (status?.currentNumberScheduled ?? 0) < (status?.desiredNumberScheduled ?? 0),
+    )?.metadata?.name;
+    if (name) return `Kubernetes has not made all pods of ${name}; see \`kubectl describe daemonset ${name}\``;
+    return { fleet, members: await fleet.members() };
+  }).catch((error: unknown) => {
+    throw new Error(`The rollout could not start: ${(error as Error).message}`);
   });
 }
 
-/** Repeats `attempt` while it gives a complaint or fails, and throws the last of those at the deadline. */
-async function within<T extends object>(seconds: number, attempt: () => Promise<T | string>): Promise<T> {
-  const deadline = Date.now() + seconds * 1000;
-  for (;;) {
-    // An API server may be away for a moment in a rollout that takes hours.
-    const outcome = await attempt().catch((error: unknown) => `The rollout cannot read the cluster: ${String(error)}`);
-    if (typeof outcome !== "string") return outcome;
-    if (Date.now() >= deadline) throw new Error(outcome);
-    await sleep(500);
+/** The nodes whose keepalived is to restart and holds an address. One that cannot be asked may. */
+async function holdersAmong({ client, warn }: Rollout, pending: Member[]): Promise<Set<string>> {
+  const holders = new Set<string>();
+  for (const member of pending.filter(({ app, outdated }) => app === "keepalived" && outdated)) {
+    try {
+      if (!excuseOf(await client.node(member.node)) && (await holdsAddress(client, member))) holders.add(member.node);
+    } catch (error) {
+      warn(`Node ${member.node} is taken to hold a virtual address: ${(error as Error).message}`);
+      holders.add(member.node);
+    }
   }
+  return holders;
+}
+
+/** Every node of a batch is seen to its end, so that a failure leaves no other half done. */
+async function rollBatch(
+  { client, settingsFor, progress, warn }: Rollout,
+  fleet: Fleet,
+  batch: Visit[],
+): Promise<void> {
+  const failures = new Map<string, string>();
+  await Promise.all(
+    batch.map(async ({ node, members }) => {
+      const report = (message: string): void => progress(`node ${node}: ${message}`);
+      try {
+        const { excuse } = await visit({ client, fleet, settingsFor, report }, members);
+        if (excuse) warn(`Skipped node ${node}, which ${excuse}. The next \`pulumi up\` looks at it again.`);
+      } catch (error) {
+        failures.set(node, `The rollout stopped at node ${node}: ${(error as Error).message}`);
+      }
+    }),
+  );
+  if (failures.size === 0) return;
+  const advice =
+    "No further node was touched. Mend the cause or revert the change, then run `pulumi up` again. " +
+    `To go on regardless, run \`kubectl cordon ${[...failures.keys()].join(" ")}\` first.`;
+  throw new Error([...failures.values(), advice].join("\n"));
 }

@@ -23,9 +23,15 @@ export type LiveCluster = z.output<typeof live>;
 
 export const rollout = section({
   manual: toggle.default(false).describe("Leaves outdated pods running until you delete them."),
+  nodesAtOnce: integer(1, 100)
+    .default(1)
+    .describe("How many hypervisors restart together, over all pools. A pool can only lower its own share."),
   timeoutSeconds: integer(1, 86_400)
     .default(900)
-    .describe("How long one pod may take to be replaced and become ready."),
+    .describe("How long one pod may wait for a migration to end, and again to be replaced and become ready."),
 }).prefault({});
 
 export type RolloutSettings = z.output<typeof rollout>;
+
+/** A pool's settings, or the fleet's. */
+export type SettingsFor = (pool?: string) => RolloutSettings;

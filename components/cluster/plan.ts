@@ -1,0 +1,67 @@
+// Which nodes the rollout visits, in which order, and how many together.
+import type { App } from "../shared/manifest";
+import type { Member } from "./fleet";
+import { isReady } from "./pods";
+import type { SettingsFor } from "./schema";
+
+/** The daemons to restart or to wait for on one node, in order. */
+export interface Visit {
+  node: string;
+  members: Member[];
+}
+
+/** nova needs libvirt. */
+const order: App[] = ["libvirt", "nova-compute", "libvirt-exporter"];
+
+/** Nothing depends on the exporter, so it is restarted but never waited for. */
+export const isAwaited = ({ app }: Member): boolean => app !== "libvirt-exporter";
+
+export const isInTrouble = (member: Member): boolean => isAwaited(member) && !isReady(member.pod);
+
+/**
+ * keepalived goes first, because nova may reach its control plane through it. It goes alone, so that a standby is
+ * always there, and the holders go last, so that an address moves once.
+ */
+export function plan(pending: Member[], holders: Set<string>, settingsFor: SettingsFor): Visit[][] {
+  const gateways = visitsTo(pending.filter(({ app }) => app === "keepalived"));
+  const hypervisors = visitsTo(pending.filter(({ app }) => app !== "keepalived"));
+  const holdersLast = gateways.sort((a, b) => Number(holders.has(a.node)) - Number(holders.has(b.node)));
+  return [...holdersLast.map((visit) => [visit]), ...inBatches(hypervisors, settingsFor)];
+}
+
+/**
+ * Nodes that are already in trouble come first, and never share a batch with better ones. If an earlier run broke a
+ * batch, this run mends it or stops there.
+ */
+function rank({ members }: Visit): number {
+  if (!members.some(({ outdated }) => outdated)) return 0;
+  const troubled = members.filter(isInTrouble);
+  if (troubled.some(({ outdated }) => !outdated)) return 1;
+  return troubled.length > 0 ? 2 : 3;
+}
+
+function visitsTo(members: Member[]): Visit[] {
+  const nodes = new Map<string, Member[]>();
+  for (const member of members.toSorted((a, b) => order.indexOf(a.app) - order.indexOf(b.app))) {
+    nodes.set(member.node, [...(nodes.get(member.node) ?? []), member]);
+  }
+  const names = new Intl.Collator("en", { numeric: true });
+  const visits = [...nodes].map(([node, members]) => ({ node, members }));
+  return visits.sort((a, b) => rank(a) - rank(b) || names.compare(a.node, b.node));
+}
+
+function inBatches(visits: Visit[], settingsFor: SettingsFor): Visit[][] {
+  const poolOf = ({ members }: Visit): string | undefined => members[0]?.pool;
+  const fits = (visit: Visit, batch: Visit[]): boolean =>
+    batch.length < settingsFor().nodesAtOnce &&
+    batch.filter((other) => poolOf(other) === poolOf(visit)).length < settingsFor(poolOf(visit)).nodesAtOnce &&
+    batch.every((other) => rank(other) === rank(visit));
+
+  const batches: Visit[][] = [];
+  for (const visit of visits) {
+    const last = batches.at(-1);
+    if (last && fits(visit, last)) last.push(visit);
+    else batches.push([visit]);
+  }
+  return batches;
+}

@@ -1,0 +1,186 @@
+import { mock } from "node:test";
+import { setImmediate as yieldToPromises } from "node:timers/promises";
+import type { Client } from "../../components/cluster/client";
+import { roll } from "../../components/cluster/rollout";
+import { parseStack } from "../../components/config";
+import { render } from "../../components/render";
+import { labels } from "../../components/shared/manifest";
+
+export const baseConfig = {
+  cluster: { context: "test" },
+  controlPlane: { profile: "atmosphere", consoleUrl: "https://console.example.com/" },
+  ceph: {
+    volumes: {
+      user: "cinder",
+      key: { secret: "keyring", key: "key" },
+      conf: { monitors: ["192.0.2.1"] },
+      uuid: "457eb676-33da-42ec-9a8c-9293d545c337",
+    },
+  },
+  nova: { disks: { type: "ceph", ceph: "volumes" } },
+  keepalived: { instances: { api: { interface: "br-ex", routerId: 51, addresses: ["192.0.2.10/24"] } } },
+};
+
+const condition = (ready: boolean) => [{ type: "Ready", status: ready ? "True" : "False" }];
+const appOf = ({ metadata }) => metadata.labels[labels.app] as string;
+
+/** The product's real DaemonSets, on nodes whose pods take three seconds to become ready. */
+export class FakeCluster implements Client {
+  readonly machines = new Map<string, { pool: string; gateway: boolean; dead?: boolean; cordoned?: boolean }>();
+  readonly secrets = new Map<string, object | "forbidden">();
+  readonly migrations = new Map<string, () => boolean>();
+  readonly holders = new Set<string>();
+  /** Such as `libvirt@node1`, in order. */
+  deleted: string[] = [];
+  warnings: string[] = [];
+  progress: string[] = [];
+  calls = 0;
+  mostNodesDown = 0;
+  /** Why a pod cannot become ready. */
+  fault: (app: string, node: string, pod) => string | undefined = () => undefined;
+  onDelete: (node: string) => void = () => undefined;
+  private settings;
+  private sets = [];
+  private running = [];
+  private serial = 0;
+
+  /** Nodes are node1, node2 and so on. The first `gateways` of them also run keepalived. */
+  constructor(pools: string[], gateways = 0, config: object = {}) {
+    for (const [index, pool] of pools.entries()) {
+      this.machines.set(`node${index + 1}`, { pool, gateway: index < gateways });
+    }
+    this.apply(config);
+    for (const set of this.sets) {
+      for (const [node, { pool, gateway }] of this.machines) {
+        const runs = appOf(set) === "keepalived" ? gateway : (set.metadata.labels[labels.pool] ?? pool) === pool;
+        if (runs) this.running.push(this.newPod(set, node, 60_000));
+      }
+    }
+  }
+
+  apply(config: object): this {
+    this.settings = parseStack({ ...baseConfig, ...config });
+    const daemonSets = render(this.settings).filter(({ kind }) => kind === "DaemonSet");
+    const status = { desiredNumberScheduled: 1, currentNumberScheduled: 1 };
+    this.sets = daemonSets.map((set) => ({ ...set, metadata: { ...set.metadata, uid: set.metadata.name }, status }));
+    for (const set of this.sets) set.revision = JSON.stringify(set.spec.template);
+    return this;
+  }
+
+  /** Runs a rollout on a clock of its own, and gives its error message or nothing. */
+  async roll(): Promise<string | undefined> {
+    [this.deleted, this.warnings, this.progress] = [[], [], []];
+    const state = { ended: false };
+    const outcome = roll({
+      client: this,
+      settingsFor: (pool) => this.settings.pools[pool]?.rollout ?? this.settings.rollout,
+      progress: (message) => this.progress.push(message),
+      warn: (message) => this.warnings.push(message),
+    })
+      .then(
+        () => undefined,
+        (error: unknown) => (error as Error).message,
+      )
+      .finally(() => (state.ended = true));
+    while (!state.ended) {
+      await yieldToPromises();
+      const down = this.running.filter((pod) => appOf(pod) !== "libvirt-exporter" && !this.isReady(pod));
+      this.mostNodesDown = Math.max(this.mostNodesDown, new Set(down.map(({ spec }) => spec.nodeName)).size);
+      mock.timers.tick(500);
+    }
+    return outcome;
+  }
+
+  nodes() {
+    return this.answer([...this.machines.keys()].map((name) => this.describe(name)));
+  }
+
+  node(name: string) {
+    return this.answer(this.describe(name));
+  }
+
+  daemonSets() {
+    return this.answer(this.sets);
+  }
+
+  revisions() {
+    return this.answer(this.sets.map((set) => ({ revision: 1, metadata: this.ownedBy(set) })));
+  }
+
+  pods(node?: string) {
+    const pods = this.running.filter(({ spec }) => (node ?? spec.nodeName) === spec.nodeName);
+    return this.answer(pods.map((pod) => ({ ...pod, status: this.statusOf(pod) })));
+  }
+
+  secretMetadata(name: string) {
+    return this.answer(this.secrets.get(name));
+  }
+
+  latestWarning() {
+    return this.answer(undefined);
+  }
+
+  exec({ spec: { nodeName } }, container: string) {
+    if (this.machines.get(nodeName).dead) return Promise.reject(new Error("no route to the kubelet"));
+    if (container === "keepalived") return this.answer(this.holders.has(nodeName) ? "/run/keepalived/api.state\n" : "");
+    return this.answer(this.migrations.get(nodeName)?.() ? "/run/libvirt/qemu/instance-7.xml\n" : "");
+  }
+
+  deletePod({ metadata, spec: { nodeName } }) {
+    const index = this.running.findIndex((pod) => pod.metadata.uid === metadata.uid);
+    this.deleted.push(`${appOf({ metadata })}@${nodeName}`);
+    if (this.machines.get(nodeName).dead) this.running[index].metadata.deletionTimestamp = new Date();
+    else
+      this.running[index] = this.newPod(
+        this.sets.find((set) => set.metadata.uid === metadata.ownerReferences[0].uid),
+        nodeName,
+      );
+    this.onDelete(nodeName);
+    return this.answer(undefined);
+  }
+
+  private answer<T>(value: T): Promise<T> {
+    this.calls++;
+    return Promise.resolve(value);
+  }
+
+  private describe(name: string) {
+    const { pool, gateway, dead, cordoned } = this.machines.get(name);
+    const own = { "openstack-compute-node": "enabled", [labels.pool]: pool };
+    return {
+      metadata: { name, labels: { ...own, ...(gateway && { "openstack-control-plane": "enabled" }) } },
+      spec: { unschedulable: cordoned },
+      status: { conditions: condition(!dead) },
+    };
+  }
+
+  private ownedBy({ metadata, revision }) {
+    return { labels: { ...metadata.labels, "controller-revision-hash": revision }, ownerReferences: [metadata] };
+  }
+
+  private newPod(set, nodeName: string, age = 0) {
+    const name = `${set.metadata.name}-${++this.serial}`;
+    const creationTimestamp = new Date(Date.now() - age);
+    const { metadata, spec } = set.spec.template;
+    return {
+      metadata: { ...metadata, ...this.ownedBy(set), name, uid: name, creationTimestamp },
+      spec: { ...spec, nodeName },
+    };
+  }
+
+  private isReady(pod): boolean {
+    return Date.now() - pod.metadata.creationTimestamp >= 3000 && !this.fault(appOf(pod), pod.spec.nodeName, pod);
+  }
+
+  private statusOf(pod) {
+    const [ready, message] = [this.isReady(pod), this.fault(appOf(pod), pod.spec.nodeName, pod)];
+    const container = { name: appOf(pod), ready, started: !message, state: { waiting: { message } } };
+    return { conditions: condition(ready), containerStatuses: [container] };
+  }
+}
+
+/** Call it inside `describe`. */
+export function useOwnClock(): void {
+  beforeEach(() => mock.timers.enable({ apis: ["setTimeout", "Date"], now: Date.UTC(2030, 0) }));
+  afterEach(() => mock.timers.reset());
+}
