@@ -26,8 +26,8 @@ export function auditFile(file: YamlFile, policies: Policy[], settings: Settings
   return audit;
 }
 
-/** @param itemKind The kind of the items of a typed list, such as a PodList, which do not repeat it. */
-function* objectsIn(file: YamlFile, documents: unknown[], itemKind?: string): Iterable<Manifest> {
+/** @param itemType What the items of a typed list, such as a PodList, do not repeat. */
+function* objectsIn(file: YamlFile, documents: unknown[], itemType: Manifest = {}): Iterable<Manifest> {
   for (const document of documents) {
     if (document === null) continue;
     if (Array.isArray(document)) {
@@ -36,12 +36,13 @@ function* objectsIn(file: YamlFile, documents: unknown[], itemKind?: string): It
     }
     if (typeof document !== "object") throw file.fault(1, "holds plain text where a Kubernetes object should be.");
     const manifest = document as Manifest;
-    const kind = (manifest.kind ??= itemKind);
+    if (!manifest.kind) Object.assign(manifest, { ...itemType, ...manifest, kind: itemType.kind });
+    const { apiVersion, kind, items } = manifest;
     if (typeof kind !== "string" || kind === "") {
       throw file.fault(file.lineOf(manifest), 'not a Kubernetes object: it has no "kind".');
     }
     // kubectl applies the items of any object that has them, whatever it calls itself.
-    if (Array.isArray(manifest.items)) yield* objectsIn(file, manifest.items, kind.replace(/List$/, ""));
+    if (Array.isArray(items)) yield* objectsIn(file, items, { apiVersion, kind: kind.replace(/List$/, "") });
     if (!(kind.endsWith("List") && "items" in manifest)) yield manifest;
   }
 }

@@ -33,6 +33,12 @@ export class YamlFile {
     text: string,
   ) {
     this.maxSize = 2 ** 20 + MAX_GROWTH * text.length;
+    // kubectl ends a line at these, even in a comment, and would apply what follows.
+    const oddBreak = text.search(/[\u0085\u2028\u2029]/);
+    if (oddBreak >= 0) {
+      const line = text.slice(0, oddBreak).split("\n").length;
+      throw this.fault(line, "tools differ on whether U+0085, U+2028 and U+2029 end a line. Remove or escape it.");
+    }
     const listener = (event: yaml.EventType, state: yaml.State): void => {
       if (event === "open") this.open.push([]);
       else this.close(state);
@@ -42,7 +48,7 @@ export class YamlFile {
     } catch (error) {
       if (!(error instanceof yaml.YAMLException)) throw error;
       // An unquoted password that starts with * or ! would be quoted back as the name of an alias or a tag.
-      const reason = error.reason.replace(/(alias|tag|handle)(?: "| !|: ).*/s, "$1");
+      const reason = error.reason.replace(/( "| !|: ).*/s, "");
       const mark = error.mark as yaml.Mark | undefined;
       throw this.fault((mark?.line ?? 0) + 1, `not valid YAML: ${reason}.`);
     }
@@ -81,23 +87,34 @@ export class YamlFile {
   }
 
   private record(value: object, children: Parsed[], lastLine: number): Collection {
-    const lines: Collection["lines"] = {};
-    for (const [index, child] of children.entries()) {
-      if (Array.isArray(value)) lines[index] = child.line;
-      else if (index % 2 === 0) lines[String(child.value)] = child.line;
-      if (child.value === "<<") this.refuseLateMerge(child.line, children[index + 1]?.value, lines);
-    }
+    const lines = Array.isArray(value)
+      ? Object.fromEntries(children.map(({ line }, index) => [index, line]))
+      : this.linesOfKeys(value as Record<string, unknown>, children);
     const size = children.reduce((sum, child) => sum + child.size, 1);
     const collection = { line: children[0]?.line ?? lastLine, size, lines };
     this.collections.set(value, collection);
     return collection;
   }
 
-  /** By the standard a map's own keys win over merged ones. For kubectl the later one wins. */
-  private refuseLateMerge(line: number, merged: unknown, earlier: object): void {
-    const keys = [merged].flat().flatMap((source) => (typeof source === "object" ? Object.keys(source ?? {}) : []));
-    if (keys.some((key) => key !== "<<" && Object.hasOwn(earlier, key))) {
-      throw this.fault(line, "<< merges a key that is set above it, and tools differ on which wins. Put << first.");
+  /** Keys and values need not alternate, because a key can stand alone, as in `{ a, b: 1 }`. */
+  private linesOfKeys(map: Record<string, unknown>, children: Parsed[]): Collection["lines"] {
+    const lines: Collection["lines"] = {};
+    let key: string | undefined;
+    for (const { value, line } of children) {
+      if (key === "<<") this.recordMerge(lines[key] ?? line, value, lines);
+      const isValue = key === "<<" || (key !== undefined && Object.is(map[key], value));
+      key = isValue || typeof value === "object" ? undefined : String(value);
+      if (key !== undefined) lines[key] = line;
     }
+    return lines;
+  }
+
+  /** By the standard a merge never replaces a key that the map has. For kubectl it does. */
+  private recordMerge(line: number, merged: unknown, lines: Collection["lines"]): void {
+    const keys = [merged].flat().flatMap((source) => (typeof source === "object" ? Object.keys(source ?? {}) : []));
+    if (keys.some((key) => Object.hasOwn(lines, key))) {
+      throw this.fault(line, "<< merges a key that is set above it, and tools differ on which wins. Put one << first.");
+    }
+    for (const key of keys) lines[key] = line;
   }
 }

@@ -39,9 +39,9 @@ export function parseSettings(contents: unknown): Settings {
   }
   for (const { name, level } of policies) {
     settings.levels[name] = levelOf(sections[name]) ?? levelOf(file.all) ?? level;
-    settings.exemptions[name] = sections[name]
-      ? (sections[name].exempt ?? [])
-      : (defaultExemptions[name] ?? []).map((exemption) => ({ ...exemption, namespace }));
+    // The engine sends a section for every policy, so only what a section changes can end the default exemptions.
+    const defaults = settings.levels[name] === level ? (defaultExemptions[name] ?? []) : [];
+    settings.exemptions[name] = sections[name]?.exempt ?? defaults.map((exemption) => ({ ...exemption, namespace }));
   }
   return settings;
 }

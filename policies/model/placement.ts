@@ -30,6 +30,11 @@ export function confinementOf(pod: Pod): Labels {
   return labels;
 }
 
+/** Whether it says anything about its nodes, which a patch need not. */
+export function setsPlacement({ spec }: Pod): boolean {
+  return spec.get("nodeSelector").isSet || spec.get("affinity", "nodeAffinity").isSet;
+}
+
 export function formatLabels(labels: Labels): string {
   return Object.entries(labels)
     .map(([key, value]) => `${key}=${value}`)

@@ -26,9 +26,13 @@ const TEMPLATE_BY_KIND = new Map([
   ["CronJob", ["spec", "jobTemplate", ...TEMPLATE]],
 ]);
 
-/** The pod that an object is or makes. A custom kind counts if it keeps a pod template where a Deployment does. */
-export function podOf({ kind, root }: Resource): Pod | undefined {
-  const path = TEMPLATE_BY_KIND.get(kind) ?? (root.has(...TEMPLATE, "spec", "containers") ? TEMPLATE : undefined);
+/** The pod that an object is or makes. A custom kind counts if it keeps a pod template where a built-in one does. */
+export function podOf({ kind, group, root, isPatch }: Resource): Pod | undefined {
+  const usual = TEMPLATE_BY_KIND.get(kind);
+  // A patch may change a pod without showing a container.
+  const holdsPod = (path: string[]): boolean => root.has(...path, "spec", ...(isPatch ? [] : ["containers"]));
+  // Custom groups have a dot, and their Job or Deployment need have nothing to do with pods.
+  const path = usual && !group.includes(".") ? usual : [usual ?? TEMPLATE, TEMPLATE].find(holdsPod);
   return path && { template: root.get(...path), spec: root.get(...path, "spec") };
 }
 

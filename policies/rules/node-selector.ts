@@ -1,6 +1,7 @@
-import { formatLabels, isConfinedToAny } from "../model/placement";
-import { podOf } from "../model/pod";
+import { formatLabels, isConfinedToAny, setsPlacement } from "../model/placement";
+import { type Pod, podOf } from "../model/pod";
 import type { Policy } from "../model/policy";
+import type { Resource } from "../model/resource";
 
 export const nodeSelector: Policy = {
   name: "node-selector",
@@ -21,7 +22,7 @@ export const nodeSelector: Policy = {
 
     attempt("nodeSelector", () => {
       const field = pod.spec.get("nodeSelector");
-      const leavesPlacementAlone = resource.isPatch && !field.isSet && !pod.spec.get("affinity", "nodeAffinity").isSet;
+      const leavesPlacementAlone = resource.isPatch && !setsPlacement(pod) && !canCreate(resource, pod);
       const approved = Object.values(settings.approvedSelectors);
       if (leavesPlacementAlone || isConfinedToAny(pod, approved)) return;
       report({
@@ -34,3 +35,8 @@ export const nodeSelector: Policy = {
     });
   },
 };
+
+/** Pulumi creates the object of a patch if there is none, provided that the patch has all that Kubernetes requires. */
+function canCreate({ group, root }: Resource, { spec }: Pod): boolean {
+  return spec.get("containers").isSet && (group !== "apps" || root.get("spec", "selector").isSet);
+}

@@ -10,8 +10,8 @@ const NOT_A_CREDENTIAL = /^(|true|false|yes|no|on|off|none|null|[01]|[|>[{][-+]?
 // `name = value` or `name: value`, at the start of a line or of an entry in JSON.
 const SETTING = /(?:^[\s-]*(?:export )?["']?|[{,] ?")([\w.-]{1,100})["']?[ \t]{0,80}[=:][ \t]*(["']?)([^\s"',]*)/g;
 const SIGNATURES: [description: string, pattern: RegExp][] = [
-  ["a private key", /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----/],
-  ["a URL with a password", /:\/\/[^\s/:@]{0,200}:(?![$<{%])[^\s/@]{1,200}@/],
+  ["a private key", /-----BEGIN [A-Z ]{0,20}PRIVATE KEY( BLOCK)?-----/],
+  ["a URL with a password", /:\/\/[^\s/:@"]{0,200}:(?![$<{%])[^\s/@"]{1,200}@/],
   ["a Ceph key", /(?<![\w+/])AQ[A-Za-z0-9+/]{36}==/],
   ["a VRRP password", /^\s*auth_pass\s+[^\s$@]/],
 ];

@@ -1,7 +1,18 @@
 import type { Field } from "../model/field";
 import type { Policy } from "../model/policy";
 
-const BUILT_IN_READERS = ["cluster-admin", "admin", "edit"];
+// Kubernetes' own ClusterRoles that read every Secret, and the labels that they have.
+const BUILT_IN_READERS = [
+  ...["cluster-admin", "admin", "edit", "system:aggregate-to-edit", "system:node", "system:kube-controller-manager"],
+  "system:controller:generic-garbage-collector",
+  "system:controller:namespace-controller",
+  "system:controller:resourcequota-controller",
+];
+const READERS_LABELS = [
+  "kubernetes.io/bootstrapping",
+  "rbac.authorization.k8s.io/aggregate-to-admin",
+  "rbac.authorization.k8s.io/aggregate-to-edit",
+];
 
 export const secretAccess: Policy = {
   name: "secret-access",
@@ -15,6 +26,11 @@ export const secretAccess: Policy = {
           report({ check: "rules", field, problem: "reads every Secret. List those that it needs in resourceNames." });
         });
       }
+      for (const field of root.get("aggregationRule", "clusterRoleSelectors").items()) {
+        if (!maySelectReader(field)) continue;
+        const problem = "takes in built-in roles that read every Secret. Select by a label of your own.";
+        report({ check: "aggregationRule", field, problem });
+      }
     }
     if (kind === "RoleBinding" || kind === "ClusterRoleBinding") {
       const field = root.get("roleRef");
@@ -23,6 +39,14 @@ export const secretAccess: Policy = {
     }
   },
 };
+
+function maySelectReader(selector: Field): boolean {
+  const labels = selector.get("matchLabels").entries();
+  const expressions = selector.get("matchExpressions").items();
+  const demands = expressions.filter((expression) => ["In", "Exists"].includes(expression.get("operator").text()));
+  const required = [...labels.map(([key]) => key), ...demands.map((expression) => expression.get("key").text())];
+  return required.every((key) => READERS_LABELS.includes(key));
+}
 
 function readsEverySecret(rule: Field): boolean {
   const lists = (key: string, ...wanted: string[]): boolean =>

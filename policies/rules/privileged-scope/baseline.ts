@@ -3,7 +3,7 @@ import type { Field } from "../../model/field";
 import type { Check, Use } from "./check";
 import { hostPathVolumes } from "./host-paths";
 
-const HOST_NAMESPACES = ["hostNetwork", "hostPID", "hostIPC"];
+export const HOST_NAMESPACES = ["hostNetwork", "hostPID", "hostIPC"];
 const DEFAULT_CAPABILITIES = [
   ...["AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE"],
   ...["SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT"],

@@ -5,6 +5,7 @@ import { containersOf, podOf } from "../../model/pod";
 import type { Grant, Inspection, Policy } from "../../model/policy";
 import { baseline } from "./baseline";
 import type { Use, Workload } from "./check";
+import { inspectPatch } from "./patches";
 import { covers } from "./privileges";
 
 /** Stands for containers that cannot be seen or named. Only a grant to every container matches it. */
@@ -35,6 +36,7 @@ export const privilegedScope: Policy = {
         judge(() => check.container?.(container, workload), [container.name ?? UNSEEN]);
       }
     }
+    if (resource.isPatch) inspectPatch(inspection, workload);
   },
 };
 

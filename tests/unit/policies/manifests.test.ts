@@ -45,9 +45,18 @@ describe("reading manifests", () => {
     assert.deepEqual(audit("kind: List\nitems: []"), { objects: 0, findings: [] });
   });
 
+  it("gives the items of a typed list its API group", () => {
+    const list = { apiVersion: "cert-manager.io/v1", kind: "CertificateList", items: [{ spec: { isCA: true } }] };
+    const { findings } = auditFile(new YamlFile("in.json", JSON.stringify(list)), policies, parseSettings({}));
+    assert.deepEqual(
+      findings.map(({ policy }) => policy),
+      ["ca-key-rotation"],
+    );
+  });
+
   it("follows aliases and merges", () => {
     const text = "kind: Pod\nmetadata: { name: a }\nx: &host { hostIPC: true }\nspec:\n  <<: *host\n  containers: []";
-    assert.deepEqual(places(text), ["a:4"]);
+    assert.deepEqual(places(text), ["a:5"]);
   });
 
   const levels = Array.from({ length: 30 }, (_, n) => `l${n + 1}: &l${n + 1} [*l${n}, *l${n}, *l${n}]`);
@@ -57,6 +66,17 @@ describe("reading manifests", () => {
     ["deep nesting", "[".repeat(50_000), /in.yaml:1: not valid YAML: nesting/],
     ["a repeated key", "kind: Pod\nspec: {}\nspec: {}", /in.yaml:3: not valid YAML: duplicated mapping key/],
     ["a merge over an earlier key", "kind: Pod\nspec:\n  hostPID: false\n  <<: { hostPID: true }", /:4: << merges/],
+    ["such a merge after a lone key", "kind: Pod\nspec: { a, hostPID: no, <<: { hostPID: yes } }", /:2: << merges/],
+    [
+      "a merge over an earlier merge",
+      "kind: Pod\nspec:\n  <<: { hostPID: no }\n  <<: { hostPID: yes }",
+      /:4: << merges/,
+    ],
+    ...["\u0085", "\u2028", "\u2029"].map((end): [string, string, RegExp] => [
+      `a field that ${encodeURI(end)} hides in a comment`,
+      `kind: Pod\nspec:\n  # note${end}  hostPID: true`,
+      /in.yaml:3: tools differ on whether/,
+    ]),
     ["a document without a kind", `${POD}---\nreplicas: 1`, /in.yaml:16: not a Kubernetes object/],
     ["prose", "Error: release not found\n  try again", /not a Kubernetes object|plain text/],
   ];
@@ -65,7 +85,17 @@ describe("reading manifests", () => {
   }
 
   it("quotes nothing from a file that it cannot parse", () => {
-    for (const value of ["*marker", "!marker x", "!marker!x y", '"marker', "@marker", "marker: x: y"]) {
+    for (const value of [
+      "*marker",
+      "!marker x",
+      "!marker!x y",
+      "!marker^",
+      "!marker%zz",
+      "!<marker^>",
+      '"marker',
+      "@marker",
+      "marker: x: y",
+    ]) {
       assert.throws(
         () => audit(`kind: Secret\nstringData:\n  password: ${value}\n`),
         ({ message }: Error) => message.includes("not valid YAML") && !message.includes("marker"),

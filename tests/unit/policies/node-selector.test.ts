@@ -70,6 +70,23 @@ describe("node-selector", () => {
     assert.deepEqual(checks(daemonSet(), file), ["nodeSelector"]);
   });
 
+  it("refuses an unconfined patch that is complete enough to create its object", () => {
+    const { spec, ...head } = daemonSet({ nodeSelector: undefined });
+    const patches = [
+      { ...head, spec: { ...spec, selector: { matchLabels: { app: "agent" } } } },
+      { apiVersion: "batch/v1", kind: "Job", spec },
+      { apiVersion: "v1", kind: "Pod", ...spec.template },
+    ];
+    for (const patch of patches) assert.deepEqual(checks(patch, {}, true), ["nodeSelector"]);
+    assert.deepEqual(checks({ apiVersion: "v1", kind: "Pod", metadata: { labels: { a: "b" } } }, {}, true), []);
+  });
+
+  it("tells a custom kind that makes pods from one that only has such a kind's name", () => {
+    const custom = { ...daemonSet({ nodeSelector: undefined }), apiVersion: "example.com/v1" };
+    assert.deepEqual(checks(custom), ["nodeSelector"]);
+    assert.deepEqual(checks({ ...custom, kind: "Deployment", spec: { region: "a" } }), []);
+  });
+
   it("lets a patch leave placement alone, but not change it", () => {
     assert.deepEqual(checks(daemonSet({ nodeSelector: undefined }), {}, true), []);
     assert.deepEqual(checks(daemonSet({ nodeSelector: { [COMPUTE]: "no" } }), {}, true), ["nodeSelector"]);

@@ -136,6 +136,23 @@ describe("privileged-scope", () => {
       assert.deepEqual(check(object, granting(grant("hostPID")), true).map(suggestedGrant)[0]?.containers, ["*"]);
     });
 
+    it("cannot move a workload off the nodes of its grants", () => {
+      const moved = (nodeSelector: object) => check(patch({ nodeSelector }), granting(grant("privileged")), true);
+      assert.match(moved({ role: "web" })[0]?.message ?? "", /off their nodes. Select openstack-compute-node=enabled/);
+      assert.deepEqual(moved({ ...HYPERVISORS, pool: "dense" }), []);
+    });
+
+    it("cannot add a sidecar to a pod that is granted a host namespace", () => {
+      const object = patch({ containers: [{ name: "main" }, { name: "sidecar" }] });
+      const refused = (privilege: string) => check(object, granting(grant(privilege)), true).map((f) => f.container);
+      assert.deepEqual([refused("hostPID"), refused("privileged")], [["sidecar"], []]);
+    });
+
+    it("is checked on a custom kind even if it shows no container", () => {
+      const object = { ...patch({ hostPID: true }), apiVersion: "argoproj.io/v1alpha1", kind: "Rollout" };
+      assert.deepEqual(needs(object, {}, true), ["hostPID"]);
+    });
+
     it("cannot point a volume at the host unnoticed", () => {
       const object = patch({ volumes: [{ name: "scratch", hostPath: { path: "/" } }] });
       assert.deepEqual(needs(object, {}, true), ["hostPath:/:rw:Bidirectional"]);

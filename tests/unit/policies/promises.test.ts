@@ -28,6 +28,10 @@ verdicts(
 
 const role = (rule: object) => ({ kind: "Role", rules: [{ apiGroups: [""], resources: ["secrets"], ...rule }] });
 const binding = (name: string) => ({ kind: "RoleBinding", roleRef: { kind: "ClusterRole", name } });
+const aggregate = (selector: object) => ({
+  kind: "ClusterRole",
+  aggregationRule: { clusterRoleSelectors: [selector] },
+});
 verdicts(
   "secret-access",
   {
@@ -37,12 +41,20 @@ verdicts(
     "the empty name": role({ verbs: ["list"], resourceNames: [""] }),
     "unknown verbs": role({ verbs: UNKNOWN }),
     "a binding to edit": binding("edit"),
+    "a binding to a system role that reads them": binding("system:aggregate-to-edit"),
+    "an aggregate of every role": aggregate({}),
+    "an aggregate of edit's parts": aggregate({
+      matchLabels: { "rbac.authorization.k8s.io/aggregate-to-edit": "true" },
+    }),
+    "an aggregate of all roles but some": aggregate({ matchExpressions: [{ key: "own", operator: "DoesNotExist" }] }),
   },
   {
     "named Secrets": role({ verbs: ["get"], resourceNames: ["one"] }),
     "create alone": role({ verbs: ["create"] }),
     "every resource of another group": role({ apiGroups: ["apps"], resources: ["*"], verbs: ["*"] }),
     "a binding to view": binding("view"),
+    "an aggregate by a label of its own": aggregate({ matchLabels: { own: "true" } }),
+    "an aggregate by an expression of its own": aggregate({ matchExpressions: [{ key: "own", operator: "Exists" }] }),
   },
 );
 
@@ -63,6 +75,7 @@ verdicts(
     "a string in a program": { kind: "ConfigMap", data: { "login.py": `password = "${MARKER}"` } },
     "a Ceph keyring": file(`[client.cinder]\nkey = AQ${"A".repeat(36)}==`),
     "a private key": file(`-----BEGIN EC PRIVATE KEY-----\n${MARKER}`),
+    "a PGP key": file(`-----BEGIN PGP PRIVATE KEY BLOCK-----\n${MARKER}`),
     "a VRRP password": file(`authentication {\n  auth_pass ${MARKER}\n}`),
     binaryData: { kind: "ConfigMap", binaryData: { conf: btoa(`password=${MARKER}`) } },
     "data that is unknown as a whole": { kind: "ConfigMap", data: UNKNOWN },
@@ -70,6 +83,7 @@ verdicts(
   {
     "a reference": daemonSet({}, { env: [{ name: "OS_PASSWORD", valueFrom: { secretKeyRef: { name: "a" } } }] }),
     "a URL that is put together in the pod": variable("TRANSPORT", "rabbit://nova:$(PASSWORD)@rabbit/"),
+    "a port and a mail address in one line": file(JSON.stringify({ url: "http://app:80", mail: "ops@example.com" })),
     "the path of a password": variable("PASSWORD_FILE", "password.txt"),
     "the name of a Secret": variable("TLS_SECRET_NAME", "libvirt-tls"),
     "settings about credentials": file("auth_type = password\nsend_service_user_token = true\nrbd_secret_uuid = 1-2"),

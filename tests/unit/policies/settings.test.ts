@@ -61,6 +61,12 @@ describe("the grants file", () => {
     assert.deepEqual(findings("privileged-scope", daemonSet({}, PRIVILEGED), { all: "disabled" }), []);
   });
 
+  it("keeps the default exemptions under the sections that the engine fills in, until one is changed", () => {
+    const exempt = (section: object) => parseSettings({ "image-digest": section }).exemptions["image-digest"]?.length;
+    const sections = [{ enforcementLevel: "advisory" }, { enforcementLevel: "mandatory" }, { exempt: [] }];
+    assert.deepEqual(sections.map(exempt), [1, 0, 0]);
+  });
+
   it("adds its own grants to the built-in ones", () => {
     assert.deepEqual(parseSettings(granting(grant)).grants, [grant, ...parseSettings({}).grants]);
   });
