@@ -47,7 +47,7 @@ async function renderWithEngine(toolchain: NodeJS.ProcessEnv): Promise<void> {
     await writeFile(join(directory, "Pulumi.dev.yaml"), stringify({ config }));
     await rm(rendered, { recursive: true, force: true });
     pulumi("stack", "init", "dev");
-    pulumi("up", "--yes", "--skip-preview", "--policy-pack", join(checkout, "policies"));
+    pulumi("up", "--yes", "--skip-preview", "--suppress-progress", "--policy-pack", join(checkout, "policies"));
   } finally {
     await rm(directory, { recursive: true });
   }

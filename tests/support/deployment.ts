@@ -25,7 +25,7 @@ interface LiveObject extends KubernetesObject {
   status?: unknown;
 }
 
-/** The dev configuration, under the pack, in a namespace of the loopback cluster that the stack does not own. */
+/** A stack under the pack, in a namespace of the loopback cluster. `config` goes over `base`, the dev configuration. */
 export class Deployment {
   stack!: Stack;
   private config: Config;
@@ -33,9 +33,9 @@ export class Deployment {
   /** Call it inside `describe`: it adds the hooks that make and remove the stack. */
   constructor(
     readonly namespace: string,
-    { config, ...options }: StackOptions = {},
+    { base = devConfig, config, ...options }: StackOptions & { base?: Config } = {},
   ) {
-    this.config = { ...devConfig, namespace, ...config };
+    this.config = { ...base, namespace, ...config };
     const grants = { "privileged-scope": { namespace } };
     before(async () => {
       await ensureNamespace(namespace);

@@ -1,0 +1,101 @@
+# A stack that uses every setting that shapes a Kubernetes object: where the property test starts.
+config:
+  namespace: any-configuration
+  createNamespace: true
+  release: "2025.2"
+  images:
+    mirror: harbor.example.com
+    nova: registry.example.com/nova:1
+    pullPolicy: Always
+    pullSecrets: [registry, other-registry]
+  nodes:
+    selector: { example.com/role: compute, zone: a }
+    poolLabel: example.com/pool
+    tolerations:
+      - { key: dedicated, operator: Equal, value: compute, effect: NoSchedule }
+      - { key: maintenance, operator: Exists }
+    hostName: short
+    uid: 1000
+    gid: 1000
+  network:
+    backend: ovs
+    address: { interface: eth0 }
+    migration: { cidr: 198.51.100.0/24 }
+  controlPlane:
+    profile: custom
+    consoleType: vnc
+    consoleUrl: https://console.example.com/vnc_lite.html
+    serialConsoleUrl: wss://serial.example.com/
+    transportUrl: { secret: rabbitmq, key: url }
+    keystone:
+      { authUrl: https://keystone.example.com/v3, username: nova, password: { secret: keystone, key: password } }
+    services: [rabbitmq, keystone-api]
+    ca: { configMap: cloud-ca, key: ca.crt }
+  issuers:
+    vnc: { name: consoles, kind: ClusterIssuer, group: cert-manager.io }
+    certificateDuration: 24h
+    ca: { duration: 8760h, renewBefore: 720h }
+    admissionPolicy: true
+  ceph:
+    volumes:
+      user: cinder
+      key: { secret: keyring, key: key }
+      conf: { configMap: ceph-etc, key: ceph.conf }
+    fast:
+      user: fast
+      key: bm90IGEgcmVhbCBrZXk=
+      conf: { monitors: [192.0.2.1] }
+      uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+  ssh:
+    port: 8022
+    hostKey: { secret: ssh, key: host }
+  libvirt:
+    conf: { libvirtd: { max_workers: 50 }, qemu: { max_files: 4096 } }
+    hugepages: [2Mi, 1Gi]
+    hostDevices: true
+    waitSeconds: 60
+    priorityClassName: hypervisor
+    resources: { requests: { cpu: 100m, memory: 128Mi }, limits: { cpu: "2", memory: 1Gi } }
+    extraMounts:
+      firmware: { mountPath: /firmware, hostPath: /srv/firmware, readOnly: false, containers: [libvirt, gate] }
+      hooks: { mountPath: /hooks, configMap: hooks }
+  nova:
+    cpu: { mode: custom, models: [EPYC], dedicatedSet: 4-31, sharedSet: 0-3, nested: true }
+    pci: { devices: { gpu: { vendorId: 10de } } }
+    mediatedDevices: { nvidia-35: { addresses: ["0000:84:00.0"] } }
+    vtpm: true
+    disks: { type: ceph, ceph: volumes, pool: vms }
+    volumes: { iscsi: true, multipath: true, nvme: true, nfs: true }
+    uncheckedConf: { vendor: { option: value } }
+    secretConf: { vendor: { first: { secret: vendor, key: first }, second: value } }
+    resources: { requests: { cpu: "0.5" }, limits: { memory: 4G } }
+    extraMounts:
+      vendor: { mountPath: /vendor, secret: vendor, containers: [nova-compute, sshd] }
+  pools:
+    dense:
+      images: { libvirt: registry.example.com/libvirt:2 }
+      tolerations: [{ operator: Exists, effect: NoExecute }]
+      libvirt: { priorityClassName: dense }
+      nova: { disks: { ceph: fast }, resources: { requests: { memory: 1Gi } } }
+  monitoring:
+    exporter:
+      enabled: true
+      resources: { limits: { cpu: 500m } }
+      extraMounts: { web: { mountPath: /web, secret: web-config } }
+  keepalived:
+    nodeSelector: { role: gateway }
+    tolerations: [{ key: gateway, operator: Exists, effect: NoSchedule }]
+    waitForNetworkAgent: true
+    instances:
+      api:
+        interface: br-ex
+        routerId: 51
+        addresses: [192.0.2.10/24]
+        version: 2
+        password: { secret: vrrp, key: password }
+        healthCheck: { command: [test, -e, /healthy], intervalSeconds: 2 }
+      internal:
+        interface: eth1
+        routerId: 52
+        addresses: ["2001:db8::10/64"]
+        peers: ["2001:db8::11", "2001:db8::12"]

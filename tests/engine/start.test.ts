@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { checkout } from "../../tools/scratch-project";
+import { run } from "../../tools/toolchain/run";
+import { cluster } from "../support/cluster";
+import { devDaemonSets } from "../support/deployment";
+
+describe("npm start", () => {
+  it("renders the dev configuration afresh under the pack, whatever KUBECONFIG says, and dirties nothing", async () => {
+    const rendered = join(checkout, "rendered");
+    await mkdir(rendered, { recursive: true });
+    await writeFile(join(rendered, "daemonset-openstack-stale.yaml"), "");
+    const status = () => run("git", ["status", "--porcelain"], { cwd: checkout });
+    const before = await status();
+
+    const output = await run("npm", ["start"], { cwd: checkout, env: { ...process.env, ...cluster.env } });
+    assert.match(output, /✅ openstack-compute@/);
+    assert.ok(output.includes(`The manifests are in ${rendered}`));
+    const files = await readdir(rendered, { recursive: true });
+    assert.deepEqual(
+      files.flatMap((file) => /daemonset-openstack-(.*)\.yaml$/.exec(file)?.[1] ?? []).sort(),
+      devDaemonSets,
+    );
+    assert.equal(await status(), before);
+  });
+});
+
+describe("the toolchain's cache", () => {
+  let home: string;
+  beforeEach(async () => (home = await mkdtemp(join(tmpdir(), "cache-"))));
+  afterEach(() => rm(home, { recursive: true }));
+
+  /** Asks for one entry from a new process. Making it takes `body`, and leaves a line in the file `attempts`. */
+  function ask(body: string): Promise<string> {
+    const script = `
+      const fs = require("node:fs");
+      new (require("./tools/toolchain/cache.ts").CacheEntry)("entry", [])
+        .ensure(async (directory) => {
+          fs.mkdirSync(directory);
+          fs.appendFileSync(process.env.XDG_CACHE_HOME + "/attempts", "attempt\\n");
+          ${body};
+        })
+        .then(console.log);`;
+    const env = { ...process.env, XDG_CACHE_HOME: home };
+    return run(process.execPath, ["--require=tsx/cjs", "--eval", script], { cwd: checkout, env });
+  }
+  const attempts = async () => (await readFile(join(home, "attempts"), "utf8")).split("\n").length - 1;
+
+  it("makes an entry once when several processes ask for it together", async () => {
+    const slowly = 'await require("node:timers/promises").setTimeout(1000)';
+    const folders = await Promise.all([ask(slowly), ask(slowly), ask(slowly)]);
+    assert.equal(new Set(folders).size, 1);
+    assert.equal(await attempts(), 1);
+  });
+
+  it("does not keep what a failed attempt left", async () => {
+    await assert.rejects(ask('throw new Error("no space left")'), /no space left/);
+    await ask("");
+    assert.equal(await attempts(), 2);
+  });
+});
