@@ -1,7 +1,7 @@
 // `npm run lint [CHECK…]`: the static checks of every language in the repository.
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, extname, join } from "node:path";
+import { delimiter, dirname, extname, join } from "node:path";
 import { runMain } from "./run-main";
 import { checkout } from "./scratch-project";
 import { condaEnvironment } from "./toolchain";
@@ -24,17 +24,20 @@ const shell = filesIn(".sh", /^#!.*\b(ba)?sh\b/);
 const python = filesIn(".py", /^#!.*python/);
 const goModules = files.filter((file) => file.endsWith("/go.mod")).map(dirname);
 
-function show(program: string, ...args: string[]): void {
-  execFileSync(program, args, { cwd: checkout, stdio: "inherit" });
+const condaLinters = ["shellcheck=0.11.0", "ruff=0.16.9", "mypy=2.3.0", "actionlint=1.7.12"];
+
+function show(program: string, args: string[], env = process.env): void {
+  execFileSync(program, args, { cwd: checkout, env, stdio: "inherit" });
 }
 
 function fromNpm(program: string, ...args: string[]): void {
-  show(join(checkout, "node_modules/.bin", program), ...args);
+  show(join(checkout, "node_modules/.bin", program), args);
 }
 
 async function fromConda(program: string, ...args: string[]): Promise<void> {
-  const linters = await condaEnvironment("linters", ["shellcheck=0.11.0", "ruff=0.16.9", "mypy=2.3.0"]);
-  show(join(linters, program), ...args);
+  const linters = await condaEnvironment("linters", condaLinters);
+  // On PATH, so that actionlint finds shellcheck.
+  show(program, args, { ...process.env, PATH: [linters, process.env.PATH].join(delimiter) });
 }
 
 const checks: Record<string, () => void | Promise<void>> = {
@@ -47,6 +50,7 @@ const checks: Record<string, () => void | Promise<void>> = {
     await fromConda("ruff", "format", "--diff", ...python);
   },
   mypy: () => fromConda("mypy", ...python.filter((file) => !file.startsWith("tests/"))),
+  actionlint: () => fromConda("actionlint"),
   go: async () => {
     const unformatted = await run("gofmt", ["-d", ...goModules], { cwd: checkout });
     if (unformatted) throw new Error(unformatted);
