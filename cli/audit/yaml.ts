@@ -103,7 +103,7 @@ export class YamlFile {
     for (const { value, line } of children) {
       if (key === "<<") this.recordMerge(lines[key] ?? line, value, lines);
       const isValue = key === "<<" || (key !== undefined && Object.is(map[key], value));
-      key = isValue || typeof value === "object" ? undefined : String(value);
+      key = !isValue && typeof value === "string" ? value : undefined;
       if (key !== undefined) lines[key] = line;
     }
     return lines;
