@@ -104,6 +104,13 @@ const rules: Rule[] = [
       "Pulumi would delete all that the stack has made: a deployed stack's daemons, or a rendered stack's files. " +
       "Use another stack, with the same Ceph UUIDs.",
   },
+  {
+    facts: /^owner$/,
+    breaks: changedOrGone,
+    harm:
+      "The stack is new, but its DaemonSets exist. It would take them over with other Ceph UUIDs, and delete them at " +
+      "a destroy. Select the stack that made them. If its state is lost, pin each UUID first.",
+  },
 ];
 
 /** What stands between the facts that were last applied and the wanted ones. */

@@ -20,5 +20,6 @@ export interface Check {
 
 export function planOf(settings: Settings): Plan {
   const manifests = render(settings);
-  return { settings, manifests, daemonSets: manifests.filter(({ kind }) => kind === "DaemonSet") };
+  const daemonSets = manifests.filter(({ kind }) => kind === "DaemonSet") as V1DaemonSet[];
+  return { settings, manifests, daemonSets };
 }

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { request, type RequestOptions } from "node:https";
-import { json } from "node:stream/consumers";
-import { createGunzip } from "node:zlib";
+import { buffer } from "node:stream/consumers";
+import { gunzipSync } from "node:zlib";
 import type { KubernetesObject, V1SelfSubjectAccessReview, VersionInfo } from "@kubernetes/client-node";
 import type { LiveCluster } from "./schema";
 
@@ -59,7 +59,8 @@ export async function openReader(cluster: LiveCluster): Promise<Reader> {
       response.destroy();
       throw new Refusal(statusCode, `${url.origin} answers ${statusCode} ${statusMessage}`, collection);
     }
-    return (await json(headers["content-encoding"] === "gzip" ? response.compose(createGunzip()) : response)) as T;
+    const bytes = await buffer(response);
+    return JSON.parse(String(headers["content-encoding"] === "gzip" ? gunzipSync(bytes) : bytes)) as T;
   }
 
   const lists = new Map<string, Promise<{ items: unknown[] | null }>>();
