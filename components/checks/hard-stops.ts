@@ -101,8 +101,8 @@ const rules: Rule[] = [
     facts: /^mode$/,
     breaks: changed,
     harm:
-      "Pulumi would delete all that the stack has made: a deployed stack's daemons, or a rendered stack's files. " +
-      "Use another stack, with the same Ceph UUIDs.",
+      "Deployed daemons would stay in the cluster with no stack to update them, and rendered ones would count as " +
+      "deployed when they are not. Use another stack, with the same Ceph UUIDs.",
   },
   {
     facts: /^owner$/,
