@@ -20,8 +20,8 @@ export {
   neutronAgent,
   novaCompute,
   restarts,
-  type Workload,
+  Workload,
 } from "./workloads";
 export { capture } from "./capture";
 export { connectToConsole, connectToLibvirtd, issueClientCertificates } from "./tls";
-export { holders, sickNote, vips } from "./vips";
+export { gatherVips, holders, sickNote, soleHolder, vips } from "./vips";
