@@ -20,6 +20,6 @@ export interface Check {
 
 export function planOf(settings: Settings): Plan {
   const manifests = render(settings);
-  const daemonSets = manifests.filter(({ kind }) => kind === "DaemonSet") as V1DaemonSet[];
+  const daemonSets = manifests.filter(({ kind }) => kind === "DaemonSet") as unknown as V1DaemonSet[];
   return { settings, manifests, daemonSets };
 }
