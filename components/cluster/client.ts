@@ -82,7 +82,7 @@ export async function connect({ context, kubeconfig }: LiveCluster, namespace: s
 }
 
 async function outputOf(runner: Exec, { metadata }: V1Pod, container: string, command: string[]): Promise<string> {
-  const { namespace = "", name = "" } = metadata ?? {};
+  const [namespace, name] = [metadata?.namespace ?? "", metadata?.name ?? ""];
   const stdout = new PassThrough();
   const output = text(stdout);
   let status: V1Status | undefined;

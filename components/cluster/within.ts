@@ -7,11 +7,13 @@ export async function within<T extends object>(
   attempt: () => Promise<T | string>,
 ): Promise<T> {
   const deadline = Date.now() + seconds * 1000;
-  for (let reported = ""; ; await sleep(500)) {
+  let reported = "";
+  for (;;) {
     // An API server may be away for a moment in a rollout that takes hours.
     const outcome = await attempt().catch((error: unknown) => (error as Error).message);
     if (typeof outcome !== "string") return outcome;
     if (Date.now() >= deadline) throw new Error(`after ${seconds} s, ${outcome}`);
     if (outcome !== reported) report((reported = outcome));
+    await sleep(500);
   }
 }
