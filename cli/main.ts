@@ -1,5 +1,6 @@
 import { Command, type CommanderError } from "commander";
 import { audit } from "./audit";
+import { impact } from "./impact";
 import { render } from "./render";
 
 const wrongUsage = 2;
@@ -14,5 +15,5 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 
 const program = new Command("computectl").description("Works with openstack-compute stacks").exitOverride(exit);
-for (const command of [render, audit]) program.addCommand(command.exitOverride(exit));
+for (const command of [render, audit, impact]) program.addCommand(command.exitOverride(exit));
 void program.parseAsync();

@@ -1,0 +1,108 @@
+// What a preview changes about one DaemonSet, read from the objects alone.
+import type { V1ConfigMap, V1DaemonSet, V1PodSpec, V1Role } from "@kubernetes/client-node";
+import { stringify } from "yaml";
+import { type App, labels } from "../../components/shared/manifest";
+import { changedLines } from "./lines";
+import type { Change } from "./preview";
+import { privilegesOf } from "./privileges";
+
+export interface Diff {
+  file: string;
+  lines: string[];
+}
+
+export interface DaemonChange {
+  daemon: App;
+  pool: string | null;
+  reasons: string[];
+  diffs: Diff[];
+  privileges: { gained: string[]; lost: string[] };
+  /** What running guests keep as it was. */
+  laterGuests: string[];
+}
+
+export function find<T>(objects: Change[], kind: string, name: string | undefined): Change<T> | undefined {
+  return objects.find((object) => object.kind === kind && object.name === name) as Change<T> | undefined;
+}
+
+/** The objects that a DaemonSet's entry in the report accounts for. The stack's own are mounted whole. */
+export function partsOf({ before, after }: Change<V1DaemonSet>, objects: Change[]): Change[] {
+  const volumes = [before, after].flatMap((daemonSet) => podOf(daemonSet)?.volumes ?? []);
+  const parts = volumes
+    .flatMap(({ projected }) => projected?.sources ?? [])
+    .flatMap(({ configMap, secret }) => [
+      configMap?.items ? undefined : find<object>(objects, "ConfigMap", configMap?.name),
+      secret?.items ? undefined : find<object>(objects, "Secret", secret?.name),
+    ])
+    .filter((part) => part !== undefined);
+  return [...new Set(parts)];
+}
+
+export function changeOf(daemonSet: Change<V1DaemonSet>, objects: Change[]): DaemonChange {
+  const { name, before, after } = daemonSet;
+  const own = (after ?? before)?.metadata?.labels ?? {};
+  const daemon = own[labels.app] as App;
+  const role = find<V1Role>(objects, "Role", podOf(after ?? before)?.serviceAccountName);
+  const [had, has] = [privilegesOf(before, role?.before), privilegesOf(after, role?.after)];
+  const common = {
+    daemon,
+    pool: own[labels.pool] ?? null,
+    privileges: { gained: has.filter((one) => !had.includes(one)), lost: had.filter((one) => !has.includes(one)) },
+  };
+  if (!before || !after) return { ...common, reasons: [after ? "new" : "removed"], diffs: [], laterGuests: [] };
+
+  const files = find<V1ConfigMap>(objects, "ConfigMap", name);
+  const diffs = [
+    ...fileDiffs(files?.before?.data, files?.after?.data),
+    { file: "pod", lines: changedLines(podAsText(before), podAsText(after)) },
+  ].filter(({ lines }) => lines.length > 0);
+  const unshown = partsOf(daemonSet, objects).filter((part) => part !== files && part.action !== "keep");
+  const reasons = [
+    ...diffs.map(({ file }) => file),
+    ...unshown.map((part) => (part.kind === "Secret" ? `Secret ${part.name}` : "scripts")),
+  ];
+  return { ...common, reasons, diffs, laterGuests: forLaterGuests(daemon, diffs, before, after) };
+}
+
+function podOf(daemonSet: V1DaemonSet | undefined): V1PodSpec | undefined {
+  return daemonSet?.spec?.template.spec;
+}
+
+/** What the engine puts in place of a value that it does not know yet. */
+const unknown = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+
+function fileDiffs(before: Record<string, unknown> = {}, after: Record<string, unknown> = {}): Diff[] {
+  const asText = (file: string, content: unknown = ""): string => {
+    if (typeof content !== "string") return "[secret]";
+    if (content === unknown) return "[known after pulumi up]";
+    return file.endsWith(".json") && content ? stringify(JSON.parse(content), { lineWidth: 0 }) : content;
+  };
+  const files = Object.keys({ ...before, ...after }).sort();
+  return files.map((file) => ({ file, lines: changedLines(asText(file, before[file]), asText(file, after[file])) }));
+}
+
+/** As YAML, with containers, volumes and the like as maps by their names, so that a changed line shows whose it is. */
+function podAsText(daemonSet: V1DaemonSet): string {
+  const byName = (_key: unknown, value: unknown): unknown => {
+    const items = Array.isArray(value) ? (value as { name?: string }[]) : [];
+    if (!items[0]?.name) return value;
+    return Object.fromEntries(items.map(({ name = "", ...rest }) => [name, rest]));
+  };
+  return stringify(podOf(daemonSet), byName, { lineWidth: 0, sortMapEntries: true, aliasDuplicateObjects: false });
+}
+
+/** The sections of nova.conf from which nova makes a guest's definition. */
+const guestSections = ["libvirt", "vnc", "spice", "serial_console"];
+
+function forLaterGuests(daemon: App, diffs: Diff[], before: V1DaemonSet, after: V1DaemonSet): string[] {
+  const linesIn = (name: string): string[] => diffs.find(({ file }) => file === name)?.lines ?? [];
+  const [oldImage, newImage] = [before, after].map((daemonSet) => podOf(daemonSet)?.containers[0]?.image);
+  const sections = guestSections.filter((section) =>
+    linesIn("nova.conf").some((line) => line.slice(1) === `[${section}]`),
+  );
+  return [
+    ...(daemon === "libvirt" && oldImage !== newImage ? ["the QEMU of the new libvirt image"] : []),
+    ...(linesIn("qemu.conf").length > 0 ? ["what qemu.conf says about a guest"] : []),
+    ...sections.map((section) => `what [${section}] in nova.conf says about a guest`),
+  ];
+}

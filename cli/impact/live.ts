@@ -1,0 +1,44 @@
+import type { V1Node } from "@kubernetes/client-node";
+import { z } from "zod";
+import { type Client, connect } from "../../components/cluster/client";
+import { type Member, readFleet } from "../../components/cluster/fleet";
+import { cluster, rollout, type SettingsFor } from "../../components/cluster/schema";
+import { inherit } from "../../components/shared/pools";
+import { site } from "../../components/shared/site";
+import { fromEngine } from "../../components/stack-config";
+
+/** The cluster as the rollout would find it. */
+export interface Live {
+  nodes: V1Node[];
+  members: Member[];
+  uncheckedSecrets: string[];
+  settingsFor: SettingsFor;
+}
+
+/** Only these keys, because the others may hold secrets, which the engine has blanked. */
+const settings = z.object({
+  cluster,
+  namespace: site.namespace,
+  rollout,
+  pools: z.record(z.string(), z.object({ rollout })).default({}),
+});
+
+/** The cluster of the stack that was previewed, or why it cannot be read. */
+export async function readLive(config: Record<string, string> = {}): Promise<Live | string> {
+  try {
+    const { data } = settings.safeParse(inherit(fromEngine(config), ["rollout"]));
+    if (!data) return "the stack's settings could not be read";
+    if (!("context" in data.cluster)) return "the stack is rendered, not deployed";
+    const pools = new Map(Object.entries(data.pools));
+    return await survey(await connect(data.cluster, data.namespace), (pool = "") => (pools.get(pool) ?? data).rollout);
+  } catch (error) {
+    return `the cluster could not be read: ${(error as Error).message}`;
+  }
+}
+
+/** Four lists and the metadata of each referenced Secret, however large the fleet is. */
+export async function survey(client: Client, settingsFor: SettingsFor): Promise<Live | string> {
+  const [nodes, fleet] = await Promise.all([client.nodes(), readFleet(client)]);
+  if (!fleet) return "Kubernetes has yet to take up the last change to the DaemonSets";
+  return { nodes, members: await fleet.members(), uncheckedSecrets: fleet.uncheckedSecrets, settingsFor };
+}

@@ -1,0 +1,90 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { resolve } from "node:path";
+import { text } from "node:stream/consumers";
+import type { KubernetesObject } from "@kubernetes/client-node";
+import type { EngineEvent } from "@pulumi/pulumi/automation";
+
+/** A Kubernetes object as last applied, and as it would be. The engine has blanked its secrets. */
+export interface Change<T = KubernetesObject> {
+  action: "keep" | "create" | "update" | "replace" | "delete";
+  kind: string;
+  name: string;
+  before?: T;
+  after?: T;
+}
+
+export interface Violation {
+  policy: string;
+  level: string;
+  message: string;
+}
+
+export interface Preview {
+  stack: string;
+  passed: boolean;
+  config?: Record<string, string>;
+  errors: string[];
+  warnings: string[];
+  violations: Violation[];
+  objects: Change[];
+}
+
+const pack = resolve(__dirname, "../../policies");
+
+export async function runPreview(stack: string, grants?: string): Promise<Preview> {
+  const policies = [`--policy-pack=${pack}`, ...(grants ? [`--policy-pack-config=${grants}`] : [])];
+  const flags = [`--stack=${stack}`, ...policies, "--json", "--non-interactive", "--color=never"];
+  // Without this, --json leaves policy violations out.
+  const env = { ...process.env, PULUMI_ENABLE_STREAMING_JSON_PREVIEW: "true" };
+  const pulumi = spawn("pulumi", ["preview", ...flags], { env, stdio: ["ignore", "pipe", "pipe"] });
+  const [output, complaint] = await Promise.all([text(pulumi.stdout), text(pulumi.stderr), once(pulumi, "close")]);
+
+  // What follows the last newline is empty, or was cut short by a kill.
+  const lines = output.split("\n").slice(0, -1);
+  const events = lines.filter((line) => line.startsWith("{")).map((line) => JSON.parse(line) as EngineEvent);
+  const preview = { stack, passed: pulumi.exitCode === 0, ...readEvents(events) };
+  // A missing stack or a wrong passphrase ends it before there is any event.
+  const isUnexplained = !preview.passed && preview.errors.length === 0;
+  return isUnexplained ? { ...preview, errors: [complaint.trim() || "pulumi ended without a word"] } : preview;
+}
+
+export function readEvents(events: EngineEvent[]): Omit<Preview, "stack" | "passed"> {
+  const diagnostics = events.flatMap(({ diagnosticEvent }) => diagnosticEvent ?? []);
+  const messages = (severity: string): string[] =>
+    diagnostics.filter((one) => one.severity === severity && !one.ephemeral).map(({ message }) => message.trim());
+  const violations = events.flatMap(({ policyEvent }) => policyEvent ?? []);
+  return {
+    config: events.find(({ preludeEvent }) => preludeEvent)?.preludeEvent?.config,
+    errors: messages("error"),
+    warnings: messages("warning").filter((message) => !/^using \S+ from \$PATH/.test(message)),
+    violations: violations.map(({ policyName, enforcementLevel, message }) => ({
+      policy: policyName,
+      level: enforcementLevel,
+      message: message.trim(),
+    })),
+    objects: objectsIn(events),
+  };
+}
+
+const actions: Record<string, Change["action"] | undefined> = {
+  same: "keep",
+  create: "create",
+  update: "update",
+  replace: "replace",
+  delete: "delete",
+};
+
+function objectsIn(events: EngineEvent[]): Change[] {
+  const steps = events.flatMap(({ resourcePreEvent }) => resourcePreEvent?.metadata ?? []);
+  const changes = steps.flatMap((step): Change[] => {
+    const action = actions[step.op];
+    const [before, after] = [step.old, step.new].map((state) => state?.inputs as KubernetesObject | undefined);
+    const { kind = "", metadata } = after ?? before ?? {};
+    return action && step.type.startsWith("kubernetes:")
+      ? [{ action, kind, name: metadata?.name ?? "", before, after }]
+      : [];
+  });
+  // The engine's order differs from run to run.
+  return changes.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }) || a.kind.localeCompare(b.kind));
+}

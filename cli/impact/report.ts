@@ -1,0 +1,85 @@
+import type { V1DaemonSet } from "@kubernetes/client-node";
+import { headings, notChecked } from "../../components/checks/finding";
+import { type AddressChange, addressChanges } from "./addresses";
+import { changeOf, type DaemonChange, partsOf } from "./daemons";
+import type { Live } from "./live";
+import { type Fates, fatesOf, membersOf } from "./nodes";
+import type { Change, Preview, Violation } from "./preview";
+
+export interface DaemonImpact extends DaemonChange {
+  /** Null where the cluster could not be read. */
+  nodes: Fates | null;
+}
+
+/** What `--json` prints. */
+export interface Report {
+  stack: string;
+  passed: boolean;
+  hardStops: string[];
+  violations: Violation[];
+  errors: string[];
+  daemons: DaemonImpact[];
+  addresses: AddressChange[];
+  /** The changes that restart nothing. */
+  others: Pick<Change, "action" | "kind" | "name">[];
+  warnings: string[];
+}
+
+/** `cluster` is the live one, or why it could not be read. */
+export function reportOn(preview: Preview, cluster: Live | string): Report {
+  const { stack, passed, violations, errors, warnings, objects } = preview;
+  const live = typeof cluster === "string" ? undefined : cluster;
+  const daemonSets = objects.filter((object): object is Change<V1DaemonSet> => object.kind === "DaemonSet");
+  const daemons = daemonSets
+    .map((daemonSet) => impactOf(daemonSet, objects, live))
+    .filter(({ reasons }) => reasons.length > 0);
+  const explained = new Set(daemonSets.flatMap((daemonSet) => [daemonSet, ...partsOf(daemonSet, objects)]));
+  const isHardStop = (message: string): boolean =>
+    message.startsWith(headings.hardStop) || message.startsWith(headings.overridden);
+
+  return {
+    stack,
+    passed,
+    hardStops: [...errors, ...warnings].filter(isHardStop),
+    violations,
+    errors: errors.filter((message) => !isHardStop(message)),
+    daemons,
+    addresses: addressesOf(daemons, objects, live),
+    others: objects
+      .filter((object) => object.action !== "keep" && !explained.has(object))
+      .map(({ action, kind, name }) => ({ action, kind, name })),
+    warnings: [
+      ...warnings.filter((message) => !isHardStop(message)),
+      ...(daemonSets.length > 0 ? gapsIn(cluster) : []),
+    ],
+  };
+}
+
+function impactOf(daemonSet: Change<V1DaemonSet>, objects: Change[], live: Live | undefined): DaemonImpact {
+  const change = changeOf(daemonSet, objects);
+  if (!live) return { ...change, nodes: null };
+
+  const nodes = fatesOf(daemonSet, live);
+  const rotated = new Set(membersOf(daemonSet, live).flatMap((member) => member.rotated));
+  const reasons = [...change.reasons, ...[...rotated].map((name) => `Secret ${name} was rotated`)];
+  if (reasons.length === 0 && nodes.restart.length + nodes.wait.length > 0) reasons.push("outdated already");
+  return { ...change, reasons, nodes };
+}
+
+function addressesOf(daemons: DaemonImpact[], objects: Change[], live: Live | undefined): AddressChange[] {
+  const keepalived = daemons.find(({ daemon }) => daemon === "keepalived");
+  if (!keepalived) return [];
+  const members = live?.members.filter(({ app }) => app === "keepalived") ?? [];
+  const { nodes } = keepalived;
+  return addressChanges(objects, {
+    restarting: !nodes || nodes.restart.length + nodes.stop.length > 0,
+    alone: members.length === 1 && nodes?.start.length === 0,
+    passwordRotated: members.some(({ rotated }) => rotated.length > 0),
+  });
+}
+
+function gapsIn(cluster: Live | string): string[] {
+  if (typeof cluster === "string") return [notChecked("which nodes restart", cluster).message];
+  const secrets = cluster.uncheckedSecrets.join(", ");
+  return secrets ? [notChecked(`whether ${secrets} were rotated`, "this identity may read no Secret").message] : [];
+}
