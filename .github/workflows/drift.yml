@@ -1,0 +1,35 @@
+# Fails when a cluster differs from what was last deployed to it. It changes neither the cluster nor the state.
+name: Drift
+
+on:
+  schedule:
+    - cron: 17 5 * * *
+  workflow_dispatch:
+
+permissions: {}
+
+jobs:
+  drift:
+    if: vars.STACKS
+    runs-on: ${{ vars.CLUSTER_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        stack: ${{ fromJSON(vars.STACKS) }}
+    environment: ${{ matrix.stack }}-drift
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v5
+        with: { persist-credentials: false }
+      - uses: ./.github/actions/setup
+        with:
+          kubeconfig: ${{ secrets.KUBECONFIG }}
+      - name: Compare
+        env:
+          STACK: ${{ matrix.stack }}
+          PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
+          PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
+          PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
+        run: pulumi refresh --stack "$STACK" --preview-only --expect-no-changes --diff

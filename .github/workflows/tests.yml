@@ -1,0 +1,40 @@
+name: Tests
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+concurrency:
+  group: tests-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { script: test, node: 20 }
+          - { script: test, node: 24 }
+          - { script: lint, node: 24 }
+          - { script: "test:engine", node: 24 }
+    steps:
+      - uses: actions/checkout@v5
+        with: { persist-credentials: false }
+      - uses: actions/setup-node@v5
+        with:
+          node-version: ${{ matrix.node }}
+      - if: matrix.script != 'test'
+        uses: actions/setup-go@v6
+        with: { go-version-file: tools/go/pulumi/go.mod, cache-dependency-path: tools/go/*/go.sum }
+      - if: matrix.script != 'test'
+        uses: mamba-org/setup-micromamba@v2
+      - run: npm run "$SCRIPT"
+        env:
+          SCRIPT: ${{ matrix.script }}
