@@ -10,15 +10,7 @@ import {
 import { daemonName, type Pod } from "../shared/daemon";
 import { imageFor } from "../shared/images";
 import type { Manifest } from "../shared/manifest";
-import {
-  apiToken,
-  credentialFiles,
-  hostDirectory,
-  incomingFiles,
-  memory,
-  type Mount,
-  type Owner,
-} from "../shared/mounts";
+import { apiToken, credentialFiles, hostDirectory, incomingFiles, type Mount, type Owner } from "../shared/mounts";
 import type { Pool } from "../shared/pools";
 import { gateContainer, gateFor, snapshot } from "../shared/snapshot";
 import { libvirtFiles } from "./conf";
@@ -76,6 +68,8 @@ function stateMounts(): Mount[] {
     hostDirectory("/var/lib/libvirt"),
     hostDirectory("/var/log/libvirt"),
     hostDirectory("/etc/libvirt/qemu"),
+    // nova keeps the passphrases of encrypted volumes there, and needs them to start guests after a reboot.
+    hostDirectory("/etc/libvirt/secrets"),
     hostDirectory("/var/lib/nova", { mountPropagation: "HostToContainer" }),
     hostDirectory("/dev", { mountPropagation: "HostToContainer" }),
     hostDirectory("/sys/fs/cgroup"),
@@ -94,7 +88,7 @@ function featureMounts({ network }: LibvirtSettings, { hostDevices }: LibvirtSec
 
 function cephMounts({ ceph }: LibvirtSettings, owner: Owner): Mount[] {
   const keys = Object.fromEntries(Object.entries(ceph).map(([entry, { key }]) => [entry, key]));
-  return [memory("secrets", "/etc/libvirt/secrets"), ...credentialFiles(owner, "ceph-keys", keys)];
+  return credentialFiles(owner, "ceph-keys", keys);
 }
 
 /** Root, for libvirtd's admin socket and so that QEMU's user cannot read its token; nova's group, so QEMU can read its keys. */

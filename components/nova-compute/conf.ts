@@ -19,6 +19,8 @@ const base: OsloConf = {
     compute_driver: "libvirt.LibvirtDriver",
     state_path: "/var/lib/nova",
     resume_guests_state_on_host_boot: true,
+    // nova's own default is vfat, which the default image cannot make.
+    default_ephemeral_format: "ext4",
   },
   oslo_concurrency: { lock_path: "/var/lib/nova/tmp" },
   upgrade_levels: { compute: "auto" },
@@ -107,7 +109,7 @@ function scriptSettings(settings: NovaComputeSettings, nova: NovaSection, keys: 
     cpus: [...cpusIn(nova.cpu.dedicatedSet), ...cpusIn(nova.cpu.sharedSet)].join(),
     nested: nova.cpu.nested ? { flags: nova.cpu.extraFlags } : undefined,
     vtpm: nova.vtpm,
-    disks: client ? `in the Ceph pool ${nova.disks.pool}` : "in local files",
+    disks: client ? `on Ceph, in ${nova.disks.ceph ?? ""}/${nova.disks.pool}` : "in local files",
     volumes: nova.volumes,
     nodePrograms: nodePrograms(nova.volumes),
   };

@@ -38,7 +38,9 @@ export const controlPlane = section({
     .describe("The serial proxy. It turns serial consoles on, and console logs off."),
   transportUrl: credential(transportUrl, "controlPlane.transportUrl")
     .optional()
-    .describe("The cell's RabbitMQ URL. A Secret's key may also be a whole nova.conf that has it."),
+    .describe(
+      "The cell's RabbitMQ URL. A Secret's key may also be a whole nova.conf, which then gives the queue settings too.",
+    ),
   keystone: z
     .union([keystoneSecret, keystoneUser], {
       error: ({ input }) => wrongType(input, "{ secret: NAME } or { authUrl, username, password }"),
@@ -83,18 +85,12 @@ const profiles: Record<ControlPlane["profile"], Profile> = {
     messaging: { oslo_messaging_rabbit: { rabbit_ha_queues: true }, oslo_messaging_notifications: { driver: "noop" } },
   },
   "openstack-helm": {
-    // Its Secret nova-rabbitmq-user has only the URL of the management API.
+    // Its Secret nova-rabbitmq-user has only the URL of the management API. This file also has the queue settings,
+    // which differ between versions of the chart, so the pod takes them from it.
     transportUrl: { secret: "nova-etc", key: "nova-compute.conf" },
     keystone: { secret: "nova-keystone-user" },
     services: ["rabbitmq", ...apis],
-    messaging: {
-      oslo_messaging_rabbit: {
-        amqp_durable_queues: true,
-        rabbit_transient_quorum_queue: true,
-        use_queue_manager: true,
-      },
-      oslo_messaging_notifications: { driver: "messagingv2" },
-    },
+    messaging: { oslo_messaging_notifications: { driver: "messagingv2" } },
   },
   custom: { services: [], messaging: {} },
 };

@@ -66,12 +66,13 @@ export const cpu = cpuFields.superRefine(
   { when: ({ issues }) => issues.length === 0 },
 );
 
-export function cpuOptions({ mode, models, extraFlags, dedicatedSet, sharedSet }: Cpu): OsloConf {
+export function cpuOptions({ mode, models, extraFlags, dedicatedSet, sharedSet, nested }: Cpu): OsloConf {
   return {
     libvirt: {
       cpu_mode: mode,
       cpu_models: models.join(",") || undefined,
-      cpu_model_extra_flags: extraFlags.join(",") || undefined,
+      // For nesting, the start script adds the flag of the node's vendor.
+      cpu_model_extra_flags: nested || extraFlags.length > 0 ? extraFlags.join(",") : undefined,
     },
     compute: { cpu_dedicated_set: dedicatedSet, cpu_shared_set: sharedSet },
   };

@@ -21,8 +21,12 @@ const owned: [options: RegExp, message: string][] = [
   [/^default\.transport_url$/, instead("controlPlane.transportUrl")],
   [/^(vnc|spice|serial_console)\.(enabled|\w*base_url)$/, instead("the console settings of controlPlane")],
   [/^libvirt\.virt_type$/, instead("nodes.virtType")],
-  [/^libvirt\.(images_rbd_(pool|ceph_conf)|rbd_(user|secret_uuid))$/, instead("nova.disks")],
-  [/^libvirt\.swtpm_enabled$/, instead("nova.vtpm")],
+  [/^libvirt\.(images_type|images_rbd_(pool|ceph_conf)|rbd_(user|secret_uuid))$/, instead("nova.disks")],
+  [/^libvirt\.swtpm_(enabled|user|group)$/, instead("nova.vtpm")],
+  [
+    /\.insecure$|^barbican\.verify_ssl$/,
+    "would send credentials to a server that is not verified; use controlPlane.ca instead",
+  ],
   [/^libvirt\.volume_use_multipath$/, instead("nova.volumes.multipath")],
   [/^compute\.cpu_(dedicated|shared)_set$/, instead("nova.cpu")],
   [

@@ -78,8 +78,14 @@ function withExtraMounts(container: Container, { settings, path }: Daemon): Cont
   for (const [name, extra] of sortedEntries(settings.extraMounts)) {
     if (!extra.containers.includes(container.name)) continue;
     const { mountPath, readOnly, hostPath, configMap, secret } = extra;
-    if (mounts.some((mount) => mount.mountPath === mountPath)) {
-      const message = `is already a mount of the container ${container.name}; choose another path`;
+    // A mount below a Bidirectional one would leak to the node, and double there with each restart.
+    const clash = mounts.find((mount) =>
+      mount.mountPropagation === "Bidirectional"
+        ? `${mountPath}/`.startsWith(`${mount.mountPath}/`)
+        : mountPath === mount.mountPath,
+    );
+    if (clash) {
+      const message = `clashes with the mount ${clash.mountPath} of the container ${container.name}; choose another path`;
       throw new SettingsError([{ path: [...path, "extraMounts", name, "mountPath"], message }]);
     }
     const source = hostPath

@@ -31,6 +31,7 @@ export const defaultGrants: Record<string, BuiltInGrant[]> = {
       "hostPath:/var/lib/libvirt:rw": "Guests' monitor sockets, firmware variables and saved state.",
       "hostPath:/var/log/libvirt:rw": "QEMU's logs, which outlive the pod.",
       "hostPath:/etc/libvirt/qemu:rw": "Guests' definitions.",
+      "hostPath:/etc/libvirt/secrets:rw": "Encrypted volumes' passphrases, which guests need after a reboot.",
       "hostPath:/var/lib/nova:rw:HostToContainer": "Guests' disks and console logs, and what is mounted there later.",
       "hostPath:/dev:rw:HostToContainer": "KVM, huge pages, terminals, and volumes that are attached later.",
       "hostPath:/sys/fs/cgroup:rw": "Guests leave the pod's cgroups, so that they do not end with it.",

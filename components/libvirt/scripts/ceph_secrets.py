@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import re
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -15,6 +16,8 @@ CEPH_CONF = Path("/etc/ceph/ceph.conf")
 class CephSecrets:
     def __init__(self) -> None:
         self.given: dict[str, str] = {}
+        SECRETS.chmod(0o700)
+        _forget_removed_entries()
         for entry in settings()["ceph"]:
             _write_private(SECRETS / f"{_uuid(entry)}.xml", _definition(entry))
 
@@ -39,6 +42,15 @@ class CephSecrets:
         else:
             _write_private(SECRETS / f"{_uuid(entry)}.base64", key)
         self.given[entry] = key
+
+
+def _forget_removed_entries() -> None:
+    """The directory is the node's, and nova keeps secrets of other kinds in it."""
+    current = {_uuid(entry) for entry in settings()["ceph"]}
+    for definition in SECRETS.glob("*.xml"):
+        if definition.stem not in current and re.search(r"<usage type=.ceph.>", definition.read_text()):
+            definition.with_suffix(".base64").unlink(missing_ok=True)
+            definition.unlink()
 
 
 def _read_key(entry: str) -> str:

@@ -14,7 +14,7 @@ import node_check
 import predecessor
 from ceph_secrets import CephSecrets, share_ceph_conf
 from identity import API, VNC
-from pod import SNAPSHOT, NotReady, hold_lock, log, run, set_status, settings, start, wait_for
+from pod import SNAPSHOT, NotReady, hold_lock, log, raise_file_limit, run, set_status, settings, start, wait_for
 
 STARTED = Path("/run/libvirtd-started")
 LOCKED_MEMORY = 64 * 2**20
@@ -48,8 +48,7 @@ def has_certificates() -> None:
 
 def raise_limits() -> None:
     """What a distribution's service unit would give libvirtd, and through it each guest."""
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 524288), most_files))
+    raise_file_limit()
     if 0 <= resource.getrlimit(resource.RLIMIT_MEMLOCK)[1] < LOCKED_MEMORY:
         with suppress(ValueError):  # without CAP_SYS_RESOURCE
             resource.setrlimit(resource.RLIMIT_MEMLOCK, (LOCKED_MEMORY, LOCKED_MEMORY))

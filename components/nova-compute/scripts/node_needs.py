@@ -10,6 +10,8 @@ from pod import SNAPSHOT, NotReady, require_programs, run, settings
 LIBVIRT_SOCKET = "/run/libvirt/libvirt-sock"
 ONLINE_CPUS = Path("/sys/devices/system/cpu/online")
 STATE = Path("/var/lib/nova")
+GUESTS = "instances/????????-????-????-????-????????????"
+RUNNING = Path("/run/libvirt/qemu")
 INITIATOR_NAME = Path("/etc/iscsi/initiatorname.iscsi")
 
 
@@ -33,13 +35,21 @@ def has_cpus() -> None:
 def keeps_its_disks() -> None:
     """nova looks for every guest's disk where its config says. At a hard reboot it makes a missing one anew, empty."""
     record, wanted = STATE / "openstack-compute.disks", settings()["disks"]
-    last = record.read_text() if record.exists() else wanted
-    if last != wanted and any(STATE.glob("instances/????????-????-????-????-????????????")):
+    last = record.read_text() if record.exists() else _where_disks_seem(wanted)
+    if last != wanted and any(STATE.glob(GUESTS)):
         raise NotReady(
             f"the guests on this node have their disks {last}, but nova.disks now says {wanted}; "
             f"put the setting or the node's pool back, and change it on an empty node (the record is {record})"
         )
     record.write_text(wanted)
+
+
+def _where_disks_seem(wanted: str) -> str:
+    """For guests that something else started. Those that boot from a volume fit either answer."""
+    if any(STATE.glob(f"{GUESTS}/disk")):
+        return "in local files"
+    on_ceph = any(re.search(r"protocol='rbd' name='[^']+_disk'", path.read_text()) for path in RUNNING.glob("*.xml"))
+    return "on Ceph" if on_ceph and not wanted.startswith("on Ceph") else wanted
 
 
 def has_initiator_name() -> None:
@@ -52,6 +62,8 @@ def has_initiator_name() -> None:
 def has_storage_tools() -> None:
     if settings()["volumes"]["nfs"]:
         require_programs("nova", ["mount.nfs"])
+    if settings()["volumes"]["nvme"]:
+        require_programs("nova", ["nvme"])
     for program in settings()["nodePrograms"]:
         require_programs("nova", ["nsenter"])
         try:

@@ -2,6 +2,7 @@
 
 import configparser
 import pwd
+import re
 from pathlib import Path
 
 import node
@@ -9,6 +10,8 @@ from pod import NotReady, read_credential, settings
 
 CREDENTIALS = Path("/credentials")
 MODULES = Path("/sys/module")
+TRANSPORT = "controlPlane.transportUrl"
+QUEUES = re.compile(r"amqp_|rabbit_(ha_queues|quorum_|transient_|stream_|qos_)|use_queue_manager$|ssl$")
 
 Options = dict[tuple[str, str], str]
 
@@ -51,7 +54,7 @@ def of_credentials() -> Options:
     for item in settings()["secretOptions"]:
         setting, origin = item["setting"], item["origin"]
         value = read_credential(CREDENTIALS / setting, setting, origin)
-        if setting == "controlPlane.transportUrl":
+        if setting == TRANSPORT:
             value = _transport_url(value, origin)
         if "\n" in value or "\r" in value:
             raise NotReady(f"{setting} holds a line break; correct {origin}")
@@ -60,17 +63,30 @@ def of_credentials() -> Options:
 
 
 def _transport_url(text: str, origin: str) -> str:
-    """The text is the URL, or a whole nova.conf that has it."""
-    if text.startswith("rabbit://"):
-        return text
-    conf = configparser.RawConfigParser(strict=False)
+    url = text if text.startswith("rabbit://") else _options_in(text).get(("DEFAULT", "transport_url"))
+    if not url:
+        raise NotReady(f"{TRANSPORT} is no rabbit:// URL, nor a nova.conf with one; correct {origin}")
+    return url
+
+
+def of_queues() -> Options:
+    """RabbitMQ refuses a client that declares a queue differently, so the control plane's nova.conf is followed."""
+    options = _options_in((CREDENTIALS / TRANSPORT).read_text())
+    return {key: value for key, value in options.items() if key[0] == "oslo_messaging_rabbit" and QUEUES.match(key[1])}
+
+
+def _options_in(text: str) -> Options:
+    """None, if the text is not a config file."""
+    conf = configparser.RawConfigParser(strict=False, default_section="")
     try:
         conf.read_string(text)
-        return conf["DEFAULT"]["transport_url"].strip("\"'").replace("$$", "$")
-    except (configparser.Error, KeyError):
-        raise NotReady(
-            f"controlPlane.transportUrl is no rabbit:// URL, nor a nova.conf with one; correct {origin}"
-        ) from None
+    except configparser.Error:
+        return {}
+    return {
+        (section, option): value.strip("\"'").replace("$$", "$")
+        for section in conf.sections()
+        for option, value in conf.items(section)
+    }
 
 
 def as_text(options: Options) -> str:

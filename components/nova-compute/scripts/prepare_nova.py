@@ -10,7 +10,18 @@ import node_needs
 import node_options
 from node_needs import STATE
 from node_options import CREDENTIALS
-from pod import SNAPSHOT, NotReady, hold_lock, read_credential, require_programs, run, settings, start, wait_for
+from pod import (
+    SNAPSHOT,
+    NotReady,
+    hold_lock,
+    raise_file_limit,
+    read_credential,
+    require_programs,
+    run,
+    settings,
+    start,
+    wait_for,
+)
 
 RUN = Path("/run/nova")
 SSH_KEYS = Path("/ssh-keys")
@@ -56,8 +67,13 @@ def configure_ssh() -> None:
         "IdentitiesOnly yes",
         "StrictHostKeyChecking yes",
     ]
-    # What an earlier system left in nova's home must not vouch for a host.
     write(Path("/etc/ssh/ssh_config"), "\n".join([*options, "UserKnownHostsFile /dev/null", ""]))
+
+
+def move_home(user: pwd.struct_passwd) -> None:
+    """The charts leave a .ssh/config in /var/lib/nova that turns off host key checks, and it would win over ours."""
+    accounts = Path("/etc/passwd")
+    accounts.write_text(accounts.read_text().replace(f":{user.pw_dir}:", f":{RUN}:"))
 
 
 def configure_ceph() -> None:
@@ -80,7 +96,7 @@ def become(user: pwd.struct_passwd) -> None:
     os.initgroups(user.pw_name, settings()["gid"])
     os.setgid(settings()["gid"])
     os.setuid(user.pw_uid)
-    os.environ.update(HOME=str(STATE), USER=user.pw_name, PYTHONUTF8="1")
+    os.environ.update(HOME=str(RUN), USER=user.pw_name, PYTHONUTF8="1")
 
 
 def main() -> None:
@@ -99,11 +115,14 @@ def main() -> None:
     wait_for(node_needs.libvirt_listens)
 
     write(RUN / "node.conf", node_options.as_text(options), 0o640)
+    write(RUN / "queues.conf", node_options.as_text(node_options.of_queues()))
     node_needs.install_storage_tools()
     allow_privsep()
+    move_home(user)
     claim_state_directory()
+    raise_file_limit()
     become(user)
-    files = [SNAPSHOT / "nova.conf", *SNAPSHOT.glob("nova-ceph.conf"), RUN / "node.conf"]
+    files = [RUN / "queues.conf", SNAPSHOT / "nova.conf", *SNAPSHOT.glob("nova-ceph.conf"), RUN / "node.conf"]
     arguments = [word for file in files for word in ("--config-file", str(file))]
     os.execv(sys.executable, [sys.executable, "-B", str(SNAPSHOT / "run_nova.py"), *arguments])
 

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -102,6 +103,12 @@ def hold_lock(daemon: str) -> int:
 
     wait_for(take, every=0.2)
     return descriptor
+
+
+def raise_file_limit() -> None:
+    """containerd 2 starts a container with 1024 open files, and a Ceph client wants one for each OSD."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 524288), most))
 
 
 def start(main: Callable[[], object]) -> None:

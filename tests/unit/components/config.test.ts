@@ -153,6 +153,30 @@ const refusals: [what: string, changes: object, path: string, message: RegExp][]
     "nova.pci.devices.all",
     /every device/,
   ],
+  [
+    "disks moved by an override",
+    novaConf({ libvirt: { images_type: "rbd" } }),
+    "nova.conf.libvirt.images_type",
+    /nova.disks/,
+  ],
+  [
+    "an unverified endpoint",
+    novaConf({ placement: { insecure: true } }),
+    "nova.conf.placement.insecure",
+    /controlPlane.ca/,
+  ],
+  [
+    "CPU flags that nesting would replace",
+    { nova: { cpu: { nested: true }, conf: { libvirt: { cpu_model_extra_flags: "pcid" } } } },
+    "nova.conf.libvirt.cpu_model_extra_flags",
+    /keep only one/,
+  ],
+  [
+    "a mount that would leak to the node",
+    { nova: { volumes: { nfs: true }, extraMounts: { a: { mountPath: "/var/lib/nova/a", hostPath: "/srv" } } } },
+    "nova.extraMounts.a.mountPath",
+    /mount \/var\/lib\/nova /,
+  ],
   ["a pool named default", { pools: { default: {} } }, "pools.default", /without the label/],
   [
     "too many pools",
@@ -164,7 +188,7 @@ const refusals: [what: string, changes: object, path: string, message: RegExp][]
     "a mount over one of ours",
     { libvirt: { extraMounts: { a: { mountPath: "/dev", hostPath: "/srv" } } } },
     "libvirt.extraMounts.a.mountPath",
-    /already a mount/,
+    /clashes with the mount \/dev /,
   ],
   [
     "a mount path that climbs",

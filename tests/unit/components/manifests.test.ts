@@ -81,8 +81,8 @@ describe("the rendered stack", () => {
     const of = (profile) => rendered({ controlPlane: { ...controlPlane, profile } });
     assert.match(of("atmosphere").file(nova, "settings.json"), /TRANSPORT_URL\\" of Secret nova-rabbitmq-user/);
     assert.match(of("openstack-helm").file(nova, "settings.json"), /nova-compute.conf\\" of Secret nova-etc/);
-    assert.match(of("openstack-helm").file(nova, "nova.conf"), /^rabbit_transient_quorum_queue = true$/m);
-    assert.doesNotMatch(of("atmosphere").file(nova, "nova.conf"), /quorum/);
+    assert.match(of("atmosphere").file(nova, "nova.conf"), /^rabbit_ha_queues = true$/m);
+    assert.doesNotMatch(of("openstack-helm").file(nova, "nova.conf"), /oslo_messaging_rabbit/);
   });
 
   it("keeps credentials that are given as values in Secrets, and prints none", () => {

@@ -171,6 +171,14 @@ class CephKeys(ScriptTest):
         self.assertIn("uuid-b", call.args)
         self.assertNotIn("BBBB", " ".join(call.args))
 
+    def test_forgets_a_removed_entry_and_keeps_novas_secrets(self):
+        for name, usage in (("removed", "ceph"), ("luks", "volume")):
+            self.write(f"{name}.xml", f"<secret><usage type='{usage}'></usage></secret>")
+            self.write(f"{name}.base64", "AAAA")
+        ceph_secrets.CephSecrets()
+        left = sorted(path.name for pattern in ("*.xml", "*.base64") for path in self.root.glob(pattern))
+        self.assertEqual(left, ["luks.base64", "luks.xml", "uuid-a.xml", "uuid-b.xml"])
+
     def test_gives_qemu_a_ceph_conf_only_if_all_entries_agree(self):
         self.write("ceph-b.conf", "[global]\nfsid = other\n")
         ceph_secrets.share_ceph_conf()

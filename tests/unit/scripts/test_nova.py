@@ -17,6 +17,13 @@ class Credentials(ScriptTest):
         conf = f"[DEFAULT]\ntransport_url = {URL}\n[other]\ntransport_url = other\n[pci]\nalias = 1\nalias = 2\n"
         self.assertEqual(self.read("controlPlane.transportUrl", conf), URL)
 
+    def test_follows_the_queue_settings_of_a_whole_nova_conf_and_nothing_else_in_it(self):
+        self.read("controlPlane.transportUrl", URL)
+        self.assertEqual(node_options.of_queues(), {})
+        queues = "[oslo_messaging_rabbit]\namqp_durable_queues = true\nssl_key_file = /theirs\n"
+        self.read("controlPlane.transportUrl", f"[DEFAULT]\ntransport_url = {URL}\nssl = x\n{queues}")
+        self.assertEqual(node_options.of_queues(), {("oslo_messaging_rabbit", "amqp_durable_queues"): "true"})
+
     def test_refuses_without_repeating_the_value(self):
         for setting, text, message in [
             ("controlPlane.transportUrl", "http://nova:marker@rabbitmq:15672", "no rabbit:// URL"),
@@ -45,16 +52,30 @@ class Needs(ScriptTest):
         node_needs.has_initiator_name()
 
     def test_moves_disks_elsewhere_only_on_an_empty_node(self):
-        self.replace(node_needs, STATE=self.root)
+        self.replace(node_needs, STATE=self.root, RUNNING=self.root)
         self.write("instances/_base/image", "")
-        for place in ("in local files", "in the Ceph pool vms"):
+        for place in ("in local files", "on Ceph, in a/vms"):
             self.settings["disks"] = place
             node_needs.keeps_its_disks()
         self.write("instances/457eb676-33da-42ec-9a8c-9293d545c337/console.log", "")
         node_needs.keeps_its_disks()
         self.settings["disks"] = "in local files"
-        with self.refuses("have their disks in the Ceph pool vms, but nova.disks now says in local files"):
+        with self.refuses("have their disks on Ceph, in a/vms, but nova.disks now says in local files"):
             node_needs.keeps_its_disks()
+
+    def test_looks_at_guests_that_something_else_started(self):
+        self.replace(node_needs, STATE=self.root, RUNNING=self.root)
+        disk = self.write("instances/457eb676-33da-42ec-9a8c-9293d545c337/disk", "")
+        self.settings["disks"] = "on Ceph, in a/vms"
+        with self.refuses("have their disks in local files"):
+            node_needs.keeps_its_disks()
+        disk.unlink()
+        self.write("instance-1.xml", "<source protocol='rbd' name='vms/457eb676_disk' index='1'>")
+        self.settings["disks"] = "in local files"
+        with self.refuses("have their disks on Ceph"):
+            node_needs.keeps_its_disks()
+        self.settings["disks"] = "on Ceph, in a/vms"
+        node_needs.keeps_its_disks()
 
     def test_adds_the_vendors_flag_for_nesting_if_the_node_allows_it(self):
         self.replace(node_options, MODULES=self.root)
