@@ -72,7 +72,7 @@ export const defaultGrants: Record<string, BuiltInGrant[]> = {
   ],
 };
 
-/** By policy. A grants file that has a section for the policy replaces these. */
+/** By policy. An `exempt` list, or another level, in the grants file ends these. */
 export const defaultExemptions: Record<string, { object: string; reason: string }[]> = {
   "image-digest": [
     {
