@@ -1,6 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
-import type * as pulumi from "@pulumi/pulumi";
-import { inOrder, type Manifest } from "./manifest";
+import * as pulumi from "@pulumi/pulumi";
+import { inOrder, type Manifest, product } from "./manifest";
 
 type ResourceClass = new (name: string, args: never, options: pulumi.CustomResourceOptions) => pulumi.CustomResource;
 
@@ -27,10 +27,19 @@ export function register(
 ): pulumi.CustomResource[] {
   const resources = new Map<Manifest, pulumi.CustomResource>();
   for (const manifest of inOrder(manifests)) {
-    const { after = [], ...object } = manifest;
+    const { after = [], ...object } = withFieldManager(manifest);
     const Resource = classes[object.kind]?.() ?? k8s.apiextensions.CustomResource;
     const dependsOn = after.flatMap((earlier) => resources.get(earlier) ?? []);
     resources.set(manifest, new Resource(`${prefix}/${object.metadata.name}`, object as never, { parent, dependsOn }));
   }
   return [...resources.values()];
+}
+
+/**
+ * The provider's own field manager is random, and known only to the state. If an `up` were killed before it recorded
+ * an object, that manager would keep the object's fields, and every later change to them would conflict.
+ */
+function withFieldManager({ metadata, ...manifest }: Manifest): Manifest {
+  const annotations = { ...metadata.annotations, "pulumi.com/patchFieldManager": `${product}.${pulumi.getStack()}` };
+  return { ...manifest, metadata: { ...metadata, annotations } };
 }
