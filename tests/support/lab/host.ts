@@ -138,7 +138,7 @@ export class Host {
 
   /** Runs a bash script, which stops at its first failure. */
   sh(script: string): Promise<string> {
-    return this.run(["bash", "-euo", "pipefail", "-c", script]);
+    return this.run(["bash", "--norc", "-euo", "pipefail", "-c", script]);
   }
 }
 

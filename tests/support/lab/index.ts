@@ -12,16 +12,7 @@ export { type Node, node1, node2, node3, nodes } from "./node";
 export { novaPassword, rabbitmq } from "./openstack";
 export { nova, placement } from "./openstack-api";
 export { Server } from "./server";
-export {
-  exporter,
-  isReady,
-  keepalived,
-  libvirt,
-  neutronAgent,
-  novaCompute,
-  restarts,
-  Workload,
-} from "./workloads";
+export { exporter, isReady, keepalived, libvirt, neutronAgent, novaCompute, restarts, Workload } from "./workloads";
 export { capture } from "./capture";
 export { connectToConsole, connectToLibvirtd, issueClientCertificates } from "./tls";
 export { gatherVips, holders, sickNote, soleHolder, vips } from "./vips";

@@ -37,8 +37,14 @@ export const labConfig: Config = {
   nova: {
     cpu: { mode: "none" },
     disks: { type: "ceph", ceph: "volumes" },
-    // The guest ignores a request to shut down, for which nova would wait a minute.
-    conf: { DEFAULT: { shutdown_timeout: 1 } },
+    conf: {
+      DEFAULT: {
+        // Each is a minute by default. The guest ignores a request to shut down,
+        shutdown_timeout: 1,
+        // and it is this periodic task that finds libvirtd again after a restart.
+        update_resources_interval: 15,
+      },
+    },
   },
   keepalived: { instances: Object.fromEntries(instances) },
   rollout: { timeoutSeconds: 240 },
