@@ -76,7 +76,7 @@ describe("a rollout", () => {
 
   it("stops at the first node with a bad image, and recovers on a revert with no guest lost", async () => {
     const guest = await server.guest();
-    const bad = { images: { libvirt: "lab.test/missing:1" }, rollout: { timeoutSeconds: 30 } };
+    const bad = { images: { libvirt: "lab.test/missing:1" }, rollout: { nodesAtOnce: 1, timeoutSeconds: 30 } };
 
     const ended = await endedBy(() => assert.rejects(up(bad), /stopped at node node1: .*pull.*lab\.test\/missing:1/));
     assert.deepEqual(ended, ["libvirt@node1"]);
@@ -88,7 +88,7 @@ describe("a rollout", () => {
 
   it("restarts one node while RabbitMQ is away, however often it runs", async () => {
     const guest = await server.guest();
-    const change = { nova: { reservedMemoryMiB: 601 }, rollout: { timeoutSeconds: 5 } };
+    const change = { nova: { reservedMemoryMiB: 601 }, rollout: { nodesAtOnce: 1, timeoutSeconds: 5 } };
 
     const ended = await rabbitmq.whileStopped(async () => {
       for (const node of [node1, node2]) await novaCompute.until(node, "to be unready", (pod) => !isReady(pod));

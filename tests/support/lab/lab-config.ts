@@ -47,5 +47,6 @@ export const labConfig: Config = {
     },
   },
   keepalived: { instances: Object.fromEntries(instances) },
-  rollout: { timeoutSeconds: 240 },
+  // All nodes together, to save time. The rollout's own scenarios go one at a time.
+  rollout: { nodesAtOnce: 3, timeoutSeconds: 240 },
 };
