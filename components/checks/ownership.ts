@@ -17,8 +17,15 @@ export function ownershipChecks({ manifests }: Plan): Check[] {
       what: `whether someone else owns ${kind} ${few(names)}`,
       run: async (reader) =>
         (await reader.metadata({ apiVersion, kind, namespace: metadata.namespace }))
-          .filter((object) => names.includes(object.metadata?.name ?? "") && !isOurs(object))
-          .map((object) => error(`${kind} ${object.metadata?.name ?? ""} belongs to ${ownerOf(object)}. ${advice}`)),
+          .filter((object) => names.includes(object.metadata?.name ?? ""))
+          .flatMap((object) => {
+            const subject = `${kind} ${object.metadata?.name ?? ""}`;
+            if (!isOurs(object)) return error(`${subject} belongs to ${ownerOf(object)}. ${advice}`);
+            // A destroy does not wait for pods. What is applied to their DaemonSet meanwhile would go with it.
+            return object.metadata?.deletionTimestamp
+              ? error(`${subject} is being deleted. Wait until it is gone.`)
+              : [];
+          }),
     };
   });
 }

@@ -23,6 +23,7 @@ describe("destroy --exclude-protected", () => {
       await deployment.up();
       first = await identity();
       await deployment.stack.destroy("--exclude-protected");
+      await waitFor("the DaemonSets to go", async () => (await deployment.daemonSets()).length === 0);
     });
     assert.deepEqual(
       leftBehind,

@@ -75,6 +75,12 @@ describe("the preflight", () => {
     );
   });
 
+  it("refuses to apply a DaemonSet that a destroy is still removing", async () => {
+    const labels = { "app.kubernetes.io/part-of": "openstack-compute" };
+    const DaemonSet = [named("compute-nova-default", { labels, deletionTimestamp: "2026-01-01T00:00:00Z" })];
+    assertOne(await findings(/deleted/, {}, { DaemonSet }), /^error: .*compute-nova-default is being deleted/);
+  });
+
   it("passes nothing in silence for an identity that may list nothing", async () => {
     const found = await findings(/./, {}, new Proxy({}, { get: () => 403 }));
     assert.ok(found.every((line) => line.startsWith("warning: Not checked: ")));
