@@ -43,5 +43,6 @@ export async function discharge(node: Node): Promise<void> {
   for (const workload of [novaCompute, libvirt, exporter]) await workload.gone(node);
   const known = await hypervisor(node);
   if (known) await nova.send("DELETE", `/os-services/${known.service.id}`);
-  await node.sh("rm -f /var/lib/nova/compute_id");
+  // nova refuses to join as a new service where it finds a guest, which a failed scenario may have left.
+  await node.sh("rm -f /var/lib/nova/compute_id /etc/libvirt/qemu/*.xml");
 }
