@@ -50,7 +50,10 @@ describe("migration", () => {
     const guest = await server.guest();
     const destination = `qemu+tls://${otherNode(guest).address}/system`;
 
-    await assert.rejects(guest.virsh("migrate", ["--live", "--p2p", destination]), /allows migration only with VIR_MIGRATE_TLS/);
+    await assert.rejects(
+      guest.virsh("migrate", ["--live", "--p2p", destination]),
+      /allows migration only with VIR_MIGRATE_TLS/,
+    );
     await guest.assertUndisturbed();
   });
 
