@@ -14,9 +14,8 @@ const context = "bench";
 
 const cases = [
   { pools: 5, exitCode: 0 },
-  { pools: 25, exitCode: 0 },
   { pools: 50, exitCode: 0 },
-  { pools: 5000, exitCode: 1 },
+  { pools: 1000, exitCode: 1 },
 ];
 
 function withPools(dev: Config, count: number): Config {

@@ -6,6 +6,8 @@ import { notPlain, type Problem, SettingsError } from "./shared/problems";
 import { ownEntries } from "./stack-config";
 
 const largestMiB = 1;
+/** The engine passes all settings in one environment variable, as JSON inside JSON. */
+const largestVariableKiB = 128;
 
 /** Not a stack file at all. The message never quotes the file, which may hold a password. */
 export class UnreadableStackFile extends Error {
@@ -27,7 +29,13 @@ export function settingsIn(text: string): unknown {
 
   // The engine hands over a key's own value as text.
   const asText = (value: unknown): unknown => (typeof value === "number" ? String(value) : value);
-  return Object.fromEntries(ownEntries(configOf(document)).map(([key, value]) => [key, asText(value)]));
+  const settings = Object.fromEntries(ownEntries(configOf(document)).map(([key, value]) => [key, asText(value)]));
+  if (Buffer.byteLength(JSON.stringify(JSON.stringify(settings))) > largestVariableKiB * 1024) {
+    throw new UnreadableStackFile(
+      `has over ${largestVariableKiB} KiB of settings, more than Pulumi can hand to a program on Linux; move what pools share to the top level`,
+    );
+  }
+  return settings;
 }
 
 /**

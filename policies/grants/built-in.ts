@@ -18,56 +18,64 @@ const nova = workload("DaemonSet/compute-nova-*", "hypervisors");
 const exporter = workload("DaemonSet/compute-exporter", "hypervisors");
 const keepalived = workload("DaemonSet/compute-keepalived", "keepalived");
 
-/** On unless switched off. Together they cover the default stack and no more. */
+/**
+ * On unless switched off. Together they cover the default stack and no more. "Without it" is what the lab showed with
+ * that one privilege removed; it has no Open vSwitch.
+ */
 export const defaultGrants: Record<string, BuiltInGrant[]> = {
   libvirt: [
     ...libvirt(["gate", "libvirt", "certificates"], {
-      hostNetwork: "Guests' taps, consoles and migrations are on the node's network.",
-      hostPID: "Guests outlive the pod's own processes, and the next libvirtd must find them.",
+      hostNetwork: "Guests' taps, consoles and migrations are there. Without it, libvirtd cannot bind its address.",
+      hostPID: "Without it, guests end with the pod.",
     }),
     ...libvirt(["libvirt"], {
-      privileged: "libvirtd makes taps, cgroups and mount namespaces for guests, and hands them devices.",
-      "hostPath:/run/libvirt:rw": "libvirtd's sockets, and the status of running guests.",
-      "hostPath:/var/lib/libvirt:rw": "Guests' monitor sockets, firmware variables and saved state.",
-      "hostPath:/var/log/libvirt:rw": "QEMU's logs, which outlive the pod.",
-      "hostPath:/etc/libvirt/qemu:rw": "Guests' definitions.",
-      "hostPath:/etc/libvirt/secrets:rw": "Encrypted volumes' passphrases, which guests need after a reboot.",
-      "hostPath:/var/lib/nova:rw:HostToContainer": "Guests' disks and console logs, and what is mounted there later.",
-      "hostPath:/dev:rw:HostToContainer": "KVM, huge pages, terminals, and volumes that are attached later.",
-      "hostPath:/sys/fs/cgroup:rw": "Guests leave the pod's cgroups, so that they do not end with it.",
-      "hostPath:/etc/pki/qemu:ro": "QEMU reads its certificate again at each migration.",
-      "hostPath:/etc/pki/libvirt-vnc:ro": "QEMU reads its console's certificate again at each renewal.",
+      privileged: "libvirtd sets up guests' devices and mounts. Without it, no guest starts.",
+      "hostPath:/run/libvirt:rw": "Sockets, guests' status and the node's lock. Without it, the pod cannot start.",
+      "hostPath:/var/lib/libvirt:rw": "Guests' monitor sockets. Without it, the next pod finds its guests shut off.",
+      "hostPath:/var/log/libvirt:rw": "Without it, a running guest's QEMU log is lost with the pod.",
+      "hostPath:/etc/libvirt/qemu:rw": "Without it, guests lose their definitions with the pod, and turn transient.",
+      "hostPath:/etc/libvirt/secrets:rw": "Without it, secrets such as volumes' passphrases are lost with the pod.",
+      "hostPath:/var/lib/nova:rw:HostToContainer": "Guests' disks, and NFS shares. Without it, no guest starts.",
+      "hostPath:/dev:rw:HostToContainer":
+        "KVM, huge pages and volumes. Without it, guests' terminals are not the node's.",
+      "hostPath:/sys/fs/cgroup:rw": "Without it, libvirtd cannot leave the pod's cgroups, and refuses to start.",
+      "hostPath:/etc/pki/qemu:ro": "Read at each migration. Without it, libvirtd has no certificate and waits.",
+      "hostPath:/etc/pki/libvirt-vnc:ro": "Read at each renewal. Without it, consoles have no certificate.",
     }),
     ...libvirt(["certificates"], {
-      "hostPath:/run/libvirt:rw": "Tells libvirtd and the guests to load a renewed certificate.",
-      "hostPath:/etc/pki/qemu:rw": "Keeps the node's certificate where guests from an earlier pod see it.",
-      "hostPath:/etc/pki/libvirt-vnc:rw": "Keeps the consoles' certificate where guests from an earlier pod see it.",
+      "hostPath:/run/libvirt:rw": "To have a new certificate loaded, and for the lock. Without it, the agent fails.",
+      "hostPath:/etc/pki/qemu:rw": "Where older guests see the certificate. Without it, the agent cannot write one.",
+      "hostPath:/etc/pki/libvirt-vnc:rw": "The same, for consoles.",
     }),
   ],
   nova: [
     ...nova(["gate", "nova-compute", "sshd"], {
-      hostNetwork: "nova finds the node's addresses and plugs its interfaces, and other nodes reach sshd there.",
+      hostNetwork: "nova and sshd use the node's name, addresses and interfaces. Without it, nova never came up.",
     }),
     ...nova(["nova-compute"], {
-      privileged: "nova's privsep helpers set up interfaces, mounts and block devices.",
-      "hostPath:/run/libvirt:rw": "libvirtd's socket.",
-      "hostPath:/var/lib/nova:rw": "Guests' disks, and the node's identity.",
-      "hostPath:/dev/pts:rw": "nova shows a guest's console log only if it finds the guest's terminal.",
+      privileged: "For privsep, which also plugs ports. Without it, asking nova for a console log fails.",
+      "hostPath:/run/libvirt:rw": "libvirtd's socket, and the node's lock. Without it, nova cannot start.",
+      "hostPath:/var/lib/nova:rw": "Guests' disks, and the node's identity. Without it, nova cannot start.",
+      "hostPath:/dev/pts:rw": "Without it, nova does not find a guest's terminal, and shows an empty console log.",
     }),
     ...nova(["sshd"], {
-      "hostPath:/var/lib/nova:rw:HostToContainer": "Receives a guest's disks in a resize or a cold migration.",
+      "hostPath:/var/lib/nova:rw:HostToContainer": "Without it, sshd has nowhere to put a resized guest's files.",
     }),
   ],
   openvswitch: [
-    ...libvirt(["libvirt"], { "hostPath:/run/openvswitch:rw": "Plugs a guest's tap or vhost-user socket in." }),
-    ...nova(["nova-compute"], { "hostPath:/run/openvswitch:rw": "Makes a guest's ports." }),
+    ...libvirt(["libvirt"], { "hostPath:/run/openvswitch:rw": "For Open vSwitch, to plug a guest in." }),
+    ...nova(["nova-compute"], { "hostPath:/run/openvswitch:rw": "For Open vSwitch, to make a guest's ports." }),
   ],
-  exporter: exporter(["exporter"], { "hostPath:/run/libvirt:ro": "libvirtd's read-only socket." }),
+  exporter: exporter(["exporter"], {
+    "hostPath:/run/libvirt:ro": "libvirtd's read-only socket. Without it, libvirt_up is 0.",
+  }),
   keepalived: [
-    ...keepalived(["gate", "keepalived"], { hostNetwork: "The virtual addresses live on the node's interfaces." }),
+    ...keepalived(["gate", "keepalived"], {
+      hostNetwork: "Without it, the node's interfaces do not exist for the pod.",
+    }),
     ...keepalived(["keepalived"], {
-      "capability:NET_ADMIN": "Adds and removes the addresses.",
-      "capability:NET_RAW": "VRRP, ARP and neighbour advertisements go through raw sockets.",
+      "capability:NET_ADMIN": "Without it, keepalived becomes MASTER but cannot add the addresses.",
+      "capability:NET_RAW": "VRRP needs raw sockets. Without it, keepalived exits.",
     }),
   ],
 };

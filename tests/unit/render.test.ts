@@ -52,6 +52,12 @@ describe("computectl render", () => {
     checkAsWritten(dev.replace("{ secret: cinder-volume-rbd-keyring, key: key }", "{ secure: v1:a }"));
   });
 
+  it("refuses more settings than Pulumi could start the program with", () => {
+    const { status, stderr } = renderText(`${dev}  openstack-compute:pools: { a: ${"x".repeat(131_072)} }\n`);
+    assert.equal(status, 2);
+    assert.match(stderr, /over 128 KiB of settings/);
+  });
+
   it("exits 1 with every problem and no manifest", () => {
     const broken = dev.replace("routerId: 51", "routerid: 51");
     const { status, stdout, stderr } = renderText(broken);
