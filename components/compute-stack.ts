@@ -2,11 +2,11 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { CephSecrets, type CinderBackend } from "./ceph-secrets";
 import { checked } from "./checks";
-import { planOf } from "./checks/plan";
+import { type Plan, planOf } from "./checks/plan";
 import { connect } from "./cluster/client";
 import { roll } from "./cluster/rollout";
 import type { Cluster, LiveCluster } from "./cluster/schema";
-import { type ComputeStackArgs, parseStack, type Settings } from "./config";
+import { type ComputeStackArgs, parseStack } from "./config";
 import { Issuers } from "./issuers";
 import { Keepalived } from "./keepalived";
 import { Libvirt } from "./libvirt";
@@ -31,9 +31,10 @@ export class ComputeStack extends pulumi.ComponentResource {
     const settings = parseStack(args);
     super("openstack-compute:index:ComputeStack", name, {}, options);
     const { cluster, namespace, controlPlane, keepalived } = settings;
+    const plan = planOf(settings);
 
     // Every object waits for the provider, and so for the checks.
-    const checks = checked(this, `${name}-checks`, planOf(settings), () => this.cinder);
+    const checks = checked(this, `${name}-checks`, plan, () => this.cinder);
     const provider = new k8s.Provider(name, providerArgs(cluster), { parent: this, dependsOn: checks });
     // Protected, because deleting it would take the CAs' keys and everyone else's objects along.
     const home = settings.createNamespace
@@ -73,17 +74,22 @@ export class ComputeStack extends pulumi.ComponentResource {
     if (keepalived) daemons.push(new Keepalived(`${name}-keepalived`, forKeepalived(settings, keepalived), after()));
 
     const rolled =
-      "context" in cluster && !pulumi.runtime.isDryRun() ? this.rollAfter(daemons, cluster, settings) : undefined;
+      "context" in cluster && !pulumi.runtime.isDryRun() ? this.rollAfter(daemons, cluster, plan) : undefined;
     this.registerOutputs({ rolled });
   }
 
   /** Runs on every `up`, also one with no changes, which is how a rollout that stopped goes on. */
-  private rollAfter(daemons: DaemonComponent[], cluster: LiveCluster, settings: Settings): pulumi.Output<void> {
+  private rollAfter(
+    daemons: DaemonComponent[],
+    cluster: LiveCluster,
+    { settings, daemonSets }: Plan,
+  ): pulumi.Output<void> {
     return pulumi.all(daemons.map(({ applied }) => applied)).apply(async () => {
       let shown = "";
       try {
         await roll({
           client: await connect(cluster, settings.namespace),
+          daemonSets: daemonSets.flatMap(({ metadata }) => metadata?.name ?? []),
           settingsFor: (pool = "") =>
             (Object.hasOwn(settings.pools, pool) ? settings.pools[pool] : undefined)?.rollout ?? settings.rollout,
           progress: (message) => {

@@ -13,7 +13,7 @@ jobs:
   preview:
     # A preview runs the pull request's code, so a fork gets none.
     if: vars.STACKS && github.event.pull_request.head.repo.full_name == github.repository
-    runs-on: ${{ vars.CLUSTER_RUNNER || 'ubuntu-24.04' }}
+    runs-on: ${{ vars.PREVIEW_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 20
     strategy:
       fail-fast: false

@@ -16,7 +16,10 @@ export function asMarkdown(report: Report): string {
   const { stack, passed, hardStops, violations, errors, daemons, addresses, others, warnings } = report;
   if (passed && [hardStops, violations, daemons, others].every((list) => list.length === 0)) {
     const note = warnings.length > 0 ? ` The preview has ${count(warnings.length, "warning")}; see \`--json\`.` : "";
-    return `No changes to stack ${code(stack)}.${note}`;
+    const gap = warnings.some((warning) => warning.includes("were rotated"))
+      ? " A rotated credential would go unseen."
+      : "";
+    return `No changes to stack ${code(stack)}.${gap}${note}`;
   }
   const mandatoryFirst = violations.toSorted((a, b) => b.level.localeCompare(a.level));
   return [

@@ -26,9 +26,11 @@ export interface Fleet {
 
 const revisionLabel = "controller-revision-hash";
 
-/** Reads the DaemonSets, or gives nothing while their controller has yet to catch up with the latest change. */
-export async function readFleet(client: Client): Promise<Fleet | undefined> {
-  const daemonSets = (await client.daemonSets()).filter(({ metadata }) => !metadata?.deletionTimestamp);
+/** Reads the DaemonSets, all or those named, or gives nothing while their controller has yet to catch up with them. */
+export async function readFleet(client: Client, names?: string[]): Promise<Fleet | undefined> {
+  const daemonSets = (await client.daemonSets()).filter(
+    ({ metadata }) => !metadata?.deletionTimestamp && (names?.includes(metadata?.name ?? "") ?? true),
+  );
   if (!daemonSets.every(isSettled)) return undefined;
   const templates = daemonSets.map(({ spec }) => spec?.template.spec);
   const [revisions, rotations] = await Promise.all([client.revisions(), readRotations(client, templates)]);

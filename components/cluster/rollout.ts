@@ -9,6 +9,8 @@ import { within } from "./within";
 
 export interface Rollout {
   client: Client;
+  /** The names of the stack's own. One that it no longer declares is still there: Pulumi deletes after the rollout. */
+  daemonSets: string[];
   settingsFor: SettingsFor;
   progress: (message: string) => void;
   warn: (message: string) => void;
@@ -39,9 +41,14 @@ export async function roll(rollout: Rollout): Promise<void> {
   }
 }
 
-async function survey({ client, settingsFor, progress }: Rollout): Promise<{ fleet: Fleet; members: Member[] }> {
+async function survey({
+  client,
+  daemonSets,
+  settingsFor,
+  progress,
+}: Rollout): Promise<{ fleet: Fleet; members: Member[] }> {
   return within(settingsFor().timeoutSeconds, progress, async () => {
-    const fleet = await readFleet(client);
+    const fleet = await readFleet(client, daemonSets);
     if (!fleet) return "Kubernetes has not taken up the DaemonSets; is its controller manager running?";
     const name = fleet.daemonSets.find(
       ({ status }) => (status?.currentNumberScheduled ?? 0) < (status?.desiredNumberScheduled ?? 0),

@@ -1,6 +1,7 @@
 // The rollout's work on one node.
 import type { Client } from "./client";
 import type { Fleet, Member } from "./fleet";
+import { runsOn } from "./placement";
 import { isAwaited } from "./plan";
 import { excuseOf, isReady, troubleOf } from "./pods";
 import type { SettingsFor } from "./schema";
@@ -30,14 +31,37 @@ export async function visit(visitor: Visitor, members: Member[]): Promise<Outcom
       if (outcome.excuse) return outcome;
     }
   }
-  return {};
+  // A new libvirt must also leave a nova that was current at work.
+  if (members.some(({ app }) => app === "nova-compute") || !members.some(({ app }) => app === "libvirt")) return {};
+  const nova = (await visitor.fleet.members(members[0]?.node)).find(({ app }) => app === "nova-compute");
+  return nova ? untilReady(visitor, { ...nova, outdated: false }) : {};
+}
+
+/** Why a pod is better left running, outdated as it is. */
+async function reasonToSpare(
+  { client, fleet }: Pick<Visitor, "client" | "fleet">,
+  { app, node, pod }: Member,
+): Promise<string | undefined> {
+  const found = await client.node(node);
+  const excuse = excuseOf(found);
+  if (excuse || !found) return excuse;
+  const daemonSet = fleet.daemonSets.find(({ metadata }) => metadata?.uid === pod.metadata?.ownerReferences?.[0]?.uid);
+  if (!runsOn(daemonSet, found, ["NoExecute", "NoSchedule"]))
+    return `has a taint or a label that would keep a new ${app} pod off it`;
+  if (app !== "keepalived") return undefined;
+
+  const gateways = (await fleet.members()).filter((other) => other.app === app);
+  const working = gateways.filter((other) => isReady(other.pod)).map((other) => other.node);
+  return gateways.length > 1 && working.join() === node
+    ? "holds the virtual addresses, with no standby ready"
+    : undefined;
 }
 
 function deleteWhenIdle({ client, fleet, settingsFor, report }: Visitor, member: Member): Promise<Outcome> {
   const { app, node, pool, pod } = member;
   let busyUntil = 0;
   return within(settingsFor(pool).timeoutSeconds, report, async () => {
-    const excuse = excuseOf(await client.node(node));
+    const excuse = await reasonToSpare({ client, fleet }, member);
     if (excuse) return { excuse };
     if (app === "libvirt" || app === "nova-compute") {
       const guests = await migratingGuests(client, await fleet.members(node));

@@ -26,7 +26,10 @@ const appOf = ({ metadata }) => metadata.labels[labels.app] as string;
 
 /** The product's real DaemonSets, on nodes whose pods take three seconds to become ready. */
 export class FakeCluster implements Client {
-  readonly machines = new Map<string, { pool: string; gateway: boolean; dead?: boolean; cordoned?: boolean }>();
+  readonly machines = new Map<
+    string,
+    { pool: string; gateway: boolean; dead?: boolean; cordoned?: boolean; taints?: object[] }
+  >();
   readonly secrets = new Map<string, object | "forbidden">();
   readonly migrations = new Map<string, () => boolean>();
   readonly holders = new Set<string>();
@@ -34,6 +37,8 @@ export class FakeCluster implements Client {
   deleted: string[] = [];
   warnings: string[] = [];
   progress: string[] = [];
+  /** DaemonSets that are in the cluster, but no longer in the program. */
+  undeclared: string[] = [];
   calls = 0;
   mostNodesDown = 0;
   /** Why a pod cannot become ready. */
@@ -73,6 +78,7 @@ export class FakeCluster implements Client {
     const state = { ended: false };
     const outcome = roll({
       client: this,
+      daemonSets: this.sets.map(({ metadata }) => metadata.name).filter((name) => !this.undeclared.includes(name)),
       settingsFor: (pool) => this.settings.pools[pool]?.rollout ?? this.settings.rollout,
       progress: (message) => this.progress.push(message),
       warn: (message) => this.warnings.push(message),
@@ -145,11 +151,11 @@ export class FakeCluster implements Client {
   }
 
   private describe(name: string) {
-    const { pool, gateway, dead, cordoned } = this.machines.get(name);
+    const { pool, gateway, dead, cordoned, taints } = this.machines.get(name);
     const own = { "openstack-compute-node": "enabled", [labels.pool]: pool };
     return {
       metadata: { name, labels: { ...own, ...(gateway && { "openstack-control-plane": "enabled" }) } },
-      spec: { unschedulable: cordoned },
+      spec: { unschedulable: cordoned, taints },
       status: { conditions: condition(!dead) },
     };
   }

@@ -63,6 +63,39 @@ describe("the rollout", () => {
     assert.deepEqual(cluster.deleted, [...on("keepalived", 2, 3, 1), ...on("nova-compute", 1, 2, 3)]);
   });
 
+  it("does not wait for a broken daemon that a revert is about to delete", async () => {
+    const cluster = new FakeCluster(plain(2), 2);
+    cluster.fault = (app) => (app === "keepalived" ? "no such interface" : undefined);
+    assert.match(await cluster.roll(), /no such interface/);
+    cluster.undeclared = ["compute-keepalived"];
+    assert.equal(await cluster.roll(), undefined);
+  });
+
+  it("spares a node whose taint would keep the next pod off it", async () => {
+    const cluster = new FakeCluster(plain(2));
+    cluster.machines.get("node1").taints = [{ key: "maintenance", effect: "NoSchedule" }];
+    assert.equal(await cluster.apply(libvirtChange).roll(), undefined);
+    assert.deepEqual(cluster.deleted, on("libvirt", 2));
+    assert.match(cluster.warnings.join(), /Skipped node node1, which has a taint/);
+  });
+
+  it("spares the holder while its only standby is down", async () => {
+    const cluster = new FakeCluster(plain(2), 2);
+    cluster.holders.add("node1");
+    cluster.machines.get("node2").dead = true;
+    cluster.fault = (_app, node) => (node === "node2" ? "its node is dead" : undefined);
+    await cluster.apply(keepalivedChange).roll();
+    assert.deepEqual(cluster.deleted, []);
+    assert.match(cluster.warnings.join(), /node1, which holds the virtual addresses/);
+  });
+
+  it("stops where a new libvirt leaves nova unready", async () => {
+    const cluster = new FakeCluster(plain(3));
+    cluster.onDelete = () => (cluster.fault = (app) => (app === "nova-compute" ? "no heartbeat" : undefined));
+    assert.match(await cluster.apply(libvirtChange).roll(), /stopped at node node1: .*no heartbeat/);
+    assert.deepEqual(cluster.deleted, on("libvirt", 1));
+  });
+
   it("leaves the holder alone when a standby fails", async () => {
     const cluster = new FakeCluster(plain(2), 2);
     cluster.holders.add("node1");
