@@ -42,7 +42,7 @@ export function stackSchema(release: Release) {
 export type ComputeStackArgs = WithPartialPools<z.input<ReturnType<typeof stackSchema>>>;
 export type Settings = z.output<ReturnType<typeof stackSchema>>;
 
-const hypervisorKeys = ["nodes", "issuers", "ceph", "ssh", "libvirt", "nova", "pools", "monitoring"];
+const hypervisorKeys = ["nodes", "security", "issuers", "ceph", "ssh", "libvirt", "nova", "pools", "monitoring"];
 
 function problemsBetween(settings: Settings, keysGiven: string[]): Problem[] {
   if (settings.controlPlane) {

@@ -14,8 +14,8 @@ import type { Site } from "./shared/site";
 
 type Daemons = Pick<Settings, "libvirt" | "nova">;
 
-function siteOf({ namespace, release, images, nodes, network }: Settings): Site {
-  return { namespace, release, images, nodes, network };
+function siteOf({ namespace, release, images, nodes, network, security }: Settings): Site {
+  return { namespace, release, images, nodes, network, security };
 }
 
 /** The fleet's and each pool's share, as `pick` takes it from their sections. */

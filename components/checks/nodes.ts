@@ -106,7 +106,7 @@ function rivalFindings({ settings, daemonSets }: Plan, live: V1DaemonSet[], node
       return error(
         `DaemonSet ${rival.metadata?.namespace ?? ""}/${rival.metadata?.name ?? ""} already runs libvirt on ` +
           `${namesOf(shared)}. Two on one node end each other's libvirtd. ` +
-          "Give nodes.selector a label of its own, and move the nodes over one by one.",
+          "Hand the nodes over one by one, as docs/takeover.md describes.",
       );
     });
 }

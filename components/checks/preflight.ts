@@ -1,7 +1,7 @@
 import { pluralOf, type Reader, Refusal } from "../cluster/reader";
 import type { LiveCluster } from "../cluster/schema";
 import type { Facts } from "./facts";
-import { error, type Finding, notChecked } from "./finding";
+import { error, type Finding, notChecked, warning } from "./finding";
 import { allDaemonSets, nodeChecks } from "./nodes";
 import { isOurs, ownershipChecks } from "./ownership";
 import type { Check, Plan } from "./plan";
@@ -29,6 +29,7 @@ export async function preflight(plan: Plan, open: (cluster: LiveCluster) => Prom
     version,
     ...identityChecks(plan, learned),
     namespaceCheck(plan),
+    securityCheck(plan),
     ...ownershipChecks(plan),
     ...referenceChecks(plan),
     ...nodeChecks(plan),
@@ -44,7 +45,7 @@ export async function preflight(plan: Plan, open: (cluster: LiveCluster) => Prom
   }
 }
 
-function reasonOf(failure: unknown): string {
+export function reasonOf(failure: unknown): string {
   if (failure instanceof AggregateError) return reasonOf(failure.errors[0]);
   if (!(failure instanceof Error)) return String(failure);
   // The lines after the first may quote a malformed kubeconfig, tokens included.
@@ -109,6 +110,13 @@ function namespaceCheck({ settings: { namespace, createNamespace } }: Plan): Che
       return [error(`Namespace ${namespace} has ${enforce}=${level}, which refuses the pods. Set it to privileged.`)];
     },
   };
+}
+
+/** So that what a takeover switched off is not forgotten. */
+function securityCheck({ settings: { security } }: Plan): Check {
+  const off = Object.entries(security).flatMap(([name, isOn]) => (isOn ? [] : `security.${name}`));
+  const reminder = warning(`Switched off: ${off.join(", ")}. docs/takeover.md says when each can go on.`);
+  return { what: "what is switched off", run: () => Promise.resolve(off.length > 0 ? [reminder] : []) };
 }
 
 /** The provider passes over a dry run that it is refused, so a preview would look as if the server had agreed. */

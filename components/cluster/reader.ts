@@ -12,6 +12,7 @@ export interface Collection {
   /** All namespaces, if left out. */
   namespace?: string;
   labelSelector?: string;
+  fieldSelector?: string;
 }
 
 /** All that the preflight asks of a cluster. Nothing here changes it, and no list is fetched twice. */
@@ -88,9 +89,13 @@ export async function openReader(cluster: LiveCluster): Promise<Reader> {
   };
 }
 
-function pathOf({ apiVersion, kind, namespace, labelSelector }: Collection): string {
+function pathOf({ apiVersion, kind, namespace, labelSelector, fieldSelector }: Collection): string {
   const scope = namespace ? `/namespaces/${namespace}` : "";
-  const query = labelSelector ? `?labelSelector=${encodeURIComponent(labelSelector)}` : "";
+  const selectors = new URLSearchParams({
+    ...(labelSelector && { labelSelector }),
+    ...(fieldSelector && { fieldSelector }),
+  });
+  const query = selectors.size > 0 ? `?${selectors.toString()}` : "";
   return `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope}/${pluralOf(kind)}${query}`;
 }
 

@@ -26,17 +26,17 @@ export function libvirtdConf({ nodes }: LibvirtSettings, libvirt: LibvirtSection
   });
 }
 
-export function qemuConf({ nodes }: LibvirtSettings, libvirt: LibvirtSection): string {
+export function qemuConf({ nodes, security }: LibvirtSettings, libvirt: LibvirtSection): string {
   return writeLibvirt({
     user: `+${nodes.uid}`,
     group: `+${nodes.gid}`,
     // virtlogd would end with the pod, and the console logs of running guests with it.
     stdio_handler: "file",
     default_tls_x509_verify: true,
-    migrate_tls_force: true,
-    vnc_tls: true,
+    migrate_tls_force: security.migrationTls,
+    vnc_tls: security.consoleTls,
     vnc_tls_x509_cert_dir: "/etc/pki/libvirt-vnc",
-    vnc_tls_x509_verify: true,
+    vnc_tls_x509_verify: security.consoleClientChecks,
     ...libvirt.conf.qemu,
     ...libvirt.uncheckedConf.qemu,
   });

@@ -17,6 +17,10 @@ const owned: Record<File, [options: RegExp, message: string][]> = {
   qemu: [
     [/^(user|group)$/, "must match nova's; set nodes.uid and nodes.gid instead"],
     [/^stdio_handler$/, "must stay `file`, or console logs would stop with each pod; remove it"],
+    [
+      /^(migrate_tls_force|vnc_tls|vnc_tls_x509_verify)$/,
+      "is set by the program; use the settings of security instead",
+    ],
     [/^(default|vnc|migrate)_tls(_force|_x509_\w+)?$/, authentication],
   ],
 };

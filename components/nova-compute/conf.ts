@@ -34,7 +34,6 @@ const base: OsloConf = {
     disk_cachemodes: "network=writeback",
     hw_disk_discard: "unmap",
     live_migration_scheme: "tls",
-    live_migration_with_native_tls: true,
   },
 };
 
@@ -56,10 +55,11 @@ function trustOptions({ ca }: ControlPlane): OsloConf[] {
 }
 
 /** All of nova.conf that is the same on every node of a pool, and no secret. Later layers win. */
-export function novaConf({ nodes, network, controlPlane }: NovaComputeSettings, nova: NovaSection): OsloConf {
+export function novaConf(settings: NovaComputeSettings, nova: NovaSection): OsloConf {
+  const { nodes, network, security, controlPlane } = settings;
   const layers: OsloConf[] = [
     base,
-    { libvirt: { virt_type: nodes.virtType } },
+    { libvirt: { virt_type: nodes.virtType, live_migration_with_native_tls: security.migrationTls } },
     network.backend === "none" ? {} : { os_vif_ovs: { ovsdb_connection: "unix:/run/openvswitch/db.sock" } },
     nova.vtpm ? { barbican: { barbican_endpoint_type: "internal" } } : {},
     profileOf(controlPlane).messaging,
@@ -99,7 +99,12 @@ function scriptSettings(settings: NovaComputeSettings, nova: NovaSection, keys: 
     network: { address: network.address, migration: network.migration },
     uid: nodes.uid,
     gid: nodes.gid,
-    ssh: { port: settings.ssh.port, hostKey: origin(keys.files.hostKey), clientKey: origin(keys.files.clientKey) },
+    ssh: {
+      port: settings.ssh.port,
+      hostKey: origin(keys.files.hostKey),
+      clientKey: origin(keys.files.clientKey),
+      hostKeyChecks: settings.security.sshHostKeyChecks,
+    },
     secretOptions: secretOptions(controlPlane, nova).map(({ setting, source, options }) => ({
       setting,
       origin: origin(source),

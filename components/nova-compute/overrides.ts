@@ -20,6 +20,7 @@ const owned: [options: RegExp, message: string][] = [
   [/^libvirt\.\w*migration_inbound_addr$/, instead("network.migration")],
   [/^default\.transport_url$/, instead("controlPlane.transportUrl")],
   [/^(vnc|spice|serial_console)\.(enabled|\w*base_url)$/, instead("the console settings of controlPlane")],
+  [/^libvirt\.live_migration_with_native_tls$/, instead("security.migrationTls")],
   [/^libvirt\.virt_type$/, instead("nodes.virtType")],
   [/^libvirt\.(images_type|images_rbd_(pool|ceph_conf)|rbd_(user|secret_uuid))$/, instead("nova.disks")],
   [/^libvirt\.swtpm_(enabled|user|group)$/, instead("nova.vtpm")],
@@ -33,7 +34,7 @@ const owned: [options: RegExp, message: string][] = [
     /^(placement|neutron|cinder|service_user)\.(auth_\w+|user_?name|password|(project|user)_(domain_)?name)$/,
     instead("controlPlane.keystone"),
   ],
-  [/^libvirt\.live_migration_(scheme|uri|tunnelled|with_native_tls)$|^service_user\.send_service_user_token$/, fixed],
+  [/^libvirt\.live_migration_(scheme|uri|tunnelled)$|^service_user\.send_service_user_token$/, fixed],
   [/^default\.(state_path|instances_path|compute_driver|servicegroup_driver)$/, ofThePod],
   [/^libvirt\.connection_uri$|^workarounds\.disable_rootwrap$/, ofThePod],
 ];

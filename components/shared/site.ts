@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Release, releases } from "./catalogue";
 import { tolerations } from "./daemon-settings";
-import { cidr, integer, interfaceName, labelKey, namespaceName, nodeSelector, section } from "./fields";
+import { cidr, integer, interfaceName, labelKey, namespaceName, nodeSelector, section, toggle } from "./fields";
 import { images } from "./images";
 
 const release = z.enum(releases).default("2025.2");
@@ -37,6 +37,13 @@ const network = section({
   migration: addressSource.optional().describe("Picks the address for migrations. The same by default."),
 });
 
+const security = section({
+  migrationTls: toggle.default(true).describe("Encrypts guests' memory as it migrates, and refuses it in the clear."),
+  consoleTls: toggle.default(true).describe("Encrypts VNC. The console proxy must speak VeNCrypt."),
+  consoleClientChecks: toggle.default(true).describe("Has encrypted VNC demand the proxy's certificate."),
+  sshHostKeyChecks: toggle.default(true).describe("Has nova copy guests only to a server with `ssh.hostKey`."),
+});
+
 /** The settings that several components share, under the same keys as in a stack file. */
 export const site = {
   namespace: namespaceName.default("openstack").describe("Where everything goes: the control plane's namespace."),
@@ -44,6 +51,7 @@ export const site = {
   images: images.prefault({}).describe("Atmosphere's public images by default."),
   nodes: nodes.prefault({}).describe("Which nodes are hypervisors, and what they are like."),
   network: network.prefault({}).describe("Neutron's backend, and which address of a node serves what."),
+  security: security.prefault({}).describe("What a chart's nodes and guests cannot follow. Off only for a takeover."),
 };
 
 export type Site = z.output<z.ZodObject<typeof site>>;

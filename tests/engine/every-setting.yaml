@@ -46,6 +46,7 @@ config:
       key: bm90IGEgcmVhbCBrZXk=
       conf: { monitors: [192.0.2.1] }
       uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+  security: { migrationTls: false, consoleTls: true, consoleClientChecks: false, sshHostKeyChecks: false }
   ssh:
     port: 8022
     hostKey: { secret: ssh, key: host }

@@ -57,6 +57,15 @@ describe("the preflight", () => {
     ]);
   });
 
+  it("reminds of each protection that is switched off", async () => {
+    const security = { migrationTls: false, sshHostKeyChecks: false };
+    assertOne(
+      await findings(/security/, { security }, {}),
+      /^warning: .* security.migrationTls, security.sshHostKeyChecks\./,
+    );
+    assert.deepEqual(await findings(/security/, {}, {}), []);
+  });
+
   it("does not guess at the keys of a Secret without managedFields, or at an external issuer", async () => {
     assertOne(
       await findings(/rabbitmq/, {}, { Secret: [named("nova-rabbitmq-user")] }),

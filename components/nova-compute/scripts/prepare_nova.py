@@ -60,12 +60,12 @@ def configure_ssh() -> None:
     write(private, read_credential(SSH_KEYS / "hostKey", "ssh.hostKey", ssh["hostKey"]) + "\n", 0o600)
     public = run("ssh-keygen", "-y", "-P", "", "-f", str(private))
     private.unlink()
-    write(Path("/etc/ssh/ssh_known_hosts"), f"* {public}")
+    write(Path("/etc/ssh/ssh_known_hosts"), f"* {public}" if ssh["hostKeyChecks"] else "")
     options = [
         f"Port {ssh['port']}",
         f"IdentityFile {SSH_KEYS}/clientKey",
         "IdentitiesOnly yes",
-        "StrictHostKeyChecking yes",
+        f"StrictHostKeyChecking {'yes' if ssh['hostKeyChecks'] else 'no'}",
     ]
     write(Path("/etc/ssh/ssh_config"), "\n".join([*options, "UserKnownHostsFile /dev/null", ""]))
 

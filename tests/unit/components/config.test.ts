@@ -102,7 +102,7 @@ const refusals: [what: string, changes: object, path: string, message: RegExp][]
     "open consoles",
     { libvirt: { conf: { qemu: { vnc_tls_x509_verify: 0 } } } },
     "libvirt.conf.qemu.vnc_tls_x509_verify",
-    /authenticated/,
+    /settings of security/,
   ],
   ["one host name for all nodes", novaConf({ DEFAULT: { host: "x" } }), "nova.conf.DEFAULT.host", /nodes.hostName/],
   [

@@ -57,6 +57,26 @@ describe("the rendered stack", () => {
     assert.equal(file(nova, "nova-ceph.conf"), `[libvirt]\nrbd_secret_uuid = ${uuid}\nrbd_user = cinder\n`);
   });
 
+  it("has every protection on, but for the one that is switched off", () => {
+    const protections = (security) => {
+      const { file } = rendered({ security });
+      return {
+        migrationTls: [
+          file(libvirt, "qemu.conf").includes("migrate_tls_force = 1"),
+          file(nova, "nova.conf").includes("live_migration_with_native_tls = true"),
+        ],
+        consoleTls: [file(libvirt, "qemu.conf").includes("vnc_tls = 1")],
+        consoleClientChecks: [!file(libvirt, "qemu.conf").includes("vnc_tls_x509_verify = 0")],
+        sshHostKeyChecks: [JSON.parse(file(nova, "settings.json")).ssh.hostKeyChecks],
+      };
+    };
+    for (const off of [undefined, ...Object.keys(protections({}))]) {
+      for (const [name, signs] of Object.entries(protections(off && { [off]: false }))) {
+        for (const isOn of signs) assert.equal(isOn, name !== off, `${name} without ${off}`);
+      }
+    }
+  });
+
   it("makes only the issuers that it is not given, and holds nodes to the ones in use", () => {
     const { objects, find } = rendered({ issuers: { api: { name: "vault", kind: "ClusterIssuer" } } });
     assert.equal(find("Certificate", "libvirt-api-ca"), undefined);
