@@ -1,7 +1,9 @@
 import { Command, type CommanderError } from "commander";
 import { audit } from "./audit";
+import { doctor } from "./doctor";
 import { impact } from "./impact";
 import { render } from "./render";
+import { roll } from "./roll";
 
 const wrongUsage = 2;
 
@@ -15,5 +17,5 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 
 const program = new Command("computectl").description("Works with openstack-compute stacks").exitOverride(exit);
-for (const command of [render, audit, impact]) program.addCommand(command.exitOverride(exit));
+for (const command of [render, audit, impact, doctor, roll]) program.addCommand(command.exitOverride(exit));
 void program.parseAsync();

@@ -5,7 +5,7 @@ import { checked } from "./checks";
 import { type Plan, planOf } from "./checks/plan";
 import { connect } from "./cluster/client";
 import { roll } from "./cluster/rollout";
-import type { Cluster, LiveCluster } from "./cluster/schema";
+import { type Cluster, type LiveCluster, settingsOf } from "./cluster/schema";
 import { type ComputeStackArgs, parseStack } from "./config";
 import { Issuers } from "./issuers";
 import { Keepalived } from "./keepalived";
@@ -90,8 +90,8 @@ export class ComputeStack extends pulumi.ComponentResource {
         await roll({
           client: await connect(cluster, settings.namespace),
           daemonSets: daemonSets.flatMap(({ metadata }) => metadata?.name ?? []),
-          settingsFor: (pool = "") =>
-            (Object.hasOwn(settings.pools, pool) ? settings.pools[pool] : undefined)?.rollout ?? settings.rollout,
+          settingsFor: settingsOf(settings),
+          command: "pulumi up",
           progress: (message) => {
             if (message !== shown) void pulumi.log.info((shown = message), this, undefined, true);
           },

@@ -2,7 +2,7 @@ import type { V1Node } from "@kubernetes/client-node";
 import { z } from "zod";
 import { type Client, connect } from "../../components/cluster/client";
 import { type Member, readFleet } from "../../components/cluster/fleet";
-import { cluster, rollout, type SettingsFor } from "../../components/cluster/schema";
+import { cluster, rollout, type SettingsFor, settingsOf } from "../../components/cluster/schema";
 import { inherit } from "../../components/shared/pools";
 import { site } from "../../components/shared/site";
 import { fromEngine } from "../../components/stack-config";
@@ -29,8 +29,7 @@ export async function readLive(config: Record<string, string> = {}): Promise<Liv
     const { data } = settings.safeParse(inherit(fromEngine(config), ["rollout"]));
     if (!data) return "the stack's settings could not be read";
     if (!("context" in data.cluster)) return "the stack is rendered, not deployed";
-    const pools = new Map(Object.entries(data.pools));
-    return await survey(await connect(data.cluster, data.namespace), (pool = "") => (pools.get(pool) ?? data).rollout);
+    return await survey(await connect(data.cluster, data.namespace), settingsOf(data));
   } catch (error) {
     return `the cluster could not be read: ${(error as Error).message}`;
   }

@@ -18,6 +18,11 @@ export const isAwaited = ({ app }: Member): boolean => app !== "libvirt-exporter
 
 export const isInTrouble = (member: Member): boolean => isAwaited(member) && !isReady(member.pod);
 
+/** The rollout restarts it, or waits for it. */
+export const isDue = (member: Member): boolean => member.outdated || isInTrouble(member);
+
+export const servesGuests = ({ app }: Member): boolean => app === "libvirt" || app === "nova-compute";
+
 /**
  * keepalived goes first, because nova may reach its control plane through it. It goes alone, so that a standby is
  * always there, and the holders go last, so that an address moves once.

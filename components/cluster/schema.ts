@@ -22,7 +22,7 @@ export type Cluster = z.output<typeof cluster>;
 export type LiveCluster = z.output<typeof live>;
 
 export const rollout = section({
-  manual: toggle.default(false).describe("Leaves outdated pods running until you delete them."),
+  manual: toggle.default(false).describe("Leaves outdated pods running until `computectl roll`."),
   nodesAtOnce: integer(1, 100)
     .default(1)
     .describe("How many hypervisors restart together, over all pools. A pool can only lower its own share."),
@@ -35,3 +35,11 @@ export type RolloutSettings = z.output<typeof rollout>;
 
 /** A pool's settings, or the fleet's. */
 export type SettingsFor = (pool?: string) => RolloutSettings;
+
+export function settingsOf(stack: {
+  rollout: RolloutSettings;
+  pools: Record<string, { rollout: RolloutSettings }>;
+}): SettingsFor {
+  const pools = new Map(Object.entries(stack.pools));
+  return (pool = "") => (pools.get(pool) ?? stack).rollout;
+}

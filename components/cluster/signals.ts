@@ -1,7 +1,33 @@
 // What only a node knows. The rollout asks its pods, so that they need no right to write to the API.
 import { basename } from "node:path/posix";
+import { script } from "../shared/containers";
 import type { Client } from "./client";
 import type { Member } from "./fleet";
+
+export interface Guest {
+  name: string;
+  pid: number;
+  /** The time of its QEMU's file, in seconds. */
+  qemuBuilt: number;
+  /** Its QEMU is the one in the pod's image. */
+  qemuIsCurrent: boolean;
+}
+
+export interface Certificates {
+  /** When the first of them expires, in seconds, unless one is missing. */
+  notAfter: number | null;
+  /** Why one is not issued, renewed or loaded. */
+  trouble: string;
+}
+
+export async function guestsOf(client: Client, libvirt: Member): Promise<Guest[]> {
+  return JSON.parse(await client.exec(libvirt.pod, "libvirt", script("report.py", "guests"))) as Guest[];
+}
+
+export async function certificatesOf(client: Client, libvirt: Member): Promise<Certificates> {
+  const report = await client.exec(libvirt.pod, "certificates", script("report.py", "certificates"));
+  return JSON.parse(report) as Certificates;
+}
 
 /** The guests that are leaving or reaching a node. libvirt's status files answer even while a guest's monitor hangs. */
 export async function migratingGuests(client: Client, neighbours: Member[]): Promise<string[]> {

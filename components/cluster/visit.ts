@@ -2,7 +2,7 @@
 import type { Client } from "./client";
 import type { Fleet, Member } from "./fleet";
 import { runsOn } from "./placement";
-import { isAwaited } from "./plan";
+import { isAwaited, servesGuests } from "./plan";
 import { excuseOf, isReady, troubleOf } from "./pods";
 import type { SettingsFor } from "./schema";
 import { migratingGuests } from "./signals";
@@ -16,7 +16,7 @@ export interface Visitor {
 }
 
 /** With an excuse, the rest of the node was passed over. */
-interface Outcome {
+export interface Outcome {
   excuse?: string;
 }
 
@@ -38,7 +38,7 @@ export async function visit(visitor: Visitor, members: Member[]): Promise<Outcom
 }
 
 /** Why a pod is better left running, outdated as it is. */
-async function reasonToSpare(
+export async function reasonToSpare(
   { client, fleet }: Pick<Visitor, "client" | "fleet">,
   { app, node, pod }: Member,
 ): Promise<string | undefined> {
@@ -63,7 +63,7 @@ function deleteWhenIdle({ client, fleet, settingsFor, report }: Visitor, member:
   return within(settingsFor(pool).timeoutSeconds, report, async () => {
     const excuse = await reasonToSpare({ client, fleet }, member);
     if (excuse) return { excuse };
-    if (app === "libvirt" || app === "nova-compute") {
+    if (servesGuests(member)) {
       const guests = await migratingGuests(client, await fleet.members(node));
       if (guests.length > 0) {
         busyUntil = Date.now() + afterMigrationSeconds * 1000;
@@ -90,7 +90,7 @@ function untilReady({ client, fleet, settingsFor, report }: Visitor, member: Mem
 
     const pod = (candidates.find(isNew) ?? candidates[0])?.pod;
     if (!pod) return `no ${app} pod has been scheduled there`;
-    const reason = troubleOf(pod) ?? (await client.latestWarning(pod)) ?? "it is starting";
+    const reason = troubleOf(pod) ?? (await client.warnings(pod.metadata?.uid)).at(-1)?.message ?? "it is starting";
     return `${pod.metadata?.name ?? app} is not ready: ${reason}`;
   });
 }

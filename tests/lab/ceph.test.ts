@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import {
   cephKeySecret,
   cephUuid,
+  diagnoses,
   ensureDeployed,
   isReady,
   kubectl,
@@ -57,6 +58,7 @@ describe("a Ceph key", () => {
 
     await libvirt.until(node2, "to be unready", (pod) => !isReady(pod));
     await libvirt.describes(node2, complaint);
+    await diagnoses("unready", node2, complaint);
   });
 
   it("that is missing keeps a new pod unready, and is named", async () => {

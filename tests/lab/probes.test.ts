@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import {
+  diagnoses,
   ensureDeployed,
   exporter,
   Guest,
@@ -35,6 +36,7 @@ describe("probes", () => {
     await rabbitmq.whileStopped(async () => {
       for (const node of hypervisors) await novaCompute.until(node, "to be unready", (pod) => !isReady(pod));
       await novaCompute.describes(node1, /check RabbitMQ/);
+      await diagnoses("unready", node1, /check RabbitMQ/);
       const { livenessProbe } = (await novaCompute.pod(node1)).spec.containers[0];
       await novaCompute.exec(node1, livenessProbe.exec.command);
     });
@@ -81,6 +83,7 @@ describe("probes", () => {
         assert.equal(await maxWorkers(node), 37);
         await exporter.until(node, "to keep failing", (pod) => restarts(pod) > 0 && !isReady(pod));
       }
+      await diagnoses("crash-loop", node2, /exporter ended with status.*\n.*--libvirt.uri/);
     });
   });
 });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import {
+  diagnoses,
   ensureDeployed,
   isReady,
   keepalived,
@@ -67,6 +68,7 @@ describe("a rollout", () => {
       });
 
       assert.deepEqual(ended, ["libvirt@node2"]);
+      await diagnoses("node-not-ready", node1, /Kubelet stopped posting/);
     } finally {
       await node1.run(["kill", "-CONT", kubelet]);
       await kubectl(["wait", "--for=condition=Ready", "--timeout=3m", "node/node1"]);
@@ -80,6 +82,7 @@ describe("a rollout", () => {
 
     const ended = await endedBy(() => assert.rejects(up(bad), /stopped at node node1: .*pull.*lab\.test\/missing:1/));
     assert.deepEqual(ended, ["libvirt@node1"]);
+    await diagnoses("image-pull", node1, /lab\.test\/missing:1/);
 
     await up();
     assert.ok(isReady(await libvirt.pod(node1)));

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import {
+  diagnoses,
   ensureDeployed,
   isReady,
   keepalived,
@@ -46,6 +47,7 @@ describe("a pod that cannot start", () => {
     await Promise.all(workloads.map((workload) => workload.delete(node2)));
 
     for (const workload of workloads) await assertStalled(workload, "no network agent");
+    await diagnoses("waiting", node2, /no network agent/);
     const stalled = await Promise.all(workloads.map((workload) => workload.podName(node2)));
     await node2.label({ openvswitch: "enabled" });
 
@@ -63,6 +65,7 @@ describe("a pod that cannot start", () => {
 
     await node2.sh("ip link set br-ex up");
     await assertStalled(keepalived, "interface br-ex has no IPv4 address");
+    await diagnoses("waiting", node2, /interface br-ex has no IPv4 address/);
 
     await node2.sh(`ip address add 198.51.100.${node2.number}/32 dev br-ex`);
     assert.equal((await keepalived.ready(node2)).metadata.name, stalled);

@@ -4,6 +4,7 @@ import {
   destroy,
   discharge,
   enlist,
+  diagnoses,
   ensureDeployed,
   Guest,
   images,
@@ -123,6 +124,7 @@ describe("guests on cgroup v1, on v1 with systemd and on v2", () => {
     try {
       await libvirt.delete(node1);
       await libvirt.describes(node1, /Message: +Cannot start: libvirtd cannot leave the pod's cgroups.*Read-only/);
+      await diagnoses("cannot-start", node1, /cannot leave the pod's cgroups/);
       await assert.rejects(virsh(node1, ["list"]));
       await guests[0].assertRunning();
     } finally {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import {
   capture,
+  diagnoses,
   ensureDeployed,
   gatherVips,
   holders,
@@ -73,6 +74,7 @@ describe("virtual addresses over IPv4 and IPv6, multicast and unicast", () => {
     for (const address of addresses) {
       await waitFor(`both nodes to hold ${address}`, async () => (await holders(address)).length === 2);
     }
+    await diagnoses("address-doubled", "addresses", /MASTER on node1, MASTER on node2/);
 
     await setSecondLink(holder, "up");
 

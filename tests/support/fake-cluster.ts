@@ -1,7 +1,8 @@
 import { mock } from "node:test";
 import { setImmediate as yieldToPromises } from "node:timers/promises";
 import type { Client } from "../../components/cluster/client";
-import { roll } from "../../components/cluster/rollout";
+import { roll, type Rollout } from "../../components/cluster/rollout";
+import { settingsOf } from "../../components/cluster/schema";
 import { parseStack } from "../../components/config";
 import { render } from "../../components/render";
 import { labels } from "../../components/shared/manifest";
@@ -33,9 +34,10 @@ export class FakeCluster implements Client {
   readonly secrets = new Map<string, object | "forbidden">();
   readonly migrations = new Map<string, () => boolean>();
   readonly holders = new Set<string>();
+  readonly guests = new Map<string, object[]>();
   /** Such as `libvirt@node1`, in order. */
   deleted: string[] = [];
-  warnings: string[] = [];
+  warned: string[] = [];
   progress: string[] = [];
   /** DaemonSets that are in the cluster, but no longer in the program. */
   undeclared: string[] = [];
@@ -43,8 +45,9 @@ export class FakeCluster implements Client {
   mostNodesDown = 0;
   /** Why a pod cannot become ready. */
   fault: (app: string, node: string, pod) => string | undefined = () => undefined;
+  runsDespiteFault = false;
   onDelete: (node: string) => void = () => undefined;
-  private settings;
+  settings;
   private sets = [];
   private running = [];
   private serial = 0;
@@ -72,22 +75,27 @@ export class FakeCluster implements Client {
     return this;
   }
 
-  /** Runs a rollout on a clock of its own, and gives its error message or nothing. */
-  async roll(): Promise<string | undefined> {
-    [this.deleted, this.warnings, this.progress] = [[], [], []];
+  /** Runs the rollout of `pulumi up`, and gives its error message or nothing. */
+  roll(): Promise<string | undefined> {
+    return this.run(roll).then(
+      () => undefined,
+      (error: unknown) => (error as Error).message,
+    );
+  }
+
+  /** Runs any rollout, on a clock of its own. */
+  async run<T>(rollOut: (rollout: Rollout) => Promise<T>): Promise<T> {
+    [this.deleted, this.warned, this.progress] = [[], [], []];
     const state = { ended: false };
-    const outcome = roll({
+    const outcome = rollOut({
       client: this,
       daemonSets: this.sets.map(({ metadata }) => metadata.name).filter((name) => !this.undeclared.includes(name)),
-      settingsFor: (pool) => this.settings.pools[pool]?.rollout ?? this.settings.rollout,
+      settingsFor: settingsOf(this.settings),
+      command: "pulumi up",
       progress: (message) => this.progress.push(message),
-      warn: (message) => this.warnings.push(message),
-    })
-      .then(
-        () => undefined,
-        (error: unknown) => (error as Error).message,
-      )
-      .finally(() => (state.ended = true));
+      warn: (message) => this.warned.push(message),
+    });
+    void Promise.allSettled([outcome]).then(() => (state.ended = true));
     while (!state.ended) {
       await yieldToPromises();
       const down = this.running.filter((pod) => appOf(pod) !== "libvirt-exporter" && !this.isReady(pod));
@@ -122,14 +130,24 @@ export class FakeCluster implements Client {
     return this.answer(this.secrets.get(name));
   }
 
-  latestWarning() {
-    return this.answer(undefined);
+  warnings() {
+    return this.answer([]);
   }
 
-  exec({ spec: { nodeName } }, container: string) {
+  exec(pod, container: string, command: string[]) {
+    const { nodeName } = pod.spec;
     if (this.machines.get(nodeName).dead) return Promise.reject(new Error("no route to the kubelet"));
-    if (container === "keepalived") return this.answer(this.holders.has(nodeName) ? "/run/keepalived/api.state\n" : "");
-    return this.answer(this.migrations.get(nodeName)?.() ? "/run/libvirt/qemu/instance-7.xml\n" : "");
+    const [holds, script] = [this.holders.has(nodeName), command.join(" ")];
+    const answers: [string, unknown][] = [
+      ["report.py guests", JSON.stringify(this.guests.get(nodeName) ?? [])],
+      ["report.py certificates", JSON.stringify({ notAfter: Date.UTC(2099, 0) / 1000, trouble: "" })],
+      ["compute_id", `id-of-${nodeName}`],
+      ["ip -oneline", holds ? "2: br-ex inet 192.0.2.10/24\n/run/keepalived/api.state:MASTER" : "/api.state:BACKUP"],
+      ["MASTER", holds ? "/run/keepalived/api.state\n" : ""],
+      ["migration", this.migrations.get(nodeName)?.() ? "/run/libvirt/qemu/instance-7.xml\n" : ""],
+      ["probe", this.fault(container, nodeName, pod)],
+    ];
+    return this.answer(answers.find(([part]) => script.includes(part))[1]);
   }
 
   deletePod({ metadata, spec: { nodeName } }) {
@@ -180,8 +198,10 @@ export class FakeCluster implements Client {
 
   private statusOf(pod) {
     const [ready, message] = [this.isReady(pod), this.fault(appOf(pod), pod.spec.nodeName, pod)];
-    const container = { name: appOf(pod), ready, started: !message, state: { waiting: { message } } };
-    return { conditions: condition(ready), containerStatuses: [container] };
+    const state =
+      message && !this.runsDespiteFault ? { waiting: { message } } : { running: { startedAt: new Date(0) } };
+    const containers = pod.spec.containers.map(({ name }) => ({ name, ready, started: !message, state }));
+    return { conditions: condition(ready), containerStatuses: containers };
   }
 }
 

@@ -16,7 +16,7 @@ describe("the rollout", () => {
   it("touches nothing that is current", async () => {
     const cluster = new FakeCluster(plain(3), 2);
     assert.equal(await cluster.roll(), undefined);
-    assert.deepEqual([cluster.deleted, cluster.warnings], [[], []]);
+    assert.deepEqual([cluster.deleted, cluster.warned], [[], []]);
   });
 
   it("goes node by node over all pools, libvirt before nova, and shows where it is", async () => {
@@ -50,7 +50,7 @@ describe("the rollout", () => {
     const cluster = new FakeCluster(["pets", "default"], 0, { pools });
     await cluster.apply({ pools, ...libvirtChange }).roll();
     assert.deepEqual(cluster.deleted, on("libvirt", 2));
-    assert.match(cluster.warnings.join(), /1 outdated pods are left running/);
+    assert.match(cluster.warned.join(), /1 outdated pods are left running/);
   });
 
   it("restarts keepalived first, alone whatever the budget, and the holder last", async () => {
@@ -76,7 +76,7 @@ describe("the rollout", () => {
     cluster.machines.get("node1").taints = [{ key: "maintenance", effect: "NoSchedule" }];
     assert.equal(await cluster.apply(libvirtChange).roll(), undefined);
     assert.deepEqual(cluster.deleted, on("libvirt", 2));
-    assert.match(cluster.warnings.join(), /Skipped node node1, which has a taint/);
+    assert.match(cluster.warned.join(), /Skipped node node1, which has a taint/);
   });
 
   it("spares the holder while its only standby is down", async () => {
@@ -86,7 +86,7 @@ describe("the rollout", () => {
     cluster.fault = (_app, node) => (node === "node2" ? "its node is dead" : undefined);
     await cluster.apply(keepalivedChange).roll();
     assert.deepEqual(cluster.deleted, []);
-    assert.match(cluster.warnings.join(), /node1, which holds the virtual addresses/);
+    assert.match(cluster.warned.join(), /node1, which holds the virtual addresses/);
   });
 
   it("stops where a new libvirt leaves nova unready", async () => {
@@ -160,7 +160,7 @@ describe("the rollout", () => {
 
     assert.deepEqual(cluster.deleted, on("libvirt", 3, 5));
     assert.deepEqual(
-      cluster.warnings.map((warning) => /node\d, which [^.]+/.exec(warning)[0]),
+      cluster.warned.map((warning) => /node\d, which [^.]+/.exec(warning)[0]),
       ["node1, which is not ready", "node2, which is cordoned", "node4, which is not ready"],
     );
   });
@@ -241,7 +241,7 @@ describe("the rollout", () => {
       const cluster = new FakeCluster(plain(1));
       cluster.secrets.set("nova-keystone-user", "forbidden");
       assert.equal(await cluster.roll(), undefined);
-      assert.match(cluster.warnings.join(), /Secret nova-keystone-user would go unseen/);
+      assert.match(cluster.warned.join(), /Secret nova-keystone-user would go unseen/);
     });
   });
 });

@@ -1,5 +1,6 @@
 // What scenarios use. docs/lab.md describes the lab that it drives.
 export { cephKeySecret, rotateCephKey } from "./ceph";
+export { computectl, diagnoses, healthyFleet } from "./computectl";
 export { apiServer, certManager } from "./control-plane";
 export { cephUuid, destroy, ensureDeployed, labStack, up } from "./deployment";
 export { Guest, lastTick, virsh } from "./guest";

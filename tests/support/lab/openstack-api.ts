@@ -19,15 +19,18 @@ export function authority(service: ServiceName): string {
   return `${service}.openstack.svc.cluster.local:${ports[service]}`;
 }
 
+/** The user, and its project of the same name. */
+export const admin = { name: "admin", password: "lab-admin-password" };
+
 const curl = ["curl", "--silent", "--show-error", "--fail-with-body", "--max-time", "120"];
 let token: string | undefined;
 
 function signIn(): Promise<string> {
-  const admin = { name: "admin", domain: { id: "default" } };
-  const identity = { methods: ["password"], password: { user: { ...admin, password: "lab-admin-password" } } };
+  const named = { name: admin.name, domain: { id: "default" } };
+  const identity = { methods: ["password"], password: { user: { ...named, password: admin.password } } };
   return services.run(
     [...curl, "--json", "@-", "-o", "/dev/null", "-w", "%header{x-subject-token}", `${keystone.url}/auth/tokens`],
-    JSON.stringify({ auth: { identity, scope: { project: admin } } }),
+    JSON.stringify({ auth: { identity, scope: { project: named } } }),
   );
 }
 

@@ -7,6 +7,7 @@ import cgroups
 import guests
 import node_check
 import predecessor
+import report
 from harness import ScriptTest
 from identity import Identity
 
@@ -211,3 +212,22 @@ class Files(ScriptTest):
                 {version},
             )
         self.assertEqual(len(list(self.root.glob("generation-*"))), 1)
+
+
+class Report(ScriptTest):
+    def test_lists_living_guests_and_compares_their_qemu_by_content(self):
+        self.replace(report, RUNNING=self.root / "run", PROC=self.root / "proc")
+        qemu = self.write("qemu", "version 9")
+        for pid, program in ((1, "version 9"), (2, "version 8"), (3, None)):
+            devices = f"<devices><emulator>{qemu}</emulator></devices>"
+            self.write(f"run/{pid}.xml", f"<domstatus pid='{pid}'><domain><name>g{pid}</name>{devices}</domain></domstatus>")
+            if program:
+                os.utime(self.write(f"proc/{pid}/exe", program), (pid, pid))
+
+        self.assertEqual(
+            report.guests(),
+            [
+                {"name": "g1", "pid": 1, "qemuBuilt": 1, "qemuIsCurrent": True},
+                {"name": "g2", "pid": 2, "qemuBuilt": 2, "qemuIsCurrent": False},
+            ],
+        )

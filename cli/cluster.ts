@@ -1,0 +1,19 @@
+import { type Client, connect } from "../components/cluster/client";
+import type { LiveCluster } from "../components/cluster/schema";
+import type { Settings } from "../components/config";
+import { SettingsError } from "../components/shared/problems";
+import { UnreadableInput } from "./input";
+
+export function liveCluster({ cluster }: Settings): LiveCluster {
+  if ("context" in cluster) return cluster;
+  throw new SettingsError([{ path: ["cluster"], message: "names no cluster to look at; set it to { context: NAME }" }]);
+}
+
+export async function readCluster<T>(settings: Settings, read: (client: Client) => Promise<T>): Promise<T> {
+  const cluster = liveCluster(settings);
+  try {
+    return await read(await connect(cluster, settings.namespace));
+  } catch (error) {
+    throw new UnreadableInput(`cannot read the cluster ${cluster.context}: ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { liveCluster, readCluster } from "./cluster";
+import { examine } from "./doctor/examine";
+import type { Problem } from "./doctor/problem";
+import { asText } from "./doctor/text";
+import { commandLine, printJson } from "./output";
+import { stackCommand, stackFlag } from "./stack-file";
+
+export const doctor: Command = stackCommand("doctor", async (settings, options) => {
+  const { nodes, problems } = await readCluster(settings, (client) => examine(client, settings));
+
+  // The advice must not depend on which context happens to be current.
+  const { context, kubeconfig } = liveCluster(settings);
+  const where = {
+    kubectl: [...(kubeconfig ? ["--kubeconfig", kubeconfig] : []), "--context", context, "-n", settings.namespace],
+    computectl: stackFlag(options),
+  };
+  const typed = ([tool, verb, ...args]: Problem["next"]): string => commandLine([tool, verb, ...where[tool], ...args]);
+  const diagnosis = { nodes, problems: problems.map((problem) => ({ ...problem, next: typed(problem.next) })) };
+
+  if (options.json) printJson(diagnosis);
+  else console.log(asText(diagnosis));
+  process.exitCode = problems.length > 0 ? 1 : 0;
+})
+  .description("show each node's state, and say what is wrong, why, and what to type next")
+  .option("--json", "print the nodes and the problems as JSON");

@@ -1,0 +1,31 @@
+// Daemons that a node should run, and does not.
+import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
+import type { Plan } from "../../components/checks/plan";
+import { hasLabels, runsOn, selects } from "../../components/cluster/placement";
+import { type App, labels } from "../../components/shared/manifest";
+import type { Problem } from "./problem";
+
+/** By the stack file. A hypervisor wants its two daemons even if its label names a pool that nobody has declared. */
+export function daemonsFor({ settings, daemonSets }: Plan, node: V1Node): App[] {
+  const isHypervisor = settings.controlPlane && hasLabels(node, settings.nodes.selector);
+  const declared = daemonSets.filter((daemonSet) => selects(daemonSet, node)).map(appOf);
+  return isHypervisor ? ["libvirt", "nova-compute", ...declared] : declared;
+}
+
+const appOf = ({ metadata }: V1DaemonSet): App => metadata?.labels?.[labels.app] as App;
+
+/** `warnings` has Kubernetes' latest about each object, by uid. */
+export function whyAbsent(app: App, node: V1Node, daemonSets: V1DaemonSet[], warnings: Map<string, string>): Problem {
+  const absent = { cause: "no-pod", summary: `${app} has no pod` } as const;
+  const daemonSet = daemonSets.find((one) => appOf(one) === app && selects(one, node));
+  if (!daemonSet) {
+    const evidence = "no DaemonSet selects the node: the stack, or the pool that its label names, is not deployed";
+    return { ...absent, evidence, next: ["kubectl", "get", "node", node.metadata?.name ?? "", "--show-labels"] };
+  }
+  const [name = "", uid = ""] = [daemonSet.metadata?.name, daemonSet.metadata?.uid];
+  const taints = node.spec?.taints?.map(({ key, effect }) => `${key}:${effect}`).join(", ");
+  const evidence = runsOn(daemonSet, node, ["NoExecute", "NoSchedule"])
+    ? (warnings.get(uid) ?? "Kubernetes has yet to make it")
+    : `${name} does not tolerate all of the node's taints: ${taints ?? ""}`;
+  return { ...absent, evidence, next: ["kubectl", "describe", "daemonset", name] };
+}

@@ -1,0 +1,53 @@
+// Who holds each virtual address. The node's interfaces are asked, since keepalived's own state may be wrong.
+import ipaddr from "ipaddr.js";
+import type { Client } from "../../components/cluster/client";
+import type { Member } from "../../components/cluster/fleet";
+import type { Instance } from "../../components/keepalived/schema";
+import { hostPart } from "../../components/shared/fields";
+import { labels } from "../../components/shared/manifest";
+import type { Problem } from "./problem";
+
+export interface Gateway {
+  /** Every address of the node. */
+  addresses: string[];
+  /** By instance: MASTER, BACKUP or FAULT. */
+  states: Map<string, string>;
+}
+
+/** By node. A gateway whose keepalived does not run has no entry of its own. */
+export type Gateways = Map<string, Gateway | undefined>;
+
+const canonical = (address: string): string => ipaddr.parse(hostPart(address)).toString();
+
+export async function gatewayOf(client: Client, { pod }: Member): Promise<Gateway> {
+  const script = "ip -oneline address && shopt -s nullglob && (grep -H . /dev/null /run/keepalived/*.state || true)";
+  const listing = await client.exec(pod, "keepalived", ["bash", "-c", script]);
+  return {
+    addresses: [...listing.matchAll(/ inet6? (\S+)/g)].map(([, address = ""]) => canonical(address)),
+    states: new Map([...listing.matchAll(/([^/]+)\.state:(\w+)$/gm)].map(([, name = "", state = ""]) => [name, state])),
+  };
+}
+
+export function addressesOf(instances: Record<string, Instance>, gateway?: Gateway): string[] {
+  const virtual = Object.values(instances).flatMap(({ addresses }) => addresses.map(canonical));
+  return virtual.filter((address) => gateway?.addresses.includes(address));
+}
+
+export function addressProblems(instances: Record<string, Instance>, gateways: Gateways): Problem[] {
+  return Object.entries(instances).flatMap(([name, { addresses, routerId }]) =>
+    addresses.map(canonical).flatMap((address): Problem[] => {
+      const holders = [...gateways].filter(([, gateway]) => gateway?.addresses.includes(address)).map(([node]) => node);
+      if (holders.length === 1) return [];
+      const states = [...gateways].map(([node, gateway]) => [node, gateway?.states.get(name) ?? "not running"]);
+      const seen = `instance ${name} is ${states.map((pair) => pair.toReversed().join(" on ")).join(", ") || "on no node"}`;
+      const next: Problem["next"] = ["kubectl", "logs", "-l", `${labels.app}=keepalived`, "--prefix", "--tail=20"];
+      if (holders.length > 1) {
+        const evidence = `${seen}; they do not hear each other, so see that IP protocol 112 passes between them`;
+        return [{ cause: "address-doubled", summary: `${address} is on ${holders.join(" and ")}`, evidence, next }];
+      }
+      const standsBy = states.some(([, state]) => state === "BACKUP");
+      const evidence = standsBy ? `${seen}; a standby hears some other router advertise the id ${routerId}` : seen;
+      return [{ cause: "address-unheld", summary: `no node of the stack holds ${address}`, evidence, next }];
+    }),
+  );
+}

@@ -1,0 +1,52 @@
+import { Readable } from "node:stream";
+import type { V1Node } from "@kubernetes/client-node";
+import { planOf } from "../../components/checks/plan";
+import type { Client } from "../../components/cluster/client";
+import { type Member, readFleet, unsettled } from "../../components/cluster/fleet";
+import type { Settings } from "../../components/config";
+import { addressProblems } from "./addresses";
+import { type Examination, examineNode, type Row } from "./node";
+import type { Problem } from "./problem";
+
+export interface Diagnosis<Next = Problem["next"]> {
+  nodes: Row[];
+  problems: Problem<Next>[];
+}
+
+const nodesAtOnce = 32;
+
+const nothingRuns: Problem = {
+  cause: "no-pod",
+  summary: "no node runs any of the stack's daemons",
+  evidence: "none has the labels of nodes.selector or keepalived.nodeSelector",
+  next: ["kubectl", "get", "nodes", "--show-labels"],
+};
+
+/** Five lists and the metadata of each referenced Secret, however large the fleet is; then a few questions to each node. */
+export async function examine(client: Client, settings: Settings): Promise<Diagnosis> {
+  const [nodes, fleet, events] = await Promise.all([client.nodes(), readFleet(client), client.warnings()]);
+  if (!fleet) throw new Error(unsettled);
+  const members = new Map<string | undefined, Member[]>();
+  for (const member of await fleet.members()) members.set(member.node, [...(members.get(member.node) ?? []), member]);
+  const warnings = new Map(events.map(({ involvedObject, message }) => [involvedObject.uid ?? "", message ?? ""]));
+  const context = { client, plan: planOf(settings), daemonSets: fleet.daemonSets, warnings };
+
+  const examineOne = (node: V1Node): Promise<Examination> =>
+    examineNode(context, node, members.get(node.metadata?.name) ?? []);
+  const all = (await Readable.from(nodes).map(examineOne, { concurrency: nodesAtOnce }).toArray()) as Examination[];
+  const ours = all.filter(({ row }) => Object.keys(row.daemons).length > 0).sort((a, b) => byPool(a.row, b.row));
+  if (ours.length === 0) return { nodes: [], problems: [nothingRuns] };
+
+  const problems = ours.flatMap((one) => one.problems);
+  const gateways = new Map(ours.filter(({ row }) => row.daemons.keepalived).map((one) => [one.row.name, one.gateway]));
+  // A gateway that could not be asked may well be the holder.
+  const isBlind = problems.some(({ cause, daemon }) => cause === "not-checked" && daemon === "keepalived");
+  const addresses = isBlind ? [] : addressProblems(settings.keepalived?.instances ?? {}, gateways);
+  return { nodes: ours.map(({ row }) => row), problems: [...addresses, ...problems] };
+}
+
+const names = new Intl.Collator("en", { numeric: true });
+
+function byPool(a: Row, b: Row): number {
+  return names.compare(a.pool ?? "", b.pool ?? "") || names.compare(a.name, b.name);
+}

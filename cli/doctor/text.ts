@@ -1,0 +1,62 @@
+import { stripVTControlCharacters, styleText } from "node:util";
+import type { App } from "../../components/shared/manifest";
+import type { Diagnosis } from "./examine";
+import type { Row } from "./node";
+import type { Problem } from "./problem";
+
+const mostNamed = 5;
+
+/** `styleText` leaves the colours out unless standard output is a terminal. */
+export function asText({ nodes, problems }: Diagnosis<string>): string {
+  return [...(nodes.length > 0 ? [table(nodes)] : []), ...alike(problems).map(paragraph)].join("\n\n");
+}
+
+function table(rows: Row[]): string {
+  const daemons = [...new Set(rows.toReversed().flatMap((row) => Object.keys(row.daemons) as App[]))];
+  const headings = ["POOL", "NODE", ...daemons.map((app) => app.toUpperCase()), "CERTIFICATE", "GUESTS", "ADDRESSES"];
+  const lines = [headings.map((heading) => styleText("bold", heading)), ...rows.map((row) => cells(row, daemons))];
+  const width = (cell = ""): number => stripVTControlCharacters(cell).length;
+  const widths = headings.map((_, column) => Math.max(...lines.map((line) => width(line[column]))));
+  const padded = (cell: string, column: number): string => cell + " ".repeat((widths[column] ?? 0) - width(cell));
+  return lines.map((line) => line.map(padded).join("  ").trimEnd()).join("\n");
+}
+
+function cells(row: Row, daemons: App[]): string[] {
+  const states = daemons.map((app) => {
+    const { state, outdated } = row.daemons[app] ?? {};
+    if (!state) return "-";
+    return styleText(state === "ready" ? "green" : "red", state) + (outdated ? styleText("yellow", ", outdated") : "");
+  });
+  const expiry = row.certificateExpires?.slice(0, "2030-01-01".length);
+  return [
+    row.pool ?? "-",
+    row.name,
+    ...states,
+    expiry ?? "-",
+    String(row.guests ?? "-"),
+    row.addresses.join(" ") || "-",
+  ];
+}
+
+/** One outage is one paragraph, though each node reports it with its own name, pod and times. */
+function alike(problems: Problem<string>[]): Problem<string>[][] {
+  const groups = new Map<string, Problem<string>[]>();
+  for (const problem of problems) {
+    const { node, summary, evidence, cause } = problem;
+    const gist = cause === "old-qemu" ? "" : evidence.replaceAll(node ?? "", "").replace(/\d+|\S+-\w{5}\b/g, "");
+    groups.set(summary + gist, [...(groups.get(summary + gist) ?? []), problem]);
+  }
+  return [...groups.values()];
+}
+
+function paragraph(group: Problem<string>[]): string {
+  const { summary = "", evidence = "", next = "" } = group[0] ?? {};
+  const nodes = [...new Set(group.flatMap(({ node }) => node ?? []))];
+  const rest = nodes.length > mostNamed ? ` and ${nodes.length - mostNamed} more` : "";
+  const where = nodes.length > 0 ? `${nodes.slice(0, mostNamed).join(", ")}${rest}: ` : "";
+  // The end of a log may hold a terminal's control codes.
+  const quoted = stripVTControlCharacters(evidence)
+    .replace(/[^\P{Cc}\n]/gu, " ")
+    .replace(/^/gm, "  ");
+  return `${styleText("red", where + summary)}\n${quoted}\n  ${styleText("cyan", `$ ${next}`)}`;
+}

@@ -1,0 +1,80 @@
+// Empties a node through nova. All that a later run must know is in the reason for which its service is disabled.
+import type { Member } from "../../components/cluster/fleet";
+import type { Outcome, Visitor } from "../../components/cluster/visit";
+import { within } from "../../components/cluster/within";
+import { readyLibvirt } from "./guests";
+import type { Nova, Server, Service } from "./nova";
+
+const mark = "computectl roll --drain has not finished with node ";
+
+const canMove = ({ status }: Server): boolean => ["ACTIVE", "PAUSED"].includes(status);
+const isBusy = ({ task, status }: Server): boolean => task !== null || status === "BUILD";
+
+/** The services that an earlier run disabled and did not enable again, by node. */
+export async function halfDrained(nova: Nova): Promise<Map<string, Service>> {
+  const marked = (await nova.services()).filter(({ reason }) => reason?.startsWith(mark));
+  return new Map(marked.map((service) => [service.reason?.slice(mark.length) ?? "", service]));
+}
+
+export async function whileDrained(
+  nova: Nova,
+  visitor: Visitor,
+  { node, pool }: Member,
+  work: () => Promise<Outcome>,
+): Promise<Outcome> {
+  const service = (await halfDrained(nova)).get(node) ?? (await serviceOn(nova, visitor, node));
+  // nova takes back by itself what it disabled by itself, but an operator's decision stands.
+  const isOurs = !service.disabled || [mark, "AUTO: "].some((start) => service.reason?.startsWith(start));
+  const restore = (): Promise<unknown> => (isOurs ? nova.enable(service) : Promise.resolve());
+
+  if (isOurs) await nova.disable(service, mark + node);
+  visitor.report(`nova schedules nothing to ${service.host}`);
+  try {
+    await moveGuests(nova, service.host, visitor.settingsFor(pool).timeoutSeconds, visitor.report);
+  } catch (error) {
+    await restore();
+    throw new Error(`${(error as Error).message}. Its pods and its service are as they were.`, { cause: error });
+  }
+  const outcome = await work().catch((error: unknown) => {
+    throw new Error(`${(error as Error).message}. Its service stays disabled.`, { cause: error });
+  });
+  await restore();
+  return outcome;
+}
+
+/** By the id that nova keeps on the node. Another cloud's credentials cannot match that, as they could a host's name. */
+async function serviceOn(nova: Nova, visitor: Visitor, node: string): Promise<Service> {
+  const libvirt = await readyLibvirt(visitor, node);
+  if (!libvirt) throw new Error("its libvirt is not ready, so no guest can be migrated; roll it without --drain");
+  const id = (await visitor.client.exec(libvirt.pod, "libvirt", ["cat", "/var/lib/nova/compute_id"])).trim();
+  const service = await nova.serviceOf(id);
+  if (!service) throw new Error(`nova knows no hypervisor ${id}; are the credentials for this cloud and region?`);
+  return service;
+}
+
+/** One at a time, and to where the scheduler says. */
+async function moveGuests(nova: Nova, host: string, seconds: number, report: Visitor["report"]): Promise<void> {
+  const atRest = (id: string): Promise<{ server?: Server }> =>
+    within(seconds, report, async () => {
+      const server = await nova.server(id);
+      if (server && isBusy(server)) return `server ${id} is ${server.task ?? "building"}`;
+      return server && (await nova.isMigrating(id)) ? `nova is cleaning up after server ${id}` : { server };
+    });
+
+  for (;;) {
+    const servers = await nova.serversOn(host);
+    // Its owner may be at work on it, or an interrupted run may have left it on its way.
+    const next = servers.find(isBusy) ?? servers.find(canMove);
+    if (!next) {
+      for (const { id, status } of servers) report(`server ${id} stays: nova migrates none that is ${status}`);
+      return;
+    }
+    if (!isBusy(next)) await nova.liveMigrate(next.id);
+    const { server } = await atRest(next.id);
+    if (!server || isBusy(next)) continue;
+    if (server.host === host || server.status === "ERROR") {
+      throw new Error(`the migration of server ${server.id} failed: ${await nova.whyNotMigrated(server.id)}`);
+    }
+    report(`server ${server.id} runs on ${server.host}`);
+  }
+}
