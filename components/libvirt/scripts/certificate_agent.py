@@ -4,15 +4,19 @@ Between renewals it calls no API, and a node with valid certificates needs neith
 """
 
 import os
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
 
 import guests
 import signing
 from identity import API, VNC, Identity
-from pod import NotReady, hold_lock, run, set_status, start, wait_for
+from pod import SNAPSHOT, NotReady, hold_lock, run, set_status, start, wait_for
 
 SHORTEST_PAUSE, LONGEST_PAUSE = 2, 300
+PUBLIC = Path("/run/libvirt")
 
 
 def reload_libvirtd() -> None:
@@ -37,11 +41,27 @@ def tend(identity: Identity) -> None:
     request = signing.wanted(identity)
     if time.time() >= renewal_time(identity) or identity.record()["request"] != request:
         signing.issue(identity, request)
-    # Recorded on the node, so a reload that fails is tried again, by the next pod if need be.
-    loaded = identity.current / "loaded"
-    if not loaded.exists():
+    if not identity.loaded.exists():
         RELOADS[identity]()
-        loaded.touch()
+        identity.loaded.touch()
+
+
+def publish_validity(identity: Identity) -> None:
+    """Leaves the dates where the exporter, which may not read the keys' directory, finds them.
+
+    Until a new certificate is loaded the old dates stand, since it is the old one that clients see expire.
+    """
+    record = identity.record()
+    if record and identity.loaded.exists():
+        fresh = PUBLIC / f".openstack-compute.{identity.purpose}"
+        fresh.write_text(f"{identity.purpose} {record['notBefore']} {record['notAfter']}\n")
+        fresh.chmod(0o644)
+        fresh.replace(PUBLIC / f"openstack-compute.{identity.purpose}.validity")
+
+
+def start_anew_after(seconds: float) -> NoReturn:
+    """Gives up the lock and, above all, the memory: a shell waits in a tenth of what Python with TLS takes."""
+    os.execvp("bash", ["bash", str(SNAPSHOT / "pause.sh"), f"{seconds:.3f}", *sys.orig_argv])
 
 
 def main() -> None:
@@ -56,12 +76,14 @@ def main() -> None:
                 tend(identity)
             except NotReady as reason:
                 problems.append(f"The {identity.purpose} certificate is not renewed or not loaded yet: {reason}")
+            publish_validity(identity)
         set_status("; ".join(problems))
 
-        retry = min(2 * retry, LONGEST_PAUSE) if problems else SHORTEST_PAUSE
         until_due = min(map(renewal_time, RELOADS)) - time.time()
-        pause = retry if problems else LONGEST_PAUSE
-        time.sleep(min(pause, until_due) if until_due > 0 else retry)
+        if not problems and until_due > 0:
+            start_anew_after(min(until_due, LONGEST_PAUSE))
+        retry = min(2 * retry, LONGEST_PAUSE) if problems else SHORTEST_PAUSE
+        time.sleep(min(retry, until_due) if until_due > 0 else retry)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,11 @@ class Identity(NamedTuple):
         record = self.record()
         return bool(record) and time.time() < record["notAfter"]
 
+    @property
+    def loaded(self) -> Path:
+        """Exists once the daemons have this generation. On the node, so that the next pod can try a reload again."""
+        return self.current / "loaded"
+
     def new_generation(self) -> Path:
         """An empty directory beside the current one, in place of any that came before."""
         for old in self.directory.glob("generation-*"):

@@ -1,8 +1,12 @@
+import json
 import os
 import subprocess
+import sys
+import time
 from unittest import mock
 
 import ceph_secrets
+import certificate_agent
 import cgroups
 import guests
 import node_check
@@ -10,6 +14,7 @@ import predecessor
 import report
 from harness import ScriptTest
 from identity import Identity
+from pod import NotReady
 
 
 class Cgroups(ScriptTest):
@@ -187,6 +192,47 @@ class CephKeys(ScriptTest):
         self.write("ceph-b.conf", "[global]\n")
         ceph_secrets.share_ceph_conf()
         self.assertEqual(ceph_secrets.CEPH_CONF.read_text(), "[global]\n")
+
+
+class Agent(ScriptTest):
+    def setUp(self):
+        super().setUp()
+        self.identity = Identity("api", self.root, ("server",))
+        self.reload = mock.Mock()
+        signing = mock.Mock(wanted=lambda _: "as asked")
+        self.replace(certificate_agent, PUBLIC=self.root, RELOADS={self.identity: self.reload}, signing=signing)
+
+    def record(self, start, end):
+        self.write("current/record.json", json.dumps({"request": "as asked", "notBefore": start, "notAfter": end}))
+
+    def test_asks_for_nothing_until_a_third_of_the_life_is_left(self):
+        for left, requests in ((350, 0), (300, 1)):
+            self.record(time.time() + left - 1000, time.time() + left)
+            certificate_agent.obtain_missing()
+            certificate_agent.tend(self.identity)
+            self.assertEqual(certificate_agent.signing.issue.call_count, requests)
+
+    def test_leaves_the_wait_to_a_shell_only_when_nothing_is_left_to_try(self):
+        self.record(time.time() - 500, time.time() + 400)
+        self.reload.side_effect = [NotReady("libvirtd is not up"), None]
+        self.addCleanup(os.umask, os.umask(0o027))
+        with mock.patch("time.sleep") as sleep, mock.patch("os.execvp", side_effect=SystemExit) as execute:
+            self.assertRaises(SystemExit, certificate_agent.main)
+        sleep.assert_called_once_with(4)
+        _, script, seconds, *command = execute.call_args.args[1]
+        self.assertEqual((os.path.basename(script), command), ("pause.sh", sys.orig_argv))
+        self.assertTrue(0 < float(seconds) <= 100)
+
+    def test_publishes_to_all_the_dates_of_the_certificate_that_is_loaded(self):
+        self.addCleanup(os.umask, os.umask(0o027))
+        published = self.root / "openstack-compute.api.validity"
+        self.record(10, 70)
+        self.identity.loaded.touch()
+        certificate_agent.publish_validity(self.identity)
+        self.record(50, 110)
+        self.identity.loaded.unlink()
+        certificate_agent.publish_validity(self.identity)
+        self.assertEqual((published.read_text(), published.stat().st_mode & 0o777), ("api 10 70\n", 0o644))
 
 
 class Files(ScriptTest):
