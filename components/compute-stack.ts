@@ -66,11 +66,11 @@ export class ComputeStack extends pulumi.ComponentResource {
       daemons.push(
         new Libvirt(`${name}-libvirt`, forLibvirt(settings, issuers.signers, ceph.clients), after(issuers, ceph)),
         new NovaCompute(`${name}-nova`, forNovaCompute(settings, controlPlane, ceph.clients), after(issuers, ceph)),
-        new Monitoring(`${name}-monitoring`, forMonitoring(settings), after()),
       );
       this.cinder = ceph.cinder;
       this.issuers = { api: issuers.signers.api, vnc: issuers.signers.vnc };
     }
+    daemons.push(new Monitoring(`${name}-monitoring`, forMonitoring(settings), after()));
     if (keepalived) daemons.push(new Keepalived(`${name}-keepalived`, forKeepalived(settings, keepalived), after()));
 
     const rolled =

@@ -33,7 +33,7 @@ export function stackSchema(release: Release) {
     ssh: ssh.prefault({}).describe("SSH between hypervisors, for resize and cold migration."),
     ...overridable,
     pools: poolsOf(overridable).describe("Overrides for the nodes whose pool label has this value."),
-    monitoring: monitoring.describe("Metrics."),
+    monitoring: monitoring.describe("Metrics, alerts and a dashboard."),
     keepalived: keepalived.optional().describe("Virtual addresses."),
     allowChangeFrom: allowChangeFrom.describe("Overrides hard stops: the old value of each fact that may change."),
   });
@@ -42,7 +42,17 @@ export function stackSchema(release: Release) {
 export type ComputeStackArgs = WithPartialPools<z.input<ReturnType<typeof stackSchema>>>;
 export type Settings = z.output<ReturnType<typeof stackSchema>>;
 
-const hypervisorKeys = ["nodes", "security", "issuers", "ceph", "ssh", "libvirt", "nova", "pools", "monitoring"];
+const hypervisorKeys = [
+  "nodes",
+  "security",
+  "issuers",
+  "ceph",
+  "ssh",
+  "libvirt",
+  "nova",
+  "pools",
+  "monitoring.exporter",
+];
 
 function problemsBetween(settings: Settings, keysGiven: string[]): Problem[] {
   if (settings.controlPlane) {
@@ -59,10 +69,16 @@ function problemsBetween(settings: Settings, keysGiven: string[]): Problem[] {
   ];
 }
 
+/** The top-level keys, and those of the one section that serves both hypervisors and keepalived. */
+function keysIn(input: unknown): string[] {
+  const given = (input ?? {}) as { monitoring?: object };
+  return [...Object.keys(given), ...Object.keys(given.monitoring ?? {}).map((key) => `monitoring.${key}`)];
+}
+
 /** Checks a whole stack, and throws all of its problems together. */
 export function parseStack(input: unknown): Settings {
   const schema = stackSchema(releaseOf(input)).superRefine((settings, context) => {
-    report(context, problemsBetween(settings, Object.keys(input ?? {})));
+    report(context, problemsBetween(settings, keysIn(input)));
   });
   return parseOrThrow(schema, inherit(input, ["libvirt", "nova", "rollout"]));
 }

@@ -17,6 +17,7 @@ export function render(settings: Settings): Manifest[] {
   const manifests = inOrder([
     ...(settings.createNamespace ? [namespaceManifest(settings.namespace)] : []),
     ...(controlPlane ? hypervisors(settings, controlPlane) : []),
+    ...monitoringManifests(forMonitoring(settings)),
     ...(keepalived ? keepalivedManifests(forKeepalived(settings, keepalived)) : []),
   ]);
   return manifests.map(printable);
@@ -29,7 +30,6 @@ function hypervisors(settings: Settings, controlPlane: ControlPlane): Manifest[]
     ...cephManifests(settings),
     ...libvirtManifests(forLibvirt(settings, signersOf(settings.issuers), clients)),
     ...novaComputeManifests(forNovaCompute(settings, controlPlane, clients)),
-    ...monitoringManifests(forMonitoring(settings)),
   ];
 }
 

@@ -6,7 +6,11 @@ import type { ControlPlane } from "./nova-compute/control-plane";
 import { usesHostDevices } from "./nova-compute/features";
 import type { NovaComputeSettings } from "./nova-compute/schema";
 import type { CephClients } from "./shared/ceph-client";
-import { type Manifest, metadata } from "./shared/manifest";
+import { daemonName } from "./shared/daemon";
+import { hostPart } from "./shared/fields";
+import { sortedEntries } from "./shared/formats/text";
+import { type Manifest, metadata, names } from "./shared/manifest";
+import { defaultPool } from "./shared/pools";
 import type { Signers } from "./shared/signers";
 import type { Site } from "./shared/site";
 
@@ -47,11 +51,48 @@ export function forNovaCompute(settings: Settings, controlPlane: ControlPlane, c
 }
 
 /** One exporter DaemonSet serves all pools, so it tolerates what any of them does. */
-export function forMonitoring({ namespace, images, nodes, pools, monitoring }: Settings): MonitoringSettings {
+export function forMonitoring(settings: Settings): MonitoringSettings {
+  const { namespace, images, nodes, pools, monitoring, controlPlane, keepalived } = settings;
   const all = [...nodes.tolerations, ...Object.values(pools).flatMap((pool) => pool.tolerations ?? [])];
   const distinct = new Map(all.map((toleration) => [JSON.stringify(toleration), toleration]));
   const tolerations = [...distinct].sort().map(([, toleration]) => toleration);
-  return { namespace, images, nodes: { ...nodes, tolerations }, monitoring };
+  const exporter = { ...monitoring.exporter, enabled: monitoring.exporter.enabled && controlPlane !== undefined };
+  return {
+    namespace,
+    images,
+    nodes: { ...nodes, tolerations },
+    monitoring: { ...monitoring, exporter },
+    vips: keepalived && vipsOf(keepalived),
+    rollout: rolledByUp(settings),
+  };
+}
+
+function vipsOf({
+  nodeSelector,
+  tolerations,
+  instances,
+}: KeepalivedSettings["keepalived"]): MonitoringSettings["vips"] {
+  const watched = Object.entries(instances).map(
+    ([name, instance]) =>
+      [name, { interface: instance.interface, addresses: instance.addresses.map(hostPart) }] as const,
+  );
+  return { nodeSelector, tolerations, instances: Object.fromEntries(watched) };
+}
+
+/** The pods of any other DaemonSet are outdated on purpose, and those of a rendered stack are all rolled by hand. */
+function rolledByUp({ cluster, rollout, pools }: Settings): MonitoringSettings["rollout"] {
+  const ofPool = (pool: string): string[] => [daemonName("libvirt", pool), daemonName("nova-compute", pool)];
+  const unpooled = [names.keepalived, names["libvirt-exporter"], names["vip-exporter"]];
+  const rolled = [
+    { ...rollout, daemonSets: [...ofPool(defaultPool), ...unpooled] },
+    ...sortedEntries(pools).map(([name, pool]) => ({ ...pool.rollout, daemonSets: ofPool(name) })),
+  ].filter(({ manual }) => !manual);
+  if (rolled.length === 0 || !("context" in cluster)) return undefined;
+  return {
+    daemonSets: rolled.flatMap(({ daemonSets }) => daemonSets),
+    // Between two restarts, one pod may take its time to become ready, and the next may wait for a migration.
+    patienceSeconds: 2 * Math.max(...rolled.map(({ timeoutSeconds }) => timeoutSeconds)),
+  };
 }
 
 export function forKeepalived(

@@ -13,6 +13,7 @@ rules:
   - { apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list] }
   - { apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, list] }
   - { apiGroups: [cert-manager.io], resources: [certificates, issuers], verbs: [get, list] }
+  - { apiGroups: [monitoring.coreos.com], resources: [podmonitors, prometheusrules], verbs: [get, list] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

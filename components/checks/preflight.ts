@@ -18,6 +18,13 @@ export interface Preflight {
 /** The first with ValidatingAdmissionPolicy in a stable API. */
 const oldestMinor = 30;
 
+const missingAddOns: Record<string, string> = {
+  "cert-manager.io/v1": "cert-manager is missing: the cluster does not serve cert-manager.io/v1. Install it first.",
+  "monitoring.coreos.com/v1":
+    "The Prometheus operator is missing: the cluster does not serve PodMonitor and PrometheusRule in " +
+    "monitoring.coreos.com/v1. Install it first, or turn monitoring.prometheus.enabled off.",
+};
+
 const namespaces = { apiVersion: "v1", kind: "Namespace" };
 
 /** Everything that the cluster says against a plan. The calls run together, one for each kind of object. */
@@ -60,9 +67,8 @@ async function attempt(check: Check, reader: Reader): Promise<Finding[]> {
     const { apiVersion, kind } = failure.collection;
     if (failure.status === 403) return [notChecked(check.what, `this identity may not list ${pluralOf(kind)}`)];
     if (failure.status !== 404) throw failure;
-    return apiVersion.startsWith("cert-manager.io/")
-      ? [error(`cert-manager is missing: the cluster does not serve ${apiVersion}. Install it first.`)]
-      : [error(`The cluster does not serve ${kind} in ${apiVersion}. Upgrade it, or turn that API on.`)];
+    const upgrade = `The cluster does not serve ${kind} in ${apiVersion}. Upgrade it, or turn that API on.`;
+    return [error(missingAddOns[apiVersion] ?? upgrade)];
   }
 }
 

@@ -11,10 +11,10 @@ export interface Visit {
 }
 
 /** nova needs libvirt. */
-const order: App[] = ["libvirt", "nova-compute", "libvirt-exporter"];
+const order: App[] = ["libvirt", "nova-compute", "libvirt-exporter", "vip-exporter"];
 
-/** Nothing depends on the exporter, so it is restarted but never waited for. */
-export const isAwaited = ({ app }: Member): boolean => app !== "libvirt-exporter";
+/** Nothing depends on an exporter, so it is restarted but never waited for. */
+export const isAwaited = ({ app }: Member): boolean => !app.endsWith("-exporter");
 
 export const isInTrouble = (member: Member): boolean => isAwaited(member) && !isReady(member.pod);
 

@@ -1,41 +1,60 @@
-import { accessFor } from "../shared/access";
-import { confined, nobody } from "../shared/containers";
-import { daemonSet, type Pod } from "../shared/daemon";
-import { imageFor } from "../shared/images";
-import type { Manifest } from "../shared/manifest";
-import { hostDirectory } from "../shared/mounts";
+import { type App, labels, type Manifest, metadata, product } from "../shared/manifest";
+import { alerts } from "./alerts";
+import { dashboard } from "./dashboard";
+import { libvirtExporter, vipExporter } from "./exporters";
+import { job } from "./queries";
 import type { MonitoringSettings } from "./schema";
 
-const port = 9177;
-
 export function monitoringManifests(settings: MonitoringSettings): Manifest[] {
-  const { namespace, images, monitoring } = settings;
-  if (!monitoring.exporter.enabled) return [];
+  const { namespace, monitoring, vips } = settings;
+  const exporters = monitoring.exporter.enabled ? [libvirtExporter(settings)] : [];
+  if (!monitoring.prometheus.enabled) return exporters;
   return [
-    daemonSet({
-      app: "libvirt-exporter",
-      namespace,
-      images,
-      settings: monitoring.exporter,
-      path: ["monitoring", "exporter"],
-      needs: accessFor("libvirt-exporter", namespace, []),
-      pod: exporterPod(settings),
-    }),
+    ...exporters,
+    ...(vips ? [vipExporter(settings, vips)] : []),
+    forOperator("PodMonitor", settings, podMonitor()),
+    forOperator("PrometheusRule", settings, { groups: [{ name: product, rules: alerts(settings) }] }),
+    dashboardConfigMap(namespace),
   ];
 }
 
-function exporterPod({ images, nodes, monitoring }: MonitoringSettings): Pod {
-  const exporter = {
-    name: "exporter",
-    image: imageFor("exporter", images),
-    args: ["--libvirt.uri", "/run/libvirt/libvirt-sock-ro", "--web.listen-address", `:${port}`],
-    ports: [{ name: "metrics", containerPort: port }],
-    resources: monitoring.exporter.resources,
-    securityContext: confined(nobody, nobody),
-    // Not /metrics, which takes as long as the busiest guest.
-    readinessProbe: { tcpSocket: { port: "metrics" } },
-    // The directory, because each libvirtd makes its socket anew. This user can open only the read-only one.
-    mounts: [hostDirectory("/run/libvirt", { readOnly: true })],
+function forOperator(kind: string, { namespace, monitoring }: MonitoringSettings, spec: object): Manifest {
+  const own = metadata("compute", namespace);
+  return {
+    apiVersion: "monitoring.coreos.com/v1",
+    kind,
+    metadata: { ...own, labels: { ...monitoring.prometheus.labels, ...own.labels } },
+    spec,
   };
-  return { nodeSelector: nodes.selector, tolerations: nodes.tolerations, containers: [exporter] };
+}
+
+function podMonitor(): object {
+  const apps: App[] = ["libvirt-exporter", "vip-exporter"];
+  const relabelings = [
+    { action: "replace", sourceLabels: ["__meta_kubernetes_pod_node_name"], targetLabel: "node" },
+    { action: "replace", replacement: job, targetLabel: "job" },
+  ];
+  return {
+    selector: {
+      matchLabels: { [labels.partOf]: product },
+      matchExpressions: [{ key: labels.app, operator: "In", values: apps }],
+    },
+    podMetricsEndpoints: [
+      { port: "metrics", relabelings },
+      { port: "certificates", relabelings },
+      // ComputeVipDoubled counts on this interval.
+      { port: "vips", interval: "10s", relabelings },
+    ],
+  };
+}
+
+/** With the label that Grafana's sidecar looks for. It puts the files of all namespaces into one folder. */
+function dashboardConfigMap(namespace: string): Manifest {
+  const own = metadata("compute-dashboard", namespace);
+  return {
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { ...own, labels: { ...own.labels, grafana_dashboard: "1" } },
+    data: { [`${product}-${namespace}.json`]: JSON.stringify(dashboard(namespace), undefined, 2) },
+  };
 }

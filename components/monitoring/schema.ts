@@ -1,6 +1,19 @@
 import type { z } from "zod";
-import { daemonFields } from "../shared/daemon-settings";
-import { section, toggle } from "../shared/fields";
+import { daemonFields, tolerations } from "../shared/daemon-settings";
+import {
+  address,
+  entryName,
+  integer,
+  interfaceName,
+  labelKey,
+  labelValue,
+  listOf,
+  mapOf,
+  nodeSelector,
+  objectName,
+  section,
+  toggle,
+} from "../shared/fields";
 import { parseOrThrow } from "../shared/problems";
 import { site } from "../shared/site";
 
@@ -9,11 +22,39 @@ const exporter = section({
   ...daemonFields(["exporter"], { cpu: "10m", memory: "32Mi" }),
 });
 
-export const monitoring = section({ exporter: exporter.prefault({}).describe("The Prometheus exporter.") }).prefault(
-  {},
-);
+const prometheus = section({
+  enabled: toggle
+    .default(false)
+    .describe("Adds a PodMonitor, alerts, a dashboard, and metrics of certificates and virtual addresses."),
+  labels: mapOf(labelKey, labelValue)
+    .default({})
+    .describe("For the PodMonitor and the PrometheusRule, if your Prometheus selects them by label."),
+  vipPort: integer(1024, 65535).default(9178).describe("Where each of keepalived's nodes says which addresses it has."),
+});
 
-const args = section({ namespace: site.namespace, images: site.images, nodes: site.nodes, monitoring });
+export const monitoring = section({
+  exporter: exporter.prefault({}).describe("The Prometheus exporter."),
+  prometheus: prometheus.prefault({}).describe("For a cluster with the Prometheus operator and kube-state-metrics."),
+}).prefault({});
+
+/** The virtual addresses to watch, and the nodes that may hold them. */
+const vips = section({
+  nodeSelector,
+  tolerations: tolerations.default([]),
+  instances: mapOf(entryName, section({ interface: interfaceName, addresses: listOf(address) })),
+});
+
+/** The DaemonSets whose pods should not stay outdated, and how long their rollout may rightly stand still. */
+const rollout = section({ daemonSets: listOf(objectName, 1000).min(1), patienceSeconds: integer(1, 1_000_000) });
+
+const args = section({
+  namespace: site.namespace,
+  images: site.images,
+  nodes: site.nodes,
+  monitoring,
+  vips: vips.optional(),
+  rollout: rollout.optional(),
+});
 
 export type MonitoringArgs = z.input<typeof args>;
 export type MonitoringSettings = z.output<typeof args>;

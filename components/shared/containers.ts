@@ -33,6 +33,6 @@ export const nodeIdentity = [
 
 /** The command that runs one of the pod's scripts. */
 export function script(file: string, ...args: string[]): string[] {
-  const interpreter = file.endsWith(".py") ? ["python3", "-B", "-X", "utf8"] : ["bash"];
+  const interpreter = file.endsWith(".py") ? ["python3", "-B", "-X", "utf8"] : [file.endsWith(".pl") ? "perl" : "bash"];
   return [...interpreter, `/pod/${file}`, ...args];
 }

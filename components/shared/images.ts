@@ -30,6 +30,7 @@ export const images = section({
   exporter: image.optional().describe("Runs the Prometheus exporter."),
   keepalived: image.optional().describe("Runs keepalived."),
   keepalivedGate: image.optional().describe("Any image with bash and Python, for `keepalived.waitForNetworkAgent`."),
+  metrics: image.optional().describe("Any image with bash, Perl and `ip`, for `monitoring.prometheus`."),
   pullPolicy: z.enum(["IfNotPresent", "Always", "Never"]).default("IfNotPresent").describe("For every container."),
   pullSecrets: listOf(objectName).default([]).describe("Secrets with registry credentials, for every pod."),
 });
@@ -39,6 +40,9 @@ type Role = Exclude<keyof Images, "mirror" | "pullPolicy" | "pullSecrets">;
 
 const nova20252 =
   "ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883";
+
+const keepalived =
+  "ghcr.io/vexxhost/keepalived:latest@sha256:dcc9375277f7cf2d66a3d7f978a9302dc60b9b1335f39e4930e029aed11dce64";
 
 const ofRelease: Partial<Record<Release, Record<"libvirt" | "nova", string>>> = {
   "2025.1": {
@@ -54,8 +58,9 @@ const ofRelease: Partial<Record<Release, Record<"libvirt" | "nova", string>>> = 
 const ofAnyRelease = {
   ssh: "ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633",
   exporter: "ghcr.io/inovex/prometheus-libvirt-exporter:2.2.0",
-  keepalived:
-    "ghcr.io/vexxhost/keepalived:latest@sha256:dcc9375277f7cf2d66a3d7f978a9302dc60b9b1335f39e4930e029aed11dce64",
+  keepalived,
+  // Small, and an Ubuntu, so it has Perl.
+  metrics: keepalived,
   // The same for every release, so that upgrading nova moves no virtual address.
   keepalivedGate: nova20252,
 };

@@ -19,7 +19,7 @@ export interface Metadata {
   annotations?: Record<string, string>;
 }
 
-export type App = "libvirt" | "nova-compute" | "libvirt-exporter" | "keepalived";
+export type App = "libvirt" | "nova-compute" | "libvirt-exporter" | "keepalived" | "vip-exporter";
 
 export const labels = {
   app: "app.kubernetes.io/name",
@@ -35,6 +35,7 @@ export const names = {
   "nova-compute": "compute-nova",
   "libvirt-exporter": "compute-exporter",
   keepalived: "compute-keepalived",
+  "vip-exporter": "compute-vip-exporter",
 } satisfies Record<App, string>;
 
 export function metadata(name: string, namespace?: string, annotations?: Record<string, string>): Metadata {

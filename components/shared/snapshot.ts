@@ -15,7 +15,7 @@ export function scriptsOf(app: App, namespace: string, featureDirectory: string,
   const own = join(featureDirectory, "scripts");
   const sources = [
     ...["snapshot.sh", ...shared].map((name) => [join(__dirname, "scripts"), name] as const),
-    ...readdirSync(own).flatMap((name) => (/\.(py|sh)$/.test(name) ? [[own, name] as const] : [])),
+    ...readdirSync(own).flatMap((name) => (/\.(pl|py|sh)$/.test(name) ? [[own, name] as const] : [])),
   ];
   const data = sources.map(([directory, name]) => [name, readFileSync(join(directory, name), "utf8")] as const);
   return configMap({ name: `${names[app]}.scripts`, namespace }, Object.fromEntries(data));

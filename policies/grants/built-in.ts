@@ -16,6 +16,7 @@ export interface BuiltInGrant extends Omit<Grant, "namespace" | "nodeSelector"> 
 const libvirt = workload("DaemonSet/compute-libvirt-*", "hypervisors");
 const nova = workload("DaemonSet/compute-nova-*", "hypervisors");
 const exporter = workload("DaemonSet/compute-exporter", "hypervisors");
+const vipExporter = workload("DaemonSet/compute-vip-exporter", "keepalived");
 const keepalived = workload("DaemonSet/compute-keepalived", "keepalived");
 
 /**
@@ -112,6 +113,10 @@ export const optionalGrants: Record<string, BuiltInGrant[]> = {
     "hostPath:/etc/mdevctl.d:rw": "Mediated devices' definitions, which outlive a reboot.",
   }),
   vtpm: nova(["nova-compute"], { "hostPath:/var/lib/libvirt/swtpm:rw": "A resize takes a guest's TPM state along." }),
+  prometheus: [
+    ...exporter(["certificates"], { "hostPath:/run/libvirt:ro": "Where the agent leaves its certificates' dates." }),
+    ...vipExporter(["vips"], { hostNetwork: "To see which virtual addresses the node has." }),
+  ],
 };
 
 /** Returns what grants containers of the workload some privileges, each with its own reason. */

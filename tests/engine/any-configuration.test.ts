@@ -6,6 +6,7 @@ import { render } from "../../components/render";
 import { SettingsError } from "../../components/shared/problems";
 import { cluster } from "../support/cluster";
 import { configIn, ensureNamespace } from "../support/deployment";
+import { operatorDefinitions } from "../support/metrics";
 
 type Tree = Record<string, unknown>;
 
@@ -60,6 +61,11 @@ function isAccepted(config: Tree): boolean {
 
 // Edits to a full configuration, each kept only if the program accepts it, reach the very edge of what it accepts.
 describe("any accepted configuration", () => {
+  before(async () => {
+    await cluster.apply(operatorDefinitions);
+    await cluster.kubectl("wait", "--for=condition=Established", "--all", "customresourcedefinitions");
+  });
+
   it("gives objects that the API server accepts", async () => {
     const accepted = new Set<string>();
     const property = fc.asyncProperty(fc.array(edit, { maxLength: 120, size: "max" }), async (edits) => {

@@ -83,6 +83,7 @@ config:
       enabled: true
       resources: { limits: { cpu: 500m } }
       extraMounts: { web: { mountPath: /web, secret: web-config } }
+    prometheus: { enabled: true, labels: { release: kube-prometheus-stack }, vipPort: 9178 }
   keepalived:
     nodeSelector: { role: gateway }
     tolerations: [{ key: gateway, operator: Exists, effect: NoSchedule }]

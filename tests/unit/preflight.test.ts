@@ -42,6 +42,13 @@ describe("the preflight", () => {
     assert.deepEqual(report.findings, []);
   });
 
+  it("says once that the Prometheus operator is missing, if monitoring needs it", async () => {
+    const missing = { PodMonitor: 404, PrometheusRule: 404 };
+    const found = await findings(/coreos/, { monitoring: { prometheus: { enabled: true } } }, missing);
+    assertOne(found, /^error: .*Prometheus operator is missing.*turn monitoring\.prometheus\.enabled off/);
+    assert.deepEqual(await findings(/coreos/, {}, missing), []);
+  });
+
   it("follows every kind of reference in a pod, and none to what the stack or cert-manager makes", async () => {
     const config = {
       controlPlane: { ...base.controlPlane, transportUrl: "rabbit://a:b@c:5672/d" },

@@ -16,7 +16,7 @@ export function labStack(): Promise<Stack> {
     directory: join(stateDirectory, "stack"),
     env: { KUBECONFIG: kubeconfig },
     prefix: control.networkPrefix,
-    grants: { "privileged-scope": { builtIn: { vtpm: true } } },
+    grants: { "privileged-scope": { builtIn: { vtpm: true, prometheus: true } } },
   }));
 }
 

@@ -16,6 +16,7 @@ const FEATURES: Record<string, Config> = {
   nfs: { nova: { volumes: { nfs: true } } },
   hostDevices: { libvirt: { hostDevices: true } },
   vtpm: { nova: { vtpm: true } },
+  prometheus: { monitoring: { prometheus: { enabled: true } } },
 };
 
 const switchingOn = (...names: string[]) =>

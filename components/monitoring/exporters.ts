@@ -1,0 +1,92 @@
+import { accessFor } from "../shared/access";
+import { confined, type Container, nobody, onHostNetwork, script } from "../shared/containers";
+import { daemonSet } from "../shared/daemon";
+import { sortedEntries } from "../shared/formats/text";
+import { imageFor } from "../shared/images";
+import type { App, Manifest } from "../shared/manifest";
+import { hostDirectory } from "../shared/mounts";
+import { scriptsOf, snapshot } from "../shared/snapshot";
+import type { MonitoringSettings } from "./schema";
+
+const [libvirtPort, certificatesPort] = [9177, 9178];
+
+// The directory, because each libvirtd makes its socket anew. This user can open only the read-only one.
+const libvirtDirectory = hostDirectory("/run/libvirt", { readOnly: true });
+
+/** On each hypervisor: libvirt's metrics and, for the alerts, the certificates'. */
+export function libvirtExporter(settings: MonitoringSettings): Manifest {
+  const { namespace, images, nodes, monitoring } = settings;
+  const exporter = {
+    name: "exporter",
+    image: imageFor("exporter", images),
+    args: ["--libvirt.uri", "/run/libvirt/libvirt-sock-ro", "--web.listen-address", `:${libvirtPort}`],
+    ports: [{ name: "metrics", containerPort: libvirtPort }],
+    resources: monitoring.exporter.resources,
+    securityContext: confined(nobody, nobody),
+    // Not /metrics, which takes as long as the busiest guest.
+    readinessProbe: { tcpSocket: { port: "metrics" } },
+    mounts: [libvirtDirectory],
+  };
+  const containers = [exporter, ...(monitoring.prometheus.enabled ? [certificates(settings)] : [])];
+  return daemonSet({
+    app: "libvirt-exporter",
+    namespace,
+    images,
+    settings: monitoring.exporter,
+    path: ["monitoring", "exporter"],
+    needs: accessFor("libvirt-exporter", namespace, []),
+    pod: { nodeSelector: nodes.selector, tolerations: nodes.tolerations, containers },
+  });
+}
+
+/** Not in the certificate agent, which has keys, a token and the node's network, and so must not listen. */
+function certificates(settings: MonitoringSettings): Container {
+  const command = script("certificates.sh", libvirtDirectory.mountPath);
+  const container = server(settings, "libvirt-exporter", "certificates", certificatesPort, command);
+  return { ...container, mounts: [...container.mounts, libvirtDirectory] };
+}
+
+/** Not in keepalived's pod: it must outlive keepalived to see what that leaves behind, and its restart moves nothing. */
+export function vipExporter(settings: MonitoringSettings, vips: NonNullable<MonitoringSettings["vips"]>): Manifest {
+  const { namespace, images, monitoring } = settings;
+  const watched = sortedEntries(vips.instances).flatMap(([name, instance]) =>
+    instance.addresses.map((address) => [name, instance.interface, address].join()),
+  );
+  const command = script("vips.sh", ...watched);
+  return daemonSet({
+    app: "vip-exporter",
+    namespace,
+    images,
+    settings: { ...monitoring.exporter, extraMounts: {} },
+    path: ["monitoring", "prometheus"],
+    needs: accessFor("vip-exporter", namespace, []),
+    pod: {
+      nodeSelector: vips.nodeSelector,
+      tolerations: vips.tolerations,
+      ...onHostNetwork,
+      containers: [server(settings, "vip-exporter", "vips", monitoring.prometheus.vipPort, command)],
+    },
+  });
+}
+
+/** Serves what a command prints, on a port that is named as the container is. It has no config, and so no snapshot. */
+function server(
+  { namespace, images }: MonitoringSettings,
+  app: App,
+  name: string,
+  port: number,
+  command: string[],
+): Container {
+  const scripts = scriptsOf(app, namespace, __dirname, []);
+  const volume = { name: "scripts", projected: { sources: [{ configMap: { name: scripts.metadata.name } }] } };
+  return {
+    name,
+    image: imageFor("metrics", images),
+    command: script("serve.pl", String(port), ...command),
+    env: [{ name: "POD_IP", valueFrom: { fieldRef: { fieldPath: "status.podIP" } } }],
+    ports: [{ name, containerPort: port }],
+    resources: { requests: { cpu: "5m", memory: "8Mi" } },
+    securityContext: confined(nobody, nobody),
+    mounts: [{ ...snapshot, volume, objects: [scripts] }],
+  };
+}

@@ -1,0 +1,65 @@
+// The PromQL that the alerts and the dashboard share.
+import { names, product } from "../shared/manifest";
+
+/** The PodMonitor gives our metrics this job, which tells them from those of a chart's exporter. */
+export const job = product;
+
+type Matcher = [label: string, operator: "=" | "!=" | "=~", value: string];
+
+export class Queries {
+  constructor(private readonly namespace: string) {}
+
+  /** A metric of the stack's own pods. */
+  scraped(metric: string): string {
+    return this.select(metric, ["job", "=", job]);
+  }
+
+  /** For each node, 1 if a nova-compute is ready there. By node, so that replacing a bad pod does not start the clock anew. */
+  get novaReady(): string {
+    const pods = this.select(
+      "kube_pod_info",
+      ["created_by_kind", "=", "DaemonSet"],
+      ["created_by_name", "=~", `${names["nova-compute"]}-.+`],
+      ["node", "!=", ""],
+    );
+    const ready = this.select("kube_pod_status_ready", ["condition", "=", "true"]);
+    return `max by (namespace, node) (max by (namespace, node, pod) (${pods}) * on (pod) group_left () max by (pod) (${ready}))`;
+  }
+
+  /**
+   * The share of each certificate's life that was left when it was scraped. The present time would not do: a short
+   * certificate may be renewed and expire between two scrapes.
+   */
+  get certificateLifeLeft(): string {
+    const start = this.scraped("openstack_compute_certificate_start_timestamp_seconds");
+    const expiry = this.scraped("openstack_compute_certificate_expiry_timestamp_seconds");
+    return `min by (namespace, node, purpose) ((${expiry} - timestamp(${expiry})) / (${expiry} - ${start}))`;
+  }
+
+  /** How many nodes hold each address. While its pod is replaced, a node may report twice. */
+  get vipHolders(): string {
+    const held = this.scraped("openstack_compute_vip_held");
+    return `sum by (namespace, vrrp_instance, address) (max by (namespace, vrrp_instance, address, node) (${held}))`;
+  }
+
+  /** For each DaemonSet whose name matches, the pods that lack its latest template. */
+  outdatedPods(pattern: string): string {
+    const desired = this.select("kube_daemonset_status_desired_number_scheduled", ["daemonset", "=~", pattern]);
+    return `max by (namespace, daemonset) (${desired} - ${this.updatedPods(pattern)})`;
+  }
+
+  updatedPods(pattern: string): string {
+    return this.select("kube_daemonset_status_updated_number_scheduled", ["daemonset", "=~", pattern]);
+  }
+
+  /** PromQL reads JSON's strings, so a value stays text. */
+  private select(metric: string, ...matchers: Matcher[]): string {
+    const all: Matcher[] = [["namespace", "=", this.namespace], ...matchers];
+    return `${metric}{${all.map(([label, operator, value]) => label + operator + JSON.stringify(value)).join(", ")}}`;
+  }
+}
+
+/** A pattern for these names and no others. */
+export function anyOf(texts: string[]): string {
+  return texts.map((text) => text.replace(/[^\w-]/g, "\\$&")).join("|");
+}

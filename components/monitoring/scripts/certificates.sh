@@ -1,0 +1,18 @@
+#!/bin/bash
+# Usage: certificates.sh DIRECTORY. Prints as metrics the dates that the certificate agent has left there.
+set -euo pipefail
+shopt -s nullglob
+starts='' ends=''
+
+for file in "$1"/openstack-compute.*.validity; do
+  read -r purpose not_before not_after <"$file"
+  starts+="openstack_compute_certificate_start_timestamp_seconds{purpose=\"$purpose\"} $not_before"$'\n'
+  ends+="openstack_compute_certificate_expiry_timestamp_seconds{purpose=\"$purpose\"} $not_after"$'\n'
+done
+
+echo "# HELP openstack_compute_certificate_start_timestamp_seconds When the certificate in use became valid."
+echo "# TYPE openstack_compute_certificate_start_timestamp_seconds gauge"
+printf %s "$starts"
+echo "# HELP openstack_compute_certificate_expiry_timestamp_seconds When the certificate in use expires."
+echo "# TYPE openstack_compute_certificate_expiry_timestamp_seconds gauge"
+printf %s "$ends"

@@ -1,0 +1,245 @@
+import assert from "node:assert/strict";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { unpackedPackages } from "../../tools/catalogue/packages";
+import { run } from "../../tools/toolchain/run";
+import { labelsOf } from "../support/metrics";
+import { rendered, vip } from "../unit/components/stacks";
+
+type Labels = Record<string, string>;
+/** One value a minute, in promtool's notation: `1x5` is six ones, and `_` is no sample. */
+interface Series {
+  series: string;
+  values: string;
+}
+
+// A word of PromQL's own.
+const namespace = "on";
+const { get, file } = rendered({
+  namespace,
+  monitoring: { prometheus: { enabled: true } },
+  keepalived: { instances: { api: vip } },
+  pools: { db: { rollout: { manual: true } }, "db-2": {}, d: {} },
+});
+const rules = get("PrometheusRule", "compute").spec;
+
+function series(metric: string, labels: Labels, values: string): Series {
+  for (const label of Object.keys(labels)) assert.ok(labelsOf[metric]?.includes(label), `${metric} has no ${label}`);
+  const pairs = Object.entries({ namespace, ...labels }).map(([label, value]) => `${label}="${value}"`);
+  return { series: `${metric}{${pairs.join()}}`, values };
+}
+
+const scraped = (metric: string, node: string, values: string, labels: Labels = {}) =>
+  series(metric, { job: "openstack-compute", node, pod: `exporter-${node}`, ...labels }, values);
+
+const held = (node: string, values: string, labels: Labels = {}) =>
+  scraped("openstack_compute_vip_held", node, values, { vrrp_instance: "api", address: "192.0.2.10", ...labels });
+
+const certificate = (starts: string, expiries: string) => [
+  scraped("openstack_compute_certificate_start_timestamp_seconds", "a", starts, { purpose: "api" }),
+  scraped("openstack_compute_certificate_expiry_timestamp_seconds", "a", expiries, { purpose: "api" }),
+];
+
+function pod(name: string, ready: string, labels: Labels = {}): Series[] {
+  const owner = { created_by_kind: "DaemonSet", created_by_name: "compute-nova-default" };
+  return [
+    series("kube_pod_info", { pod: name, node: "a", ...owner, ...labels }, ready.replace(/\b0x/g, "1x")),
+    series("kube_pod_status_ready", { pod: name, condition: "true" }, ready),
+    series("kube_pod_status_ready", { pod: name, condition: "unknown" }, "0x60"),
+  ];
+}
+
+const daemonSet = (pool: string, updated: string) => [
+  series("kube_daemonset_status_desired_number_scheduled", { daemonset: `compute-libvirt-${pool}` }, "100x60"),
+  series("kube_daemonset_status_updated_number_scheduled", { daemonset: `compute-libvirt-${pool}` }, updated),
+];
+
+/** A 1-minute certificate that is renewed every 40 s, as scrapes a minute apart see it. */
+const renewals = Array.from({ length: 61 }, (_, minute) => 40 * Math.floor((60 * minute) / 40));
+const days = (count: number) => `${count * 86_400}x60`;
+
+interface Cases {
+  /** The input, the minute by which it fires, and its labels and summary then. */
+  fires: Record<string, [Series[], number, Labels, string]>;
+  /** Inputs on which it does not fire for an hour. */
+  quiet: Record<string, Series[]>;
+}
+
+const cases: Record<string, Cases> = {
+  ComputeLibvirtDown: {
+    fires: {
+      "libvirtd stops answering": [
+        [scraped("libvirt_up", "a", "1x4 0x55"), scraped("libvirt_up", "b", "1x60")],
+        10,
+        { node: "a" },
+        "libvirtd on a does not answer.",
+      ],
+    },
+    quiet: {
+      "a restart": [scraped("libvirt_up", "a", "1x4 0x2 1x52")],
+      "another stack's or a chart's libvirt": [
+        scraped("libvirt_up", "a", "0x60", { namespace: "other" }),
+        scraped("libvirt_up", "a", "0x60", { job: "libvirt" }),
+      ],
+    },
+  },
+  ComputeNovaUnready: {
+    fires: {
+      "a pod stays unready": [pod("one", "1x4 0x55"), 15, { node: "a" }, "nova-compute on a is not ready."],
+      "one unready pod follows another": [
+        [...pod("one", "0x5 stale"), ...pod("two", "_x6 0x54")],
+        10,
+        { node: "a" },
+        "nova-compute on a is not ready.",
+      ],
+    },
+    quiet: {
+      "a restart": [...pod("one", "1x4 0x3 stale"), ...pod("two", "_x9 0x2 1x48")],
+      "a chart's pod": pod("one", "0x60", { created_by_name: "nova-compute-default" }),
+    },
+  },
+  ComputeCertificateExpiring: {
+    fires: {
+      "7 of 30 days are left": [
+        certificate(days(-23), days(7)),
+        2,
+        { node: "a", purpose: "api" },
+        "The api certificate of a is overdue for renewal.",
+      ],
+      "a 1-minute certificate is not renewed": [
+        certificate("0x60", "60x60"),
+        3,
+        { node: "a", purpose: "api" },
+        "The api certificate of a is overdue for renewal.",
+      ],
+    },
+    quiet: {
+      "9 of 30 days": certificate(days(-21), days(9)),
+      "1-minute certificates that expire between scrapes": certificate(
+        renewals.join(" "),
+        renewals.map((start) => start + 60).join(" "),
+      ),
+    },
+  },
+  ComputeVipAbsent: {
+    fires: {
+      "the holder dies and its standby does not take over": [
+        [held("a", "1x4 stale"), held("b", "0x60"), held("b", "1x60", { address: "192.0.2.11" })],
+        7,
+        { vrrp_instance: "api", address: "192.0.2.10" },
+        "No node is seen to hold 192.0.2.10.",
+      ],
+      "every node dies": [
+        [held("a", "1x4 stale"), held("b", "0x4 stale")],
+        7,
+        { job: "openstack-compute" },
+        "No node is seen to hold any virtual address.",
+      ],
+    },
+    quiet: { "a failover": [held("a", "1x4 0x55"), held("b", "0x5 1x54")] },
+  },
+  ComputeVipDoubled: {
+    fires: {
+      "two nodes hold it": [
+        [held("a", "1x60"), held("b", "0x4 1x55"), held("c", "0x60")],
+        6,
+        { vrrp_instance: "api", address: "192.0.2.10" },
+        "2 nodes hold 192.0.2.10.",
+      ],
+    },
+    quiet: {
+      "a failover": [held("a", "1x4 0x55"), held("b", "0x4 1x55")],
+      "two exporters on the holder": [held("a", "1x60"), held("a", "1x60", { pod: "next" })],
+      "two addresses": [held("a", "1x60"), held("b", "1x60", { address: "192.0.2.11" })],
+    },
+  },
+  ComputeRolloutStalled: {
+    fires: {
+      "it stops after three nodes": [
+        [...daemonSet("db-2", "100 0 1 2 3x56"), ...daemonSet("db", "0+1x60")],
+        40,
+        {},
+        "97 pods are outdated, and none is being replaced.",
+      ],
+    },
+    quiet: {
+      "a current fleet": daemonSet("default", "100x60"),
+      "a pool that is rolled by hand": [...daemonSet("default", "100x60"), ...daemonSet("db", "0x60")],
+      "a pool that waits while another moves": [...daemonSet("default", "0+1x60"), ...daemonSet("d", "0x60")],
+      "waits within the rollout's timeouts": daemonSet("default", "100 0x27 1x27 2x3"),
+    },
+  },
+  ComputeExporterDown: {
+    fires: {
+      "scrapes keep failing": [
+        [scraped("up", "a", "0x60", { container: "certificates" }), scraped("up", "a", "1x60", { container: "vips" })],
+        10,
+        { node: "a", container: "certificates" },
+        "The container certificates on a gives no metrics.",
+      ],
+    },
+    quiet: { "a restart": [scraped("up", "a", "1x4 0x2 1x52", { container: "vips" })] },
+  },
+};
+
+describe("under promtool", () => {
+  let program: string;
+  let directory: string;
+
+  before(async () => {
+    program = join(await unpackedPackages(["prometheus"]), "usr/bin/promtool");
+    directory = await mkdtemp(join(tmpdir(), "alerts-"));
+    await writeFile(join(directory, "rules.json"), JSON.stringify(rules));
+  });
+
+  after(() => rm(directory, { recursive: true }));
+
+  async function promtool(command: string, input: object): Promise<void> {
+    await writeFile(join(directory, "input.json"), JSON.stringify(input));
+    await run(program, [command, "rules", "input.json"], { cwd: directory }).catch(({ stdout, stderr }) =>
+      assert.fail(stdout + stderr),
+    );
+  }
+
+  const expect = (input_series: Series[], expectations: object) =>
+    promtool("test", {
+      rule_files: ["rules.json"],
+      evaluation_interval: "30s",
+      tests: [{ interval: "1m", input_series, ...expectations }],
+    });
+
+  it("the dashboard's queries parse", async () => {
+    const { panels } = JSON.parse(file("compute-dashboard", `openstack-compute-${namespace}.json`));
+    const queries = panels.map(({ id, targets }) => ({ record: `panel${id}`, expr: targets[0].expr }));
+    await promtool("check", { groups: [{ name: "dashboard", rules: queries }] });
+  });
+
+  for (const { alert, labels, annotations } of rules.groups[0].rules) {
+    describe(alert, () => {
+      const { fires, quiet } = cases[alert] ?? assert.fail(`${alert} has no test`);
+
+      for (const [when, [input, minute, own, summary]] of Object.entries(fires)) {
+        it(`fires when ${when}`, () => {
+          const exp_alerts = [
+            { exp_labels: { namespace, ...labels, ...own }, exp_annotations: { ...annotations, summary } },
+          ];
+          return expect(input, { alert_rule_test: [{ alertname: alert, eval_time: `${minute}m`, exp_alerts }] });
+        });
+      }
+
+      for (const [what, input] of Object.entries(quiet)) {
+        it(`is quiet for ${what}`, () => {
+          const expr = `count_over_time(ALERTS{alertname="${alert}", alertstate="firing"}[1h])`;
+          return expect(input, { promql_expr_test: [{ expr, eval_time: "1h", exp_samples: [] }] });
+        });
+      }
+    });
+  }
+
+  it("a short certificate that is renewed in time never even looks overdue", async () => {
+    const input = cases.ComputeCertificateExpiring.quiet["1-minute certificates that expire between scrapes"];
+    const expr = 'count_over_time(ALERTS{alertname="ComputeCertificateExpiring"}[1h])';
+    await expect(input, { promql_expr_test: [{ expr, eval_time: "1h", exp_samples: [] }] });
+  });
+});
