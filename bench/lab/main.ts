@@ -1,18 +1,32 @@
-// How soon does a hypervisor's libvirt come back, and a virtual address move, beside upstream's settings?
-// Run, with the lab up: npx tsx bench/lab/main.ts
+// How soon does a hypervisor's libvirt come back, and a virtual address move, beside upstream's settings? And what do
+// we cost a hypervisor? Run, with the lab up: npx tsx bench/lab/main.ts [restart] [failover] [footprint]
 import { ensureDeployed } from "../../tests/support/lab";
 import { runMain } from "../../tools/run-main";
 import { measureFailovers } from "./failover";
+import { measureFootprint } from "./footprint";
 import { measureRestarts } from "./restart";
 import { report } from "./timings";
 
 /** Ours may take this share of upstream's time. */
 const goal = 1 / 3;
 
+const measurements: Record<string, () => Promise<void>> = {
+  async restart() {
+    await ensureDeployed();
+    report("libvirt pod deleted until the next is ready", await measureRestarts(), goal);
+  },
+  async failover() {
+    await ensureDeployed();
+    const { linkLoss, podDeletion } = await measureFailovers();
+    report("VIP unreachable after link loss", linkLoss, goal);
+    report("VIP unreachable after pod deletion", podDeletion);
+  },
+  footprint: measureFootprint,
+};
+
 runMain(async () => {
-  await ensureDeployed();
-  report("libvirt pod deleted until the next is ready", await measureRestarts(), goal);
-  const { linkLoss, podDeletion } = await measureFailovers();
-  report("VIP unreachable after link loss", linkLoss, goal);
-  report("VIP unreachable after pod deletion", podDeletion);
+  const [asked, known] = [process.argv.slice(2), Object.keys(measurements)];
+  const unknown = asked.find((name) => !known.includes(name));
+  if (unknown) throw new Error(`There is no measurement ${unknown}; choose from ${known.join(", ")}.`);
+  for (const name of asked.length > 0 ? asked : known) await measurements[name]?.();
 });
