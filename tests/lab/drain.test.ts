@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import {
+  capture,
   computectl,
   discharge,
   enlist,
@@ -8,6 +9,7 @@ import {
   healthyFleet,
   hypervisor,
   lastTick,
+  migrationNetwork6,
   type Node,
   node1,
   node2,
@@ -19,11 +21,8 @@ import {
 } from "../support/lab";
 import { endedBy, livePods } from "../support/lab/turnover";
 
-const upgrade = {
-  libvirt: { conf: { libvirtd: { max_workers: 44 } } },
-  nova: { reservedMemoryMiB: 602 },
-  rollout: { manual: true, nodesAtOnce: 1 },
-};
+// This outdates libvirt and nova-compute. A node that has it receives its guests over IPv6.
+const upgrade = { network: { migration: { cidr: migrationNetwork6 } }, rollout: { manual: true, nodesAtOnce: 1 } };
 const drain = ["roll", "--stack=lab", "--drain"];
 
 async function setService(node: Node, reason?: string) {
@@ -89,9 +88,12 @@ describe("computectl roll --drain", () => {
     assert.match((await serviceStates())[0], /has not finished with node node1/);
     await computectl(drain, /node node1: .*compute-nova.* is not ready/);
     assert.equal((await server.guest()).node, node2);
-    const { code, stdout, stderr } = await computectl(drain);
+    const packets = await capture(`dst host ${node1.secondAddress6} and tcp dst portrange 49152-49215`, async () => {
+      const { code, stdout, stderr } = await computectl(drain);
+      assert.equal(code, 0, stderr + stdout);
+    });
 
-    assert.equal(code, 0, stderr + stdout);
+    assert.ok((await packets("ip6")) > 0, "the guest did not come back over IPv6");
     assert.deepEqual(await serviceStates(), ["enabled", "enabled", "a fan is broken"]);
     assert.equal((await server.guest()).node, node1);
     assert.ok(lastTick(await server.consoleOutput()) > ticks, "the guest started again from zero");

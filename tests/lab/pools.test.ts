@@ -7,6 +7,9 @@ import {
   node2,
   novaCompute,
   placement,
+  privateKeystone,
+  services,
+  setSecret,
   schedulable,
   Server,
   up,
@@ -16,9 +19,14 @@ import { waitFor } from "../support/wait";
 const poolLabel = "openstack-compute/pool";
 
 const withPools = {
-  // Only a node that changes pool gets new pods, so the fleet's consoles can be tried without rolling it twice.
+  // Only a node that changes pool gets new pods, so the fleet's consoles and a private CA can be tried without rolling it twice.
   rollout: { manual: true },
-  controlPlane: { consoleType: "spice", serialConsoleUrl: "wss://serial.example.com/" },
+  controlPlane: {
+    consoleType: "spice",
+    serialConsoleUrl: "wss://serial.example.com/",
+    keystone: { authUrl: privateKeystone.url, password: { secret: "nova-keystone-user", key: "OS_PASSWORD" } },
+    ca: { secret: "private-ca", key: "ca.crt" },
+  },
   pools: {
     dense: { nova: { allocationRatios: { cpu: 8 } } },
     special: {
@@ -53,6 +61,7 @@ describe("pools", () => {
   before(async () => {
     await ensureDeployed();
     guest = await (await Server.boot(node1)).guest();
+    await setSecret("private-ca", { "ca.crt": await services.run(["cat", privateKeystone.ca]) });
     await up(withPools);
     await node2.label({ [poolLabel]: "special" });
   });
@@ -91,10 +100,11 @@ describe("pools", () => {
     await guest.assertUndisturbed();
   });
 
-  it("offer dedicated CPUs and keep reserved memory", async () => {
+  it("offer dedicated CPUs and keep reserved memory, signed in at a Keystone with a private CA", async () => {
     await inPool(node2, "special");
     const { PCPU, VCPU, MEMORY_MB } = await inventories(node2);
     assert.deepEqual([PCPU?.total, VCPU.total, MEMORY_MB.reserved], [1, 1, 777]);
+    assert.ok((await novaCompute.exec(node2, ["cat", "/pod/nova.conf"])).includes(privateKeystone.url));
   });
 
   it("pin a guest with the pool's CPU model, a local disk, and SPICE and serial consoles", async () => {

@@ -3,6 +3,7 @@ import { control, type Host } from "./host";
 import { run } from "./shell";
 
 export const migrationNetwork = "198.51.100.128/25";
+export const migrationNetwork6 = "2001:db8:1::/64";
 export const serviceNetwork = "198.51.100.0/25";
 export const podNetwork = "203.0.113.0/24";
 

@@ -24,6 +24,12 @@ export const guestImageId = "6c616200-0000-4000-8000-000000000001";
 /** It holds each character that oslo.config or a shell could take for syntax. */
 export const novaPassword = `la$b #"pass'\\$word`;
 
+/** Keystone also answers over TLS, with a certificate that no public CA has signed. */
+export const privateKeystone = {
+  url: keystone.url.replace(/^http(.*):5000/, "https$1:5001"),
+  ca: "/etc/keystone/tls.crt",
+};
+
 export const flavors = {
   tiny: {},
   other: {},
@@ -40,14 +46,14 @@ export const rabbitmq = new Daemon(
   ["bash", "-c", `: </dev/tcp/localhost/${ports["rabbitmq-nova"]}`],
 );
 
-function wsgi(name: ServiceName, module: string, threads = 4): Daemon {
+function wsgi(name: ServiceName, module: string, threads = 4, more: string[] = []): Daemon {
   const server = words(`uwsgi-core --plugin python3 --virtualenv /var/lib/openstack --module ${module}:application
     --http-socket :${ports[name]} --threads ${threads} --need-app --die-on-term --buffer-size 65535`);
-  return new Daemon(services, name, [...server, "--add-header", "Connection: close"]);
+  return new Daemon(services, name, [...server, ...more, "--add-header", "Connection: close"]);
 }
 
 const apis = [
-  wsgi("keystone-api", "keystone.wsgi.api"),
+  wsgi("keystone-api", "keystone.wsgi.api", 4, ["--https-socket", `:5001,${privateKeystone.ca},/etc/keystone/tls.key`]),
   wsgi("placement-api", "placement.wsgi.api"),
   wsgi("glance-api", "glance.wsgi.api"),
   wsgi("barbican-api", "barbican.wsgi.api"),

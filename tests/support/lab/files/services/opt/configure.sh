@@ -32,6 +32,8 @@ done
 for section in placement neutron service_user; do credentials $section; done >>/etc/nova/nova.conf
 
 printf '\n[simple_crypto_plugin]\nkek = %s\n' "$(new_key)" >>/etc/barbican/barbican.conf
+openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=keystone \
+  -addext subjectAltName=DNS:keystone-api.openstack.svc.cluster.local -keyout /etc/keystone/tls.key -out /etc/keystone/tls.crt
 for folder in /etc/keystone/{fernet,credential}-keys; do
   mkdir -m 700 "$folder"
   for index in 0 1; do printf %s "$(new_key)" >"$folder/$index"; done
