@@ -9,12 +9,6 @@ interface Panel {
   unit?: "bytes" | "percentunit";
 }
 
-/** As much of Grafana's model as the tests read. */
-export interface Dashboard {
-  panels: { title: string; targets: { expr: string }[] }[];
-  [field: string]: unknown;
-}
-
 function panels(queries: Queries): Panel[] {
   const byNode = (title: string, operator: string, series: string, unit?: Panel["unit"]): Panel => ({
     title,
@@ -49,7 +43,7 @@ function panels(queries: Queries): Panel[] {
 }
 
 /** Two columns of graphs, on whichever Prometheus the viewer picks. */
-export function dashboard(namespace: string): Dashboard {
+export function dashboard(namespace: string): object {
   const datasource = { type: "prometheus", uid: "${datasource}" };
   return {
     // Grafana takes 40 characters, and a namespace may have 63.

@@ -42,7 +42,7 @@ export function libvirtExporter(settings: MonitoringSettings): Manifest {
 /** Not in the certificate agent, which has keys, a token and the node's network, and so must not listen. */
 function certificates(settings: MonitoringSettings): Container {
   const command = script("certificates.sh", libvirtDirectory.mountPath);
-  const container = server(settings, "libvirt-exporter", "certificates", certificatesPort, command);
+  const container = server(settings, "libvirt-exporter", "cert-metrics", certificatesPort, command);
   return { ...container, mounts: [...container.mounts, libvirtDirectory] };
 }
 
@@ -64,7 +64,7 @@ export function vipExporter(settings: MonitoringSettings, vips: NonNullable<Moni
       nodeSelector: vips.nodeSelector,
       tolerations: vips.tolerations,
       ...onHostNetwork,
-      containers: [server(settings, "vip-exporter", "vips", monitoring.prometheus.vipPort, command)],
+      containers: [server(settings, "vip-exporter", "vip-metrics", monitoring.prometheus.vipPort, command)],
     },
   });
 }

@@ -1,5 +1,5 @@
 import { type App, labels, type Manifest, metadata, product } from "../shared/manifest";
-import { alerts } from "./alerts";
+import { alertingRules } from "./alerts";
 import { dashboard } from "./dashboard";
 import { libvirtExporter, vipExporter } from "./exporters";
 import { job } from "./queries";
@@ -13,7 +13,7 @@ export function monitoringManifests(settings: MonitoringSettings): Manifest[] {
     ...exporters,
     ...(vips ? [vipExporter(settings, vips)] : []),
     forOperator("PodMonitor", settings, podMonitor()),
-    forOperator("PrometheusRule", settings, { groups: [{ name: product, rules: alerts(settings) }] }),
+    forOperator("PrometheusRule", settings, { groups: [{ name: product, rules: alertingRules(settings) }] }),
     dashboardConfigMap(namespace),
   ];
 }
@@ -41,9 +41,9 @@ function podMonitor(): object {
     },
     podMetricsEndpoints: [
       { port: "metrics", relabelings },
-      { port: "certificates", relabelings },
+      { port: "cert-metrics", relabelings },
       // ComputeVipDoubled counts on this interval.
-      { port: "vips", interval: "10s", relabelings },
+      { port: "vip-metrics", interval: "10s", relabelings },
     ],
   };
 }

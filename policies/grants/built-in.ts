@@ -114,8 +114,8 @@ export const optionalGrants: Record<string, BuiltInGrant[]> = {
   }),
   vtpm: nova(["nova-compute"], { "hostPath:/var/lib/libvirt/swtpm:rw": "A resize takes a guest's TPM state along." }),
   prometheus: [
-    ...exporter(["certificates"], { "hostPath:/run/libvirt:ro": "Where the agent leaves its certificates' dates." }),
-    ...vipExporter(["vips"], { hostNetwork: "To see which virtual addresses the node has." }),
+    ...exporter(["cert-metrics"], { "hostPath:/run/libvirt:ro": "Where the agent leaves its certificates' dates." }),
+    ...vipExporter(["vip-metrics"], { hostNetwork: "To see which virtual addresses the node has." }),
   ],
 };
 

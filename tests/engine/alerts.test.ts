@@ -173,13 +173,16 @@ const cases: Record<string, Cases> = {
   ComputeExporterDown: {
     fires: {
       "scrapes keep failing": [
-        [scraped("up", "a", "0x60", { container: "certificates" }), scraped("up", "a", "1x60", { container: "vips" })],
+        [
+          scraped("up", "a", "0x60", { container: "cert-metrics" }),
+          scraped("up", "a", "1x60", { container: "vip-metrics" }),
+        ],
         10,
-        { node: "a", container: "certificates" },
-        "The container certificates on a gives no metrics.",
+        { node: "a", container: "cert-metrics" },
+        "The container cert-metrics on a gives no metrics.",
       ],
     },
-    quiet: { "a restart": [scraped("up", "a", "1x4 0x2 1x52", { container: "vips" })] },
+    quiet: { "a restart": [scraped("up", "a", "1x4 0x2 1x52", { container: "vip-metrics" })] },
   },
 };
 

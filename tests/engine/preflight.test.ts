@@ -209,20 +209,22 @@ describe("the preflight", () => {
     });
   });
 
-  describe("of an old cluster without cert-manager", () => {
-    it("says both, beside a missing namespace and mistyped selectors", async () => {
+  describe("of an old cluster without cert-manager or the Prometheus operator", () => {
+    it("says all three, beside a missing namespace and mistyped selectors", async () => {
       await spare.kubectl("delete", "crd", "issuers.cert-manager.io", "certificates.cert-manager.io");
       spare.answers["/version"] = { major: "1", minor: "29+", gitVersion: "v1.29.4-eks" };
       await stack.remove();
       stack = await Stack.create({ pack: false });
       await configure({
         namespace: "openstak",
+        monitoring: { prometheus: { enabled: true } },
         nodes: { selector: { "openstack-compute-node": "enable" } },
         keepalived: { ...(devConfig.keepalived as object), nodeSelector: { "openstack-controlplane": "enabled" } },
       });
       assertRefused(await stack.attempt("preview"), [
         /^error: Preflight: Kubernetes v1\.29\.4-eks is too old/,
         /^error: Preflight: cert-manager is missing/,
+        /^error: Preflight: The Prometheus operator is missing/,
         /^error: Preflight: Namespace openstak does not exist/,
         /^warning: Preflight: nodes\.selector .* no node.* nearest labels are openstack-compute-node=enabled \(on \d+\)/,
         /^warning: Preflight: keepalived\.nodeSelector .* nearest labels are openstack-control-plane=enabled \(on 3\)/,

@@ -31,7 +31,7 @@ describe("a Prometheus with the deployed PodMonitor and rules", () => {
 
   it("scrapes every exporter, and knows its node", async () => {
     const targets = [node1, node2].flatMap(({ name }) =>
-      ["certificates", "exporter", "vips"].map((container) => `${name} ${container}`),
+      ["cert-metrics", "exporter", "vip-metrics"].map((container) => `${name} ${container}`),
     );
     await sees("up == 1", ["node", "container"], targets);
     await sees("libvirt_up == 1", ["node"], [node1.name, node2.name]);
