@@ -1,4 +1,5 @@
 import { Command, type CommanderError } from "commander";
+import { adopt } from "./adopt";
 import { audit } from "./audit";
 import { doctor } from "./doctor";
 import { impact } from "./impact";
@@ -17,5 +18,5 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 
 const program = new Command("computectl").description("Works with openstack-compute stacks").exitOverride(exit);
-for (const command of [render, audit, impact, doctor, roll]) program.addCommand(command.exitOverride(exit));
+for (const command of [render, audit, impact, doctor, roll, adopt]) program.addCommand(command.exitOverride(exit));
 void program.parseAsync();
