@@ -1,7 +1,7 @@
 // Command pulumi-language-nodejs starts the Node SDK's own entry points for programs and policy packs.
 //
 // It stands in for Pulumi's language host, which is not published as a Go module, and serves only
-// what preview, up, refresh and destroy need.
+// what new, preview, up, refresh and destroy need.
 package main
 
 import (

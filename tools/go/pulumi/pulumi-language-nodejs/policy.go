@@ -38,6 +38,7 @@ func (*host) RunPlugin(req *rpc.RunPluginRequest, stream rpc.LanguageRuntime_Run
 	})
 	cmd.Stdout, cmd.Stderr = packOutput, stderr
 	if err := cmd.Start(); err != nil {
+		proxy.Abort(err) // Or the engine would wait for the pack for ever.
 		return err
 	}
 	return proxy.Attach(ctx, cmd)
