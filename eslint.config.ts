@@ -17,9 +17,9 @@ const schemaFactories = [
 ];
 
 export default defineConfig(
-  globalIgnores(["rendered"]),
+  globalIgnores(["dist", "rendered"]),
   js.configs.recommended,
-  { files: ["**/*.js"], languageOptions: { sourceType: "commonjs" } },
+  { files: ["**/*.js"], languageOptions: { sourceType: "commonjs", globals: { __dirname: false, process: false } } },
   { files: source, extends: [ts.configs.strict, ts.configs.stylistic] },
   {
     files: source,

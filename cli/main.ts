@@ -1,15 +1,26 @@
 import { Command, type CommanderError } from "commander";
-import { adopt } from "./adopt";
-import { audit } from "./audit";
-import { doctor } from "./doctor";
-import { impact } from "./impact";
-import { render } from "./render";
-import { roll } from "./roll";
 
 const wrongUsage = 2;
 
+/** Loaded on demand, so that no command pays for another's start. */
+const commands = new Map<string, () => Promise<Command>>([
+  ["render", async () => (await import("./render.js")).render],
+  ["audit", async () => (await import("./audit.js")).audit],
+  ["impact", async () => (await import("./impact.js")).impact],
+  ["doctor", async () => (await import("./doctor.js")).doctor],
+  ["roll", async () => (await import("./roll.js")).roll],
+  ["adopt", async () => (await import("./adopt.js")).adopt],
+]);
+
 function exit(error: CommanderError): never {
   process.exit(error.exitCode === 0 ? 0 : wrongUsage);
+}
+
+async function main(): Promise<void> {
+  const program = new Command("computectl").description("Works with openstack-compute stacks").exitOverride(exit);
+  const named = commands.get(process.argv[2] ?? "");
+  for (const load of named ? [named] : commands.values()) program.addCommand((await load()).exitOverride(exit));
+  await program.parseAsync();
 }
 
 // A reader that has seen enough, such as `head`, is no failure.
@@ -17,6 +28,4 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-const program = new Command("computectl").description("Works with openstack-compute stacks").exitOverride(exit);
-for (const command of [render, audit, impact, doctor, roll, adopt]) program.addCommand(command.exitOverride(exit));
-void program.parseAsync();
+void main();

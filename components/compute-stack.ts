@@ -1,4 +1,5 @@
-import * as k8s from "@pulumi/kubernetes";
+import * as core from "@pulumi/kubernetes/core/v1";
+import { Provider, type ProviderArgs } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import { CephSecrets, type CinderBackend } from "./ceph-secrets";
 import { checked } from "./checks";
@@ -35,11 +36,11 @@ export class ComputeStack extends pulumi.ComponentResource {
 
     // Every object waits for the provider, and so for the checks.
     const checks = checked(this, `${name}-checks`, plan, () => this.cinder);
-    const provider = new k8s.Provider(name, providerArgs(cluster), { parent: this, dependsOn: checks });
+    const provider = new Provider(name, providerArgs(cluster), { parent: this, dependsOn: checks });
     // Protected, because deleting it would take the CAs' keys and everyone else's objects along.
     const home = settings.createNamespace
       ? [
-          new k8s.core.v1.Namespace(
+          new core.Namespace(
             name,
             { metadata: namespaceManifest(namespace).metadata },
             { parent: this, provider, protect: true },
@@ -106,7 +107,7 @@ export class ComputeStack extends pulumi.ComponentResource {
   }
 }
 
-function providerArgs(cluster: Cluster): k8s.ProviderArgs {
+function providerArgs(cluster: Cluster): ProviderArgs {
   return {
     // The SDK fills `kubeconfig` from the environment, and the provider refuses to render while it has one.
     ...("context" in cluster

@@ -1,4 +1,9 @@
-import * as k8s from "@pulumi/kubernetes";
+// By API group, because the SDK's root loads every one of them.
+import * as admission from "@pulumi/kubernetes/admissionregistration/v1";
+import { CustomResource } from "@pulumi/kubernetes/apiextensions/customResource";
+import * as apps from "@pulumi/kubernetes/apps/v1";
+import * as core from "@pulumi/kubernetes/core/v1";
+import * as rbac from "@pulumi/kubernetes/rbac/v1";
 import * as pulumi from "@pulumi/pulumi";
 import { inOrder, type Manifest, product } from "./manifest";
 
@@ -6,14 +11,14 @@ type ResourceClass = new (name: string, args: never, options: pulumi.CustomResou
 
 // Functions, because the SDK loads a class when it is first named.
 const classes: Record<string, () => ResourceClass> = {
-  ConfigMap: () => k8s.core.v1.ConfigMap,
-  DaemonSet: () => k8s.apps.v1.DaemonSet,
-  Role: () => k8s.rbac.v1.Role,
-  RoleBinding: () => k8s.rbac.v1.RoleBinding,
-  Secret: () => k8s.core.v1.Secret,
-  ServiceAccount: () => k8s.core.v1.ServiceAccount,
-  ValidatingAdmissionPolicy: () => k8s.admissionregistration.v1.ValidatingAdmissionPolicy,
-  ValidatingAdmissionPolicyBinding: () => k8s.admissionregistration.v1.ValidatingAdmissionPolicyBinding,
+  ConfigMap: () => core.ConfigMap,
+  DaemonSet: () => apps.DaemonSet,
+  Role: () => rbac.Role,
+  RoleBinding: () => rbac.RoleBinding,
+  Secret: () => core.Secret,
+  ServiceAccount: () => core.ServiceAccount,
+  ValidatingAdmissionPolicy: () => admission.ValidatingAdmissionPolicy,
+  ValidatingAdmissionPolicyBinding: () => admission.ValidatingAdmissionPolicyBinding,
 };
 
 /**
@@ -28,7 +33,7 @@ export function register(
   const resources = new Map<Manifest, pulumi.CustomResource>();
   for (const manifest of inOrder(manifests)) {
     const { after = [], ...object } = withFieldManager(manifest);
-    const Resource = classes[object.kind]?.() ?? k8s.apiextensions.CustomResource;
+    const Resource = classes[object.kind]?.() ?? CustomResource;
     const dependsOn = after.flatMap((earlier) => resources.get(earlier) ?? []);
     resources.set(manifest, new Resource(`${prefix}/${object.metadata.name}`, object as never, { parent, dependsOn }));
   }

@@ -12,7 +12,7 @@ runs:
     # Without a command, this only installs the CLI.
     - uses: pulumi/actions@v7
       with: { pulumi-version: ^3.277.0 }
-    - run: npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+    - run: npm ci --include=dev --ignore-scripts --no-audit --no-fund
       shell: bash
     - name: Write the kubeconfig
       shell: bash
