@@ -54,7 +54,8 @@ const checks: Record<string, () => void | Promise<void>> = {
   go: async () => {
     const unformatted = await run("gofmt", ["-d", ...goModules], { cwd: checkout });
     if (unformatted) throw new Error(unformatted);
-    for (const folder of goModules) await new GoModule(join(checkout, folder)).go("vet", "./...");
+    const vet = `-vettool=${join(checkout, "tools/go/vet-ours.sh")}`;
+    for (const folder of goModules) await new GoModule(join(checkout, folder)).go("vet", vet, "./...");
   },
 };
 
