@@ -21,7 +21,9 @@ jobs:
       matrix:
         include:
           - { script: test, node: 20 }
-          - { script: test, node: 24 }
+          - { script: start, node: 20 }
+          - { script: test, node: lts/*, sdks: newest }
+          - { script: start, node: lts/*, sdks: newest }
           - { script: lint, node: 24 }
           - { script: "test:engine", node: 24 }
     steps:
@@ -30,11 +32,13 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: ${{ matrix.node }}
-      - if: matrix.script != 'test'
+      - if: matrix.script == 'lint' || matrix.script == 'test:engine'
         uses: actions/setup-go@v6
         with: { go-version-file: tools/go/pulumi/go.mod, cache-dependency-path: tools/go/*/go.sum }
-      - if: matrix.script != 'test'
+      - if: matrix.script == 'lint' || matrix.script == 'test:engine'
         uses: mamba-org/setup-micromamba@v2
+      - if: matrix.sdks == 'newest'
+        run: npm install --no-save --ignore-scripts @pulumi/{pulumi,kubernetes,policy,random}@latest
       - run: npm run "$SCRIPT"
         env:
           SCRIPT: ${{ matrix.script }}

@@ -1,0 +1,3 @@
+name: whole-stack
+description: Someone else's project with Pulumi's stock settings, under which ts-node checks its types.
+runtime: nodejs

@@ -1,0 +1,151 @@
+import assert from "node:assert/strict";
+import { cp, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { devDependencies } from "../../package.json";
+import { checkout } from "../../tools/scratch-project";
+import { pulumiEnvironment } from "../../tools/toolchain";
+import { run } from "../../tools/toolchain/run";
+import { cluster } from "../support/cluster";
+import { ensureNamespace } from "../support/deployment";
+import { Stack } from "../support/stack";
+import { copyCheckout, shareModules } from "../support/working-copy";
+
+const installed = "node_modules/openstack-compute";
+const npmEnvironment = { npm_config_prefer_offline: "true", npm_config_audit: "false" };
+const npm = (cwd: string, ...args: string[]) => run("npm", args, { cwd, env: { ...process.env, ...npmEnvironment } });
+
+describe("outside the checkout", () => {
+  let home: string;
+  let repository: string;
+
+  before(async () => {
+    home = await mkdtemp(join(tmpdir(), "package-"));
+    repository = join(home, "repository");
+    await copyCheckout(repository);
+    const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+    for (const args of [["init"], ["add", "."], [...identity, "commit", "--no-gpg-sign", "--message=All"]])
+      await run("git", args, { cwd: repository });
+  });
+  after(() => rm(home, { recursive: true }));
+
+  /** Installs the package into a copy of one of consumers/, and gives that a stack under the shipped pack. */
+  async function consumer(name: string, ...source: string[]): Promise<Stack> {
+    const directory = join(home, name);
+    await cp(join(__dirname, "consumers", name), directory, { recursive: true });
+    await npm(directory, "install", ...source, `typescript@${devDependencies.typescript}`);
+    await ensureNamespace(name);
+    return Stack.create({
+      program: directory,
+      directory,
+      config: { "openstack-compute:cluster": { context: cluster.context }, "openstack-compute:namespace": name },
+      pack: `${installed}/policies`,
+      grants: { "privileged-scope": { namespace: name } },
+      env: cluster.env,
+    });
+  }
+
+  const computectl = ({ directory, env }: Stack, ...args: string[]) =>
+    run(join(directory, "node_modules/.bin/computectl"), args, { cwd: directory, env });
+  const daemonSetsIn = async (namespace: string) =>
+    (await cluster.list(namespace, "daemonsets")).map(({ metadata }) => metadata?.name);
+  const filesOf = async ({ directory }: Stack) =>
+    (await readdir(join(directory, installed), { recursive: true })).sort();
+
+  async function assertRendersAsTheCheckout(stack: Stack): Promise<void> {
+    const args = ["render", "--config", join(checkout, "examples/Pulumi.mixed-fleet.yaml")];
+    assert.equal(await computectl(stack, ...args), await run(join(checkout, "cli/computectl.js"), args));
+  }
+
+  describe("the package from npm pack", () => {
+    let stack: Stack;
+
+    before(async () => {
+      const copy = join(home, "packed");
+      await copyCheckout(copy);
+      await shareModules(copy);
+      await npm(copy, "pack", "--pack-destination", home);
+      const tarball = (await readdir(home)).find((file) => file.endsWith(".tgz")) ?? "";
+      stack = await consumer("whole-stack", "--ignore-scripts", join(home, tarball));
+    });
+
+    it("holds no sources, tests or tools, and no SDK of its own", async () => {
+      const unwanted = /^(tests|tools|bench|node_modules\/@pulumi)\b|(?<!\.d)\.ts$/;
+      assert.deepEqual(
+        (await filesOf(stack)).filter((file) => unwanted.test(file)),
+        [],
+      );
+    });
+
+    it("deploys a ComputeStack, with its types checked, under the shipped pack", async () => {
+      assert.match((await stack.up("--skip-preview")).output, /✅ openstack-compute@/);
+      const expected = ["compute-exporter", "compute-libvirt-default", "compute-nova-default"];
+      assert.deepEqual(await daemonSetsIn("whole-stack"), expected);
+    });
+
+    it("renders what the checkout renders", () => assertRendersAsTheCheckout(stack));
+
+    it("has an impact that finds the pack and the cluster", async () => {
+      stack.env.PULUMI_NODEJS_TRANSPILE_ONLY = "true";
+      // Without the grants file, the pack refuses privileges in this namespace.
+      const { stdout } = await computectl(stack, "impact", "--stack", stack.name, "--json").then(
+        () => assert.fail("the preview passed"),
+        (error: { stdout: string }) => error,
+      );
+      const { violations, warnings } = JSON.parse(stdout) as { violations: { policy: string }[]; warnings: string[] };
+      assert.equal(violations[0]?.policy, "privileged-scope");
+      assert.doesNotMatch(warnings.join("\n"), /could not be read/);
+    });
+  });
+
+  describe("the package from a git URL", () => {
+    let stack: Stack;
+    before(async () => (stack = await consumer("one-component", `git+${pathToFileURL(repository).href}`)));
+
+    it("deploys one component from an ES module, with its types checked, under the shipped pack", async () => {
+      await npm(stack.directory, "exec", "--no", "tsc");
+      assert.match((await stack.up("--skip-preview")).output, /✅ openstack-compute@/);
+      assert.deepEqual(await daemonSetsIn("one-component"), ["compute-keepalived"]);
+    });
+
+    it("renders what the checkout renders", () => assertRendersAsTheCheckout(stack));
+  });
+
+  describe("a project from pulumi new, under a name of its own", () => {
+    let pulumi: (...args: string[]) => Promise<string>;
+    let project: string;
+
+    before(async () => {
+      project = join(home, "cloud");
+      await mkdir(project);
+      const env = {
+        ...(await pulumiEnvironment()),
+        ...cluster.env,
+        ...npmEnvironment,
+        // The SDKs' scripts would download providers.
+        npm_config_ignore_scripts: "true",
+        PULUMI_BACKEND_URL: pathToFileURL(home).href,
+        PULUMI_CONFIG_PASSPHRASE: "scratch",
+      };
+      pulumi = (...args) => run("pulumi", ["--non-interactive", ...args], { cwd: project, env });
+      await pulumi("new", repository, "--yes", "--name=cloud", "--stack=dev");
+    });
+
+    it("previews the dev stack under the pack", async () => {
+      const file = join(project, "Pulumi.dev.yaml");
+      const elsewhere = (await readFile(file, "utf8")).replace("context: dev", `renderTo: ${join(home, "rendered")}`);
+      await writeFile(file, elsewhere);
+      const output = await pulumi("preview", "--policy-pack", "policies");
+      assert.match(output, /✅ openstack-compute@/);
+      assert.match(output, /DaemonSet .*compute-nova-default +create/);
+    });
+
+    it("refuses a setting that went under that name, where it would do nothing", async () => {
+      await pulumi("config", "set", "release", "2026.1");
+      await assert.rejects(pulumi("preview"), ({ stdout }: { stdout: string }) =>
+        stdout.includes("is set as cloud:release, which nothing reads; move it to openstack-compute:release"),
+      );
+    });
+  });
+});
