@@ -105,7 +105,7 @@ describe("computectl doctor", () => {
     );
     try {
       const request = { apiVersion: "cert-manager.io/v1", kind: "CertificateRequest", metadata: { name: "trial" } };
-      const trial = JSON.stringify({ ...request, spec: { request: "", issuerRef: { name: "none" } } });
+      const trial = JSON.stringify({ ...request, spec: { request: "AAAA", issuerRef: { name: "none" } } });
       const isRefused = (error: unknown) => String(error).includes("this week");
       await waitFor("the policy to take effect", () =>
         kubectl(["create", "--dry-run=server", "-f-"], trial).then(() => false, isRefused),

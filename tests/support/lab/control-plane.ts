@@ -3,7 +3,7 @@ import { cp } from "node:fs/promises";
 import { certManager as certManagerBuild, condaEnvironment, kubernetesBinaries } from "../../../tools/toolchain";
 import { Daemon } from "./daemon";
 import { control } from "./host";
-import { kubectl } from "./kubectl";
+import { apiSocket, kubectl } from "./kubectl";
 import { createBridges, serviceNetwork } from "./network";
 import { debianRoot } from "./roots";
 import { words } from "./shell";
@@ -26,6 +26,12 @@ export const apiServer = new Daemon(
     --kubelet-client-certificate /pki/admin.crt --kubelet-client-key /pki/admin.key`),
   words("curl --fail --cacert /pki/ca.crt https://control:6443/readyz"),
 );
+
+const proxy = new Daemon(control, "kubectl-proxy", words(`kubectl proxy --unix-socket ${apiSocket}`), [
+  "test",
+  "-S",
+  apiSocket,
+]);
 
 const controllerManager = new Daemon(
   control,
@@ -67,7 +73,7 @@ export async function startKubernetes(): Promise<void> {
   await etcd.start();
   await apiServer.start();
   await kubectl(["create", "--filename", "/opt/openstack.yaml"]);
-  await Promise.all([controllerManager, scheduler, dns].map((daemon) => daemon.start()));
+  await Promise.all([proxy, controllerManager, scheduler, dns].map((daemon) => daemon.start()));
 }
 
 export async function startCertManager(): Promise<void> {

@@ -1,5 +1,12 @@
+import { once } from "node:events";
+import { get, type IncomingMessage } from "node:http";
+import { json } from "node:stream/consumers";
+import type { V1Pod } from "@kubernetes/client-node" with { "resolution-mode": "import" };
 import { control } from "./host";
 import type { Command } from "./shell";
+
+/** Where `kubectl proxy` listens, on the host "control". */
+export const apiSocket = "/api.sock";
 
 /** Runs kubectl as the cluster's administrator, in the namespace "openstack". */
 export function kubectl(args: Command, input?: string | Buffer): Promise<string> {
@@ -9,6 +16,14 @@ export function kubectl(args: Command, input?: string | Buffer): Promise<string>
 /** The objects that `kubectl get` lists for these arguments. */
 export async function list<T>(...args: string[]): Promise<T[]> {
   return (JSON.parse(await kubectl(["get", "--output=json", ...args])) as { items: T[] }).items;
+}
+
+/** Scenarios poll pods all the time, and a kubectl for each look would take a sixth of the machine. */
+export async function listPods(query: Record<string, string>): Promise<V1Pod[]> {
+  const path = `/api/v1/namespaces/openstack/pods?${String(new URLSearchParams(query))}`;
+  const request = get({ socketPath: `/proc/${control.pid}/root${apiSocket}`, path, agent: false });
+  const [response] = (await once(request, "response")) as [IncomingMessage];
+  return ((await json(response)) as { items: V1Pod[] }).items;
 }
 
 export async function apply(...items: object[]): Promise<void> {

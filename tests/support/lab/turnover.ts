@@ -1,9 +1,9 @@
 import type { V1Pod } from "@kubernetes/client-node" with { "resolution-mode": "import" };
-import { list } from "./kubectl";
+import { listPods } from "./kubectl";
 
 /** The product's pods that are not being deleted, by names such as `libvirt@node1`. */
 export async function livePods(): Promise<Map<string, V1Pod>> {
-  const pods = await list<V1Pod>("pods", "--selector=app.kubernetes.io/part-of=openstack-compute");
+  const pods = await listPods({ labelSelector: "app.kubernetes.io/part-of=openstack-compute" });
   const live = pods.filter(({ metadata }) => !metadata?.deletionTimestamp);
   return new Map(live.map((pod) => [`${pod.metadata?.labels?.["app.kubernetes.io/name"]}@${pod.spec?.nodeName}`, pod]));
 }

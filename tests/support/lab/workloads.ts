@@ -1,6 +1,6 @@
 import type { V1Pod } from "@kubernetes/client-node" with { "resolution-mode": "import" };
 import { waitFor } from "../wait";
-import { kubectl, list } from "./kubectl";
+import { kubectl, listPods } from "./kubectl";
 import type { Node } from "./node";
 import type { Command } from "./shell";
 
@@ -23,11 +23,7 @@ export class Workload {
   ) {}
 
   pods(node?: Node): Promise<V1Pod[]> {
-    return list(
-      "pods",
-      `--selector=${this.selector}`,
-      ...(node ? [`--field-selector=spec.nodeName=${node.name}`] : []),
-    );
+    return listPods({ labelSelector: this.selector, ...(node && { fieldSelector: `spec.nodeName=${node.name}` }) });
   }
 
   async pod(node: Node): Promise<V1Pod> {
