@@ -1,1 +1,2 @@
+require("./lean-sdk");
 module.exports = require("./load").load("./index.ts");

@@ -1,1 +1,2 @@
+require("../lean-sdk");
 require("../load").load("./policies/index.ts");
