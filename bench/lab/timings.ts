@@ -1,11 +1,9 @@
+import { median } from "../median";
+
 export const runs = 5;
 
 /** Seconds, one for each run. */
 export type Timings = Record<"ours" | "upstream", number[]>;
-
-function median(seconds: number[]): number {
-  return seconds.toSorted((a, b) => a - b)[Math.floor(seconds.length / 2)] ?? NaN;
-}
 
 /** Prints the medians and their ratio. A ratio above the goal makes the benchmark fail. */
 export function report(what: string, { ours, upstream }: Timings, goal = Infinity): void {

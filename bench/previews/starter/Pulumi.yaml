@@ -1,0 +1,3 @@
+name: starter
+description: One Deployment in TypeScript, with Pulumi's stock settings.
+runtime: nodejs
