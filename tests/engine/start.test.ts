@@ -6,6 +6,7 @@ import { checkout } from "../../tools/scratch-project";
 import { run } from "../../tools/toolchain/run";
 import { cluster } from "../support/cluster";
 import { devDaemonSets } from "../support/deployment";
+import { Stack } from "../support/stack";
 
 describe("npm start", () => {
   it("renders the dev configuration afresh under the pack, whatever KUBECONFIG says, and dirties nothing", async () => {
@@ -24,6 +25,15 @@ describe("npm start", () => {
       devDaemonSets,
     );
     assert.equal(await status(), before);
+  });
+});
+
+describe("the language host", () => {
+  it("fails, and does not hang, when the settings are too large to start the pack with", async () => {
+    const stack = await Stack.create({ config: { namespace: "x".repeat(200_000) } });
+    const { code, output } = await stack.attempt("preview").finally(() => stack.remove());
+    assert.notEqual(code, 0);
+    assert.match(output, /argument list too long/);
   });
 });
 
