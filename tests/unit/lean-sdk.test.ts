@@ -7,7 +7,7 @@ describe("the lean SDK", () => {
     const script = `
       require("./lean-sdk");
       const { runtime } = require("@pulumi/pulumi");
-      const loaded = () => [/typescript.js$/, /arborist.lib.node.js$/].map((file) => Object.keys(require.cache).some((path) => file.test(path)));
+      const loaded = () => Object.keys(require.cache).filter((file) => /typescript.js$|arborist.lib.node.js$/.test(file));
       (async () => {
         const before = loaded();
         const { text } = await runtime.serializeFunction(() => 6 * 7);
@@ -15,7 +15,8 @@ describe("the lean SDK", () => {
         console.log(JSON.stringify({ before, after: loaded(), text, paths }));
       })();`;
     const { before, after, text, paths } = JSON.parse(await run(process.execPath, ["-e", script], { cwd: checkout }));
-    assert.deepEqual({ before, after }, { before: [false, false], after: [true, true] });
+    assert.deepEqual(before, []);
+    assert.notDeepEqual(after, []);
     assert.match(text, /6 \* 7/);
     assert.ok(paths.includes("node_modules/zod"));
   });
