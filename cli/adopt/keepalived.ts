@@ -11,9 +11,12 @@ import type { Notes } from "./report";
 const path = "/etc/keepalived/keepalived.conf";
 const unknown = "The stack has no such setting; see whether the addresses need it";
 
+/** Of a keyword that is repeated, the last values count, and all of the blocks. */
 function optionsOf(statements: Statement[]): Options<Statement> {
   const options = new Options<Statement>();
-  for (const statement of statements) options.remaining.set(statement.keyword, statement);
+  for (const { keyword, values, block } of statements) {
+    options.remaining.set(keyword, { keyword, values, block: [...(options.take(keyword)?.block ?? []), ...block] });
+  }
   return options;
 }
 
@@ -27,8 +30,9 @@ export function keepalivedSettings(cloud: Cloud, daemon: Daemon, notes: Notes): 
     version: globals.take("vrrp_version")?.values[0],
   };
   const others = statements.filter(({ keyword }) => keyword !== "global_defs" && keyword !== "vrrp_instance");
-  for (const { keyword } of [...globals.remaining.values(), ...others])
+  for (const { keyword } of [...globals.remaining.values(), ...others]) {
     notes.problem(`keepalived.conf ${keyword}`, unknown);
+  }
 
   const instances = named("vrrp_instance").map(({ values: [name = ""], block }, index): [string, Draft] => {
     const entry = entryName.safeParse(name).data ?? `instance-${index + 1}`;
@@ -72,8 +76,9 @@ function instanceOf(
   ];
   const version = Number(value("version") ?? defaults.version ?? 2);
   options.take("state");
-  if (!options.take("nopreempt"))
-    notes.leaveOut(`keepalived.conf ${name}: preemption`, "Addresses stay where they are");
+  if (!options.take("nopreempt")) {
+    notes.leaveOut(`keepalived.conf ${name}: preemption`, "A node of the stack takes no address from a healthy holder");
+  }
   return {
     interface: value("interface") ?? defaults.link,
     routerId: Number(value("virtual_router_id")),

@@ -6,7 +6,7 @@ import type { Notes } from "./report";
 const usual = {
   containers:
     /^(init|init-dynamic-options|cert-init-vnc|ceph-[\w-]+|tls-sidecar|libvirt(-exporter)?|nova-compute(-(init|vnc-init|spice-init|serial-init|ssh-init|ssh))?|wait-for-ip|keepalived)$/,
-  variables: /CEPH_|^(RPC_PROBE_\w+|REQUESTS_CA_BUNDLE)$/,
+  variables: /CEPH_|^(RPC_PROBE_\w+|REQUESTS_CA_BUNDLE|DBUS_SYSTEM_BUS_ADDRESS)$/,
   mounts: [
     /^\/(tmp|dev|run|sys)(\/|$)/,
     /^\/(lib\/modules|mnt\/host-rootfs|usr\/local\/sbin(\/\w+)?|var\/(lock|log\/libvirt|lib\/(nova|libvirt)))$/,

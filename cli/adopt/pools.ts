@@ -36,8 +36,7 @@ function variantsOf(cloud: Cloud, notes: Notes): Variant[] {
     const name = node.metadata?.name ?? "";
     const [libvirt, nova] = [cloud.libvirt, cloud.nova].map((daemons) => daemons.find((one) => one.selects(node)));
     if (libvirt && nova) return { libvirt, nova, name };
-    if (libvirt ?? nova)
-      notes.problem(`Node ${name}`, "It runs only one of libvirt and nova-compute, and the stack both");
+    if (libvirt ?? nova) notes.problem(`Node ${name}`, "It has only one of libvirt and nova, and would get both");
     return [];
   });
   const variants = groups(placed, ({ libvirt, nova }) => `${libvirt.name} ${nova.name}`).map((same) => ({

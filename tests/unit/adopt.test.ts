@@ -184,6 +184,7 @@ describe("computectl adopt", () => {
     for (const name of ["libvirt-libvirt-default", "nova-compute-default", "keepalived"]) {
       podOf(objects, name).nodeSelector["openstack-compute/owner"] = "chart";
     }
+    addEnv(libvirtPod(objects), { DBUS_SYSTEM_BUS_ADDRESS: "unix:path=/nonexistent" });
     assert.deepEqual(await adopt(objects), await adopt(cluster()));
   });
 
@@ -497,6 +498,8 @@ describe("computectl adopt", () => {
           use_vmac
           unicast_peer {
             2001:db8::1
+          }
+          unicast_peer {
             2001:db8::2
           }
           virtual_ipaddress { 2001:db8::10/64 dev eth2 }

@@ -84,7 +84,7 @@ function daemonSet(name: string, labels: object, pod: object): object {
   return {
     apiVersion: "apps/v1",
     kind: "DaemonSet",
-    metadata: { name },
+    metadata: { name, labels },
     spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
   };
 }

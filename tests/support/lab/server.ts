@@ -21,9 +21,13 @@ export class Server {
   private constructor(readonly id: string) {}
 
   static async boot(node: Node, flavor: Flavor = "tiny"): Promise<Server> {
-    const { host } = (await schedulable(node)).service;
+    return Server.create((await schedulable(node)).service.host, flavor);
+  }
+
+  /** Boots on one of nova's hosts, whoever runs its daemons. */
+  static async create(host: string, flavor: Flavor = "tiny"): Promise<Server> {
     const request = {
-      name: `${flavor}-${node.name}`,
+      name: `${flavor}-${host}`,
       imageRef: guestImageId,
       flavorRef: flavor,
       networks: "none",
