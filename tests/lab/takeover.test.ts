@@ -34,6 +34,7 @@ import {
 } from "../support/lab";
 import { chart, chartNodes, installChart, removeChart } from "../support/lab/chart";
 import { kubeconfig } from "../support/lab/control-plane";
+import { offered } from "../support/lab/hypervisors";
 import { Sentry } from "../support/lab/sentry";
 import { Stack } from "../support/stack";
 import { waitFor } from "../support/wait";
@@ -71,7 +72,7 @@ describe("taking over from a chart", () => {
     return stdout + stderr;
   }
 
-  /** The node's nova-compute has sent a heartbeat since now. The chart's pod has no probe to show that. */
+  /** The node's nova-compute has sent a heartbeat since now, and can take servers. The chart's pod has no probe. */
   async function reportsIn(node: Node) {
     const since = Date.now();
     await waitFor(
@@ -83,6 +84,7 @@ describe("taking over from a chart", () => {
       },
       240,
     );
+    await offered(node);
   }
 
   async function handOver(node: Node, owner: "stack" | "chart") {

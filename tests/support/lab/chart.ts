@@ -42,6 +42,7 @@ async function novaConf(): Promise<string> {
       shutdown_timeout: 1,
       state_path: "/var/lib/nova",
       transport_url: await readSecret("nova-rabbitmq-user", "TRANSPORT_URL"),
+      update_resources_interval: 15,
     },
     libvirt: {
       connection_uri: "qemu+unix:///system?socket=/run/libvirt/libvirt-sock",

@@ -22,6 +22,11 @@ export async function hypervisor(node: Node): Promise<Hypervisor | undefined> {
 export async function schedulable(node: Node): Promise<Hypervisor> {
   await libvirt.ready(node);
   await novaCompute.ready(node);
+  return offered(node);
+}
+
+/** A nova-compute that outlived libvirtd has disabled itself, and Placement hears last that the next one has not. */
+export function offered(node: Node): Promise<Hypervisor> {
   const usable = async (): Promise<Hypervisor | false> => {
     const found = await hypervisor(node);
     if (found?.state !== "up" || found.status !== "enabled") return false;
