@@ -44,16 +44,22 @@ export const cluster = {
   },
 };
 
+export async function startCluster(): Promise<void> {
+  // An interrupt must go through `exit`, whose listeners end the daemons and a running `pulumi`.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+  await pulumiEnvironment();
+  await controlPlane.start();
+}
+
+export async function stopCluster(): Promise<void> {
+  await controlPlane.stop();
+  await rm(directory, { recursive: true });
+}
+
 export const mochaHooks: Mocha.RootHookObject = {
   async beforeAll(this: Mocha.Context) {
     this.timeout(0); // A first run builds the toolchain.
-    // An interrupt must go through `exit`, whose listeners end the daemons and a running `pulumi`.
-    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
-    await pulumiEnvironment();
-    await controlPlane.start();
+    await startCluster();
   },
-  async afterAll() {
-    await controlPlane.stop();
-    await rm(directory, { recursive: true });
-  },
+  afterAll: stopCluster,
 };
