@@ -21,15 +21,9 @@ export const audit: Command = new Command("audit")
   .addOption(new Option("--json", "print the findings as JSON").conflicts("sarif"))
   .option("--sarif", "print the findings as SARIF, for code scanning")
   .action(async (files: string[], options: Options): Promise<void> => {
-    try {
-      const result = await auditFiles(files, options);
-      console.log((options.json ? asJson : options.sarif ? asSarif : asText)(result));
-      process.exitCode = result.findings.some(({ level }) => level === "mandatory") ? 1 : 0;
-    } catch (error) {
-      if (!(error instanceof UnreadableInput)) throw error;
-      console.error(error.message);
-      process.exitCode = 2;
-    }
+    const result = await auditFiles(files, options);
+    console.log((options.json ? asJson : options.sarif ? asSarif : asText)(result));
+    process.exitCode = result.findings.some(({ level }) => level === "mandatory") ? 1 : 0;
   });
 
 async function auditFiles(names: string[], { grants, only }: Options): Promise<Audit> {

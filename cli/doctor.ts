@@ -1,9 +1,10 @@
 import type { Command } from "commander";
+import { commandLine } from "../components/shared/shell";
 import { liveCluster, readCluster } from "./cluster";
 import { examine } from "./doctor/examine";
 import type { Problem } from "./doctor/problem";
 import { asText } from "./doctor/text";
-import { commandLine, printJson } from "./output";
+import { printJson } from "./output";
 import { stackCommand, stackFlag } from "./stack-file";
 
 export const doctor: Command = stackCommand("doctor", async (settings, options) => {

@@ -3,6 +3,7 @@ import { readLive } from "./impact/live";
 import { asMarkdown } from "./impact/markdown";
 import { runPreview } from "./impact/preview";
 import { reportOn } from "./impact/report";
+import { printJson } from "./output";
 
 interface Options {
   stack: string;
@@ -20,6 +21,7 @@ export const impact: Command = new Command("impact")
       impact.error(`error: cannot run pulumi (${(error as Error).message}); is it installed, and on PATH?`),
     );
     const report = reportOn(preview, await readLive(preview.config));
-    console.log(json ? JSON.stringify(report, undefined, 2) : asMarkdown(report));
+    if (json) printJson(report);
+    else console.log(asMarkdown(report));
     process.exitCode = report.passed ? 0 : 1;
   });

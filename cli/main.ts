@@ -1,4 +1,5 @@
 import { Command, type CommanderError } from "commander";
+import { UnreadableInput } from "./input";
 
 const wrongUsage = 2;
 
@@ -28,4 +29,8 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-void main();
+main().catch((error: unknown) => {
+  if (!(error instanceof UnreadableInput)) throw error;
+  console.error(error.message);
+  process.exitCode = wrongUsage;
+});

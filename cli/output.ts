@@ -1,8 +1,3 @@
 export function printJson(value: object): void {
   console.log(JSON.stringify(value, undefined, 2));
 }
-
-/** A command as a shell must be given it. */
-export function commandLine(words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
-}

@@ -27,7 +27,6 @@ export function stackCommand(
     try {
       await action(parseStack(await readStackFile(file)), options);
     } catch (error) {
-      if (error instanceof UnreadableInput) command.error(error.message);
       if (!(error instanceof SettingsError)) throw error;
       if (json)
         printJson({ problems: error.problems.map(({ path, message }) => ({ path: formatPath(path), message })) });

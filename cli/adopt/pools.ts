@@ -1,4 +1,4 @@
-import { groups } from "../../components/checks/groups";
+import { groups } from "../../components/shared/groups";
 import { type Release, releases } from "../../components/shared/catalogue";
 import { labels } from "../../components/shared/manifest";
 import { formatPath } from "../../components/shared/problems";

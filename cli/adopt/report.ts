@@ -1,4 +1,4 @@
-import { groups } from "../../components/checks/groups";
+import { groups } from "../../components/shared/groups";
 import type { Refusal } from "./refusals";
 
 /** Neither field ever holds an option's value, which may be a secret. */

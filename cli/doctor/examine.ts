@@ -2,8 +2,10 @@ import { Readable } from "node:stream";
 import type { V1Node } from "@kubernetes/client-node";
 import { planOf } from "../../components/checks/plan";
 import type { Client } from "../../components/cluster/client";
-import { type Member, readFleet, unsettled } from "../../components/cluster/fleet";
+import { readFleet, unsettled } from "../../components/cluster/fleet";
 import type { Settings } from "../../components/config";
+import { byName } from "../../components/shared/formats/text";
+import { groups } from "../../components/shared/groups";
 import { addressProblems } from "./addresses";
 import { type Examination, examineNode, type Row } from "./node";
 import type { Problem } from "./problem";
@@ -26,13 +28,12 @@ const nothingRuns: Problem = {
 export async function examine(client: Client, settings: Settings): Promise<Diagnosis> {
   const [nodes, fleet, events] = await Promise.all([client.nodes(), readFleet(client), client.warnings()]);
   if (!fleet) throw new Error(unsettled);
-  const members = new Map<string | undefined, Member[]>();
-  for (const member of await fleet.members()) members.set(member.node, [...(members.get(member.node) ?? []), member]);
+  const members = new Map(groups(await fleet.members(), ({ node }) => node).map((own) => [own[0].node, own]));
   const warnings = new Map(events.map(({ involvedObject, message }) => [involvedObject.uid ?? "", message ?? ""]));
   const context = { client, plan: planOf(settings), daemonSets: fleet.daemonSets, warnings };
 
   const examineOne = (node: V1Node): Promise<Examination> =>
-    examineNode(context, node, members.get(node.metadata?.name) ?? []);
+    examineNode(context, node, members.get(node.metadata?.name ?? "") ?? []);
   const all = (await Readable.from(nodes).map(examineOne, { concurrency: nodesAtOnce }).toArray()) as Examination[];
   const ours = all.filter(({ row }) => Object.keys(row.daemons).length > 0).sort((a, b) => byPool(a.row, b.row));
   if (ours.length === 0) return { nodes: [], problems: [nothingRuns] };
@@ -45,8 +46,6 @@ export async function examine(client: Client, settings: Settings): Promise<Diagn
   return { nodes: ours.map(({ row }) => row), problems: [...addresses, ...problems] };
 }
 
-const names = new Intl.Collator("en", { numeric: true });
-
 function byPool(a: Row, b: Row): number {
-  return names.compare(a.pool ?? "", b.pool ?? "") || names.compare(a.name, b.name);
+  return byName(a.pool ?? "", b.pool ?? "") || byName(a.name, b.name);
 }

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters, styleText } from "node:util";
+import { type Group, groups } from "../../components/shared/groups";
 import type { App } from "../../components/shared/manifest";
 import type { Diagnosis } from "./examine";
 import type { Row } from "./node";
@@ -8,7 +9,7 @@ const mostNamed = 5;
 
 /** `styleText` leaves the colours out unless standard output is a terminal. */
 export function asText({ nodes, problems }: Diagnosis<string>): string {
-  return [...(nodes.length > 0 ? [table(nodes)] : []), ...alike(problems).map(paragraph)].join("\n\n");
+  return [...(nodes.length > 0 ? [table(nodes)] : []), ...groups(problems, gistOf).map(paragraph)].join("\n\n");
 }
 
 function table(rows: Row[]): string {
@@ -39,18 +40,12 @@ function cells(row: Row, daemons: App[]): string[] {
 }
 
 /** One outage is one paragraph, though each node reports it with its own name, pod and times. */
-function alike(problems: Problem<string>[]): Problem<string>[][] {
-  const groups = new Map<string, Problem<string>[]>();
-  for (const problem of problems) {
-    const { node, summary, evidence, cause } = problem;
-    const gist = cause === "old-qemu" ? "" : evidence.replaceAll(node ?? "", "").replace(/\d+|\S+-\w{5}\b/g, "");
-    groups.set(summary + gist, [...(groups.get(summary + gist) ?? []), problem]);
-  }
-  return [...groups.values()];
+function gistOf({ cause, node = "", summary, evidence }: Problem<string>): string {
+  return summary + (cause === "old-qemu" ? "" : evidence.replaceAll(node, "").replace(/\d+|\S+-\w{5}\b/g, ""));
 }
 
-function paragraph(group: Problem<string>[]): string {
-  const { summary = "", evidence = "", next = "" } = group[0] ?? {};
+function paragraph(group: Group<Problem<string>>): string {
+  const [{ summary, evidence, next }] = group;
   const nodes = [...new Set(group.flatMap(({ node }) => node ?? []))];
   const rest = nodes.length > mostNamed ? ` and ${nodes.length - mostNamed} more` : "";
   const where = nodes.length > 0 ? `${nodes.slice(0, mostNamed).join(", ")}${rest}: ` : "";

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import type { KubernetesObject } from "@kubernetes/client-node";
 import type { EngineEvent } from "@pulumi/pulumi/automation";
+import { byName } from "../../components/shared/formats/text";
 
 /** A Kubernetes object as last applied, and as it would be. The engine has blanked its secrets. */
 export interface Change<T = KubernetesObject> {
@@ -86,5 +87,5 @@ function objectsIn(events: EngineEvent[]): Change[] {
       : [];
   });
   // The engine's order differs from run to run.
-  return changes.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }) || a.kind.localeCompare(b.kind));
+  return changes.sort((a, b) => byName(a.name, b.name) || byName(a.kind, b.kind));
 }

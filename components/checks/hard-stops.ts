@@ -1,4 +1,5 @@
 import { formatPath } from "../shared/problems";
+import { commandLine } from "../shared/shell";
 import { type Facts, valueOf } from "./facts";
 import { type Finding, headings } from "./finding";
 
@@ -119,17 +120,17 @@ export function hardStops(applied: Facts, wanted: Facts, allowChangeFrom: Facts)
   return names.sort().flatMap((name): Finding | [] => {
     const rule = rules.find(({ facts }) => facts.test(name));
     const [old, current, allowed] = [valueOf(applied, name), valueOf(wanted, name), allowChangeFrom[name]];
-    const path = quoted(formatPath(["allowChangeFrom", name]));
+    const path = formatPath(["allowChangeFrom", name]);
     if (!rule) return [];
     if (allowed !== undefined && allowed === current) {
       const fault = `allowChangeFrom names the present value of ${name}, and would let a later change through unseen.`;
-      return stop(fault, "Remove it:", `  pulumi config rm --path ${path}`);
+      return stop(fault, "Remove it:", configure("rm", path));
     }
     if (old === undefined || old === current || !rule.breaks(old, current)) return [];
 
     const change = current ? `${name} changes from ${old} to ${current}.` : `${name} (${old}) goes away.`;
     if (allowed === old) return { severity: "warning", message: `${headings.overridden}${change}\n${rule.harm}` };
-    return stop(change, rule.harm, "To do it all the same:", `  pulumi config set --path ${path} ${quoted(old)}`);
+    return stop(change, rule.harm, "To do it all the same:", configure("set", path, old));
   });
 }
 
@@ -137,7 +138,6 @@ function stop(...lines: string[]): Finding {
   return { severity: "error", message: headings.hardStop + lines.join("\n") };
 }
 
-/** For a shell. No fact holds a quote. */
-function quoted(word: string): string {
-  return /^[\w./:=,-]+$/.test(word) ? word : `'${word}'`;
+function configure(verb: string, ...args: string[]): string {
+  return `  ${commandLine(["pulumi", "config", verb, "--path", ...args])}`;
 }

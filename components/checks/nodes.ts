@@ -7,7 +7,7 @@ import { labels } from "../shared/manifest";
 import { defaultPool } from "../shared/pools";
 import { didYouMean } from "../shared/suggest";
 import { error, few, type Finding, spell, warning } from "./finding";
-import { groups } from "./groups";
+import { groups } from "../shared/groups";
 import { isOurs } from "./ownership";
 import type { Check, Plan } from "./plan";
 

@@ -1,7 +1,7 @@
 import type { KubernetesObject } from "@kubernetes/client-node";
 import { labels, product } from "../shared/manifest";
 import { error, few } from "./finding";
-import { groups } from "./groups";
+import { groups } from "../shared/groups";
 import type { Check, Plan } from "./plan";
 
 export function isOurs({ metadata }: KubernetesObject): boolean {

@@ -4,7 +4,7 @@ import { purposes } from "../issuers/schema";
 import type { Manifest } from "../shared/manifest";
 import { didYouMean } from "../shared/suggest";
 import { error, few, type Finding, notChecked, warning } from "./finding";
-import { type Group, groups } from "./groups";
+import { type Group, groups } from "../shared/groups";
 import type { Check, Plan } from "./plan";
 
 interface Reference extends Collection {

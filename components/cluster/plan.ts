@@ -1,4 +1,6 @@
 // Which nodes the rollout visits, in which order, and how many together.
+import { byName } from "../shared/formats/text";
+import { groups } from "../shared/groups";
 import type { App } from "../shared/manifest";
 import type { Member } from "./fleet";
 import { isReady } from "./pods";
@@ -16,7 +18,7 @@ const order: App[] = ["libvirt", "nova-compute", "libvirt-exporter", "vip-export
 /** Nothing depends on an exporter, so it is restarted but never waited for. */
 export const isAwaited = ({ app }: Member): boolean => !app.endsWith("-exporter");
 
-export const isInTrouble = (member: Member): boolean => isAwaited(member) && !isReady(member.pod);
+const isInTrouble = (member: Member): boolean => isAwaited(member) && !isReady(member.pod);
 
 /** The rollout restarts it, or waits for it. */
 export const isDue = (member: Member): boolean => member.outdated || isInTrouble(member);
@@ -46,13 +48,9 @@ function rank({ members }: Visit): number {
 }
 
 function visitsTo(members: Member[]): Visit[] {
-  const nodes = new Map<string, Member[]>();
-  for (const member of members.toSorted((a, b) => order.indexOf(a.app) - order.indexOf(b.app))) {
-    nodes.set(member.node, [...(nodes.get(member.node) ?? []), member]);
-  }
-  const names = new Intl.Collator("en", { numeric: true });
-  const visits = [...nodes].map(([node, members]) => ({ node, members }));
-  return visits.sort((a, b) => rank(a) - rank(b) || names.compare(a.node, b.node));
+  const inOrder = members.toSorted((a, b) => order.indexOf(a.app) - order.indexOf(b.app));
+  const visits = groups(inOrder, ({ node }) => node).map((own) => ({ node: own[0].node, members: own }));
+  return visits.sort((a, b) => rank(a) - rank(b) || byName(a.node, b.node));
 }
 
 function inBatches(visits: Visit[], settingsFor: SettingsFor): Visit[][] {

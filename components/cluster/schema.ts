@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { integer, section, toggle } from "../shared/fields";
-import { lineOfText } from "../shared/formats/text";
+import { filledLine } from "../shared/formats/text";
 import { wrongType } from "../shared/problems";
 
-const word = lineOfText.min(1, "is empty; give it a value");
-
 const live = section({
-  context: word.describe("The context in your kubeconfig. There is no default, so the current one is never used."),
-  kubeconfig: word.optional().describe("The path of that file. `$KUBECONFIG` or ~/.kube/config otherwise."),
+  context: filledLine.describe(
+    "The context in your kubeconfig. There is no default, so the current one is never used.",
+  ),
+  kubeconfig: filledLine.optional().describe("The path of that file. `$KUBECONFIG` or ~/.kube/config otherwise."),
 });
 
 const rendered = section({
-  renderTo: word.describe("A directory to write manifests to, instead. Secrets are in them, unencrypted."),
+  renderTo: filledLine.describe("A directory to write manifests to, instead. Secrets are in them, unencrypted."),
 });
 
 export const cluster = z.union([live, rendered], {

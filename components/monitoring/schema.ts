@@ -56,7 +56,8 @@ const args = section({
   rollout: rollout.optional(),
 });
 
-export type MonitoringArgs = z.input<typeof args>;
+/** Only a ComputeStack has a rollout. */
+export type MonitoringArgs = Omit<z.input<typeof args>, "rollout">;
 export type MonitoringSettings = z.output<typeof args>;
 
 export function parseMonitoring(input: MonitoringArgs): MonitoringSettings {

@@ -2,10 +2,8 @@ import { z } from "zod";
 import { configMapRef, type Credential, credential, secretRef } from "../shared/credentials";
 import { listOf, namespaceName, objectName, section, text, url } from "../shared/fields";
 import type { OsloConf } from "../shared/formats/oslo";
-import { lineOfText } from "../shared/formats/text";
+import { filledLine } from "../shared/formats/text";
 import { wrongType } from "../shared/problems";
-
-const word = lineOfText.min(1, "is empty; give it a value");
 
 const keystoneSecret = section({
   secret: objectName.describe("A Secret with the `OS_*` variables of an openrc file as its keys."),
@@ -13,12 +11,12 @@ const keystoneSecret = section({
 
 const keystoneUser = section({
   authUrl: url("http", "https").describe("Keystone's URL, instead."),
-  username: word.default("nova").describe("A user with the roles admin and service."),
-  password: credential(word, "controlPlane.keystone.password").describe("Its password."),
-  projectName: word.default("service").describe("Its project."),
-  userDomainName: word.default("Default").describe("The user's domain."),
-  projectDomainName: word.default("Default").describe("The project's domain."),
-  regionName: word.default("RegionOne").describe("The region whose endpoints nova uses."),
+  username: filledLine.default("nova").describe("A user with the roles admin and service."),
+  password: credential(filledLine, "controlPlane.keystone.password").describe("Its password."),
+  projectName: filledLine.default("service").describe("Its project."),
+  userDomainName: filledLine.default("Default").describe("The user's domain."),
+  projectDomainName: filledLine.default("Default").describe("The project's domain."),
+  regionName: filledLine.default("RegionOne").describe("The region whose endpoints nova uses."),
 });
 
 const transportUrl = text(

@@ -2,7 +2,7 @@ import { checkNovaConf, type Release } from "../shared/catalogue";
 import { type Credential, credential } from "../shared/credentials";
 import { mapOf, type WithDefault } from "../shared/fields";
 import { type OsloConf, osloOption, osloSection, osloValue } from "../shared/formats/oslo";
-import { lineOfText } from "../shared/formats/text";
+import { filledLine } from "../shared/formats/text";
 import { fitsInConfigMap, holdsCredential } from "../shared/overrides";
 import { type Problem, report } from "../shared/problems";
 
@@ -78,7 +78,7 @@ export function overrides(release?: Release): WithDefault<OsloConf> {
 
 export const secretOverrides: WithDefault<Sections<Credential>> = mapOf(
   osloSection,
-  mapOf(osloOption, credential(lineOfText.min(1, "is empty; give it a value"), "nova.secretConf")),
+  mapOf(osloOption, credential(filledLine, "nova.secretConf")),
 )
   .superRefine((conf, context) => {
     report(context, problemsIn(conf, ownedMessage));

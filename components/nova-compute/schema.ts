@@ -18,7 +18,7 @@ export function novaSection(release: Release) {
     ...features,
     conf: overrides(release).describe("Options of nova.conf by section, checked against the release."),
     uncheckedConf: overrides().describe("The same, for options that the catalogue lacks."),
-    secretConf: secretOverrides.describe("The same, for options whose values are credentials."),
+    secretConf: secretOverrides.describe("The same again, unchecked too, for values that are credentials."),
     waitSeconds,
     ...daemonFields(["nova-compute", "sshd", "gate"], { cpu: "200m", memory: "256Mi" }),
   })

@@ -4,7 +4,7 @@ import { register } from "./register";
 
 /** The DaemonSets of one daemon, and what they need. */
 export abstract class DaemonComponent extends pulumi.ComponentResource {
-  /** Settles once all of its objects are applied. Its pods are then outdated or new, and not yet ready. */
+  /** @internal For the rollout: it settles once all of the objects are applied. */
   readonly applied: pulumi.Output<string[]>;
 
   protected constructor(type: string, name: string, manifests: Manifest[], options?: pulumi.ComponentResourceOptions) {

@@ -69,8 +69,6 @@ const resources = section({ requests: amounts.optional(), limits: amounts.option
   },
 );
 
-export type Resources = z.output<typeof resources>;
-
 function extraMount<const Name extends string>(containers: readonly [Name, ...Name[]]) {
   return section({
     mountPath: absolutePath.describe("Where the containers see it."),

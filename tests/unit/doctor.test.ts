@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mock } from "node:test";
 import { examine } from "../../cli/doctor/examine";
 import { asText } from "../../cli/doctor/text";
-import { commandLine } from "../../cli/output";
+import { commandLine } from "../../components/shared/shell";
 import { FakeCluster } from "../support/fake-cluster";
 
 function fleetOf(count: number) {

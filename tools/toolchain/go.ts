@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { CacheEntry } from "./cache";
 import { requireProgram, run } from "./run";
 
-export const goModulesDirectory = resolve(__dirname, "../go");
+const goModulesDirectory = resolve(__dirname, "../go");
 
 // Optimising costs more build time than it saves in a test run, except in the standard library.
 const compileFlags = ["-trimpath", "-buildvcs=false", "-gcflags=all=-N -l -dwarf=false", "-gcflags=std=-dwarf=false"];

@@ -10,6 +10,11 @@ export const lineOfText = z
   .regex(/^[\t\r\n\P{Cc}]*$/u, "holds a control character; remove it")
   .regex(/^\P{Cs}*$/u, "holds half of a Unicode surrogate pair; write the whole character");
 
+export const filledLine = lineOfText.min(1, "is empty; give it a value");
+
+/** For people: node2 comes before node10. */
+export const byName = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
+
 /** The entries that are set, in an order that depends on neither insertion nor locale. */
 export function sortedEntries<T>(record: Record<string, T | undefined>): [string, T][] {
   return Object.entries(record)

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { cacheDirectory } from "../../../tools/toolchain";
 
-export const labDirectory = join(cacheDirectory, "lab");
+const labDirectory = join(cacheDirectory, "lab");
 
 /** Everything that belongs to the running lab. It goes with the lab. */
 export const stateDirectory = join(labDirectory, "state");
