@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { settingsOf } from "../components/cluster/schema";
+import { commandLine } from "../components/shared/shell";
 import { readCluster } from "./cluster";
 import { printJson } from "./output";
 import { rollByHand, type Step, type Summary } from "./roll/by-hand";
 import { credentialsIn } from "./roll/credentials";
 import { novaOf } from "./roll/nova";
-import { stackCommand, type StackOptions } from "./stack-file";
+import { stackCommand, stackFlag, type StackOptions } from "./stack-file";
 
 interface Options extends StackOptions {
   pool?: string[];
@@ -14,7 +15,8 @@ interface Options extends StackOptions {
   dryRun?: true;
 }
 
-export const roll: Command = stackCommand("roll", async (settings, { pool, node, drain, dryRun, json }: Options) => {
+export const roll: Command = stackCommand("roll", async (settings, options: Options) => {
+  const { pool, node, drain, dryRun, json } = options;
   const nova = drain && novaOf(await credentialsIn(process.env));
   // The rollout is patient with a cluster that is away, which is no help when it was never there.
   const client = await readCluster(settings, (connected) => connected.daemonSets().then(() => connected));
@@ -23,7 +25,7 @@ export const roll: Command = stackCommand("roll", async (settings, { pool, node,
     {
       client,
       settingsFor: settingsOf(settings),
-      command: "computectl roll",
+      command: commandLine(["computectl", "roll", ...flagsOf(options)]),
       progress: console.error,
       warn: console.error,
     },
@@ -39,6 +41,17 @@ export const roll: Command = stackCommand("roll", async (settings, { pool, node,
   .option("--drain", "live-migrate each node's guests away first, with the credentials of OS_CLOUD or OS_*")
   .option("--dry-run", "print the steps, and change nothing")
   .option("--json", "print the steps and their outcome as JSON");
+
+/** Advice to run it again must lead to the same nodes, and to the drain that enables them. */
+function flagsOf(options: Options): string[] {
+  const { pool, node, drain } = options;
+  return [
+    ...stackFlag(options),
+    ...(drain ? ["--drain"] : []),
+    ...(pool ? ["--pool", ...pool] : []),
+    ...(node ? ["--node", ...node] : []),
+  ];
+}
 
 function asText({ steps, error }: Summary): string {
   return [...steps.map(line), ...(error ? [error] : [])].join("\n") || "Nothing is outdated.";

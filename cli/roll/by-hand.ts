@@ -39,7 +39,7 @@ export async function rollByHand(rollout: Rollout, choice: Choice): Promise<Summ
   const steps = new Map<Member[], Step>();
   try {
     const { fleet, members } = await survey(rollout);
-    const insisted = new Set(nova ? [...nodes, ...(await halfDrained(nova)).keys()] : []);
+    const insisted = new Set(nova ? [...nodes, ...(await halfDrained(nova))] : []);
     const isDrained = (member: Member): boolean =>
       nova !== undefined && servesGuests(member) && (member.outdated || insisted.has(member.node));
     const batches = await schedule(

@@ -1,19 +1,21 @@
 // Empties a node through nova. All that a later run must know is in the reason for which its service is disabled.
 import type { Member } from "../../components/cluster/fleet";
+import { servesGuests } from "../../components/cluster/plan";
+import { isReady } from "../../components/cluster/pods";
 import type { Outcome, Visitor } from "../../components/cluster/visit";
 import { within } from "../../components/cluster/within";
 import { readyLibvirt } from "./guests";
 import type { Nova, Server, Service } from "./nova";
 
-const mark = "computectl roll --drain has not finished with node ";
+const unfinished = "computectl roll --drain has not finished with node";
 
 const canMove = ({ status }: Server): boolean => ["ACTIVE", "PAUSED"].includes(status);
 const isBusy = ({ task, status }: Server): boolean => task !== null || status === "BUILD";
 
-/** The services that an earlier run disabled and did not enable again, by node. */
-export async function halfDrained(nova: Nova): Promise<Map<string, Service>> {
-  const marked = (await nova.services()).filter(({ reason }) => reason?.startsWith(mark));
-  return new Map(marked.map((service) => [service.reason?.slice(mark.length) ?? "", service]));
+/** The nodes that an earlier run disabled and did not enable again. */
+export async function halfDrained(nova: Nova): Promise<string[]> {
+  const reasons = (await nova.services()).flatMap(({ reason }) => (reason?.startsWith(unfinished) ? reason : []));
+  return reasons.flatMap((reason) => reason.split(" ").at(-2) ?? []);
 }
 
 export async function whileDrained(
@@ -22,17 +24,24 @@ export async function whileDrained(
   { node, pool }: Member,
   work: () => Promise<Outcome>,
 ): Promise<Outcome> {
-  const service = (await halfDrained(nova)).get(node) ?? (await serviceOn(nova, visitor, node));
-  // nova takes back by itself what it disabled by itself, but an operator's decision stands.
-  const isOurs = !service.disabled || [mark, "AUTO: "].some((start) => service.reason?.startsWith(start));
-  const restore = (): Promise<unknown> => (isOurs ? nova.enable(service) : Promise.resolve());
+  const { client, fleet, settingsFor, report } = visitor;
+  // With the uid, because another cloud may have a node of this name.
+  const mark = `${unfinished} ${node} (${(await client.node(node))?.metadata?.uid ?? ""})`;
+  const marked = async (): Promise<Service | undefined> =>
+    (await nova.services()).find(({ reason }) => reason === mark);
+  // An operator who disables the host meanwhile replaces the mark, and that stands.
+  const restore = (): Promise<unknown> => marked().then((ours) => ours && nova.enable(ours));
 
-  if (isOurs) await nova.disable(service, mark + node);
-  visitor.report(`nova schedules nothing to ${service.host}`);
+  const resumed = await marked();
+  const service = resumed ?? (await serviceOn(nova, visitor, node));
+  // What nova has disabled by itself, it would enable by itself in the middle of the drain.
+  if (!service.disabled || service.reason?.startsWith("AUTO: ")) await nova.disable(service, mark);
+  report(`nova schedules nothing to ${service.host}`);
   try {
-    await moveGuests(nova, service.host, visitor.settingsFor(pool).timeoutSeconds, visitor.report);
+    await moveGuests(nova, service.host, settingsFor(pool).timeoutSeconds, report);
   } catch (error) {
-    await restore();
+    const wasLeftBroken = resumed && (await fleet.members(node)).some((one) => servesGuests(one) && !isReady(one.pod));
+    if (!wasLeftBroken) await restore();
     throw new Error(`${(error as Error).message}. Its pods and its service are as they were.`, { cause: error });
   }
   const outcome = await work().catch((error: unknown) => {
@@ -59,6 +68,8 @@ async function moveGuests(nova: Nova, host: string, seconds: number, report: Vis
       const server = await nova.server(id);
       if (server && isBusy(server)) return `server ${id} is ${server.task ?? "building"}`;
       return server && (await nova.isMigrating(id)) ? `nova is cleaning up after server ${id}` : { server };
+    }).catch((error: unknown) => {
+      throw new Error(`${(error as Error).message}; nova goes on with it, and rollout.timeoutSeconds allows more time`);
     });
 
   for (;;) {
@@ -71,10 +82,11 @@ async function moveGuests(nova: Nova, host: string, seconds: number, report: Vis
     }
     if (!isBusy(next)) await nova.liveMigrate(next.id);
     const { server } = await atRest(next.id);
-    if (!server || isBusy(next)) continue;
-    if (server.host === host || server.status === "ERROR") {
+    if (!server) continue;
+    const wasMoving = !isBusy(next) || next.task === "migrating";
+    if ((wasMoving && server.status === "ERROR") || (!isBusy(next) && server.host === host)) {
       throw new Error(`the migration of server ${server.id} failed: ${await nova.whyNotMigrated(server.id)}`);
     }
-    report(`server ${server.id} runs on ${server.host}`);
+    if (server.host !== host) report(`server ${server.id} runs on ${server.host}`);
   }
 }

@@ -172,7 +172,11 @@ export class FakeCluster implements Client {
     const { pool, gateway, dead, cordoned, taints } = this.machines.get(name);
     const own = { "openstack-compute-node": "enabled", [labels.pool]: pool };
     return {
-      metadata: { name, labels: { ...own, ...(gateway && { "openstack-control-plane": "enabled" }) } },
+      metadata: {
+        name,
+        uid: `uid-${name}`,
+        labels: { ...own, ...(gateway && { "openstack-control-plane": "enabled" }) },
+      },
       spec: { unschedulable: cordoned, taints },
       status: { conditions: condition(!dead) },
     };

@@ -80,6 +80,7 @@ describe("computectl roll", () => {
   });
 
   describe("--drain", () => {
+    const markFor = (uid: string) => `computectl roll --drain has not finished with node node1 (${uid})`;
     const server = (id: string, status: string, task = null) => ({ id, status, task, host: "node1.example.com" });
 
     it("waits for a busy server, moves those that run, and names those that stay", async () => {
@@ -120,16 +121,43 @@ describe("computectl roll", () => {
         spec.containers[0].image.includes("/bad") ? "no such image" : undefined;
 
       assert.match((await byHand(cluster, { nova })).error, /no such image. Its service stays disabled/);
-      assert.match(nova.reasons()[0], /node node1$/);
+      assert.match(nova.reasons()[0], /node node1 \(uid-node1\)$/);
 
       assert.equal((await byHand(cluster.apply({ pools }), { nova })).error, undefined);
       assert.deepEqual([cluster.deleted, nova.reasons()], [["libvirt@node1"], [null, null, null]]);
     });
 
-    it("touches nothing with the credentials of a cloud that does not know the node", async () => {
+    it("leaves a host disabled if an operator does that during the drain", async () => {
+      const [cluster, nova] = [outdatedFleet(), fakeNova()];
+      cluster.onDelete = (node) => void nova.disable({ id: `id-of-${node}` }, "bad memory");
+      await byHand(cluster, { nova, nodes: ["node1"] });
+      assert.equal(nova.reasons()[0], "bad memory");
+    });
+
+    it("stops when a migration that an earlier run began leaves its server in error", async () => {
+      const [cluster, servers] = [outdatedFleet(), [server("a", "MIGRATING", "migrating")]];
+      setTimeout(() => Object.assign(servers[0], { status: "ERROR", task: null }), 3000);
+      const nova = { ...fakeNova(servers), whyNotMigrated: () => Promise.resolve("no route") };
+      assert.match((await byHand(cluster, { nova })).error, /migration of server a failed: no route/);
+      assert.deepEqual(cluster.deleted, []);
+    });
+
+    it("does not enable a host that an earlier run left broken, just because nova fails", async () => {
+      const [cluster, nova] = [outdatedFleet(), fakeNova()];
+      cluster.fault = (app, node) => (app === "libvirt" && node === "node1" ? "broken" : undefined);
+      await nova.disable({ id: "id-of-node1" }, markFor("uid-node1"));
+
+      const { error } = await byHand(cluster, { nova: { ...nova, serversOn: () => Promise.reject(new Error("503")) } });
+
+      assert.match(error, /503/);
+      assert.match(nova.reasons()[0], /has not finished/);
+    });
+
+    it("touches nothing with the credentials of another cloud, even one that is draining a node of that name", async () => {
       const [cluster, nova] = [outdatedFleet(), { ...fakeNova(), serviceOf: () => Promise.resolve(undefined) }];
+      await nova.disable({ id: "id-of-node1" }, markFor("elsewhere"));
       assert.match((await byHand(cluster, { nova })).error, /knows no hypervisor id-of-node1/);
-      assert.deepEqual([cluster.deleted, nova.reasons()], [[], [null, null, null]]);
+      assert.deepEqual([cluster.deleted, nova.reasons()], [[], [markFor("elsewhere"), null, null]]);
     });
   });
 });
