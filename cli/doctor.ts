@@ -12,11 +12,11 @@ export const doctor: Command = stackCommand("doctor", async (settings, options) 
 
   // The advice must not depend on which context happens to be current.
   const { context, kubeconfig } = liveCluster(settings);
-  const where = {
-    kubectl: [...(kubeconfig ? ["--kubeconfig", kubeconfig] : []), "--context", context, "-n", settings.namespace],
-    computectl: stackFlag(options),
-  };
-  const typed = ([tool, verb, ...args]: Problem["next"]): string => commandLine([tool, verb, ...where[tool], ...args]);
+  const kubectl = ["kubectl", ...(kubeconfig ? ["--kubeconfig", kubeconfig] : []), "--context", context];
+  const typed = ([tool, ...args]: Problem["next"]): string =>
+    commandLine(
+      tool === "kubectl" ? [...kubectl, "-n", settings.namespace, ...args] : [tool, ...args, ...stackFlag(options)],
+    );
   const diagnosis = { nodes, problems: problems.map((problem) => ({ ...problem, next: typed(problem.next) })) };
 
   if (options.json) printJson(diagnosis);

@@ -14,8 +14,10 @@ export interface Gateway {
   states: Map<string, string>;
 }
 
-/** By node. A gateway whose keepalived does not run has no entry of its own. */
-export type Gateways = Map<string, Gateway | undefined>;
+export type Silence = "not running" | "unknown";
+
+/** By node. */
+export type Gateways = Map<string, Gateway | Silence>;
 
 const canonical = (address: string): string => ipaddr.parse(hostPart(address)).toString();
 
@@ -28,26 +30,34 @@ export async function gatewayOf(client: Client, { pod }: Member): Promise<Gatewa
   };
 }
 
-export function addressesOf(instances: Record<string, Instance>, gateway?: Gateway): string[] {
+export function addressesOf(instances: Record<string, Instance>, gateway: Gateway): string[] {
   const virtual = Object.values(instances).flatMap(({ addresses }) => addresses.map(canonical));
-  return virtual.filter((address) => gateway?.addresses.includes(address));
+  return virtual.filter((address) => gateway.addresses.includes(address));
 }
 
 export function addressProblems(instances: Record<string, Instance>, gateways: Gateways): Problem[] {
-  return Object.entries(instances).flatMap(([name, { addresses, routerId }]) =>
-    addresses.map(canonical).flatMap((address): Problem[] => {
-      const holders = [...gateways].filter(([, gateway]) => gateway?.addresses.includes(address)).map(([node]) => node);
-      if (holders.length === 1) return [];
-      const states = [...gateways].map(([node, gateway]) => [node, gateway?.states.get(name) ?? "not running"]);
-      const seen = `instance ${name} is ${states.map((pair) => pair.toReversed().join(" on ")).join(", ") || "on no node"}`;
-      const next: Problem["next"] = ["kubectl", "logs", "-l", `${labels.app}=keepalived`, "--prefix", "--tail=20"];
+  const next: Problem["next"] = ["kubectl", "logs", "-l", `${labels.app}=keepalived`, "--prefix", "--tail=20"];
+  return Object.entries(instances).flatMap(([name, { addresses, routerId }]) => {
+    const stateOf = (gateway: Gateway | Silence): string =>
+      typeof gateway === "string" ? gateway : (gateway.states.get(name) ?? "not running");
+    const states = [...gateways.values()].map(stateOf);
+    const listed = [...gateways].map(([node, gateway]) => `${stateOf(gateway)} on ${node}`);
+    const seen = `instance ${name} is ${listed.join(", ") || "on no node"}`;
+
+    return addresses.map(canonical).flatMap((address): Problem[] => {
+      const holds = (gateway: Gateway | Silence): boolean =>
+        typeof gateway !== "string" && gateway.addresses.includes(address);
+      const holders = [...gateways].filter(([, gateway]) => holds(gateway)).map(([node]) => node);
       if (holders.length > 1) {
         const evidence = `${seen}; they do not hear each other, so see that IP protocol 112 passes between them`;
         return [{ cause: "address-doubled", summary: `${address} is on ${holders.join(" and ")}`, evidence, next }];
       }
-      const standsBy = states.some(([, state]) => state === "BACKUP");
-      const evidence = standsBy ? `${seen}; a standby hears some other router advertise the id ${routerId}` : seen;
+      // A node that cannot be asked may well be the holder, and is a problem of its own.
+      if (holders.length === 1 || states.includes("unknown")) return [];
+      const evidence = states.includes("BACKUP")
+        ? `${seen}; a standby hears some other router advertise the id ${routerId}`
+        : seen;
       return [{ cause: "address-unheld", summary: `no node of the stack holds ${address}`, evidence, next }];
-    }),
-  );
+    });
+  });
 }

@@ -38,12 +38,9 @@ export async function examine(client: Client, settings: Settings): Promise<Diagn
   const ours = all.filter(({ row }) => Object.keys(row.daemons).length > 0).sort((a, b) => byPool(a.row, b.row));
   if (ours.length === 0) return { nodes: [], problems: [nothingRuns] };
 
-  const problems = ours.flatMap((one) => one.problems);
-  const gateways = new Map(ours.filter(({ row }) => row.daemons.keepalived).map((one) => [one.row.name, one.gateway]));
-  // A gateway that could not be asked may well be the holder.
-  const isBlind = problems.some(({ cause, daemon }) => cause === "not-checked" && daemon === "keepalived");
-  const addresses = isBlind ? [] : addressProblems(settings.keepalived?.instances ?? {}, gateways);
-  return { nodes: ours.map(({ row }) => row), problems: [...addresses, ...problems] };
+  const gateways = ours.filter(({ row }) => row.daemons.keepalived).map((one) => [one.row.name, one.gateway] as const);
+  const addresses = addressProblems(settings.keepalived?.instances ?? {}, new Map(gateways));
+  return { nodes: ours.map(({ row }) => row), problems: [...addresses, ...ours.flatMap(({ problems }) => problems)] };
 }
 
 function byPool(a: Row, b: Row): number {

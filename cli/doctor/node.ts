@@ -8,7 +8,7 @@ import { certificatesOf, guestsOf } from "../../components/cluster/signals";
 import type { App } from "../../components/shared/manifest";
 import { defaultPool } from "../../components/shared/pools";
 import { daemonsFor, whyAbsent } from "./absences";
-import { addressesOf, type Gateway, gatewayOf } from "./addresses";
+import { addressesOf, type Gateway, gatewayOf, type Silence } from "./addresses";
 import { certificateProblems, guestProblems, timeOf } from "./hypervisor";
 import { isRunning, whyUnready } from "./pods";
 import type { Cause, Problem } from "./problem";
@@ -26,7 +26,7 @@ export interface Row {
 export interface Examination {
   row: Row;
   problems: Problem[];
-  gateway?: Gateway;
+  gateway: Gateway | Silence;
 }
 
 /** What was read once for the whole fleet. */
@@ -45,7 +45,9 @@ export async function examineNode(context: Context, node: V1Node, members: Membe
   const apps = new Set([...daemonsFor(context.plan, node), ...members.map(({ app }) => app)]);
   const pool = node.metadata?.labels?.[context.plan.settings.nodes.poolLabel] ?? defaultPool;
   const row: Row = { name, pool: apps.has("libvirt") ? pool : undefined, daemons: {}, addresses: [] };
-  const examination: Examination = { row, problems: isReady(node) ? [] : [silenceOf(node)] };
+  const examination: Examination = isReady(node)
+    ? { row, problems: [], gateway: "not running" }
+    : { row, problems: [silenceOf(node)], gateway: "unknown" };
 
   for (const app of apps) {
     // While a node changes pool, it has two pods of a daemon.
@@ -89,6 +91,8 @@ async function lookInside({ client, plan }: Context, member: Member, examination
   const { row } = examination;
   const { app, pod, node } = member;
   if (isRunning(pod, "keepalived")) {
+    // It stays so if the question fails.
+    examination.gateway = "unknown";
     examination.gateway = await gatewayOf(client, member);
     row.addresses = addressesOf(plan.settings.keepalived?.instances ?? {}, examination.gateway);
   }

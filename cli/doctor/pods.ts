@@ -46,6 +46,12 @@ export async function whyUnready(client: Client, member: Member, warning?: strin
   }
   const spoken = stuck && (await whatItSays(client, member, stuck));
   if (spoken) return spoken;
+  if (reason === "CrashLoopBackOff") {
+    // The scripts end with status 0 when they are told to.
+    const evidence =
+      `it ends without an error, as when the kubelet stops it for a failed probe\n${warning ?? ""}`.trim();
+    return { cause: "crash-loop", summary: `${app} is restarted again and again`, evidence, next: describe };
+  }
   const unmet = pod.status?.conditions?.find(({ type }) => type === "PodScheduled")?.message;
   const evidence = message ?? unmet ?? warning ?? "Kubernetes gives no reason yet";
   return { cause: "pending", summary: `${app} has not started`, evidence, next: describe };

@@ -136,6 +136,6 @@ describe("computectl doctor", () => {
 
     const { next } = await diagnoses("old-qemu", node1, /^1 of 1 guests: patient runs one built at 20/);
 
-    assert.equal(next, "computectl roll --stack lab --drain --node node1");
+    assert.equal(next, "computectl roll --drain --node node1 --stack lab");
   });
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
 import { examine } from "../../cli/doctor/examine";
+import { whyUnready } from "../../cli/doctor/pods";
 import { asText } from "../../cli/doctor/text";
 import { commandLine } from "../../components/shared/shell";
 import { FakeCluster } from "../support/fake-cluster";
@@ -99,6 +100,23 @@ describe("the doctor", () => {
     const cluster = fleetOf(3);
     cluster.machines.get("node3").dead = true;
     assert.deepEqual(await causesIn(cluster), ["node-not-ready node3 -"]);
+  });
+
+  it("does not call an address unheld when a silent node may hold it", async () => {
+    const cluster = fleetOf(2);
+    cluster.machines.get("node1").dead = true;
+    assert.deepEqual(await causesIn(cluster), ["node-not-ready node1 -"]);
+  });
+
+  it("calls it a crash loop when the kubelet keeps stopping a container, which then ends with status 0", async () => {
+    const stopped = {
+      name: "libvirt",
+      state: { waiting: { reason: "CrashLoopBackOff" } },
+      lastState: { terminated: { exitCode: 0 } },
+    };
+    const member = { app: "libvirt", pod: { status: { containerStatuses: [stopped] } } };
+    const { cause, evidence } = await whyUnready(undefined, member, "Liveness probe failed");
+    assert.deepEqual([cause, evidence.split("\n")[1]], ["crash-loop", "Liveness probe failed"]);
   });
 
   it("does not call an address unheld when it may not look", async () => {
