@@ -69,7 +69,9 @@ def main() -> None:
     hold_lock("certificates")
     retry: float = SHORTEST_PAUSE
     while True:
-        wait_for(obtain_missing, every=SHORTEST_PAUSE)
+        # Only then, because a wait that ends clears the status, which may say why a renewal fails.
+        if not all(identity.is_valid() for identity in RELOADS):
+            wait_for(obtain_missing, every=SHORTEST_PAUSE)
         problems = []
         for identity in RELOADS:
             try:

@@ -10,6 +10,7 @@ import certificate_agent
 import cgroups
 import guests
 import node_check
+import pod
 import predecessor
 import report
 from harness import ScriptTest
@@ -223,6 +224,20 @@ class Agent(ScriptTest):
         self.assertEqual((os.path.basename(script), command), ("pause.sh", sys.orig_argv))
         self.assertTrue(0 < float(seconds) <= 100)
 
+    def test_keeps_saying_why_a_renewal_fails_while_it_tries_again(self):
+        self.record(time.time() - 900, time.time() + 100)
+        self.addCleanup(os.umask, os.umask(0o027))
+        seen = []
+
+        def refuse(*_):
+            seen.append(pod.STATUS.read_text())
+            raise NotReady("refused")
+
+        certificate_agent.signing.issue.side_effect = refuse
+        with mock.patch("time.sleep", side_effect=[None, SystemExit]):
+            self.assertRaises(SystemExit, certificate_agent.main)
+        self.assertIn("refused", seen[1])
+
     def test_publishes_to_all_the_dates_of_the_certificate_that_is_loaded(self):
         self.addCleanup(os.umask, os.umask(0o027))
         published = self.root / "openstack-compute.api.validity"
@@ -266,7 +281,8 @@ class Report(ScriptTest):
         qemu = self.write("qemu", "version 9")
         for pid, program in ((1, "version 9"), (2, "version 8"), (3, None)):
             devices = f"<devices><emulator>{qemu}</emulator></devices>"
-            self.write(f"run/{pid}.xml", f"<domstatus pid='{pid}'><domain><name>g{pid}</name>{devices}</domain></domstatus>")
+            domain = f"<domain><name>g{pid}</name>{devices}</domain>"
+            self.write(f"run/{pid}.xml", f"<domstatus pid='{pid}'>{domain}</domstatus>")
             if program:
                 os.utime(self.write(f"proc/{pid}/exe", program), (pid, pid))
 
