@@ -1,5 +1,6 @@
 // The report as a pull request's comment. Whatever a user wrote is shown as code, where Markdown means nothing.
 import { few } from "../../components/checks/finding";
+import { groups } from "../../components/shared/groups";
 import type { AddressChange } from "./addresses";
 import type { DaemonImpact, Report } from "./report";
 
@@ -14,14 +15,15 @@ const effects: Record<AddressChange["effect"], string> = {
 /** GitHub takes 65,536 characters. The sections' shares add up to less, so the first ones cannot crowd out the rest. */
 export function asMarkdown(report: Report): string {
   const { stack, passed, hardStops, violations, errors, daemons, addresses, others, warnings } = report;
-  if (passed && [hardStops, violations, daemons, others].every((list) => list.length === 0)) {
-    const note = warnings.length > 0 ? ` The preview has ${count(warnings.length, "warning")}; see \`--json\`.` : "";
+  if (passed && [hardStops, daemons, others].every((list) => list.length === 0)) {
+    // What a preview that passes has to say about policies is advice.
+    const remarks = warnings.length + violations.length;
+    const note = remarks > 0 ? ` The preview has ${count(remarks, "warning")}; see \`--json\`.` : "";
     const gap = warnings.some((warning) => warning.includes("were rotated"))
       ? " A rotated credential would go unseen."
       : "";
     return `No changes to stack ${code(stack)}.${gap}${note}`;
   }
-  const mandatoryFirst = violations.toSorted((a, b) => b.level.localeCompare(a.level));
   return [
     `## Stack ${code(stack)}: ${headline(report)}`,
     ...section(
@@ -29,11 +31,7 @@ export function asMarkdown(report: Report): string {
       7000,
       hardStops.map((message) => block(message)),
     ),
-    ...section(
-      "Policy violations",
-      7000,
-      mandatoryFirst.map(({ level, policy, message }) => block(`${level} [${policy}] ${message}`)),
-    ),
+    ...section("Policy violations", 7000, violationBlocks(violations)),
     ...section(
       "Errors",
       5000,
@@ -81,6 +79,18 @@ function headline({ passed, daemons }: Report): string {
     return nodes.length > 0 ? `${count(nodes.length, "pod")} to ${fate} on ${count(new Set(nodes).size, "node")}` : [];
   });
   return fates.join(", ") || "no pod restarts";
+}
+
+/** Advice that stands on every pull request must not push the pods out of sight. */
+function violationBlocks(violations: Report["violations"]): string[] {
+  const mandatory = violations.filter(({ level }) => level !== "advisory").map((one) => [one] as const);
+  const advice = groups(
+    violations.filter(({ level }) => level === "advisory"),
+    ({ policy }) => policy,
+  );
+  return [...mandatory, ...advice].map(([{ level, policy, message }, ...rest]) =>
+    block(`${level} [${policy}] ${message}${rest.length > 0 ? `\nAnd ${rest.length} more like it.` : ""}`),
+  );
 }
 
 function table(daemons: DaemonImpact[]): string[] {

@@ -170,6 +170,13 @@ describe("computectl impact", () => {
     );
   });
 
+  it("gives advice once for each policy, and only a count of it when nothing changes", () => {
+    const violations = ["a", "b", "c"].map((message) => ({ policy: "p", level: "advisory", message }));
+    const [changed, same] = [workers, {}].map((to) => asMarkdown(reportOn({ ...previewOf({}, to), violations }, "")));
+    assert.match(changed, /```text\nadvisory \[p\] a\nAnd 2 more like it.\n```\n\n\n### Pods/);
+    assert.match(same, /^No changes to stack `prod`. The preview has \d warnings; see `--json`.$/);
+  });
+
   describe("at fifty pools and 5,000 nodes", () => {
     const names = Array.from({ length: 50 }, (_, index) => `pool-${index}`.padEnd(40, "x"));
     const from = { pools: Object.fromEntries(names.map((name) => [name, {}])) };
