@@ -22,6 +22,12 @@ export function fleetSettings(cloud: Cloud, notes: Notes): Draft {
   for (const variant of others) {
     const plain = poolName(variant, base);
     const name = pools.has(plain) ? `${plain}-${pools.size}` : plain;
+    if (variant.nova.main.image !== base.nova.main.image && releaseOf(variant.nova, notes) !== release) {
+      notes.problem(
+        `release in pool ${name}`,
+        "Its nova is of another release, but a stack has one; finish the upgrade first",
+      );
+    }
     const pool = poolOf(name, difference(fleet, hypervisorSettings(cloud, variant, release, notes)), notes);
     if (Object.keys(pool).length === 0) continue;
     pools.set(name, pool);

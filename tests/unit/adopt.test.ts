@@ -342,6 +342,16 @@ describe("computectl adopt", () => {
       assert.equal(settings.pools["kvm2-example-com"].nova.disks.type, "local");
     });
 
+    it("names a pool whose nova is of another release", async () => {
+      const objects = [...cluster(), node("kvm2", { gpu: "a100" })];
+      const name = "nova-compute-gpu-7e492305";
+      override(objects, name, "gpu", "a100", novaConf);
+      const { spec } = objects.find(({ kind, metadata }) => kind === "DaemonSet" && metadata.name === name);
+      for (const container of spec.template.spec.containers) container.image = "r.test:5000/nova:2025.1-noble";
+
+      assert.deepEqual((await adopt(objects)).subjects, ["release in pool gpu"]);
+    });
+
     it("lists one that no node has", async () => {
       const objects = cluster();
       override(objects, "nova-compute-gpu-7e492305", "gpu", "a100", novaConf);
