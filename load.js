@@ -26,15 +26,21 @@ function digest(content) {
   return createHash("sha256").update(content).digest("base64");
 }
 
+/** @type {(file: string) => string | null} */
+function digestOf(file) {
+  return existsSync(file) ? digest(readFileSync(file)) : null;
+}
+
 /**
- * A bundle's first line is a comment with the digest of every file that it was made from.
+ * A bundle's first line is a comment with the digest of every file that it was made from, and null for each
+ * absent one that an import would have preferred.
  * @type {(bundle: string) => boolean}
  */
 function isCurrent(bundle) {
   try {
     const text = readFileSync(bundle);
     const sources = JSON.parse(text.toString("utf8", "//".length, text.indexOf("\n")));
-    return Object.entries(sources).every(([file, made]) => digest(readFileSync(join(__dirname, file))) === made);
+    return Object.entries(sources).every(([file, made]) => digestOf(join(__dirname, file)) === made);
   } catch {
     return false;
   }
@@ -47,4 +53,4 @@ function build(entry) {
   if (status !== 0) throw new Error(`Cannot build ${entry}. ${stderr}`);
 }
 
-module.exports = { load, bundleOf, digest };
+module.exports = { load, bundleOf, digest, digestOf };

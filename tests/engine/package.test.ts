@@ -70,8 +70,14 @@ describe("outside the checkout", () => {
       stack = await consumer("whole-stack", "--ignore-scripts", join(home, tarball));
     });
 
-    it("holds no sources, tests or tools, and no SDK of its own", async () => {
-      const unwanted = /^(tests|tools|bench|node_modules\/@pulumi)\b|(?<!\.d)\.ts$/;
+    it("leaves Pulumi's SDKs to the project", async () => {
+      const manifest = JSON.parse(await readFile(join(stack.directory, installed, "package.json"), "utf8"));
+      const sdksIn = (names: object) => Object.keys(names).filter((name) => name.startsWith("@pulumi/"));
+      assert.deepEqual([sdksIn(manifest.dependencies), sdksIn(manifest.peerDependencies).length], [[], 4]);
+    });
+
+    it("holds no sources, tests or tools", async () => {
+      const unwanted = /^(tests|tools|bench|dist\/index)\b|(?<!\.d)\.ts$/;
       assert.deepEqual(
         (await filesOf(stack)).filter((file) => unwanted.test(file)),
         [],

@@ -52,6 +52,13 @@ describe("an entry point's bundle", () => {
     assert.equal(await start(), "new");
   });
 
+  it("follows a new file that takes an import from a folder", async () => {
+    await write({ "main.ts": 'import "./feature";', "feature/index.ts": 'console.log("folder");' });
+    assert.equal(await start(), "folder");
+    await write({ "feature.ts": 'console.log("file");' });
+    assert.equal(await start(), "file");
+  });
+
   it("never stands in for a source that is broken or gone", async () => {
     await start();
     await write({ "feature/word.ts": "export const word =" });

@@ -3,7 +3,7 @@ import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { isBuiltin } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
-import { bundleOf, digest } from "../../load";
+import { bundleOf, digest, digestOf } from "../../load";
 
 const root = resolve(__dirname, "../..");
 
@@ -16,10 +16,11 @@ export interface Contents {
 
 /** Writes the bundle of a source file or a library, for load.js to run. */
 export async function bundle(entry: string): Promise<Contents> {
-  const digests = new Map<string, string>();
+  const digests = new Map<string, string | null>();
   const deferred = new Set<string>();
   const read = async (file: string): Promise<Buffer> => {
     const content = await readFile(file);
+    for (const rival of rivalsOf(file)) digests.set(relative(root, rival), digestOf(rival));
     digests.set(relative(root, file), digest(content));
     return content;
   };
@@ -52,6 +53,12 @@ export async function bundle(entry: string): Promise<Contents> {
   const header = JSON.stringify(Object.fromEntries([...digests].sort()));
   await replace(bundleOf(entry), `//${header}\n${outputFiles[0]?.text ?? ""}`);
   return { libraries, deferred: [...deferred] };
+}
+
+/** The files that would answer the same import, once someone adds them. */
+function rivalsOf(file: string): string[] {
+  const stem = /^(.*?)(\/index)?\.[jt]s$/.exec(relative(root, file))?.[1];
+  return stem ? [".ts", ".js"].map((extension) => join(root, stem + extension)) : [];
 }
 
 /** Takes each source through `read`, and lets `__dirname` stay its own folder, where its scripts and data are. */

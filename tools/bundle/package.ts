@@ -1,4 +1,4 @@
-// npm's `prepare`: fills dist/ with all that the package ships there.
+// npm's `prepare`: fills dist/ with all that the package ships there, and that a read-only checkout needs.
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { runMain } from "../run-main";
@@ -10,7 +10,7 @@ const dist = join(checkout, "dist");
 
 async function bundleAll(): Promise<string[]> {
   // A Set's loop also visits what is added on the way.
-  const entries = new Set(["./components/index.ts", "./policies/index.ts", "./cli/main.ts"]);
+  const entries = new Set(["./index.ts", "./components/index.ts", "./policies/index.ts", "./cli/main.ts"]);
   const copied: string[] = [];
   for (const entry of entries) {
     const { libraries, deferred } = await bundle(entry);
@@ -42,6 +42,8 @@ async function writeTypes(): Promise<void> {
 }
 
 runMain(async () => {
+  // `npx computectl` in a checkout runs this too, and load.js has that covered.
+  if (process.env.npm_command === "exec") return;
   await rm(dist, { recursive: true, force: true });
   await Promise.all([writeBundles(), writeTypes()]);
 });
