@@ -47,7 +47,7 @@ export const ceph = mapOf(entryName, entry).superRefine((entries, context) => {
   }
 });
 
-const args = section({ namespace: site.namespace, ceph });
+export const args = section({ namespace: site.namespace, ceph });
 
 export type CephSecretsArgs = z.input<typeof args>;
 export type CephSecretsSettings = z.output<typeof args>;

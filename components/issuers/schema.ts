@@ -45,7 +45,7 @@ export function signersOf(settings: Partial<Signers> & Pick<Signers, "certificat
   };
 }
 
-const args = section({ namespace: site.namespace, issuers: issuers.prefault({}) });
+export const args = section({ namespace: site.namespace, issuers: issuers.prefault({}) });
 
 export type IssuersArgs = z.input<typeof args>;
 export type IssuersSettings = z.output<typeof args>;

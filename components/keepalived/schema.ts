@@ -121,7 +121,7 @@ export const keepalived = section({
   ...daemonFields(["keepalived", "gate"], { cpu: "50m", memory: "32Mi" }),
 });
 
-const args = section({ namespace: site.namespace, images: site.images, network: site.network, keepalived });
+export const args = section({ namespace: site.namespace, images: site.images, network: site.network, keepalived });
 
 export type KeepalivedArgs = z.input<typeof args>;
 export type KeepalivedSettings = z.output<typeof args>;

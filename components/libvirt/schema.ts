@@ -25,7 +25,7 @@ export function libvirtSection(release: Release) {
   }).prefault({});
 }
 
-function argsSchema(release: Release) {
+export function argsSchema(release: Release) {
   const libvirt = libvirtSection(release);
   return section({ ...site, libvirt, pools: poolsOf({ libvirt }), issuers: signers, ceph: cephClients }).superRefine(
     (settings, context) => {

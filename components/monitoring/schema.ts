@@ -47,7 +47,7 @@ const vips = section({
 /** The DaemonSets whose pods should not stay outdated, and how long their rollout may rightly stand still. */
 const rollout = section({ daemonSets: listOf(objectName, 1000).min(1), patienceSeconds: integer(1, 1_000_000) });
 
-const args = section({
+export const args = section({
   namespace: site.namespace,
   images: site.images,
   nodes: site.nodes,

@@ -51,7 +51,7 @@ export function novaProblems({ images, release, ceph, nova, pools }: Fleet): Pro
   ];
 }
 
-function argsSchema(release: Release) {
+export function argsSchema(release: Release) {
   const nova = novaSection(release);
   return section({
     ...site,

@@ -3,6 +3,13 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import ts from "typescript";
 import { z } from "zod";
+import { args as cephSecrets } from "../../components/ceph-secrets/schema";
+import { args as issuers } from "../../components/issuers/schema";
+import { args as keepalived } from "../../components/keepalived/schema";
+import { argsSchema as libvirt } from "../../components/libvirt/schema";
+import { args as monitoring } from "../../components/monitoring/schema";
+import { argsSchema as novaCompute } from "../../components/nova-compute/schema";
+import { releaseOf } from "../../components/shared/site";
 import { grantsFile } from "../../policies/grants/schema";
 import { policies } from "../../policies/rules";
 import { checkout } from "../scratch-project";
@@ -11,10 +18,12 @@ import { type Schema, settingsSchema } from "./json-schema";
 export const surfaceFile = join(checkout, "tests/released/surface.txt");
 
 export function surface(): string[] {
+  const settings = keysOf(settingsSchema("inline"));
   const lines = [
     ...exportsOf("export", "components/index.ts"),
     ...exportsOf("output", "index.ts"),
-    ...keysOf(settingsSchema("inline")).map((key) => `setting ${key}`),
+    ...settings.map((key) => `setting ${key}`),
+    ...componentArguments(settings),
     ...keysOf(z.toJSONSchema(grantsFile, { io: "output" })).map((key) => `grants ${key}`),
     ...policies.map(({ name }) => `policy ${name}`),
     ...commands(),
@@ -50,6 +59,23 @@ function isPublicField(member: ts.Symbol): boolean {
   const { valueDeclaration } = member;
   const isInternal = member.getJsDocTags().some(({ name }) => name === "internal");
   return valueDeclaration !== undefined && ts.isPropertyDeclaration(valueDeclaration) && !isInternal;
+}
+
+/** Each component's arguments, and whatever is below them that is no setting. */
+function componentArguments(settings: string[]): string[] {
+  const schemas = {
+    CephSecrets: cephSecrets,
+    Issuers: issuers,
+    Keepalived: keepalived,
+    Libvirt: libvirt(releaseOf({})),
+    Monitoring: monitoring.omit({ rollout: true }),
+    NovaCompute: novaCompute(releaseOf({})),
+  };
+  return Object.entries(schemas).flatMap(([component, schema]) =>
+    keysOf(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }))
+      .filter((key) => /^\w+$/.test(key) || !settings.includes(key))
+      .map((key) => `argument ${component} ${key}`),
+  );
 }
 
 /** Each key's path, and each of its choices. */
