@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./docs/stack.schema.json
-# Every component, beside an Atmosphere cloud. docs/configuration.md has all keys, and examples/ has fuller stacks.
+# Every component, beside an Atmosphere cloud. docs/settings.md has all keys, and examples/ has fuller stacks.
 config:
   openstack-compute:cluster:
     context: dev # in your kubeconfig

@@ -109,7 +109,8 @@ export class NovaConf {
     if (needed && !needed.test(values.at(-1) ?? "")) return { problem: reasons.fixed };
     if (entry?.secret ?? holdsCredential(option)) {
       return {
-        problem: "It is a credential; set it with `pulumi config set --secret --path nova.secretConf.SECTION.OPTION`",
+        problem:
+          "It is a credential; set it with `pulumi config set --secret --path openstack-compute:nova.secretConf.SECTION.OPTION`",
       };
     }
     if (ofThePod.test(name)) return { harmless: reasons.own };

@@ -1,3 +1,4 @@
+import { product } from "../shared/manifest";
 import { formatPath } from "../shared/problems";
 import { commandLine } from "../shared/shell";
 import { type Facts, valueOf } from "./facts";
@@ -120,7 +121,8 @@ export function hardStops(applied: Facts, wanted: Facts, allowChangeFrom: Facts)
   return names.sort().flatMap((name): Finding | [] => {
     const rule = rules.find(({ facts }) => facts.test(name));
     const [old, current, allowed] = [valueOf(applied, name), valueOf(wanted, name), allowChangeFrom[name]];
-    const path = formatPath(["allowChangeFrom", name]);
+    // With its prefix, because the Pulumi project may have another name.
+    const path = `${product}:${formatPath(["allowChangeFrom", name])}`;
     if (!rule) return [];
     if (allowed !== undefined && allowed === current) {
       const fault = `allowChangeFrom names the present value of ${name}, and would let a later change through unseen.`;

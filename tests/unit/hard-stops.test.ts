@@ -115,7 +115,7 @@ describe("a hard stop", () => {
     const same = facts({});
     assert.match(
       hardStops(same, same, { release: "2025.2" })[0]?.message ?? "",
-      /pulumi config rm --path allowChangeFrom.release$/,
+      /pulumi config rm --path openstack-compute:allowChangeFrom.release$/,
     );
     assert.deepEqual(hardStops(same, same, { release: "2025.1", "pools.gone": "deployed" }), []);
   });
