@@ -15,6 +15,7 @@ import {
   restarts,
   Server,
   up,
+  whileHeld,
 } from "../support/lab";
 import { waitFor } from "../support/wait";
 
@@ -91,31 +92,73 @@ describe("certificates", () => {
     await libvirt.until(node2, "to report both restarts", (pod) => restarts(pod) >= 2);
   });
 
-  it("are renewed under libvirtd and a guest older than its pod, with no restart and no request left", async () => {
-    await up({ issuers: { certificateDuration: "1m" } });
-    const pod = await libvirt.ready(node1);
-    const libvirtd = await node1.pidOf("libvirtd");
+  describe("that are renewed while clients connect", () => {
+    const toLibvirtd = () => connectToLibvirtd(node1, "libvirt-api");
+    const toConsole = () => connectToConsole(guest, "libvirt-vnc");
+    const loaded = (directory: string) => node1.sh(`ls /etc/pki/${directory}/current/{record.json,loaded}`);
 
-    // The first new serial may be the one that the changed lifetime brings. The second is a renewal.
-    const twoRenewals = async (what, connect) => {
-      const serials = new Set();
-      await waitFor(
-        `${what} to serve three serials`,
-        async () => serials.add((await connect()).serial).size === 3,
-        180,
-      );
-      assert.equal((await connect()).accepted, true);
-    };
-    await Promise.all([
-      twoRenewals("libvirtd", () => connectToLibvirtd(node1, "libvirt-api")),
-      twoRenewals("the console", () => connectToConsole(guest, "libvirt-vnc")),
-    ]);
+    async function renewNow() {
+      const pause = await waitFor("the agent to pause", () => node1.sh("pgrep --full '^bash /pod/pause[.]sh'"));
+      await node1.sh(`rm /etc/pki/{qemu,libvirt-vnc}/current/record.json; pkill --parent ${pause} sleep`);
+    }
 
-    assert.equal(await node1.pidOf("libvirtd"), libvirtd);
-    assert.equal(restarts(await libvirt.pod(node1)), restarts(pod));
-    await guest.assertUndisturbed();
-    const requests = async () =>
-      (await list("certificaterequests")).filter(({ metadata }) => !metadata.ownerReferences);
-    await waitFor("the nodes' requests to go", async () => (await requests()).length === 0, 20);
+    // A reload in the middle of a handshake ends libvirtd, or the guest, with a segmentation fault.
+    it("wait for a handshake to end, and crash neither libvirtd nor the guest", async () => {
+      const libvirtd = await node1.pidOf("libvirtd");
+
+      const old = await whileHeld("before", [toLibvirtd, toConsole], async () => {
+        await renewNow();
+        const bothWait = /client on port 16514.*may be in a handshake/;
+        await waitFor("the agent to hold back", async () => bothWait.test(await libvirt.logs(node1)));
+      });
+
+      await waitFor("both reloads", () => Promise.all([loaded("qemu"), loaded("libvirt-vnc")]));
+      for (const [index, now] of [await toLibvirtd(), await toConsole()].entries()) {
+        assert.ok(old[index].accepted && now.accepted);
+        assert.notEqual(now.serial, old[index].serial);
+      }
+      assert.equal(await node1.pidOf("libvirtd"), libvirtd);
+      await guest.assertUndisturbed();
+    });
+
+    it("do not wait for a console that is open", async () => {
+      const [old] = await whileHeld("after", [toConsole], async () => {
+        await renewNow();
+        await waitFor("the reload", () => loaded("libvirt-vnc"));
+      });
+
+      assert.notEqual((await toConsole()).serial, old.serial);
+      await guest.assertUndisturbed();
+    });
+  });
+
+  describe("with a short life", () => {
+    it("are renewed under libvirtd and a guest older than its pod, with no restart and no request left", async () => {
+      await up({ issuers: { certificateDuration: "1m" } });
+      const pod = await libvirt.ready(node1);
+      const libvirtd = await node1.pidOf("libvirtd");
+
+      // The first new serial may be the one that the changed lifetime brings. The second is a renewal.
+      const twoRenewals = async (what, connect) => {
+        const serials = new Set();
+        await waitFor(
+          `${what} to serve three serials`,
+          async () => serials.add((await connect()).serial).size === 3,
+          180,
+        );
+        assert.equal((await connect()).accepted, true);
+      };
+      await Promise.all([
+        twoRenewals("libvirtd", () => connectToLibvirtd(node1, "libvirt-api")),
+        twoRenewals("the console", () => connectToConsole(guest, "libvirt-vnc")),
+      ]);
+
+      assert.equal(await node1.pidOf("libvirtd"), libvirtd);
+      assert.equal(restarts(await libvirt.pod(node1)), restarts(pod));
+      await guest.assertUndisturbed();
+      const requests = async () =>
+        (await list("certificaterequests")).filter(({ metadata }) => !metadata.ownerReferences);
+      await waitFor("the nodes' requests to go", async () => (await requests()).length === 0, 20);
+    });
   });
 });

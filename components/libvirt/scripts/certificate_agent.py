@@ -10,20 +10,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-import guests
 import signing
 from identity import API, VNC, Identity
-from pod import SNAPSHOT, NotReady, hold_lock, run, set_status, start, wait_for
+from pod import SNAPSHOT, NotReady, hold_lock, set_status, start, wait_for
+from reloads import reload_consoles, reload_libvirtd
 
 SHORTEST_PAUSE, LONGEST_PAUSE = 2, 300
 PUBLIC = Path("/run/libvirt")
-
-
-def reload_libvirtd() -> None:
-    run("virt-admin", "--connect", "libvirtd:///system", "server-update-tls", "libvirtd")
-
-
-RELOADS: dict[Identity, Callable[[], None]] = {API: reload_libvirtd, VNC: guests.reload_console_certificates}
+RELOADS: dict[Identity, Callable[[], None]] = {API: reload_libvirtd, VNC: reload_consoles}
 
 
 def renewal_time(identity: Identity) -> float:

@@ -5,6 +5,7 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pod import NotReady, log, run
 
@@ -16,25 +17,14 @@ def running() -> list[str]:
     return run("virsh", "--connect", "qemu:///system", "list", "--uuid").split()
 
 
-def monitor(guest: str, command: str, arguments: dict[str, object], seconds: float = 10) -> str:
-    """Sends QEMU a command, and returns its complaint or ""."""
-    request = json.dumps({"execute": command, "arguments": arguments})
-    reply = run("virsh", "--connect", "qemu:///system", "qemu-monitor-command", guest, request, seconds=seconds)
-    return str(json.loads(reply).get("error", {}).get("desc", ""))
-
-
-def reload_console_certificates() -> None:
-    failures = []
-    for guest in running():
-        try:
-            complaint = monitor(guest, "display-reload", {"type": "vnc", "tls-certs": True})
-        except NotReady as reason:
-            complaint = str(reason)
-        has_no_tls_console = "find vnc display" in complaint or "tls is not enabled" in complaint
-        if complaint and not has_no_tls_console:
-            failures.append(f"guest {guest} did not load the new console certificate: {complaint}")
-    if failures:
-        raise NotReady("; ".join(failures))
+def monitor(guest: str, command: str, arguments: dict[str, object] | None = None, seconds: float = 10) -> Any:
+    """Sends QEMU a command, and returns its answer or raises its complaint."""
+    request = json.dumps({"execute": command, "arguments": arguments or {}})
+    virsh = ("virsh", "--connect", "qemu:///system", "qemu-monitor-command", guest, request)
+    reply = json.loads(run(*virsh, seconds=seconds))
+    if "error" in reply:
+        raise NotReady(reply["error"]["desc"])
+    return reply["return"]
 
 
 def load_ceph_driver() -> None:
@@ -55,8 +45,10 @@ def load_ceph_driver() -> None:
         for guest in running():
             if time.monotonic() > deadline:
                 raise NotReady("they took too long to answer")
-            with suppress(NotReady):  # busy or gone; the next pod tries again
-                if "Unknown driver" in monitor(guest, "blockdev-add", nothing, seconds=3):
+            try:
+                monitor(guest, "blockdev-add", nothing, seconds=3)
+            except NotReady as complaint:  # if it is busy or gone, the next pod tries again
+                if "Unknown driver" in str(complaint):
                     log(f"Guest {guest} cannot attach a Ceph volume until it is migrated or hard-rebooted")
     except NotReady as reason:
         log(f"Not every guest has loaded its Ceph driver: {reason}")

@@ -15,5 +15,5 @@ export { nova, placement } from "./openstack-api";
 export { Server } from "./server";
 export { exporter, isReady, keepalived, libvirt, neutronAgent, novaCompute, restarts, Workload } from "./workloads";
 export { capture } from "./capture";
-export { connectToConsole, connectToLibvirtd, issueClientCertificates } from "./tls";
+export { connectToConsole, connectToLibvirtd, issueClientCertificates, whileHeld } from "./tls";
 export { gatherVips, holders, sickNote, soleHolder, vips } from "./vips";

@@ -1,4 +1,5 @@
 // A TLS client of the hypervisors, as another hypervisor or the console proxy is.
+import { waitFor } from "../wait";
 import type { Guest } from "./guest";
 import { services } from "./host";
 import { apply, kubectl, readSecret } from "./kubectl";
@@ -29,6 +30,22 @@ export async function issueClientCertificates(): Promise<void> {
 async function connect(target: string[], trusted: Issuer, identity?: Issuer): Promise<Handshake> {
   const files = [`/pki/${trusted}-ca.pem`, ...(identity ? [`/pki/${identity}-client.pem`] : [])];
   return JSON.parse(await services.run(["python3", "/opt/tls_client.py", ...target, ...files])) as Handshake;
+}
+
+/** Runs `work` while the connections stand still before or after their handshake, and then lets them go on. */
+export async function whileHeld(
+  moment: "before" | "after",
+  connections: (() => Promise<Handshake>)[],
+  work: () => Promise<unknown>,
+): Promise<Handshake[]> {
+  const note = `/run/hold-${moment}`;
+  await services.run(["touch", note]);
+  const handshakes = Promise.all(connections.map((open) => open()));
+  const held = async (): Promise<void> => {
+    await waitFor("the clients", async () => Number(await services.sh(`wc -l <${note}`)) === connections.length);
+    await work();
+  };
+  return (await Promise.all([handshakes, held().finally(() => services.run(["rm", note]))]))[0];
 }
 
 /** Fails unless the server's certificate is valid for the node. The client shows one from `identity`, or none. */

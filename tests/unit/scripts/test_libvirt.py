@@ -10,8 +10,8 @@ import certificate_agent
 import cgroups
 import guests
 import node_check
-import pod
 import predecessor
+import reloads
 import report
 from harness import ScriptTest
 from identity import Identity
@@ -230,7 +230,7 @@ class Agent(ScriptTest):
         seen = []
 
         def refuse(*_):
-            seen.append(pod.STATUS.read_text())
+            seen.append((self.root / "status").read_text())
             raise NotReady("refused")
 
         certificate_agent.signing.issue.side_effect = refuse
@@ -273,6 +273,38 @@ class Files(ScriptTest):
                 {version},
             )
         self.assertEqual(len(list(self.root.glob("generation-*"))), 1)
+
+
+class ConsoleReload(ScriptTest):
+    VNC = "<graphics type='vnc' port='5903' listen='2001:db8::1'/>"
+
+    def commands(self, graphics, auth="vencrypt", complaints=None):
+        self.sent = []
+
+        def monitor(_, command, arguments=None):
+            if command in (complaints or {}):
+                raise NotReady(complaints[command])
+            if arguments:
+                self.sent.append(arguments.get("addresses", command))
+            return [{"auth": auth, "clients": []}]
+
+        self.replace(guests, running=lambda: ["one"], monitor=monitor)
+        self.replace(reloads, run=lambda *_: f"<domain><devices>{graphics}</devices></domain>")
+        reloads.reload_consoles()
+        return self.sent
+
+    def test_opens_the_console_again_after_a_failure(self):
+        with self.refuses("guest one did not load .*: no such file"):
+            self.commands(self.VNC, complaints={"display-reload": "no such file"})
+        self.assertEqual(self.sent, [[], [{"type": "inet", "host": "2001:db8::1", "port": "5903"}]])
+
+    def test_leaves_alone_a_guest_without_a_tls_console(self):
+        self.assertEqual(self.commands("<graphics type='spice' port='5900' listen='192.0.2.1'/>"), [])
+        self.assertEqual(self.commands(self.VNC, auth="none"), [])
+
+    def test_reloads_a_qemu_that_cannot_close_its_console(self):
+        too_old = {"display-update": "The command display-update has not been found"}
+        self.assertEqual(self.commands(self.VNC, complaints=too_old), ["display-reload"])
 
 
 class Report(ScriptTest):
