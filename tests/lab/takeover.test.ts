@@ -11,7 +11,6 @@ import {
   cephKeySecret,
   connectToConsole,
   control,
-  ensureDeployed,
   type Guest,
   hypervisor,
   issueClientCertificates,
@@ -135,7 +134,6 @@ describe("taking over from a chart", () => {
     await kubectl(["delete", "secret", "--ignore-not-found", "keepalived-password-1"]);
     await removeChart();
     await kubectl(["label", "nodes", "--all", "openstack-compute/owner-"]);
-    await ensureDeployed();
   });
 
   it("writes the stack file as a user who may only list, and shows no secret", async () => {
