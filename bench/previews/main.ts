@@ -42,8 +42,11 @@ async function commandsIn(directory: string, kubeconfig: string): Promise<Record
     return preview(checkout, "policies", { ...dev, pools: Object.fromEntries(pools) as Config });
   };
 
+  // Pulumi's own ts-node skips the type check of a file that it has met before. A pull request's runner has met none.
+  const starter = await preview(join(__dirname, "starter"));
   return {
-    starter: await preview(join(__dirname, "starter")),
+    starter: { ...starter, env: { ...starter.env, TS_NODE_CACHE: "false" } },
+    "starter, cached": starter,
     floor: await preview(join(__dirname, "floor"), "pack"),
     "dev stack": await preview(checkout, "policies", dev),
     "5 pools": await withPools(5),
@@ -82,6 +85,8 @@ function report(costs: Map<string, Cost[]>): void {
   }));
   console.table(rows);
 
+  const again = medianOf("dev stack", ({ seconds }) => seconds) / medianOf("starter, cached", ({ seconds }) => seconds);
+  console.log(`     dev stack / starter, cached, seconds: ${again.toFixed(2)}`);
   for (const { work, baseline, measure, most } of goals) {
     const ratio = medianOf(work, (cost) => cost[measure]) / medianOf(baseline, (cost) => cost[measure]);
     const passes = ratio <= most;

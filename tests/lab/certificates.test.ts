@@ -102,7 +102,7 @@ describe("certificates", () => {
       await node1.sh(`rm /etc/pki/{qemu,libvirt-vnc}/current/record.json; pkill --parent ${pause} sleep`);
     }
 
-    // A reload in the middle of a handshake ends libvirtd, or the guest, with a segmentation fault.
+    // A reload in the middle of a handshake has libvirtd and QEMU use freed memory.
     it("wait for a handshake to end, and crash neither libvirtd nor the guest", async () => {
       const libvirtd = await node1.pidOf("libvirtd");
 
