@@ -98,8 +98,11 @@ describe("certificates", () => {
     const loaded = (directory: string) => node1.sh(`ls /etc/pki/${directory}/current/{record.json,loaded}`);
 
     async function renewNow() {
-      const pause = await waitFor("the agent to pause", () => node1.sh("pgrep --full '^bash /pod/pause[.]sh'"));
-      await node1.sh(`rm /etc/pki/{qemu,libvirt-vnc}/current/record.json; pkill --parent ${pause} sleep`);
+      const sleep = `pgrep --parent "$(pgrep --oldest --full '^bash /pod/pause[.]sh')" sleep`;
+      const pause = await waitFor("the agent to pause", () => node1.sh(sleep));
+      await node1.sh("rm /etc/pki/{qemu,libvirt-vnc}/current/record.json");
+      // The pause may just have ended by itself.
+      await node1.attempt(["kill", pause]);
     }
 
     // A reload in the middle of a handshake has libvirtd and QEMU use freed memory.

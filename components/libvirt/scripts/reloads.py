@@ -8,7 +8,8 @@ import re
 from xml.etree import ElementTree
 
 import guests
-from pod import NotReady, run
+from identity import VNC
+from pod import SNAPSHOT, NotReady, run
 
 
 def _administer(command: str, *arguments: str) -> str:
@@ -20,15 +21,15 @@ def _limit_clients(total: str, unauthenticated: str) -> None:
 
 
 def reload_libvirtd() -> None:
-    limits = dict(re.findall(r"(\w+) *: (\d+)", _administer("server-clients-info")))
+    # From the file and not from libvirtd, where a round that was cut short may have left zeros.
+    conf = dict(re.findall(r"^(\w+) = (\d+)$", (SNAPSHOT / "libvirtd.conf").read_text(), re.MULTILINE))
     try:
-        # New clients queue meanwhile. Should this process be killed, the liveness probe restarts libvirtd.
-        _limit_clients("0", "0")
+        _limit_clients("0", "0")  # new clients queue meanwhile
         if "tls" in _administer("client-list").split():
             raise NotReady("libvirtd has a client on port 16514, such as a migration, and reloads when that has left")
         _administer("server-update-tls")
     finally:
-        _limit_clients(limits["nclients_max"], limits["nclients_unauth_max"])
+        _limit_clients(conf.get("max_clients", "5000"), conf.get("max_anonymous_clients", "20"))
 
 
 def _listen(guest: str, addresses: list[dict[str, str]]) -> None:
@@ -44,7 +45,10 @@ def _reload_console(guest: str) -> None:
     # From libvirt and not from QEMU, where a round that was cut short may have left the console closed.
     domain = ElementTree.fromstring(run("virsh", "--connect", "qemu:///system", "dumpxml", guest))
     console = domain.find("devices/graphics[@type='vnc'][@listen]")
-    if console is None or guests.monitor(guest, "query-vnc-servers")[0]["auth"] != "vencrypt":
+    # A console without a screen shows nothing, and some releases of QEMU may abort when asked about it.
+    if console is None or domain.find("devices/video/model[@type='none']") is not None:
+        return
+    if guests.monitor(guest, "query-vnc-servers")[0]["auth"] != "vencrypt":
         return
     try:
         _listen(guest, [])
@@ -60,8 +64,12 @@ def _reload_console(guest: str) -> None:
 def reload_consoles() -> None:
     failures = []
     for guest in guests.running():
+        # So that one busy console does not close all the others at each try.
+        loaded = VNC.current / f"loaded-{guest}"
         try:
-            _reload_console(guest)
+            if not loaded.exists():
+                _reload_console(guest)
+                loaded.touch()
         except NotReady as reason:
             failures.append(f"guest {guest} did not load the new console certificate: {reason}")
     if failures:

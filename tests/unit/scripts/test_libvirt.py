@@ -275,6 +275,15 @@ class Files(ScriptTest):
         self.assertEqual(len(list(self.root.glob("generation-*"))), 1)
 
 
+class LibvirtdReload(ScriptTest):
+    def test_puts_back_the_configured_limits_when_it_has_to_wait(self):
+        self.write("libvirtd.conf", 'max_clients = 900\nlog_outputs = "3:stderr"\n')
+        self.replace(reloads, SNAPSHOT=self.root, run=mock.Mock(return_value=" 7    tls    2030-01-01 00:00:00+0000"))
+        with self.refuses("has a client on port 16514"):
+            reloads.reload_libvirtd()
+        self.assertEqual(reloads.run.call_args.args[-4:], ("--max-clients", "900", "--max-unauth-clients", "20"))
+
+
 class ConsoleReload(ScriptTest):
     VNC = "<graphics type='vnc' port='5903' listen='2001:db8::1'/>"
 
@@ -289,7 +298,8 @@ class ConsoleReload(ScriptTest):
             return [{"auth": auth, "clients": []}]
 
         self.replace(guests, running=lambda: ["one"], monitor=monitor)
-        self.replace(reloads, run=lambda *_: f"<domain><devices>{graphics}</devices></domain>")
+        domain = f"<domain><devices>{graphics}</devices></domain>"
+        self.replace(reloads, run=lambda *_: domain, VNC=mock.Mock(current=self.root))
         reloads.reload_consoles()
         return self.sent
 
@@ -299,8 +309,13 @@ class ConsoleReload(ScriptTest):
         self.assertEqual(self.sent, [[], [{"type": "inet", "host": "2001:db8::1", "port": "5903"}]])
 
     def test_leaves_alone_a_guest_without_a_tls_console(self):
-        self.assertEqual(self.commands("<graphics type='spice' port='5900' listen='192.0.2.1'/>"), [])
-        self.assertEqual(self.commands(self.VNC, auth="none"), [])
+        spice, blind = self.VNC.replace("vnc", "spice"), f"{self.VNC}<video><model type='none'/></video>"
+        for graphics, auth in ((spice, "vencrypt"), (blind, "vencrypt"), (self.VNC, "none")):
+            self.assertEqual(self.commands(graphics, auth), [])
+            (self.root / "loaded-one").unlink()
+
+    def test_closes_a_console_once_for_each_certificate(self):
+        self.assertEqual([len(self.commands(self.VNC)) for _ in range(2)], [3, 0])
 
     def test_reloads_a_qemu_that_cannot_close_its_console(self):
         too_old = {"display-update": "The command display-update has not been found"}
