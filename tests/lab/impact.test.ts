@@ -57,9 +57,10 @@ describe("computectl impact names exactly the pods that pulumi up then ends", ()
 
     const ended = await endedBy(async () => {
       await up(changes);
-      // Kubernetes removes the pods of a deleted DaemonSet in its own time.
-      const hasExporter = await kubectl(["get", "daemonset", "compute-exporter", "--ignore-not-found"]);
-      for (const node of [node1, node2]) await (hasExporter ? exporter.ready(node) : exporter.gone(node));
+      const isOff = changes.monitoring?.exporter?.enabled === false;
+      // Kubernetes removes a deleted DaemonSet and its pods in its own time.
+      if (isOff) await kubectl(["wait", "--for=delete", "--timeout=2m", "daemonset/compute-exporter"]);
+      for (const node of [node1, node2]) await (isOff ? exporter.gone(node) : exporter.ready(node));
     });
 
     assert.deepEqual({ foretold: foretold.sort(), ended }, { foretold: expected, ended: expected });

@@ -244,10 +244,8 @@ describe("taking over from a chart", () => {
 
     await shell(`${preparation.trim().split("\n")[0]}\n${blocksOf(3)[1]}${blocksOf(2)[1]}`);
 
-    assert.doesNotMatch(
-      await kubectl(["get", "nodes,daemonsets", "--show-labels"]),
-      /openstack-compute\/|compute-libvirt/,
-    );
+    const listing = () => kubectl(["get", "nodes,daemonsets", "--show-labels"]);
+    await waitFor("the stack's traces to go", async () => !/openstack-compute\/|compute-libvirt/.test(await listing()));
     await kubectl(["get", "issuer/libvirt-api", "issuer/libvirt-vnc"]);
     assert.equal(await chart.libvirt.podName(node1), pod);
     await guest.assertRunning();
