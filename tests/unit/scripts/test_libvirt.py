@@ -281,13 +281,15 @@ class LibvirtdReload(ScriptTest):
         self.replace(reloads, SNAPSHOT=self.root, run=mock.Mock(return_value=" 7    tls    2030-01-01 00:00:00+0000"))
         with self.refuses("has a client on port 16514"):
             reloads.reload_libvirtd()
-        self.assertEqual(reloads.run.call_args.args[-4:], ("--max-clients", "900", "--max-unauth-clients", "20"))
+        closing, _, opening = (call.args[-4:] for call in reloads.run.call_args_list)
+        self.assertEqual(closing, ("--max-clients", "0", "--max-unauth-clients", "0"))
+        self.assertEqual(opening, ("--max-clients", "900", "--max-unauth-clients", "20"))
 
 
 class ConsoleReload(ScriptTest):
     VNC = "<graphics type='vnc' port='5903' listen='2001:db8::1'/>"
 
-    def commands(self, graphics, auth="vencrypt", complaints=None):
+    def commands(self, graphics, auth="vencrypt", complaints=None, clients=()):
         self.sent = []
 
         def monitor(_, command, arguments=None):
@@ -295,7 +297,7 @@ class ConsoleReload(ScriptTest):
                 raise NotReady(complaints[command])
             if arguments:
                 self.sent.append(arguments.get("addresses", command))
-            return [{"auth": auth, "clients": []}]
+            return [{"auth": auth, "clients": clients}]
 
         self.replace(guests, running=lambda: ["one"], monitor=monitor)
         domain = f"<domain><devices>{graphics}</devices></domain>"
@@ -307,6 +309,13 @@ class ConsoleReload(ScriptTest):
         with self.refuses("guest one did not load .*: no such file"):
             self.commands(self.VNC, complaints={"display-reload": "no such file"})
         self.assertEqual(self.sent, [[], [{"type": "inet", "host": "2001:db8::1", "port": "5903"}]])
+
+    def test_waits_only_for_a_client_whose_certificate_is_not_checked_yet(self):
+        known = {"host": "192.0.2.1", "x509_dname": "CN=proxy"}
+        with self.refuses("client at 192.0.2.2 may be in a handshake"):
+            self.commands(self.VNC, clients=[known, {"host": "192.0.2.2"}])
+        self.assertNotIn("display-reload", self.sent)
+        self.assertIn("display-reload", self.commands(self.VNC, clients=[known]))
 
     def test_leaves_alone_a_guest_without_a_tls_console(self):
         spice, blind = self.VNC.replace("vnc", "spice"), f"{self.VNC}<video><model type='none'/></video>"
