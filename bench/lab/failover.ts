@@ -10,7 +10,7 @@ import {
   setSecondLink,
   up,
   vips,
-} from "../../tests/support/lab";
+} from "../../tests/lab/drivers";
 import { runs, type Timings } from "./timings";
 
 const addresses = { ours: vips["multicast-4"].address, upstream: "198.51.100.205" };

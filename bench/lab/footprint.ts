@@ -1,7 +1,7 @@
 // What do our own processes take on a hypervisor, and does the certificate agent leave the API alone between renewals?
 import assert from "node:assert/strict";
-import { ensureDeployed, kubectl, node1, up } from "../../tests/support/lab";
-import { defineOperatorKinds, monitored } from "../../tests/support/lab/prometheus";
+import { ensureDeployed, kubectl, node1, up } from "../../tests/lab/drivers";
+import { defineOperatorKinds, monitored } from "../../tests/lab/cloud/prometheus";
 import { waitFor } from "../../tests/support/wait";
 import { runs } from "./timings";
 

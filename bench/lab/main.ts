@@ -1,6 +1,6 @@
 // How soon does a hypervisor's libvirt come back, and a virtual address move, beside upstream's settings? And what do
 // we cost a hypervisor? Run, with the lab up: npx tsx bench/lab/main.ts [restart] [failover] [footprint]
-import { ensureDeployed } from "../../tests/support/lab";
+import { ensureDeployed } from "../../tests/lab/drivers";
 import { runMain } from "../../tools/run-main";
 import { measureFailovers } from "./failover";
 import { measureFootprint } from "./footprint";

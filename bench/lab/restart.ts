@@ -1,6 +1,6 @@
 // Runs copies of the deployed libvirt pod on the spare node: one as it is, and one with the probes of upstream's chart.
 import assert from "node:assert/strict";
-import { apply, kubectl, list, node3, Workload } from "../../tests/support/lab";
+import { apply, kubectl, list, node3, Workload } from "../../tests/lab/drivers";
 import { waitFor } from "../../tests/support/wait";
 import { runs, type Timings } from "./timings";
 

@@ -15,7 +15,7 @@ import { render } from "../../components/render";
 import { writeOslo } from "../../components/shared/formats/oslo";
 import { settingsIn } from "../../components/stack-file";
 import { checkout } from "../../tools/scratch-project";
-import { atmosphereLibvirt, chartObjects, keepalivedConf, secret } from "../support/lab/chart-objects";
+import { atmosphereLibvirt, chartObjects, keepalivedConf, secret } from "../lab/chart/objects";
 
 const uuid = "457eb676-33da-42ec-9a8c-9293d545c337";
 /** Every secret in these tests has the word HUSH in it. */

@@ -1,0 +1,144 @@
+// Puts an Atmosphere-like compute plane on node1 and node2 in place of the lab's stack, and takes it away again.
+import { generateKeyPairSync } from "node:crypto";
+import { writeOslo } from "../../../components/shared/formats/oslo";
+import { cephKeySecret } from "../cloud/ceph";
+import { atmosphereLibvirt, certificateOf, chartObjects, keepalivedConf, secret } from "./objects";
+import { destroy } from "../drivers/deployment";
+import { images } from "../build/image-store";
+import { apply, kubectl, readSecret } from "../cloud/kubectl";
+import { node1, node2, nodes } from "../machine/node";
+import { novaPassword } from "../cloud/openstack";
+import { keystone } from "../cloud/openstack-api";
+import { Workload } from "../drivers/workloads";
+
+export const chartNodes = [node1, node2];
+
+export const chart = {
+  cephUuid: "457eb676-33da-42ec-9a8c-9293d545c337",
+  vip: "198.51.100.210",
+  vrrpPassword: "Vrrp4Lab-and-the-rest-is-unused",
+  libvirt: new Workload("the chart's libvirt", "application=libvirt"),
+  nova: new Workload("the chart's nova-compute", "application=nova,component=compute"),
+  keepalived: new Workload("the chart's keepalived", "application=keepalived"),
+};
+
+const mark = { "lab.test/chart": "true" };
+const purposes = ["api", "vnc"];
+
+async function novaConf(): Promise<string> {
+  const user = {
+    auth_type: "password",
+    auth_url: keystone.url,
+    username: "nova",
+    password: novaPassword,
+    project_name: "service",
+    user_domain_name: "Default",
+    project_domain_name: "Default",
+  };
+  return writeOslo({
+    DEFAULT: {
+      compute_driver: "libvirt.LibvirtDriver",
+      cpu_allocation_ratio: 4.5,
+      shutdown_timeout: 1,
+      state_path: "/var/lib/nova",
+      transport_url: await readSecret("nova-rabbitmq-user", "TRANSPORT_URL"),
+      update_resources_interval: 15,
+    },
+    libvirt: {
+      connection_uri: "qemu+unix:///system?socket=/run/libvirt/libvirt-sock",
+      cpu_mode: "none",
+      disk_cachemodes: "network=writeback",
+      images_rbd_ceph_conf: "/etc/ceph/ceph.conf",
+      images_rbd_pool: "vms",
+      images_type: "rbd",
+      live_migration_scheme: "tls",
+      rbd_secret_uuid: chart.cephUuid,
+      rbd_user: "cinder",
+      virt_type: "qemu",
+    },
+    neutron: user,
+    oslo_concurrency: { lock_path: "/var/lib/nova/tmp" },
+    oslo_messaging_notifications: { driver: "noop" },
+    oslo_messaging_rabbit: { rabbit_ha_queues: true },
+    placement: user,
+    scheduler: { workers: 8 },
+    service_user: { ...user, send_service_user_token: true },
+    upgrade_levels: { compute: "auto" },
+    vnc: { novncproxy_base_url: "https://console.lab.test/vnc_lite.html", server_listen: "0.0.0.0" },
+    workarounds: { disable_rootwrap: true },
+  });
+}
+
+function certManager(kind: string, name: string, spec: object): object {
+  return { apiVersion: "cert-manager.io/v1", kind, metadata: { name }, spec };
+}
+
+function certificate(name: string, issuerRef: object, spec: object): object {
+  const own = { secretName: name, secretTemplate: { labels: mark }, privateKey: { algorithm: "ECDSA", size: 256 } };
+  return certManager("Certificate", name, { ...own, issuerRef, ...spec });
+}
+
+/** Applies objects with the mark by which they are removed, and waits for the certificates among them. */
+async function install(objects: object[]): Promise<void> {
+  const marked = (objects as { metadata: { labels?: object } }[]).map((one) => ({
+    ...one,
+    metadata: { ...one.metadata, labels: { ...one.metadata.labels, ...mark } },
+  }));
+  await apply(...marked);
+  await kubectl(["wait", "--for=condition=Ready", "--timeout=2m", "certificates,issuers", "--selector=lab.test/chart"]);
+}
+
+export async function installChart(): Promise<void> {
+  await destroy();
+  await clearNodes();
+  await install([
+    certManager("Issuer", "self-signed", { selfSigned: {} }),
+    ...purposes.flatMap((purpose) => [
+      certificate(`libvirt-${purpose}-ca`, { name: "self-signed" }, { commonName: "libvirt", isCA: true }),
+      certManager("Issuer", `libvirt-${purpose}`, { ca: { secretName: `libvirt-${purpose}-ca` } }),
+    ]),
+  ]);
+  const usages = ["digital signature", "key encipherment", "server auth", "client auth"];
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  await install([
+    ...chartNodes.flatMap(({ name, fqdn, address }) =>
+      purposes.map((purpose) => {
+        const names = { commonName: fqdn, dnsNames: [name, fqdn], ipAddresses: [address] };
+        return certificate(certificateOf(name, purpose), { name: `libvirt-${purpose}` }, { ...names, usages });
+      }),
+    ),
+    secret("nova-ssh", { "private-key": String(privateKey.export({ type: "pkcs1", format: "pem" })) }),
+    // In a real cloud this is the administrator's key, with which the pods fetch Cinder's.
+    secret("pvc-ceph-client-key", { key: await readSecret(cephKeySecret, "key") }),
+  ]);
+  await install(
+    chartObjects({
+      family: "atmosphere",
+      images,
+      cephUuid: chart.cephUuid,
+      nodes: chartNodes.map(({ name }) => name),
+      files: {
+        ...atmosphereLibvirt,
+        nova: await novaConf(),
+        keepalived: keepalivedConf("eth1", chart.vip, chart.vrrpPassword),
+      },
+    }),
+  );
+}
+
+/** Call it when no server is left, and no stack. */
+export async function removeChart(): Promise<void> {
+  await kubectl(["delete", "daemonsets,certificates,issuers,secrets,configmaps", "--selector=lab.test/chart"]);
+  await clearNodes();
+}
+
+/** Waits for every daemon to go. Then removes the CAs and all else by which one compute plane would help the next. */
+async function clearNodes(): Promise<void> {
+  const ofStack = new Workload("the stack's pods", "app.kubernetes.io/part-of=openstack-compute");
+  for (const node of nodes) {
+    for (const workload of [ofStack, chart.libvirt, chart.nova, chart.keepalived]) await workload.gone(node);
+    await node.sh(`rm -rf /etc/pki/{qemu,libvirt-vnc} /etc/libvirt/secrets /var/lib/nova/.ssh \\
+      /var/lib/nova/openstack-compute.disks /var/lib/libvirt/openstack-compute.version`);
+  }
+  await kubectl(["delete", "secrets", "--ignore-not-found", ...purposes.map((purpose) => `libvirt-${purpose}-ca`)]);
+}

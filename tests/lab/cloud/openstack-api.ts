@@ -1,0 +1,80 @@
+// OpenStack's APIs, as its administrator. Only the lab's hosts can reach them, so the client is curl on one of them.
+import { services } from "../machine/host";
+
+/** The Services of the `atmosphere` profile. */
+export const ports = {
+  "keystone-api": 5000,
+  "glance-api": 9292,
+  "placement-api": 8778,
+  "barbican-api": 9311,
+  "nova-api": 8774,
+  "nova-metadata": 8775,
+  "neutron-server": 9696,
+  "rabbitmq-nova": 5672,
+};
+
+export type ServiceName = keyof typeof ports;
+
+export function authority(service: ServiceName): string {
+  return `${service}.openstack.svc.cluster.local:${ports[service]}`;
+}
+
+/** The user, and its project of the same name. */
+export const admin = { name: "admin", password: "lab-admin-password" };
+
+const curl = ["curl", "--silent", "--show-error", "--fail-with-body", "--max-time", "120"];
+let token: string | undefined;
+
+function signIn(): Promise<string> {
+  const named = { name: admin.name, domain: { id: "default" } };
+  const identity = { methods: ["password"], password: { user: { ...named, password: admin.password } } };
+  return services.run(
+    [...curl, "--json", "@-", "-o", "/dev/null", "-w", "%header{x-subject-token}", `${keystone.url}/auth/tokens`],
+    JSON.stringify({ auth: { identity, scope: { project: named } } }),
+  );
+}
+
+class Api {
+  readonly url: string;
+
+  constructor(
+    service: ServiceName,
+    path = "",
+    private readonly microversion?: string,
+  ) {
+    this.url = `http://${authority(service)}${path}`;
+  }
+
+  get<T>(path: string): Promise<T> {
+    return this.send("GET", path);
+  }
+
+  post<T>(path: string, body: object): Promise<T> {
+    return this.send("POST", path, body);
+  }
+
+  /** A body is sent as JSON, unless it is a Buffer. */
+  async send<T>(method: string, path: string, body?: object): Promise<T> {
+    token ??= await signIn();
+    const raw = Buffer.isBuffer(body);
+    const headers = [
+      `X-Auth-Token: ${token}`,
+      `Content-Type: application/${raw ? "octet-stream" : "json"}`,
+      `OpenStack-API-Version: ${this.microversion ?? ""}`,
+      "Expect:",
+    ];
+    const options = [...headers.flatMap((header) => ["--header", header]), ...(body ? ["--data-binary", "@-"] : [])];
+    const answer = await services.run(
+      [...curl, "--request", method, ...options, this.url + path],
+      raw ? body : JSON.stringify(body),
+    );
+    return JSON.parse(answer || "null") as T;
+  }
+}
+
+export const keystone = new Api("keystone-api", "/v3");
+export const glance = new Api("glance-api");
+export const placement = new Api("placement-api", "", "placement 1.39");
+export const barbican = new Api("barbican-api");
+export const neutron = new Api("neutron-server");
+export const nova = new Api("nova-api", "/v2.1", "compute 2.96");

@@ -1,0 +1,149 @@
+// A minimal OpenStack 2025.2 control plane, presented to the cluster as Atmosphere presents its own.
+import { waitFor } from "../../support/wait";
+import { Daemon } from "../machine/daemon";
+import { services } from "../machine/host";
+import { guestDisk } from "../build/image-store";
+import { apply, setSecret } from "./kubectl";
+import { plugIn } from "../machine/network";
+import {
+  authority,
+  barbican,
+  glance,
+  keystone,
+  neutron,
+  nova,
+  placement,
+  ports,
+  type ServiceName,
+} from "./openstack-api";
+import { debianRoot, openstackEnvironment } from "../build/roots";
+import { words } from "../machine/shell";
+
+export const guestImageId = "6c616200-0000-4000-8000-000000000001";
+
+/** It holds each character that oslo.config or a shell could take for syntax. */
+export const novaPassword = `la$b #"pass'\\$word`;
+
+/** Keystone also answers over TLS, with a certificate that no public CA has signed. */
+export const privateKeystone = {
+  url: keystone.url.replace(/^http(.*):5000/, "https$1:5001"),
+  ca: "/etc/keystone/tls.crt",
+};
+
+export const flavors = {
+  tiny: {},
+  other: {},
+  pinned: { "hw:cpu_policy": "dedicated" },
+  tpm: { "hw:tpm_version": "2.0", "hw:tpm_model": "tpm-crb" },
+};
+
+// Debian's wrapper goes through su. The real script execs the broker when it believes that systemd started it.
+export const rabbitmq = new Daemon(
+  services,
+  "rabbitmq",
+  words(`--chdir /var/lib/rabbitmq HOME=/var/lib/rabbitmq RUNNING_UNDER_SYSTEMD=true
+    setpriv --reuid rabbitmq --regid rabbitmq --init-groups /usr/lib/rabbitmq/bin/rabbitmq-server`),
+  ["bash", "-c", `: </dev/tcp/localhost/${ports["rabbitmq-nova"]}`],
+);
+
+function wsgi(name: ServiceName, module: string, threads = 4, more: string[] = []): Daemon {
+  const server = words(`uwsgi-core --plugin python3 --virtualenv /var/lib/openstack --module ${module}:application
+    --http-socket :${ports[name]} --threads ${threads} --need-app --die-on-term --buffer-size 65535`);
+  return new Daemon(services, name, [...server, ...more, "--add-header", "Connection: close"]);
+}
+
+const apis = [
+  wsgi("keystone-api", "keystone.wsgi.api", 4, ["--https-socket", `:5001,${privateKeystone.ca},/etc/keystone/tls.key`]),
+  wsgi("placement-api", "placement.wsgi.api"),
+  wsgi("glance-api", "glance.wsgi.api"),
+  wsgi("barbican-api", "barbican.wsgi.api"),
+  wsgi("nova-api", "nova.wsgi.osapi_compute", 1),
+  new Daemon(services, "neutron-server", words("python3 /opt/neutron.py")),
+];
+
+const workers = ["nova-conductor", "nova-scheduler"].map((name) => new Daemon(services, name, [name]));
+
+export async function bootServicesHost(): Promise<void> {
+  const [root, environment] = await Promise.all([debianRoot("services"), openstackEnvironment()]);
+  await services.install({ root, overlays: ["services"], shares: { "/var/lib/openstack": environment } });
+  await services.powerOn();
+  await plugIn(services);
+  await services.sh("bash /opt/configure.sh");
+}
+
+export async function startOpenStack(): Promise<void> {
+  await publishServices();
+  await Promise.all(apis.map((daemon) => daemon.start()));
+  await waitFor("Keystone", () => keystone.get("/services"), 300);
+  await fillCatalogue();
+  await Promise.all(workers.map((daemon) => daemon.start()));
+  await Promise.all([createNovaUser(), createGuestImage(), createFlavors()]);
+  const registered = async (): Promise<unknown[]> => (await nova.get<{ services: unknown[] }>("/os-services")).services;
+  await waitFor("nova's conductor and scheduler", async () => (await registered()).length === workers.length, 300);
+}
+
+/** Headless Services with hand-made endpoints, whose names resolve on hosts without kube-proxy too. */
+async function publishServices(): Promise<void> {
+  const objects = Object.entries(ports).flatMap(([name, port]) => [
+    { apiVersion: "v1", kind: "Service", metadata: { name }, spec: { clusterIP: "None", ports: [{ port }] } },
+    {
+      apiVersion: "discovery.k8s.io/v1",
+      kind: "EndpointSlice",
+      metadata: { name, labels: { "kubernetes.io/service-name": name } },
+      addressType: "IPv4",
+      endpoints: [{ addresses: [services.address], conditions: { ready: true } }],
+      ports: [{ port }],
+    },
+  ]);
+  await apply(...objects);
+  await setSecret("nova-rabbitmq-user", {
+    TRANSPORT_URL: `rabbit://nova:lab-rabbit-password@${authority("rabbitmq-nova")}/nova`,
+  });
+}
+
+async function createInKeystone(kind: string, fields: object): Promise<string> {
+  const answer = await keystone.post<Record<string, { id: string }>>(`/${kind}s`, { [kind]: fields });
+  return String(answer[kind]?.id);
+}
+
+/** Every service has both interfaces, since the control plane's clients and the product's differ in their choice. */
+async function fillCatalogue(): Promise<void> {
+  const catalogue = { placement, image: glance, compute: nova, network: neutron, "key-manager": barbican };
+  for (const [type, { url }] of Object.entries(catalogue)) {
+    const service_id = await createInKeystone("service", { type, name: type });
+    for (const visibility of ["public", "internal"]) {
+      await createInKeystone("endpoint", { service_id, url, interface: visibility, region_id: "RegionOne" });
+    }
+  }
+}
+
+async function createNovaUser(): Promise<void> {
+  const project = await createInKeystone("project", { name: "service", domain_id: "default" });
+  const user = await createInKeystone("user", { name: "nova", domain_id: "default", password: novaPassword });
+  const { roles } = await keystone.get<{ roles: { id: string; name: string }[] }>("/roles");
+  for (const role of roles.filter(({ name }) => name === "admin" || name === "service")) {
+    await keystone.send("PUT", `/projects/${project}/users/${user}/roles/${role.id}`);
+  }
+  await setSecret("nova-keystone-user", {
+    OS_AUTH_URL: keystone.url,
+    OS_USERNAME: "nova",
+    OS_PASSWORD: novaPassword,
+    OS_PROJECT_NAME: "service",
+    OS_PROJECT_DOMAIN_NAME: "Default",
+    OS_USER_DOMAIN_NAME: "Default",
+    OS_REGION_NAME: "RegionOne",
+    OS_INTERFACE: "internal",
+  });
+}
+
+async function createGuestImage(): Promise<void> {
+  await glance.post("/v2/images", { id: guestImageId, name: "ticker", disk_format: "raw", container_format: "bare" });
+  await glance.send("PUT", `/v2/images/${guestImageId}/file`, await guestDisk());
+}
+
+async function createFlavors(): Promise<void> {
+  for (const [name, extra_specs] of Object.entries(flavors)) {
+    await nova.post("/flavors", { flavor: { id: name, name, ram: 64, vcpus: 1, disk: 1 } });
+    await nova.post(`/flavors/${name}/os-extra_specs`, { extra_specs });
+  }
+}

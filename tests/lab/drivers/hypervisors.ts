@@ -1,0 +1,53 @@
+// The nodes as nova and Placement see them.
+import { waitFor } from "../../support/wait";
+import type { Node } from "../machine/node";
+import { nova, placement } from "../cloud/openstack-api";
+import { exporter, libvirt, novaCompute } from "./workloads";
+
+export interface Hypervisor {
+  /** Also the id of its resource provider in Placement. */
+  id: string;
+  hypervisor_hostname: string;
+  state: "up" | "down";
+  status: "enabled" | "disabled";
+  service: { id: string; host: string };
+}
+
+export async function hypervisor(node: Node): Promise<Hypervisor | undefined> {
+  const { hypervisors } = await nova.get<{ hypervisors: Hypervisor[] }>("/os-hypervisors/detail");
+  return hypervisors.find(({ hypervisor_hostname }) => hypervisor_hostname.split(".")[0] === node.name);
+}
+
+/** Waits until the node's daemons are ready and nova's scheduler would use it. */
+export async function schedulable(node: Node): Promise<Hypervisor> {
+  await libvirt.ready(node);
+  await novaCompute.ready(node);
+  return offered(node);
+}
+
+/** A nova-compute that outlived libvirtd has disabled itself, and Placement hears last that the next one has not. */
+export function offered(node: Node): Promise<Hypervisor> {
+  const usable = async (): Promise<Hypervisor | false> => {
+    const found = await hypervisor(node);
+    if (found?.state !== "up" || found.status !== "enabled") return false;
+    const { traits } = await placement.get<{ traits: string[] }>(`/resource_providers/${found.id}/traits`);
+    return traits.includes("COMPUTE_NODE") && !traits.includes("COMPUTE_STATUS_DISABLED") && found;
+  };
+  return waitFor(`nova to list ${node.name} as up and enabled`, usable, 180);
+}
+
+/** Makes a node a hypervisor as an operator does: with a label. */
+export async function enlist(node: Node): Promise<Hypervisor> {
+  await node.label({ "openstack-compute-node": "enabled" });
+  return schedulable(node);
+}
+
+/** Undoes `enlist` for a node without servers, so that it could join as a new one. */
+export async function discharge(node: Node): Promise<void> {
+  await node.label({ "openstack-compute-node": null });
+  for (const workload of [novaCompute, libvirt, exporter]) await workload.gone(node);
+  const known = await hypervisor(node);
+  if (known) await nova.send("DELETE", `/os-services/${known.service.id}`);
+  // nova refuses to join as a new service where it finds a guest, which a failed scenario may have left.
+  await node.sh("rm -f /var/lib/nova/compute_id /etc/libvirt/qemu/*.xml");
+}

@@ -1,0 +1,52 @@
+import type { Config } from "../../support/stack";
+import { cephKeySecret } from "../cloud/ceph";
+import { images } from "../build/image-store";
+import { sickNote, vips } from "./vips";
+
+const instances = Object.entries(vips).map(([name, { address, prefix, peers }], index): [string, Config] => [
+  name,
+  {
+    interface: "eth1",
+    routerId: 51 + index,
+    addresses: [`${address}/${prefix}`],
+    peers,
+    healthCheck: { command: ["test", "!", "-e", sickNote] },
+  },
+]);
+
+/** All that sets the lab's stack apart from one in production. */
+export const labConfig: Config = {
+  cluster: { context: "lab" },
+  images: {
+    libvirt: images.libvirt,
+    nova: images.nova,
+    ssh: images.nova,
+    exporter: images.exporter,
+    keepalived: images.keepalived,
+    keepalivedGate: images.nova,
+  },
+  nodes: { virtType: "qemu" },
+  controlPlane: { profile: "atmosphere", consoleUrl: "https://console.lab.test/vnc_lite.html" },
+  ceph: {
+    volumes: {
+      user: "cinder",
+      key: { secret: cephKeySecret, key: "key" },
+      conf: { configMap: "ceph-etc", key: "ceph.conf" },
+    },
+  },
+  nova: {
+    cpu: { mode: "none" },
+    disks: { type: "ceph", ceph: "volumes" },
+    conf: {
+      DEFAULT: {
+        // Each is a minute by default. The guest ignores a request to shut down,
+        shutdown_timeout: 1,
+        // and it is this periodic task that finds libvirtd again after a restart.
+        update_resources_interval: 15,
+      },
+    },
+  },
+  keepalived: { instances: Object.fromEntries(instances) },
+  // All nodes together, to save time. The rollout's own scenarios go one at a time.
+  rollout: { nodesAtOnce: 3, timeoutSeconds: 240 },
+};

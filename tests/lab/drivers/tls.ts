@@ -1,0 +1,59 @@
+// A TLS client of the hypervisors, as another hypervisor or the console proxy is.
+import { waitFor } from "../../support/wait";
+import type { Guest } from "./guest";
+import { services } from "../machine/host";
+import { apply, kubectl, readSecret } from "../cloud/kubectl";
+import type { Node } from "../machine/node";
+
+export type Issuer = "libvirt-api" | "libvirt-vnc";
+
+export interface Handshake {
+  serial: string;
+  accepted: boolean;
+}
+
+/** Gets a client certificate from each of the product's issuers, through an ordinary Certificate. */
+export async function issueClientCertificates(): Promise<void> {
+  for (const issuer of ["libvirt-api", "libvirt-vnc"]) {
+    const name = `client-of-${issuer}`;
+    const usages = ["digital signature", "key encipherment", "client auth"];
+    const spec = { secretName: name, commonName: name, usages, issuerRef: { name: issuer } };
+    await apply({ apiVersion: "cert-manager.io/v1", kind: "Certificate", metadata: { name }, spec });
+    await kubectl(["wait", "--for=condition=Ready", "--timeout=1m", `certificate/${name}`]);
+    await services.write(`/pki/${issuer}-ca.pem`, await readSecret(name, "ca.crt"));
+    const identity = [await readSecret(name, "tls.crt"), await readSecret(name, "tls.key")];
+    await services.write(`/pki/${issuer}-client.pem`, identity.join("\n"));
+    await kubectl(["delete", "certificate,secret", name]);
+  }
+}
+
+async function connect(target: string[], trusted: Issuer, identity?: Issuer): Promise<Handshake> {
+  const files = [`/pki/${trusted}-ca.pem`, ...(identity ? [`/pki/${identity}-client.pem`] : [])];
+  return JSON.parse(await services.run(["python3", "/opt/tls_client.py", ...target, ...files])) as Handshake;
+}
+
+/** Runs `work` while the connections stand still before or after their handshake, and then lets them go on. */
+export async function whileHeld(
+  moment: "before" | "after",
+  connections: (() => Promise<Handshake>)[],
+  work: () => Promise<unknown>,
+): Promise<Handshake[]> {
+  const note = `/run/hold-${moment}`;
+  await services.run(["touch", note]);
+  const handshakes = Promise.all(connections.map((open) => open()));
+  const held = async (): Promise<void> => {
+    await waitFor("the clients", async () => Number(await services.sh(`wc -l <${note}`)) === connections.length);
+    await work();
+  };
+  return (await Promise.all([handshakes, held().finally(() => services.run(["rm", note]))]))[0];
+}
+
+/** Fails unless the server's certificate is valid for the node. The client shows one from `identity`, or none. */
+export function connectToLibvirtd(node: Node, identity?: Issuer): Promise<Handshake> {
+  return connect(["libvirt", node.fqdn, "16514"], "libvirt-api", identity);
+}
+
+export async function connectToConsole(guest: Guest, identity?: Issuer): Promise<Handshake> {
+  const display = Number((await guest.virsh("vncdisplay")).split(":").at(-1));
+  return connect(["vnc", guest.node.address, String(5900 + display)], "libvirt-vnc", identity);
+}

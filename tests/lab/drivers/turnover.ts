@@ -1,0 +1,19 @@
+import type { V1Pod } from "@kubernetes/client-node" with { "resolution-mode": "import" };
+import { listPods } from "../cloud/kubectl";
+
+/** The product's pods that are not being deleted, by names such as `libvirt@node1`. */
+export async function livePods(): Promise<Map<string, V1Pod>> {
+  const pods = await listPods({ labelSelector: "app.kubernetes.io/part-of=openstack-compute" });
+  const live = pods.filter(({ metadata }) => !metadata?.deletionTimestamp);
+  return new Map(live.map((pod) => [`${pod.metadata?.labels?.["app.kubernetes.io/name"]}@${pod.spec?.nodeName}`, pod]));
+}
+
+/** The pods that `action` replaces or removes. */
+export async function endedBy(action: () => Promise<unknown>): Promise<string[]> {
+  const before = await livePods();
+  await action();
+  const after = await livePods();
+  return [...before]
+    .flatMap(([name, { metadata }]) => (after.get(name)?.metadata?.uid === metadata?.uid ? [] : name))
+    .sort();
+}

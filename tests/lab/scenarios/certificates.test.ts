@@ -1,0 +1,167 @@
+import assert from "node:assert/strict";
+import {
+  apiServer,
+  certManager,
+  connectToConsole,
+  connectToLibvirtd,
+  ensureDeployed,
+  type Guest,
+  issueClientCertificates,
+  kubectl,
+  libvirt,
+  list,
+  node1,
+  node2,
+  restarts,
+  Server,
+  up,
+  whileHeld,
+} from "../drivers";
+import { waitFor } from "../../support/wait";
+
+describe("certificates", () => {
+  let guest: Guest;
+
+  before(async () => {
+    await ensureDeployed();
+    await issueClientCertificates();
+    guest = await (await Server.boot(node1)).guest();
+  });
+
+  after(() => Server.deleteAll());
+
+  it("let into libvirtd only a client of the API's CA", async () => {
+    assert.equal((await connectToLibvirtd(node1, "libvirt-api")).accepted, true);
+    assert.equal((await connectToLibvirtd(node1, "libvirt-vnc")).accepted, false);
+    assert.equal((await connectToLibvirtd(node1)).accepted, false);
+  });
+
+  it("let into a console only a client of the consoles' CA", async () => {
+    assert.equal((await connectToConsole(guest, "libvirt-vnc")).accepted, true);
+    assert.equal((await connectToConsole(guest, "libvirt-api")).accepted, false);
+    assert.equal((await connectToConsole(guest)).accepted, false);
+  });
+
+  it("have keys that differ by node, that others cannot read, and that are nowhere in the cluster", async () => {
+    const objects = await list("secrets,configmaps,certificaterequests");
+    const values = objects.flatMap((object) => Object.values({ ...object.data, ...object.spec }).map(String));
+    const inCluster = values.flatMap((value) => [value, Buffer.from(value, "base64").toString()]).join();
+
+    const keys = new Set();
+    for (const node of [node1, node2]) {
+      for (const file of ["/etc/pki/qemu/server-key.pem", "/etc/pki/libvirt-vnc/server-key.pem"]) {
+        assert.equal(await node.sh(`stat --dereference --format '%a %u:%g' ${file}`), "640 0:42424");
+        const secretLine = await node.sh(`sed -n 3p ${file}`);
+        assert.ok(!inCluster.includes(secretLine) && !(await libvirt.logs(node)).includes(secretLine));
+        keys.add(secretLine);
+      }
+    }
+    assert.equal(keys.size, 4);
+  });
+
+  it("need no pod to read a Secret through the API", async () => {
+    const pods = await list("pods", "--selector=app.kubernetes.io/part-of=openstack-compute");
+    const accounts = new Set(pods.map((pod) => pod.spec.serviceAccountName));
+
+    assert.equal(accounts.size, 4);
+    for (const account of accounts) {
+      const rules = await kubectl(["auth", "can-i", "--list", `--as=system:serviceaccount:openstack:${account}`]);
+      assert.doesNotMatch(rules, /^(secrets|\*)/m, account);
+    }
+  });
+
+  it("let a new pod start while cert-manager is down", async () => {
+    const { serial } = await connectToLibvirtd(node2);
+
+    await certManager.whileStopped(() => libvirt.replace(node2));
+
+    assert.deepEqual(await connectToLibvirtd(node2, "libvirt-api"), { serial, accepted: true });
+  });
+
+  it("let both of libvirt's containers restart while the API server is down", async () => {
+    const agent = "pgrep --full 'python3 .*/pod/certificate_agent[.]py'";
+    const [oldAgent, oldLibvirtd] = [await node2.sh(agent), await node2.pidOf("libvirtd")];
+
+    await apiServer.whileStopped(async () => {
+      await node2.sh(`kill -KILL ${oldAgent} ${oldLibvirtd}`);
+      await waitFor("a new agent", async () => (await node2.sh(agent)) !== oldAgent);
+      await waitFor("a new libvirtd", async () => (await node2.pidOf("libvirtd")) !== oldLibvirtd);
+      await waitFor("libvirtd to serve", async () => (await connectToLibvirtd(node2, "libvirt-api")).accepted);
+    });
+
+    await libvirt.until(node2, "to report both restarts", (pod) => restarts(pod) >= 2);
+  });
+
+  describe("that are renewed while clients connect", () => {
+    const toLibvirtd = () => connectToLibvirtd(node1, "libvirt-api");
+    const toConsole = () => connectToConsole(guest, "libvirt-vnc");
+    const loaded = (directory: string) => node1.sh(`ls /etc/pki/${directory}/current/{record.json,loaded}`);
+
+    async function renewNow() {
+      const sleep = `pgrep --parent "$(pgrep --oldest --full '^bash /pod/pause[.]sh')" sleep`;
+      const pause = await waitFor("the agent to pause", () => node1.sh(sleep));
+      await node1.sh("rm /etc/pki/{qemu,libvirt-vnc}/current/record.json");
+      // The pause may just have ended by itself.
+      await node1.attempt(["kill", pause]);
+    }
+
+    // A reload in the middle of a handshake has libvirtd and QEMU use freed memory.
+    it("wait for a handshake to end, and crash neither libvirtd nor the guest", async () => {
+      const libvirtd = await node1.pidOf("libvirtd");
+
+      const old = await whileHeld("before", [toLibvirtd, toConsole], async () => {
+        await renewNow();
+        const bothWait = /client on port 16514.*may be in a handshake/;
+        await waitFor("the agent to hold back", async () => bothWait.test(await libvirt.logs(node1)));
+      });
+
+      await waitFor("both reloads", () => Promise.all([loaded("qemu"), loaded("libvirt-vnc")]));
+      for (const [index, now] of [await toLibvirtd(), await toConsole()].entries()) {
+        assert.ok(old[index].accepted && now.accepted);
+        assert.notEqual(now.serial, old[index].serial);
+      }
+      assert.equal(await node1.pidOf("libvirtd"), libvirtd);
+      await guest.assertUndisturbed();
+    });
+
+    it("do not wait for a console that is open", async () => {
+      const [old] = await whileHeld("after", [toConsole], async () => {
+        await renewNow();
+        await waitFor("the reload", () => loaded("libvirt-vnc"));
+      });
+
+      assert.notEqual((await toConsole()).serial, old.serial);
+      await guest.assertUndisturbed();
+    });
+  });
+
+  describe("with a short life", () => {
+    it("are renewed under libvirtd and a guest older than its pod, with no restart and no request left", async () => {
+      await up({ issuers: { certificateDuration: "1m" } });
+      const pod = await libvirt.ready(node1);
+      const libvirtd = await node1.pidOf("libvirtd");
+
+      // The first new serial may be the one that the changed lifetime brings. The second is a renewal.
+      const twoRenewals = async (what, connect) => {
+        const serials = new Set();
+        await waitFor(
+          `${what} to serve three serials`,
+          async () => serials.add((await connect()).serial).size === 3,
+          180,
+        );
+        assert.equal((await connect()).accepted, true);
+      };
+      await Promise.all([
+        twoRenewals("libvirtd", () => connectToLibvirtd(node1, "libvirt-api")),
+        twoRenewals("the console", () => connectToConsole(guest, "libvirt-vnc")),
+      ]);
+
+      assert.equal(await node1.pidOf("libvirtd"), libvirtd);
+      assert.equal(restarts(await libvirt.pod(node1)), restarts(pod));
+      await guest.assertUndisturbed();
+      const requests = async () =>
+        (await list("certificaterequests")).filter(({ metadata }) => !metadata.ownerReferences);
+      await waitFor("the nodes' requests to go", async () => (await requests()).length === 0, 20);
+    });
+  });
+});
