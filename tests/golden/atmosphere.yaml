@@ -1,0 +1,1225 @@
+# Written by `npm run golden`.
+- type: openstack-compute:index:ComputeStack
+  name: compute
+  inputs: {}
+- type: pulumi:providers:kubernetes
+  name: compute
+  parent: compute
+  inputs:
+    clusterIdentifier: openstack-compute
+    context: production
+    enableConfigMapMutable: "true"
+    enableSecretMutable: "true"
+- type: openstack-compute:index:CephSecrets
+  name: compute-ceph
+  parent: compute
+  inputs: {}
+- type: random:index/randomUuid:RandomUuid
+  name: compute-ceph/volumes
+  parent: compute-ceph
+  protect: true
+  inputs: {}
+- type: pulumi:index:Stash
+  name: compute-checks
+  parent: compute
+  protect: true
+  inputs:
+    input:
+      allowChangeFrom: {}
+      facts:
+        ceph.volumes.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+        issuers.api: Issuer.cert-manager.io/libvirt-api
+        issuers.vnc: Issuer.cert-manager.io/libvirt-vnc
+        mode: deployed
+        namespace: openstack
+        nodes.gid: "42424"
+        nodes.hostName: fqdn
+        nodes.poolLabel: openstack-compute/pool
+        nodes.selector: openstack-compute-node=enabled
+        nodes.uid: "42424"
+        nova.disks: ceph:volumes/vms
+        pools.default: deployed
+        release: "2025.2"
+        stateDirectories: /etc/libvirt/qemu,/run/libvirt,/var/lib/libvirt,/var/lib/nova
+        tolerations: none
+- type: openstack-compute:index:Issuers
+  name: compute-issuers
+  parent: compute
+  inputs: {}
+- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicy
+  name: compute-issuers/openstack-compute.openstack.certificate-requests
+  parent: compute-issuers
+  inputs:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicy
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: openstack-compute.openstack.certificate-requests
+    spec:
+      failurePolicy: Fail
+      matchConditions:
+        - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-libvirt"
+          name: agent
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - cert-manager.io
+            apiVersions:
+              - "*"
+            operations:
+              - CREATE
+              - DELETE
+            resources:
+              - certificaterequests
+      validations:
+        - expression: '(object == null ? oldObject : object).metadata.name.startsWith("compute-libvirt-")'
+          message: a hypervisor may only make and delete requests named compute-libvirt-*
+        - expression: object == null || (!object.spec.?isCA.orValue(false))
+          message: a hypervisor may not ask for a CA
+        - expression: object == null || (has(object.spec.duration) && duration(object.spec.duration) <= duration("720h"))
+          message: a hypervisor must ask for a duration of at most 720h
+        - expression: object == null || (variables.issuer == "cert-manager.io/Issuer/libvirt-api" || variables.issuer == "cert-manager.io/Issuer/libvirt-vnc")
+          message: a hypervisor may only ask the issuers libvirt-api and libvirt-vnc
+        - expression: object == null || ("server auth" in variables.usages && variables.usages.all(usage, usage in ["digital signature", "key encipherment", "server auth"] || (usage == "client auth" && variables.issuer == "cert-manager.io/Issuer/libvirt-api")))
+          message: a hypervisor must ask for the usage "server auth", and may be a client only with a certificate from libvirt-api
+      variables:
+        - expression: '[object.spec.issuerRef.?group.orValue("cert-manager.io"), object.spec.issuerRef.?kind.orValue("Issuer"), object.spec.issuerRef.name].join("/")'
+          name: issuer
+        - expression: object.spec.?usages.orValue([])
+          name: usages
+- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicyBinding
+  name: compute-issuers/openstack-compute.openstack.certificate-requests
+  parent: compute-issuers
+  inputs:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicyBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: openstack-compute.openstack.certificate-requests
+    spec:
+      policyName: openstack-compute.openstack.certificate-requests
+      validationActions:
+        - Deny
+- type: openstack-compute:index:Libvirt
+  name: compute-libvirt
+  parent: compute
+  inputs: {}
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-libvirt/compute-libvirt
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt
+      namespace: openstack
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-libvirt/compute-libvirt
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt
+      namespace: openstack
+    rules:
+      - apiGroups:
+          - cert-manager.io
+        resources:
+          - certificaterequests
+        verbs:
+          - create
+          - get
+          - delete
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-libvirt/compute-libvirt
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt
+      namespace: openstack
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-libvirt
+    subjects:
+      - kind: ServiceAccount
+        name: compute-libvirt
+        namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-libvirt-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: libvirt
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: default
+      name: compute-libvirt-default
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: default
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: b56355ada4b58a40c6453e2108a676ea507fc8ec57bf8e48d8573f732a42161c
+          labels:
+            app.kubernetes.io/name: libvirt
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: default
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: DoesNotExist
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: In
+                        values:
+                          - default
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/run_libvirtd.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 4
+                periodSeconds: 10
+                timeoutSeconds: 10
+              name: libvirt
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 2
+                periodSeconds: 3
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 100m
+                  memory: 128Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 780
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/libvirt
+                  name: host-var-lib-libvirt
+                - mountPath: /var/log/libvirt
+                  name: host-var-log-libvirt
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                - mountPath: /etc/libvirt/secrets
+                  name: host-etc-libvirt-secrets
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  mountPropagation: HostToContainer
+                  name: host-dev
+                - mountPath: /sys/fs/cgroup
+                  name: host-sys-fs-cgroup
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                  readOnly: true
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /ceph-keys
+                  name: ceph-keys
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/certificate_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: certificates
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          hostPID: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-libvirt
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-libvirt.scripts
+                  - configMap:
+                      name: compute-libvirt-default
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph-volumes.conf
+                      name: ceph-etc
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/libvirt
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt
+            - hostPath:
+                path: /var/log/libvirt
+                type: DirectoryOrCreate
+              name: host-var-log-libvirt
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /etc/libvirt/secrets
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-secrets
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /sys/fs/cgroup
+                type: DirectoryOrCreate
+              name: host-sys-fs-cgroup
+            - hostPath:
+                path: /etc/pki/qemu
+                type: DirectoryOrCreate
+              name: host-etc-pki-qemu
+            - hostPath:
+                path: /etc/pki/libvirt-vnc
+                type: DirectoryOrCreate
+              name: host-etc-pki-libvirt-vnc
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: volumes
+                      name: cinder-volume-rbd-keyring
+                      optional: true
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-libvirt-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ceph-volumes.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+      libvirtd.conf: |
+        auth_unix_ro = "none"
+        auth_unix_rw = "none"
+        listen_tcp = 0
+        listen_tls = 1
+        log_outputs = "3:stderr"
+        max_client_requests = 20
+        max_workers = 50
+        tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
+        unix_sock_group = "+42424"
+        unix_sock_rw_perms = "0770"
+      qemu.conf: |
+        default_tls_x509_verify = 1
+        group = "+42424"
+        migrate_tls_force = 1
+        stdio_handler = "file"
+        user = "+42424"
+        vnc_tls = 1
+        vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
+        vnc_tls_x509_verify = 1
+      settings.json: |-
+        {
+          "namespace": "openstack",
+          "waitSeconds": 120,
+          "gate": {
+            "agent": "application=ovn,component=ovn-controller",
+            "services": []
+          },
+          "hostName": "fqdn",
+          "network": {},
+          "uid": 42424,
+          "virtType": "kvm",
+          "hugepages": [],
+          "issuers": {
+            "api": {
+              "name": "libvirt-api",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "vnc": {
+              "name": "libvirt-vnc",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "certificateDuration": "720h"
+          },
+          "requestPrefix": "compute-libvirt",
+          "ceph": {
+            "volumes": {
+              "origin": "key \"key\" of Secret cinder-volume-rbd-keyring"
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt-default
+      namespace: openstack
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-libvirt.scripts
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ceph_secrets.py: sha256:0a991aee14dfa714
+      certificate_agent.py: sha256:a1e8886529516881
+      cgroups.py: sha256:a0f212a3a36ead5e
+      gate.py: sha256:06e2c3b2901ca8cd
+      guests.py: sha256:4c542b1a7b836afa
+      identity.py: sha256:c31e96fd19753313
+      kube.py: sha256:0aadebeb4f6cf41e
+      node.py: sha256:6d2c66e3ebf33bcd
+      node_check.py: sha256:b8e7242dfe5ea548
+      pause.sh: sha256:1d35cda96736e552
+      pod.py: sha256:b213148c632adf02
+      predecessor.py: sha256:5f598c50e0daf8da
+      probe.sh: sha256:17e97ab9285cc89f
+      reloads.py: sha256:eb5415a16d7f9e69
+      report.py: sha256:9efd976fa04174f7
+      run_libvirtd.py: sha256:082d46eb1e010180
+      signing.py: sha256:a087396cf9750b6a
+      snapshot.sh: sha256:038510a3c9aabba8
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt.scripts
+      namespace: openstack
+- type: openstack-compute:index:Monitoring
+  name: compute-monitoring
+  parent: compute
+  inputs: {}
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-monitoring/compute-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: libvirt-exporter
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt-exporter
+          app.kubernetes.io/part-of: openstack-compute
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 5489d2d542a3673c67fd064c0e64ee118a946c1a6d8a54d6055105fc051a67fa
+          labels:
+            app.kubernetes.io/name: libvirt-exporter
+            app.kubernetes.io/part-of: openstack-compute
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - args:
+                - --libvirt.uri
+                - /run/libvirt/libvirt-sock-ro
+                - --web.listen-address
+                - :9177
+              image: harbor.example.com/ghcr.io/inovex/prometheus-libvirt-exporter:2.2.0
+              imagePullPolicy: IfNotPresent
+              name: exporter
+              ports:
+                - containerPort: 9177
+                  name: metrics
+              readinessProbe:
+                tcpSocket:
+                  port: metrics
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                  readOnly: true
+          enableServiceLinks: false
+          nodeSelector:
+            openstack-compute-node: enabled
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-exporter
+          tolerations: []
+          volumes:
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-monitoring/compute-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter
+      namespace: openstack
+- type: openstack-compute:index:NovaCompute
+  name: compute-nova
+  parent: compute
+  inputs: {}
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-nova/compute-nova
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova
+      namespace: openstack
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-nova/compute-nova
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova
+      namespace: openstack
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+      - apiGroups:
+          - discovery.k8s.io
+        resources:
+          - endpointslices
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-nova/compute-nova
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova
+      namespace: openstack
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-nova
+    subjects:
+      - kind: ServiceAccount
+        name: compute-nova
+        namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-nova/compute-nova-default
+  parent: compute-nova
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: nova-compute
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: default
+      name: compute-nova-default
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: nova-compute
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: default
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: cf4e2c4643327bac800a48c5d84a47b0e54b93dd65107734f0f4587e1a49f5ca
+          labels:
+            app.kubernetes.io/name: nova-compute
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: default
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: DoesNotExist
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: In
+                        values:
+                          - default
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/prepare_nova.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: harbor.example.com/ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - running
+                    - "600"
+                periodSeconds: 60
+                timeoutSeconds: 5
+              name: nova-compute
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - reported
+                    - "30"
+                failureThreshold: 1
+                periodSeconds: 3
+                timeoutSeconds: 5
+              resources:
+                requests:
+                  cpu: 200m
+                  memory: 256Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: run
+                - mountPath: /credentials
+                  name: credentials
+                  readOnly: true
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/nova
+                  name: host-var-lib-nova
+                - mountPath: /dev/pts
+                  name: host-dev-pts
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+            - command:
+                - bash
+                - /pod/sshd.sh
+                - "8022"
+              image: harbor.example.com/ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
+              imagePullPolicy: IfNotPresent
+              name: sshd
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 42424
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: sshd
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: harbor.example.com/ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+          priorityClassName: system-node-critical
+          securityContext:
+            fsGroup: 42424
+          serviceAccountName: compute-nova
+          terminationGracePeriodSeconds: 195
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-nova.scripts
+                  - configMap:
+                      name: compute-nova-default
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph.conf
+                      name: ceph-etc
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: run
+            - name: credentials
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: ceph.key
+                      name: cinder-volume-rbd-keyring
+                      optional: true
+                  - secret:
+                      items:
+                        - key: OS_AUTH_URL
+                          path: controlPlane.keystone.authUrl
+                      name: nova-keystone-user
+                      optional: true
+                  - secret:
+                      items:
+                        - key: OS_PASSWORD
+                          path: controlPlane.keystone.password
+                      name: nova-keystone-user
+                      optional: true
+                  - secret:
+                      items:
+                        - key: OS_PROJECT_DOMAIN_NAME
+                          path: controlPlane.keystone.projectDomainName
+                      name: nova-keystone-user
+                      optional: true
+                  - secret:
+                      items:
+                        - key: OS_PROJECT_NAME
+                          path: controlPlane.keystone.projectName
+                      name: nova-keystone-user
+                      optional: true
+                  - secret:
+                      items:
+                        - key: OS_REGION_NAME
+                          path: controlPlane.keystone.regionName
+                      name: nova-keystone-user
+                      optional: true
+                  - secret:
+                      items:
+                        - key: OS_USER_DOMAIN_NAME
+                          path: controlPlane.keystone.userDomainName
+                      name: nova-keystone-user
+                      optional: true
+                  - secret:
+                      items:
+                        - key: OS_USERNAME
+                          path: controlPlane.keystone.username
+                      name: nova-keystone-user
+                      optional: true
+                  - secret:
+                      items:
+                        - key: TRANSPORT_URL
+                          path: controlPlane.transportUrl
+                      name: nova-rabbitmq-user
+                      optional: true
+            - name: ssh-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: private-key
+                          path: clientKey
+                      name: nova-ssh
+                      optional: true
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: hostKey
+                      name: compute-ssh-host
+                      optional: true
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev/pts
+                type: DirectoryOrCreate
+              name: host-dev-pts
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - emptyDir:
+                medium: Memory
+              name: sshd
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-nova/compute-nova-default
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    data:
+      nova-ceph.conf: |
+        [libvirt]
+        rbd_secret_uuid = 457eb676-33da-42ec-9a8c-9293d545c337
+        rbd_user = cinder
+      nova.conf: |
+        [DEFAULT]
+        compute_driver = libvirt.LibvirtDriver
+        cpu_allocation_ratio = 4.5
+        default_ephemeral_format = ext4
+        disk_allocation_ratio = 3
+        ram_allocation_ratio = 0.9
+        resume_guests_state_on_host_boot = true
+        state_path = /var/lib/nova
+
+        [cinder]
+        auth_type = password
+        catalog_info = volumev3::internalURL
+
+        [compute]
+        consecutive_build_service_disable_threshold = 0
+
+        [glance]
+        num_retries = 3
+
+        [libvirt]
+        disk_cachemodes = network=writeback
+        hw_disk_discard = unmap
+        images_rbd_ceph_conf = /etc/ceph/ceph.conf
+        images_rbd_pool = vms
+        images_type = rbd
+        live_migration_scheme = tls
+        live_migration_with_native_tls = true
+        virt_type = kvm
+
+        [neutron]
+        auth_type = password
+
+        [os_vif_ovs]
+        ovsdb_connection = unix:/run/openvswitch/db.sock
+
+        [oslo_concurrency]
+        lock_path = /var/lib/nova/tmp
+
+        [oslo_messaging_notifications]
+        driver = noop
+
+        [oslo_messaging_rabbit]
+        rabbit_ha_queues = true
+
+        [placement]
+        auth_type = password
+
+        [service_user]
+        auth_type = password
+        send_service_user_token = true
+
+        [upgrade_levels]
+        compute = auto
+
+        [vnc]
+        novncproxy_base_url = https://vnc.cloud.example.com/vnc_lite.html
+
+        [workarounds]
+        disable_rootwrap = true
+        skip_cpu_compare_on_dest = true
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"private-key\" of Secret nova-ssh","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"]]}],"ceph":{"setting":"ceph.volumes.key","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring"},"cpus":"","vtpm":false,"disks":"on Ceph, in volumes/vms","volumes":{"iscsi":false,"multipath":false,"nvme":false,"nfs":false},"nodePrograms":[]}'
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova-default
+      namespace: openstack
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-nova/compute-nova.scripts
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    data:
+      gate.py: sha256:06e2c3b2901ca8cd
+      kube.py: sha256:0aadebeb4f6cf41e
+      node.py: sha256:6d2c66e3ebf33bcd
+      node_needs.py: sha256:b255d314e5d0621e
+      node_options.py: sha256:b1702ff9b153c40f
+      on-node.sh: sha256:e65488adbed418bb
+      pod.py: sha256:b213148c632adf02
+      prepare_nova.py: sha256:d2f086523871ce9f
+      probe.sh: sha256:ad92d38f8118080f
+      run_nova.py: sha256:13fb0b26009bb1d9
+      snapshot.sh: sha256:038510a3c9aabba8
+      sshd.sh: sha256:6babd20ac7173cbc
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova.scripts
+      namespace: openstack
+- type: kubernetes:cert-manager.io/v1:Issuer
+  name: compute-nova/compute-ssh
+  parent: compute-nova
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Issuer
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-ssh
+      namespace: openstack
+    spec:
+      selfSigned: {}
+- type: kubernetes:cert-manager.io/v1:Certificate
+  name: compute-nova/compute-ssh-host
+  parent: compute-nova
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Certificate
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-ssh-host
+      namespace: openstack
+    spec:
+      commonName: compute-ssh-host
+      duration: 87600h
+      issuerRef:
+        group: cert-manager.io
+        kind: Issuer
+        name: compute-ssh
+      privateKey:
+        algorithm: ECDSA
+        rotationPolicy: Never
+        size: 256
+      secretName: compute-ssh-host

@@ -1,0 +1,3417 @@
+# Written by `npm run golden`.
+- type: kubernetes:core/v1:Namespace
+  name: compute
+  parent: compute
+  protect: true
+  inputs:
+    apiVersion: v1
+    kind: Namespace
+    metadata:
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+        pod-security.kubernetes.io/enforce: privileged
+      name: any-configuration
+- type: openstack-compute:index:ComputeStack
+  name: compute
+  inputs: {}
+- type: pulumi:providers:kubernetes
+  name: compute
+  parent: compute
+  inputs:
+    clusterIdentifier: openstack-compute
+    context: golden
+    enableConfigMapMutable: "true"
+    enableSecretMutable: "true"
+- type: openstack-compute:index:CephSecrets
+  name: compute-ceph
+  parent: compute
+  inputs: {}
+- type: kubernetes:core/v1:Secret
+  name: compute-ceph/compute-ceph
+  parent: compute-ceph
+  inputs:
+    apiVersion: v1
+    kind: Secret
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-ceph
+      namespace: any-configuration
+    stringData:
+      4dabf18193072939515e22adb298388d: 1b47061264138c4ac30d75fd1eb44270
+      value:
+        fast: bm90IGEgcmVhbCBrZXk=
+- type: random:index/randomUuid:RandomUuid
+  name: compute-ceph/fast
+  parent: compute-ceph
+  protect: true
+  inputs: {}
+- type: random:index/randomUuid:RandomUuid
+  name: compute-ceph/volumes
+  parent: compute-ceph
+  protect: true
+  inputs: {}
+- type: pulumi:index:Stash
+  name: compute-checks
+  parent: compute
+  protect: true
+  inputs:
+    input:
+      allowChangeFrom: {}
+      facts:
+        ceph.fast.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+        ceph.volumes.uuid: 00000000-0000-4000-8000-5d2d96b881a9
+        issuers.api: own
+        issuers.vnc: ClusterIssuer.cert-manager.io/consoles
+        mode: deployed
+        namespace: any-configuration
+        nodes.gid: "1000"
+        nodes.hostName: short
+        nodes.poolLabel: example.com/pool
+        nodes.selector: example.com/role=compute,zone=a
+        nodes.uid: "1000"
+        nova.disks: ceph:volumes/vms
+        pools.default: deployed
+        pools.dense: deployed
+        pools.dense.nova.disks: ceph:fast/vms
+        pools.dense.tolerations: "*=*:NoExecute"
+        release: "2025.2"
+        stateDirectories: /etc/libvirt/qemu,/run/libvirt,/var/lib/libvirt,/var/lib/nova
+        tolerations: dedicated=compute:NoSchedule,maintenance=*:*
+- type: openstack-compute:index:Issuers
+  name: compute-issuers
+  parent: compute
+  inputs: {}
+- type: kubernetes:cert-manager.io/v1:Issuer
+  name: compute-issuers/compute-self-signed
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Issuer
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-self-signed
+      namespace: any-configuration
+    spec:
+      selfSigned: {}
+- type: kubernetes:cert-manager.io/v1:Issuer
+  name: compute-issuers/libvirt-api
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Issuer
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: libvirt-api
+      namespace: any-configuration
+    spec:
+      ca:
+        secretName: libvirt-api-ca
+- type: kubernetes:cert-manager.io/v1:Certificate
+  name: compute-issuers/libvirt-api-ca
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Certificate
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: libvirt-api-ca
+      namespace: any-configuration
+    spec:
+      commonName: libvirt-api-ca
+      duration: 8760h
+      isCA: true
+      issuerRef:
+        group: cert-manager.io
+        kind: Issuer
+        name: compute-self-signed
+      privateKey:
+        algorithm: ECDSA
+        rotationPolicy: Never
+        size: 256
+      renewBefore: 720h
+      secretName: libvirt-api-ca
+- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicy
+  name: compute-issuers/openstack-compute.any-configuration.certificate-requests
+  parent: compute-issuers
+  inputs:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicy
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: openstack-compute.any-configuration.certificate-requests
+    spec:
+      failurePolicy: Fail
+      matchConditions:
+        - expression: request.userInfo.username == "system:serviceaccount:any-configuration:compute-libvirt"
+          name: agent
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - cert-manager.io
+            apiVersions:
+              - "*"
+            operations:
+              - CREATE
+              - DELETE
+            resources:
+              - certificaterequests
+      validations:
+        - expression: '(object == null ? oldObject : object).metadata.name.startsWith("compute-libvirt-")'
+          message: a hypervisor may only make and delete requests named compute-libvirt-*
+        - expression: object == null || (!object.spec.?isCA.orValue(false))
+          message: a hypervisor may not ask for a CA
+        - expression: object == null || (has(object.spec.duration) && duration(object.spec.duration) <= duration("24h"))
+          message: a hypervisor must ask for a duration of at most 24h
+        - expression: object == null || (variables.issuer == "cert-manager.io/Issuer/libvirt-api" || variables.issuer == "cert-manager.io/ClusterIssuer/consoles")
+          message: a hypervisor may only ask the issuers libvirt-api and consoles
+        - expression: object == null || ("server auth" in variables.usages && variables.usages.all(usage, usage in ["digital signature", "key encipherment", "server auth"] || (usage == "client auth" && variables.issuer == "cert-manager.io/Issuer/libvirt-api")))
+          message: a hypervisor must ask for the usage "server auth", and may be a client only with a certificate from libvirt-api
+      variables:
+        - expression: '[object.spec.issuerRef.?group.orValue("cert-manager.io"), object.spec.issuerRef.?kind.orValue("Issuer"), object.spec.issuerRef.name].join("/")'
+          name: issuer
+        - expression: object.spec.?usages.orValue([])
+          name: usages
+- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicyBinding
+  name: compute-issuers/openstack-compute.any-configuration.certificate-requests
+  parent: compute-issuers
+  inputs:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicyBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: openstack-compute.any-configuration.certificate-requests
+    spec:
+      policyName: openstack-compute.any-configuration.certificate-requests
+      validationActions:
+        - Deny
+- type: openstack-compute:index:Keepalived
+  name: compute-keepalived
+  parent: compute
+  inputs: {}
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-keepalived/compute-keepalived
+  parent: compute-keepalived
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: keepalived
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-keepalived
+      namespace: any-configuration
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: keepalived
+          app.kubernetes.io/part-of: openstack-compute
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: ee330600020449f3df19ad5e0029062d7c8f35fcc5114fd8c482bc3ebb54e532
+          labels:
+            app.kubernetes.io/name: keepalived
+            app.kubernetes.io/part-of: openstack-compute
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - bash
+                - /pod/run-keepalived.sh
+                - "120"
+              image: harbor.example.com/ghcr.io/vexxhost/keepalived:latest@sha256:dcc9375277f7cf2d66a3d7f978a9302dc60b9b1335f39e4930e029aed11dce64
+              imagePullPolicy: Always
+              name: keepalived
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                failureThreshold: 1
+                periodSeconds: 2
+                timeoutSeconds: 5
+              resources:
+                requests:
+                  cpu: 50m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  add:
+                    - NET_ADMIN
+                    - NET_RAW
+                    - SETGID
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 0
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run
+                  name: run
+                - mountPath: /passwords
+                  name: passwords
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          imagePullSecrets:
+            - name: registry
+            - name: other-registry
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: harbor.example.com/ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: Always
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            role: gateway
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-keepalived
+          tolerations:
+            - effect: NoSchedule
+              key: gateway
+              operator: Exists
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-keepalived.scripts
+                  - configMap:
+                      name: compute-keepalived
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: run
+            - name: passwords
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: password
+                          path: api
+                      name: vrrp
+                      optional: true
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-keepalived/compute-keepalived
+  parent: compute-keepalived
+  inputs:
+    apiVersion: v1
+    data:
+      api.command: |
+        test
+        -e
+        /healthy
+      instances: |
+        api br-ex 4 192.0.2.10 - password
+        internal eth1 6 2001:db8::10 2001:db8::11,2001:db8::12 -
+      keepalived.conf: |
+        global_defs {
+          script_user root
+          enable_script_security
+          vrrp_garp_master_refresh 30
+          vrrp_notify_fifo /run/keepalived/states
+          vrrp_notify_fifo_script "/bin/bash /pod/record-states.sh"
+        }
+        vrrp_script check-api {
+          script "/bin/bash /pod/health-check.sh api"
+          interval 2
+          fall 2
+          rise 2
+          init_fail
+        }
+        vrrp_instance api {
+          version 2
+          interface br-ex
+          virtual_router_id 51
+          state BACKUP
+          nopreempt
+          priority 100
+          advert_int 1
+          virtual_ipaddress {
+            192.0.2.10/24
+          }
+          track_script {
+            check-api
+          }
+          include /run/keepalived/api.conf
+        }
+        vrrp_instance internal {
+          version 3
+          interface eth1
+          virtual_router_id 52
+          state BACKUP
+          nopreempt
+          priority 100
+          advert_int 0.2
+          virtual_ipaddress {
+            2001:db8::10/64
+          }
+          include /run/keepalived/internal.conf
+        }
+      settings.json: '{"namespace":"any-configuration","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":[]}}'
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-keepalived
+      namespace: any-configuration
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-keepalived/compute-keepalived
+  parent: compute-keepalived
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-keepalived
+      namespace: any-configuration
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-keepalived/compute-keepalived
+  parent: compute-keepalived
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-keepalived
+      namespace: any-configuration
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-keepalived/compute-keepalived
+  parent: compute-keepalived
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-keepalived
+      namespace: any-configuration
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-keepalived
+    subjects:
+      - kind: ServiceAccount
+        name: compute-keepalived
+        namespace: any-configuration
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-keepalived/compute-keepalived.scripts
+  parent: compute-keepalived
+  inputs:
+    apiVersion: v1
+    data:
+      gate.py: sha256:06e2c3b2901ca8cd
+      health-check.sh: sha256:4d7185a79e0f09df
+      instance.sh: sha256:468484999e9717fd
+      kube.py: sha256:0aadebeb4f6cf41e
+      pod.py: sha256:b213148c632adf02
+      probe.sh: sha256:5d73e965c9fc031c
+      record-states.sh: sha256:056415a82b7ed6f3
+      run-keepalived.sh: sha256:27d8d39cb7b480f0
+      snapshot.sh: sha256:038510a3c9aabba8
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-keepalived.scripts
+      namespace: any-configuration
+- type: openstack-compute:index:Libvirt
+  name: compute-libvirt
+  parent: compute
+  inputs: {}
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-libvirt/compute-libvirt
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt
+      namespace: any-configuration
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-libvirt/compute-libvirt
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt
+      namespace: any-configuration
+    rules:
+      - apiGroups:
+          - cert-manager.io
+        resources:
+          - certificaterequests
+        verbs:
+          - create
+          - get
+          - delete
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-libvirt/compute-libvirt
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt
+      namespace: any-configuration
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-libvirt
+    subjects:
+      - kind: ServiceAccount
+        name: compute-libvirt
+        namespace: any-configuration
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-libvirt-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: libvirt
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: default
+      name: compute-libvirt-default
+      namespace: any-configuration
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: default
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 78a1e592418845db583363f6fe926774845c73913dff9acadb3fba6ed2f2c53a
+          labels:
+            app.kubernetes.io/name: libvirt
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: default
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - key: example.com/pool
+                        operator: DoesNotExist
+                  - matchExpressions:
+                      - key: example.com/pool
+                        operator: In
+                        values:
+                          - default
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/run_libvirtd.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: Always
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 4
+                periodSeconds: 10
+                timeoutSeconds: 10
+              name: libvirt
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 2
+                periodSeconds: 3
+                timeoutSeconds: 10
+              resources:
+                limits:
+                  cpu: "2"
+                  memory: 1Gi
+                requests:
+                  cpu: 100m
+                  memory: 128Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 540
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/libvirt
+                  name: host-var-lib-libvirt
+                - mountPath: /var/log/libvirt
+                  name: host-var-log-libvirt
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                - mountPath: /etc/libvirt/secrets
+                  name: host-etc-libvirt-secrets
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  mountPropagation: HostToContainer
+                  name: host-dev
+                - mountPath: /sys/fs/cgroup
+                  name: host-sys-fs-cgroup
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                  readOnly: true
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /lib/modules
+                  name: host-lib-modules
+                  readOnly: true
+                - mountPath: /run/udev
+                  name: host-run-udev
+                  readOnly: true
+                - mountPath: /etc/mdevctl.d
+                  name: host-etc-mdevctl-d
+                - mountPath: /ceph-keys
+                  name: ceph-keys
+                  readOnly: true
+                - mountPath: /firmware
+                  name: extra-firmware
+                  readOnly: false
+                - mountPath: /hooks
+                  name: extra-hooks
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/certificate_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: Always
+              name: certificates
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 1000
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          hostPID: true
+          imagePullSecrets:
+            - name: registry
+            - name: other-registry
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: Always
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /firmware
+                  name: extra-firmware
+                  readOnly: false
+          nodeSelector:
+            example.com/role: compute
+            zone: a
+          priorityClassName: hypervisor
+          serviceAccountName: compute-libvirt
+          tolerations:
+            - effect: NoSchedule
+              key: dedicated
+              operator: Equal
+              value: compute
+            - key: maintenance
+              operator: Exists
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-libvirt.scripts
+                  - configMap:
+                      name: compute-libvirt-default
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph-volumes.conf
+                      name: ceph-etc
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - hostPath:
+                path: /srv/firmware
+              name: extra-firmware
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/libvirt
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt
+            - hostPath:
+                path: /var/log/libvirt
+                type: DirectoryOrCreate
+              name: host-var-log-libvirt
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /etc/libvirt/secrets
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-secrets
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /sys/fs/cgroup
+                type: DirectoryOrCreate
+              name: host-sys-fs-cgroup
+            - hostPath:
+                path: /etc/pki/qemu
+                type: DirectoryOrCreate
+              name: host-etc-pki-qemu
+            - hostPath:
+                path: /etc/pki/libvirt-vnc
+                type: DirectoryOrCreate
+              name: host-etc-pki-libvirt-vnc
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
+                path: /lib/modules
+                type: DirectoryOrCreate
+              name: host-lib-modules
+            - hostPath:
+                path: /run/udev
+                type: DirectoryOrCreate
+              name: host-run-udev
+            - hostPath:
+                path: /etc/mdevctl.d
+                type: DirectoryOrCreate
+              name: host-etc-mdevctl-d
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: fast
+                          path: fast
+                      name: compute-ceph
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: volumes
+                      name: keyring
+                      optional: true
+            - configMap:
+                name: hooks
+              name: extra-hooks
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-libvirt-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ceph-fast.conf: |
+        [global]
+        mon_host = 192.0.2.1
+      ceph-fast.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+      ceph-volumes.uuid: 00000000-0000-4000-8000-5d2d96b881a9
+      libvirtd.conf: |
+        auth_unix_ro = "none"
+        auth_unix_rw = "none"
+        listen_tcp = 0
+        listen_tls = 1
+        log_outputs = "3:stderr"
+        max_client_requests = 20
+        max_workers = 50
+        tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
+        unix_sock_group = "+1000"
+        unix_sock_rw_perms = "0770"
+      qemu.conf: |
+        default_tls_x509_verify = 1
+        group = "+1000"
+        max_files = 4096
+        migrate_tls_force = 0
+        stdio_handler = "file"
+        user = "+1000"
+        vnc_tls = 1
+        vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
+        vnc_tls_x509_verify = 0
+      settings.json: |-
+        {
+          "namespace": "any-configuration",
+          "waitSeconds": 60,
+          "gate": {
+            "agent": "application=neutron,component=neutron-ovs-agent",
+            "services": []
+          },
+          "hostName": "short",
+          "network": {
+            "address": {
+              "interface": "eth0"
+            },
+            "migration": {
+              "cidr": "198.51.100.0/24"
+            }
+          },
+          "uid": 1000,
+          "virtType": "kvm",
+          "hugepages": [
+            "2Mi",
+            "1Gi"
+          ],
+          "issuers": {
+            "api": {
+              "name": "libvirt-api",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "vnc": {
+              "name": "consoles",
+              "kind": "ClusterIssuer",
+              "group": "cert-manager.io"
+            },
+            "certificateDuration": "24h"
+          },
+          "requestPrefix": "compute-libvirt",
+          "ceph": {
+            "fast": {
+              "origin": "key \"fast\" of Secret compute-ceph"
+            },
+            "volumes": {
+              "origin": "key \"key\" of Secret keyring"
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt-default
+      namespace: any-configuration
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-libvirt-dense
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: libvirt
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: dense
+      name: compute-libvirt-dense
+      namespace: any-configuration
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: dense
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: ff8eb13321154315b0b26e4208bcd2a9e83677bb2c6e2e8333829843815a9f64
+          labels:
+            app.kubernetes.io/name: libvirt
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: dense
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/run_libvirtd.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/libvirt:2
+              imagePullPolicy: Always
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 4
+                periodSeconds: 10
+                timeoutSeconds: 10
+              name: libvirt
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 2
+                periodSeconds: 3
+                timeoutSeconds: 10
+              resources:
+                limits:
+                  cpu: "2"
+                  memory: 1Gi
+                requests:
+                  cpu: 100m
+                  memory: 128Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 540
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/libvirt
+                  name: host-var-lib-libvirt
+                - mountPath: /var/log/libvirt
+                  name: host-var-log-libvirt
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                - mountPath: /etc/libvirt/secrets
+                  name: host-etc-libvirt-secrets
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  mountPropagation: HostToContainer
+                  name: host-dev
+                - mountPath: /sys/fs/cgroup
+                  name: host-sys-fs-cgroup
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                  readOnly: true
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /lib/modules
+                  name: host-lib-modules
+                  readOnly: true
+                - mountPath: /run/udev
+                  name: host-run-udev
+                  readOnly: true
+                - mountPath: /etc/mdevctl.d
+                  name: host-etc-mdevctl-d
+                - mountPath: /ceph-keys
+                  name: ceph-keys
+                  readOnly: true
+                - mountPath: /firmware
+                  name: extra-firmware
+                  readOnly: false
+                - mountPath: /hooks
+                  name: extra-hooks
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/certificate_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/libvirt:2
+              imagePullPolicy: Always
+              name: certificates
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 1000
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          hostPID: true
+          imagePullSecrets:
+            - name: registry
+            - name: other-registry
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/libvirt:2
+              imagePullPolicy: Always
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /firmware
+                  name: extra-firmware
+                  readOnly: false
+          nodeSelector:
+            example.com/pool: dense
+            example.com/role: compute
+            zone: a
+          priorityClassName: dense
+          serviceAccountName: compute-libvirt
+          tolerations:
+            - effect: NoExecute
+              operator: Exists
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-libvirt.scripts
+                  - configMap:
+                      name: compute-libvirt-dense
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph-volumes.conf
+                      name: ceph-etc
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - hostPath:
+                path: /srv/firmware
+              name: extra-firmware
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/libvirt
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt
+            - hostPath:
+                path: /var/log/libvirt
+                type: DirectoryOrCreate
+              name: host-var-log-libvirt
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /etc/libvirt/secrets
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-secrets
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /sys/fs/cgroup
+                type: DirectoryOrCreate
+              name: host-sys-fs-cgroup
+            - hostPath:
+                path: /etc/pki/qemu
+                type: DirectoryOrCreate
+              name: host-etc-pki-qemu
+            - hostPath:
+                path: /etc/pki/libvirt-vnc
+                type: DirectoryOrCreate
+              name: host-etc-pki-libvirt-vnc
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
+                path: /lib/modules
+                type: DirectoryOrCreate
+              name: host-lib-modules
+            - hostPath:
+                path: /run/udev
+                type: DirectoryOrCreate
+              name: host-run-udev
+            - hostPath:
+                path: /etc/mdevctl.d
+                type: DirectoryOrCreate
+              name: host-etc-mdevctl-d
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: fast
+                          path: fast
+                      name: compute-ceph
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: volumes
+                      name: keyring
+                      optional: true
+            - configMap:
+                name: hooks
+              name: extra-hooks
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-libvirt-dense
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ceph-fast.conf: |
+        [global]
+        mon_host = 192.0.2.1
+      ceph-fast.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+      ceph-volumes.uuid: 00000000-0000-4000-8000-5d2d96b881a9
+      libvirtd.conf: |
+        auth_unix_ro = "none"
+        auth_unix_rw = "none"
+        listen_tcp = 0
+        listen_tls = 1
+        log_outputs = "3:stderr"
+        max_client_requests = 20
+        max_workers = 50
+        tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
+        unix_sock_group = "+1000"
+        unix_sock_rw_perms = "0770"
+      qemu.conf: |
+        default_tls_x509_verify = 1
+        group = "+1000"
+        max_files = 4096
+        migrate_tls_force = 0
+        stdio_handler = "file"
+        user = "+1000"
+        vnc_tls = 1
+        vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
+        vnc_tls_x509_verify = 0
+      settings.json: |-
+        {
+          "namespace": "any-configuration",
+          "waitSeconds": 60,
+          "gate": {
+            "agent": "application=neutron,component=neutron-ovs-agent",
+            "services": []
+          },
+          "hostName": "short",
+          "network": {
+            "address": {
+              "interface": "eth0"
+            },
+            "migration": {
+              "cidr": "198.51.100.0/24"
+            }
+          },
+          "uid": 1000,
+          "virtType": "kvm",
+          "hugepages": [
+            "2Mi",
+            "1Gi"
+          ],
+          "issuers": {
+            "api": {
+              "name": "libvirt-api",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "vnc": {
+              "name": "consoles",
+              "kind": "ClusterIssuer",
+              "group": "cert-manager.io"
+            },
+            "certificateDuration": "24h"
+          },
+          "requestPrefix": "compute-libvirt",
+          "ceph": {
+            "fast": {
+              "origin": "key \"fast\" of Secret compute-ceph"
+            },
+            "volumes": {
+              "origin": "key \"key\" of Secret keyring"
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt-dense
+      namespace: any-configuration
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-libvirt.scripts
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ceph_secrets.py: sha256:0a991aee14dfa714
+      certificate_agent.py: sha256:a1e8886529516881
+      cgroups.py: sha256:a0f212a3a36ead5e
+      gate.py: sha256:06e2c3b2901ca8cd
+      guests.py: sha256:4c542b1a7b836afa
+      identity.py: sha256:c31e96fd19753313
+      kube.py: sha256:0aadebeb4f6cf41e
+      node.py: sha256:6d2c66e3ebf33bcd
+      node_check.py: sha256:b8e7242dfe5ea548
+      pause.sh: sha256:1d35cda96736e552
+      pod.py: sha256:b213148c632adf02
+      predecessor.py: sha256:5f598c50e0daf8da
+      probe.sh: sha256:17e97ab9285cc89f
+      reloads.py: sha256:eb5415a16d7f9e69
+      report.py: sha256:9efd976fa04174f7
+      run_libvirtd.py: sha256:082d46eb1e010180
+      signing.py: sha256:a087396cf9750b6a
+      snapshot.sh: sha256:038510a3c9aabba8
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt.scripts
+      namespace: any-configuration
+- type: openstack-compute:index:Monitoring
+  name: compute-monitoring
+  parent: compute
+  inputs: {}
+- type: kubernetes:monitoring.coreos.com/v1:PodMonitor
+  name: compute-monitoring/compute
+  parent: compute-monitoring
+  inputs:
+    apiVersion: monitoring.coreos.com/v1
+    kind: PodMonitor
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+        release: kube-prometheus-stack
+      name: compute
+      namespace: any-configuration
+    spec:
+      podMetricsEndpoints:
+        - port: metrics
+          relabelings:
+            - action: replace
+              sourceLabels:
+                - __meta_kubernetes_pod_node_name
+              targetLabel: node
+            - action: replace
+              replacement: openstack-compute
+              targetLabel: job
+        - port: cert-metrics
+          relabelings:
+            - action: replace
+              sourceLabels:
+                - __meta_kubernetes_pod_node_name
+              targetLabel: node
+            - action: replace
+              replacement: openstack-compute
+              targetLabel: job
+        - interval: 10s
+          port: vip-metrics
+          relabelings:
+            - action: replace
+              sourceLabels:
+                - __meta_kubernetes_pod_node_name
+              targetLabel: node
+            - action: replace
+              replacement: openstack-compute
+              targetLabel: job
+      selector:
+        matchExpressions:
+          - key: app.kubernetes.io/name
+            operator: In
+            values:
+              - libvirt-exporter
+              - vip-exporter
+        matchLabels:
+          app.kubernetes.io/part-of: openstack-compute
+- type: kubernetes:monitoring.coreos.com/v1:PrometheusRule
+  name: compute-monitoring/compute
+  parent: compute-monitoring
+  inputs:
+    apiVersion: monitoring.coreos.com/v1
+    kind: PrometheusRule
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+        release: kube-prometheus-stack
+      name: compute
+      namespace: any-configuration
+    spec:
+      groups:
+        - name: openstack-compute
+          rules:
+            - alert: ComputeLibvirtDown
+              annotations:
+                runbook: docs/monitoring.md#computelibvirtdown
+                summary: libvirtd on {{ $labels.node }} does not answer.
+              expr: max by (namespace, node) (libvirt_up{namespace="any-configuration", job="openstack-compute"}) == 0
+              for: 5m
+              labels:
+                severity: critical
+            - alert: ComputeCertificateExpiring
+              annotations:
+                runbook: docs/monitoring.md#computecertificateexpiring
+                summary: The {{ $labels.purpose }} certificate of {{ $labels.node }} is overdue for renewal.
+              expr: min by (namespace, node, purpose) ((openstack_compute_certificate_expiry_timestamp_seconds{namespace="any-configuration", job="openstack-compute"} - timestamp(openstack_compute_certificate_expiry_timestamp_seconds{namespace="any-configuration", job="openstack-compute"})) / (openstack_compute_certificate_expiry_timestamp_seconds{namespace="any-configuration", job="openstack-compute"} - openstack_compute_certificate_start_timestamp_seconds{namespace="any-configuration", job="openstack-compute"})) < 0.25
+              for: 2m
+              labels:
+                severity: warning
+            - alert: ComputeNovaUnready
+              annotations:
+                runbook: docs/monitoring.md#computenovaunready
+                summary: nova-compute on {{ $labels.node }} is not ready.
+              expr: max by (namespace, node) (max by (namespace, node, pod) (kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-nova-.+", node!=""}) * on (pod) group_left () max by (pod) (kube_pod_status_ready{namespace="any-configuration", condition="true"})) == 0
+              for: 10m
+              labels:
+                severity: critical
+            - alert: ComputeVipAbsent
+              annotations:
+                runbook: docs/monitoring.md#computevipabsent
+                summary: No node is seen to hold {{ or $labels.address "any virtual address" }}.
+              expr: sum by (namespace, vrrp_instance, address) (max by (namespace, vrrp_instance, address, node) (openstack_compute_vip_held{namespace="any-configuration", job="openstack-compute"})) == 0 or absent(openstack_compute_vip_held{namespace="any-configuration", job="openstack-compute"})
+              for: 2m
+              labels:
+                severity: critical
+            - alert: ComputeVipDoubled
+              annotations:
+                runbook: docs/monitoring.md#computevipdoubled
+                summary: "{{ $value }} nodes hold {{ $labels.address }}."
+              expr: sum by (namespace, vrrp_instance, address) (max by (namespace, vrrp_instance, address, node) (openstack_compute_vip_held{namespace="any-configuration", job="openstack-compute"})) > 1
+              for: 30s
+              labels:
+                severity: critical
+            - alert: ComputeRolloutStalled
+              annotations:
+                runbook: docs/monitoring.md#computerolloutstalled
+                summary: "{{ $value }} pods are outdated, and none is being replaced."
+              expr: sum by (namespace) (max by (namespace, daemonset) (kube_daemonset_status_desired_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"} - kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"})) > 0 unless sum by (namespace) (changes(kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}[5m])) > 0
+              for: 1800s
+              labels:
+                severity: warning
+            - alert: ComputeExporterDown
+              annotations:
+                runbook: docs/monitoring.md#computeexporterdown
+                summary: The container {{ $labels.container }} on {{ $labels.node }} gives no metrics.
+              expr: max by (namespace, node, container) (up{namespace="any-configuration", job="openstack-compute"}) == 0
+              for: 10m
+              labels:
+                severity: warning
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-monitoring/compute-dashboard
+  parent: compute-monitoring
+  inputs:
+    apiVersion: v1
+    data:
+      openstack-compute-any-configuration.json: |-
+        {
+          "uid": "openstack-compute-f13938f18279",
+          "title": "OpenStack compute (any-configuration)",
+          "schemaVersion": 39,
+          "time": {
+            "from": "now-6h",
+            "to": "now"
+          },
+          "templating": {
+            "list": [
+              {
+                "name": "datasource",
+                "type": "datasource",
+                "query": "prometheus"
+              }
+            ]
+          },
+          "panels": [
+            {
+              "id": 1,
+              "type": "timeseries",
+              "title": "libvirtd answers",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "${datasource}"
+              },
+              "gridPos": {
+                "x": 0,
+                "y": 0,
+                "w": 12,
+                "h": 8
+              },
+              "fieldConfig": {
+                "defaults": {
+                  "unit": "short",
+                  "min": 0
+                },
+                "overrides": []
+              },
+              "targets": [
+                {
+                  "refId": "A",
+                  "datasource": {
+                    "type": "prometheus",
+                    "uid": "${datasource}"
+                  },
+                  "expr": "max by (node) (libvirt_up{namespace=\"any-configuration\", job=\"openstack-compute\"})",
+                  "legendFormat": "{{node}}"
+                }
+              ]
+            },
+            {
+              "id": 2,
+              "type": "timeseries",
+              "title": "nova-compute is ready",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "${datasource}"
+              },
+              "gridPos": {
+                "x": 12,
+                "y": 0,
+                "w": 12,
+                "h": 8
+              },
+              "fieldConfig": {
+                "defaults": {
+                  "unit": "short",
+                  "min": 0
+                },
+                "overrides": []
+              },
+              "targets": [
+                {
+                  "refId": "A",
+                  "datasource": {
+                    "type": "prometheus",
+                    "uid": "${datasource}"
+                  },
+                  "expr": "max by (namespace, node) (max by (namespace, node, pod) (kube_pod_info{namespace=\"any-configuration\", created_by_kind=\"DaemonSet\", created_by_name=~\"compute-nova-.+\", node!=\"\"}) * on (pod) group_left () max by (pod) (kube_pod_status_ready{namespace=\"any-configuration\", condition=\"true\"}))",
+                  "legendFormat": "{{node}}"
+                }
+              ]
+            },
+            {
+              "id": 3,
+              "type": "timeseries",
+              "title": "Holders of each virtual address",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "${datasource}"
+              },
+              "gridPos": {
+                "x": 0,
+                "y": 8,
+                "w": 12,
+                "h": 8
+              },
+              "fieldConfig": {
+                "defaults": {
+                  "unit": "short",
+                  "min": 0
+                },
+                "overrides": []
+              },
+              "targets": [
+                {
+                  "refId": "A",
+                  "datasource": {
+                    "type": "prometheus",
+                    "uid": "${datasource}"
+                  },
+                  "expr": "sum by (namespace, vrrp_instance, address) (max by (namespace, vrrp_instance, address, node) (openstack_compute_vip_held{namespace=\"any-configuration\", job=\"openstack-compute\"}))",
+                  "legendFormat": "{{vrrp_instance}} {{address}}"
+                }
+              ]
+            },
+            {
+              "id": 4,
+              "type": "timeseries",
+              "title": "Where the virtual addresses are",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "${datasource}"
+              },
+              "gridPos": {
+                "x": 12,
+                "y": 8,
+                "w": 12,
+                "h": 8
+              },
+              "fieldConfig": {
+                "defaults": {
+                  "unit": "short",
+                  "min": 0
+                },
+                "overrides": []
+              },
+              "targets": [
+                {
+                  "refId": "A",
+                  "datasource": {
+                    "type": "prometheus",
+                    "uid": "${datasource}"
+                  },
+                  "expr": "openstack_compute_vip_held{namespace=\"any-configuration\", job=\"openstack-compute\"} == 1",
+                  "legendFormat": "{{address}} on {{node}}"
+                }
+              ]
+            },
+            {
+              "id": 5,
+              "type": "timeseries",
+              "title": "Life left in certificates, renewed at a third",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "${datasource}"
+              },
+              "gridPos": {
+                "x": 0,
+                "y": 16,
+                "w": 12,
+                "h": 8
+              },
+              "fieldConfig": {
+                "defaults": {
+                  "unit": "percentunit",
+                  "min": 0
+                },
+                "overrides": []
+              },
+              "targets": [
+                {
+                  "refId": "A",
+                  "datasource": {
+                    "type": "prometheus",
+                    "uid": "${datasource}"
+                  },
+                  "expr": "min by (namespace, node, purpose) ((openstack_compute_certificate_expiry_timestamp_seconds{namespace=\"any-configuration\", job=\"openstack-compute\"} - timestamp(openstack_compute_certificate_expiry_timestamp_seconds{namespace=\"any-configuration\", job=\"openstack-compute\"})) / (openstack_compute_certificate_expiry_timestamp_seconds{namespace=\"any-configuration\", job=\"openstack-compute\"} - openstack_compute_certificate_start_timestamp_seconds{namespace=\"any-configuration\", job=\"openstack-compute\"}))",
+                  "legendFormat": "{{node}} {{purpose}}"
+                }
+              ]
+            },
+            {
+              "id": 6,
+              "type": "timeseries",
+              "title": "Outdated pods",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "${datasource}"
+              },
+              "gridPos": {
+                "x": 12,
+                "y": 16,
+                "w": 12,
+                "h": 8
+              },
+              "fieldConfig": {
+                "defaults": {
+                  "unit": "short",
+                  "min": 0
+                },
+                "overrides": []
+              },
+              "targets": [
+                {
+                  "refId": "A",
+                  "datasource": {
+                    "type": "prometheus",
+                    "uid": "${datasource}"
+                  },
+                  "expr": "max by (namespace, daemonset) (kube_daemonset_status_desired_number_scheduled{namespace=\"any-configuration\", daemonset=~\"(compute-libvirt|compute-nova|compute-exporter|compute-keepalived|compute-vip-exporter)(-.+)?\"} - kube_daemonset_status_updated_number_scheduled{namespace=\"any-configuration\", daemonset=~\"(compute-libvirt|compute-nova|compute-exporter|compute-keepalived|compute-vip-exporter)(-.+)?\"})",
+                  "legendFormat": "{{daemonset}}"
+                }
+              ]
+            },
+            {
+              "id": 7,
+              "type": "timeseries",
+              "title": "Guests",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "${datasource}"
+              },
+              "gridPos": {
+                "x": 0,
+                "y": 24,
+                "w": 12,
+                "h": 8
+              },
+              "fieldConfig": {
+                "defaults": {
+                  "unit": "short",
+                  "min": 0
+                },
+                "overrides": []
+              },
+              "targets": [
+                {
+                  "refId": "A",
+                  "datasource": {
+                    "type": "prometheus",
+                    "uid": "${datasource}"
+                  },
+                  "expr": "count by (node) (libvirt_domain_info_virtual_cpus{namespace=\"any-configuration\", job=\"openstack-compute\"})",
+                  "legendFormat": "{{node}}"
+                }
+              ]
+            },
+            {
+              "id": 8,
+              "type": "timeseries",
+              "title": "Guests' memory",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "${datasource}"
+              },
+              "gridPos": {
+                "x": 12,
+                "y": 24,
+                "w": 12,
+                "h": 8
+              },
+              "fieldConfig": {
+                "defaults": {
+                  "unit": "bytes",
+                  "min": 0
+                },
+                "overrides": []
+              },
+              "targets": [
+                {
+                  "refId": "A",
+                  "datasource": {
+                    "type": "prometheus",
+                    "uid": "${datasource}"
+                  },
+                  "expr": "sum by (node) (libvirt_domain_info_maximum_memory_bytes{namespace=\"any-configuration\", job=\"openstack-compute\"})",
+                  "legendFormat": "{{node}}"
+                }
+              ]
+            },
+            {
+              "id": 9,
+              "type": "timeseries",
+              "title": "Guests' virtual CPUs",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "${datasource}"
+              },
+              "gridPos": {
+                "x": 0,
+                "y": 32,
+                "w": 12,
+                "h": 8
+              },
+              "fieldConfig": {
+                "defaults": {
+                  "unit": "short",
+                  "min": 0
+                },
+                "overrides": []
+              },
+              "targets": [
+                {
+                  "refId": "A",
+                  "datasource": {
+                    "type": "prometheus",
+                    "uid": "${datasource}"
+                  },
+                  "expr": "sum by (node) (libvirt_domain_info_virtual_cpus{namespace=\"any-configuration\", job=\"openstack-compute\"})",
+                  "legendFormat": "{{node}}"
+                }
+              ]
+            },
+            {
+              "id": 10,
+              "type": "timeseries",
+              "title": "Cores that guests use",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "${datasource}"
+              },
+              "gridPos": {
+                "x": 12,
+                "y": 32,
+                "w": 12,
+                "h": 8
+              },
+              "fieldConfig": {
+                "defaults": {
+                  "unit": "short",
+                  "min": 0
+                },
+                "overrides": []
+              },
+              "targets": [
+                {
+                  "refId": "A",
+                  "datasource": {
+                    "type": "prometheus",
+                    "uid": "${datasource}"
+                  },
+                  "expr": "sum by (node) (rate(libvirt_domain_info_cpu_time_seconds_total{namespace=\"any-configuration\", job=\"openstack-compute\"}[5m]))",
+                  "legendFormat": "{{node}}"
+                }
+              ]
+            }
+          ]
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+        grafana_dashboard: "1"
+      name: compute-dashboard
+      namespace: any-configuration
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-monitoring/compute-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: libvirt-exporter
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter
+      namespace: any-configuration
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt-exporter
+          app.kubernetes.io/part-of: openstack-compute
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: bd109ace9aa8b5269ebfba959d8af826dcd5d31f2314cc86e39952b2802a1d7f
+          labels:
+            app.kubernetes.io/name: libvirt-exporter
+            app.kubernetes.io/part-of: openstack-compute
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - args:
+                - --libvirt.uri
+                - /run/libvirt/libvirt-sock-ro
+                - --web.listen-address
+                - :9177
+              image: harbor.example.com/ghcr.io/inovex/prometheus-libvirt-exporter:2.2.0
+              imagePullPolicy: Always
+              name: exporter
+              ports:
+                - containerPort: 9177
+                  name: metrics
+              readinessProbe:
+                tcpSocket:
+                  port: metrics
+              resources:
+                limits:
+                  cpu: 500m
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                  readOnly: true
+                - mountPath: /web
+                  name: extra-web
+                  readOnly: true
+            - command:
+                - perl
+                - /pod/serve.pl
+                - "9178"
+                - bash
+                - /pod/certificates.sh
+                - /run/libvirt
+              env:
+                - name: POD_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.podIP
+              image: harbor.example.com/ghcr.io/vexxhost/keepalived:latest@sha256:dcc9375277f7cf2d66a3d7f978a9302dc60b9b1335f39e4930e029aed11dce64
+              imagePullPolicy: Always
+              name: cert-metrics
+              ports:
+                - containerPort: 9178
+                  name: cert-metrics
+              resources:
+                requests:
+                  cpu: 5m
+                  memory: 8Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: scripts
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                  readOnly: true
+          enableServiceLinks: false
+          imagePullSecrets:
+            - name: registry
+            - name: other-registry
+          nodeSelector:
+            example.com/role: compute
+            zone: a
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-exporter
+          tolerations:
+            - effect: NoSchedule
+              key: dedicated
+              operator: Equal
+              value: compute
+            - key: maintenance
+              operator: Exists
+            - effect: NoExecute
+              operator: Exists
+          volumes:
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - name: extra-web
+              secret:
+                secretName: web-config
+            - name: scripts
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-exporter.scripts
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-monitoring/compute-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter
+      namespace: any-configuration
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-monitoring/compute-exporter.scripts
+  parent: compute-monitoring
+  inputs:
+    apiVersion: v1
+    data:
+      certificates.sh: sha256:427b5d9b5069d78e
+      serve.pl: sha256:2d3e570abcfc8af4
+      snapshot.sh: sha256:038510a3c9aabba8
+      vips.sh: sha256:51d7b05d49204792
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter.scripts
+      namespace: any-configuration
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-monitoring/compute-vip-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: vip-exporter
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-vip-exporter
+      namespace: any-configuration
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: vip-exporter
+          app.kubernetes.io/part-of: openstack-compute
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 371e8f64546cfa2a9329541687ae3dda846536dda4ae8c3c5dbff9642de68c3e
+          labels:
+            app.kubernetes.io/name: vip-exporter
+            app.kubernetes.io/part-of: openstack-compute
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - perl
+                - /pod/serve.pl
+                - "9178"
+                - bash
+                - /pod/vips.sh
+                - api,br-ex,192.0.2.10
+                - internal,eth1,2001:db8::10
+              env:
+                - name: POD_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.podIP
+              image: harbor.example.com/ghcr.io/vexxhost/keepalived:latest@sha256:dcc9375277f7cf2d66a3d7f978a9302dc60b9b1335f39e4930e029aed11dce64
+              imagePullPolicy: Always
+              name: vip-metrics
+              ports:
+                - containerPort: 9178
+                  name: vip-metrics
+              resources:
+                requests:
+                  cpu: 5m
+                  memory: 8Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: scripts
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          imagePullSecrets:
+            - name: registry
+            - name: other-registry
+          nodeSelector:
+            role: gateway
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-vip-exporter
+          tolerations:
+            - effect: NoSchedule
+              key: gateway
+              operator: Exists
+          volumes:
+            - name: scripts
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-vip-exporter.scripts
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-monitoring/compute-vip-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-vip-exporter
+      namespace: any-configuration
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-monitoring/compute-vip-exporter.scripts
+  parent: compute-monitoring
+  inputs:
+    apiVersion: v1
+    data:
+      certificates.sh: sha256:427b5d9b5069d78e
+      serve.pl: sha256:2d3e570abcfc8af4
+      snapshot.sh: sha256:038510a3c9aabba8
+      vips.sh: sha256:51d7b05d49204792
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-vip-exporter.scripts
+      namespace: any-configuration
+- type: openstack-compute:index:NovaCompute
+  name: compute-nova
+  parent: compute
+  inputs: {}
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-nova/compute-nova
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova
+      namespace: any-configuration
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-nova/compute-nova
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova
+      namespace: any-configuration
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+      - apiGroups:
+          - discovery.k8s.io
+        resources:
+          - endpointslices
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-nova/compute-nova
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova
+      namespace: any-configuration
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-nova
+    subjects:
+      - kind: ServiceAccount
+        name: compute-nova
+        namespace: any-configuration
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-nova/compute-nova-default
+  parent: compute-nova
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: nova-compute
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: default
+      name: compute-nova-default
+      namespace: any-configuration
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: nova-compute
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: default
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 861df379fe172abaaa4bd90480bae32806fce4f684c44d0b147e2202a1bd6faa
+          labels:
+            app.kubernetes.io/name: nova-compute
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: default
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - key: example.com/pool
+                        operator: DoesNotExist
+                  - matchExpressions:
+                      - key: example.com/pool
+                        operator: In
+                        values:
+                          - default
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/prepare_nova.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/nova:1
+              imagePullPolicy: Always
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - running
+                    - "600"
+                periodSeconds: 60
+                timeoutSeconds: 5
+              name: nova-compute
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - reported
+                    - "30"
+                failureThreshold: 1
+                periodSeconds: 3
+                timeoutSeconds: 5
+              resources:
+                limits:
+                  memory: 4G
+                requests:
+                  cpu: "0.5"
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: run
+                - mountPath: /credentials
+                  name: credentials
+                  readOnly: true
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/nova
+                  mountPropagation: Bidirectional
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  name: host-dev
+                - mountPath: /etc/iscsi
+                  name: host-etc-iscsi
+                  readOnly: true
+                - mountPath: /etc/nvme
+                  name: host-etc-nvme
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
+                - mountPath: /vendor
+                  name: extra-vendor
+                  readOnly: true
+            - command:
+                - bash
+                - /pod/sshd.sh
+                - "8022"
+              image: harbor.example.com/ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
+              imagePullPolicy: Always
+              name: sshd
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 1000
+                runAsUser: 1000
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: sshd
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+                - mountPath: /vendor
+                  name: extra-vendor
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostIPC: true
+          hostNetwork: true
+          hostPID: true
+          imagePullSecrets:
+            - name: registry
+            - name: other-registry
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/nova:1
+              imagePullPolicy: Always
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            example.com/role: compute
+            zone: a
+          priorityClassName: system-node-critical
+          securityContext:
+            fsGroup: 1000
+          serviceAccountName: compute-nova
+          terminationGracePeriodSeconds: 195
+          tolerations:
+            - effect: NoSchedule
+              key: dedicated
+              operator: Equal
+              value: compute
+            - key: maintenance
+              operator: Exists
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-nova.scripts
+                  - configMap:
+                      name: compute-nova-default
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph.conf
+                      name: ceph-etc
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: control-plane-ca.pem
+                      name: cloud-ca
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: run
+            - name: credentials
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      name: compute-nova-default.credentials
+                  - secret:
+                      items:
+                        - key: key
+                          path: ceph.key
+                      name: keyring
+                      optional: true
+                  - secret:
+                      items:
+                        - key: password
+                          path: controlPlane.keystone.password
+                      name: keystone
+                      optional: true
+                  - secret:
+                      items:
+                        - key: url
+                          path: controlPlane.transportUrl
+                      name: rabbitmq
+                      optional: true
+                  - secret:
+                      items:
+                        - key: first
+                          path: nova.secretConf.vendor.first
+                      name: vendor
+                      optional: true
+            - name: ssh-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: clientKey
+                      name: compute-ssh-client
+                      optional: true
+                  - secret:
+                      items:
+                        - key: host
+                          path: hostKey
+                      name: ssh
+                      optional: true
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
+            - hostPath:
+                path: /etc/nvme
+                type: DirectoryOrCreate
+              name: host-etc-nvme
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
+                path: /var/lib/libvirt/swtpm
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt-swtpm
+            - name: extra-vendor
+              secret:
+                secretName: vendor
+            - emptyDir:
+                medium: Memory
+              name: sshd
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-nova/compute-nova-default
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    data:
+      nova-ceph.conf: |
+        [libvirt]
+        rbd_secret_uuid = 00000000-0000-4000-8000-5d2d96b881a9
+        rbd_user = cinder
+      nova.conf: |
+        [DEFAULT]
+        compute_driver = libvirt.LibvirtDriver
+        default_ephemeral_format = ext4
+        resume_guests_state_on_host_boot = true
+        state_path = /var/lib/nova
+
+        [barbican]
+        barbican_endpoint_type = internal
+        verify_ssl_path = /pod/control-plane-ca.pem
+
+        [cinder]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        cafile = /pod/control-plane-ca.pem
+        catalog_info = volumev3::internalURL
+        os_region_name = RegionOne
+        project_domain_name = Default
+        project_name = service
+        user_domain_name = Default
+        username = nova
+
+        [compute]
+        cpu_dedicated_set = 4-31
+        cpu_shared_set = 0-3
+
+        [devices]
+        enabled_mdev_types = nvidia-35
+
+        [glance]
+        cafile = /pod/control-plane-ca.pem
+        num_retries = 3
+        region_name = RegionOne
+
+        [keystone]
+        cafile = /pod/control-plane-ca.pem
+
+        [libvirt]
+        cpu_mode = custom
+        cpu_model_extra_flags = ""
+        cpu_models = EPYC
+        disk_cachemodes = network=writeback
+        hw_disk_discard = unmap
+        images_rbd_ceph_conf = /etc/ceph/ceph.conf
+        images_rbd_pool = vms
+        images_type = rbd
+        live_migration_scheme = tls
+        live_migration_with_native_tls = false
+        swtpm_enabled = true
+        virt_type = kvm
+        volume_use_multipath = true
+
+        [mdev_nvidia-35]
+        device_addresses = 0000:84:00.0
+
+        [neutron]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        cafile = /pod/control-plane-ca.pem
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [os_vif_ovs]
+        ovsdb_connection = unix:/run/openvswitch/db.sock
+
+        [oslo_concurrency]
+        lock_path = /var/lib/nova/tmp
+
+        [oslo_messaging_rabbit]
+        ssl_ca_file = /pod/control-plane-ca.pem
+
+        [pci]
+        device_spec = {"vendor_id":"10de"}
+
+        [placement]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        cafile = /pod/control-plane-ca.pem
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [serial_console]
+        base_url = wss://serial.example.com/
+        enabled = true
+
+        [service_user]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        cafile = /pod/control-plane-ca.pem
+        project_domain_name = Default
+        project_name = service
+        send_service_user_token = true
+        user_domain_name = Default
+        username = nova
+
+        [upgrade_levels]
+        compute = auto
+
+        [vendor]
+        option = value
+
+        [vnc]
+        novncproxy_base_url = https://console.example.com/vnc_lite.html
+
+        [workarounds]
+        disable_rootwrap = true
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":{\"setting\":\"ceph.volumes.key\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\"},\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"volumes\":{\"iscsi\":true,\"multipath\":true,\"nvme\":true,\"nfs\":true},\"nodePrograms\":[\"iscsiadm\",\"multipath\",\"multipathd\",\"nvme\",\"modprobe\"]}"
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova-default
+      namespace: any-configuration
+- type: kubernetes:core/v1:Secret
+  name: compute-nova/compute-nova-default.credentials
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    kind: Secret
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova-default.credentials
+      namespace: any-configuration
+    stringData:
+      4dabf18193072939515e22adb298388d: 1b47061264138c4ac30d75fd1eb44270
+      value:
+        nova.secretConf.vendor.second: value
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-nova/compute-nova-dense
+  parent: compute-nova
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: nova-compute
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: dense
+      name: compute-nova-dense
+      namespace: any-configuration
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: nova-compute
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: dense
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 09de384bc7dac87c71ce3098f8377a5cff6b029a8739d9cd10ff00cea80e4254
+          labels:
+            app.kubernetes.io/name: nova-compute
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: dense
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/prepare_nova.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/nova:1
+              imagePullPolicy: Always
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - running
+                    - "600"
+                periodSeconds: 60
+                timeoutSeconds: 5
+              name: nova-compute
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - reported
+                    - "30"
+                failureThreshold: 1
+                periodSeconds: 3
+                timeoutSeconds: 5
+              resources:
+                limits:
+                  memory: 4G
+                requests:
+                  cpu: "0.5"
+                  memory: 1Gi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: run
+                - mountPath: /credentials
+                  name: credentials
+                  readOnly: true
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/nova
+                  mountPropagation: Bidirectional
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  name: host-dev
+                - mountPath: /etc/iscsi
+                  name: host-etc-iscsi
+                  readOnly: true
+                - mountPath: /etc/nvme
+                  name: host-etc-nvme
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
+                - mountPath: /vendor
+                  name: extra-vendor
+                  readOnly: true
+            - command:
+                - bash
+                - /pod/sshd.sh
+                - "8022"
+              image: harbor.example.com/ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
+              imagePullPolicy: Always
+              name: sshd
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 1000
+                runAsUser: 1000
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: sshd
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+                - mountPath: /vendor
+                  name: extra-vendor
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostIPC: true
+          hostNetwork: true
+          hostPID: true
+          imagePullSecrets:
+            - name: registry
+            - name: other-registry
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/nova:1
+              imagePullPolicy: Always
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            example.com/pool: dense
+            example.com/role: compute
+            zone: a
+          priorityClassName: system-node-critical
+          securityContext:
+            fsGroup: 1000
+          serviceAccountName: compute-nova
+          terminationGracePeriodSeconds: 195
+          tolerations:
+            - effect: NoExecute
+              operator: Exists
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-nova.scripts
+                  - configMap:
+                      name: compute-nova-dense
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: control-plane-ca.pem
+                      name: cloud-ca
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: run
+            - name: credentials
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      name: compute-nova-dense.credentials
+                  - secret:
+                      items:
+                        - key: fast
+                          path: ceph.key
+                      name: compute-ceph
+                      optional: true
+                  - secret:
+                      items:
+                        - key: password
+                          path: controlPlane.keystone.password
+                      name: keystone
+                      optional: true
+                  - secret:
+                      items:
+                        - key: url
+                          path: controlPlane.transportUrl
+                      name: rabbitmq
+                      optional: true
+                  - secret:
+                      items:
+                        - key: first
+                          path: nova.secretConf.vendor.first
+                      name: vendor
+                      optional: true
+            - name: ssh-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: clientKey
+                      name: compute-ssh-client
+                      optional: true
+                  - secret:
+                      items:
+                        - key: host
+                          path: hostKey
+                      name: ssh
+                      optional: true
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
+            - hostPath:
+                path: /etc/nvme
+                type: DirectoryOrCreate
+              name: host-etc-nvme
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
+                path: /var/lib/libvirt/swtpm
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt-swtpm
+            - name: extra-vendor
+              secret:
+                secretName: vendor
+            - emptyDir:
+                medium: Memory
+              name: sshd
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-nova/compute-nova-dense
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    data:
+      ceph.conf: |
+        [global]
+        mon_host = 192.0.2.1
+      nova-ceph.conf: |
+        [libvirt]
+        rbd_secret_uuid = 457eb676-33da-42ec-9a8c-9293d545c337
+        rbd_user = fast
+      nova.conf: |
+        [DEFAULT]
+        compute_driver = libvirt.LibvirtDriver
+        default_ephemeral_format = ext4
+        resume_guests_state_on_host_boot = true
+        state_path = /var/lib/nova
+
+        [barbican]
+        barbican_endpoint_type = internal
+        verify_ssl_path = /pod/control-plane-ca.pem
+
+        [cinder]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        cafile = /pod/control-plane-ca.pem
+        catalog_info = volumev3::internalURL
+        os_region_name = RegionOne
+        project_domain_name = Default
+        project_name = service
+        user_domain_name = Default
+        username = nova
+
+        [compute]
+        cpu_dedicated_set = 4-31
+        cpu_shared_set = 0-3
+
+        [devices]
+        enabled_mdev_types = nvidia-35
+
+        [glance]
+        cafile = /pod/control-plane-ca.pem
+        num_retries = 3
+        region_name = RegionOne
+
+        [keystone]
+        cafile = /pod/control-plane-ca.pem
+
+        [libvirt]
+        cpu_mode = custom
+        cpu_model_extra_flags = ""
+        cpu_models = EPYC
+        disk_cachemodes = network=writeback
+        hw_disk_discard = unmap
+        images_rbd_ceph_conf = /etc/ceph/ceph.conf
+        images_rbd_pool = vms
+        images_type = rbd
+        live_migration_scheme = tls
+        live_migration_with_native_tls = false
+        swtpm_enabled = true
+        virt_type = kvm
+        volume_use_multipath = true
+
+        [mdev_nvidia-35]
+        device_addresses = 0000:84:00.0
+
+        [neutron]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        cafile = /pod/control-plane-ca.pem
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [os_vif_ovs]
+        ovsdb_connection = unix:/run/openvswitch/db.sock
+
+        [oslo_concurrency]
+        lock_path = /var/lib/nova/tmp
+
+        [oslo_messaging_rabbit]
+        ssl_ca_file = /pod/control-plane-ca.pem
+
+        [pci]
+        device_spec = {"vendor_id":"10de"}
+
+        [placement]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        cafile = /pod/control-plane-ca.pem
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [serial_console]
+        base_url = wss://serial.example.com/
+        enabled = true
+
+        [service_user]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        cafile = /pod/control-plane-ca.pem
+        project_domain_name = Default
+        project_name = service
+        send_service_user_token = true
+        user_domain_name = Default
+        username = nova
+
+        [upgrade_levels]
+        compute = auto
+
+        [vendor]
+        option = value
+
+        [vnc]
+        novncproxy_base_url = https://console.example.com/vnc_lite.html
+
+        [workarounds]
+        disable_rootwrap = true
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":{\"setting\":\"ceph.fast.key\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\"},\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"volumes\":{\"iscsi\":true,\"multipath\":true,\"nvme\":true,\"nfs\":true},\"nodePrograms\":[\"iscsiadm\",\"multipath\",\"multipathd\",\"nvme\",\"modprobe\"]}"
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova-dense
+      namespace: any-configuration
+- type: kubernetes:core/v1:Secret
+  name: compute-nova/compute-nova-dense.credentials
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    kind: Secret
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova-dense.credentials
+      namespace: any-configuration
+    stringData:
+      4dabf18193072939515e22adb298388d: 1b47061264138c4ac30d75fd1eb44270
+      value:
+        nova.secretConf.vendor.second: value
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-nova/compute-nova.scripts
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    data:
+      gate.py: sha256:06e2c3b2901ca8cd
+      kube.py: sha256:0aadebeb4f6cf41e
+      node.py: sha256:6d2c66e3ebf33bcd
+      node_needs.py: sha256:b255d314e5d0621e
+      node_options.py: sha256:b1702ff9b153c40f
+      on-node.sh: sha256:e65488adbed418bb
+      pod.py: sha256:b213148c632adf02
+      prepare_nova.py: sha256:d2f086523871ce9f
+      probe.sh: sha256:ad92d38f8118080f
+      run_nova.py: sha256:13fb0b26009bb1d9
+      snapshot.sh: sha256:038510a3c9aabba8
+      sshd.sh: sha256:6babd20ac7173cbc
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova.scripts
+      namespace: any-configuration
+- type: kubernetes:cert-manager.io/v1:Issuer
+  name: compute-nova/compute-ssh
+  parent: compute-nova
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Issuer
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-ssh
+      namespace: any-configuration
+    spec:
+      selfSigned: {}
+- type: kubernetes:cert-manager.io/v1:Certificate
+  name: compute-nova/compute-ssh-client
+  parent: compute-nova
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Certificate
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-ssh-client
+      namespace: any-configuration
+    spec:
+      commonName: compute-ssh-client
+      duration: 87600h
+      issuerRef:
+        group: cert-manager.io
+        kind: Issuer
+        name: compute-ssh
+      privateKey:
+        algorithm: ECDSA
+        rotationPolicy: Never
+        size: 256
+      secretName: compute-ssh-client

@@ -1,0 +1,18 @@
+import { createHash } from "node:crypto";
+
+const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
+
+/** The UUID that stands for the generated one of a Ceph entry. */
+export function uuidOf(entry = "") {
+  return `00000000-0000-4000-8000-${sha256(entry).slice(0, 12)}`;
+}
+
+/** An object with a digest in place of each script, whose own file shows a change better. */
+export function abridged(object) {
+  if (!object.metadata?.name.endsWith(".scripts")) return object;
+  const digests = Object.entries<string>(object.data).map(([name, text]) => [
+    name,
+    `sha256:${sha256(text).slice(0, 16)}`,
+  ]);
+  return { ...object, data: Object.fromEntries(digests) };
+}

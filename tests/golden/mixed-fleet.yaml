@@ -1,0 +1,4582 @@
+# Written by `npm run golden`.
+- type: openstack-compute:index:ComputeStack
+  name: compute
+  inputs: {}
+- type: pulumi:providers:kubernetes
+  name: compute
+  parent: compute
+  inputs:
+    clusterIdentifier: openstack-compute
+    context: production
+    enableConfigMapMutable: "true"
+    enableSecretMutable: "true"
+- type: openstack-compute:index:CephSecrets
+  name: compute-ceph
+  parent: compute
+  inputs: {}
+- type: random:index/randomUuid:RandomUuid
+  name: compute-ceph/archive
+  parent: compute-ceph
+  protect: true
+  inputs: {}
+- type: random:index/randomUuid:RandomUuid
+  name: compute-ceph/fast
+  parent: compute-ceph
+  protect: true
+  inputs: {}
+- type: pulumi:index:Stash
+  name: compute-checks
+  parent: compute
+  protect: true
+  inputs:
+    input:
+      allowChangeFrom: {}
+      facts:
+        ceph.archive.uuid: 00000000-0000-4000-8000-0eb3e36bfb24
+        ceph.fast.uuid: 00000000-0000-4000-8000-115dc3606fbf
+        issuers.api: own
+        issuers.vnc: own
+        mode: deployed
+        namespace: openstack
+        nodes.gid: "42424"
+        nodes.hostName: fqdn
+        nodes.poolLabel: openstack-compute/pool
+        nodes.selector: openstack-compute-node=enabled
+        nodes.uid: "42424"
+        nova.disks: ceph:fast/vms
+        pools.canary: deployed
+        pools.default: deployed
+        pools.dense: deployed
+        pools.gpu: deployed
+        pools.gpu.tolerations: nvidia.com/gpu=*:*
+        pools.pinned: deployed
+        pools.pinned.nova.disks: local
+        release: "2025.2"
+        stateDirectories: /etc/libvirt/qemu,/run/libvirt,/var/lib/libvirt,/var/lib/nova
+        tolerations: none
+- type: openstack-compute:index:Issuers
+  name: compute-issuers
+  parent: compute
+  inputs: {}
+- type: kubernetes:cert-manager.io/v1:Issuer
+  name: compute-issuers/compute-self-signed
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Issuer
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-self-signed
+      namespace: openstack
+    spec:
+      selfSigned: {}
+- type: kubernetes:cert-manager.io/v1:Issuer
+  name: compute-issuers/libvirt-api
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Issuer
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: libvirt-api
+      namespace: openstack
+    spec:
+      ca:
+        secretName: libvirt-api-ca
+- type: kubernetes:cert-manager.io/v1:Certificate
+  name: compute-issuers/libvirt-api-ca
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Certificate
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: libvirt-api-ca
+      namespace: openstack
+    spec:
+      commonName: libvirt-api-ca
+      duration: 87600h
+      isCA: true
+      issuerRef:
+        group: cert-manager.io
+        kind: Issuer
+        name: compute-self-signed
+      privateKey:
+        algorithm: ECDSA
+        rotationPolicy: Never
+        size: 256
+      renewBefore: 8760h
+      secretName: libvirt-api-ca
+- type: kubernetes:cert-manager.io/v1:Issuer
+  name: compute-issuers/libvirt-vnc
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Issuer
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: libvirt-vnc
+      namespace: openstack
+    spec:
+      ca:
+        secretName: libvirt-vnc-ca
+- type: kubernetes:cert-manager.io/v1:Certificate
+  name: compute-issuers/libvirt-vnc-ca
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Certificate
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: libvirt-vnc-ca
+      namespace: openstack
+    spec:
+      commonName: libvirt-vnc-ca
+      duration: 87600h
+      isCA: true
+      issuerRef:
+        group: cert-manager.io
+        kind: Issuer
+        name: compute-self-signed
+      privateKey:
+        algorithm: ECDSA
+        rotationPolicy: Never
+        size: 256
+      renewBefore: 8760h
+      secretName: libvirt-vnc-ca
+- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicy
+  name: compute-issuers/openstack-compute.openstack.certificate-requests
+  parent: compute-issuers
+  inputs:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicy
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: openstack-compute.openstack.certificate-requests
+    spec:
+      failurePolicy: Fail
+      matchConditions:
+        - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-libvirt"
+          name: agent
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - cert-manager.io
+            apiVersions:
+              - "*"
+            operations:
+              - CREATE
+              - DELETE
+            resources:
+              - certificaterequests
+      validations:
+        - expression: '(object == null ? oldObject : object).metadata.name.startsWith("compute-libvirt-")'
+          message: a hypervisor may only make and delete requests named compute-libvirt-*
+        - expression: object == null || (!object.spec.?isCA.orValue(false))
+          message: a hypervisor may not ask for a CA
+        - expression: object == null || (has(object.spec.duration) && duration(object.spec.duration) <= duration("720h"))
+          message: a hypervisor must ask for a duration of at most 720h
+        - expression: object == null || (variables.issuer == "cert-manager.io/Issuer/libvirt-api" || variables.issuer == "cert-manager.io/Issuer/libvirt-vnc")
+          message: a hypervisor may only ask the issuers libvirt-api and libvirt-vnc
+        - expression: object == null || ("server auth" in variables.usages && variables.usages.all(usage, usage in ["digital signature", "key encipherment", "server auth"] || (usage == "client auth" && variables.issuer == "cert-manager.io/Issuer/libvirt-api")))
+          message: a hypervisor must ask for the usage "server auth", and may be a client only with a certificate from libvirt-api
+      variables:
+        - expression: '[object.spec.issuerRef.?group.orValue("cert-manager.io"), object.spec.issuerRef.?kind.orValue("Issuer"), object.spec.issuerRef.name].join("/")'
+          name: issuer
+        - expression: object.spec.?usages.orValue([])
+          name: usages
+- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicyBinding
+  name: compute-issuers/openstack-compute.openstack.certificate-requests
+  parent: compute-issuers
+  inputs:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicyBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: openstack-compute.openstack.certificate-requests
+    spec:
+      policyName: openstack-compute.openstack.certificate-requests
+      validationActions:
+        - Deny
+- type: openstack-compute:index:Libvirt
+  name: compute-libvirt
+  parent: compute
+  inputs: {}
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-libvirt/compute-libvirt
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt
+      namespace: openstack
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-libvirt/compute-libvirt
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt
+      namespace: openstack
+    rules:
+      - apiGroups:
+          - cert-manager.io
+        resources:
+          - certificaterequests
+        verbs:
+          - create
+          - get
+          - delete
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-libvirt/compute-libvirt
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt
+      namespace: openstack
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-libvirt
+    subjects:
+      - kind: ServiceAccount
+        name: compute-libvirt
+        namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-libvirt-canary
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: libvirt
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: canary
+      name: compute-libvirt-canary
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: canary
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: a3efa081d6c1e55e0e0b316fe143000d705745b9d2bda70412cc6841a1493bdd
+          labels:
+            app.kubernetes.io/name: libvirt
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: canary
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/run_libvirtd.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 4
+                periodSeconds: 10
+                timeoutSeconds: 10
+              name: libvirt
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 2
+                periodSeconds: 3
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 100m
+                  memory: 128Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 780
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/libvirt
+                  name: host-var-lib-libvirt
+                - mountPath: /var/log/libvirt
+                  name: host-var-log-libvirt
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                - mountPath: /etc/libvirt/secrets
+                  name: host-etc-libvirt-secrets
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  mountPropagation: HostToContainer
+                  name: host-dev
+                - mountPath: /sys/fs/cgroup
+                  name: host-sys-fs-cgroup
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                  readOnly: true
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /ceph-keys
+                  name: ceph-keys
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/certificate_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: certificates
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          hostPID: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: canary
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-libvirt
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-libvirt.scripts
+                  - configMap:
+                      name: compute-libvirt-canary
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph-fast.conf
+                      name: ceph-fast
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/libvirt
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt
+            - hostPath:
+                path: /var/log/libvirt
+                type: DirectoryOrCreate
+              name: host-var-log-libvirt
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /etc/libvirt/secrets
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-secrets
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /sys/fs/cgroup
+                type: DirectoryOrCreate
+              name: host-sys-fs-cgroup
+            - hostPath:
+                path: /etc/pki/qemu
+                type: DirectoryOrCreate
+              name: host-etc-pki-qemu
+            - hostPath:
+                path: /etc/pki/libvirt-vnc
+                type: DirectoryOrCreate
+              name: host-etc-pki-libvirt-vnc
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: archive
+                      name: ceph-archive
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: fast
+                      name: ceph-fast
+                      optional: true
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-libvirt-canary
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ceph-archive.conf: |
+        [global]
+        mon_host = mon1.archive.example.com,mon2.archive.example.com
+      ceph-archive.uuid: 00000000-0000-4000-8000-0eb3e36bfb24
+      ceph-fast.uuid: 00000000-0000-4000-8000-115dc3606fbf
+      libvirtd.conf: |
+        auth_unix_ro = "none"
+        auth_unix_rw = "none"
+        listen_tcp = 0
+        listen_tls = 1
+        log_outputs = "3:stderr"
+        max_client_requests = 20
+        max_workers = 100
+        tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
+        unix_sock_group = "+42424"
+        unix_sock_rw_perms = "0770"
+      qemu.conf: |
+        default_tls_x509_verify = 1
+        group = "+42424"
+        migrate_tls_force = 1
+        stdio_handler = "file"
+        user = "+42424"
+        vnc_tls = 1
+        vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
+        vnc_tls_x509_verify = 1
+      settings.json: |-
+        {
+          "namespace": "openstack",
+          "waitSeconds": 120,
+          "gate": {
+            "agent": "application=ovn,component=ovn-controller",
+            "services": []
+          },
+          "hostName": "fqdn",
+          "network": {
+            "migration": {
+              "cidr": "2001:db8:100::/64"
+            }
+          },
+          "uid": 42424,
+          "virtType": "kvm",
+          "hugepages": [],
+          "issuers": {
+            "api": {
+              "name": "libvirt-api",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "vnc": {
+              "name": "libvirt-vnc",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "certificateDuration": "720h"
+          },
+          "requestPrefix": "compute-libvirt",
+          "ceph": {
+            "archive": {
+              "origin": "key \"key\" of Secret ceph-archive"
+            },
+            "fast": {
+              "origin": "key \"key\" of Secret ceph-fast"
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt-canary
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-libvirt-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: libvirt
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: default
+      name: compute-libvirt-default
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: default
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 563ef5cc91c4903e8cd6f1c734fa6aa7a8da23a749877a71d60a4c7d523a937a
+          labels:
+            app.kubernetes.io/name: libvirt
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: default
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: DoesNotExist
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: In
+                        values:
+                          - default
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/run_libvirtd.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 4
+                periodSeconds: 10
+                timeoutSeconds: 10
+              name: libvirt
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 2
+                periodSeconds: 3
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 100m
+                  memory: 128Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 780
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/libvirt
+                  name: host-var-lib-libvirt
+                - mountPath: /var/log/libvirt
+                  name: host-var-log-libvirt
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                - mountPath: /etc/libvirt/secrets
+                  name: host-etc-libvirt-secrets
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  mountPropagation: HostToContainer
+                  name: host-dev
+                - mountPath: /sys/fs/cgroup
+                  name: host-sys-fs-cgroup
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                  readOnly: true
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /ceph-keys
+                  name: ceph-keys
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/certificate_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: certificates
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          hostPID: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-libvirt
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-libvirt.scripts
+                  - configMap:
+                      name: compute-libvirt-default
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph-fast.conf
+                      name: ceph-fast
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/libvirt
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt
+            - hostPath:
+                path: /var/log/libvirt
+                type: DirectoryOrCreate
+              name: host-var-log-libvirt
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /etc/libvirt/secrets
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-secrets
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /sys/fs/cgroup
+                type: DirectoryOrCreate
+              name: host-sys-fs-cgroup
+            - hostPath:
+                path: /etc/pki/qemu
+                type: DirectoryOrCreate
+              name: host-etc-pki-qemu
+            - hostPath:
+                path: /etc/pki/libvirt-vnc
+                type: DirectoryOrCreate
+              name: host-etc-pki-libvirt-vnc
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: archive
+                      name: ceph-archive
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: fast
+                      name: ceph-fast
+                      optional: true
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-libvirt-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ceph-archive.conf: |
+        [global]
+        mon_host = mon1.archive.example.com,mon2.archive.example.com
+      ceph-archive.uuid: 00000000-0000-4000-8000-0eb3e36bfb24
+      ceph-fast.uuid: 00000000-0000-4000-8000-115dc3606fbf
+      libvirtd.conf: |
+        auth_unix_ro = "none"
+        auth_unix_rw = "none"
+        listen_tcp = 0
+        listen_tls = 1
+        log_outputs = "3:stderr"
+        max_client_requests = 20
+        max_workers = 50
+        tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
+        unix_sock_group = "+42424"
+        unix_sock_rw_perms = "0770"
+      qemu.conf: |
+        default_tls_x509_verify = 1
+        group = "+42424"
+        migrate_tls_force = 1
+        stdio_handler = "file"
+        user = "+42424"
+        vnc_tls = 1
+        vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
+        vnc_tls_x509_verify = 1
+      settings.json: |-
+        {
+          "namespace": "openstack",
+          "waitSeconds": 120,
+          "gate": {
+            "agent": "application=ovn,component=ovn-controller",
+            "services": []
+          },
+          "hostName": "fqdn",
+          "network": {
+            "migration": {
+              "cidr": "2001:db8:100::/64"
+            }
+          },
+          "uid": 42424,
+          "virtType": "kvm",
+          "hugepages": [],
+          "issuers": {
+            "api": {
+              "name": "libvirt-api",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "vnc": {
+              "name": "libvirt-vnc",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "certificateDuration": "720h"
+          },
+          "requestPrefix": "compute-libvirt",
+          "ceph": {
+            "archive": {
+              "origin": "key \"key\" of Secret ceph-archive"
+            },
+            "fast": {
+              "origin": "key \"key\" of Secret ceph-fast"
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt-default
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-libvirt-dense
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: libvirt
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: dense
+      name: compute-libvirt-dense
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: dense
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: f09d38d3eab52affcb9cc6ed1fe87d3ee5ddb312dc66f43b405d915a4d7f5de3
+          labels:
+            app.kubernetes.io/name: libvirt
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: dense
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/run_libvirtd.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 4
+                periodSeconds: 10
+                timeoutSeconds: 10
+              name: libvirt
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 2
+                periodSeconds: 3
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 100m
+                  memory: 128Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 780
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/libvirt
+                  name: host-var-lib-libvirt
+                - mountPath: /var/log/libvirt
+                  name: host-var-log-libvirt
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                - mountPath: /etc/libvirt/secrets
+                  name: host-etc-libvirt-secrets
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  mountPropagation: HostToContainer
+                  name: host-dev
+                - mountPath: /sys/fs/cgroup
+                  name: host-sys-fs-cgroup
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                  readOnly: true
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /ceph-keys
+                  name: ceph-keys
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/certificate_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: certificates
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          hostPID: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: dense
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-libvirt
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-libvirt.scripts
+                  - configMap:
+                      name: compute-libvirt-dense
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph-fast.conf
+                      name: ceph-fast
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/libvirt
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt
+            - hostPath:
+                path: /var/log/libvirt
+                type: DirectoryOrCreate
+              name: host-var-log-libvirt
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /etc/libvirt/secrets
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-secrets
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /sys/fs/cgroup
+                type: DirectoryOrCreate
+              name: host-sys-fs-cgroup
+            - hostPath:
+                path: /etc/pki/qemu
+                type: DirectoryOrCreate
+              name: host-etc-pki-qemu
+            - hostPath:
+                path: /etc/pki/libvirt-vnc
+                type: DirectoryOrCreate
+              name: host-etc-pki-libvirt-vnc
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: archive
+                      name: ceph-archive
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: fast
+                      name: ceph-fast
+                      optional: true
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-libvirt-dense
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ceph-archive.conf: |
+        [global]
+        mon_host = mon1.archive.example.com,mon2.archive.example.com
+      ceph-archive.uuid: 00000000-0000-4000-8000-0eb3e36bfb24
+      ceph-fast.uuid: 00000000-0000-4000-8000-115dc3606fbf
+      libvirtd.conf: |
+        auth_unix_ro = "none"
+        auth_unix_rw = "none"
+        listen_tcp = 0
+        listen_tls = 1
+        log_outputs = "3:stderr"
+        max_client_requests = 20
+        max_workers = 50
+        tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
+        unix_sock_group = "+42424"
+        unix_sock_rw_perms = "0770"
+      qemu.conf: |
+        default_tls_x509_verify = 1
+        group = "+42424"
+        migrate_tls_force = 1
+        stdio_handler = "file"
+        user = "+42424"
+        vnc_tls = 1
+        vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
+        vnc_tls_x509_verify = 1
+      settings.json: |-
+        {
+          "namespace": "openstack",
+          "waitSeconds": 120,
+          "gate": {
+            "agent": "application=ovn,component=ovn-controller",
+            "services": []
+          },
+          "hostName": "fqdn",
+          "network": {
+            "migration": {
+              "cidr": "2001:db8:100::/64"
+            }
+          },
+          "uid": 42424,
+          "virtType": "kvm",
+          "hugepages": [],
+          "issuers": {
+            "api": {
+              "name": "libvirt-api",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "vnc": {
+              "name": "libvirt-vnc",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "certificateDuration": "720h"
+          },
+          "requestPrefix": "compute-libvirt",
+          "ceph": {
+            "archive": {
+              "origin": "key \"key\" of Secret ceph-archive"
+            },
+            "fast": {
+              "origin": "key \"key\" of Secret ceph-fast"
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt-dense
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-libvirt-gpu
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: libvirt
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: gpu
+      name: compute-libvirt-gpu
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: gpu
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: cd4edfd89a7115a620c291337114586ca23aa034268b0280bd0d65a4c8201456
+          labels:
+            app.kubernetes.io/name: libvirt
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: gpu
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/run_libvirtd.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 4
+                periodSeconds: 10
+                timeoutSeconds: 10
+              name: libvirt
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 2
+                periodSeconds: 3
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 100m
+                  memory: 128Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 780
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/libvirt
+                  name: host-var-lib-libvirt
+                - mountPath: /var/log/libvirt
+                  name: host-var-log-libvirt
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                - mountPath: /etc/libvirt/secrets
+                  name: host-etc-libvirt-secrets
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  mountPropagation: HostToContainer
+                  name: host-dev
+                - mountPath: /sys/fs/cgroup
+                  name: host-sys-fs-cgroup
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                  readOnly: true
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /lib/modules
+                  name: host-lib-modules
+                  readOnly: true
+                - mountPath: /run/udev
+                  name: host-run-udev
+                  readOnly: true
+                - mountPath: /etc/mdevctl.d
+                  name: host-etc-mdevctl-d
+                - mountPath: /ceph-keys
+                  name: ceph-keys
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/certificate_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: certificates
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          hostPID: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: gpu
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-libvirt
+          tolerations:
+            - key: nvidia.com/gpu
+              operator: Exists
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-libvirt.scripts
+                  - configMap:
+                      name: compute-libvirt-gpu
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph-fast.conf
+                      name: ceph-fast
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/libvirt
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt
+            - hostPath:
+                path: /var/log/libvirt
+                type: DirectoryOrCreate
+              name: host-var-log-libvirt
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /etc/libvirt/secrets
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-secrets
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /sys/fs/cgroup
+                type: DirectoryOrCreate
+              name: host-sys-fs-cgroup
+            - hostPath:
+                path: /etc/pki/qemu
+                type: DirectoryOrCreate
+              name: host-etc-pki-qemu
+            - hostPath:
+                path: /etc/pki/libvirt-vnc
+                type: DirectoryOrCreate
+              name: host-etc-pki-libvirt-vnc
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
+                path: /lib/modules
+                type: DirectoryOrCreate
+              name: host-lib-modules
+            - hostPath:
+                path: /run/udev
+                type: DirectoryOrCreate
+              name: host-run-udev
+            - hostPath:
+                path: /etc/mdevctl.d
+                type: DirectoryOrCreate
+              name: host-etc-mdevctl-d
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: archive
+                      name: ceph-archive
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: fast
+                      name: ceph-fast
+                      optional: true
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-libvirt-gpu
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ceph-archive.conf: |
+        [global]
+        mon_host = mon1.archive.example.com,mon2.archive.example.com
+      ceph-archive.uuid: 00000000-0000-4000-8000-0eb3e36bfb24
+      ceph-fast.uuid: 00000000-0000-4000-8000-115dc3606fbf
+      libvirtd.conf: |
+        auth_unix_ro = "none"
+        auth_unix_rw = "none"
+        listen_tcp = 0
+        listen_tls = 1
+        log_outputs = "3:stderr"
+        max_client_requests = 20
+        max_workers = 50
+        tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
+        unix_sock_group = "+42424"
+        unix_sock_rw_perms = "0770"
+      qemu.conf: |
+        default_tls_x509_verify = 1
+        group = "+42424"
+        migrate_tls_force = 1
+        stdio_handler = "file"
+        user = "+42424"
+        vnc_tls = 1
+        vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
+        vnc_tls_x509_verify = 1
+      settings.json: |-
+        {
+          "namespace": "openstack",
+          "waitSeconds": 120,
+          "gate": {
+            "agent": "application=ovn,component=ovn-controller",
+            "services": []
+          },
+          "hostName": "fqdn",
+          "network": {
+            "migration": {
+              "cidr": "2001:db8:100::/64"
+            }
+          },
+          "uid": 42424,
+          "virtType": "kvm",
+          "hugepages": [],
+          "issuers": {
+            "api": {
+              "name": "libvirt-api",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "vnc": {
+              "name": "libvirt-vnc",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "certificateDuration": "720h"
+          },
+          "requestPrefix": "compute-libvirt",
+          "ceph": {
+            "archive": {
+              "origin": "key \"key\" of Secret ceph-archive"
+            },
+            "fast": {
+              "origin": "key \"key\" of Secret ceph-fast"
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt-gpu
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-libvirt-pinned
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: libvirt
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: pinned
+      name: compute-libvirt-pinned
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: pinned
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: da3713fbf0607682c0b918dcabc34221780763b080b9f57af1662f60596d0ecb
+          labels:
+            app.kubernetes.io/name: libvirt
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: pinned
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/run_libvirtd.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 4
+                periodSeconds: 10
+                timeoutSeconds: 10
+              name: libvirt
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 2
+                periodSeconds: 3
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 100m
+                  memory: 128Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - answers
+                failureThreshold: 780
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/libvirt
+                  name: host-var-lib-libvirt
+                - mountPath: /var/log/libvirt
+                  name: host-var-log-libvirt
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                - mountPath: /etc/libvirt/secrets
+                  name: host-etc-libvirt-secrets
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  mountPropagation: HostToContainer
+                  name: host-dev
+                - mountPath: /sys/fs/cgroup
+                  name: host-sys-fs-cgroup
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                  readOnly: true
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /lib/modules
+                  name: host-lib-modules
+                  readOnly: true
+                - mountPath: /run/udev
+                  name: host-run-udev
+                  readOnly: true
+                - mountPath: /etc/mdevctl.d
+                  name: host-etc-mdevctl-d
+                - mountPath: /ceph-keys
+                  name: ceph-keys
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/certificate_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: certificates
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /etc/pki/qemu
+                  name: host-etc-pki-qemu
+                - mountPath: /etc/pki/libvirt-vnc
+                  name: host-etc-pki-libvirt-vnc
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          hostPID: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: pinned
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-libvirt
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-libvirt.scripts
+                  - configMap:
+                      name: compute-libvirt-pinned
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph-fast.conf
+                      name: ceph-fast
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/libvirt
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt
+            - hostPath:
+                path: /var/log/libvirt
+                type: DirectoryOrCreate
+              name: host-var-log-libvirt
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /etc/libvirt/secrets
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-secrets
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /sys/fs/cgroup
+                type: DirectoryOrCreate
+              name: host-sys-fs-cgroup
+            - hostPath:
+                path: /etc/pki/qemu
+                type: DirectoryOrCreate
+              name: host-etc-pki-qemu
+            - hostPath:
+                path: /etc/pki/libvirt-vnc
+                type: DirectoryOrCreate
+              name: host-etc-pki-libvirt-vnc
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
+                path: /lib/modules
+                type: DirectoryOrCreate
+              name: host-lib-modules
+            - hostPath:
+                path: /run/udev
+                type: DirectoryOrCreate
+              name: host-run-udev
+            - hostPath:
+                path: /etc/mdevctl.d
+                type: DirectoryOrCreate
+              name: host-etc-mdevctl-d
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: archive
+                      name: ceph-archive
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: fast
+                      name: ceph-fast
+                      optional: true
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-libvirt-pinned
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ceph-archive.conf: |
+        [global]
+        mon_host = mon1.archive.example.com,mon2.archive.example.com
+      ceph-archive.uuid: 00000000-0000-4000-8000-0eb3e36bfb24
+      ceph-fast.uuid: 00000000-0000-4000-8000-115dc3606fbf
+      libvirtd.conf: |
+        auth_unix_ro = "none"
+        auth_unix_rw = "none"
+        listen_tcp = 0
+        listen_tls = 1
+        log_outputs = "3:stderr"
+        max_client_requests = 20
+        max_workers = 50
+        tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
+        unix_sock_group = "+42424"
+        unix_sock_rw_perms = "0770"
+      qemu.conf: |
+        default_tls_x509_verify = 1
+        group = "+42424"
+        migrate_tls_force = 1
+        stdio_handler = "file"
+        user = "+42424"
+        vnc_tls = 1
+        vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
+        vnc_tls_x509_verify = 1
+      settings.json: |-
+        {
+          "namespace": "openstack",
+          "waitSeconds": 120,
+          "gate": {
+            "agent": "application=ovn,component=ovn-controller",
+            "services": []
+          },
+          "hostName": "fqdn",
+          "network": {
+            "migration": {
+              "cidr": "2001:db8:100::/64"
+            }
+          },
+          "uid": 42424,
+          "virtType": "kvm",
+          "hugepages": [
+            "1Gi"
+          ],
+          "issuers": {
+            "api": {
+              "name": "libvirt-api",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "vnc": {
+              "name": "libvirt-vnc",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "certificateDuration": "720h"
+          },
+          "requestPrefix": "compute-libvirt",
+          "ceph": {
+            "archive": {
+              "origin": "key \"key\" of Secret ceph-archive"
+            },
+            "fast": {
+              "origin": "key \"key\" of Secret ceph-fast"
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt-pinned
+      namespace: openstack
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-libvirt.scripts
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ceph_secrets.py: sha256:0a991aee14dfa714
+      certificate_agent.py: sha256:a1e8886529516881
+      cgroups.py: sha256:a0f212a3a36ead5e
+      gate.py: sha256:06e2c3b2901ca8cd
+      guests.py: sha256:4c542b1a7b836afa
+      identity.py: sha256:c31e96fd19753313
+      kube.py: sha256:0aadebeb4f6cf41e
+      node.py: sha256:6d2c66e3ebf33bcd
+      node_check.py: sha256:b8e7242dfe5ea548
+      pause.sh: sha256:1d35cda96736e552
+      pod.py: sha256:b213148c632adf02
+      predecessor.py: sha256:5f598c50e0daf8da
+      probe.sh: sha256:17e97ab9285cc89f
+      reloads.py: sha256:eb5415a16d7f9e69
+      report.py: sha256:9efd976fa04174f7
+      run_libvirtd.py: sha256:082d46eb1e010180
+      signing.py: sha256:a087396cf9750b6a
+      snapshot.sh: sha256:038510a3c9aabba8
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt.scripts
+      namespace: openstack
+- type: openstack-compute:index:Monitoring
+  name: compute-monitoring
+  parent: compute
+  inputs: {}
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-monitoring/compute-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: libvirt-exporter
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt-exporter
+          app.kubernetes.io/part-of: openstack-compute
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: e500ed362028917ef29af59a1b809d9deae43f8a0a6eb8bda057712048cc4943
+          labels:
+            app.kubernetes.io/name: libvirt-exporter
+            app.kubernetes.io/part-of: openstack-compute
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - args:
+                - --libvirt.uri
+                - /run/libvirt/libvirt-sock-ro
+                - --web.listen-address
+                - :9177
+              image: ghcr.io/inovex/prometheus-libvirt-exporter:2.2.0
+              imagePullPolicy: IfNotPresent
+              name: exporter
+              ports:
+                - containerPort: 9177
+                  name: metrics
+              readinessProbe:
+                tcpSocket:
+                  port: metrics
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                  readOnly: true
+          enableServiceLinks: false
+          nodeSelector:
+            openstack-compute-node: enabled
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-exporter
+          tolerations:
+            - key: nvidia.com/gpu
+              operator: Exists
+          volumes:
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-monitoring/compute-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter
+      namespace: openstack
+- type: openstack-compute:index:NovaCompute
+  name: compute-nova
+  parent: compute
+  inputs: {}
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-nova/compute-nova
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova
+      namespace: openstack
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-nova/compute-nova
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova
+      namespace: openstack
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-nova/compute-nova
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova
+      namespace: openstack
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-nova
+    subjects:
+      - kind: ServiceAccount
+        name: compute-nova
+        namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-nova/compute-nova-canary
+  parent: compute-nova
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: nova-compute
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: canary
+      name: compute-nova-canary
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: nova-compute
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: canary
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: f3e2af963f1ec484b03d044fd7895752baa575f57a6585e44dd2990e5c31ae32
+          labels:
+            app.kubernetes.io/name: nova-compute
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: canary
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/prepare_nova.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - running
+                    - "600"
+                periodSeconds: 60
+                timeoutSeconds: 5
+              name: nova-compute
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - reported
+                    - "30"
+                failureThreshold: 1
+                periodSeconds: 3
+                timeoutSeconds: 5
+              resources:
+                requests:
+                  cpu: 200m
+                  memory: 256Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: run
+                - mountPath: /credentials
+                  name: credentials
+                  readOnly: true
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/nova
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  name: host-dev
+                - mountPath: /etc/iscsi
+                  name: host-etc-iscsi
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
+            - command:
+                - bash
+                - /pod/sshd.sh
+                - "8022"
+              image: ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
+              imagePullPolicy: IfNotPresent
+              name: sshd
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 42424
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: sshd
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostIPC: true
+          hostNetwork: true
+          hostPID: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: canary
+          priorityClassName: system-node-critical
+          securityContext:
+            fsGroup: 42424
+          serviceAccountName: compute-nova
+          terminationGracePeriodSeconds: 195
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-nova.scripts
+                  - configMap:
+                      name: compute-nova-canary
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph.conf
+                      name: ceph-fast
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: run
+            - name: credentials
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: ceph.key
+                      name: ceph-fast
+                      optional: true
+                  - secret:
+                      items:
+                        - key: password
+                          path: controlPlane.keystone.password
+                      name: nova-cell1
+                      optional: true
+                  - secret:
+                      items:
+                        - key: transport-url
+                          path: controlPlane.transportUrl
+                      name: nova-cell1
+                      optional: true
+            - name: ssh-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: clientKey
+                      name: compute-ssh-client
+                      optional: true
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: hostKey
+                      name: compute-ssh-host
+                      optional: true
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
+                path: /var/lib/libvirt/swtpm
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt-swtpm
+            - emptyDir:
+                medium: Memory
+              name: sshd
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-nova/compute-nova-canary
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    data:
+      nova-ceph.conf: |
+        [libvirt]
+        rbd_secret_uuid = 00000000-0000-4000-8000-115dc3606fbf
+        rbd_user = cinder
+      nova.conf: |
+        [DEFAULT]
+        compute_driver = libvirt.LibvirtDriver
+        cpu_allocation_ratio = 4
+        default_ephemeral_format = ext4
+        ram_allocation_ratio = 1
+        reserved_host_memory_mb = 16384
+        resume_guests_state_on_host_boot = true
+        state_path = /var/lib/nova
+
+        [barbican]
+        barbican_endpoint_type = internal
+
+        [cinder]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        catalog_info = volumev3::internalURL
+        os_region_name = RegionOne
+        project_domain_name = Default
+        project_name = service
+        user_domain_name = Default
+        username = nova
+
+        [glance]
+        num_retries = 3
+        region_name = RegionOne
+
+        [libvirt]
+        cpu_mode = custom
+        cpu_model_extra_flags = pcid
+        cpu_models = Cascadelake-Server-noTSX
+        disk_cachemodes = network=writeback
+        hw_disk_discard = unmap
+        images_rbd_ceph_conf = /etc/ceph/ceph.conf
+        images_rbd_pool = vms
+        images_type = rbd
+        live_migration_scheme = tls
+        live_migration_with_native_tls = true
+        swtpm_enabled = true
+        virt_type = kvm
+        volume_use_multipath = true
+
+        [neutron]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [os_vif_ovs]
+        ovsdb_connection = unix:/run/openvswitch/db.sock
+
+        [oslo_concurrency]
+        lock_path = /var/lib/nova/tmp
+
+        [placement]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [service_user]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        send_service_user_token = true
+        user_domain_name = Default
+        username = nova
+
+        [upgrade_levels]
+        compute = auto
+
+        [vnc]
+        novncproxy_base_url = https://console.example.com/vnc_lite.html
+
+        [workarounds]
+        disable_rootwrap = true
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova-canary
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-nova/compute-nova-default
+  parent: compute-nova
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: nova-compute
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: default
+      name: compute-nova-default
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: nova-compute
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: default
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: e234096e1cec82fcac22b9f3f63adbee987861f117b951c124014ce0435fcdad
+          labels:
+            app.kubernetes.io/name: nova-compute
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: default
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: DoesNotExist
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: In
+                        values:
+                          - default
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/prepare_nova.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - running
+                    - "600"
+                periodSeconds: 60
+                timeoutSeconds: 5
+              name: nova-compute
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - reported
+                    - "30"
+                failureThreshold: 1
+                periodSeconds: 3
+                timeoutSeconds: 5
+              resources:
+                requests:
+                  cpu: 200m
+                  memory: 256Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: run
+                - mountPath: /credentials
+                  name: credentials
+                  readOnly: true
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/nova
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  name: host-dev
+                - mountPath: /etc/iscsi
+                  name: host-etc-iscsi
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
+            - command:
+                - bash
+                - /pod/sshd.sh
+                - "8022"
+              image: ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
+              imagePullPolicy: IfNotPresent
+              name: sshd
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 42424
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: sshd
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostIPC: true
+          hostNetwork: true
+          hostPID: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+          priorityClassName: system-node-critical
+          securityContext:
+            fsGroup: 42424
+          serviceAccountName: compute-nova
+          terminationGracePeriodSeconds: 195
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-nova.scripts
+                  - configMap:
+                      name: compute-nova-default
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph.conf
+                      name: ceph-fast
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: run
+            - name: credentials
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: ceph.key
+                      name: ceph-fast
+                      optional: true
+                  - secret:
+                      items:
+                        - key: password
+                          path: controlPlane.keystone.password
+                      name: nova-cell1
+                      optional: true
+                  - secret:
+                      items:
+                        - key: transport-url
+                          path: controlPlane.transportUrl
+                      name: nova-cell1
+                      optional: true
+            - name: ssh-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: clientKey
+                      name: compute-ssh-client
+                      optional: true
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: hostKey
+                      name: compute-ssh-host
+                      optional: true
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
+                path: /var/lib/libvirt/swtpm
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt-swtpm
+            - emptyDir:
+                medium: Memory
+              name: sshd
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-nova/compute-nova-default
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    data:
+      nova-ceph.conf: |
+        [libvirt]
+        rbd_secret_uuid = 00000000-0000-4000-8000-115dc3606fbf
+        rbd_user = cinder
+      nova.conf: |
+        [DEFAULT]
+        compute_driver = libvirt.LibvirtDriver
+        cpu_allocation_ratio = 4
+        default_ephemeral_format = ext4
+        ram_allocation_ratio = 1
+        reserved_host_memory_mb = 16384
+        resume_guests_state_on_host_boot = true
+        state_path = /var/lib/nova
+
+        [barbican]
+        barbican_endpoint_type = internal
+
+        [cinder]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        catalog_info = volumev3::internalURL
+        os_region_name = RegionOne
+        project_domain_name = Default
+        project_name = service
+        user_domain_name = Default
+        username = nova
+
+        [glance]
+        num_retries = 3
+        region_name = RegionOne
+
+        [libvirt]
+        cpu_mode = custom
+        cpu_model_extra_flags = pcid
+        cpu_models = Cascadelake-Server-noTSX
+        disk_cachemodes = network=writeback
+        hw_disk_discard = unmap
+        images_rbd_ceph_conf = /etc/ceph/ceph.conf
+        images_rbd_pool = vms
+        images_type = rbd
+        live_migration_scheme = tls
+        live_migration_with_native_tls = true
+        swtpm_enabled = true
+        virt_type = kvm
+        volume_use_multipath = true
+
+        [neutron]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [os_vif_ovs]
+        ovsdb_connection = unix:/run/openvswitch/db.sock
+
+        [oslo_concurrency]
+        lock_path = /var/lib/nova/tmp
+
+        [placement]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [service_user]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        send_service_user_token = true
+        user_domain_name = Default
+        username = nova
+
+        [upgrade_levels]
+        compute = auto
+
+        [vnc]
+        novncproxy_base_url = https://console.example.com/vnc_lite.html
+
+        [workarounds]
+        disable_rootwrap = true
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova-default
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-nova/compute-nova-dense
+  parent: compute-nova
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: nova-compute
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: dense
+      name: compute-nova-dense
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: nova-compute
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: dense
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 122dea4e83887ef113985eb3a8d5cbfd9e1dabef316f48b822f5ba1e8fa9d460
+          labels:
+            app.kubernetes.io/name: nova-compute
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: dense
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/prepare_nova.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - running
+                    - "600"
+                periodSeconds: 60
+                timeoutSeconds: 5
+              name: nova-compute
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - reported
+                    - "30"
+                failureThreshold: 1
+                periodSeconds: 3
+                timeoutSeconds: 5
+              resources:
+                requests:
+                  cpu: 200m
+                  memory: 256Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: run
+                - mountPath: /credentials
+                  name: credentials
+                  readOnly: true
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/nova
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  name: host-dev
+                - mountPath: /etc/iscsi
+                  name: host-etc-iscsi
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
+            - command:
+                - bash
+                - /pod/sshd.sh
+                - "8022"
+              image: ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
+              imagePullPolicy: IfNotPresent
+              name: sshd
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 42424
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: sshd
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostIPC: true
+          hostNetwork: true
+          hostPID: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: dense
+          priorityClassName: system-node-critical
+          securityContext:
+            fsGroup: 42424
+          serviceAccountName: compute-nova
+          terminationGracePeriodSeconds: 195
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-nova.scripts
+                  - configMap:
+                      name: compute-nova-dense
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph.conf
+                      name: ceph-fast
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: run
+            - name: credentials
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: ceph.key
+                      name: ceph-fast
+                      optional: true
+                  - secret:
+                      items:
+                        - key: password
+                          path: controlPlane.keystone.password
+                      name: nova-cell1
+                      optional: true
+                  - secret:
+                      items:
+                        - key: transport-url
+                          path: controlPlane.transportUrl
+                      name: nova-cell1
+                      optional: true
+            - name: ssh-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: clientKey
+                      name: compute-ssh-client
+                      optional: true
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: hostKey
+                      name: compute-ssh-host
+                      optional: true
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
+                path: /var/lib/libvirt/swtpm
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt-swtpm
+            - emptyDir:
+                medium: Memory
+              name: sshd
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-nova/compute-nova-dense
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    data:
+      nova-ceph.conf: |
+        [libvirt]
+        rbd_secret_uuid = 00000000-0000-4000-8000-115dc3606fbf
+        rbd_user = cinder
+      nova.conf: |
+        [DEFAULT]
+        compute_driver = libvirt.LibvirtDriver
+        cpu_allocation_ratio = 8
+        default_ephemeral_format = ext4
+        ram_allocation_ratio = 1
+        reserved_host_memory_mb = 16384
+        resume_guests_state_on_host_boot = true
+        state_path = /var/lib/nova
+
+        [barbican]
+        barbican_endpoint_type = internal
+
+        [cinder]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        catalog_info = volumev3::internalURL
+        os_region_name = RegionOne
+        project_domain_name = Default
+        project_name = service
+        user_domain_name = Default
+        username = nova
+
+        [glance]
+        num_retries = 3
+        region_name = RegionOne
+
+        [libvirt]
+        cpu_mode = custom
+        cpu_model_extra_flags = pcid
+        cpu_models = Cascadelake-Server-noTSX
+        disk_cachemodes = network=writeback
+        hw_disk_discard = unmap
+        images_rbd_ceph_conf = /etc/ceph/ceph.conf
+        images_rbd_pool = vms
+        images_type = rbd
+        live_migration_scheme = tls
+        live_migration_with_native_tls = true
+        swtpm_enabled = true
+        virt_type = kvm
+        volume_use_multipath = true
+
+        [neutron]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [os_vif_ovs]
+        ovsdb_connection = unix:/run/openvswitch/db.sock
+
+        [oslo_concurrency]
+        lock_path = /var/lib/nova/tmp
+
+        [placement]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [service_user]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        send_service_user_token = true
+        user_domain_name = Default
+        username = nova
+
+        [upgrade_levels]
+        compute = auto
+
+        [vnc]
+        novncproxy_base_url = https://console.example.com/vnc_lite.html
+
+        [workarounds]
+        disable_rootwrap = true
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova-dense
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-nova/compute-nova-gpu
+  parent: compute-nova
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: nova-compute
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: gpu
+      name: compute-nova-gpu
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: nova-compute
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: gpu
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 093f4d419ad7ca00ac82c3fec3661dd7880eba23f2c0268d2b3285dc8532241a
+          labels:
+            app.kubernetes.io/name: nova-compute
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: gpu
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/prepare_nova.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - running
+                    - "600"
+                periodSeconds: 60
+                timeoutSeconds: 5
+              name: nova-compute
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - reported
+                    - "30"
+                failureThreshold: 1
+                periodSeconds: 3
+                timeoutSeconds: 5
+              resources:
+                requests:
+                  cpu: 200m
+                  memory: 256Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: run
+                - mountPath: /credentials
+                  name: credentials
+                  readOnly: true
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/nova
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  name: host-dev
+                - mountPath: /etc/iscsi
+                  name: host-etc-iscsi
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
+            - command:
+                - bash
+                - /pod/sshd.sh
+                - "8022"
+              image: ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
+              imagePullPolicy: IfNotPresent
+              name: sshd
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 42424
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: sshd
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostIPC: true
+          hostNetwork: true
+          hostPID: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: gpu
+          priorityClassName: system-node-critical
+          securityContext:
+            fsGroup: 42424
+          serviceAccountName: compute-nova
+          terminationGracePeriodSeconds: 195
+          tolerations:
+            - key: nvidia.com/gpu
+              operator: Exists
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-nova.scripts
+                  - configMap:
+                      name: compute-nova-gpu
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph.conf
+                      name: ceph-fast
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: run
+            - name: credentials
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: ceph.key
+                      name: ceph-fast
+                      optional: true
+                  - secret:
+                      items:
+                        - key: password
+                          path: controlPlane.keystone.password
+                      name: nova-cell1
+                      optional: true
+                  - secret:
+                      items:
+                        - key: transport-url
+                          path: controlPlane.transportUrl
+                      name: nova-cell1
+                      optional: true
+            - name: ssh-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: clientKey
+                      name: compute-ssh-client
+                      optional: true
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: hostKey
+                      name: compute-ssh-host
+                      optional: true
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
+                path: /var/lib/libvirt/swtpm
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt-swtpm
+            - emptyDir:
+                medium: Memory
+              name: sshd
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-nova/compute-nova-gpu
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    data:
+      nova-ceph.conf: |
+        [libvirt]
+        rbd_secret_uuid = 00000000-0000-4000-8000-115dc3606fbf
+        rbd_user = cinder
+      nova.conf: |
+        [DEFAULT]
+        compute_driver = libvirt.LibvirtDriver
+        cpu_allocation_ratio = 4
+        default_ephemeral_format = ext4
+        ram_allocation_ratio = 1
+        reserved_host_memory_mb = 16384
+        resume_guests_state_on_host_boot = true
+        state_path = /var/lib/nova
+
+        [barbican]
+        barbican_endpoint_type = internal
+
+        [cinder]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        catalog_info = volumev3::internalURL
+        os_region_name = RegionOne
+        project_domain_name = Default
+        project_name = service
+        user_domain_name = Default
+        username = nova
+
+        [devices]
+        enabled_mdev_types = nvidia-222
+
+        [glance]
+        num_retries = 3
+        region_name = RegionOne
+
+        [libvirt]
+        cpu_mode = custom
+        cpu_model_extra_flags = pcid
+        cpu_models = Cascadelake-Server-noTSX
+        disk_cachemodes = network=writeback
+        hw_disk_discard = unmap
+        images_rbd_ceph_conf = /etc/ceph/ceph.conf
+        images_rbd_pool = vms
+        images_type = rbd
+        live_migration_scheme = tls
+        live_migration_with_native_tls = true
+        swtpm_enabled = true
+        virt_type = kvm
+        volume_use_multipath = true
+
+        [mdev_nvidia-222]
+        device_addresses = 0000:84:00.0
+
+        [neutron]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [os_vif_ovs]
+        ovsdb_connection = unix:/run/openvswitch/db.sock
+
+        [oslo_concurrency]
+        lock_path = /var/lib/nova/tmp
+
+        [pci]
+        alias = {"name":"l40s","vendor_id":"10de","product_id":"26b9","device_type":"type-PF"}
+        device_spec = {"vendor_id":"10de","product_id":"26b9"}
+
+        [placement]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [service_user]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        send_service_user_token = true
+        user_domain_name = Default
+        username = nova
+
+        [upgrade_levels]
+        compute = auto
+
+        [vnc]
+        novncproxy_base_url = https://console.example.com/vnc_lite.html
+
+        [workarounds]
+        disable_rootwrap = true
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova-gpu
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-nova/compute-nova-pinned
+  parent: compute-nova
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: nova-compute
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: pinned
+      name: compute-nova-pinned
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: nova-compute
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: pinned
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 98929783fa09befd915ccd28f960396c957e481bb68a2d96d90cc054df36ab96
+          labels:
+            app.kubernetes.io/name: nova-compute
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: pinned
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/prepare_nova.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              livenessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - running
+                    - "600"
+                periodSeconds: 60
+                timeoutSeconds: 5
+              name: nova-compute
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - reported
+                    - "30"
+                failureThreshold: 1
+                periodSeconds: 3
+                timeoutSeconds: 5
+              resources:
+                requests:
+                  cpu: 200m
+                  memory: 256Mi
+              securityContext:
+                privileged: true
+                runAsGroup: 0
+                runAsUser: 0
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: run
+                - mountPath: /credentials
+                  name: credentials
+                  readOnly: true
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /run/libvirt
+                  name: host-run-libvirt
+                - mountPath: /var/lib/nova
+                  name: host-var-lib-nova
+                - mountPath: /dev
+                  name: host-dev
+                - mountPath: /etc/iscsi
+                  name: host-etc-iscsi
+                  readOnly: true
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
+            - command:
+                - bash
+                - /pod/sshd.sh
+                - "8022"
+              image: ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
+              imagePullPolicy: IfNotPresent
+              name: sshd
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 42424
+                runAsUser: 42424
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /run/nova
+                  name: sshd
+                - mountPath: /ssh-keys
+                  name: ssh-keys
+                  readOnly: true
+                - mountPath: /var/lib/nova
+                  mountPropagation: HostToContainer
+                  name: host-var-lib-nova
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostIPC: true
+          hostNetwork: true
+          hostPID: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/gate.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: pinned
+          priorityClassName: system-node-critical
+          securityContext:
+            fsGroup: 42424
+          serviceAccountName: compute-nova
+          terminationGracePeriodSeconds: 195
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-nova.scripts
+                  - configMap:
+                      name: compute-nova-pinned
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: run
+            - name: credentials
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: password
+                          path: controlPlane.keystone.password
+                      name: nova-cell1
+                      optional: true
+                  - secret:
+                      items:
+                        - key: transport-url
+                          path: controlPlane.transportUrl
+                      name: nova-cell1
+                      optional: true
+            - name: ssh-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: clientKey
+                      name: compute-ssh-client
+                      optional: true
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: hostKey
+                      name: compute-ssh-host
+                      optional: true
+            - hostPath:
+                path: /run/libvirt
+                type: DirectoryOrCreate
+              name: host-run-libvirt
+            - hostPath:
+                path: /var/lib/nova
+                type: DirectoryOrCreate
+              name: host-var-lib-nova
+            - hostPath:
+                path: /dev
+                type: DirectoryOrCreate
+              name: host-dev
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
+            - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
+                path: /var/lib/libvirt/swtpm
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt-swtpm
+            - emptyDir:
+                medium: Memory
+              name: sshd
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-nova/compute-nova-pinned
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    data:
+      nova.conf: |
+        [DEFAULT]
+        compute_driver = libvirt.LibvirtDriver
+        cpu_allocation_ratio = 4
+        default_ephemeral_format = ext4
+        ram_allocation_ratio = 1
+        reserved_host_memory_mb = 16384
+        resume_guests_state_on_host_boot = true
+        state_path = /var/lib/nova
+
+        [barbican]
+        barbican_endpoint_type = internal
+
+        [cinder]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        catalog_info = volumev3::internalURL
+        os_region_name = RegionOne
+        project_domain_name = Default
+        project_name = service
+        user_domain_name = Default
+        username = nova
+
+        [compute]
+        cpu_dedicated_set = 8-63
+        cpu_shared_set = 2-7
+
+        [glance]
+        num_retries = 3
+        region_name = RegionOne
+
+        [libvirt]
+        cpu_mode = host-passthrough
+        cpu_model_extra_flags = pcid
+        disk_cachemodes = network=writeback
+        hw_disk_discard = unmap
+        images_type = qcow2
+        live_migration_scheme = tls
+        live_migration_with_native_tls = true
+        swtpm_enabled = true
+        virt_type = kvm
+        volume_use_multipath = true
+
+        [neutron]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [os_vif_ovs]
+        ovsdb_connection = unix:/run/openvswitch/db.sock
+
+        [oslo_concurrency]
+        lock_path = /var/lib/nova/tmp
+
+        [pci]
+        device_spec = {"devname":"ens1f0","physical_network":"physnet1"}
+
+        [placement]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        region_name = RegionOne
+        user_domain_name = Default
+        username = nova
+
+        [service_user]
+        auth_type = password
+        auth_url = https://keystone.example.com/v3
+        project_domain_name = Default
+        project_name = service
+        send_service_user_token = true
+        user_domain_name = Default
+        username = nova
+
+        [upgrade_levels]
+        compute = auto
+
+        [vnc]
+        novncproxy_base_url = https://console.example.com/vnc_lite.html
+
+        [workarounds]
+        disable_rootwrap = true
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","vtpm":true,"disks":"in local files","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova-pinned
+      namespace: openstack
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-nova/compute-nova.scripts
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    data:
+      gate.py: sha256:06e2c3b2901ca8cd
+      kube.py: sha256:0aadebeb4f6cf41e
+      node.py: sha256:6d2c66e3ebf33bcd
+      node_needs.py: sha256:b255d314e5d0621e
+      node_options.py: sha256:b1702ff9b153c40f
+      on-node.sh: sha256:e65488adbed418bb
+      pod.py: sha256:b213148c632adf02
+      prepare_nova.py: sha256:d2f086523871ce9f
+      probe.sh: sha256:ad92d38f8118080f
+      run_nova.py: sha256:13fb0b26009bb1d9
+      snapshot.sh: sha256:038510a3c9aabba8
+      sshd.sh: sha256:6babd20ac7173cbc
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova.scripts
+      namespace: openstack
+- type: kubernetes:cert-manager.io/v1:Issuer
+  name: compute-nova/compute-ssh
+  parent: compute-nova
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Issuer
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-ssh
+      namespace: openstack
+    spec:
+      selfSigned: {}
+- type: kubernetes:cert-manager.io/v1:Certificate
+  name: compute-nova/compute-ssh-client
+  parent: compute-nova
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Certificate
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-ssh-client
+      namespace: openstack
+    spec:
+      commonName: compute-ssh-client
+      duration: 87600h
+      issuerRef:
+        group: cert-manager.io
+        kind: Issuer
+        name: compute-ssh
+      privateKey:
+        algorithm: ECDSA
+        rotationPolicy: Never
+        size: 256
+      secretName: compute-ssh-client
+- type: kubernetes:cert-manager.io/v1:Certificate
+  name: compute-nova/compute-ssh-host
+  parent: compute-nova
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Certificate
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-ssh-host
+      namespace: openstack
+    spec:
+      commonName: compute-ssh-host
+      duration: 87600h
+      issuerRef:
+        group: cert-manager.io
+        kind: Issuer
+        name: compute-ssh
+      privateKey:
+        algorithm: ECDSA
+        rotationPolicy: Never
+        size: 256
+      secretName: compute-ssh-host
