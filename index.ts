@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import * as pulumi from "@pulumi/pulumi";
 import { ComputeStack, type ComputeStackArgs } from "./components";
-import { fromEngine, refuseUnread } from "./components/stack-config";
-import { checkAsWritten } from "./components/stack-file";
+import { fromEngine, refuseUnread } from "./components/compute-stack/engine-config";
+import { checkAsWritten } from "./components/compute-stack/stack-file";
 
 const stackFile = `Pulumi.${pulumi.getStack()}.yaml`;
 if (existsSync(stackFile)) checkAsWritten(readFileSync(stackFile, "utf8"));

@@ -1,8 +1,8 @@
-import { type Client, connect } from "../components/cluster/client";
-import type { LiveCluster } from "../components/cluster/schema";
-import type { Settings } from "../components/config";
-import { SettingsError } from "../components/shared/problems";
-import { UnreadableInput } from "./input";
+import type { Settings } from "../components/compute-stack/schema";
+import { UnreadableInput } from "../lib/input";
+import { type Client, connect } from "../lib/kube/client";
+import type { LiveCluster } from "../lib/kube/schema";
+import { SettingsError } from "../lib/settings/problems";
 
 export function liveCluster({ cluster }: Settings): LiveCluster {
   if ("context" in cluster) return cluster;

@@ -1,16 +1,16 @@
 import { Command, type CommanderError } from "commander";
-import { UnreadableInput } from "./input";
+import { UnreadableInput } from "../lib/input";
 
 const wrongUsage = 2;
 
 /** Loaded on demand, so that no command pays for another's start. */
 const commands = new Map<string, () => Promise<Command>>([
-  ["render", async () => (await import("./render.js")).render],
-  ["audit", async () => (await import("./audit.js")).audit],
-  ["impact", async () => (await import("./impact.js")).impact],
-  ["doctor", async () => (await import("./doctor.js")).doctor],
-  ["roll", async () => (await import("./roll.js")).roll],
-  ["adopt", async () => (await import("./adopt.js")).adopt],
+  ["render", async () => (await import("./render/index.js")).render],
+  ["audit", async () => (await import("./audit/index.js")).audit],
+  ["impact", async () => (await import("./impact/index.js")).impact],
+  ["doctor", async () => (await import("./doctor/index.js")).doctor],
+  ["roll", async () => (await import("./roll/index.js")).roll],
+  ["adopt", async () => (await import("./adopt/index.js")).adopt],
 ]);
 
 function exit(error: CommanderError): never {

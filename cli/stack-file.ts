@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
-import { parseStack, type Settings } from "../components/config";
-import { formatPath, SettingsError } from "../components/shared/problems";
-import { settingsIn, UnreadableStackFile } from "../components/stack-file";
-import { readText, UnreadableInput } from "./input";
+import { parseStack, type Settings } from "../components/compute-stack/schema";
+import { settingsIn, UnreadableStackFile } from "../components/compute-stack/stack-file";
+import { readText, UnreadableInput } from "../lib/input";
+import { formatPath, SettingsError } from "../lib/settings/problems";
 import { printJson } from "./output";
 
 export interface StackOptions {

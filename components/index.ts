@@ -1,7 +1,7 @@
 export { CephSecrets } from "./ceph-secrets";
 export type { CephSecretsArgs } from "./ceph-secrets/schema";
 export { ComputeStack } from "./compute-stack";
-export type { ComputeStackArgs } from "./config";
+export type { ComputeStackArgs } from "./compute-stack/schema";
 export { Issuers } from "./issuers";
 export type { IssuersArgs } from "./issuers/schema";
 export { Keepalived } from "./keepalived";

@@ -1,4 +1,4 @@
-// The architecture as ESLint rules: index.ts → a feature's index.ts → its pod and conf files → schema.ts → shared/.
+// The architecture as ESLint rules: index.ts → a feature's index.ts → its pod and conf files → schema.ts → lib/.
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Linter } from "eslint";
@@ -7,16 +7,16 @@ import { createNodeResolver, importX } from "eslint-plugin-import-x";
 const basePath = resolve(__dirname, "..");
 
 const features = readdirSync(resolve(basePath, "components"), { withFileTypes: true })
-  .filter((entry) => entry.isDirectory() && !["shared", "cluster", "checks"].includes(entry.name))
+  .filter((entry) => entry.isDirectory() && !["compute-stack"].includes(entry.name))
   .map((entry) => entry.name);
 
 /** The files that make Pulumi resources or serve the engine. All others are pure, and run without an engine. */
 const engineFiles = [
   "components/index.ts",
-  "components/compute-stack.ts",
-  "components/checks/index.ts",
-  "components/shared/component.ts",
-  "components/shared/register.ts",
+  "components/compute-stack/index.ts",
+  "components/compute-stack/checks.ts",
+  "lib/workload/component.ts",
+  "lib/workload/register.ts",
   ...features.map((feature) => `components/${feature}/index.ts`),
   "policies/index.ts",
   "policies/crossguard.ts",
@@ -31,13 +31,13 @@ const zones = [
     from: ["tools", "tests", "bench"],
     message: "The product does not depend on what tests it.",
   },
-  { target: "components/shared", from: "components", except: ["./shared"], message: "shared/ knows no feature." },
+  { target: "lib", from: ["components", "cli", "policies"], message: "lib/ knows no component." },
   ...features.flatMap((feature) => [
     {
       target: `components/${feature}`,
       from: "components",
-      except: [`./${feature}`, "./shared"],
-      message: "A feature imports only its own files and shared/.",
+      except: [`./${feature}`],
+      message: "A feature imports only its own files and lib/.",
     },
     {
       target: `components/${feature}/schema.ts`,
@@ -52,7 +52,7 @@ const pureZone = { target: ".", from: engineFiles, message: "A pure file imports
 const client = {
   group: ["@kubernetes/client-node", "@kubernetes/client-node/*"],
   allowTypeImports: true,
-  message: "Only components/cluster/ talks to a cluster.",
+  message: "Only lib/kube/ talks to a cluster.",
 };
 
 const pulumi = { group: ["@pulumi/*"], allowTypeImports: true, message: "A pure file takes only types from Pulumi." };
@@ -66,11 +66,11 @@ function restrict(paths: object[], packages: object[]): Linter.RulesRecord {
 
 export const importDirections: Linter.Config[] = [
   {
-    files: ["index.ts", "{components,policies,cli}/**/*.ts"],
+    files: ["index.ts", "{components,lib,policies,cli}/**/*.ts"],
     plugins: { "import-x": importX },
     settings: { "import-x/resolver-next": [createNodeResolver({ extensions: [".ts", ".js", ".json"] })] },
     rules: restrict([...zones, pureZone], [client, pulumi]),
   },
   { files: ["index.ts", ...engineFiles], rules: restrict(zones, [client]) },
-  { files: ["components/cluster/**/*.ts"], rules: restrict([...zones, pureZone], [pulumi]) },
+  { files: ["lib/kube/**/*.ts"], rules: restrict([...zones, pureZone], [pulumi]) },
 ];

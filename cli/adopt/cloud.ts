@@ -1,5 +1,5 @@
 import type { KubernetesObject, V1ConfigMap, V1DaemonSet, V1ServiceAccount } from "@kubernetes/client-node";
-import type { Reader } from "../../components/cluster/reader";
+import type { Reader } from "../../lib/kube/reader";
 import { Daemon, type Source } from "./daemon";
 
 /** A chart's compute plane, as the cluster shows it. */

@@ -1,5 +1,5 @@
 // Readers for the three kinds of config file that the charts write.
-import type { LibvirtValue } from "../../components/shared/formats/libvirt";
+import type { LibvirtValue } from "../../components/libvirt/format";
 
 /** The options of a file. Each is taken once, so those that remain are the ones that nothing has dealt with. */
 export class Options<Value> {

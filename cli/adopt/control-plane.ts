@@ -1,4 +1,4 @@
-import { url } from "../../components/shared/fields";
+import { url } from "../../lib/settings/fields";
 import { type Cloud, transportSources } from "./cloud";
 import { readOslo } from "./conf-files";
 import type { Daemon, Source } from "./daemon";

@@ -1,6 +1,6 @@
 import type { KubernetesObject, V1Container, V1DaemonSet, V1PodSpec, V1Volume } from "@kubernetes/client-node";
-import { selects } from "../../components/cluster/placement";
-import type { ConfigMapRef, SecretRef } from "../../components/shared/credentials";
+import { selects } from "../../lib/kube/placement";
+import type { ConfigMapRef, SecretRef } from "../../lib/settings/credentials";
 
 /** During a handover, its value says whose pods a node runs: `chart`, `stack` or `none`. */
 export const ownerLabel = "openstack-compute/owner";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { parseStack, type Settings } from "../../components/config";
-import { formatPath, SettingsError } from "../../components/shared/problems";
+import { parseStack, type Settings } from "../../components/compute-stack/schema";
+import { formatPath, SettingsError } from "../../lib/settings/problems";
 import type { Notes } from "./report";
 
 /** Settings as they were read, before the schema has seen them. */

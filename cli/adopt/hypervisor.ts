@@ -1,4 +1,4 @@
-import type { Release } from "../../components/shared/catalogue";
+import type { Release } from "../../lib/settings/releases";
 import { type CephEntry, cephEntries } from "./ceph";
 import { type Cloud, fileOf } from "./cloud";
 import { controlPlaneOf } from "./control-plane";

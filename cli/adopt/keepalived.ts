@@ -1,5 +1,5 @@
-import { entryName } from "../../components/shared/fields";
-import { keepalivedPassword } from "../../components/shared/formats/keepalived";
+import { keepalivedPassword } from "../../components/keepalived/format";
+import { entryName } from "../../lib/settings/fields";
 import { type Cloud, fileOf } from "./cloud";
 import { Options, readKeepalived, type Statement } from "./conf-files";
 import { type Daemon, ownerLabel, type Source } from "./daemon";

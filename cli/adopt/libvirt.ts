@@ -1,7 +1,8 @@
+import { checkLibvirtConf } from "../../components/libvirt/catalogue";
+import type { LibvirtValue } from "../../components/libvirt/format";
 import { overrides } from "../../components/libvirt/overrides";
-import { checkLibvirtConf, type Release } from "../../components/shared/catalogue";
-import type { LibvirtValue } from "../../components/shared/formats/libvirt";
-import { holdsCredential } from "../../components/shared/overrides";
+import { holdsCredential } from "../../lib/settings/overrides";
+import type { Release } from "../../lib/settings/releases";
 import { type Cloud, fileOf } from "./cloud";
 import { type Options, readLibvirt } from "./conf-files";
 import type { Daemon } from "./daemon";

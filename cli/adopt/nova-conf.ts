@@ -1,8 +1,9 @@
+import { checkNovaConf } from "../../components/nova-compute/catalogue";
+import { novaOptions } from "../../components/nova-compute/catalogue";
 import { overrides } from "../../components/nova-compute/overrides";
-import { checkNovaConf, type Release } from "../../components/shared/catalogue";
-import { authPluginSection } from "../../components/shared/catalogue/entries";
-import { novaOptions } from "../../components/shared/catalogue/nova";
-import { holdsCredential } from "../../components/shared/overrides";
+import { authPluginSection } from "../../lib/settings/catalogue/entries";
+import { holdsCredential } from "../../lib/settings/overrides";
+import type { Release } from "../../lib/settings/releases";
 import { type Options, readOslo } from "./conf-files";
 import type { Draft } from "./draft";
 import { reasons, type Refusal, refusalOfValue } from "./refusals";

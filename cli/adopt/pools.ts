@@ -1,7 +1,7 @@
-import { groups } from "../../components/shared/groups";
-import { type Release, releases } from "../../components/shared/catalogue";
-import { labels } from "../../components/shared/manifest";
-import { formatPath } from "../../components/shared/problems";
+import { groups } from "../../lib/groups";
+import { labels } from "../../lib/labels";
+import { formatPath } from "../../lib/settings/problems";
+import { type Release, releases } from "../../lib/settings/releases";
 import type { Cloud } from "./cloud";
 import type { Daemon } from "./daemon";
 import { compact, difference, type Draft, leavesOf } from "./draft";

@@ -1,4 +1,4 @@
-import { lineOfText } from "../../components/shared/formats/text";
+import { lineOfText } from "../../lib/settings/text";
 
 /** Why an option is not carried over. */
 export type Refusal = { harmless: string } | { problem: string };

@@ -1,4 +1,4 @@
-import { groups } from "../../components/shared/groups";
+import { groups } from "../../lib/groups";
 import type { Refusal } from "./refusals";
 
 /** Neither field ever holds an option's value, which may be a secret. */

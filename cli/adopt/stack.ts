@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { LiveCluster } from "../../components/cluster/schema";
-import type { Settings } from "../../components/config";
+import type { Settings } from "../../components/compute-stack/schema";
+import type { LiveCluster } from "../../lib/kube/schema";
 import { defaultNamespace, defaultSelectors } from "../../policies/grants/built-in";
 import type { Cloud } from "./cloud";
 import { ownerLabel } from "./daemon";

@@ -1,5 +1,5 @@
+import { readText, UnreadableInput } from "../../lib/input";
 import { InvalidGrants, parseSettings, type Settings } from "../../policies/checks";
-import { readText, UnreadableInput } from "../input";
 
 /** Grants are JSON, not YAML, because Pulumi reads the same file. */
 export async function readSettings(file: string | undefined): Promise<Settings> {

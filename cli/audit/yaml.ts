@@ -1,6 +1,6 @@
 import * as yaml from "js-yaml";
+import { UnreadableInput } from "../../lib/input";
 import type { FieldPath } from "../../policies/checks";
-import { UnreadableInput } from "../input";
 
 /** Aliases may make a file this many times larger, beyond a first mebibyte that is free. */
 const MAX_GROWTH = 20;

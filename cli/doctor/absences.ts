@@ -1,8 +1,9 @@
 // Daemons that a node should run, and does not.
 import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
-import type { Plan } from "../../components/checks/plan";
-import { hasLabels, runsOn, selects } from "../../components/cluster/placement";
-import { type App, labels } from "../../components/shared/manifest";
+import type { Plan } from "../../components/compute-stack/plan";
+import { hasLabels, runsOn, selects } from "../../lib/kube/placement";
+import { labels } from "../../lib/labels";
+import type { App } from "../../lib/workload/manifest";
 import type { Problem } from "./problem";
 
 /** By the stack file. A hypervisor wants its two daemons even if its label names a pool that nobody has declared. */

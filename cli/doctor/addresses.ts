@@ -1,10 +1,10 @@
 // Who holds each virtual address. The node's interfaces are asked, since keepalived's own state may be wrong.
 import ipaddr from "ipaddr.js";
-import type { Client } from "../../components/cluster/client";
-import type { Member } from "../../components/cluster/fleet";
 import type { Instance } from "../../components/keepalived/schema";
-import { hostPart } from "../../components/shared/fields";
-import { labels } from "../../components/shared/manifest";
+import type { Client } from "../../lib/kube/client";
+import { labels } from "../../lib/labels";
+import type { Member } from "../../lib/rollout/fleet";
+import { hostPart } from "../../lib/settings/fields";
 import type { Problem } from "./problem";
 
 export interface Gateway {

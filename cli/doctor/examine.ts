@@ -1,11 +1,11 @@
 import { Readable } from "node:stream";
 import type { V1Node } from "@kubernetes/client-node";
-import { planOf } from "../../components/checks/plan";
-import type { Client } from "../../components/cluster/client";
-import { readFleet, unsettled } from "../../components/cluster/fleet";
-import type { Settings } from "../../components/config";
-import { byName } from "../../components/shared/formats/text";
-import { groups } from "../../components/shared/groups";
+import { planOf } from "../../components/compute-stack/plan";
+import type { Settings } from "../../components/compute-stack/schema";
+import { groups } from "../../lib/groups";
+import type { Client } from "../../lib/kube/client";
+import { readFleet, unsettled } from "../../lib/rollout/fleet";
+import { byName } from "../../lib/settings/text";
 import { addressProblems } from "./addresses";
 import { type Examination, examineNode, type Row } from "./node";
 import type { Problem } from "./problem";

@@ -1,12 +1,12 @@
 // One node's row of the table, and its problems.
 import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
-import type { Plan } from "../../components/checks/plan";
-import type { Client } from "../../components/cluster/client";
-import type { Member } from "../../components/cluster/fleet";
-import { isReady } from "../../components/cluster/pods";
-import { certificatesOf, guestsOf } from "../../components/cluster/signals";
-import type { App } from "../../components/shared/manifest";
-import { defaultPool } from "../../components/shared/pools";
+import type { Plan } from "../../components/compute-stack/plan";
+import type { Client } from "../../lib/kube/client";
+import { isReady } from "../../lib/kube/pods";
+import type { Member } from "../../lib/rollout/fleet";
+import { certificatesOf, guestsOf } from "../../lib/rollout/signals";
+import { defaultPool } from "../../lib/settings/pools";
+import type { App } from "../../lib/workload/manifest";
 import { daemonsFor, whyAbsent } from "./absences";
 import { addressesOf, type Gateway, gatewayOf, type Silence } from "./addresses";
 import { certificateProblems, guestProblems, timeOf } from "./hypervisor";

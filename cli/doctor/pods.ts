@@ -1,7 +1,7 @@
 // Why a pod is not ready.
 import type { V1ContainerStatus, V1Pod } from "@kubernetes/client-node";
-import type { Client } from "../../components/cluster/client";
-import type { Member } from "../../components/cluster/fleet";
+import type { Client } from "../../lib/kube/client";
+import type { Member } from "../../lib/rollout/fleet";
 import type { Problem } from "./problem";
 
 /** How the pods' scripts begin the reason for a wait, and for a refusal. */

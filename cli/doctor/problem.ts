@@ -1,4 +1,4 @@
-import type { App } from "../../components/shared/manifest";
+import type { App } from "../../lib/workload/manifest";
 
 export type Cause =
   | "node-not-ready"

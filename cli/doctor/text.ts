@@ -1,6 +1,6 @@
 import { stripVTControlCharacters, styleText } from "node:util";
-import { type Group, groups } from "../../components/shared/groups";
-import type { App } from "../../components/shared/manifest";
+import { type Group, groups } from "../../lib/groups";
+import type { App } from "../../lib/workload/manifest";
 import type { Diagnosis } from "./examine";
 import type { Row } from "./node";
 import type { Problem } from "./problem";

@@ -1,6 +1,6 @@
 // What a rollout of keepalived does to each virtual address.
 import type { V1ConfigMap, V1DaemonSet } from "@kubernetes/client-node";
-import { names } from "../../components/shared/manifest";
+import { names } from "../../lib/workload/manifest";
 import { find } from "./daemons";
 import type { Change } from "./preview";
 

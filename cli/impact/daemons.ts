@@ -1,7 +1,8 @@
 // What a preview changes about one DaemonSet, read from the objects alone.
 import type { V1ConfigMap, V1DaemonSet, V1PodSpec, V1Role } from "@kubernetes/client-node";
 import { stringify } from "yaml";
-import { type App, labels } from "../../components/shared/manifest";
+import { labels } from "../../lib/labels";
+import type { App } from "../../lib/workload/manifest";
 import { changedLines } from "./lines";
 import type { Change } from "./preview";
 import { privilegesOf } from "./privileges";

@@ -1,11 +1,12 @@
 import type { V1Node } from "@kubernetes/client-node";
 import { z } from "zod";
-import { type Client, connect } from "../../components/cluster/client";
-import { type Member, readFleet } from "../../components/cluster/fleet";
-import { cluster, rollout, type SettingsFor, settingsOf } from "../../components/cluster/schema";
-import { inherit } from "../../components/shared/pools";
-import { site } from "../../components/shared/site";
-import { fromEngine } from "../../components/stack-config";
+import { fromEngine } from "../../components/compute-stack/engine-config";
+import { type Client, connect } from "../../lib/kube/client";
+import { cluster } from "../../lib/kube/schema";
+import { type Member, readFleet } from "../../lib/rollout/fleet";
+import { rollout, type SettingsFor, settingsOf } from "../../lib/rollout/schema";
+import { inherit } from "../../lib/settings/pools";
+import { site } from "../../lib/settings/site";
 
 /** The cluster as the rollout would find it. */
 export interface Live {

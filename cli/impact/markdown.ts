@@ -1,6 +1,6 @@
 // The report as a pull request's comment. Whatever a user wrote is shown as code, where Markdown means nothing.
-import { few } from "../../components/checks/finding";
-import { groups } from "../../components/shared/groups";
+import { few } from "../../components/compute-stack/finding";
+import { groups } from "../../lib/groups";
 import type { AddressChange } from "./addresses";
 import type { DaemonImpact, Report } from "./report";
 

@@ -1,10 +1,10 @@
 // What becomes of one DaemonSet's pod on each node.
 import { isDeepStrictEqual } from "node:util";
 import type { V1DaemonSet } from "@kubernetes/client-node";
-import type { Member } from "../../components/cluster/fleet";
-import { runsOn } from "../../components/cluster/placement";
-import { excuseOf } from "../../components/cluster/pods";
-import { labels, product } from "../../components/shared/manifest";
+import { runsOn } from "../../lib/kube/placement";
+import { excuseOf } from "../../lib/kube/pods";
+import { labels, product } from "../../lib/labels";
+import type { Member } from "../../lib/rollout/fleet";
 import type { Live } from "./live";
 import type { Change } from "./preview";
 

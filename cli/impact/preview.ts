@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import type { KubernetesObject } from "@kubernetes/client-node";
 import type { EngineEvent } from "@pulumi/pulumi/automation";
-import { byName } from "../../components/shared/formats/text";
+import { byName } from "../../lib/settings/text";
 
 /** A Kubernetes object as last applied, and as it would be. The engine has blanked its secrets. */
 export interface Change<T = KubernetesObject> {

@@ -1,14 +1,14 @@
 // The rollout of `pulumi up`, on the nodes that an operator chooses, with a drain before each and a count after.
-import type { Member } from "../../components/cluster/fleet";
-import { isDue, servesGuests, type Visit } from "../../components/cluster/plan";
-import { carryOut, type Rollout, schedule, survey } from "../../components/cluster/rollout";
-import { type Outcome, reasonToSpare, visit, type Visitor } from "../../components/cluster/visit";
-import type { App } from "../../components/shared/manifest";
-import { didYouMean } from "../../components/shared/suggest";
-import { UnreadableInput } from "../input";
+import { UnreadableInput } from "../../lib/input";
+import type { Nova } from "../../lib/openstack/nova";
+import { isDue, servesGuests, type Visit } from "../../lib/rollout/batches";
+import type { Member } from "../../lib/rollout/fleet";
+import { carryOut, type Rollout, schedule, survey } from "../../lib/rollout/rollout";
+import { type Outcome, reasonToSpare, visit, type Visitor } from "../../lib/rollout/visit";
+import { didYouMean } from "../../lib/suggest";
+import type { App } from "../../lib/workload/manifest";
 import { halfDrained, whileDrained } from "./drain";
 import { keepingGuests } from "./guests";
-import type { Nova } from "./nova";
 
 export interface Choice {
   pools?: string[];

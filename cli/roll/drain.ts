@@ -1,11 +1,11 @@
 // Empties a node through nova. All that a later run must know is in the reason for which its service is disabled.
-import type { Member } from "../../components/cluster/fleet";
-import { servesGuests } from "../../components/cluster/plan";
-import { isReady } from "../../components/cluster/pods";
-import type { Outcome, Visitor } from "../../components/cluster/visit";
-import { within } from "../../components/cluster/within";
+import { isReady } from "../../lib/kube/pods";
+import type { Nova, Server, Service } from "../../lib/openstack/nova";
+import { servesGuests } from "../../lib/rollout/batches";
+import type { Member } from "../../lib/rollout/fleet";
+import type { Outcome, Visitor } from "../../lib/rollout/visit";
+import { within } from "../../lib/rollout/within";
 import { readyLibvirt } from "./guests";
-import type { Nova, Server, Service } from "./nova";
 
 const unfinished = "computectl roll --drain has not finished with node";
 

@@ -1,7 +1,7 @@
-import type { Member } from "../../components/cluster/fleet";
-import { isReady } from "../../components/cluster/pods";
-import { guestsOf, migratingGuests } from "../../components/cluster/signals";
-import type { Outcome, Visitor } from "../../components/cluster/visit";
+import { isReady } from "../../lib/kube/pods";
+import type { Member } from "../../lib/rollout/fleet";
+import { guestsOf, migratingGuests } from "../../lib/rollout/signals";
+import type { Outcome, Visitor } from "../../lib/rollout/visit";
 
 export async function readyLibvirt({ fleet }: Visitor, node: string): Promise<Member | undefined> {
   return (await fleet.members(node)).find(({ app, pod }) => app === "libvirt" && isReady(pod));

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RandomUuid } from "@pulumi/random";
-import type { CephClients } from "../shared/ceph-client";
-import { register } from "../shared/register";
+import type { CephClients } from "../../lib/settings/ceph-client";
+import { register } from "../../lib/workload/register";
 import { cephManifests, clientsOf } from "./manifests";
 import { type CephSecretsArgs, parseCephSecrets } from "./schema";
 

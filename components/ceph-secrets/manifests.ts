@@ -1,7 +1,7 @@
-import type { CephClient, CephClients } from "../shared/ceph-client";
-import { isLate } from "../shared/credentials";
-import type { Late } from "../shared/late";
-import { type Manifest, metadata } from "../shared/manifest";
+import type { CephClient, CephClients } from "../../lib/settings/ceph-client";
+import { isLate } from "../../lib/settings/credentials";
+import type { Late } from "../../lib/settings/late";
+import { type Manifest, metadata } from "../../lib/workload/manifest";
 import type { CephSecretsSettings } from "./schema";
 
 const secretName = "compute-ceph";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { cephUser, cephUuid } from "../shared/ceph-client";
-import { configMapRef, credential } from "../shared/credentials";
-import { entryName, listOf, mapOf, section, text } from "../shared/fields";
-import { parseOrThrow, wrongType } from "../shared/problems";
-import { site } from "../shared/site";
+import { cephUser, cephUuid } from "../../lib/settings/ceph-client";
+import { configMapRef, credential } from "../../lib/settings/credentials";
+import { entryName, listOf, mapOf, section, text } from "../../lib/settings/fields";
+import { parseOrThrow, wrongType } from "../../lib/settings/problems";
+import { site } from "../../lib/settings/site";
 
 const cephKey = z
   .string()

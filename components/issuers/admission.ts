@@ -1,5 +1,6 @@
-import { type Manifest, metadata, names, product } from "../shared/manifest";
-import type { Signers } from "../shared/signers";
+import { product } from "../../lib/labels";
+import type { Signers } from "../../lib/settings/signers";
+import { type Manifest, metadata, names } from "../../lib/workload/manifest";
 
 /**
  * cert-manager approves every request, a CA's included. This holds the certificate agent's account to what the agent

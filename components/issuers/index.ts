@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import { register } from "../shared/register";
-import type { Signers } from "../shared/signers";
+import type { Signers } from "../../lib/settings/signers";
+import { register } from "../../lib/workload/register";
 import { issuersManifests } from "./manifests";
 import { type IssuersArgs, parseIssuers, signersOf } from "./schema";
 

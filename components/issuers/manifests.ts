@@ -1,5 +1,5 @@
-import { caIssuer, lastingKey, selfSignedIssuer } from "../shared/cert-manager";
-import type { Manifest } from "../shared/manifest";
+import { caIssuer, lastingKey, selfSignedIssuer } from "../../lib/workload/cert-manager";
+import type { Manifest } from "../../lib/workload/manifest";
 import { admissionPolicy } from "./admission";
 import { type IssuersSettings, purposes, signersOf } from "./schema";
 

@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import { section, toggle } from "../shared/fields";
-import { parseOrThrow } from "../shared/problems";
-import { certificateDuration, duration, issuerRef, secondsOf, type Signers } from "../shared/signers";
-import { site } from "../shared/site";
+import { section, toggle } from "../../lib/settings/fields";
+import { parseOrThrow } from "../../lib/settings/problems";
+import { certificateDuration, duration, issuerRef, secondsOf, type Signers } from "../../lib/settings/signers";
+import { site } from "../../lib/settings/site";
 
 const ca = section({
   duration: duration("1h").default("87600h").describe("How long a CA's certificate lives. Its key never changes."),

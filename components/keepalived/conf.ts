@@ -1,7 +1,7 @@
-import { type KeepalivedBlock, writeKeepalived } from "../shared/formats/keepalived";
-import { sortedEntries } from "../shared/formats/text";
-import { hostPart } from "../shared/fields";
-import type { Files } from "../shared/mounts";
+import { hostPart } from "../../lib/settings/fields";
+import { sortedEntries } from "../../lib/settings/text";
+import type { Files } from "../../lib/workload/mounts";
+import { type KeepalivedBlock, writeKeepalived } from "./format";
 import { familyOf, type Instance } from "./schema";
 
 const globals: KeepalivedBlock = [

@@ -1,5 +1,5 @@
 import type { ComponentResourceOptions } from "@pulumi/pulumi";
-import { DaemonComponent } from "../shared/component";
+import { DaemonComponent } from "../../lib/workload/component";
 import { keepalivedManifests } from "./manifests";
 import { type KeepalivedArgs, parseKeepalived } from "./schema";
 

@@ -1,10 +1,18 @@
-import { accessFor } from "../shared/access";
-import { confined, onHostNetwork, script } from "../shared/containers";
-import { daemonSet, type Pod } from "../shared/daemon";
-import { imageFor } from "../shared/images";
-import { type Manifest, names } from "../shared/manifest";
-import { credentialFiles, incomingFiles, memory } from "../shared/mounts";
-import { type Gate, gateContainer, gateFor, gateRules, gateScripts, scriptsOf, snapshot } from "../shared/snapshot";
+import { imageFor } from "../../lib/settings/images";
+import { accessFor } from "../../lib/workload/access";
+import { confined, onHostNetwork, script } from "../../lib/workload/containers";
+import { daemonSet, type Pod } from "../../lib/workload/daemon-set";
+import { type Manifest, names } from "../../lib/workload/manifest";
+import { credentialFiles, incomingFiles, memory } from "../../lib/workload/mounts";
+import {
+  type Gate,
+  gateContainer,
+  gateFor,
+  gateRules,
+  gateScripts,
+  scriptsOf,
+  snapshot,
+} from "../../lib/workload/snapshot";
 import { keepalivedFiles } from "./conf";
 import type { KeepalivedSettings } from "./schema";
 

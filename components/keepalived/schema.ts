@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { credential } from "../shared/credentials";
-import { daemonFields, tolerations, waitSeconds } from "../shared/daemon-settings";
+import { credential } from "../../lib/settings/credentials";
+import { daemonFields, tolerations, waitSeconds } from "../../lib/settings/daemon-settings";
 import {
   address,
   cidr,
@@ -14,11 +14,11 @@ import {
   nodeSelector,
   section,
   toggle,
-} from "../shared/fields";
-import { keepalivedPassword } from "../shared/formats/keepalived";
-import { lineOfText } from "../shared/formats/text";
-import { parseOrThrow, type Problem, report } from "../shared/problems";
-import { site } from "../shared/site";
+} from "../../lib/settings/fields";
+import { parseOrThrow, type Problem, report } from "../../lib/settings/problems";
+import { site } from "../../lib/settings/site";
+import { lineOfText } from "../../lib/settings/text";
+import { keepalivedPassword } from "./format";
 
 const healthCheck = section({
   command: listOf(lineOfText)

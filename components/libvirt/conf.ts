@@ -1,9 +1,9 @@
-import { origin } from "../shared/credentials";
-import { writeLibvirt } from "../shared/formats/libvirt";
-import { sortedEntries } from "../shared/formats/text";
-import { names } from "../shared/manifest";
-import type { Files } from "../shared/mounts";
-import { gateFor } from "../shared/snapshot";
+import { origin } from "../../lib/settings/credentials";
+import { sortedEntries } from "../../lib/settings/text";
+import { names } from "../../lib/workload/manifest";
+import type { Files } from "../../lib/workload/mounts";
+import { gateFor } from "../../lib/workload/snapshot";
+import { writeLibvirt } from "./format";
 import type { LibvirtSection, LibvirtSettings } from "./schema";
 
 /** The start script adds `listen_addr`, which differs for each node. */

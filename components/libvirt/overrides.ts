@@ -1,9 +1,10 @@
 import type { z } from "zod";
-import { checkLibvirtConf, type Release } from "../shared/catalogue";
-import { mapOf, section, type WithDefault } from "../shared/fields";
-import { type LibvirtConf, libvirtOption, libvirtValue } from "../shared/formats/libvirt";
-import { fitsInConfigMap, holdsCredential } from "../shared/overrides";
-import { report } from "../shared/problems";
+import { mapOf, section, type WithDefault } from "../../lib/settings/fields";
+import { fitsInConfigMap, holdsCredential } from "../../lib/settings/overrides";
+import { report } from "../../lib/settings/problems";
+import type { Release } from "../../lib/settings/releases";
+import { checkLibvirtConf } from "./catalogue";
+import { type LibvirtConf, libvirtOption, libvirtValue } from "./format";
 
 type File = "libvirtd" | "qemu";
 

@@ -1,3 +1,5 @@
+import { imageFor } from "../../lib/settings/images";
+import type { Pool } from "../../lib/settings/pools";
 import {
   confined,
   type Container,
@@ -6,13 +8,18 @@ import {
   onHostNetwork,
   privilegedRoot,
   script,
-} from "../shared/containers";
-import { daemonName, type Pod } from "../shared/daemon";
-import { imageFor } from "../shared/images";
-import type { Manifest } from "../shared/manifest";
-import { apiToken, credentialFiles, hostDirectory, incomingFiles, type Mount, type Owner } from "../shared/mounts";
-import type { Pool } from "../shared/pools";
-import { gateContainer, gateFor, snapshot } from "../shared/snapshot";
+} from "../../lib/workload/containers";
+import { daemonName, type Pod } from "../../lib/workload/daemon-set";
+import type { Manifest } from "../../lib/workload/manifest";
+import {
+  apiToken,
+  credentialFiles,
+  hostDirectory,
+  incomingFiles,
+  type Mount,
+  type Owner,
+} from "../../lib/workload/mounts";
+import { gateContainer, gateFor, snapshot } from "../../lib/workload/snapshot";
 import { libvirtFiles } from "./conf";
 import type { LibvirtSection, LibvirtSettings } from "./schema";
 

@@ -1,13 +1,13 @@
 import type { z } from "zod";
-import type { Release } from "../shared/catalogue";
-import { cephClients } from "../shared/ceph-client";
-import { daemonFields, waitSeconds } from "../shared/daemon-settings";
-import { listOf, section, text, toggle } from "../shared/fields";
-import { missingImage } from "../shared/images";
-import { inherit, poolsOf, type WithPartialPools } from "../shared/pools";
-import { parseOrThrow, report } from "../shared/problems";
-import { signers } from "../shared/signers";
-import { releaseOf, site } from "../shared/site";
+import { cephClients } from "../../lib/settings/ceph-client";
+import { daemonFields, waitSeconds } from "../../lib/settings/daemon-settings";
+import { listOf, section, text, toggle } from "../../lib/settings/fields";
+import { missingImage } from "../../lib/settings/images";
+import { inherit, poolsOf, type WithPartialPools } from "../../lib/settings/pools";
+import { parseOrThrow, report } from "../../lib/settings/problems";
+import type { Release } from "../../lib/settings/releases";
+import { signers } from "../../lib/settings/signers";
+import { releaseOf, site } from "../../lib/settings/site";
 import { overrides } from "./overrides";
 
 export function libvirtSection(release: Release) {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { names, product } from "../shared/manifest";
+import { product } from "../../lib/labels";
+import { names } from "../../lib/workload/manifest";
 import { Queries } from "./queries";
 
 interface Panel {

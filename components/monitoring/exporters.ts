@@ -1,11 +1,11 @@
-import { accessFor } from "../shared/access";
-import { confined, type Container, nobody, onHostNetwork, script } from "../shared/containers";
-import { daemonSet } from "../shared/daemon";
-import { sortedEntries } from "../shared/formats/text";
-import { imageFor } from "../shared/images";
-import type { App, Manifest } from "../shared/manifest";
-import { hostDirectory } from "../shared/mounts";
-import { scriptsOf, snapshot } from "../shared/snapshot";
+import { imageFor } from "../../lib/settings/images";
+import { sortedEntries } from "../../lib/settings/text";
+import { accessFor } from "../../lib/workload/access";
+import { confined, type Container, nobody, onHostNetwork, script } from "../../lib/workload/containers";
+import { daemonSet } from "../../lib/workload/daemon-set";
+import type { App, Manifest } from "../../lib/workload/manifest";
+import { hostDirectory } from "../../lib/workload/mounts";
+import { scriptsOf, snapshot } from "../../lib/workload/snapshot";
 import type { MonitoringSettings } from "./schema";
 
 const [libvirtPort, certificatesPort] = [9177, 9178];

@@ -1,5 +1,5 @@
 import type { ComponentResourceOptions } from "@pulumi/pulumi";
-import { DaemonComponent } from "../shared/component";
+import { DaemonComponent } from "../../lib/workload/component";
 import { monitoringManifests } from "./manifests";
 import { type MonitoringArgs, parseMonitoring } from "./schema";
 

@@ -1,4 +1,5 @@
-import { type App, labels, type Manifest, metadata, product } from "../shared/manifest";
+import { labels, product } from "../../lib/labels";
+import { type App, type Manifest, metadata } from "../../lib/workload/manifest";
 import { alertingRules } from "./alerts";
 import { dashboard } from "./dashboard";
 import { libvirtExporter, vipExporter } from "./exporters";

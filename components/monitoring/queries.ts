@@ -1,5 +1,6 @@
 // The PromQL that the alerts and the dashboard share.
-import { names, product } from "../shared/manifest";
+import { product } from "../../lib/labels";
+import { names } from "../../lib/workload/manifest";
 
 /** The PodMonitor gives our metrics this job, which tells them from those of a chart's exporter. */
 export const job = product;

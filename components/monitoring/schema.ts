@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { daemonFields, tolerations } from "../shared/daemon-settings";
+import { daemonFields, tolerations } from "../../lib/settings/daemon-settings";
 import {
   address,
   entryName,
@@ -13,9 +13,9 @@ import {
   objectName,
   section,
   toggle,
-} from "../shared/fields";
-import { parseOrThrow } from "../shared/problems";
-import { site } from "../shared/site";
+} from "../../lib/settings/fields";
+import { parseOrThrow } from "../../lib/settings/problems";
+import { site } from "../../lib/settings/site";
 
 const exporter = section({
   enabled: toggle.default(true).describe("Serves libvirt's metrics on port 9177 of a pod on each hypervisor."),

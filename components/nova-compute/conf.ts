@@ -1,12 +1,12 @@
-import { origin } from "../shared/credentials";
-import { type OsloConf, writeOslo } from "../shared/formats/oslo";
-import { sortedEntries } from "../shared/formats/text";
-import { whenKnown } from "../shared/late";
-import type { Files } from "../shared/mounts";
-import { type Gate, gateFor } from "../shared/snapshot";
+import { origin } from "../../lib/settings/credentials";
+import { whenKnown } from "../../lib/settings/late";
+import { sortedEntries } from "../../lib/settings/text";
+import type { Files } from "../../lib/workload/mounts";
+import { type Gate, gateFor } from "../../lib/workload/snapshot";
 import { type ControlPlane, profileOf } from "./control-plane";
 import { cpusIn } from "./cpu";
 import { featureOptions } from "./features";
+import { type OsloConf, writeOslo } from "./format";
 import type { NovaComputeSettings, NovaSection } from "./schema";
 import { authenticatingSections, plainKeystoneOptions, secretOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";

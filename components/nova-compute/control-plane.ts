@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { configMapRef, type Credential, credential, secretRef } from "../shared/credentials";
-import { listOf, namespaceName, objectName, section, text, url } from "../shared/fields";
-import type { OsloConf } from "../shared/formats/oslo";
-import { filledLine } from "../shared/formats/text";
-import { wrongType } from "../shared/problems";
+import { configMapRef, type Credential, credential, secretRef } from "../../lib/settings/credentials";
+import { listOf, namespaceName, objectName, section, text, url } from "../../lib/settings/fields";
+import { wrongType } from "../../lib/settings/problems";
+import { filledLine } from "../../lib/settings/text";
+import type { OsloConf } from "./format";
 
 const keystoneSecret = section({
   secret: objectName.describe("A Secret with the `OS_*` variables of an openrc file as its keys."),

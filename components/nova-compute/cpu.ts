@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { listOf, section, text, toggle } from "../shared/fields";
-import type { OsloConf } from "../shared/formats/oslo";
-import { type Problem, report } from "../shared/problems";
+import { listOf, section, text, toggle } from "../../lib/settings/fields";
+import { type Problem, report } from "../../lib/settings/problems";
+import type { OsloConf } from "./format";
 
 const term = "(\\^ *)?\\d{1,4}( *- *\\d{1,4})?";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { entryName, integer, interfaceName, listOf, mapOf, section, text, toggle } from "../shared/fields";
-import type { OsloConf } from "../shared/formats/oslo";
-import { sortedEntries } from "../shared/formats/text";
+import { entryName, integer, interfaceName, listOf, mapOf, section, text, toggle } from "../../lib/settings/fields";
+import { sortedEntries } from "../../lib/settings/text";
+import type { OsloConf } from "./format";
 
 const pciId = text(
   /^[0-9A-Fa-f]{4}$/,

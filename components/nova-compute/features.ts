@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import { decimal, integer, section, toggle } from "../shared/fields";
-import type { OsloConf } from "../shared/formats/oslo";
+import { decimal, integer, section, toggle } from "../../lib/settings/fields";
 import { cpu, cpuOptions } from "./cpu";
 import { mediatedDeviceOptions, mediatedDevices, pci, pciOptions } from "./devices";
+import type { OsloConf } from "./format";
 import { diskOptions, disks, volumeOptions, volumes } from "./storage";
 
 const ratio = decimal(0.01, 1000).optional();

@@ -1,5 +1,5 @@
 import type { ComponentResourceOptions } from "@pulumi/pulumi";
-import { DaemonComponent } from "../shared/component";
+import { DaemonComponent } from "../../lib/workload/component";
 import { novaComputeManifests } from "./manifests";
 import { type NovaComputeArgs, parseNovaCompute } from "./schema";
 

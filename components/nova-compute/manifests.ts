@@ -1,8 +1,8 @@
-import { accessFor } from "../shared/access";
-import { daemonSet } from "../shared/daemon";
-import type { Manifest } from "../shared/manifest";
-import { eachPool } from "../shared/pools";
-import { gateRules, gateScripts, scriptsOf } from "../shared/snapshot";
+import { eachPool } from "../../lib/settings/pools";
+import { accessFor } from "../../lib/workload/access";
+import { daemonSet } from "../../lib/workload/daemon-set";
+import type { Manifest } from "../../lib/workload/manifest";
+import { gateRules, gateScripts, scriptsOf } from "../../lib/workload/snapshot";
 import { novaGate } from "./conf";
 import { novaPod } from "./pod";
 import type { NovaComputeSettings } from "./schema";

@@ -1,10 +1,11 @@
-import { checkNovaConf, type Release } from "../shared/catalogue";
-import { type Credential, credential } from "../shared/credentials";
-import { mapOf, type WithDefault } from "../shared/fields";
-import { type OsloConf, osloOption, osloSection, osloValue } from "../shared/formats/oslo";
-import { filledLine } from "../shared/formats/text";
-import { fitsInConfigMap, holdsCredential } from "../shared/overrides";
-import { type Problem, report } from "../shared/problems";
+import { type Credential, credential } from "../../lib/settings/credentials";
+import { mapOf, type WithDefault } from "../../lib/settings/fields";
+import { fitsInConfigMap, holdsCredential } from "../../lib/settings/overrides";
+import { type Problem, report } from "../../lib/settings/problems";
+import type { Release } from "../../lib/settings/releases";
+import { filledLine } from "../../lib/settings/text";
+import { checkNovaConf } from "./catalogue";
+import { type OsloConf, osloOption, osloSection, osloValue } from "./format";
 
 const instead = (setting: string): string => `is set by the program; use ${setting} instead`;
 const fixed = "keeps migrations encrypted and services authenticated, so it cannot be overridden; remove it";

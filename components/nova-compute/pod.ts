@@ -1,3 +1,5 @@
+import { imageFor } from "../../lib/settings/images";
+import type { Pool } from "../../lib/settings/pools";
 import {
   confined,
   type Container,
@@ -6,13 +8,11 @@ import {
   onHostNetwork,
   privilegedRoot,
   script,
-} from "../shared/containers";
-import { daemonName, type Pod } from "../shared/daemon";
-import { imageFor } from "../shared/images";
-import type { Manifest } from "../shared/manifest";
-import { credentialFiles, hostDirectory, incomingFiles, memory, type Mount } from "../shared/mounts";
-import type { Pool } from "../shared/pools";
-import { gateContainer, snapshot } from "../shared/snapshot";
+} from "../../lib/workload/containers";
+import { daemonName, type Pod } from "../../lib/workload/daemon-set";
+import type { Manifest } from "../../lib/workload/manifest";
+import { credentialFiles, hostDirectory, incomingFiles, memory, type Mount } from "../../lib/workload/mounts";
+import { gateContainer, snapshot } from "../../lib/workload/snapshot";
 import { novaConf, novaFiles, novaGate, secondsOption } from "./conf";
 import type { NovaComputeSettings, NovaSection } from "./schema";
 import { secretOptions } from "./secret-options";

@@ -1,7 +1,7 @@
-import type { Credential } from "../shared/credentials";
-import type { OsloConf } from "../shared/formats/oslo";
-import { sortedEntries } from "../shared/formats/text";
+import type { Credential } from "../../lib/settings/credentials";
+import { sortedEntries } from "../../lib/settings/text";
 import { type ControlPlane, profileOf } from "./control-plane";
+import type { OsloConf } from "./format";
 import type { NovaSection } from "./schema";
 
 type Option = [section: string, option: string];

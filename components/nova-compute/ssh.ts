@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { lastingKey, selfSignedIssuer } from "../shared/cert-manager";
-import { type Credential, credential } from "../shared/credentials";
-import { integer, section } from "../shared/fields";
-import type { Manifest } from "../shared/manifest";
+import { type Credential, credential } from "../../lib/settings/credentials";
+import { integer, section } from "../../lib/settings/fields";
+import { lastingKey, selfSignedIssuer } from "../../lib/workload/cert-manager";
+import type { Manifest } from "../../lib/workload/manifest";
 
 const privateKey = z
   .string()

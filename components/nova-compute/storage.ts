@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { CephClients } from "../shared/ceph-client";
-import { entryName, section, text, toggle } from "../shared/fields";
-import type { OsloConf } from "../shared/formats/oslo";
-import { hostDirectory, type Mount } from "../shared/mounts";
-import type { Problem } from "../shared/problems";
+import type { CephClients } from "../../lib/settings/ceph-client";
+import { entryName, section, text, toggle } from "../../lib/settings/fields";
+import type { Problem } from "../../lib/settings/problems";
+import { hostDirectory, type Mount } from "../../lib/workload/mounts";
+import type { OsloConf } from "./format";
 
 export const disks = section({
   type: z.enum(["local", "ceph"]).default("local").describe("`local` is qcow2 files in /var/lib/nova."),

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import fc from "fast-check";
-import { parseStack } from "../../components/config";
-import { render } from "../../components/render";
-import { SettingsError } from "../../components/shared/problems";
+import { render } from "../../components/compute-stack/render";
+import { parseStack } from "../../components/compute-stack/schema";
+import { SettingsError } from "../../lib/settings/problems";
 import { cluster } from "../support/cluster";
 import { configIn, ensureNamespace } from "../support/deployment";
 import { operatorDefinitions } from "../support/metrics";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseStack } from "../../components/config";
+import { parseStack } from "../../components/compute-stack/schema";
 import { checkout } from "../../tools/scratch-project";
 import { cluster } from "../support/cluster";
 import { configIn, Deployment } from "../support/deployment";

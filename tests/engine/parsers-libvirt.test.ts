@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { libvirtOption, libvirtValue, writeLibvirt } from "../../components/shared/formats/libvirt";
+import { libvirtOption, libvirtValue, writeLibvirt } from "../../components/libvirt/format";
 import { libvirtParser, type Parser } from "../support/parsers";
 import { accepted, awkwardText, seed } from "../support/parsers/text";
 

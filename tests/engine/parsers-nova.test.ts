@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import { checkNovaConf, novaDataFile } from "../../components/nova-compute/catalogue";
 import { novaConf } from "../../components/nova-compute/conf";
+import { osloOption, osloSection, osloValue, writeOslo } from "../../components/nova-compute/format";
 import { parseNovaCompute } from "../../components/nova-compute/schema";
-import { checkNovaConf, releases } from "../../components/shared/catalogue";
-import { authPluginSection, catalogue, type Entry } from "../../components/shared/catalogue/entries";
-import { osloOption, osloSection, osloValue, writeOslo } from "../../components/shared/formats/oslo";
+import { authPluginSection, catalogue, type Entry } from "../../lib/settings/catalogue/entries";
+import { releases } from "../../lib/settings/releases";
 import { novaParser, type Parser } from "../support/parsers";
 import { hardwareIn, hardwareSettings } from "../support/parsers/hardware";
 import { accepted, awkwardText, seed } from "../support/parsers/text";
@@ -57,7 +58,7 @@ for (const release of releases) {
     });
 
     it("read every option as the catalogue says, for each value that it passes", async () => {
-      const entries = [...catalogue("nova", release).values()].flatMap((options) => [...options.values()]);
+      const entries = [...catalogue(novaDataFile, release).values()].flatMap((options) => [...options.values()]);
       const files: { conf; expected }[] = [];
       for (const entry of entries.filter(
         ({ name, type, secret }) => type !== "removed" && !secret && !checkedInCode.includes(name),

@@ -9,9 +9,9 @@ import { stacks } from "./stacks";
 
 // ComputeStack would call the cluster even under mocks.
 for (const [file, exports] of [
-  ["../../components/checks/preflight", { preflight: async () => ({ findings: [], inherited: {} }) }],
-  ["../../components/cluster/client", { connect: async () => ({}) }],
-  ["../../components/cluster/rollout", { roll: async () => undefined }],
+  ["../../components/compute-stack/preflight", { preflight: async () => ({ findings: [], inherited: {} }) }],
+  ["../../lib/kube/client", { connect: async () => ({}) }],
+  ["../../lib/rollout/rollout", { roll: async () => undefined }],
 ] as const) {
   require.cache[require.resolve(file)] = { exports, loaded: true } as never;
 }

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { settingsIn } from "../../components/stack-file";
+import { settingsIn } from "../../components/compute-stack/stack-file";
 import { checkout } from "../../tools/scratch-project";
 
 const examples = readdirSync(join(checkout, "examples")).filter((name) => name.endsWith(".yaml"));

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { KubernetesObject, V1Secret } from "@kubernetes/client-node";
 import { parse } from "yaml";
-import { ownEntries } from "../../components/stack-config";
+import { ownEntries } from "../../components/compute-stack/engine-config";
 import { checkout } from "../../tools/scratch-project";
 import { cluster } from "./cluster";
 import { type Config, type Operation, Stack, type StackOptions } from "./stack";

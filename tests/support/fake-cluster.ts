@@ -1,11 +1,11 @@
 import { mock } from "node:test";
 import { setImmediate as yieldToPromises } from "node:timers/promises";
-import type { Client } from "../../components/cluster/client";
-import { roll, type Rollout } from "../../components/cluster/rollout";
-import { settingsOf } from "../../components/cluster/schema";
-import { parseStack } from "../../components/config";
-import { render } from "../../components/render";
-import { labels } from "../../components/shared/manifest";
+import { render } from "../../components/compute-stack/render";
+import { parseStack } from "../../components/compute-stack/schema";
+import type { Client } from "../../lib/kube/client";
+import { labels } from "../../lib/labels";
+import { roll, type Rollout } from "../../lib/rollout/rollout";
+import { settingsOf } from "../../lib/rollout/schema";
 
 export const baseConfig = {
   cluster: { context: "test" },

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { headings } from "../../components/checks/finding";
+import { headings } from "../../components/compute-stack/finding";
 import { run } from "../../tools/toolchain/run";
 import type { Operation, Stack } from "./stack";
 

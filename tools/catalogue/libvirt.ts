@@ -1,6 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Entry } from "../../components/shared/catalogue/entries";
+import type { Entry } from "../../lib/settings/catalogue/entries";
 import { unpackedPackages } from "./packages";
 
 /** Debian 12's, which lies between the versions in the default images. */

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { authPluginSection, type Entry, releases } from "../../components/shared/catalogue/entries";
+import { authPluginSection, type Entry } from "../../lib/settings/catalogue/entries";
+import { releases } from "../../lib/settings/releases";
 import { run } from "../toolchain/run";
 import { bareNova, novaPython } from "./packages";
 

@@ -1,6 +1,6 @@
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Release } from "../../components/shared/catalogue";
+import type { Release } from "../../lib/settings/releases";
 import { CacheEntry } from "../toolchain/cache";
 import { condaEnvironment } from "../toolchain/conda";
 import { requireProgram, run } from "../toolchain/run";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { stackSchema } from "../../components/config";
-import { product } from "../../components/shared/manifest";
-import { releaseOf } from "../../components/shared/site";
+import { stackSchema } from "../../components/compute-stack/schema";
+import { product } from "../../lib/labels";
+import { releaseOf } from "../../lib/settings/site";
 
 export type Schema = z.core.JSONSchema.JSONSchema;
 

@@ -9,7 +9,7 @@ import { args as keepalived } from "../../components/keepalived/schema";
 import { argsSchema as libvirt } from "../../components/libvirt/schema";
 import { args as monitoring } from "../../components/monitoring/schema";
 import { argsSchema as novaCompute } from "../../components/nova-compute/schema";
-import { releaseOf } from "../../components/shared/site";
+import { releaseOf } from "../../lib/settings/site";
 import { grantsFile } from "../../policies/grants/schema";
 import { policies } from "../../policies/rules";
 import { checkout } from "../scratch-project";

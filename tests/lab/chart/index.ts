@@ -1,15 +1,15 @@
 // Puts an Atmosphere-like compute plane on node1 and node2 in place of the lab's stack, and takes it away again.
 import { generateKeyPairSync } from "node:crypto";
-import { writeOslo } from "../../../components/shared/formats/oslo";
-import { cephKeySecret } from "../cloud/ceph";
-import { atmosphereLibvirt, certificateOf, chartObjects, keepalivedConf, secret } from "./objects";
-import { destroy } from "../drivers/deployment";
+import { writeOslo } from "../../../components/nova-compute/format";
 import { images } from "../build/image-store";
+import { cephKeySecret } from "../cloud/ceph";
 import { apply, kubectl, readSecret } from "../cloud/kubectl";
-import { node1, node2, nodes } from "../machine/node";
 import { novaPassword } from "../cloud/openstack";
 import { keystone } from "../cloud/openstack-api";
+import { destroy } from "../drivers/deployment";
 import { Workload } from "../drivers/workloads";
+import { node1, node2, nodes } from "../machine/node";
+import { atmosphereLibvirt, certificateOf, chartObjects, keepalivedConf, secret } from "./objects";
 
 export const chartNodes = [node1, node2];
 

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import type { Release } from "../../../components/shared/catalogue";
+import type { Release } from "../../../lib/settings/releases";
 import { novaPython, unpackedPackages } from "../../../tools/catalogue/packages";
 import { run } from "../../../tools/toolchain/run";
 
@@ -42,7 +42,7 @@ export class Parser {
 }
 
 export async function novaParser(release: Release): Promise<Parser> {
-  const imports = ["tools/catalogue", "components/nova-compute/scripts", "components/shared/scripts"];
+  const imports = ["tools/catalogue", "components/nova-compute/scripts", "lib/workload/scripts"];
   const PYTHONPATH = imports.map((folder) => resolve(__dirname, "../../..", folder)).join(":");
   return new Parser(await novaPython(release), "nova_parser.py", { PYTHONPATH });
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { parseStack } from "../../../components/config";
-import { render } from "../../../components/render";
-import { formatPath, SettingsError } from "../../../components/shared/problems";
+import { render } from "../../../components/compute-stack/render";
+import { parseStack } from "../../../components/compute-stack/schema";
+import { formatPath, SettingsError } from "../../../lib/settings/problems";
 
 export const volumes = {
   user: "cinder",

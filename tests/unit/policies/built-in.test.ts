@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { resolve } from "node:path";
 import { readStackFile } from "../../../cli/stack-file";
-import { parseStack } from "../../../components/config";
-import { render } from "../../../components/render";
+import { render } from "../../../components/compute-stack/render";
+import { parseStack } from "../../../components/compute-stack/schema";
 import { evaluate, Field, parseSettings, policies, Resource, type Settings } from "../../../policies/checks";
 import { optionalGrants } from "../../../policies/grants/built-in";
 import type { Grant } from "../../../policies/model/policy";

@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { Command } from "commander";
+import { stringify } from "yaml";
+import { reasonOf } from "../../components/compute-stack/preflight";
+import { openReader } from "../../lib/kube/reader";
+import { product } from "../../lib/labels";
+import { namespaceName } from "../../lib/settings/fields";
+import { printJson } from "../output";
+import { readCloud } from "./cloud";
+import type { Draft } from "./draft";
+import { asText } from "./report";
+import { adoption } from "./stack";
+
+interface Options {
+  stack: string;
+  context: string;
+  kubeconfig?: string;
+  namespace: string;
+  json?: true;
+}
+
+export const adopt: Command = new Command("adopt")
+  .description("write the stack file for a running OpenStack-Helm or Atmosphere compute plane, which is only read")
+  .requiredOption("--stack <name>", "write Pulumi.<name>.yaml and grants.<name>.json in this directory")
+  .requiredOption("--context <name>", "the cluster, as your kubeconfig names it")
+  .option("--kubeconfig <file>", "that file, if not $KUBECONFIG or ~/.kube/config")
+  .option("--namespace <name>", "where the charts are installed", "openstack")
+  .option("--json", "print the report as JSON")
+  .action(async ({ stack, context, kubeconfig, namespace, json }: Options): Promise<void> => {
+    const refuse = (message: string): never => adopt.error(`error: ${message}`);
+    if (!/^[\w.-]{1,100}$/.test(stack)) refuse('--stack must be a name of letters, digits and "_.-"');
+    if (!namespaceName.safeParse(namespace).success) refuse("--namespace must be the name of a namespace");
+    const files = [`Pulumi.${stack}.yaml`, `grants.${stack}.json`] as const;
+    for (const file of files.filter(existsSync)) refuse(`${file} exists; move it away, or name another stack`);
+
+    const cluster = { context, kubeconfig };
+    const cloud = await openReader(cluster)
+      .then((reader) => readCloud(reader, namespace))
+      .catch((error: unknown) => refuse(`cannot read the cluster of context ${context}: ${reasonOf(error)}`));
+    const adopted = adoption(cloud, cluster);
+    if (!adopted) return refuse(`no chart runs hypervisors or keepalived in namespace ${namespace}; check --namespace`);
+
+    const write = (file: string, text: string): Promise<void> =>
+      writeFile(file, text, { flag: "wx" }).catch((error: unknown) => refuse(reasonOf(error)));
+    await write(files[0], asStackFile(adopted.settings));
+    await write(files[1], `${JSON.stringify(adopted.grants, undefined, 2)}\n`);
+    const report = { files, ...adopted.report };
+    if (json) printJson(report);
+    else console.log(asText(report));
+    process.exitCode = report.problems.length > 0 ? 1 : 0;
+  });
+
+/** YAML 1.1 quotes all the text that Pulumi would take for a switch, a number or a date. */
+export function asStackFile(settings: Draft): string {
+  const config = Object.fromEntries(Object.entries(settings).map(([key, value]) => [`${product}:${key}`, value]));
+  return stringify({ config }, { compat: "yaml-1.1", lineWidth: 0, aliasDuplicateObjects: false });
+}

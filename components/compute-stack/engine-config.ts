@@ -1,0 +1,27 @@
+import { product } from "../../lib/labels";
+import { SettingsError } from "../../lib/settings/problems";
+
+const prefix = `${product}:`;
+
+/** The project's own keys of a stack's configuration, without their prefix. */
+export function ownEntries<T>(config: Record<string, T>): [string, T][] {
+  return Object.entries(config).flatMap(([key, value]) =>
+    key.startsWith(prefix) || !key.includes(":") ? [[key.replace(prefix, ""), value]] : [],
+  );
+}
+
+/** Settings from what the engine gives a program: text for every key, with maps and lists as JSON. */
+export function fromEngine(config: Record<string, string>): unknown {
+  const decode = (text: string): unknown => (/^(\{.*\}|\[.*\])$/s.test(text) ? JSON.parse(text) : text);
+  return Object.fromEntries(ownEntries(config).map(([key, text]) => [key, decode(text)]));
+}
+
+/** `pulumi config set` puts a key under the project's name, which `pulumi new` lets the user choose. */
+export function refuseUnread(config: Record<string, string>, project: string): void {
+  const unread = project === product ? [] : Object.keys(config).filter((key) => key.startsWith(`${project}:`));
+  const problems = unread.map((key) => {
+    const name = key.slice(project.length + 1);
+    return { path: [name], message: `is set as ${key}, which nothing reads; move it to ${prefix}${name}` };
+  });
+  if (problems.length > 0) throw new SettingsError(problems);
+}

@@ -1,0 +1,89 @@
+import type { V1DaemonSet } from "@kubernetes/client-node";
+import { labels } from "../../../lib/labels";
+import type { Tolerations } from "../../../lib/settings/daemon-settings";
+import type { Late } from "../../../lib/settings/late";
+import { defaultPool } from "../../../lib/settings/pools";
+import type { Signers } from "../../../lib/settings/signers";
+import { spell } from "../finding";
+import type { Plan } from "../plan";
+import type { Settings } from "../schema";
+
+/** What guests depend on for life, mostly under the path of its setting. Names and values are frozen: states hold them. */
+export type Facts<Value = string> = Record<string, Value>;
+
+/** What Cinder is told about each entry of `ceph`. */
+export type Cinder = Record<string, { rbd_secret_uuid: Late }>;
+
+/** Disks, definitions, NVRAM and TPM state, and the sockets by which a new libvirtd finds running guests. */
+const stateRoots = ["/etc/libvirt/qemu", "/run/libvirt", "/var/lib/libvirt", "/var/lib/nova"];
+
+export function factsOf({ settings, daemonSets }: Plan, cinder: Cinder): Facts<Late> {
+  const { cluster, namespace, controlPlane, release, nodes, issuers } = settings;
+  const place = { mode: "context" in cluster ? "deployed" : "rendered", namespace };
+  if (!controlPlane) return place;
+  return {
+    ...place,
+    release,
+    "nodes.selector": spell(nodes.selector),
+    "nodes.poolLabel": nodes.poolLabel,
+    "nodes.hostName": nodes.hostName,
+    "nodes.uid": String(nodes.uid),
+    "nodes.gid": String(nodes.gid),
+    "issuers.api": spellIssuer(issuers.api),
+    "issuers.vnc": spellIssuer(issuers.vnc),
+    ...Object.fromEntries(
+      Object.entries(cinder).map(([entry, backend]) => [`ceph.${entry}.uuid`, backend.rbd_secret_uuid]),
+    ),
+    ...poolFacts(settings, daemonSets),
+  };
+}
+
+/** A pool has facts of its own only where it differs from the fleet, so one change to the fleet is one hard stop. */
+function poolFacts({ nodes, nova, pools }: Settings, daemonSets: V1DaemonSet[]): Facts {
+  const factsOfPool = (name: string, { disks }: Settings["nova"], tolerations = nodes.tolerations): Facts => ({
+    "nova.disks": disks.type === "ceph" ? `ceph:${disks.ceph ?? ""}/${disks.pool}` : disks.type,
+    tolerations: spellTolerations(tolerations),
+    stateDirectories: stateDirectories(daemonSets.filter(({ metadata }) => metadata?.labels?.[labels.pool] === name)),
+  });
+  const fleet = factsOfPool(defaultPool, nova);
+  const own = Object.entries(pools).flatMap(([name, pool]): [string, string][] => [
+    [`pools.${name}`, "deployed"],
+    ...Object.entries(factsOfPool(name, pool.nova, pool.tolerations))
+      .filter(([fact, value]) => value !== fleet[fact])
+      .map(([fact, value]): [string, string] => [`pools.${name}.${fact}`, value]),
+  ]);
+  return { ...fleet, [`pools.${defaultPool}`]: "deployed", ...Object.fromEntries(own) };
+}
+
+/** A fact, which a pool that exists inherits from the fleet. */
+export function valueOf(facts: Facts, name: string): string | undefined {
+  const [, pool = "", inherited = ""] = /^(pools\.[^.]+)\.(.+)$/.exec(name) ?? [];
+  return facts[name] ?? (pool in facts ? facts[inherited] : undefined);
+}
+
+function spellIssuer(issuer: Signers["api"] | undefined): string {
+  return issuer ? `${issuer.kind}.${issuer.group}/${issuer.name}` : "own";
+}
+
+function spellTolerations(tolerations: Tolerations): string {
+  const each = tolerations.map(
+    ({ key = "*", operator, value = "", effect = "*" }) => `${key}=${operator === "Exists" ? "*" : value}:${effect}`,
+  );
+  return each.sort().join(",") || "none";
+}
+
+/** The state roots that the pods mount, and whatever of the node they mount there from another path. */
+function stateDirectories(daemonSets: V1DaemonSet[]): string {
+  const directories = daemonSets.flatMap(({ spec }) => {
+    const { containers = [], volumes = [] } = spec?.template.spec ?? {};
+    return containers
+      .flatMap(({ volumeMounts = [] }) => volumeMounts)
+      .filter(({ mountPath }) => stateRoots.some((root) => `${mountPath}/`.startsWith(`${root}/`)))
+      .flatMap(({ name, mountPath }) => {
+        const source = volumes.find((volume) => volume.name === name)?.hostPath?.path;
+        if (source && source !== mountPath) return `${mountPath}=${source}`;
+        return source && stateRoots.includes(source) ? source : [];
+      });
+  });
+  return [...new Set(directories)].sort().join(",");
+}

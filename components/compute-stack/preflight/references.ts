@@ -1,0 +1,120 @@
+import type { KubernetesObject, V1DaemonSet } from "@kubernetes/client-node";
+import { type Group, groups } from "../../../lib/groups";
+import type { Collection } from "../../../lib/kube/reader";
+import { didYouMean } from "../../../lib/suggest";
+import type { Manifest } from "../../../lib/workload/manifest";
+import { purposes } from "../../issuers/schema";
+import { error, few, type Finding, notChecked, warning } from "../finding";
+import type { Check, Plan } from "../plan";
+
+interface Reference extends Collection {
+  name: string;
+  keys: string[];
+  /** A DaemonSet or a setting. */
+  user: string;
+}
+
+/** One check, and so one list, for each kind that the stack refers to and does not make. */
+export function referenceChecks(plan: Plan): Check[] {
+  const made = new Set(plan.manifests.flatMap(namesMadeBy));
+  const all = [...plan.daemonSets.flatMap(referencesOf), ...issuerReferences(plan)];
+  const outside = all.filter(({ kind, name }) => !made.has(`${kind}/${name}`));
+  return groups(outside, ({ apiVersion, kind }) => `${apiVersion}/${kind}`).map((references) => {
+    const [{ apiVersion, kind, namespace }] = references;
+    const what = `that ${kind} ${few(references.map(({ name }) => name))} can be found`;
+    return {
+      what,
+      async run(reader) {
+        if (apiVersion === unknownApi) return [notChecked(what, "it is an external issuer")];
+        const objects = await reader.metadata({ apiVersion, kind, namespace });
+        return groups(references, ({ name }) => name).flatMap((same) => resolve(same, objects));
+      },
+    };
+  });
+}
+
+function namesMadeBy({ kind, metadata, spec }: Manifest): string[] {
+  const issued = kind === "Certificate" ? [`Secret/${(spec as { secretName: string }).secretName}`] : [];
+  // Kubernetes puts this one into every namespace.
+  return [`${kind}/${metadata.name}`, ...issued, "ConfigMap/kube-root-ca.crt"];
+}
+
+function referencesOf({ metadata, spec }: V1DaemonSet): Reference[] {
+  const { volumes = [], imagePullSecrets = [], priorityClassName } = spec?.template.spec ?? {};
+  const user = metadata?.name ?? "";
+  const to = (kind: string, name?: string, items: { key: string }[] = []): Reference[] =>
+    name
+      ? [{ apiVersion: "v1", kind, namespace: metadata?.namespace, name, keys: items.map(({ key }) => key), user }]
+      : [];
+  const priority = { apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass", keys: [], user };
+  return [
+    ...volumes.flatMap(({ secret, configMap }) => [
+      ...to("Secret", secret?.secretName, secret?.items),
+      ...to("ConfigMap", configMap?.name, configMap?.items),
+    ]),
+    ...volumes
+      .flatMap(({ projected }) => projected?.sources ?? [])
+      .flatMap(({ secret, configMap }) => [
+        ...to("Secret", secret?.name, secret?.items),
+        ...to("ConfigMap", configMap?.name, configMap?.items),
+      ]),
+    ...imagePullSecrets.flatMap(({ name }) => to("Secret", name)),
+    ...(priorityClassName ? [{ ...priority, name: priorityClassName }] : []),
+  ];
+}
+
+/** A reference to an issuer names its group, but not a version by which to list it. */
+const unknownApi = "";
+
+function issuerReferences({ settings: { issuers, namespace } }: Plan): Reference[] {
+  return purposes.flatMap((purpose) => {
+    const issuer = issuers[purpose];
+    if (!issuer) return [];
+    return {
+      apiVersion: issuer.group === "cert-manager.io" ? "cert-manager.io/v1" : unknownApi,
+      kind: issuer.kind,
+      namespace: issuer.kind === "ClusterIssuer" ? undefined : namespace,
+      name: issuer.name,
+      keys: [],
+      user: `issuers.${purpose}`,
+    };
+  });
+}
+
+/** A pod that lacks a Secret or a ConfigMap names it, and starts when it comes, so those are warnings. */
+function resolve(references: Group<Reference>, objects: KubernetesObject[]): Finding[] {
+  const [{ kind, name, namespace }] = references;
+  const needed = `It is needed by ${few(references.map(({ user }) => user))}`;
+  const object = objects.find(({ metadata }) => metadata?.name === name);
+  if (!object) {
+    const fix = fixFor(
+      name,
+      objects.flatMap(({ metadata }) => metadata?.name ?? []),
+    );
+    const finding = kind === "Secret" || kind === "ConfigMap" ? warning : error;
+    return [
+      finding(`${kind} ${name} does not exist${namespace ? ` in namespace ${namespace}` : ""}. ${needed}; ${fix}`),
+    ];
+  }
+  const wanted = [...new Set(references.flatMap(({ keys }) => keys))];
+  if (wanted.length === 0) return [];
+  const keys = keysOf(object);
+  if (!keys) return [notChecked(`the keys of ${kind} ${name}`, "it has no managedFields, which would name them")];
+  return wanted
+    .filter((key) => !keys.includes(key))
+    .map((key) => warning(`${kind} ${name} has no key ${key}. ${needed}; ${fixFor(key, keys)}`));
+}
+
+function fixFor(name: string, existing: string[]): string {
+  const guess = didYouMean(name, existing);
+  return guess ? `did you mean ${guess}?` : "create it, or correct the reference.";
+}
+
+/** The server's record of who wrote which field names every key, and holds no value. */
+function keysOf({ metadata }: KubernetesObject): string[] | undefined {
+  return metadata?.managedFields?.flatMap(({ fieldsV1 }) => {
+    const fields = fieldsV1 as Record<string, object | undefined> | undefined;
+    const names = Object.keys({ ...fields?.["f:data"], ...fields?.["f:stringData"], ...fields?.["f:binaryData"] });
+    return names.flatMap((field) => /^f:(.*)/.exec(field)?.[1] ?? []);
+  });
+}

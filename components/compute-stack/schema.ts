@@ -1,0 +1,85 @@
+import type { z } from "zod";
+import { cluster } from "../../lib/kube/schema";
+import { rollout } from "../../lib/rollout/schema";
+import { section, toggle } from "../../lib/settings/fields";
+import { missingImage } from "../../lib/settings/images";
+import { inherit, poolsOf, type WithPartialPools } from "../../lib/settings/pools";
+import { parseOrThrow, type Problem, report } from "../../lib/settings/problems";
+import type { Release } from "../../lib/settings/releases";
+import { releaseOf, site } from "../../lib/settings/site";
+import { ceph } from "../ceph-secrets/schema";
+import { issuers } from "../issuers/schema";
+import { keepalived } from "../keepalived/schema";
+import { libvirtSection } from "../libvirt/schema";
+import { monitoring } from "../monitoring/schema";
+import { controlPlane } from "../nova-compute/control-plane";
+import { novaProblems, novaSection } from "../nova-compute/schema";
+import { ssh } from "../nova-compute/ssh";
+import { allowChangeFrom } from "./hard-stops/schema";
+
+/** Every key of a stack file, without the project's prefix. */
+export function stackSchema(release: Release) {
+  const overridable = {
+    libvirt: libvirtSection(release).describe("libvirtd and QEMU."),
+    nova: novaSection(release).describe("nova-compute."),
+    rollout: rollout.describe("How `pulumi up` restarts outdated pods."),
+  };
+  return section({
+    cluster: cluster.describe("Where the stack goes."),
+    createNamespace: toggle.default(false).describe("Makes the namespace, protected. Otherwise it must exist."),
+    ...site,
+    controlPlane: controlPlane.optional().describe("The cloud to join. Without it, the stack has no hypervisors."),
+    issuers: issuers.prefault({}).describe("Who signs the hypervisors' certificates."),
+    ceph: ceph.default({}).describe("One entry for each Ceph credential, on any number of clusters."),
+    ssh: ssh.prefault({}).describe("SSH between hypervisors, for resize and cold migration."),
+    ...overridable,
+    pools: poolsOf(overridable).describe("Overrides for the nodes whose pool label has this value."),
+    monitoring: monitoring.describe("Metrics, alerts and a dashboard."),
+    keepalived: keepalived.optional().describe("Virtual addresses."),
+    allowChangeFrom: allowChangeFrom.describe("Overrides hard stops: the old value of each fact that may change."),
+  });
+}
+
+export type ComputeStackArgs = WithPartialPools<z.input<ReturnType<typeof stackSchema>>>;
+export type Settings = z.output<ReturnType<typeof stackSchema>>;
+
+const hypervisorKeys = [
+  "nodes",
+  "security",
+  "issuers",
+  "ceph",
+  "ssh",
+  "libvirt",
+  "nova",
+  "pools",
+  "monitoring.exporter",
+];
+
+function problemsBetween(settings: Settings, keysGiven: string[]): Problem[] {
+  if (settings.controlPlane) {
+    return [...missingImage("libvirt", settings.images, settings.release), ...novaProblems(settings)];
+  }
+  const orphans = keysGiven.filter((key) => hypervisorKeys.includes(key));
+  if (settings.keepalived && orphans.length === 0) return [];
+  const why = orphans.length > 0 ? `${orphans.join(", ")} would do nothing` : "the stack would be empty";
+  return [
+    {
+      path: ["controlPlane"],
+      message: `is missing, so there are no hypervisors and ${why}; set it, with a consoleUrl`,
+    },
+  ];
+}
+
+/** The top-level keys, and those of the one section that serves both hypervisors and keepalived. */
+function keysIn(input: unknown): string[] {
+  const given = (input ?? {}) as { monitoring?: object };
+  return [...Object.keys(given), ...Object.keys(given.monitoring ?? {}).map((key) => `monitoring.${key}`)];
+}
+
+/** Checks a whole stack, and throws all of its problems together. */
+export function parseStack(input: unknown): Settings {
+  const schema = stackSchema(releaseOf(input)).superRefine((settings, context) => {
+    report(context, problemsBetween(settings, keysIn(input)));
+  });
+  return parseOrThrow(schema, inherit(input, ["libvirt", "nova", "rollout"]));
+}

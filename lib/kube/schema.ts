@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { section } from "../settings/fields";
+import { wrongType } from "../settings/problems";
+import { filledLine } from "../settings/text";
+
+const live = section({
+  context: filledLine.describe(
+    "The context in your kubeconfig. There is no default, so the current one is never used.",
+  ),
+  kubeconfig: filledLine.optional().describe("The path of that file. `$KUBECONFIG` or ~/.kube/config otherwise."),
+});
+
+const rendered = section({
+  renderTo: filledLine.describe("A directory to write manifests to, instead. Secrets are in them, unencrypted."),
+});
+
+export const cluster = z.union([live, rendered], {
+  error: ({ input }) => wrongType(input, "{ context: NAME }, or { renderTo: DIRECTORY } to write manifests"),
+});
+
+export type Cluster = z.output<typeof cluster>;
+export type LiveCluster = z.output<typeof live>;

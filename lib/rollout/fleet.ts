@@ -1,0 +1,73 @@
+import type { V1ControllerRevision, V1DaemonSet, V1Pod } from "@kubernetes/client-node";
+import type { Client } from "../kube/client";
+import { nodeOf } from "../kube/pods";
+import { labels } from "../labels";
+import type { App } from "../workload/manifest";
+import { readRotations } from "./rotation";
+
+/** One daemon on one node. */
+export interface Member {
+  app: App;
+  pool: string | undefined;
+  node: string;
+  pod: V1Pod;
+  /** Its DaemonSet has a newer template, or one of its credentials was rotated. */
+  outdated: boolean;
+  /** The Secrets that hold those credentials. */
+  rotated: string[];
+}
+
+export interface Fleet {
+  daemonSets: V1DaemonSet[];
+  /** The Secrets in which a rotation would go unseen. */
+  uncheckedSecrets: string[];
+  /** The pods of the whole fleet, or of one node. */
+  members(node?: string): Promise<Member[]>;
+}
+
+const revisionLabel = "controller-revision-hash";
+
+export const unsettled = "Kubernetes has not taken up the DaemonSets; is its controller manager running?";
+
+/** Reads the DaemonSets, all or those named, or gives nothing while their controller has yet to catch up with them. */
+export async function readFleet(client: Client, names?: string[]): Promise<Fleet | undefined> {
+  const daemonSets = (await client.daemonSets()).filter(
+    ({ metadata }) => !metadata?.deletionTimestamp && (names?.includes(metadata?.name ?? "") ?? true),
+  );
+  if (!daemonSets.every(isSettled)) return undefined;
+  const templates = daemonSets.map(({ spec }) => spec?.template.spec);
+  const [revisions, rotations] = await Promise.all([client.revisions(), readRotations(client, templates)]);
+  const latest = latestRevisions(revisions);
+  const owners = new Set(daemonSets.map(({ metadata }) => metadata?.uid));
+
+  const toMember = (pod: V1Pod): Member => {
+    const rotated = rotations.since(pod);
+    return {
+      app: pod.metadata?.labels?.[labels.app] as App,
+      pool: pod.metadata?.labels?.[labels.pool],
+      node: nodeOf(pod),
+      pod,
+      outdated: pod.metadata?.labels?.[revisionLabel] !== latest.get(ownerOf(pod)) || rotated.length > 0,
+      rotated,
+    };
+  };
+  return {
+    daemonSets,
+    uncheckedSecrets: rotations.unchecked,
+    members: async (node) => (await client.pods(node)).filter((pod) => owners.has(ownerOf(pod))).map(toMember),
+  };
+}
+
+function isSettled({ metadata, status }: V1DaemonSet): boolean {
+  return status?.observedGeneration === metadata?.generation;
+}
+
+function ownerOf({ metadata }: V1Pod | V1ControllerRevision): string | undefined {
+  return metadata?.ownerReferences?.[0]?.uid;
+}
+
+/** By the uid of their DaemonSet. Going back to an earlier template gives its revision the highest number again. */
+function latestRevisions(revisions: V1ControllerRevision[]): Map<string | undefined, string | undefined> {
+  const oldestFirst = revisions.toSorted((a, b) => a.revision - b.revision);
+  return new Map(oldestFirst.map((revision) => [ownerOf(revision), revision.metadata?.labels?.[revisionLabel]]));
+}

@@ -1,0 +1,96 @@
+// The rollout's work on one node.
+import type { Client } from "../kube/client";
+import { runsOn } from "../kube/placement";
+import { excuseOf, isReady, troubleOf } from "../kube/pods";
+import { isAwaited, servesGuests } from "./batches";
+import type { Fleet, Member } from "./fleet";
+import type { SettingsFor } from "./schema";
+import { migratingGuests } from "./signals";
+import { within } from "./within";
+
+export interface Visitor {
+  client: Client;
+  fleet: Fleet;
+  settingsFor: SettingsFor;
+  report: (message: string) => void;
+}
+
+/** With an excuse, the rest of the node was passed over. */
+export interface Outcome {
+  excuse?: string;
+}
+
+/** When libvirt's job ends, nova has yet to move the guest's ports and volumes, and to record where it is. */
+const afterMigrationSeconds = 20;
+
+/** Replaces the node's outdated pods one after the other, and waits until each of its daemons is ready. */
+export async function visit(visitor: Visitor, members: Member[]): Promise<Outcome> {
+  for (const member of members) {
+    for (const step of [...(member.outdated ? [deleteWhenIdle] : []), ...(isAwaited(member) ? [untilReady] : [])]) {
+      const outcome = await step(visitor, member);
+      if (outcome.excuse) return outcome;
+    }
+  }
+  // A new libvirt must also leave a nova that was current at work.
+  if (members.some(({ app }) => app === "nova-compute") || !members.some(({ app }) => app === "libvirt")) return {};
+  const nova = (await visitor.fleet.members(members[0]?.node)).find(({ app }) => app === "nova-compute");
+  return nova ? untilReady(visitor, { ...nova, outdated: false }) : {};
+}
+
+/** Why a pod is better left running, outdated as it is. */
+export async function reasonToSpare(
+  { client, fleet }: Pick<Visitor, "client" | "fleet">,
+  { app, node, pod }: Member,
+): Promise<string | undefined> {
+  const found = await client.node(node);
+  const excuse = excuseOf(found);
+  if (excuse || !found) return excuse;
+  const daemonSet = fleet.daemonSets.find(({ metadata }) => metadata?.uid === pod.metadata?.ownerReferences?.[0]?.uid);
+  if (!runsOn(daemonSet, found, ["NoExecute", "NoSchedule"]))
+    return `has a taint or a label that would keep a new ${app} pod off it`;
+  if (app !== "keepalived") return undefined;
+
+  const gateways = (await fleet.members()).filter((other) => other.app === app);
+  const working = gateways.filter((other) => isReady(other.pod)).map((other) => other.node);
+  return gateways.length > 1 && working.join() === node
+    ? "holds the virtual addresses, with no standby ready"
+    : undefined;
+}
+
+function deleteWhenIdle({ client, fleet, settingsFor, report }: Visitor, member: Member): Promise<Outcome> {
+  const { app, node, pool, pod } = member;
+  let busyUntil = 0;
+  return within(settingsFor(pool).timeoutSeconds, report, async () => {
+    const excuse = await reasonToSpare({ client, fleet }, member);
+    if (excuse) return { excuse };
+    if (servesGuests(member)) {
+      const guests = await migratingGuests(client, await fleet.members(node));
+      if (guests.length > 0) {
+        busyUntil = Date.now() + afterMigrationSeconds * 1000;
+        return `${app} is left running while a migration is in flight: ${guests.join(", ")}`;
+      }
+      if (Date.now() < busyUntil) return `${app} is left running while nova finishes a migration`;
+    }
+    report(`restarting ${app}`);
+    await client.deletePod(pod);
+    return {};
+  });
+}
+
+function untilReady({ client, fleet, settingsFor, report }: Visitor, member: Member): Promise<Outcome> {
+  const { app, node, pool, outdated } = member;
+  const isNew = ({ pod }: Member): boolean => pod.metadata?.uid !== member.pod.metadata?.uid;
+  return within(settingsFor(pool).timeoutSeconds, report, async () => {
+    const candidates = (await fleet.members(node)).filter((other) => other.app === app);
+    if (candidates.some((other) => (isNew(other) || !outdated) && isReady(other.pod))) return {};
+
+    // A node that dies under the pod that it was just given may have died of it, so that one is not passed over.
+    const excuse = outdated && candidates.some(isNew) ? undefined : excuseOf(await client.node(node));
+    if (excuse) return { excuse };
+
+    const pod = (candidates.find(isNew) ?? candidates[0])?.pod;
+    if (!pod) return `no ${app} pod has been scheduled there`;
+    const reason = troubleOf(pod) ?? (await client.warnings(pod.metadata?.uid)).at(-1)?.message ?? "it is starting";
+    return `${pod.metadata?.name ?? app} is not ready: ${reason}`;
+  });
+}

@@ -1,0 +1,111 @@
+import type { z } from "zod";
+import { didYouMean } from "../suggest";
+import { isOutput } from "./late";
+
+export interface Problem {
+  path: PropertyKey[];
+  /** The fault and the fix. It never repeats the value, which may be a secret in the wrong place. */
+  message: string;
+}
+
+export class SettingsError extends Error {
+  /** Pulumi prints an error with this mark as it prints its own RunError: without a stack. */
+  readonly __pulumiRunError = true;
+
+  constructor(readonly problems: Problem[]) {
+    const heading = `The configuration has ${problems.length} ${problems.length === 1 ? "problem" : "problems"}:`;
+    super([heading, ...problems.map(({ path, message }) => `  ${formatPath(path)}: ${message}`)].join("\n"));
+  }
+}
+
+/** Parses settings, or throws every problem in them at once. */
+export function parseOrThrow<T>(schema: z.ZodType<T>, input: unknown): T {
+  const result = schema.safeParse(input, { error: describe, reportInput: true });
+  if (result.success) return result.data;
+  throw new SettingsError(withoutInherited(result.error.issues.flatMap(toProblems)));
+}
+
+/** Hands a rule's findings to zod, which puts the enclosing path before each. */
+export function report(context: z.core.$RefinementCtx, problems: Problem[]): void {
+  for (const problem of problems) context.addIssue({ code: "custom", ...problem });
+}
+
+export function under(parent: PropertyKey[], problems: Problem[]): Problem[] {
+  return problems.map(({ path, message }) => ({ path: [...parent, ...path], message }));
+}
+
+/** The spelling that `pulumi config set --path` takes. */
+export function formatPath(path: PropertyKey[]): string {
+  return path
+    .map((step) => (typeof step === "string" && /^[\w-]+$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`))
+    .join("")
+    .replace(/^\./, "");
+}
+
+export const notPlain = "is a secret or an Output, which only a credential or a UUID may be; give a plain value";
+
+const kinds: Record<string, string> = { string: "text", array: "a list", object: "a map", record: "a map" };
+
+export function wrongType(input: unknown, expected: string): string {
+  if (input === undefined) return `is missing; set it to ${expected}`;
+  if (input === null || input === "") return `is empty; set it to ${expected}, or remove the key if it is optional`;
+  if (typeof input === "string" && input.includes("\u00a0")) return "holds a no-break space; retype it as a plain one";
+  return `must be ${expected}`;
+}
+
+function describe(issue: z.core.$ZodRawIssue): string | undefined {
+  const retyped = typeof issue.input === "number" || typeof issue.input === "boolean";
+  switch (issue.code) {
+    case "invalid_type":
+      // 2023.10 and 01234567 have lost a digit by now, so the text is never guessed back.
+      if (issue.expected === "string" && retyped)
+        return `must be text, but was read as a ${typeof issue.input}; quote it`;
+      return wrongType(issue.input, kinds[issue.expected] ?? `a ${issue.expected}`);
+    case "invalid_value": {
+      const choices = issue.values.map((value) => JSON.stringify(value)).join(", ");
+      return wrongType(issue.input, `one of ${choices}${retyped ? " (with the quotes)" : ""}`);
+    }
+    default:
+      return undefined;
+  }
+}
+
+function toProblems(issue: z.core.$ZodIssue): Problem[] {
+  const nested = (issues: z.core.$ZodIssue[]): Problem[] => under(issue.path, issues.flatMap(toProblems));
+  if (isOutput(issue.input)) return [{ path: issue.path, message: notPlain }];
+  switch (issue.code) {
+    case "unrecognized_keys":
+      return issue.keys.map((key) => ({ path: [...issue.path, key], message: unknownKey(key, issue.message) }));
+    case "invalid_key":
+      return nested(issue.issues);
+    case "invalid_union": {
+      const nearest = issue.errors.filter(hasTheRightType).sort((a, b) => distance(a) - distance(b))[0];
+      return nearest ? nested(nearest) : [issue];
+    }
+    default:
+      return [issue];
+  }
+}
+
+/** `known` is the list of keys that `section` leaves as the issue's message. */
+function unknownKey(key: string, known: string): string {
+  const guess = didYouMean(key, known.split(", "));
+  return `is not a setting; ${guess ? `did you mean "${guess}"?` : `remove it, or use one of: ${known}`}`;
+}
+
+function hasTheRightType(branch: z.core.$ZodIssue[]): boolean {
+  return !branch.some((issue) => issue.path.length === 0 && issue.code === "invalid_type");
+}
+
+function distance(branch: z.core.$ZodIssue[]): number {
+  return branch.flatMap(toProblems).length;
+}
+
+/** A pool inherits the fleet's settings, and with them their faults. Each is reported once, where it was written. */
+function withoutInherited(problems: Problem[]): Problem[] {
+  const identify = (path: PropertyKey[], message: string): string => `${formatPath(path)}: ${message}`;
+  const all = new Set(problems.map(({ path, message }) => identify(path, message)));
+  return problems
+    .filter(({ path, message }) => path[0] !== "pools" || !all.has(identify(path.slice(2), message)))
+    .map(({ path, message }) => ({ path, message }));
+}

@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { tolerations } from "./daemon-settings";
+import { cidr, integer, interfaceName, labelKey, namespaceName, nodeSelector, section, toggle } from "./fields";
+import { images } from "./images";
+import { type Release, releases } from "./releases";
+
+const release = z.enum(releases).default("2025.2");
+
+const userId = integer(1, 65533).default(42424);
+
+const nodes = section({
+  selector: nodeSelector
+    .prefault({ "openstack-compute-node": "enabled" })
+    .describe("The labels that make a node a hypervisor."),
+  poolLabel: labelKey.default("openstack-compute/pool").describe("The label whose value is a node's pool."),
+  tolerations: tolerations.default([]).describe("For every daemon on a hypervisor."),
+  hostName: z
+    .enum(["fqdn", "short"])
+    .default("fqdn")
+    .describe("Which of its names a node has in nova. It must match Neutron's, and cannot change under guests."),
+  virtType: z.enum(["kvm", "qemu"]).default("kvm").describe("`qemu` emulates in software, for test clouds."),
+  uid: userId.describe("The id of the user nova in the images. QEMU runs as it too."),
+  gid: userId.describe("The id of its group."),
+}).refine(({ selector, poolLabel }) => !Object.hasOwn(selector, poolLabel), {
+  path: ["poolLabel"],
+  error: "is also in nodes.selector, so no node could be in the default pool; use another label",
+});
+
+const addressSource = section({
+  interface: interfaceName.optional().describe("Only addresses of this interface."),
+  cidr: cidr.optional().describe("Only addresses in this IPv4 or IPv6 network."),
+}).refine((source) => source.interface ?? source.cidr, "needs an interface, a cidr or both");
+
+const network = section({
+  backend: z.enum(["ovs", "ovn", "none"]).default("ovs").describe("Whose agent the pods wait for on their node."),
+  address: addressSource.optional().describe("Picks the address for nova and consoles. The node's own by default."),
+  migration: addressSource.optional().describe("Picks the address for migrations. The same by default."),
+});
+
+const security = section({
+  migrationTls: toggle.default(true).describe("Encrypts guests' memory as it migrates, and refuses it in the clear."),
+  consoleTls: toggle.default(true).describe("Encrypts VNC. The console proxy must speak VeNCrypt."),
+  consoleClientChecks: toggle.default(true).describe("Has encrypted VNC demand the proxy's certificate."),
+  sshHostKeyChecks: toggle.default(true).describe("Has nova copy guests only to a server with `ssh.hostKey`."),
+});
+
+/** The settings that several components share, under the same keys as in a stack file. */
+export const site = {
+  namespace: namespaceName.default("openstack").describe("Where everything goes: the control plane's namespace."),
+  release: release.describe("The OpenStack release. It picks the default images and the options that exist."),
+  images: images.prefault({}).describe("Atmosphere's public images by default."),
+  nodes: nodes.prefault({}).describe("Which nodes are hypervisors, and what they are like."),
+  network: network.prefault({}).describe("Neutron's backend, and which address of a node serves what."),
+  security: security.prefault({}).describe("What a chart's nodes and guests cannot follow. Off only for a takeover."),
+};
+
+export type Site = z.output<z.ZodObject<typeof site>>;
+
+/** Which options exist depends on the release, so it is read before the rest. The full parse reports a bad one. */
+export function releaseOf(input: unknown): Release {
+  return z.object({ release }).safeParse(input).data?.release ?? release.parse(undefined);
+}

@@ -1,0 +1,35 @@
+import { createHash, scryptSync } from "node:crypto";
+import { type Late, whenKnown } from "../settings/late";
+import { sortedEntries } from "../settings/text";
+import type { Manifest } from "./manifest";
+
+/** A hash of a pod's spec and of the objects behind its mounts. It makes pods outdated when only their files change. */
+export function checksum(spec: object, objects: Manifest[]): Late {
+  const parts = objects.flatMap(({ metadata, data = {}, stringData = {} }) => [
+    ...sortedEntries(data).flat(),
+    ...sortedEntries(stringData).flatMap(([name, value]) => [
+      name,
+      whenKnown([value], ([secret = ""]) => disguise(secret, `${metadata.namespace ?? ""}/${name}`)),
+    ]),
+  ]);
+  return whenKnown(parts, (known) =>
+    createHash("sha256")
+      .update(JSON.stringify([spec, known], inKeyOrder))
+      .digest("hex"),
+  );
+}
+
+function inKeyOrder(_key: string, value: unknown): unknown {
+  const isMap = typeof value === "object" && value !== null && !Array.isArray(value);
+  return isMap ? Object.fromEntries(sortedEntries({ ...value })) : value;
+}
+
+const disguised = new Map<string, string>();
+
+/** Anyone who can see a pod sees its hash, so a password enters it through a function that is slow to guess against. */
+function disguise(secret: string, salt: string): string {
+  const key = `${salt}\n${secret}`;
+  const result = disguised.get(key) ?? scryptSync(secret, salt, 32).toString("hex");
+  disguised.set(key, result);
+  return result;
+}

@@ -1,0 +1,116 @@
+import type { types } from "@pulumi/kubernetes";
+import { labels, product } from "../labels";
+import type { DaemonSettings } from "../settings/daemon-settings";
+import type { Images } from "../settings/images";
+import { SettingsError } from "../settings/problems";
+import { sortedEntries } from "../settings/text";
+import { checksum } from "./checksum";
+import type { Container } from "./containers";
+import { type App, type Manifest, metadata, names } from "./manifest";
+
+export interface Pod extends Omit<types.input.core.v1.PodSpec, "initContainers" | "containers" | "volumes"> {
+  initContainers?: Container[];
+  containers: Container[];
+}
+
+export interface Daemon {
+  app: App;
+  namespace: string;
+  pool?: string;
+  images: Images;
+  settings: DaemonSettings;
+  /** Where `settings` are in the configuration, for messages. */
+  path: string[];
+  /** What must exist before its pods can run, besides the objects behind their mounts. */
+  needs: Manifest[];
+  pod: Pod;
+}
+
+export function daemonName(app: App, pool?: string): string {
+  return pool ? `${names[app]}-${pool}` : names[app];
+}
+
+/** A DaemonSet that waits for its account and its files. It restarts no pod by itself: the rollout does that. */
+export function daemonSet(daemon: Daemon): Manifest {
+  const { app, namespace, pool, images, settings, pod } = daemon;
+  const initContainers = pod.initContainers?.map((container) => withExtraMounts(container, daemon));
+  const containers = pod.containers.map((container) => withExtraMounts(container, daemon));
+  const mounts = [...(initContainers ?? []), ...containers].flatMap((container) => container.mounts);
+  const objects = [...new Set(mounts.flatMap((mount) => mount.objects ?? []))];
+
+  // A selector cannot change, so it holds nothing that might.
+  const matchLabels = { [labels.partOf]: product, [labels.app]: app, ...(pool && { [labels.pool]: pool }) };
+  const spec = {
+    ...pod,
+    serviceAccountName: names[app],
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    priorityClassName: settings.priorityClassName,
+    imagePullSecrets: unlessEmpty([...new Set(images.pullSecrets)].map((name) => ({ name }))),
+    initContainers: initContainers?.map((container) => finish(container, images)),
+    containers: containers.map((container) => finish(container, images)),
+    volumes: [...new Map(mounts.map(({ volume }) => [volume.name, volume])).values()],
+  };
+  return {
+    apiVersion: "apps/v1",
+    kind: "DaemonSet",
+    metadata: {
+      ...metadata(daemonName(app, pool), namespace, { "pulumi.com/skipAwait": "true" }),
+      labels: matchLabels,
+    },
+    spec: {
+      selector: { matchLabels },
+      updateStrategy: { type: "OnDelete" },
+      template: {
+        metadata: { labels: matchLabels, annotations: { [`${product}/hash`]: checksum(spec, objects) } },
+        spec,
+      },
+    },
+    after: [...daemon.needs, ...objects],
+  };
+}
+
+function unlessEmpty<T>(items: T[]): T[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
+
+function withExtraMounts(container: Container, { settings, path }: Daemon): Container {
+  const mounts = [...container.mounts];
+  for (const [name, extra] of sortedEntries(settings.extraMounts)) {
+    if (!extra.containers.includes(container.name)) continue;
+    const { mountPath, readOnly, hostPath, configMap, secret } = extra;
+    // A mount below a Bidirectional one would leak to the node, and double there with each restart.
+    const clash = mounts.find((mount) =>
+      mount.mountPropagation === "Bidirectional"
+        ? `${mountPath}/`.startsWith(`${mount.mountPath}/`)
+        : mountPath === mount.mountPath,
+    );
+    if (clash) {
+      const message = `clashes with the mount ${clash.mountPath} of the container ${container.name}; choose another path`;
+      throw new SettingsError([{ path: [...path, "extraMounts", name, "mountPath"], message }]);
+    }
+    const source = hostPath
+      ? { hostPath: { path: hostPath } }
+      : secret
+        ? { secret: { secretName: secret } }
+        : { configMap: { name: configMap } };
+    mounts.push({ volume: { name: `extra-${name}`, ...source }, mountPath, readOnly });
+  }
+  return { ...container, mounts };
+}
+
+function finish({ mounts, ...container }: Container, images: Images): types.input.core.v1.Container {
+  return {
+    ...container,
+    imagePullPolicy: images.pullPolicy,
+    // The default is under /dev, which is the node's own in some containers.
+    terminationMessagePath: "/termination-log",
+    terminationMessagePolicy: "FallbackToLogsOnError",
+    volumeMounts: mounts.map(({ volume, mountPath, readOnly, mountPropagation }) => ({
+      name: volume.name,
+      mountPath,
+      readOnly,
+      mountPropagation,
+    })),
+  };
+}

@@ -1,0 +1,70 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Site } from "../settings/site";
+import { confined, type Container, helperResources, nobody, nodeIdentity, script } from "./containers";
+import { type App, type Manifest, names } from "./manifest";
+import { apiToken, configMap, type Mount } from "./mounts";
+
+const volume = { name: "pod", emptyDir: {} };
+
+/** The scripts and config as they were when the pod was made: a restarted container never meets a newer config. */
+export const snapshot: Mount = { volume, mountPath: "/pod", readOnly: true };
+
+/** One ConfigMap for all of a daemon's pools: every script of its feature, and the shared ones that it names. */
+export function scriptsOf(app: App, namespace: string, featureDirectory: string, shared: string[]): Manifest {
+  const own = join(featureDirectory, "scripts");
+  const sources = [
+    ...["snapshot.sh", ...shared].map((name) => [join(__dirname, "scripts"), name] as const),
+    ...readdirSync(own).flatMap((name) => (/\.(pl|py|sh)$/.test(name) ? [[own, name] as const] : [])),
+  ];
+  const data = sources.map(([directory, name]) => [name, readFileSync(join(directory, name), "utf8")] as const);
+  return configMap({ name: `${names[app]}.scripts`, namespace }, Object.fromEntries(data));
+}
+
+export const gateScripts = ["pod.py", "kube.py", "gate.py"];
+
+/** What a pod waits for before its daemon starts. gate.py reads it from settings.json. */
+export interface Gate {
+  /** A label selector for a pod that must be ready on the same node. */
+  agent?: string;
+  services: string[];
+}
+
+const agents = {
+  ovs: "application=neutron,component=neutron-ovs-agent",
+  ovn: "application=ovn,component=ovn-controller",
+  none: undefined,
+};
+
+export function gateFor(backend: Site["network"]["backend"], services: string[] = []): Gate {
+  return { agent: agents[backend], services };
+}
+
+export interface Rule {
+  apiGroups: string[];
+  resources: string[];
+  verbs: string[];
+}
+
+export function gateRules({ agent, services }: Gate): Rule[] {
+  return [
+    ...(agent ? [{ apiGroups: [""], resources: ["pods"], verbs: ["list"] }] : []),
+    ...(services.length > 0
+      ? [{ apiGroups: ["discovery.k8s.io"], resources: ["endpointslices"], verbs: ["list"] }]
+      : []),
+  ];
+}
+
+/** Every pod's init container: it takes the snapshot, then waits at the gate if there is one. */
+export function gateContainer(image: string, incoming: Mount, gate: Gate): Container {
+  const waits = gateRules(gate).length > 0;
+  return {
+    name: "gate",
+    image,
+    command: ["bash", "/incoming/snapshot.sh", ...(waits ? script("gate.py") : [])],
+    env: nodeIdentity,
+    resources: helperResources,
+    securityContext: confined(nobody, nobody),
+    mounts: [incoming, { volume, mountPath: snapshot.mountPath }, ...(waits ? [apiToken] : [])],
+  };
+}

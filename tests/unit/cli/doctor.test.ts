@@ -1,0 +1,148 @@
+import assert from "node:assert/strict";
+import { mock } from "node:test";
+import { examine } from "../../../cli/doctor/examine";
+import { whyUnready } from "../../../cli/doctor/pods";
+import { asText } from "../../../cli/doctor/text";
+import { commandLine } from "../../../lib/shell";
+import { FakeCluster } from "../../support/fake-cluster";
+
+function fleetOf(count: number) {
+  const cluster = new FakeCluster(Array<string>(count).fill("default"), 2);
+  cluster.holders.add("node1");
+  return cluster;
+}
+
+async function textFor(cluster: FakeCluster) {
+  const { nodes, problems } = await examine(cluster, cluster.settings);
+  return asText({ nodes, problems: problems.map((problem) => ({ ...problem, next: commandLine(problem.next) })) });
+}
+
+async function causesIn(cluster: FakeCluster) {
+  const { problems } = await examine(cluster, cluster.settings);
+  return problems.map(({ cause, node = "-", daemon = "-" }) => `${cause} ${node} ${daemon}`);
+}
+
+describe("the doctor", () => {
+  // The tests read what a pipe would get, wherever they run.
+  const { isTTY } = process.stdout;
+  beforeEach(() => (process.stdout.isTTY = false));
+  afterEach(() => (process.stdout.isTTY = isTTY));
+
+  it("lists as often for 1,000 nodes as for two, and asks each a fixed number of questions, 32 nodes at a time", async () => {
+    async function workFor(count: number) {
+      const cluster = fleetOf(count);
+      cluster.fault = (app) => (app === "nova-compute" ? "no RabbitMQ" : undefined);
+      cluster.runsDespiteFault = true;
+      const [answer, asked] = [cluster.exec.bind(cluster), new Set()];
+      let mostAtOnce = 0;
+      const exec = mock.method(cluster, "exec", async (pod, container, command) => {
+        mostAtOnce = Math.max(mostAtOnce, asked.add(pod.spec.nodeName).size);
+        await new Promise(setImmediate);
+        asked.delete(pod.spec.nodeName);
+        return answer(pod, container, command);
+      });
+      const { nodes, problems } = await examine(cluster, cluster.settings);
+      assert.deepEqual([nodes.length, problems.length], [count, count]);
+      return { lists: cluster.calls - exec.mock.callCount(), questions: exec.mock.callCount(), mostAtOnce };
+    }
+    const [few, many] = [await workFor(2), await workFor(1000)];
+
+    assert.equal(many.lists, few.lists);
+    assert.equal(many.questions - few.questions, 3 * 998);
+    assert.equal(many.mostAtOnce, 32);
+  });
+
+  it("gives one outage one paragraph, and another fault its own, with no control codes from a log", async () => {
+    const cluster = fleetOf(8);
+    const outage = (node: string) =>
+      `\u001b[2J${node} last reached RabbitMQ ${node.length + Number(node.at(-1))} s ago\r`;
+    cluster.fault = (app, node) =>
+      app !== "nova-compute" ? undefined : node === "node8" ? "Waiting: Service keystone" : outage(node);
+    cluster.runsDespiteFault = true;
+
+    const [, ...paragraphs] = (await textFor(cluster)).replace(/default-\d+/g, "pod").split("\n\n");
+
+    assert.deepEqual(paragraphs, [
+      "node1, node2, node3, node4, node5 and 2 more: nova-compute is running, but not ready\n" +
+        "  node1 last reached RabbitMQ 6 s ago\n" +
+        "  $ kubectl logs compute-nova-pod -c nova-compute",
+      "node8: nova-compute is waiting\n  Waiting: Service keystone\n  $ kubectl describe service keystone",
+    ]);
+  });
+
+  it("groups the table by pool, and marks what is outdated without calling it a problem", async () => {
+    const pools = { dense: {} };
+    const cluster = new FakeCluster(["dense", "default"], 1, { pools });
+    cluster.holders.add("node1");
+    cluster.apply({ pools: { dense: { libvirt: { waitSeconds: 7 } } } });
+
+    assert.deepEqual(
+      (await textFor(cluster)).split("\n").map((line) => line.split(/ {2,}/)),
+      [
+        [
+          "POOL",
+          "NODE",
+          "LIBVIRT",
+          "NOVA-COMPUTE",
+          "LIBVIRT-EXPORTER",
+          "KEEPALIVED",
+          "CERTIFICATE",
+          "GUESTS",
+          "ADDRESSES",
+        ],
+        ["default", "node2", "ready", "ready", "ready", "-", "2099-01-01", "0", "-"],
+        ["dense", "node1", "ready, outdated", "ready", "ready", "ready", "2099-01-01", "0", "192.0.2.10"],
+      ],
+    );
+  });
+
+  it("asks a dead node nothing, and blames none of its pods", async () => {
+    const cluster = fleetOf(3);
+    cluster.machines.get("node3").dead = true;
+    assert.deepEqual(await causesIn(cluster), ["node-not-ready node3 -"]);
+  });
+
+  it("does not call an address unheld when a silent node may hold it", async () => {
+    const cluster = fleetOf(2);
+    cluster.machines.get("node1").dead = true;
+    assert.deepEqual(await causesIn(cluster), ["node-not-ready node1 -"]);
+  });
+
+  it("calls it a crash loop when the kubelet keeps stopping a container, which then ends with status 0", async () => {
+    const stopped = {
+      name: "libvirt",
+      state: { waiting: { reason: "CrashLoopBackOff" } },
+      lastState: { terminated: { exitCode: 0 } },
+    };
+    const member = { app: "libvirt", pod: { status: { containerStatuses: [stopped] } } };
+    const { cause, evidence } = await whyUnready(undefined, member, "Liveness probe failed");
+    assert.deepEqual([cause, evidence.split("\n")[1]], ["crash-loop", "Liveness probe failed"]);
+  });
+
+  it("does not call an address unheld when it may not look", async () => {
+    const cluster = fleetOf(1);
+    mock.method(cluster, "exec", () => Promise.reject(new Error("forbidden")));
+    assert.deepEqual(await causesIn(cluster), ["not-checked node1 libvirt", "not-checked node1 keepalived"]);
+  });
+
+  it("suspects another router when every node stands by", async () => {
+    assert.match(
+      await textFor(new FakeCluster(["default"], 1)),
+      /holds 192.0.2.10\n.*other router advertise the id 51/,
+    );
+  });
+
+  it("names the taint that keeps a pod off a node", async () => {
+    const cluster = fleetOf(1);
+    cluster.machines.set("new", { pool: "default", gateway: false, taints: [{ key: "gpu", effect: "NoSchedule" }] });
+    assert.match(await textFor(cluster), /new: libvirt has no pod\n.*does not tolerate .*gpu:NoSchedule/);
+  });
+
+  it("does not call a stack without nodes healthy", async () => {
+    assert.deepEqual(await causesIn(new FakeCluster([])), ["no-pod - -"]);
+  });
+
+  it("quotes a command for the shell", () => {
+    assert.equal(commandLine(["kubectl", "--context", "it's $mine"]), "kubectl --context 'it'\\''s $mine'");
+  });
+});

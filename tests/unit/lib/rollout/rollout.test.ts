@@ -1,0 +1,247 @@
+import assert from "node:assert/strict";
+import { baseConfig, FakeCluster, useOwnClock } from "../../../support/fake-cluster";
+
+const plain = (count: number): string[] => Array<string>(count).fill("default");
+const on = (app: string, ...nodes: number[]) => nodes.map((node) => `${app}@node${node}`);
+
+const libvirtChange = { libvirt: { conf: { libvirtd: { max_workers: 7 } } } };
+const novaChange = { nova: { ...baseConfig.nova, reservedMemoryMiB: 777 } };
+const keepalivedChange = { keepalived: { ...baseConfig.keepalived, waitSeconds: 7 } };
+const badImage = { images: { libvirt: "example.com/bad:1" } };
+const cannotPull = (_app, _node, { spec }) => (spec.containers[0].image.includes("/bad") ? "no such image" : undefined);
+
+describe("the rollout", () => {
+  useOwnClock();
+
+  it("touches nothing that is current", async () => {
+    const cluster = new FakeCluster(plain(3), 2);
+    assert.equal(await cluster.roll(), undefined);
+    assert.deepEqual([cluster.deleted, cluster.warned], [[], []]);
+  });
+
+  it("goes node by node over all pools, libvirt before nova, and shows where it is", async () => {
+    const pools = { dense: {} };
+    const cluster = new FakeCluster(["default", "dense", "default"], 0, { pools });
+
+    assert.equal(await cluster.apply({ pools, ...libvirtChange, ...novaChange }).roll(), undefined);
+
+    assert.deepEqual(
+      cluster.deleted,
+      [1, 2, 3].flatMap((node) => [...on("libvirt", node), ...on("nova-compute", node)]),
+    );
+    assert.equal(cluster.mostNodesDown, 1);
+    assert.ok(cluster.progress.includes("Step 2 of 3, node node2: restarting nova-compute"));
+  });
+
+  for (const [behaviour, pools, most] of [
+    ["has one budget for all pools", { a: {}, b: {} }, 3],
+    ["lets no pool raise the budget", { a: { rollout: { nodesAtOnce: 9 } }, b: { rollout: { nodesAtOnce: 9 } } }, 3],
+    ["lets a pool lower its share", { a: { rollout: { nodesAtOnce: 1 } }, b: { rollout: { nodesAtOnce: 1 } } }, 2],
+  ] as const) {
+    it(behaviour, async () => {
+      const cluster = new FakeCluster(["a", "b", "a", "b", "a", "b", "a"], 0, { pools });
+      await cluster.apply({ pools, rollout: { nodesAtOnce: 3 }, ...libvirtChange }).roll();
+      assert.deepEqual([cluster.deleted.length, cluster.mostNodesDown], [7, most]);
+    });
+  }
+
+  it("leaves a pool that is rolled by hand, and says so", async () => {
+    const pools = { pets: { rollout: { manual: true } } };
+    const cluster = new FakeCluster(["pets", "default"], 0, { pools });
+    await cluster.apply({ pools, ...libvirtChange }).roll();
+    assert.deepEqual(cluster.deleted, on("libvirt", 2));
+    assert.match(cluster.warned.join(), /1 outdated pods are left running/);
+  });
+
+  it("restarts keepalived first, alone whatever the budget, and the holder last", async () => {
+    const cluster = new FakeCluster(plain(3), 3);
+    cluster.holders.add("node1");
+    await cluster.apply({ ...keepalivedChange, rollout: { nodesAtOnce: 3 } }).roll();
+    assert.deepEqual([cluster.deleted, cluster.mostNodesDown], [on("keepalived", 2, 3, 1), 1]);
+
+    await cluster.apply(novaChange).roll();
+    assert.deepEqual(cluster.deleted, [...on("keepalived", 2, 3, 1), ...on("nova-compute", 1, 2, 3)]);
+  });
+
+  it("does not wait for a broken daemon that a revert is about to delete", async () => {
+    const cluster = new FakeCluster(plain(2), 2);
+    cluster.fault = (app) => (app === "keepalived" ? "no such interface" : undefined);
+    assert.match(await cluster.roll(), /no such interface/);
+    cluster.undeclared = ["compute-keepalived"];
+    assert.equal(await cluster.roll(), undefined);
+  });
+
+  it("spares a node whose taint would keep the next pod off it", async () => {
+    const cluster = new FakeCluster(plain(2));
+    cluster.machines.get("node1").taints = [{ key: "maintenance", effect: "NoSchedule" }];
+    assert.equal(await cluster.apply(libvirtChange).roll(), undefined);
+    assert.deepEqual(cluster.deleted, on("libvirt", 2));
+    assert.match(cluster.warned.join(), /Skipped node node1, which has a taint/);
+  });
+
+  it("spares the holder while its only standby is down", async () => {
+    const cluster = new FakeCluster(plain(2), 2);
+    cluster.holders.add("node1");
+    cluster.machines.get("node2").dead = true;
+    cluster.fault = (_app, node) => (node === "node2" ? "its node is dead" : undefined);
+    await cluster.apply(keepalivedChange).roll();
+    assert.deepEqual(cluster.deleted, []);
+    assert.match(cluster.warned.join(), /node1, which holds the virtual addresses/);
+  });
+
+  it("stops where a new libvirt leaves nova unready", async () => {
+    const cluster = new FakeCluster(plain(3));
+    cluster.onDelete = () => (cluster.fault = (app) => (app === "nova-compute" ? "no heartbeat" : undefined));
+    assert.match(await cluster.apply(libvirtChange).roll(), /stopped at node node1: .*no heartbeat/);
+    assert.deepEqual(cluster.deleted, on("libvirt", 1));
+  });
+
+  it("leaves the holder alone when a standby fails", async () => {
+    const cluster = new FakeCluster(plain(2), 2);
+    cluster.holders.add("node1");
+    cluster.fault = cannotPull;
+    assert.match(await cluster.apply({ images: { keepalived: "example.com/bad:1" } }).roll(), /stopped at node node2/);
+    assert.deepEqual(cluster.deleted, on("keepalived", 2));
+  });
+
+  it("stops at the first node that fails, goes no further next time, and recovers on a revert", async () => {
+    const cluster = new FakeCluster(plain(3));
+    cluster.fault = cannotPull;
+
+    assert.match(await cluster.apply(badImage).roll(), /node node1: after 900 s, compute-libvirt-.*no such image/);
+    assert.deepEqual(cluster.deleted, on("libvirt", 1));
+    assert.match(await cluster.roll(), /stopped at node node1/);
+    assert.deepEqual(cluster.deleted, []);
+
+    assert.equal(await cluster.apply({}).roll(), undefined);
+    assert.deepEqual(cluster.deleted, on("libvirt", 1));
+  });
+
+  it("resumes once the cause is mended, and until then fills no batch up with healthy nodes", async () => {
+    const cluster = new FakeCluster(plain(5));
+    cluster.fault = (app, node) =>
+      app === "libvirt" && node === "node2" && cluster.deleted.length > 0 ? "full disk" : undefined;
+    assert.match(await cluster.apply({ ...libvirtChange, rollout: { nodesAtOnce: 2 } }).roll(), /node node2/);
+    assert.deepEqual(cluster.deleted, on("libvirt", 1, 2));
+
+    cluster.fault = (app, node) => (app === "libvirt" && node === "node2" ? "full disk" : undefined);
+    assert.match(await cluster.roll(), /full disk/);
+    assert.deepEqual(cluster.deleted, []);
+
+    cluster.fault = () => undefined;
+    assert.equal(await cluster.roll(), undefined);
+    assert.deepEqual(cluster.deleted, on("libvirt", 3, 4, 5));
+  });
+
+  for (const [app, change] of [
+    ["nova-compute", novaChange],
+    ["libvirt", libvirtChange],
+  ] as const) {
+    it(`restarts one batch of ${app} in a fleet that is unready, however often it runs`, async () => {
+      const cluster = new FakeCluster(plain(6)).apply({ ...change, rollout: { nodesAtOnce: 2 } });
+      cluster.fault = (daemon) => (daemon === "nova-compute" ? "no RabbitMQ" : undefined);
+
+      assert.match(
+        await cluster.roll(),
+        /node node1: .*no RabbitMQ\n.*node node2: .*no RabbitMQ\n.*cordon node1 node2/,
+      );
+      assert.deepEqual(cluster.deleted, on(app, 1, 2));
+      assert.match(await cluster.roll(), /no RabbitMQ/);
+      assert.deepEqual(cluster.deleted, []);
+    });
+  }
+
+  it("skips and reports nodes that are dead or cordoned, one that dies on the way too", async () => {
+    const cluster = new FakeCluster(plain(5)).apply(libvirtChange);
+    cluster.machines.get("node1").dead = cluster.machines.get("node2").cordoned = true;
+    cluster.onDelete = () => (cluster.machines.get("node4").dead = true);
+
+    assert.equal(await cluster.roll(), undefined);
+
+    assert.deepEqual(cluster.deleted, on("libvirt", 3, 5));
+    assert.deepEqual(
+      cluster.warned.map((warning) => /node\d, which [^.]+/.exec(warning)[0]),
+      ["node1, which is not ready", "node2, which is cordoned", "node4, which is not ready"],
+    );
+  });
+
+  it("stops when a node dies under its new pod", async () => {
+    const cluster = new FakeCluster(plain(2)).apply(libvirtChange);
+    cluster.onDelete = (node) => (cluster.machines.get(node).dead = true);
+    cluster.fault = (_app, node) => (cluster.machines.get(node).dead ? "lost" : undefined);
+    assert.match(await cluster.roll(), /stopped at node node1/);
+    assert.deepEqual(cluster.deleted, on("libvirt", 1));
+  });
+
+  it("outlasts an API server that is away for a moment", async () => {
+    const cluster = new FakeCluster(plain(2)).apply(libvirtChange);
+    const deletePod = cluster.deletePod.bind(cluster);
+    const back = Date.now() + 30_000;
+    cluster.deletePod = (pod) => (Date.now() < back ? Promise.reject(new Error("refused")) : deletePod(pod));
+    assert.equal(await cluster.roll(), undefined);
+    assert.deepEqual(cluster.deleted, on("libvirt", 1, 2));
+  });
+
+  describe("on a node with a migration in flight", () => {
+    for (const [app, change] of [
+      ["nova-compute", novaChange],
+      ["libvirt", libvirtChange],
+    ] as const) {
+      it(`restarts ${app} only when nova has had time to finish it`, async () => {
+        const cluster = new FakeCluster(plain(1)).apply(change);
+        const end = Date.now() + 300_000;
+        let deletedAt = 0;
+        cluster.migrations.set("node1", () => Date.now() < end);
+        cluster.onDelete = () => (deletedAt = Date.now());
+
+        assert.equal(await cluster.roll(), undefined);
+        assert.ok(deletedAt > end + 15_000);
+      });
+    }
+
+    it("fails at the deadline, with the guest's name and nothing restarted", async () => {
+      const cluster = new FakeCluster(plain(2)).apply(libvirtChange);
+      cluster.migrations.set("node1", () => true);
+      assert.match(await cluster.roll(), /node node1: after 900 s, .*migration is in flight: instance-7\n/);
+      assert.deepEqual(cluster.deleted, []);
+    });
+
+    it("restarts nothing while it cannot tell", async () => {
+      const cluster = new FakeCluster(plain(1)).apply(libvirtChange);
+      cluster.exec = () => Promise.reject(new Error("cannot exec: 403"));
+      assert.match(await cluster.roll(), /cannot exec: 403/);
+      assert.deepEqual(cluster.deleted, []);
+    });
+  });
+
+  describe("after a write to a referenced Secret", () => {
+    const written = (fieldsV1: object) => ({
+      creationTimestamp: new Date(0),
+      managedFields: [{ time: new Date(), fieldsV1 }],
+    });
+
+    for (const [what, secret, fields, restarted] of [
+      ["a password", "nova-keystone-user", { "f:data": { "f:OS_PASSWORD": {} } }, on("nova-compute", 1, 2)],
+      ["an applied URL", "nova-rabbitmq-user", { "f:stringData": { "f:TRANSPORT_URL": {} } }, on("nova-compute", 1, 2)],
+      ["a key that no pod reads", "nova-keystone-user", { "f:data": { "f:other": {} } }, []],
+      ["a label", "nova-keystone-user", { "f:metadata": { "f:labels": {} } }, []],
+      ["a Ceph key", "keyring", { "f:data": { "f:key": {} } }, []],
+    ] as const) {
+      it(`restarts ${restarted.length > 0 ? "its readers, once," : "nothing"} for ${what}`, async () => {
+        const cluster = new FakeCluster(plain(2), 2);
+        cluster.secrets.set(secret, written(fields));
+        await cluster.roll();
+        assert.deepEqual(cluster.deleted, restarted);
+        await cluster.roll();
+        assert.deepEqual(cluster.deleted, []);
+      });
+    }
+
+    it("says which Secret it may not ask about", async () => {
+      const cluster = new FakeCluster(plain(1));
+      cluster.secrets.set("nova-keystone-user", "forbidden");
+      assert.equal(await cluster.roll(), undefined);
+      assert.match(cluster.warned.join(), /Secret nova-keystone-user would go unseen/);
+    });
+  });
+});
