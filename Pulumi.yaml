@@ -1,11 +1,11 @@
 name: openstack-compute
 description: Turns Kubernetes nodes into OpenStack hypervisors
-# It runs index.ts, from a bundle that is rebuilt whenever a source has changed.
-main: start.js
+main: index.ts
 runtime:
   name: nodejs
   options:
-    typescript: false
+    packagemanager: npm
+    tsconfig: tsconfig.pulumi.json
 requiredPulumiVersion: ">=3.248.0"
 template:
   displayName: OpenStack hypervisors on Kubernetes

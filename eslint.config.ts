@@ -17,7 +17,7 @@ const schemaFactories = [
 ];
 
 export default defineConfig(
-  globalIgnores(["dist", "rendered"]),
+  globalIgnores(["**/dist", "rendered"]),
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { sourceType: "commonjs", globals: { __dirname: false, process: false } } },
   { files: source, extends: [ts.configs.strict, ts.configs.stylistic] },

@@ -1,17 +1,19 @@
+import assert from "node:assert";
 import { Command, type CommanderError } from "commander";
 import { UnreadableInput } from "../lib/input";
 
 const wrongUsage = 2;
 
-/** Loaded on demand, so that no command pays for another's start. */
-const commands = new Map<string, () => Promise<Command>>([
-  ["render", async () => (await import("./render/index.js")).render],
-  ["audit", async () => (await import("./audit/index.js")).audit],
-  ["impact", async () => (await import("./impact/index.js")).impact],
-  ["doctor", async () => (await import("./doctor/index.js")).doctor],
-  ["roll", async () => (await import("./roll/index.js")).roll],
-  ["adopt", async () => (await import("./adopt/index.js")).adopt],
-]);
+/** Each is exported under its name by the folder of that name. */
+const commands = ["render", "audit", "impact", "doctor", "roll", "adopt"];
+
+/** On demand, so that no command pays for another's start. */
+function load(name: string): Command {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would pass by the TypeScript loader
+  const command = (require(`./${name}`) as Record<string, Command | undefined>)[name];
+  assert(command);
+  return command;
+}
 
 function exit(error: CommanderError): never {
   process.exit(error.exitCode === 0 ? 0 : wrongUsage);
@@ -19,8 +21,8 @@ function exit(error: CommanderError): never {
 
 async function main(): Promise<void> {
   const program = new Command("computectl").description("Works with openstack-compute stacks").exitOverride(exit);
-  const named = commands.get(process.argv[2] ?? "");
-  for (const load of named ? [named] : commands.values()) program.addCommand((await load()).exitOverride(exit));
+  const named = commands.find((name) => name === process.argv[2]);
+  for (const name of named ? [named] : commands) program.addCommand(load(name).exitOverride(exit));
   await program.parseAsync();
 }
 

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { resolve } from "node:path";
+import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
 import type { KubernetesObject } from "@kubernetes/client-node";
 import type { EngineEvent } from "@pulumi/pulumi/automation";
@@ -31,7 +31,7 @@ export interface Preview {
   objects: Change[];
 }
 
-const pack = resolve(__dirname, "../../policies");
+const pack = dirname(require.resolve("#pack"));
 
 export async function runPreview(stack: string, grants?: string): Promise<Preview> {
   const policies = [`--policy-pack=${pack}`, ...(grants ? [`--policy-pack-config=${grants}`] : [])];

@@ -1,2 +1,0 @@
-require("../lean-sdk");
-require("../load").load("./policies/index.ts");

@@ -1,2 +1,0 @@
-require("./lean-sdk");
-module.exports = require("./load").load("./index.ts");
