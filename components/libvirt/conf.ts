@@ -54,6 +54,7 @@ function scriptSettings(settings: LibvirtSettings, libvirt: LibvirtSection): obj
     uid: nodes.uid,
     virtType: nodes.virtType,
     hugepages: libvirt.hugepages,
+    shutdownSeconds: libvirt.shutdownSeconds,
     issuers,
     requestPrefix: names.libvirt,
     ceph: Object.fromEntries(sortedEntries(ceph).map(([entry, { key }]) => [entry, { origin: origin(key) }])),

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { cephClients } from "../../lib/settings/ceph-client";
 import { daemonFields, waitSeconds } from "../../lib/settings/daemon-settings";
-import { listOf, section, text, toggle } from "../../lib/settings/fields";
+import { integer, listOf, section, text, toggle } from "../../lib/settings/fields";
 import { missingImage } from "../../lib/settings/images";
 import { inherit, poolsOf, type WithPartialPools } from "../../lib/settings/pools";
 import { parseOrThrow, report } from "../../lib/settings/problems";
@@ -20,6 +20,10 @@ export function libvirtSection(release: Release) {
     hostDevices: toggle
       .default(false)
       .describe("Lets libvirt hand the node's devices to guests. `nova.pci` and `nova.mediatedDevices` turn it on."),
+    // systemd gives a whole shutdown half an hour.
+    shutdownSeconds: integer(1, 1500)
+      .default(120)
+      .describe("How long guests get to shut down when their node does. Then they are switched off."),
     waitSeconds,
     ...daemonFields(["libvirt", "certificates", "gate"], { cpu: "100m", memory: "128Mi" }),
   }).prefault({});

@@ -27,7 +27,7 @@ export const defaultGrants: Record<string, BuiltInGrant[]> = {
   libvirt: [
     ...libvirt(["gate", "libvirt", "certificates"], {
       hostNetwork: "Guests' taps, consoles and migrations are there. Without it, libvirtd cannot bind its address.",
-      hostPID: "Without it, guests end with the pod.",
+      hostPID: "Without it, guests end with the pod. It also leads to systemd, which stops them at a shutdown.",
     }),
     ...libvirt(["libvirt"], {
       privileged: "libvirtd sets up guests' devices and mounts. Without it, no guest starts.",

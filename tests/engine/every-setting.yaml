@@ -54,6 +54,7 @@ config:
     conf: { libvirtd: { max_workers: 50 }, qemu: { max_files: 4096 } }
     hugepages: [2Mi, 1Gi]
     hostDevices: true
+    shutdownSeconds: 300
     waitSeconds: 60
     priorityClassName: hypervisor
     resources: { requests: { cpu: 100m, memory: 128Mi }, limits: { cpu: "2", memory: 1Gi } }

@@ -577,7 +577,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5a3c4a5ea3043fc0398b2673224f71e07f329699ad7a886254faa88830a669c2
+            openstack-compute/hash: dced20a1ea4300a6c5a75cbcdb33076b24d220a595490051b1550bb0527b68ad
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -908,6 +908,7 @@
           "uid": 42424,
           "virtType": "kvm",
           "hugepages": [],
+          "shutdownSeconds": 120,
           "issuers": {
             "api": {
               "name": "libvirt-api",
@@ -951,15 +952,17 @@
       kube.py: sha256:0aadebeb4f6cf41e
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:b8e7242dfe5ea548
+      node_shutdown.py: sha256:c127b0fe1c9ea660
       pause.sh: sha256:1d35cda96736e552
       pod.py: sha256:b213148c632adf02
       predecessor.py: sha256:5f598c50e0daf8da
       probe.sh: sha256:17e97ab9285cc89f
       reloads.py: sha256:eb5415a16d7f9e69
       report.py: sha256:9efd976fa04174f7
-      run_libvirtd.py: sha256:082d46eb1e010180
+      run_libvirtd.py: sha256:ec1fdcd3d1986212
       signing.py: sha256:a087396cf9750b6a
       snapshot.sh: sha256:038510a3c9aabba8
+      stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
     metadata:
       annotations:

@@ -615,7 +615,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 78a1e592418845db583363f6fe926774845c73913dff9acadb3fba6ed2f2c53a
+            openstack-compute/hash: 19f0ca7308dd180267c3164811450ec25b011cb2490423b995cb4459ca11b836
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1015,6 +1015,7 @@
             "2Mi",
             "1Gi"
           ],
+          "shutdownSeconds": 300,
           "issuers": {
             "api": {
               "name": "libvirt-api",
@@ -1071,7 +1072,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ff8eb13321154315b0b26e4208bcd2a9e83677bb2c6e2e8333829843815a9f64
+            openstack-compute/hash: 618b85baf71696c8ef1dc568f6c5468c56d083cd2f259e9300cee1a80a410d76
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1456,6 +1457,7 @@
             "2Mi",
             "1Gi"
           ],
+          "shutdownSeconds": 300,
           "issuers": {
             "api": {
               "name": "libvirt-api",
@@ -1502,15 +1504,17 @@
       kube.py: sha256:0aadebeb4f6cf41e
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:b8e7242dfe5ea548
+      node_shutdown.py: sha256:c127b0fe1c9ea660
       pause.sh: sha256:1d35cda96736e552
       pod.py: sha256:b213148c632adf02
       predecessor.py: sha256:5f598c50e0daf8da
       probe.sh: sha256:17e97ab9285cc89f
       reloads.py: sha256:eb5415a16d7f9e69
       report.py: sha256:9efd976fa04174f7
-      run_libvirtd.py: sha256:082d46eb1e010180
+      run_libvirtd.py: sha256:ec1fdcd3d1986212
       signing.py: sha256:a087396cf9750b6a
       snapshot.sh: sha256:038510a3c9aabba8
+      stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
     metadata:
       annotations:

@@ -320,7 +320,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a3efa081d6c1e55e0e0b316fe143000d705745b9d2bda70412cc6841a1493bdd
+            openstack-compute/hash: 774c6ab9a8cd9020b72c00ef77c20bd3548370c6d5b1d50aa95ee6c9bce1276e
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -654,6 +654,7 @@
           "uid": 42424,
           "virtType": "kvm",
           "hugepages": [],
+          "shutdownSeconds": 120,
           "issuers": {
             "api": {
               "name": "libvirt-api",
@@ -710,7 +711,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 563ef5cc91c4903e8cd6f1c734fa6aa7a8da23a749877a71d60a4c7d523a937a
+            openstack-compute/hash: 922d601082f86ce0cfee43b463707c3fdad79b78d7cedac539377e6636e05bcf
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1055,6 +1056,7 @@
           "uid": 42424,
           "virtType": "kvm",
           "hugepages": [],
+          "shutdownSeconds": 120,
           "issuers": {
             "api": {
               "name": "libvirt-api",
@@ -1111,7 +1113,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f09d38d3eab52affcb9cc6ed1fe87d3ee5ddb312dc66f43b405d915a4d7f5de3
+            openstack-compute/hash: 40a61bac57cb9298b82cfb183fe5d5bb6eb343f1acadfd0e793ecd0ecf9b86d8
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1445,6 +1447,7 @@
           "uid": 42424,
           "virtType": "kvm",
           "hugepages": [],
+          "shutdownSeconds": 120,
           "issuers": {
             "api": {
               "name": "libvirt-api",
@@ -1501,7 +1504,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: cd4edfd89a7115a620c291337114586ca23aa034268b0280bd0d65a4c8201456
+            openstack-compute/hash: 9cce24c6eec4364955e15d1acc4a30a872b64f6fd1f9843668a8d26688f836bb
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1857,6 +1860,7 @@
           "uid": 42424,
           "virtType": "kvm",
           "hugepages": [],
+          "shutdownSeconds": 120,
           "issuers": {
             "api": {
               "name": "libvirt-api",
@@ -1913,7 +1917,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: da3713fbf0607682c0b918dcabc34221780763b080b9f57af1662f60596d0ecb
+            openstack-compute/hash: a2b33e4cc2b0fc685e55f4cb13fefdf9f8bbbad94f007a48e0dc9ce992819312
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2269,6 +2273,7 @@
           "hugepages": [
             "1Gi"
           ],
+          "shutdownSeconds": 120,
           "issuers": {
             "api": {
               "name": "libvirt-api",
@@ -2315,15 +2320,17 @@
       kube.py: sha256:0aadebeb4f6cf41e
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:b8e7242dfe5ea548
+      node_shutdown.py: sha256:c127b0fe1c9ea660
       pause.sh: sha256:1d35cda96736e552
       pod.py: sha256:b213148c632adf02
       predecessor.py: sha256:5f598c50e0daf8da
       probe.sh: sha256:17e97ab9285cc89f
       reloads.py: sha256:eb5415a16d7f9e69
       report.py: sha256:9efd976fa04174f7
-      run_libvirtd.py: sha256:082d46eb1e010180
+      run_libvirtd.py: sha256:ec1fdcd3d1986212
       signing.py: sha256:a087396cf9750b6a
       snapshot.sh: sha256:038510a3c9aabba8
+      stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
     metadata:
       annotations:

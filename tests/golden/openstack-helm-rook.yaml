@@ -308,7 +308,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: cdbac747bc7119433c02fa6a45597e18946218c00382f9b38f21007336c65689
+            openstack-compute/hash: 58a37aec0c6220b8f5838fbb0b4e87ff4c0280bded02cb4bd9f7774bdb2634fa
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -644,6 +644,7 @@
           "uid": 42424,
           "virtType": "kvm",
           "hugepages": [],
+          "shutdownSeconds": 120,
           "issuers": {
             "api": {
               "name": "libvirt-api",
@@ -687,15 +688,17 @@
       kube.py: sha256:0aadebeb4f6cf41e
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:b8e7242dfe5ea548
+      node_shutdown.py: sha256:c127b0fe1c9ea660
       pause.sh: sha256:1d35cda96736e552
       pod.py: sha256:b213148c632adf02
       predecessor.py: sha256:5f598c50e0daf8da
       probe.sh: sha256:17e97ab9285cc89f
       reloads.py: sha256:eb5415a16d7f9e69
       report.py: sha256:9efd976fa04174f7
-      run_libvirtd.py: sha256:082d46eb1e010180
+      run_libvirtd.py: sha256:ec1fdcd3d1986212
       signing.py: sha256:a087396cf9750b6a
       snapshot.sh: sha256:038510a3c9aabba8
+      stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
     metadata:
       annotations:

@@ -11,6 +11,7 @@ import cgroups
 import guests
 import node
 import node_check
+import node_shutdown
 import predecessor
 from ceph_secrets import CephSecrets, share_ceph_conf
 from identity import API, VNC
@@ -93,6 +94,7 @@ def main() -> None:
     secrets.refresh(running=False)
     raise_limits()
 
+    node_shutdown.prepare()
     libvirtd = cgroups.start_outside_pod(predecessor.COMMAND)
     try:
         supervise(libvirtd, secrets)
