@@ -34,7 +34,9 @@ class Qemu:
                     self.status = "shutdown"
                 reply = {"return": {"status": self.status} if request["execute"] == "query-status" else {}}
                 if self.answers:
-                    client.sendall(b'{"event": "NOISE"}\r\n%s\r\n' % json.dumps({**reply, "id": request["id"]}).encode())
+                    client.sendall(
+                        b'{"event": "NOISE"}\r\n%s\r\n' % json.dumps({**reply, "id": request["id"]}).encode()
+                    )
                 if request["execute"] == "quit":
                     threading.Event().wait(0.1)
                     self.flushed = True
