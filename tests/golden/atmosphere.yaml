@@ -197,7 +197,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6c0cf9d224425301b69e1c9cd2a4403c96c9acefbd99c21931f6e56839da9099
+            openstack-compute/hash: 5b343473f61bbde1ae600d7a58a599940b2a9a62cea230963cf86da0c3349c94
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -574,7 +574,7 @@
       node_check.py: sha256:b8e7242dfe5ea548
       node_shutdown.py: sha256:c127b0fe1c9ea660
       pause.sh: sha256:1d35cda96736e552
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       predecessor.py: sha256:5f598c50e0daf8da
       probe.sh: sha256:17e97ab9285cc89f
       reloads.py: sha256:eb5415a16d7f9e69
@@ -774,7 +774,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: cf4e2c4643327bac800a48c5d84a47b0e54b93dd65107734f0f4587e1a49f5ca
+            openstack-compute/hash: d23eb776534bc1aaf76466cb5a88dd4a9ad86039307f1b03634cbead88a3e12d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1168,7 +1168,7 @@
       node_needs.py: sha256:b255d314e5d0621e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       prepare_nova.py: sha256:d2f086523871ce9f
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9

@@ -244,7 +244,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4feaf44ebdfb907dd345be8e82eecdaaae6e1dcece38a39081c8507d4549a8e8
+            openstack-compute/hash: eafd5a300836d06bb69720ae2580779bd938f5256c4b105af43059e15b855542
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -473,7 +473,7 @@
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:0aadebeb4f6cf41e
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       probe.sh: sha256:5d73e965c9fc031c
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:27d8d39cb7b480f0
@@ -577,7 +577,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: dced20a1ea4300a6c5a75cbcdb33076b24d220a595490051b1550bb0527b68ad
+            openstack-compute/hash: 03dc754bf4046740e3acec704622b6377b6e83322ae55e7304b9139b4115c6bb
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -954,7 +954,7 @@
       node_check.py: sha256:b8e7242dfe5ea548
       node_shutdown.py: sha256:c127b0fe1c9ea660
       pause.sh: sha256:1d35cda96736e552
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       predecessor.py: sha256:5f598c50e0daf8da
       probe.sh: sha256:17e97ab9285cc89f
       reloads.py: sha256:eb5415a16d7f9e69
@@ -1154,7 +1154,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 618d186c8063e2ac17a92e6ebf8249660bcc959e022cc092da9c95d91100fec2
+            openstack-compute/hash: 84b948a859b69d12a3f8824348c90456bbf34abceb44f6eb1b63f1bee27640cf
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1541,7 +1541,7 @@
       node_needs.py: sha256:b255d314e5d0621e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       prepare_nova.py: sha256:d2f086523871ce9f
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9

@@ -235,7 +235,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ee330600020449f3df19ad5e0029062d7c8f35fcc5114fd8c482bc3ebb54e532
+            openstack-compute/hash: 7c1e1a2078d83acd1aee2ad597ef57fe0afe29b0bef526c261c6c482604f4eac
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -511,7 +511,7 @@
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:0aadebeb4f6cf41e
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       probe.sh: sha256:5d73e965c9fc031c
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:27d8d39cb7b480f0
@@ -615,7 +615,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 19f0ca7308dd180267c3164811450ec25b011cb2490423b995cb4459ca11b836
+            openstack-compute/hash: ca5a0d24406b377e8dc52a91abe476ddff18f37b939f510e4a8bdd8420ce4319
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1072,7 +1072,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 618b85baf71696c8ef1dc568f6c5468c56d083cd2f259e9300cee1a80a410d76
+            openstack-compute/hash: 6682e8ed5a70d77367b79d225764009b9e043e4463484d7c22d89c0ea922d54c
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1506,7 +1506,7 @@
       node_check.py: sha256:b8e7242dfe5ea548
       node_shutdown.py: sha256:c127b0fe1c9ea660
       pause.sh: sha256:1d35cda96736e552
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       predecessor.py: sha256:5f598c50e0daf8da
       probe.sh: sha256:17e97ab9285cc89f
       reloads.py: sha256:eb5415a16d7f9e69
@@ -2402,7 +2402,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 861df379fe172abaaa4bd90480bae32806fce4f684c44d0b147e2202a1bd6faa
+            openstack-compute/hash: b616294b0e919666e7165cb8068ff0ef1a4745416aa3d8009fc91f252cff6c97
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2896,7 +2896,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 09de384bc7dac87c71ce3098f8377a5cff6b029a8739d9cd10ff00cea80e4254
+            openstack-compute/hash: 119ee8b01be93388d2060bc673b559e16bee0207885a45713d067216f7e68756
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3361,7 +3361,7 @@
       node_needs.py: sha256:b255d314e5d0621e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       prepare_nova.py: sha256:d2f086523871ce9f
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9

@@ -320,7 +320,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 774c6ab9a8cd9020b72c00ef77c20bd3548370c6d5b1d50aa95ee6c9bce1276e
+            openstack-compute/hash: 028a69a3bba32d4928559deae34bbb370efce67be978afc05560a9fe832231d4
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -711,7 +711,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 922d601082f86ce0cfee43b463707c3fdad79b78d7cedac539377e6636e05bcf
+            openstack-compute/hash: bf7e7bd76fb162875b937a72b0f0c3496a2a5cdfbf5384affba271745ea57a85
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1113,7 +1113,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 40a61bac57cb9298b82cfb183fe5d5bb6eb343f1acadfd0e793ecd0ecf9b86d8
+            openstack-compute/hash: 6309eb47507a4992f6f61d346168ae060ca734fc3a48d5a98a47fd370183a195
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1504,7 +1504,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9cce24c6eec4364955e15d1acc4a30a872b64f6fd1f9843668a8d26688f836bb
+            openstack-compute/hash: a67357f607f75bccfcbac37ae99dc78d03f1cf07fc53dff8519e0fc270457dbe
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1917,7 +1917,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a2b33e4cc2b0fc685e55f4cb13fefdf9f8bbbad94f007a48e0dc9ce992819312
+            openstack-compute/hash: 5910d5d09ab5b565eec12a29176c76cd848c6085c46705bdb3ac33ed5d137551
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2322,7 +2322,7 @@
       node_check.py: sha256:b8e7242dfe5ea548
       node_shutdown.py: sha256:c127b0fe1c9ea660
       pause.sh: sha256:1d35cda96736e552
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       predecessor.py: sha256:5f598c50e0daf8da
       probe.sh: sha256:17e97ab9285cc89f
       reloads.py: sha256:eb5415a16d7f9e69
@@ -2518,7 +2518,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f3e2af963f1ec484b03d044fd7895752baa575f57a6585e44dd2990e5c31ae32
+            openstack-compute/hash: 3c516042786251cf2d7ff6b69e9ea9d8e707e90c7ee10198cdaf47790b99cdae
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2915,7 +2915,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e234096e1cec82fcac22b9f3f63adbee987861f117b951c124014ce0435fcdad
+            openstack-compute/hash: 6aab54ea4bf8498904c1b31993c98ad552bc51bf5aa12a42a4be484e88781096
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3323,7 +3323,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 122dea4e83887ef113985eb3a8d5cbfd9e1dabef316f48b822f5ba1e8fa9d460
+            openstack-compute/hash: 38d6e418e015165881008742b5e7cda19dae876e6a72d3ade69b9d50f168dab0
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3720,7 +3720,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 093f4d419ad7ca00ac82c3fec3661dd7880eba23f2c0268d2b3285dc8532241a
+            openstack-compute/hash: a456f90f15e8edd32fff51ad576f9fd43a919a367ce9e994729cb202a721082b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4129,7 +4129,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 98929783fa09befd915ccd28f960396c957e481bb68a2d96d90cc054df36ab96
+            openstack-compute/hash: a08ba384a9a903574d757444c1e0c2d68daac0bd29c5c1babade84866ee6e9cf
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4502,7 +4502,7 @@
       node_needs.py: sha256:b255d314e5d0621e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       prepare_nova.py: sha256:d2f086523871ce9f
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9

@@ -308,7 +308,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 58a37aec0c6220b8f5838fbb0b4e87ff4c0280bded02cb4bd9f7774bdb2634fa
+            openstack-compute/hash: c2fd8d7294f96c416dcc78b62655509abfabcc25aa8c2be7974744d76a235490
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -690,7 +690,7 @@
       node_check.py: sha256:b8e7242dfe5ea548
       node_shutdown.py: sha256:c127b0fe1c9ea660
       pause.sh: sha256:1d35cda96736e552
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       predecessor.py: sha256:5f598c50e0daf8da
       probe.sh: sha256:17e97ab9285cc89f
       reloads.py: sha256:eb5415a16d7f9e69
@@ -890,7 +890,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7ffbb99ae130bd1ea37582067cb14c9fc16df0e6123c1b251ca3d0590d7794b9
+            openstack-compute/hash: 0b469115e24c1a31495797b9547a9b8751b38aeb6c953fca956f4146af78128a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1294,7 +1294,7 @@
       node_needs.py: sha256:b255d314e5d0621e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:b213148c632adf02
+      pod.py: sha256:143c8d6fa13a7181
       prepare_nova.py: sha256:d2f086523871ce9f
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9

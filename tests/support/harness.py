@@ -1,7 +1,9 @@
 """Runs the pods' Python in a temporary directory that stands for the node."""
 
+import resource
 import tempfile
 import unittest
+from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
@@ -30,6 +32,16 @@ class ScriptTest(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
+
+    @contextmanager
+    def full_disk(self):
+        """As on a full disk, a file can be made or emptied, and the kernel refuses to add a byte to it."""
+        limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
     def refuses(self, message):
         return self.assertRaisesRegex(pod.NotReady, message)

@@ -9,7 +9,8 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -88,6 +89,51 @@ def read_credential(path: Path, setting: str, origin: str) -> str:
     if not value:
         raise NotReady(f"{setting} is missing or empty; it should come from {origin}")
     return value
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a full or failing disk into a problem to wait out."""
+    try:
+        yield
+    except OSError as error:
+        raise NotReady(f"{path} cannot be written: {error.strerror}; look at the node's disk") from None
+
+
+def write_file(path: Path, text: str, mode: int = 0o644) -> None:
+    """Leaves the old text or the new, whatever happens. A file that is right already needs no room on the disk."""
+    with suppress(OSError):
+        if path.read_bytes() == text.encode() and path.stat().st_mode & 0o777 == mode:
+            return
+    fresh = path.with_name(f".{path.name}.new")
+    with writing(path):
+        try:
+            fresh.touch(mode)
+            fresh.chmod(mode)
+            fresh.write_bytes(text.encode())
+            flush(fresh)
+            fresh.replace(path)
+        finally:
+            fresh.unlink(missing_ok=True)
+        flush(path.parent)
+
+
+def flush(*paths: Path) -> None:
+    """Waits until these files or directories would outlast a power cut."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def read_record(path: Path) -> str:
+    """What `write_file` left, or "" for a file that is missing or that a crash has emptied or filled with zeros."""
+    try:
+        return path.read_text(errors="replace").strip("\0 \n")
+    except FileNotFoundError:
+        return ""
 
 
 def hold_lock(daemon: str) -> int:

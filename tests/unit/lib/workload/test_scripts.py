@@ -35,6 +35,23 @@ class Waiting(ScriptTest):
             pod.require_programs("nova", ["bash", "no-such-program"])
 
 
+class Records(ScriptTest):
+    def test_keeps_the_old_text_on_a_full_disk_and_leaves_nothing_behind(self):
+        record = self.root / "state/record"
+        record.parent.mkdir()
+        pod.write_file(record, "old\n", 0o600)
+        with self.full_disk():
+            pod.write_file(record, "old\n", 0o600)
+            with self.refuses("record cannot be written: .*disk"):
+                pod.write_file(record, "new\n", 0o600)
+        self.assertEqual((pod.read_record(record), record.stat().st_mode & 0o777), ("old", 0o600))
+        self.assertEqual(list(record.parent.iterdir()), [record])
+
+    def test_takes_a_missing_or_torn_record_for_none(self):
+        for record in (self.root / "missing", self.write("empty", ""), self.write("zeros", "\0" * 9)):
+            self.assertEqual(pod.read_record(record), "")
+
+
 @mock.patch.dict(os.environ, NODE_NAME="node1")
 class Gate(ScriptTest):
     def answer(self, *items):
