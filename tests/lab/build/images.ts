@@ -1,0 +1,107 @@
+// The lab's container images, built from images/Containerfile. No public registry is needed: the bases are made here.
+import { readFile, rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { cached } from "./cache";
+import { run } from "../machine/shell";
+import { debianSource, isolated } from "./debian";
+import { joinLayouts, type Source } from "./oci-layout";
+
+const registry = "registry.lab.test:5000";
+
+export const images = {
+  pause: `${registry}/pause:1`,
+  keepalived: `${registry}/keepalived:1`,
+  exporter: `${registry}/exporter:1`,
+  ovn: `${registry}/ovn:1`,
+  nova: `${registry}/nova:2025.2`,
+  libvirt: `${registry}/libvirt:debian-13`,
+  /** The layers of `libvirt` in another image. */
+  otherLibvirt: `${registry}/libvirt:debian-13-other`,
+  /** It shares no layer with `libvirt`, so removing it takes its QEMU's files away. */
+  olderLibvirt: `${registry}/libvirt:debian-12`,
+};
+
+export type ImageName = keyof typeof images;
+
+const productFile = join(__dirname, "../../../images/Containerfile");
+const labFile = join(__dirname, "../files/images/Containerfile");
+
+/** Builds a target into an OCI layout, with the folder itself as the context. */
+async function buildah(folder: string, file: string, target: string, args: Record<string, string>): Promise<void> {
+  const storage = join(folder, "storage");
+  await run([
+    ...isolated,
+    // buildah names a base after its path, so the path may hold nothing that a name cannot.
+    ...["env", "--chdir", dirname(folder)],
+    ...["buildah", "--root", storage, "--runroot", join(storage, "run"), "--storage-driver", "overlay"],
+    ...["build", "--isolation", "chroot", "--disable-compression", "--file", file, "--target", target],
+    ...Object.entries(args).flatMap(([name, value]) => ["--build-arg", `${name}=${value}`]),
+    // A machine may reach its package indexes through a proxy with a CA of its own.
+    ...["--secret", `id=ca,src=${process.env.SSL_CERT_FILE ?? "/etc/ssl/certs/ca-certificates.crt"}`],
+    ...["--tag", `oci:${folder}:image`, folder],
+  ]);
+  await rm(storage, { recursive: true });
+}
+
+/** A target's own instructions, so that a change to another one, or to a comment, does not build it again. */
+async function instructions(file: string, target: string): Promise<string | undefined> {
+  const stages = (await readFile(file, "utf8")).replace(/^(#.*)?\n/gm, "").split(/^FROM /m);
+  return stages.find((stage) => stage.includes(` AS ${target}\n`));
+}
+
+/** What Debian's slim image is, as a name for FROM. */
+async function base(suite: string): Promise<string> {
+  const options = [
+    "--mode=root",
+    "--variant=minbase",
+    "--dpkgopt=force-unsafe-io",
+    ...["doc", "locale", "man"].map((folder) => `--dpkgopt=path-exclude=/usr/share/${folder}/*`),
+    "--essential-hook=mkdir -p $1/usr/share/man/man1",
+    suite,
+  ];
+  const layout = await cached(`base-${suite}`, [options, await instructions(labFile, "base")], async (folder) => {
+    const archive = join(folder, "root.tar");
+    await run([...isolated, "mmdebstrap", ...options, archive, await debianSource(suite)]);
+    await buildah(folder, labFile, "base", { BASE: "scratch" });
+    await rm(archive);
+  });
+  return `oci:${basename(layout)}:image`;
+}
+
+async function build(file: string, target: string, suite: string, args: Record<string, string> = {}): Promise<string> {
+  const from = await base(suite);
+  const all = { BASE: from, LIBVIRT_BASE: from, ...args };
+  return cached(`image-${target}-${suite}`, [await instructions(file, target), all], (folder) =>
+    buildah(folder, file, target, all),
+  );
+}
+
+// The product gives inovex's exporter a socket's path, where Debian's exporter wants a URI.
+const exporter = 'exec prometheus-libvirt-exporter "$1" "qemu+unix:///system?socket=$2" "${@:3}"';
+
+/** A folder with every image as an OCI layout. The layers are not compressed, and the refs are NAME:TAG. */
+export async function imageLayout(): Promise<string> {
+  const [libvirt, olderLibvirt, nova, keepalived, standIns] = await Promise.all([
+    build(productFile, "libvirt", "trixie"),
+    build(productFile, "libvirt", "bookworm"),
+    // The date stands in for the release's upper constraints, which are in no package index.
+    build(productFile, "nova", "bookworm", { RELEASE: "2025.2", PINS: "--exclude-newer 2025-10-15" }),
+    build(productFile, "keepalived", "bookworm"),
+    build(labFile, "stand-ins", "bookworm"),
+  ]);
+  const sources: Record<ImageName, Source> = {
+    pause: { layout: standIns, config: { Entrypoint: ["catatonit", "-P"] } },
+    keepalived: { layout: keepalived },
+    exporter: { layout: standIns, config: { Entrypoint: ["bash", "-c", exporter, "exporter"] } },
+    ovn: { layout: standIns },
+    nova: { layout: nova },
+    libvirt: { layout: libvirt },
+    otherLibvirt: { layout: libvirt, config: { Labels: { other: "true" } } },
+    olderLibvirt: { layout: olderLibvirt },
+  };
+  const refs = Object.entries(sources).map(([name, source]): [string, Source] => [
+    images[name as ImageName].slice(registry.length + 1),
+    source,
+  ]);
+  return cached("images", refs, (folder) => joinLayouts(folder, refs));
+}
