@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { product } from "../../lib/labels";
-import { names } from "../../lib/workload/manifest";
 import { Queries } from "./queries";
 
 interface Panel {
@@ -19,7 +18,7 @@ function panels(queries: Queries): Panel[] {
   });
   const virtualCpus = queries.scraped("libvirt_domain_info_virtual_cpus");
   const cpuTime = queries.scraped("libvirt_domain_info_cpu_time_seconds_total");
-  const daemonSets = `(${Object.values(names).join("|")})(-.+)?`;
+  const daemonSets = "compute-.+";
   return [
     byNode("libvirtd answers", "max", queries.scraped("libvirt_up")),
     { title: "nova-compute is ready", expr: queries.novaReady, legend: "{{node}}" },

@@ -1872,7 +1872,7 @@
                     "type": "prometheus",
                     "uid": "${datasource}"
                   },
-                  "expr": "max by (namespace, daemonset) (kube_daemonset_status_desired_number_scheduled{namespace=\"any-configuration\", daemonset=~\"(compute-libvirt|compute-nova|compute-exporter|compute-keepalived|compute-vip-exporter)(-.+)?\"} - kube_daemonset_status_updated_number_scheduled{namespace=\"any-configuration\", daemonset=~\"(compute-libvirt|compute-nova|compute-exporter|compute-keepalived|compute-vip-exporter)(-.+)?\"})",
+                  "expr": "max by (namespace, daemonset) (kube_daemonset_status_desired_number_scheduled{namespace=\"any-configuration\", daemonset=~\"compute-.+\"} - kube_daemonset_status_updated_number_scheduled{namespace=\"any-configuration\", daemonset=~\"compute-.+\"})",
                   "legendFormat": "{{daemonset}}"
                 }
               ]
