@@ -1,4 +1,4 @@
-import type { Settings } from "../components/compute-stack/schema";
+import type { Settings } from "../components/compute-stack/offline";
 import { UnreadableInput } from "../lib/input";
 import { type Client, connect } from "../lib/kube/client";
 import type { LiveCluster } from "../lib/kube/schema";

@@ -1,6 +1,5 @@
 import { Command, Option } from "commander";
-import { parseStack, type Settings } from "../components/compute-stack/schema";
-import { settingsIn, UnreadableStackFile } from "../components/compute-stack/stack-file";
+import { parseStack, type Settings, settingsIn, UnreadableStackFile } from "../components/compute-stack/offline";
 import { readText, UnreadableInput } from "../lib/input";
 import { formatPath, SettingsError } from "../lib/settings/problems";
 import { printJson } from "./output";

@@ -4,7 +4,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { readStackFile } from "../../cli/stack-file";
-import { render } from "../../components/compute-stack/render";
+import { render } from "../../components/compute-stack/plan";
 import { parseStack } from "../../components/compute-stack/schema";
 import { ControlPlane } from "../../tests/support/control-plane";
 import { type Config, Stack } from "../../tests/support/stack";

@@ -1,22 +1,27 @@
 // Daemons that a node should run, and does not.
 import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
-import type { Plan } from "../../components/compute-stack/plan";
+import type { Plan } from "../../components/compute-stack/offline";
 import { hasLabels, runsOn, selects } from "../../lib/kube/placement";
 import { labels } from "../../lib/labels";
-import type { App } from "../../lib/workload/manifest";
 import type { Problem } from "./problem";
 
-/** By the stack file. A hypervisor wants its two daemons even if its label names a pool that nobody has declared. */
-export function daemonsFor({ settings, daemonSets }: Plan, node: V1Node): App[] {
+/** By the stack file. A hypervisor wants the daemons for guests even if its label names a pool that nobody has declared. */
+export function daemonsFor({ settings, daemonSets, rollout }: Plan, node: V1Node): string[] {
   const isHypervisor = settings.controlPlane && hasLabels(node, settings.nodes.selector);
   const declared = daemonSets.filter((daemonSet) => selects(daemonSet, node)).map(appOf);
-  return isHypervisor ? ["libvirt", "nova-compute", ...declared] : declared;
+  const essential = rollout.daemons.filter(({ servesGuests }) => servesGuests).map(({ app }) => app);
+  return isHypervisor ? [...essential, ...declared] : declared;
 }
 
-const appOf = ({ metadata }: V1DaemonSet): App => metadata?.labels?.[labels.app] as App;
+const appOf = ({ metadata }: V1DaemonSet): string => metadata?.labels?.[labels.app] ?? "";
 
 /** `warnings` has Kubernetes' latest about each object, by uid. */
-export function whyAbsent(app: App, node: V1Node, daemonSets: V1DaemonSet[], warnings: Map<string, string>): Problem {
+export function whyAbsent(
+  app: string,
+  node: V1Node,
+  daemonSets: V1DaemonSet[],
+  warnings: Map<string, string>,
+): Problem {
   const absent = { cause: "no-pod", summary: `${app} has no pod` } as const;
   const daemonSet = daemonSets.find((one) => appOf(one) === app && selects(one, node));
   if (!daemonSet) {

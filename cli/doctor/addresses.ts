@@ -1,6 +1,6 @@
 // Who holds each virtual address. The node's interfaces are asked, since keepalived's own state may be wrong.
 import ipaddr from "ipaddr.js";
-import type { Instance } from "../../components/keepalived/schema";
+import type { Instance } from "../../components/compute-stack/offline";
 import type { Client } from "../../lib/kube/client";
 import { labels } from "../../lib/labels";
 import type { Member } from "../../lib/rollout/fleet";

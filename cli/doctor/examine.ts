@@ -1,7 +1,6 @@
 import { Readable } from "node:stream";
 import type { V1Node } from "@kubernetes/client-node";
-import { planOf } from "../../components/compute-stack/plan";
-import type { Settings } from "../../components/compute-stack/schema";
+import { planOf, type Settings } from "../../components/compute-stack/offline";
 import { groups } from "../../lib/groups";
 import type { Client } from "../../lib/kube/client";
 import { readFleet, unsettled } from "../../lib/rollout/fleet";
@@ -26,11 +25,16 @@ const nothingRuns: Problem = {
 
 /** Five lists and the metadata of each referenced Secret, however large the fleet is; then a few questions to each node. */
 export async function examine(client: Client, settings: Settings): Promise<Diagnosis> {
-  const [nodes, fleet, events] = await Promise.all([client.nodes(), readFleet(client), client.warnings()]);
+  const plan = planOf(settings);
+  const [nodes, fleet, events] = await Promise.all([
+    client.nodes(),
+    readFleet(client, plan.rollout.daemons),
+    client.warnings(),
+  ]);
   if (!fleet) throw new Error(unsettled);
   const members = new Map(groups(await fleet.members(), ({ node }) => node).map((own) => [own[0].node, own]));
   const warnings = new Map(events.map(({ involvedObject, message }) => [involvedObject.uid ?? "", message ?? ""]));
-  const context = { client, plan: planOf(settings), daemonSets: fleet.daemonSets, warnings };
+  const context = { client, plan, daemonSets: fleet.daemonSets, warnings };
 
   const examineOne = (node: V1Node): Promise<Examination> =>
     examineNode(context, node, members.get(node.metadata?.name ?? "") ?? []);

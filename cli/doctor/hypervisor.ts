@@ -1,5 +1,5 @@
 // What can be wrong with a hypervisor whose pods are ready.
-import type { Certificates, Guest } from "../../lib/rollout/signals";
+import type { Certificates, Guest } from "../reports";
 import type { Problem } from "./problem";
 
 const mostNamed = 5;

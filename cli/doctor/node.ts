@@ -1,12 +1,11 @@
 // One node's row of the table, and its problems.
 import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
-import type { Plan } from "../../components/compute-stack/plan";
+import type { Plan } from "../../components/compute-stack/offline";
 import type { Client } from "../../lib/kube/client";
 import { isReady } from "../../lib/kube/pods";
 import type { Member } from "../../lib/rollout/fleet";
-import { certificatesOf, guestsOf } from "../../lib/rollout/signals";
 import { defaultPool } from "../../lib/settings/pools";
-import type { App } from "../../lib/workload/manifest";
+import { certificatesOf, guestsOf } from "../reports";
 import { daemonsFor, whyAbsent } from "./absences";
 import { addressesOf, type Gateway, gatewayOf, type Silence } from "./addresses";
 import { certificateProblems, guestProblems, timeOf } from "./hypervisor";
@@ -17,7 +16,7 @@ export interface Row {
   name: string;
   /** Only a hypervisor has one. */
   pool?: string;
-  daemons: Partial<Record<App, { state: "ready" | Cause; outdated: boolean }>>;
+  daemons: Partial<Record<string, { state: "ready" | Cause; outdated: boolean }>>;
   certificateExpires?: string;
   guests?: number;
   addresses: string[];

@@ -1,5 +1,3 @@
-import type { App } from "../../lib/workload/manifest";
-
 export type Cause =
   | "node-not-ready"
   | "no-pod"
@@ -22,7 +20,7 @@ type Words = [tool: "kubectl" | "computectl", verb: string, ...args: string[]];
 export interface Problem<Next = Words> {
   cause: Cause;
   node?: string;
-  daemon?: App;
+  daemon?: string;
   /** The same words for every node that has this problem. */
   summary: string;
   /** What the pod, the node or Kubernetes says. */

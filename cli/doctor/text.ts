@@ -1,6 +1,5 @@
 import { stripVTControlCharacters, styleText } from "node:util";
 import { type Group, groups } from "../../lib/groups";
-import type { App } from "../../lib/workload/manifest";
 import type { Diagnosis } from "./examine";
 import type { Row } from "./node";
 import type { Problem } from "./problem";
@@ -13,7 +12,7 @@ export function asText({ nodes, problems }: Diagnosis<string>): string {
 }
 
 function table(rows: Row[]): string {
-  const daemons = [...new Set(rows.toReversed().flatMap((row) => Object.keys(row.daemons) as App[]))];
+  const daemons = [...new Set(rows.toReversed().flatMap((row) => Object.keys(row.daemons)))];
   const headings = ["POOL", "NODE", ...daemons.map((app) => app.toUpperCase()), "CERTIFICATE", "GUESTS", "ADDRESSES"];
   const lines = [headings.map((heading) => styleText("bold", heading)), ...rows.map((row) => cells(row, daemons))];
   const width = (cell = ""): number => stripVTControlCharacters(cell).length;
@@ -22,7 +21,7 @@ function table(rows: Row[]): string {
   return lines.map((line) => line.map(padded).join("  ").trimEnd()).join("\n");
 }
 
-function cells(row: Row, daemons: App[]): string[] {
+function cells(row: Row, daemons: string[]): string[] {
   const states = daemons.map((app) => {
     const { state, outdated } = row.daemons[app] ?? {};
     if (!state) return "-";

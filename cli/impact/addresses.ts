@@ -1,6 +1,5 @@
 // What a rollout of keepalived does to each virtual address.
 import type { V1ConfigMap, V1DaemonSet } from "@kubernetes/client-node";
-import { names } from "../../lib/workload/manifest";
 import { find } from "./daemons";
 import type { Change } from "./preview";
 
@@ -17,7 +16,7 @@ export interface Gateways {
 }
 
 export function addressChanges(objects: Change[], { restarting, alone, passwordRotated }: Gateways): AddressChange[] {
-  const files = find<V1ConfigMap>(objects, "ConfigMap", names.keepalived);
+  const files = find<V1ConfigMap>(objects, "ConfigMap", "compute-keepalived");
   const [before, after] = [termsIn(files?.before), termsIn(files?.after)];
   const newPassword = passwordRotated || changesPasswords(objects);
 
@@ -48,9 +47,9 @@ function termsIn(files: V1ConfigMap | undefined): Map<string, string[]> {
 }
 
 function changesPasswords(objects: Change[]): boolean {
-  const { before, after } = find<V1DaemonSet>(objects, "DaemonSet", names.keepalived) ?? {};
+  const { before, after } = find<V1DaemonSet>(objects, "DaemonSet", "compute-keepalived") ?? {};
   const [old, current] = [before, after].map((daemonSet) =>
     JSON.stringify(daemonSet?.spec?.template.spec?.volumes?.find(({ name }) => name === "passwords")),
   );
-  return old !== current || find(objects, "Secret", `${names.keepalived}.passwords`)?.action === "update";
+  return old !== current || find(objects, "Secret", "compute-keepalived.passwords")?.action === "update";
 }

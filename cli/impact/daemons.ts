@@ -1,8 +1,9 @@
 // What a preview changes about one DaemonSet, read from the objects alone.
 import type { V1ConfigMap, V1DaemonSet, V1PodSpec, V1Role } from "@kubernetes/client-node";
 import { stringify } from "yaml";
+import { daemons } from "../../components/compute-stack/offline";
+import { daemonOf } from "../../lib/daemon";
 import { labels } from "../../lib/labels";
-import type { App } from "../../lib/workload/manifest";
 import { changedLines } from "./lines";
 import type { Change } from "./preview";
 import { privilegesOf } from "./privileges";
@@ -13,7 +14,7 @@ export interface Diff {
 }
 
 export interface DaemonChange {
-  daemon: App;
+  daemon: string;
   pool: string | null;
   reasons: string[];
   diffs: Diff[];
@@ -42,7 +43,7 @@ export function partsOf({ before, after }: Change<V1DaemonSet>, objects: Change[
 export function changeOf(daemonSet: Change<V1DaemonSet>, objects: Change[]): DaemonChange {
   const { name, before, after } = daemonSet;
   const own = (after ?? before)?.metadata?.labels ?? {};
-  const daemon = own[labels.app] as App;
+  const daemon = own[labels.app] ?? "";
   const role = find<V1Role>(objects, "Role", podOf(after ?? before)?.serviceAccountName);
   const [had, has] = [privilegesOf(before, role?.before), privilegesOf(after, role?.after)];
   const common = {
@@ -92,18 +93,8 @@ function podAsText(daemonSet: V1DaemonSet): string {
   return stringify(podOf(daemonSet), byName, { lineWidth: 0, sortMapEntries: true, aliasDuplicateObjects: false });
 }
 
-/** The sections of nova.conf from which nova makes a guest's definition. */
-const guestSections = ["libvirt", "vnc", "spice", "serial_console"];
-
-function forLaterGuests(daemon: App, diffs: Diff[], before: V1DaemonSet, after: V1DaemonSet): string[] {
+function forLaterGuests(app: string, diffs: Diff[], before: V1DaemonSet, after: V1DaemonSet): string[] {
   const linesIn = (name: string): string[] => diffs.find(({ file }) => file === name)?.lines ?? [];
   const [oldImage, newImage] = [before, after].map((daemonSet) => podOf(daemonSet)?.containers[0]?.image);
-  const sections = guestSections.filter((section) =>
-    linesIn("nova.conf").some((line) => line.slice(1) === `[${section}]`),
-  );
-  return [
-    ...(daemon === "libvirt" && oldImage !== newImage ? ["the QEMU of the new libvirt image"] : []),
-    ...(linesIn("qemu.conf").length > 0 ? ["what qemu.conf says about a guest"] : []),
-    ...sections.map((section) => `what [${section}] in nova.conf says about a guest`),
-  ];
+  return daemonOf(daemons, app).keptByGuests?.({ imageChanged: oldImage !== newImage, linesIn }) ?? [];
 }

@@ -1,6 +1,6 @@
 import type { V1Node } from "@kubernetes/client-node";
 import { z } from "zod";
-import { fromEngine } from "../../components/compute-stack/engine-config";
+import { daemons, fromEngine } from "../../components/compute-stack/offline";
 import { type Client, connect } from "../../lib/kube/client";
 import { cluster } from "../../lib/kube/schema";
 import { type Member, readFleet } from "../../lib/rollout/fleet";
@@ -38,7 +38,7 @@ export async function readLive(config: Record<string, string> = {}): Promise<Liv
 
 /** Four lists and the metadata of each referenced Secret, however large the fleet is. */
 export async function survey(client: Client, settingsFor: SettingsFor): Promise<Live | string> {
-  const [nodes, fleet] = await Promise.all([client.nodes(), readFleet(client)]);
+  const [nodes, fleet] = await Promise.all([client.nodes(), readFleet(client, daemons)]);
   if (!fleet) return "Kubernetes has yet to take up the last change to the DaemonSets";
   return { nodes, members: await fleet.members(), uncheckedSecrets: fleet.uncheckedSecrets, settingsFor };
 }

@@ -1,5 +1,5 @@
 import type { V1DaemonSet } from "@kubernetes/client-node";
-import { headings, notChecked } from "../../components/compute-stack/finding";
+import { headings, notChecked } from "../../components/compute-stack/offline";
 import { type AddressChange, addressChanges } from "./addresses";
 import { changeOf, type DaemonChange, partsOf } from "./daemons";
 import type { Live } from "./live";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { stringify } from "yaml";
-import { render as renderStack } from "../../components/compute-stack/render";
+import { render as renderStack } from "../../components/compute-stack/offline";
 import type { Manifest } from "../../lib/workload/manifest";
 import { printJson } from "../output";
 import { stackCommand } from "../stack-file";

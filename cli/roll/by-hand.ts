@@ -6,7 +6,6 @@ import type { Member } from "../../lib/rollout/fleet";
 import { carryOut, type Rollout, schedule, survey } from "../../lib/rollout/rollout";
 import { type Outcome, reasonToSpare, visit, type Visitor } from "../../lib/rollout/visit";
 import { didYouMean } from "../../lib/suggest";
-import type { App } from "../../lib/workload/manifest";
 import { halfDrained, whileDrained } from "./drain";
 import { keepingGuests } from "./guests";
 
@@ -23,7 +22,7 @@ export interface Step {
   step: number;
   node: string;
   drain: boolean;
-  restart: App[];
+  restart: string[];
   done: boolean;
   /** What about the node had it passed over. */
   skipped?: string;

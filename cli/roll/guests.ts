@@ -1,7 +1,8 @@
 import { isReady } from "../../lib/kube/pods";
 import type { Member } from "../../lib/rollout/fleet";
-import { guestsOf, migratingGuests } from "../../lib/rollout/signals";
+import { migratingGuests } from "../../lib/rollout/signals";
 import type { Outcome, Visitor } from "../../lib/rollout/visit";
+import { guestsOf } from "../reports";
 
 export async function readyLibvirt({ fleet }: Visitor, node: string): Promise<Member | undefined> {
   return (await fleet.members(node)).find(({ app, pod }) => app === "libvirt" && isReady(pod));

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { planOf } from "../../components/compute-stack/offline";
 import { credentialsIn } from "../../lib/openstack/credentials";
 import { novaOf } from "../../lib/openstack/nova";
-import { settingsOf } from "../../lib/rollout/schema";
 import { commandLine } from "../../lib/shell";
 import { readCluster } from "../cluster";
 import { printJson } from "../output";
@@ -24,7 +24,7 @@ export const roll: Command = stackCommand("roll", async (settings, options: Opti
   const summary = await rollByHand(
     {
       client,
-      settingsFor: settingsOf(settings),
+      ...planOf(settings).rollout,
       command: commandLine(["computectl", "roll", ...flagsOf(options)]),
       progress: console.error,
       warn: console.error,

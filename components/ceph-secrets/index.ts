@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RandomUuid } from "@pulumi/random";
 import type { CephClients } from "../../lib/settings/ceph-client";
-import { register } from "../../lib/workload/register";
+import { Part, planned } from "../../lib/workload/component";
 import { cephManifests, clientsOf } from "./manifests";
 import { type CephSecretsArgs, parseCephSecrets } from "./schema";
 
@@ -12,17 +12,16 @@ export interface CinderBackend {
 }
 
 /** Gives each Ceph credential the UUID by which guests know it for life. */
-export class CephSecrets extends pulumi.ComponentResource {
+export class CephSecrets extends Part {
   /** For the `ceph` of Libvirt and NovaCompute. */
   readonly clients: CephClients;
   readonly cinder: Record<string, CinderBackend>;
 
   constructor(name: string, args: CephSecretsArgs, options?: pulumi.ComponentResourceOptions) {
-    const settings = parseCephSecrets(args);
-    super("openstack-compute:index:CephSecrets", name, {}, options);
-    register(this, name, cephManifests(settings));
+    const plan = planned(args, parseCephSecrets, cephManifests);
+    super("CephSecrets", name, plan, options);
     this.clients = clientsOf(
-      settings,
+      plan.settings,
       (entry) => new RandomUuid(`${name}/${entry}`, {}, { parent: this, protect: true }).result,
     );
     this.cinder = Object.fromEntries(

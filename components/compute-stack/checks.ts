@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { openReader } from "../../lib/kube/reader";
 import type { Finding } from "./finding";
 import { hardStops } from "./hard-stops";
-import { type Cinder, type Facts, factsOf } from "./hard-stops/facts";
+import { type Facts, factsOf } from "./hard-stops/facts";
 import type { Plan } from "./plan";
 import { preflight } from "./preflight";
 
@@ -17,13 +17,11 @@ interface Memory {
 
 /**
  * Runs the preflight and the hard stops. What has the result as its `dependsOn` changes only if both pass.
- * `cinder` is called once the cluster has been read, so its UUIDs may be declared after this.
  */
 export async function checked(
   parent: pulumi.ComponentResource,
   name: string,
   plan: Plan,
-  cinder: () => Cinder,
 ): Promise<pulumi.Input<pulumi.Resource>[]> {
   const { findings, clusterId, inherited } = await preflight(plan, openReader);
   const { allowChangeFrom } = plan.settings;
@@ -42,7 +40,7 @@ export async function checked(
   await show(findings);
 
   // One by one, so that a UUID that is not known yet hides no other fact. A secret one would hide all from the hook.
-  const entries = Object.entries({ ...factsOf(plan, cinder()), ...(clusterId && { cluster: clusterId }) });
+  const entries = Object.entries({ ...factsOf(plan), ...(clusterId && { cluster: clusterId }) });
   const facts = Object.fromEntries(entries.map(([fact, value]) => [fact, pulumi.unsecret(pulumi.output(value))]));
   const hook = new pulumi.ResourceHook(
     name,

@@ -1,25 +1,86 @@
 import type { V1DaemonSet } from "@kubernetes/client-node";
-import type { Reader } from "../../lib/kube/reader";
-import type { Manifest } from "../../lib/workload/manifest";
-import type { Finding } from "./finding";
-import { render } from "./render";
+import type { Daemon } from "../../lib/daemon";
+import { labels } from "../../lib/labels";
+import type { RolloutPlan } from "../../lib/rollout/rollout";
+import { settingsOf } from "../../lib/rollout/schema";
+import { type Late, unknown } from "../../lib/settings/late";
+import { inOrder, type Manifest, printable } from "../../lib/workload/manifest";
+import { cephManifests } from "../ceph-secrets/manifests";
+import { issuersManifests } from "../issuers/manifests";
+import { keepalivedDaemon } from "../keepalived/daemon";
+import { keepalivedManifests } from "../keepalived/manifests";
+import { libvirtDaemon } from "../libvirt/daemon";
+import { libvirtManifests } from "../libvirt/manifests";
+import { libvirtExporterDaemon, vipExporterDaemon } from "../monitoring/daemon";
+import { monitoringManifests } from "../monitoring/manifests";
+import { novaDaemon } from "../nova-compute/daemon";
+import { novaComputeManifests } from "../nova-compute/manifests";
+import { forMonitoring, namespaceManifest, type Resolved, resolve } from "./resolve";
 import type { Settings } from "./schema";
 
-/** What the stack would apply. The checks take names, references and selectors from here, and keep no list of them. */
-export interface Plan {
-  settings: Settings;
+interface Part {
+  daemons: Daemon[];
+  /** Nothing, if the stack goes without this part. */
+  manifests: (stack: Resolved) => Manifest[] | undefined;
+}
+
+/** What a stack is made of, in order. A key is the end of that component's name. */
+const parts = {
+  issuers: { daemons: [], manifests: ({ settings, hypervisors }) => hypervisors && issuersManifests(settings) },
+  ceph: { daemons: [], manifests: ({ settings, hypervisors }) => hypervisors && cephManifests(settings) },
+  libvirt: { daemons: [libvirtDaemon], manifests: ({ hypervisors }) => hypervisors && libvirtManifests(hypervisors) },
+  nova: { daemons: [novaDaemon], manifests: ({ hypervisors }) => hypervisors && novaComputeManifests(hypervisors) },
+  monitoring: {
+    daemons: [libvirtExporterDaemon, vipExporterDaemon],
+    manifests: (stack): Manifest[] => monitoringManifests(forMonitoring(stack, daemons)),
+  },
+  keepalived: {
+    daemons: [keepalivedDaemon],
+    manifests: ({ settings: { keepalived, ...site } }) => keepalived && keepalivedManifests({ ...site, keepalived }),
+  },
+} satisfies Record<string, Part>;
+
+export type PartName = keyof typeof parts;
+
+export const daemons: Daemon[] = Object.values<Part>(parts)
+  .flatMap((part) => part.daemons)
+  .sort((a, b) => a.restartOrder - b.restartOrder);
+
+/** A stack's settings, resolved once. The engine, the checks, the rollout and computectl all work from this. */
+export interface Plan extends Resolved {
+  /** If the stack makes it. */
+  namespace?: Manifest;
+  /** What each component registers. */
+  parts: Record<PartName, Manifest[] | undefined>;
+  /** All of those objects in order, with placeholders for secrets and for what is not known yet. */
   manifests: Manifest[];
   daemonSets: V1DaemonSet[];
+  rollout: RolloutPlan;
 }
 
-export interface Check {
-  /** Completes "Not checked: ...". */
-  what: string;
-  run(reader: Reader): Promise<Finding[]>;
+/** `generatedUuid` gives that of a Ceph entry, which only the engine can know. */
+export function planOf(settings: Settings, generatedUuid: (entry: string) => Late = () => unknown): Plan {
+  const resolved = resolve(settings, generatedUuid);
+  const namespace = settings.createNamespace ? namespaceManifest(settings.namespace) : undefined;
+  const built = Object.entries<Part>(parts).map(([name, part]) => [name, part.manifests(resolved)] as const);
+  const manifests = inOrder([namespace ?? [], ...built.map(([, own]) => own ?? [])].flat()).map(printable);
+  const daemonSets = manifests.filter(({ kind }) => kind === "DaemonSet");
+  return {
+    ...resolved,
+    namespace,
+    parts: Object.fromEntries(built) as Plan["parts"],
+    manifests,
+    daemonSets: daemonSets as unknown as V1DaemonSet[],
+    rollout: { daemons, daemonSets: daemonSets.map(nameToRoll), settingsFor: settingsOf(settings) },
+  };
 }
 
-export function planOf(settings: Settings): Plan {
-  const manifests = render(settings);
-  const daemonSets = manifests.filter(({ kind }) => kind === "DaemonSet") as unknown as V1DaemonSet[];
-  return { settings, manifests, daemonSets };
+/** The objects that `pulumi up` would apply. */
+export function render(settings: Settings): Manifest[] {
+  return planOf(settings).manifests;
+}
+
+function nameToRoll({ metadata }: Manifest): string {
+  if (daemons.some(({ app }) => app === metadata.labels[labels.app])) return metadata.name;
+  throw new Error(`The rollout knows nothing of ${metadata.name}: add its daemon to its part in plan.ts.`);
 }

@@ -10,6 +10,7 @@ import { releaseOf, site } from "../../lib/settings/site";
 import { ceph } from "../ceph-secrets/schema";
 import { issuers } from "../issuers/schema";
 import { keepalived } from "../keepalived/schema";
+import { libvirtImage } from "../libvirt/daemon";
 import { libvirtSection } from "../libvirt/schema";
 import { monitoring } from "../monitoring/schema";
 import { controlPlane } from "../nova-compute/control-plane";
@@ -57,7 +58,7 @@ const hypervisorKeys = [
 
 function problemsBetween(settings: Settings, keysGiven: string[]): Problem[] {
   if (settings.controlPlane) {
-    return [...missingImage("libvirt", settings.images, settings.release), ...novaProblems(settings)];
+    return [...missingImage(libvirtImage, settings.images, settings.release), ...novaProblems(settings)];
   }
   const orphans = keysGiven.filter((key) => hypervisorKeys.includes(key));
   if (settings.keepalived && orphans.length === 0) return [];

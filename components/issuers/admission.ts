@@ -1,6 +1,9 @@
 import { product } from "../../lib/labels";
 import type { Signers } from "../../lib/settings/signers";
-import { type Manifest, metadata, names } from "../../lib/workload/manifest";
+import { type Manifest, metadata } from "../../lib/workload/manifest";
+
+/** The account of Libvirt's certificate agent, after which it names its requests too. */
+const agent = "compute-libvirt";
 
 /**
  * cert-manager approves every request, a CA's included. This holds the certificate agent's account to what the agent
@@ -28,7 +31,7 @@ export function admissionPolicy(namespace: string, signers: Signers): Manifest[]
       matchConditions: [
         {
           name: "agent",
-          expression: `request.userInfo.username == "system:serviceaccount:${namespace}:${names.libvirt}"`,
+          expression: `request.userInfo.username == "system:serviceaccount:${namespace}:${agent}"`,
         },
       ],
       variables: [
@@ -37,8 +40,8 @@ export function admissionPolicy(namespace: string, signers: Signers): Manifest[]
       ],
       validations: [
         {
-          expression: `(object == null ? oldObject : object).metadata.name.startsWith("${names.libvirt}-")`,
-          message: `a hypervisor may only make and delete requests named ${names.libvirt}-*`,
+          expression: `(object == null ? oldObject : object).metadata.name.startsWith("${agent}-")`,
+          message: `a hypervisor may only make and delete requests named ${agent}-*`,
         },
         ...rulesForNewRequests(signers).map(([rule, message]) => ({
           expression: `object == null || (${rule})`,

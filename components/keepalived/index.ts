@@ -1,11 +1,12 @@
 import type { ComponentResourceOptions } from "@pulumi/pulumi";
-import { DaemonComponent } from "../../lib/workload/component";
+import { Part, planned } from "../../lib/workload/component";
 import { keepalivedManifests } from "./manifests";
 import { type KeepalivedArgs, parseKeepalived } from "./schema";
 
 /** Virtual addresses that one of the selected nodes holds at a time. */
-export class Keepalived extends DaemonComponent {
+export class Keepalived extends Part {
   constructor(name: string, args: KeepalivedArgs, options?: ComponentResourceOptions) {
-    super("Keepalived", name, keepalivedManifests(parseKeepalived(args)), options);
+    super("Keepalived", name, planned(args, parseKeepalived, keepalivedManifests), options);
+    this.registerOutputs();
   }
 }

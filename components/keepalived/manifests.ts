@@ -2,7 +2,7 @@ import { imageFor } from "../../lib/settings/images";
 import { accessFor } from "../../lib/workload/access";
 import { confined, onHostNetwork, script } from "../../lib/workload/containers";
 import { daemonSet, type Pod } from "../../lib/workload/daemon-set";
-import { type Manifest, names } from "../../lib/workload/manifest";
+import type { Manifest } from "../../lib/workload/manifest";
 import { credentialFiles, incomingFiles, memory } from "../../lib/workload/mounts";
 import {
   type Gate,
@@ -14,6 +14,7 @@ import {
   snapshot,
 } from "../../lib/workload/snapshot";
 import { keepalivedFiles } from "./conf";
+import { gateImage, keepalivedDaemon, keepalivedImage } from "./daemon";
 import type { KeepalivedSettings } from "./schema";
 
 export function keepalivedManifests(settings: KeepalivedSettings): Manifest[] {
@@ -21,12 +22,12 @@ export function keepalivedManifests(settings: KeepalivedSettings): Manifest[] {
   const gate = gateFor(keepalived.waitForNetworkAgent ? network.backend : "none");
   return [
     daemonSet({
-      app: "keepalived",
+      daemon: keepalivedDaemon,
       namespace,
       images,
       settings: keepalived,
       path: ["keepalived"],
-      needs: accessFor("keepalived", namespace, gateRules(gate)),
+      needs: accessFor(keepalivedDaemon, namespace, gateRules(gate)),
       pod: keepalivedPod(settings, gate),
     }),
   ];
@@ -34,8 +35,8 @@ export function keepalivedManifests(settings: KeepalivedSettings): Manifest[] {
 
 function keepalivedPod({ namespace, images, keepalived }: KeepalivedSettings, gate: Gate): Pod {
   const { instances, waitSeconds } = keepalived;
-  const owner = { name: names.keepalived, namespace };
-  const scripts = scriptsOf("keepalived", namespace, __dirname, gate.agent ? gateScripts : []);
+  const owner = { name: keepalivedDaemon.name, namespace };
+  const scripts = scriptsOf(keepalivedDaemon, namespace, __dirname, gate.agent ? gateScripts : []);
   const files = {
     ...keepalivedFiles(instances),
     ...(gate.agent && { "settings.json": JSON.stringify({ namespace, waitSeconds, gate }) }),
@@ -50,7 +51,7 @@ function keepalivedPod({ namespace, images, keepalived }: KeepalivedSettings, ga
     // keepalived's image may have no Python, which waiting for the agent needs.
     initContainers: [
       gateContainer(
-        imageFor(gate.agent ? "keepalivedGate" : "keepalived", images),
+        imageFor(gate.agent ? gateImage : keepalivedImage, images),
         incomingFiles(owner, scripts, files),
         gate,
       ),
@@ -58,7 +59,7 @@ function keepalivedPod({ namespace, images, keepalived }: KeepalivedSettings, ga
     containers: [
       {
         name: "keepalived",
-        image: imageFor("keepalived", images),
+        image: imageFor(keepalivedImage, images),
         command: script("run-keepalived.sh", String(waitSeconds)),
         resources: keepalived.resources,
         securityContext: confined(0, 0, ["NET_ADMIN", "NET_RAW", "SETGID"]),

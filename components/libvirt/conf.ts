@@ -1,13 +1,13 @@
 import { origin } from "../../lib/settings/credentials";
 import { sortedEntries } from "../../lib/settings/text";
-import { names } from "../../lib/workload/manifest";
 import type { Files } from "../../lib/workload/mounts";
 import { gateFor } from "../../lib/workload/snapshot";
+import { libvirtDaemon } from "./daemon";
 import { writeLibvirt } from "./format";
-import type { LibvirtSection, LibvirtSettings } from "./schema";
+import type { LibvirtSettings } from "./schema";
 
 /** The start script adds `listen_addr`, which differs for each node. */
-export function libvirtdConf({ nodes }: LibvirtSettings, libvirt: LibvirtSection): string {
+export function libvirtdConf({ nodes, libvirt }: LibvirtSettings): string {
   return writeLibvirt({
     listen_tls: true,
     listen_tcp: false,
@@ -26,7 +26,7 @@ export function libvirtdConf({ nodes }: LibvirtSettings, libvirt: LibvirtSection
   });
 }
 
-export function qemuConf({ nodes, security }: LibvirtSettings, libvirt: LibvirtSection): string {
+export function qemuConf({ nodes, security, libvirt }: LibvirtSettings): string {
   return writeLibvirt({
     user: `+${nodes.uid}`,
     group: `+${nodes.gid}`,
@@ -43,8 +43,8 @@ export function qemuConf({ nodes, security }: LibvirtSettings, libvirt: LibvirtS
 }
 
 /** What the pod's scripts read. */
-function scriptSettings(settings: LibvirtSettings, libvirt: LibvirtSection): object {
-  const { namespace, nodes, network, issuers, ceph } = settings;
+function scriptSettings(settings: LibvirtSettings): object {
+  const { namespace, nodes, network, issuers, ceph, libvirt } = settings;
   return {
     namespace,
     waitSeconds: libvirt.waitSeconds,
@@ -56,19 +56,19 @@ function scriptSettings(settings: LibvirtSettings, libvirt: LibvirtSection): obj
     hugepages: libvirt.hugepages,
     shutdownSeconds: libvirt.shutdownSeconds,
     issuers,
-    requestPrefix: names.libvirt,
+    requestPrefix: libvirtDaemon.name,
     ceph: Object.fromEntries(sortedEntries(ceph).map(([entry, { key }]) => [entry, { origin: origin(key) }])),
   };
 }
 
-export function libvirtFiles(settings: LibvirtSettings, libvirt: LibvirtSection): Files {
+export function libvirtFiles(settings: LibvirtSettings): Files {
   const cephFiles = Object.entries(settings.ceph).map(([entry, { uuid, conf }]): Files => ({
     [`ceph-${entry}.uuid`]: uuid,
     [`ceph-${entry}.conf`]: conf,
   }));
   return cephFiles.reduce((all, files) => ({ ...all, ...files }), {
-    "libvirtd.conf": libvirtdConf(settings, libvirt),
-    "qemu.conf": qemuConf(settings, libvirt),
-    "settings.json": JSON.stringify(scriptSettings(settings, libvirt), undefined, 2),
+    "libvirtd.conf": libvirtdConf(settings),
+    "qemu.conf": qemuConf(settings),
+    "settings.json": JSON.stringify(scriptSettings(settings), undefined, 2),
   });
 }

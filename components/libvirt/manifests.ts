@@ -1,8 +1,9 @@
-import { eachPool } from "../../lib/settings/pools";
+import type { Pools } from "../../lib/settings/pools";
 import { accessFor } from "../../lib/workload/access";
 import { daemonSet } from "../../lib/workload/daemon-set";
 import type { Manifest } from "../../lib/workload/manifest";
 import { gateFor, gateRules, gateScripts, scriptsOf } from "../../lib/workload/snapshot";
+import { libvirtDaemon } from "./daemon";
 import { libvirtPod } from "./pod";
 import type { LibvirtSettings } from "./schema";
 
@@ -12,20 +13,21 @@ const agentRule = {
   verbs: ["create", "get", "delete"],
 };
 
-export function libvirtManifests(settings: LibvirtSettings): Manifest[] {
-  const { namespace, network } = settings;
-  const needs = accessFor("libvirt", namespace, [agentRule, ...gateRules(gateFor(network.backend))]);
-  const scripts = scriptsOf("libvirt", namespace, __dirname, [...gateScripts, "node.py"]);
-  return eachPool(settings).map(([pool, { libvirt }]) =>
+export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
+  const [{ namespace }] = pools;
+  const gates = pools.flatMap(({ network }) => gateRules(gateFor(network.backend)));
+  const needs = accessFor(libvirtDaemon, namespace, [agentRule, ...gates]);
+  const scripts = scriptsOf(libvirtDaemon, namespace, __dirname, [...gateScripts, "node.py"]);
+  return pools.map((settings) =>
     daemonSet({
-      app: "libvirt",
+      daemon: libvirtDaemon,
       namespace,
-      pool: pool.name,
-      images: pool.images,
-      settings: libvirt,
-      path: [...pool.path, "libvirt"],
+      pool: settings.pool.name,
+      images: settings.images,
+      settings: settings.libvirt,
+      path: [...settings.pool.path, "libvirt"],
       needs,
-      pod: libvirtPod(settings, pool, libvirt, scripts),
+      pod: libvirtPod(settings, scripts),
     }),
   );
 }

@@ -1,5 +1,5 @@
+import { daemonSetName } from "../../lib/daemon";
 import { imageFor } from "../../lib/settings/images";
-import type { Pool } from "../../lib/settings/pools";
 import {
   confined,
   type Container,
@@ -9,7 +9,7 @@ import {
   privilegedRoot,
   script,
 } from "../../lib/workload/containers";
-import { daemonName, type Pod } from "../../lib/workload/daemon-set";
+import type { Pod } from "../../lib/workload/daemon-set";
 import type { Manifest } from "../../lib/workload/manifest";
 import {
   apiToken,
@@ -21,15 +21,17 @@ import {
 } from "../../lib/workload/mounts";
 import { gateContainer, gateFor, snapshot } from "../../lib/workload/snapshot";
 import { libvirtFiles } from "./conf";
+import { libvirtDaemon, libvirtImage } from "./daemon";
 import type { LibvirtSection, LibvirtSettings } from "./schema";
 
 // On the node, because guests outlive the pod and read their certificates again at each migration and renewal.
 const certificateDirectories = ["/etc/pki/qemu", "/etc/pki/libvirt-vnc"];
 
-export function libvirtPod(settings: LibvirtSettings, pool: Pool, libvirt: LibvirtSection, scripts: Manifest): Pod {
-  const owner = { name: daemonName("libvirt", pool.name), namespace: settings.namespace };
-  const image = imageFor("libvirt", pool.images, settings.release);
-  const incoming = incomingFiles(owner, scripts, libvirtFiles(settings, libvirt));
+export function libvirtPod(settings: LibvirtSettings, scripts: Manifest): Pod {
+  const { pool, libvirt } = settings;
+  const owner = { name: daemonSetName(libvirtDaemon, pool.name), namespace: settings.namespace };
+  const image = imageFor(libvirtImage, settings.images, settings.release);
+  const incoming = incomingFiles(owner, scripts, libvirtFiles(settings));
   return {
     ...pool.placement,
     ...onHostNetwork,
@@ -37,11 +39,7 @@ export function libvirtPod(settings: LibvirtSettings, pool: Pool, libvirt: Libvi
     hostPID: true,
     initContainers: [gateContainer(image, incoming, gateFor(settings.network.backend))],
     containers: [
-      libvirtContainer(image, libvirt, [
-        ...stateMounts(),
-        ...featureMounts(settings, libvirt),
-        ...cephMounts(settings, owner),
-      ]),
+      libvirtContainer(image, libvirt, [...stateMounts(), ...featureMounts(settings), ...cephMounts(settings, owner)]),
       certificateAgent(image, settings.nodes.gid),
     ],
   };
@@ -84,7 +82,7 @@ function stateMounts(): Mount[] {
   ];
 }
 
-function featureMounts({ network }: LibvirtSettings, { hostDevices }: LibvirtSection): Mount[] {
+function featureMounts({ network, libvirt: { hostDevices } }: LibvirtSettings): Mount[] {
   const devices = [
     hostDirectory("/lib/modules", { readOnly: true }),
     hostDirectory("/run/udev", { readOnly: true }),

@@ -3,11 +3,19 @@ import { cephClients } from "../../lib/settings/ceph-client";
 import { daemonFields, waitSeconds } from "../../lib/settings/daemon-settings";
 import { integer, listOf, section, text, toggle } from "../../lib/settings/fields";
 import { missingImage } from "../../lib/settings/images";
-import { inherit, poolsOf, type WithPartialPools } from "../../lib/settings/pools";
+import {
+  inherit,
+  type Pools,
+  type PoolSettings,
+  poolsOf,
+  resolvePools,
+  type WithPartialPools,
+} from "../../lib/settings/pools";
 import { parseOrThrow, report } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
 import { signers } from "../../lib/settings/signers";
 import { releaseOf, site } from "../../lib/settings/site";
+import { libvirtImage } from "./daemon";
 import { overrides } from "./overrides";
 
 export function libvirtSection(release: Release) {
@@ -33,15 +41,16 @@ export function argsSchema(release: Release) {
   const libvirt = libvirtSection(release);
   return section({ ...site, libvirt, pools: poolsOf({ libvirt }), issuers: signers, ceph: cephClients }).superRefine(
     (settings, context) => {
-      report(context, missingImage("libvirt", settings.images, release));
+      report(context, missingImage(libvirtImage, settings.images, release));
     },
   );
 }
 
 export type LibvirtArgs = WithPartialPools<z.input<ReturnType<typeof argsSchema>>>;
-export type LibvirtSettings = z.output<ReturnType<typeof argsSchema>>;
+/** The settings of one pool. */
+export type LibvirtSettings = PoolSettings<z.output<ReturnType<typeof argsSchema>>>;
 export type LibvirtSection = LibvirtSettings["libvirt"];
 
-export function parseLibvirt(input: LibvirtArgs): LibvirtSettings {
-  return parseOrThrow(argsSchema(releaseOf(input)), inherit(input, ["libvirt"]));
+export function parseLibvirt(input: LibvirtArgs): Pools<LibvirtSettings> {
+  return resolvePools(parseOrThrow(argsSchema(releaseOf(input)), inherit(input, ["libvirt"])));
 }

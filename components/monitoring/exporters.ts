@@ -1,11 +1,13 @@
+import type { Daemon } from "../../lib/daemon";
 import { imageFor } from "../../lib/settings/images";
 import { sortedEntries } from "../../lib/settings/text";
 import { accessFor } from "../../lib/workload/access";
 import { confined, type Container, nobody, onHostNetwork, script } from "../../lib/workload/containers";
 import { daemonSet } from "../../lib/workload/daemon-set";
-import type { App, Manifest } from "../../lib/workload/manifest";
+import type { Manifest } from "../../lib/workload/manifest";
 import { hostDirectory } from "../../lib/workload/mounts";
 import { scriptsOf, snapshot } from "../../lib/workload/snapshot";
+import { exporterImage, libvirtExporterDaemon, metricsImage, vipExporterDaemon } from "./daemon";
 import type { MonitoringSettings } from "./schema";
 
 const [libvirtPort, certificatesPort] = [9177, 9178];
@@ -18,7 +20,7 @@ export function libvirtExporter(settings: MonitoringSettings): Manifest {
   const { namespace, images, nodes, monitoring } = settings;
   const exporter = {
     name: "exporter",
-    image: imageFor("exporter", images),
+    image: imageFor(exporterImage, images),
     args: ["--libvirt.uri", "/run/libvirt/libvirt-sock-ro", "--web.listen-address", `:${libvirtPort}`],
     ports: [{ name: "metrics", containerPort: libvirtPort }],
     resources: monitoring.exporter.resources,
@@ -29,12 +31,12 @@ export function libvirtExporter(settings: MonitoringSettings): Manifest {
   };
   const containers = [exporter, ...(monitoring.prometheus.enabled ? [certificates(settings)] : [])];
   return daemonSet({
-    app: "libvirt-exporter",
+    daemon: libvirtExporterDaemon,
     namespace,
     images,
     settings: monitoring.exporter,
     path: ["monitoring", "exporter"],
-    needs: accessFor("libvirt-exporter", namespace, []),
+    needs: accessFor(libvirtExporterDaemon, namespace, []),
     pod: { nodeSelector: nodes.selector, tolerations: nodes.tolerations, containers },
   });
 }
@@ -42,7 +44,7 @@ export function libvirtExporter(settings: MonitoringSettings): Manifest {
 /** Not in the certificate agent, which has keys, a token and the node's network, and so must not listen. */
 function certificates(settings: MonitoringSettings): Container {
   const command = script("certificates.sh", libvirtDirectory.mountPath);
-  const container = server(settings, "libvirt-exporter", "cert-metrics", certificatesPort, command);
+  const container = server(settings, libvirtExporterDaemon, "cert-metrics", certificatesPort, command);
   return { ...container, mounts: [...container.mounts, libvirtDirectory] };
 }
 
@@ -54,17 +56,17 @@ export function vipExporter(settings: MonitoringSettings, vips: NonNullable<Moni
   );
   const command = script("vips.sh", ...watched);
   return daemonSet({
-    app: "vip-exporter",
+    daemon: vipExporterDaemon,
     namespace,
     images,
     settings: { ...monitoring.exporter, extraMounts: {} },
     path: ["monitoring", "prometheus"],
-    needs: accessFor("vip-exporter", namespace, []),
+    needs: accessFor(vipExporterDaemon, namespace, []),
     pod: {
       nodeSelector: vips.nodeSelector,
       tolerations: vips.tolerations,
       ...onHostNetwork,
-      containers: [server(settings, "vip-exporter", "vip-metrics", monitoring.prometheus.vipPort, command)],
+      containers: [server(settings, vipExporterDaemon, "vip-metrics", monitoring.prometheus.vipPort, command)],
     },
   });
 }
@@ -72,16 +74,16 @@ export function vipExporter(settings: MonitoringSettings, vips: NonNullable<Moni
 /** Serves what a command prints, on a port that is named as the container is. It has no config, and so no snapshot. */
 function server(
   { namespace, images }: MonitoringSettings,
-  app: App,
+  daemon: Daemon,
   name: string,
   port: number,
   command: string[],
 ): Container {
-  const scripts = scriptsOf(app, namespace, __dirname, []);
+  const scripts = scriptsOf(daemon, namespace, __dirname, []);
   const volume = { name: "scripts", projected: { sources: [{ configMap: { name: scripts.metadata.name } }] } };
   return {
     name,
-    image: imageFor("metrics", images),
+    image: imageFor(metricsImage, images),
     command: script("serve.pl", String(port), ...command),
     env: [{ name: "POD_IP", valueFrom: { fieldRef: { fieldPath: "status.podIP" } } }],
     ports: [{ name, containerPort: port }],

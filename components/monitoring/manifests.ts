@@ -1,6 +1,7 @@
 import { labels, product } from "../../lib/labels";
-import { type App, type Manifest, metadata } from "../../lib/workload/manifest";
+import { type Manifest, metadata } from "../../lib/workload/manifest";
 import { alertingRules } from "./alerts";
+import { libvirtExporterDaemon, vipExporterDaemon } from "./daemon";
 import { dashboard } from "./dashboard";
 import { libvirtExporter, vipExporter } from "./exporters";
 import { job } from "./queries";
@@ -30,7 +31,7 @@ function forOperator(kind: string, { namespace, monitoring }: MonitoringSettings
 }
 
 function podMonitor(): object {
-  const apps: App[] = ["libvirt-exporter", "vip-exporter"];
+  const apps = [libvirtExporterDaemon.app, vipExporterDaemon.app];
   const relabelings = [
     { action: "replace", sourceLabels: ["__meta_kubernetes_pod_node_name"], targetLabel: "node" },
     { action: "replace", replacement: job, targetLabel: "job" },

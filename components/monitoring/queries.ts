@@ -1,9 +1,11 @@
 // The PromQL that the alerts and the dashboard share.
 import { product } from "../../lib/labels";
-import { names } from "../../lib/workload/manifest";
 
 /** The PodMonitor gives our metrics this job, which tells them from those of a chart's exporter. */
 export const job = product;
+
+/** Those of NovaCompute, which may be deployed apart from this. */
+const novaDaemonSets = "compute-nova-.+";
 
 type Matcher = [label: string, operator: "=" | "!=" | "=~", value: string];
 
@@ -20,7 +22,7 @@ export class Queries {
     const pods = this.select(
       "kube_pod_info",
       ["created_by_kind", "=", "DaemonSet"],
-      ["created_by_name", "=~", `${names["nova-compute"]}-.+`],
+      ["created_by_name", "=~", novaDaemonSets],
       ["node", "!=", ""],
     );
     const ready = this.select("kube_pod_status_ready", ["condition", "=", "true"]);

@@ -10,7 +10,6 @@ import {
   listOf,
   mapOf,
   nodeSelector,
-  objectName,
   section,
   toggle,
 } from "../../lib/settings/fields";
@@ -45,7 +44,10 @@ const vips = section({
 });
 
 /** The DaemonSets whose pods should not stay outdated, and how long their rollout may rightly stand still. */
-const rollout = section({ daemonSets: listOf(objectName, 1000).min(1), patienceSeconds: integer(1, 1_000_000) });
+export interface WatchedRollout {
+  daemonSets: string[];
+  patienceSeconds: number;
+}
 
 export const args = section({
   namespace: site.namespace,
@@ -53,12 +55,11 @@ export const args = section({
   nodes: site.nodes,
   monitoring,
   vips: vips.optional(),
-  rollout: rollout.optional(),
 });
 
+export type MonitoringArgs = z.input<typeof args>;
 /** Only a ComputeStack has a rollout. */
-export type MonitoringArgs = Omit<z.input<typeof args>, "rollout">;
-export type MonitoringSettings = z.output<typeof args>;
+export type MonitoringSettings = z.output<typeof args> & { rollout?: WatchedRollout };
 
 export function parseMonitoring(input: MonitoringArgs): MonitoringSettings {
   return parseOrThrow(args, input);

@@ -7,7 +7,7 @@ import { type ControlPlane, profileOf } from "./control-plane";
 import { cpusIn } from "./cpu";
 import { featureOptions } from "./features";
 import { type OsloConf, writeOslo } from "./format";
-import type { NovaComputeSettings, NovaSection } from "./schema";
+import type { NovaComputeSettings } from "./schema";
 import { authenticatingSections, plainKeystoneOptions, secretOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";
 import { diskClient, nodePrograms } from "./storage";
@@ -55,8 +55,8 @@ function trustOptions({ ca }: ControlPlane): OsloConf[] {
 }
 
 /** All of nova.conf that is the same on every node of a pool, and no secret. Later layers win. */
-export function novaConf(settings: NovaComputeSettings, nova: NovaSection): OsloConf {
-  const { nodes, network, security, controlPlane } = settings;
+export function novaConf(settings: NovaComputeSettings): OsloConf {
+  const { nodes, network, security, controlPlane, nova } = settings;
   const layers: OsloConf[] = [
     base,
     { libvirt: { virt_type: nodes.virtType, live_migration_with_native_tls: security.migrationTls } },
@@ -88,8 +88,8 @@ export function novaGate({ network, controlPlane }: NovaComputeSettings): Gate {
 }
 
 /** What the pod's scripts read. */
-function scriptSettings(settings: NovaComputeSettings, nova: NovaSection, keys: SshKeys): object {
-  const { namespace, nodes, network, controlPlane, ceph } = settings;
+function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): object {
+  const { namespace, nodes, network, controlPlane, ceph, nova } = settings;
   const client = diskClient(nova.disks, ceph);
   return {
     namespace,
@@ -120,12 +120,13 @@ function scriptSettings(settings: NovaComputeSettings, nova: NovaSection, keys: 
   };
 }
 
-export function novaFiles(settings: NovaComputeSettings, nova: NovaSection, keys: SshKeys): Files {
+export function novaFiles(settings: NovaComputeSettings, keys: SshKeys): Files {
+  const { nova } = settings;
   const client = diskClient(nova.disks, settings.ceph);
   const { ca } = settings.controlPlane;
   return {
-    "nova.conf": writeOslo(novaConf(settings, nova)),
-    "settings.json": JSON.stringify(scriptSettings(settings, nova, keys)),
+    "nova.conf": writeOslo(novaConf(settings)),
+    "settings.json": JSON.stringify(scriptSettings(settings, keys)),
     ...(ca && { [caFile]: ca }),
     ...(client && {
       "ceph.conf": client.conf,

@@ -1,11 +1,12 @@
 import type { ComponentResourceOptions } from "@pulumi/pulumi";
-import { DaemonComponent } from "../../lib/workload/component";
+import { Part, planned } from "../../lib/workload/component";
 import { novaComputeManifests } from "./manifests";
 import { type NovaComputeArgs, parseNovaCompute } from "./schema";
 
 /** nova-compute and its SSH server on every hypervisor, one DaemonSet for each pool. */
-export class NovaCompute extends DaemonComponent {
+export class NovaCompute extends Part {
   constructor(name: string, args: NovaComputeArgs, options?: ComponentResourceOptions) {
-    super("NovaCompute", name, novaComputeManifests(parseNovaCompute(args)), options);
+    super("NovaCompute", name, planned(args, parseNovaCompute, novaComputeManifests), options);
+    this.registerOutputs();
   }
 }

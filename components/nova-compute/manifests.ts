@@ -1,28 +1,29 @@
-import { eachPool } from "../../lib/settings/pools";
+import type { Pools } from "../../lib/settings/pools";
 import { accessFor } from "../../lib/workload/access";
 import { daemonSet } from "../../lib/workload/daemon-set";
 import type { Manifest } from "../../lib/workload/manifest";
 import { gateRules, gateScripts, scriptsOf } from "../../lib/workload/snapshot";
 import { novaGate } from "./conf";
+import { novaDaemon } from "./daemon";
 import { novaPod } from "./pod";
 import type { NovaComputeSettings } from "./schema";
 import { sshKeys } from "./ssh";
 
-export function novaComputeManifests(settings: NovaComputeSettings): Manifest[] {
-  const { namespace } = settings;
-  const keys = sshKeys(namespace, settings.ssh);
-  const needs = [...accessFor("nova-compute", namespace, gateRules(novaGate(settings))), ...keys.manifests];
-  const scripts = scriptsOf("nova-compute", namespace, __dirname, [...gateScripts, "node.py"]);
-  return eachPool(settings).map(([pool, { nova }]) =>
+export function novaComputeManifests(pools: Pools<NovaComputeSettings>): Manifest[] {
+  const [{ namespace, ssh }] = pools;
+  const keys = sshKeys(namespace, ssh);
+  const needs = [...accessFor(novaDaemon, namespace, pools.map(novaGate).flatMap(gateRules)), ...keys.manifests];
+  const scripts = scriptsOf(novaDaemon, namespace, __dirname, [...gateScripts, "node.py"]);
+  return pools.map((settings) =>
     daemonSet({
-      app: "nova-compute",
+      daemon: novaDaemon,
       namespace,
-      pool: pool.name,
-      images: pool.images,
-      settings: nova,
-      path: [...pool.path, "nova"],
+      pool: settings.pool.name,
+      images: settings.images,
+      settings: settings.nova,
+      path: [...settings.pool.path, "nova"],
       needs,
-      pod: novaPod(settings, pool, nova, { scripts, keys }),
+      pod: novaPod(settings, { scripts, keys }),
     }),
   );
 }

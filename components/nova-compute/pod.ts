@@ -1,5 +1,5 @@
+import { daemonSetName } from "../../lib/daemon";
 import { imageFor } from "../../lib/settings/images";
-import type { Pool } from "../../lib/settings/pools";
 import {
   confined,
   type Container,
@@ -9,12 +9,13 @@ import {
   privilegedRoot,
   script,
 } from "../../lib/workload/containers";
-import { daemonName, type Pod } from "../../lib/workload/daemon-set";
+import type { Pod } from "../../lib/workload/daemon-set";
 import type { Manifest } from "../../lib/workload/manifest";
 import { credentialFiles, hostDirectory, incomingFiles, memory, type Mount } from "../../lib/workload/mounts";
 import { gateContainer, snapshot } from "../../lib/workload/snapshot";
 import { novaConf, novaFiles, novaGate, secondsOption } from "./conf";
-import type { NovaComputeSettings, NovaSection } from "./schema";
+import { novaDaemon, novaImage, sshImage } from "./daemon";
+import type { NovaComputeSettings } from "./schema";
 import { secretOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";
 import { attachesOnNode, diskClient, storageMounts } from "./storage";
@@ -25,10 +26,11 @@ export interface Common {
   keys: SshKeys;
 }
 
-export function novaPod(settings: NovaComputeSettings, pool: Pool, nova: NovaSection, { scripts, keys }: Common): Pod {
-  const owner = { name: daemonName("nova-compute", pool.name), namespace: settings.namespace };
-  const image = imageFor("nova", pool.images, settings.release);
-  const conf = novaConf(settings, nova);
+export function novaPod(settings: NovaComputeSettings, { scripts, keys }: Common): Pod {
+  const { pool, nova } = settings;
+  const owner = { name: daemonSetName(novaDaemon, pool.name), namespace: settings.namespace };
+  const image = imageFor(novaImage, settings.images, settings.release);
+  const conf = novaConf(settings);
   const cephKey = diskClient(nova.disks, settings.ceph)?.key;
   const sshKeys = credentialFiles(owner, "ssh-keys", keys.files);
   const credentials = credentialFiles(owner, "credentials", {
@@ -44,7 +46,7 @@ export function novaPod(settings: NovaComputeSettings, pool: Pool, nova: NovaSec
     securityContext: { fsGroup: settings.nodes.gid },
     terminationGracePeriodSeconds: secondsOption(conf, "graceful_shutdown_timeout", 180) + 15,
     initContainers: [
-      gateContainer(image, incomingFiles(owner, scripts, novaFiles(settings, nova, keys)), novaGate(settings)),
+      gateContainer(image, incomingFiles(owner, scripts, novaFiles(settings, keys)), novaGate(settings)),
     ],
     containers: [
       {
@@ -55,9 +57,9 @@ export function novaPod(settings: NovaComputeSettings, pool: Pool, nova: NovaSec
         resources: nova.resources,
         securityContext: privilegedRoot,
         ...probes(secondsOption(conf, "report_interval", 10)),
-        mounts: [snapshot, memory("run", "/run/nova"), ...credentials, ...sshKeys, ...nodeMounts(settings, nova)],
+        mounts: [snapshot, memory("run", "/run/nova"), ...credentials, ...sshKeys, ...nodeMounts(settings)],
       },
-      sshServer(settings, pool, sshKeys),
+      sshServer(settings, sshKeys),
     ],
   };
 }
@@ -74,7 +76,7 @@ function probes(reportSeconds: number): Pick<Container, "readinessProbe" | "live
   };
 }
 
-function nodeMounts({ network }: NovaComputeSettings, nova: NovaSection): Mount[] {
+function nodeMounts({ network, nova }: NovaComputeSettings): Mount[] {
   return [
     hostDirectory("/run/libvirt"),
     ...storageMounts(nova.volumes),
@@ -85,10 +87,10 @@ function nodeMounts({ network }: NovaComputeSettings, nova: NovaSection): Mount[
 }
 
 /** Runs as nova with no capability, so it can log nobody else in. */
-function sshServer({ nodes, ssh }: NovaComputeSettings, pool: Pool, keys: Mount[]): Container {
+function sshServer({ nodes, ssh, images }: NovaComputeSettings, keys: Mount[]): Container {
   return {
     name: "sshd",
-    image: imageFor("ssh", pool.images),
+    image: imageFor(sshImage, images),
     command: script("sshd.sh", String(ssh.port)),
     resources: helperResources,
     securityContext: confined(nodes.uid, nodes.gid),

@@ -3,11 +3,19 @@ import { cephClients } from "../../lib/settings/ceph-client";
 import { daemonFields, waitSeconds } from "../../lib/settings/daemon-settings";
 import { section } from "../../lib/settings/fields";
 import { missingImage } from "../../lib/settings/images";
-import { inherit, poolsOf, type WithPartialPools } from "../../lib/settings/pools";
+import {
+  inherit,
+  type Pools,
+  type PoolSettings,
+  poolsOf,
+  resolvePools,
+  type WithPartialPools,
+} from "../../lib/settings/pools";
 import { parseOrThrow, type Problem, report, under } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
 import { releaseOf, type Site, site } from "../../lib/settings/site";
 import { controlPlane } from "./control-plane";
+import { novaImage } from "./daemon";
 import { featureOptions, type Features, features } from "./features";
 import { clashes, overrides, secretOverrides } from "./overrides";
 import { ssh } from "./ssh";
@@ -43,7 +51,7 @@ interface Fleet extends Site {
 export function novaProblems({ images, release, ceph, nova, pools }: Fleet): Problem[] {
   const entries = Object.keys(ceph);
   return [
-    ...missingImage("nova", images, release),
+    ...missingImage(novaImage, images, release),
     ...under(["nova"], diskProblems(nova.disks, entries)),
     ...Object.entries(pools).flatMap(([name, pool]) =>
       under(["pools", name, "nova"], diskProblems(pool.nova.disks, entries)),
@@ -66,9 +74,10 @@ export function argsSchema(release: Release) {
 }
 
 export type NovaComputeArgs = WithPartialPools<z.input<ReturnType<typeof argsSchema>>>;
-export type NovaComputeSettings = z.output<ReturnType<typeof argsSchema>>;
+/** The settings of one pool. */
+export type NovaComputeSettings = PoolSettings<z.output<ReturnType<typeof argsSchema>>>;
 export type NovaSection = NovaComputeSettings["nova"];
 
-export function parseNovaCompute(input: NovaComputeArgs): NovaComputeSettings {
-  return parseOrThrow(argsSchema(releaseOf(input)), inherit(input, ["nova"]));
+export function parseNovaCompute(input: NovaComputeArgs): Pools<NovaComputeSettings> {
+  return resolvePools(parseOrThrow(argsSchema(releaseOf(input)), inherit(input, ["nova"])));
 }

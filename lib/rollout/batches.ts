@@ -2,7 +2,6 @@
 import { groups } from "../groups";
 import { isReady } from "../kube/pods";
 import { byName } from "../settings/text";
-import type { App } from "../workload/manifest";
 import type { Member } from "./fleet";
 import type { SettingsFor } from "./schema";
 
@@ -12,26 +11,22 @@ export interface Visit {
   members: Member[];
 }
 
-/** nova needs libvirt. */
-const order: App[] = ["libvirt", "nova-compute", "libvirt-exporter", "vip-exporter"];
-
-/** Nothing depends on an exporter, so it is restarted but never waited for. */
-export const isAwaited = ({ app }: Member): boolean => !app.endsWith("-exporter");
-
-const isInTrouble = (member: Member): boolean => isAwaited(member) && !isReady(member.pod);
+const isInTrouble = (member: Member): boolean => member.daemon.awaited && !isReady(member.pod);
 
 /** The rollout restarts it, or waits for it. */
 export const isDue = (member: Member): boolean => member.outdated || isInTrouble(member);
 
-export const servesGuests = ({ app }: Member): boolean => app === "libvirt" || app === "nova-compute";
+export const servesGuests = ({ daemon }: Member): boolean => daemon.servesGuests === true;
+
+export const mayHoldAddress = ({ daemon }: Member): boolean => daemon.holdsAddress !== undefined;
 
 /**
- * keepalived goes first, because nova may reach its control plane through it. It goes alone, so that a standby is
- * always there, and the holders go last, so that an address moves once.
+ * Whatever holds virtual addresses goes first, because hypervisors may reach their control plane through them. Its
+ * nodes go alone, so that a standby is always there, and the holders go last, so that an address moves once.
  */
 export function plan(pending: Member[], holders: Set<string>, settingsFor: SettingsFor): Visit[][] {
-  const gateways = visitsTo(pending.filter(({ app }) => app === "keepalived"));
-  const hypervisors = visitsTo(pending.filter(({ app }) => app !== "keepalived"));
+  const gateways = visitsTo(pending.filter(mayHoldAddress));
+  const hypervisors = visitsTo(pending.filter((member) => !mayHoldAddress(member)));
   const holdersLast = gateways.sort((a, b) => Number(holders.has(a.node)) - Number(holders.has(b.node)));
   return [...holdersLast.map((visit) => [visit]), ...inBatches(hypervisors, settingsFor)];
 }
@@ -48,7 +43,7 @@ function rank({ members }: Visit): number {
 }
 
 function visitsTo(members: Member[]): Visit[] {
-  const inOrder = members.toSorted((a, b) => order.indexOf(a.app) - order.indexOf(b.app));
+  const inOrder = members.toSorted((a, b) => a.daemon.restartOrder - b.daemon.restartOrder);
   const visits = groups(inOrder, ({ node }) => node).map((own) => ({ node: own[0].node, members: own }));
   return visits.sort((a, b) => rank(a) - rank(b) || byName(a.node, b.node));
 }

@@ -1,13 +1,15 @@
 import type { V1ControllerRevision, V1DaemonSet, V1Pod } from "@kubernetes/client-node";
+import { type Daemon, daemonOf } from "../daemon";
 import type { Client } from "../kube/client";
 import { nodeOf } from "../kube/pods";
 import { labels } from "../labels";
-import type { App } from "../workload/manifest";
 import { readRotations } from "./rotation";
 
 /** One daemon on one node. */
 export interface Member {
-  app: App;
+  daemon: Daemon;
+  /** The daemon's label. */
+  app: string;
   pool: string | undefined;
   node: string;
   pod: V1Pod;
@@ -30,20 +32,22 @@ const revisionLabel = "controller-revision-hash";
 export const unsettled = "Kubernetes has not taken up the DaemonSets; is its controller manager running?";
 
 /** Reads the DaemonSets, all or those named, or gives nothing while their controller has yet to catch up with them. */
-export async function readFleet(client: Client, names?: string[]): Promise<Fleet | undefined> {
+export async function readFleet(client: Client, daemons: Daemon[], names?: string[]): Promise<Fleet | undefined> {
   const daemonSets = (await client.daemonSets()).filter(
     ({ metadata }) => !metadata?.deletionTimestamp && (names?.includes(metadata?.name ?? "") ?? true),
   );
   if (!daemonSets.every(isSettled)) return undefined;
-  const templates = daemonSets.map(({ spec }) => spec?.template.spec);
-  const [revisions, rotations] = await Promise.all([client.revisions(), readRotations(client, templates)]);
+  const templates = daemonSets.flatMap(({ spec }) => spec?.template ?? []);
+  const [revisions, rotations] = await Promise.all([client.revisions(), readRotations(client, daemons, templates)]);
   const latest = latestRevisions(revisions);
   const owners = new Set(daemonSets.map(({ metadata }) => metadata?.uid));
 
   const toMember = (pod: V1Pod): Member => {
     const rotated = rotations.since(pod);
+    const daemon = daemonOf(daemons, pod.metadata?.labels?.[labels.app]);
     return {
-      app: pod.metadata?.labels?.[labels.app] as App,
+      daemon,
+      app: daemon.app,
       pool: pod.metadata?.labels?.[labels.pool],
       node: nodeOf(pod),
       pod,

@@ -1,17 +1,23 @@
+import type { Daemon } from "../daemon";
 import type { Client } from "../kube/client";
 import { excuseOf } from "../kube/pods";
-import { isDue, plan, type Visit } from "./batches";
+import { isDue, mayHoldAddress, plan, type Visit } from "./batches";
 import { type Fleet, type Member, readFleet, unsettled } from "./fleet";
 import type { SettingsFor } from "./schema";
 import { holdsAddress } from "./signals";
 import { visit } from "./visit";
 import { within } from "./within";
 
-export interface Rollout {
-  client: Client;
+/** What a stack gives its rollout. */
+export interface RolloutPlan {
+  daemons: Daemon[];
   /** The names of the stack's own. One that it no longer declares is still there: Pulumi deletes after the rollout. */
-  daemonSets?: string[];
+  daemonSets: string[];
   settingsFor: SettingsFor;
+}
+
+export interface Rollout extends RolloutPlan {
+  client: Client;
   /** What the operator types to go on. */
   command: string;
   progress: (message: string) => void;
@@ -34,9 +40,9 @@ export async function roll(rollout: Rollout): Promise<void> {
 
 /** The fleet, once Kubernetes has caught up with its DaemonSets. */
 export async function survey(rollout: Rollout): Promise<{ fleet: Fleet; members: Member[] }> {
-  const { client, daemonSets, settingsFor, progress, warn } = rollout;
+  const { client, daemons, daemonSets, settingsFor, progress, warn } = rollout;
   const found = await within(settingsFor().timeoutSeconds, progress, async () => {
-    const fleet = await readFleet(client, daemonSets);
+    const fleet = await readFleet(client, daemons, daemonSets);
     if (!fleet) return unsettled;
     const name = fleet.daemonSets.find(
       ({ status }) => (status?.currentNumberScheduled ?? 0) < (status?.desiredNumberScheduled ?? 0),
@@ -68,10 +74,10 @@ export async function carryOut(rollout: Rollout, fleet: Fleet, batches: Visit[][
   }
 }
 
-/** The nodes whose keepalived is to restart and holds an address. One that cannot be asked may. */
+/** The nodes whose pod is to restart and holds an address. One that cannot be asked may. */
 async function holdersAmong({ client, warn }: Rollout, pending: Member[]): Promise<Set<string>> {
   const holders = new Set<string>();
-  for (const member of pending.filter(({ app, outdated }) => app === "keepalived" && outdated)) {
+  for (const member of pending.filter((one) => mayHoldAddress(one) && one.outdated)) {
     try {
       if (!excuseOf(await client.node(member.node)) && (await holdsAddress(client, member))) holders.add(member.node);
     } catch (error) {

@@ -1,5 +1,7 @@
-import type { V1ObjectMeta, V1Pod, V1PodSpec } from "@kubernetes/client-node";
+import type { V1ObjectMeta, V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
+import { type Daemon, daemonOf } from "../daemon";
 import type { Client } from "../kube/client";
+import { labels } from "../labels";
 
 interface Reference {
   secret: string;
@@ -15,33 +17,37 @@ export interface Rotations {
 }
 
 /** One request for each Secret that the pod templates refer to. */
-export async function readRotations(client: Client, templates: (V1PodSpec | undefined)[]): Promise<Rotations> {
-  const names = new Set(templates.flatMap(readAtStart).map(({ secret }) => secret));
+export async function readRotations(
+  client: Client,
+  daemons: Daemon[],
+  templates: V1PodTemplateSpec[],
+): Promise<Rotations> {
+  const names = new Set(templates.flatMap((template) => readAtStart(daemons, template)).map(({ secret }) => secret));
   const secrets = new Map(
     await Promise.all([...names].map(async (name) => [name, await client.secretMetadata(name)] as const)),
   );
   return {
     unchecked: [...names].filter((name) => secrets.get(name) === "forbidden"),
-    since({ metadata, spec }) {
-      const rotated = readAtStart(spec).filter(({ secret, key }) => {
+    since(pod) {
+      const rotated = readAtStart(daemons, pod).filter(({ secret, key }) => {
         const found = secrets.get(secret);
-        return typeof found === "object" && lastWritten(found, key) > Number(metadata?.creationTimestamp);
+        return typeof found === "object" && lastWritten(found, key) > Number(pod.metadata?.creationTimestamp);
       });
       return [...new Set(rotated.map(({ secret }) => secret))];
     },
   };
 }
 
-/** The stack's own Secrets are mounted whole, and are in the pod's hash. Ceph keys are followed live. */
-function readAtStart(spec: V1PodSpec | undefined): Reference[] {
-  return (spec?.volumes ?? [])
-    .filter(({ name }) => name !== "ceph-keys")
-    .flatMap(({ projected }) => projected?.sources ?? [])
-    .flatMap(({ secret }) =>
-      (secret?.items ?? []).flatMap(({ key, path }) =>
-        path === "ceph.key" ? [] : { secret: secret?.name ?? "", key },
-      ),
-    );
+/** The stack's own Secrets are mounted whole, with no items, and are in the pod's hash. */
+function readAtStart(daemons: Daemon[], { metadata, spec }: V1PodTemplateSpec): Reference[] {
+  const { followsLive = [] } = daemonOf(daemons, metadata?.labels?.[labels.app]);
+  return (spec?.volumes ?? []).flatMap(({ name, projected }) =>
+    (projected?.sources ?? []).flatMap(({ secret }) =>
+      (secret?.items ?? [])
+        .filter(({ path }) => !followsLive.includes(name) && !followsLive.includes(`${name}/${path}`))
+        .map(({ key }) => ({ secret: secret?.name ?? "", key })),
+    ),
+  );
 }
 
 /** The API server notes when each writer last changed any of its own fields, so another's label does not count. */

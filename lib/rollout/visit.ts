@@ -2,7 +2,7 @@
 import type { Client } from "../kube/client";
 import { runsOn } from "../kube/placement";
 import { excuseOf, isReady, troubleOf } from "../kube/pods";
-import { isAwaited, servesGuests } from "./batches";
+import { mayHoldAddress, servesGuests } from "./batches";
 import type { Fleet, Member } from "./fleet";
 import type { SettingsFor } from "./schema";
 import { migratingGuests } from "./signals";
@@ -26,29 +26,39 @@ const afterMigrationSeconds = 20;
 /** Replaces the node's outdated pods one after the other, and waits until each of its daemons is ready. */
 export async function visit(visitor: Visitor, members: Member[]): Promise<Outcome> {
   for (const member of members) {
-    for (const step of [...(member.outdated ? [deleteWhenIdle] : []), ...(isAwaited(member) ? [untilReady] : [])]) {
+    for (const step of [...(member.outdated ? [deleteWhenIdle] : []), ...(member.daemon.awaited ? [untilReady] : [])]) {
       const outcome = await step(visitor, member);
       if (outcome.excuse) return outcome;
     }
   }
-  // A new libvirt must also leave a nova that was current at work.
-  if (members.some(({ app }) => app === "nova-compute") || !members.some(({ app }) => app === "libvirt")) return {};
-  const nova = (await visitor.fleet.members(members[0]?.node)).find(({ app }) => app === "nova-compute");
-  return nova ? untilReady(visitor, { ...nova, outdated: false }) : {};
+  for (const dependent of await dependentsOf(visitor.fleet, members)) {
+    const outcome = await untilReady(visitor, { ...dependent, outdated: false });
+    if (outcome.excuse) return outcome;
+  }
+  return {};
+}
+
+/** The node's daemons for guests that come after all of these. They were current, and must still be at work. */
+async function dependentsOf(fleet: Fleet, members: Member[]): Promise<Member[]> {
+  const last = members.findLast(servesGuests);
+  if (!last) return [];
+  const neighbours = await fleet.members(last.node);
+  return neighbours.filter((other) => servesGuests(other) && other.daemon.restartOrder > last.daemon.restartOrder);
 }
 
 /** Why a pod is better left running, outdated as it is. */
 export async function reasonToSpare(
   { client, fleet }: Pick<Visitor, "client" | "fleet">,
-  { app, node, pod }: Member,
+  member: Member,
 ): Promise<string | undefined> {
+  const { app, node, pod } = member;
   const found = await client.node(node);
   const excuse = excuseOf(found);
   if (excuse || !found) return excuse;
   const daemonSet = fleet.daemonSets.find(({ metadata }) => metadata?.uid === pod.metadata?.ownerReferences?.[0]?.uid);
   if (!runsOn(daemonSet, found, ["NoExecute", "NoSchedule"]))
     return `has a taint or a label that would keep a new ${app} pod off it`;
-  if (app !== "keepalived") return undefined;
+  if (!mayHoldAddress(member)) return undefined;
 
   const gateways = (await fleet.members()).filter((other) => other.app === app);
   const working = gateways.filter((other) => isReady(other.pod)).map((other) => other.node);

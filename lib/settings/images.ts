@@ -36,43 +36,23 @@ export const images = section({
 });
 
 export type Images = z.output<typeof images>;
-type Role = Exclude<keyof Images, "mirror" | "pullPolicy" | "pullSecrets">;
 
-const nova20252 =
-  "ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883";
-
-const keepalived =
-  "ghcr.io/vexxhost/keepalived:latest@sha256:dcc9375277f7cf2d66a3d7f978a9302dc60b9b1335f39e4930e029aed11dce64";
-
-const ofRelease: Partial<Record<Release, Record<"libvirt" | "nova", string>>> = {
-  "2025.1": {
-    libvirt: "ghcr.io/vexxhost/libvirtd:2025.1@sha256:5e58db3db9af3742d54fcd32a96fe57c3e2f877669416cc92d18db1d81e27125",
-    nova: "ghcr.io/vexxhost/nova:2025.1@sha256:08560059a0b8fac754d852169919bace2e7937e20a96d2b71e0e62d598fa70cf",
-  },
-  "2025.2": {
-    libvirt: "ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8",
-    nova: nova20252,
-  },
-};
-
-const ofAnyRelease = {
-  ssh: "ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633",
-  exporter: "ghcr.io/inovex/prometheus-libvirt-exporter:2.2.0",
-  keepalived,
-  // Small, and an Ubuntu, so it has Perl.
-  metrics: keepalived,
-  // The same for every release, so that upgrading nova moves no virtual address.
-  keepalivedGate: nova20252,
-};
-
-export function imageFor(role: Role, chosen: Images, release?: Release): string {
-  const whole = chosen[role];
-  if (whole) return whole;
-  const defaults: Partial<Record<Role, string>> = { ...ofAnyRelease, ...(release && ofRelease[release]) };
-  return [chosen.mirror?.replace(/\/$/, ""), defaults[role]].filter(Boolean).join("/");
+/** An image that a daemon runs. */
+export interface Image {
+  /** The setting under `images` that replaces it. */
+  key: Exclude<keyof Images, "mirror" | "pullPolicy" | "pullSecrets">;
+  default: string | Partial<Record<Release, string>>;
 }
 
-export function missingImage(role: "libvirt" | "nova", chosen: Images, release: Release): Problem[] {
-  if (chosen[role] ?? ofRelease[release]) return [];
-  return [{ path: ["images", role], message: `has no default for release ${release}; set it to your own image` }];
+function defaultOf(image: Image, release?: Release): string | undefined {
+  return typeof image.default === "string" ? image.default : release && image.default[release];
+}
+
+export function imageFor(image: Image, chosen: Images, release?: Release): string {
+  return chosen[image.key] ?? [chosen.mirror?.replace(/\/$/, ""), defaultOf(image, release)].filter(Boolean).join("/");
+}
+
+export function missingImage(image: Image, chosen: Images, release: Release): Problem[] {
+  if (chosen[image.key] ?? defaultOf(image, release)) return [];
+  return [{ path: ["images", image.key], message: `has no default for release ${release}; set it to your own image` }];
 }

@@ -2,7 +2,7 @@ import type { types } from "@pulumi/kubernetes";
 import type { z } from "zod";
 import { type Tolerations, tolerations } from "./daemon-settings";
 import { mapOf, section, shortName } from "./fields";
-import { type Images, poolImages } from "./images";
+import { poolImages } from "./images";
 import type { Site } from "./site";
 
 export const defaultPool = "default";
@@ -48,31 +48,36 @@ export interface Pool {
   name: string;
   /** Where its settings are in the configuration, for messages. */
   path: string[];
-  images: Images;
   placement: Placement;
 }
 
-interface Overrides {
-  images?: z.output<typeof poolImages>;
-  tolerations?: Tolerations;
+interface Fleet extends Site {
+  pools: Record<string, { images?: z.output<typeof poolImages>; tolerations?: Tolerations }>;
 }
 
-type Sections<Own> = Omit<Own, keyof Overrides>;
+/** All that holds on the nodes of one pool. Builders get this, and so cannot take the fleet's value by mistake. */
+export type PoolSettings<Settings> = Omit<Settings, "pools"> & { pool: Pool };
 
-/** The default pool with the fleet's sections, then each named pool with its own. */
-export function eachPool<Own extends Overrides>(
-  settings: Site & NoInfer<Sections<Own>> & { pools: Record<string, Own> },
-): [Pool, Sections<Own>][] {
-  const pool = (name: string, overrides: Overrides): Pool => ({
-    name,
-    path: name === defaultPool ? [] : ["pools", name],
-    images: { ...settings.images, ...overrides.images },
-    placement: { ...confine(settings.nodes, name), tolerations: overrides.tolerations ?? settings.nodes.tolerations },
-  });
-  return [
-    [pool(defaultPool, {}), settings],
-    ...Object.entries(settings.pools).map(([name, own]): [Pool, Own] => [pool(name, own), own]),
-  ];
+/** The default pool, then each named one. */
+export type Pools<One> = [One, ...One[]];
+
+export function resolvePools<Settings extends Fleet>({ pools, ...fleet }: Settings): Pools<PoolSettings<Settings>> {
+  const resolve = (name: string, own: Fleet["pools"][string]): PoolSettings<Settings> => {
+    const { images, tolerations = fleet.nodes.tolerations, ...sections } = own;
+    const path = name === defaultPool ? [] : ["pools", name];
+    return {
+      ...fleet,
+      ...sections,
+      images: { ...fleet.images, ...images },
+      nodes: { ...fleet.nodes, tolerations },
+      pool: { name, path, placement: { ...confine(fleet.nodes, name), tolerations } },
+    };
+  };
+  return [resolve(defaultPool, {}), ...Object.entries(pools).map(([name, own]) => resolve(name, own))];
+}
+
+export function mapPools<From, To>([first, ...rest]: Pools<From>, convert: (pool: From) => To): Pools<To> {
+  return [convert(first), ...rest.map(convert)];
 }
 
 /** The default pool does not list the others, so adding a pool changes nothing about it. */

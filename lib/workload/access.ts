@@ -1,9 +1,10 @@
-import { type App, type Manifest, metadata, names } from "./manifest";
+import type { Daemon } from "../daemon";
+import { type Manifest, metadata } from "./manifest";
 import type { Rule } from "./snapshot";
 
 /** A daemon's account, with a Role only if it has rules. */
-export function accessFor(app: App, namespace: string, rules: Rule[]): Manifest[] {
-  const name = names[app];
+export function accessFor({ name }: Daemon, namespace: string, needed: Rule[]): Manifest[] {
+  const rules = [...new Map(needed.map((rule) => [JSON.stringify(rule), rule])).values()];
   const account = { apiVersion: "v1", kind: "ServiceAccount", metadata: metadata(name, namespace) };
   if (rules.length === 0) return [account];
 

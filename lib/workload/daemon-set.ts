@@ -1,4 +1,5 @@
 import type { types } from "@pulumi/kubernetes";
+import { type Daemon, daemonSetName } from "../daemon";
 import { labels, product } from "../labels";
 import type { DaemonSettings } from "../settings/daemon-settings";
 import type { Images } from "../settings/images";
@@ -6,15 +7,15 @@ import { SettingsError } from "../settings/problems";
 import { sortedEntries } from "../settings/text";
 import { checksum } from "./checksum";
 import type { Container } from "./containers";
-import { type App, type Manifest, metadata, names } from "./manifest";
+import { type Manifest, metadata } from "./manifest";
 
 export interface Pod extends Omit<types.input.core.v1.PodSpec, "initContainers" | "containers" | "volumes"> {
   initContainers?: Container[];
   containers: Container[];
 }
 
-export interface Daemon {
-  app: App;
+export interface Workload {
+  daemon: Daemon;
   namespace: string;
   pool?: string;
   images: Images;
@@ -26,23 +27,19 @@ export interface Daemon {
   pod: Pod;
 }
 
-export function daemonName(app: App, pool?: string): string {
-  return pool ? `${names[app]}-${pool}` : names[app];
-}
-
 /** A DaemonSet that waits for its account and its files. It restarts no pod by itself: the rollout does that. */
-export function daemonSet(daemon: Daemon): Manifest {
-  const { app, namespace, pool, images, settings, pod } = daemon;
-  const initContainers = pod.initContainers?.map((container) => withExtraMounts(container, daemon));
-  const containers = pod.containers.map((container) => withExtraMounts(container, daemon));
+export function daemonSet(workload: Workload): Manifest {
+  const { daemon, namespace, pool, images, settings, pod } = workload;
+  const initContainers = pod.initContainers?.map((container) => withExtraMounts(container, workload));
+  const containers = pod.containers.map((container) => withExtraMounts(container, workload));
   const mounts = [...(initContainers ?? []), ...containers].flatMap((container) => container.mounts);
   const objects = [...new Set(mounts.flatMap((mount) => mount.objects ?? []))];
 
   // A selector cannot change, so it holds nothing that might.
-  const matchLabels = { [labels.partOf]: product, [labels.app]: app, ...(pool && { [labels.pool]: pool }) };
+  const matchLabels = { [labels.partOf]: product, [labels.app]: daemon.app, ...(pool && { [labels.pool]: pool }) };
   const spec = {
     ...pod,
-    serviceAccountName: names[app],
+    serviceAccountName: daemon.name,
     automountServiceAccountToken: false,
     enableServiceLinks: false,
     priorityClassName: settings.priorityClassName,
@@ -55,7 +52,7 @@ export function daemonSet(daemon: Daemon): Manifest {
     apiVersion: "apps/v1",
     kind: "DaemonSet",
     metadata: {
-      ...metadata(daemonName(app, pool), namespace, { "pulumi.com/skipAwait": "true" }),
+      ...metadata(daemonSetName(daemon, pool), namespace, { "pulumi.com/skipAwait": "true" }),
       labels: matchLabels,
     },
     spec: {
@@ -66,7 +63,7 @@ export function daemonSet(daemon: Daemon): Manifest {
         spec,
       },
     },
-    after: [...daemon.needs, ...objects],
+    after: [...workload.needs, ...objects],
   };
 }
 
@@ -74,7 +71,7 @@ function unlessEmpty<T>(items: T[]): T[] | undefined {
   return items.length > 0 ? items : undefined;
 }
 
-function withExtraMounts(container: Container, { settings, path }: Daemon): Container {
+function withExtraMounts(container: Container, { settings, path }: Workload): Container {
   const mounts = [...container.mounts];
   for (const [name, extra] of sortedEntries(settings.extraMounts)) {
     if (!extra.containers.includes(container.name)) continue;

@@ -1,5 +1,5 @@
 import { labels, product } from "../labels";
-import type { Late } from "../settings/late";
+import { isOutput, type Late } from "../settings/late";
 
 /** A Kubernetes object, as `pulumi up` registers it and `computectl render` prints it. */
 export interface Manifest {
@@ -20,17 +20,6 @@ export interface Metadata {
   annotations?: Record<string, string>;
 }
 
-export type App = "libvirt" | "nova-compute" | "libvirt-exporter" | "keepalived" | "vip-exporter";
-
-/** The prefix keeps clear of the charts' names, so that both can share a namespace during a handover. */
-export const names = {
-  libvirt: "compute-libvirt",
-  "nova-compute": "compute-nova",
-  "libvirt-exporter": "compute-exporter",
-  keepalived: "compute-keepalived",
-  "vip-exporter": "compute-vip-exporter",
-} satisfies Record<App, string>;
-
 export function metadata(name: string, namespace?: string, annotations?: Record<string, string>): Metadata {
   return { name, namespace, labels: { [labels.partOf]: product }, annotations };
 }
@@ -38,4 +27,18 @@ export function metadata(name: string, namespace?: string, annotations?: Record<
 /** The manifests with everything that they wait for, each once, and each after what it waits for. */
 export function inOrder(manifests: Manifest[]): Manifest[] {
   return [...new Set(manifests.flatMap((manifest) => [...inOrder(manifest.after ?? []), manifest]))];
+}
+
+/** The object alone, with placeholders for secrets and for what is not known yet. */
+export function printable({ stringData, ...manifest }: Manifest): Manifest {
+  const masked = stringData && Object.fromEntries(Object.keys(stringData).map((key) => [key, "<placeholder: secret>"]));
+  return withPlaceholders({ ...manifest, after: undefined, stringData: masked }) as Manifest;
+}
+
+function withPlaceholders(value: unknown): unknown {
+  if (isOutput(value)) return "<placeholder: known after pulumi up>";
+  if (Array.isArray(value)) return value.map(withPlaceholders);
+  if (typeof value !== "object" || value === null) return value;
+  const set = Object.entries(value).filter(([, field]) => field !== undefined);
+  return Object.fromEntries(set.map(([name, field]) => [name, withPlaceholders(field)]));
 }

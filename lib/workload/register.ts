@@ -23,20 +23,23 @@ const classes: Record<string, () => ResourceClass> = {
 };
 
 /**
- * Makes each manifest a child of `parent`. Order comes from `dependsOn` alone: an object's output in another's spec
+ * Makes a resource of each manifest. Order comes from `dependsOn` alone: an object's output in another's spec
  * would be unknown at preview, and would replace a DaemonSet whenever its ConfigMap was replaced.
  */
 export function register(
-  parent: pulumi.ComponentResource,
   prefix: string,
   manifests: Manifest[],
+  options: pulumi.CustomResourceOptions,
 ): pulumi.CustomResource[] {
   const resources = new Map<Manifest, pulumi.CustomResource>();
   for (const manifest of inOrder(manifests)) {
     const { after = [], ...object } = withFieldManager(manifest);
     const Resource = classes[object.kind]?.() ?? CustomResource;
     const dependsOn = after.flatMap((earlier) => resources.get(earlier) ?? []);
-    resources.set(manifest, new Resource(`${prefix}/${object.metadata.name}`, object as never, { parent, dependsOn }));
+    resources.set(
+      manifest,
+      new Resource(`${prefix}/${object.metadata.name}`, object as never, pulumi.mergeOptions(options, { dependsOn })),
+    );
   }
   return [...resources.values()];
 }

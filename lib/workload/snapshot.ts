@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Daemon } from "../daemon";
 import type { Site } from "../settings/site";
 import { confined, type Container, helperResources, nobody, nodeIdentity, script } from "./containers";
-import { type App, type Manifest, names } from "./manifest";
+import type { Manifest } from "./manifest";
 import { apiToken, configMap, type Mount } from "./mounts";
 
 const volume = { name: "pod", emptyDir: {} };
@@ -11,14 +12,14 @@ const volume = { name: "pod", emptyDir: {} };
 export const snapshot: Mount = { volume, mountPath: "/pod", readOnly: true };
 
 /** One ConfigMap for all of a daemon's pools: every script of its feature, and the shared ones that it names. */
-export function scriptsOf(app: App, namespace: string, featureDirectory: string, shared: string[]): Manifest {
+export function scriptsOf(daemon: Daemon, namespace: string, featureDirectory: string, shared: string[]): Manifest {
   const own = join(featureDirectory, "scripts");
   const sources = [
     ...["snapshot.sh", ...shared].map((name) => [join(__dirname, "scripts"), name] as const),
     ...readdirSync(own).flatMap((name) => (/\.(pl|py|sh)$/.test(name) ? [[own, name] as const] : [])),
   ];
   const data = sources.map(([directory, name]) => [name, readFileSync(join(directory, name), "utf8")] as const);
-  return configMap({ name: `${names[app]}.scripts`, namespace }, Object.fromEntries(data));
+  return configMap({ name: `${daemon.name}.scripts`, namespace }, Object.fromEntries(data));
 }
 
 export const gateScripts = ["pod.py", "kube.py", "gate.py"];

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import fc from "fast-check";
-import { render } from "../../components/compute-stack/render";
+import { render } from "../../components/compute-stack/plan";
 import { parseStack } from "../../components/compute-stack/schema";
 import { SettingsError } from "../../lib/settings/problems";
 import { cluster } from "../support/cluster";

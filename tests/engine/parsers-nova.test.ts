@@ -92,13 +92,13 @@ for (const release of releases) {
 
     it("find the CPUs and devices that the typed settings name", async () => {
       const readBack = async (section) => {
-        const settings = parseNovaCompute({
+        const [settings] = parseNovaCompute({
           release,
           images: { nova: "example.com/nova:1" },
           controlPlane: { consoleType: "none" },
           nova: section,
         });
-        const text = writeOslo(novaConf(settings, settings.nova));
+        const text = writeOslo(novaConf(settings));
         assert.deepEqual(await nova.ask("read_hardware", text), hardwareIn(settings.nova));
       };
       await fc.assert(fc.asyncProperty(hardwareSettings, readBack), { seed, numRuns: 60 });

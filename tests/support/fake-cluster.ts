@@ -1,11 +1,10 @@
 import { mock } from "node:test";
 import { setImmediate as yieldToPromises } from "node:timers/promises";
-import { render } from "../../components/compute-stack/render";
+import { planOf, render } from "../../components/compute-stack/plan";
 import { parseStack } from "../../components/compute-stack/schema";
 import type { Client } from "../../lib/kube/client";
 import { labels } from "../../lib/labels";
 import { roll, type Rollout } from "../../lib/rollout/rollout";
-import { settingsOf } from "../../lib/rollout/schema";
 
 export const baseConfig = {
   cluster: { context: "test" },
@@ -88,9 +87,9 @@ export class FakeCluster implements Client {
     [this.deleted, this.warned, this.progress] = [[], [], []];
     const state = { ended: false };
     const outcome = rollOut({
+      ...planOf(this.settings).rollout,
       client: this,
       daemonSets: this.sets.map(({ metadata }) => metadata.name).filter((name) => !this.undeclared.includes(name)),
-      settingsFor: settingsOf(this.settings),
       command: "pulumi up",
       progress: (message) => this.progress.push(message),
       warn: (message) => this.warned.push(message),

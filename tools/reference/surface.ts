@@ -68,7 +68,7 @@ function componentArguments(settings: string[]): string[] {
     Issuers: issuers,
     Keepalived: keepalived,
     Libvirt: libvirt(releaseOf({})),
-    Monitoring: monitoring.omit({ rollout: true }),
+    Monitoring: monitoring,
     NovaCompute: novaCompute(releaseOf({})),
   };
   return Object.entries(schemas).flatMap(([component, schema]) =>

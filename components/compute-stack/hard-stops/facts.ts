@@ -2,25 +2,22 @@ import type { V1DaemonSet } from "@kubernetes/client-node";
 import { labels } from "../../../lib/labels";
 import type { Tolerations } from "../../../lib/settings/daemon-settings";
 import type { Late } from "../../../lib/settings/late";
-import { defaultPool } from "../../../lib/settings/pools";
+import { defaultPool, type Pools } from "../../../lib/settings/pools";
 import type { Signers } from "../../../lib/settings/signers";
 import { spell } from "../finding";
 import type { Plan } from "../plan";
-import type { Settings } from "../schema";
+import type { Hypervisors } from "../resolve";
 
 /** What guests depend on for life, mostly under the path of its setting. Names and values are frozen: states hold them. */
 export type Facts<Value = string> = Record<string, Value>;
 
-/** What Cinder is told about each entry of `ceph`. */
-export type Cinder = Record<string, { rbd_secret_uuid: Late }>;
-
 /** Disks, definitions, NVRAM and TPM state, and the sockets by which a new libvirtd finds running guests. */
 const stateRoots = ["/etc/libvirt/qemu", "/run/libvirt", "/var/lib/libvirt", "/var/lib/nova"];
 
-export function factsOf({ settings, daemonSets }: Plan, cinder: Cinder): Facts<Late> {
-  const { cluster, namespace, controlPlane, release, nodes, issuers } = settings;
+export function factsOf({ settings, hypervisors, daemonSets }: Plan): Facts<Late> {
+  const { cluster, namespace, release, nodes, issuers } = settings;
   const place = { mode: "context" in cluster ? "deployed" : "rendered", namespace };
-  if (!controlPlane) return place;
+  if (!hypervisors) return place;
   return {
     ...place,
     release,
@@ -31,26 +28,24 @@ export function factsOf({ settings, daemonSets }: Plan, cinder: Cinder): Facts<L
     "nodes.gid": String(nodes.gid),
     "issuers.api": spellIssuer(issuers.api),
     "issuers.vnc": spellIssuer(issuers.vnc),
-    ...Object.fromEntries(
-      Object.entries(cinder).map(([entry, backend]) => [`ceph.${entry}.uuid`, backend.rbd_secret_uuid]),
-    ),
-    ...poolFacts(settings, daemonSets),
+    ...Object.fromEntries(Object.entries(hypervisors[0].ceph).map(([entry, { uuid }]) => [`ceph.${entry}.uuid`, uuid])),
+    ...poolFacts(hypervisors, daemonSets),
   };
 }
 
 /** A pool has facts of its own only where it differs from the fleet, so one change to the fleet is one hard stop. */
-function poolFacts({ nodes, nova, pools }: Settings, daemonSets: V1DaemonSet[]): Facts {
-  const factsOfPool = (name: string, { disks }: Settings["nova"], tolerations = nodes.tolerations): Facts => ({
+function poolFacts([first, ...pools]: Pools<Hypervisors>, daemonSets: V1DaemonSet[]): Facts {
+  const factsOfPool = ({ pool: { name }, nodes, nova: { disks } }: Hypervisors): Facts => ({
     "nova.disks": disks.type === "ceph" ? `ceph:${disks.ceph ?? ""}/${disks.pool}` : disks.type,
-    tolerations: spellTolerations(tolerations),
+    tolerations: spellTolerations(nodes.tolerations),
     stateDirectories: stateDirectories(daemonSets.filter(({ metadata }) => metadata?.labels?.[labels.pool] === name)),
   });
-  const fleet = factsOfPool(defaultPool, nova);
-  const own = Object.entries(pools).flatMap(([name, pool]): [string, string][] => [
-    [`pools.${name}`, "deployed"],
-    ...Object.entries(factsOfPool(name, pool.nova, pool.tolerations))
+  const fleet = factsOfPool(first);
+  const own = pools.flatMap((one): [string, string][] => [
+    [`pools.${one.pool.name}`, "deployed"],
+    ...Object.entries(factsOfPool(one))
       .filter(([fact, value]) => value !== fleet[fact])
-      .map(([fact, value]): [string, string] => [`pools.${name}.${fact}`, value]),
+      .map(([fact, value]): [string, string] => [`pools.${one.pool.name}.${fact}`, value]),
   ]);
   return { ...fleet, [`pools.${defaultPool}`]: "deployed", ...Object.fromEntries(own) };
 }

@@ -6,9 +6,11 @@ import { labels } from "../../../lib/labels";
 import { address } from "../../../lib/settings/fields";
 import { defaultPool } from "../../../lib/settings/pools";
 import { didYouMean } from "../../../lib/suggest";
+import { libvirtDaemon } from "../../libvirt/daemon";
 import { error, few, type Finding, spell, warning } from "../finding";
-import type { Check, Plan } from "../plan";
+import type { Plan } from "../plan";
 import type { Settings } from "../schema";
+import type { Check } from "./check";
 import { isOurs } from "./ownership";
 
 const allNodes = { apiVersion: "v1", kind: "Node" };
@@ -97,7 +99,7 @@ function runsLibvirt({ spec }: V1DaemonSet): boolean {
 }
 
 function rivalFindings({ settings, daemonSets }: Plan, live: V1DaemonSet[], nodes: KubernetesObject[]): Finding[] {
-  const own = daemonSets.filter(({ metadata }) => metadata?.labels?.[labels.app] === "libvirt");
+  const own = daemonSets.filter(({ metadata }) => metadata?.labels?.[labels.app] === libvirtDaemon.app);
   return live
     .filter((other) => runsLibvirt(other) && !(isOurs(other) && other.metadata?.namespace === settings.namespace))
     .flatMap((rival) => {

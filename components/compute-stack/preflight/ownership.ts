@@ -2,7 +2,8 @@ import type { KubernetesObject } from "@kubernetes/client-node";
 import { groups } from "../../../lib/groups";
 import { labels, product } from "../../../lib/labels";
 import { error, few } from "../finding";
-import type { Check, Plan } from "../plan";
+import type { Plan } from "../plan";
+import type { Check } from "./check";
 
 export function isOurs({ metadata }: KubernetesObject): boolean {
   return metadata?.labels?.[labels.partOf] === product;

@@ -5,7 +5,8 @@ import { didYouMean } from "../../../lib/suggest";
 import type { Manifest } from "../../../lib/workload/manifest";
 import { purposes } from "../../issuers/schema";
 import { error, few, type Finding, notChecked, warning } from "../finding";
-import type { Check, Plan } from "../plan";
+import type { Plan } from "../plan";
+import type { Check } from "./check";
 
 interface Reference extends Collection {
   name: string;

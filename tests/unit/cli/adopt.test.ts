@@ -10,7 +10,7 @@ import { readKeepalived, readLibvirt, readOslo } from "../../../cli/adopt/conf-f
 import { literal } from "../../../cli/adopt/nova-conf";
 import { asText } from "../../../cli/adopt/report";
 import { adoption } from "../../../cli/adopt/stack";
-import { render } from "../../../components/compute-stack/render";
+import { render } from "../../../components/compute-stack/plan";
 import { parseStack } from "../../../components/compute-stack/schema";
 import { settingsIn } from "../../../components/compute-stack/stack-file";
 import { writeOslo } from "../../../components/nova-compute/format";

@@ -6,7 +6,7 @@ import { survey } from "../../../cli/impact/live";
 import { asMarkdown } from "../../../cli/impact/markdown";
 import { type Preview, readEvents } from "../../../cli/impact/preview";
 import { type Report, reportOn } from "../../../cli/impact/report";
-import { render } from "../../../components/compute-stack/render";
+import { render } from "../../../components/compute-stack/plan";
 import { parseStack } from "../../../components/compute-stack/schema";
 import { baseConfig, FakeCluster, useOwnClock } from "../../support/fake-cluster";
 

@@ -49,8 +49,8 @@ for (const release of releases) {
   describe(`the options that the program writes for ${release}`, () => {
     for (const controlPlane of controlPlanes) {
       it(`are current and well typed in nova.conf, with the profile ${controlPlane.profile}`, () => {
-        const settings = parseNovaCompute({ release, images, controlPlane, ceph, nova: everyFeature } as never);
-        const conf = novaConf(settings, settings.nova);
+        const [settings] = parseNovaCompute({ release, images, controlPlane, ceph, nova: everyFeature } as never);
+        const conf = novaConf(settings);
         const plain = Object.keys(conf).flatMap((section) => Object.keys(conf[section]).map((name) => [section, name]));
         const secret = secretOptions(settings.controlPlane, settings.nova).flatMap(({ options }) => options);
         const cephClient = [
@@ -70,12 +70,16 @@ for (const release of releases) {
     });
 
     it("are current and well typed in libvirtd.conf and qemu.conf", () => {
-      const settings = parseLibvirt({ release, images, issuers: { api: { name: "a" }, vnc: { name: "b" } } } as never);
+      const [settings] = parseLibvirt({
+        release,
+        images,
+        issuers: { api: { name: "a" }, vnc: { name: "b" } },
+      } as never);
       for (const [file, write] of [
         ["libvirtd", libvirtdConf],
         ["qemu", qemuConf],
       ] as const) {
-        const lines = write(settings, settings.libvirt).trimEnd().split("\n");
+        const lines = write(settings).trimEnd().split("\n");
         const conf = Object.fromEntries(
           lines.map((line) => line.split(" = ")).map(([name, text]) => [name, JSON.parse(text)]),
         );

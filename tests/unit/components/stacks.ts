@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { render } from "../../../components/compute-stack/render";
+import { render } from "../../../components/compute-stack/plan";
 import { parseStack } from "../../../components/compute-stack/schema";
 import { formatPath, SettingsError } from "../../../lib/settings/problems";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { resolve } from "node:path";
 import { readStackFile } from "../../../cli/stack-file";
-import { render } from "../../../components/compute-stack/render";
+import { render } from "../../../components/compute-stack/plan";
 import { parseStack } from "../../../components/compute-stack/schema";
 import { evaluate, Field, parseSettings, policies, Resource, type Settings } from "../../../policies/checks";
 import { optionalGrants } from "../../../policies/grants/built-in";

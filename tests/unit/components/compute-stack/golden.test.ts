@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { render } from "../../../../components/compute-stack/render";
+import { render } from "../../../../components/compute-stack/plan";
 import { parseStack } from "../../../../components/compute-stack/schema";
 import { checkout } from "../../../../tools/scratch-project";
 import { abridged, uuidOf } from "../../../golden/format";

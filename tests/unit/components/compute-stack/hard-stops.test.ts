@@ -9,8 +9,8 @@ const base = { cluster: { context: "test" }, controlPlane: { consoleUrl: "https:
 const ceph = { volumes: { user: "cinder", key: { secret: "a", key: "b" }, conf: { monitors: ["192.0.2.1"] } } };
 const taint = (key: string) => ({ key, operator: "Exists" });
 
-function facts(config: object, cinder = {}): Facts {
-  return factsOf(planOf(parseStack({ ...base, ...config })), cinder) as Facts;
+function facts(config: object): Facts {
+  return factsOf(planOf(parseStack({ ...base, ...config }), () => "u")) as Facts;
 }
 
 /** The facts whose change is stopped. */
@@ -21,7 +21,7 @@ function stopped(before: object, after: object): string[] {
 describe("the remembered facts", () => {
   it("keep their names and spellings, or every deployed stack would be stopped", () => {
     const pools = { gpu: { tolerations: [taint("gpu")], nova: { disks: { type: "ceph", ceph: "volumes" } } } };
-    assert.deepEqual(facts({ ceph, pools, issuers: { vnc: { name: "x" } } }, { volumes: { rbd_secret_uuid: "u" } }), {
+    assert.deepEqual(facts({ ceph, pools, issuers: { vnc: { name: "x" } } }), {
       mode: "deployed",
       namespace: "openstack",
       release: "2025.2",

@@ -1,0 +1,96 @@
+// From a stack's settings to those of its parts: what one part needs of another is handed over here.
+import { type Daemon, daemonSetName } from "../../lib/daemon";
+import type { CephClients } from "../../lib/settings/ceph-client";
+import { hostPart } from "../../lib/settings/fields";
+import type { Late } from "../../lib/settings/late";
+import { defaultPool, mapPools, type Pools, type PoolSettings, resolvePools } from "../../lib/settings/pools";
+import type { Signers } from "../../lib/settings/signers";
+import { sortedEntries } from "../../lib/settings/text";
+import { type Manifest, metadata } from "../../lib/workload/manifest";
+import { clientsOf } from "../ceph-secrets/manifests";
+import { signersOf } from "../issuers/schema";
+import type { KeepalivedSettings } from "../keepalived/schema";
+import type { MonitoringSettings, WatchedRollout } from "../monitoring/schema";
+import type { ControlPlane } from "../nova-compute/control-plane";
+import { usesHostDevices } from "../nova-compute/features";
+import type { Settings } from "./schema";
+
+/** The complete settings of one pool of hypervisors, with the issuers and Ceph entries as pods need them. */
+export interface Hypervisors extends Omit<PoolSettings<Settings>, "issuers" | "ceph"> {
+  controlPlane: ControlPlane;
+  issuers: Signers;
+  ceph: CephClients;
+}
+
+export interface Resolved {
+  settings: Settings;
+  /** Unless the stack has only virtual addresses. */
+  hypervisors?: Pools<Hypervisors>;
+}
+
+export function resolve(settings: Settings, generatedUuid: (entry: string) => Late): Resolved {
+  const { controlPlane } = settings;
+  if (!controlPlane) return { settings };
+  const [issuers, ceph] = [signersOf(settings.issuers), clientsOf(settings, generatedUuid)];
+  const hypervisors = mapPools(resolvePools(settings), ({ libvirt, nova, ...pool }) => ({
+    ...pool,
+    controlPlane,
+    issuers,
+    ceph,
+    libvirt: { ...libvirt, hostDevices: libvirt.hostDevices || usesHostDevices(nova) },
+    nova,
+  }));
+  return { settings, hypervisors };
+}
+
+/** One exporter DaemonSet serves all pools, so it tolerates what any of them does. */
+export function forMonitoring({ settings, hypervisors }: Resolved, daemons: Daemon[]): MonitoringSettings {
+  const { namespace, images, nodes, monitoring, keepalived } = settings;
+  const all = hypervisors?.flatMap((pool) => pool.nodes.tolerations) ?? [];
+  const distinct = new Map(all.map((toleration) => [JSON.stringify(toleration), toleration]));
+  const tolerations = [...distinct].sort().map(([, toleration]) => toleration);
+  const exporter = { ...monitoring.exporter, enabled: monitoring.exporter.enabled && hypervisors !== undefined };
+  return {
+    namespace,
+    images,
+    nodes: { ...nodes, tolerations },
+    monitoring: { ...monitoring, exporter },
+    vips: keepalived && vipsOf(keepalived),
+    rollout: rolledByUp(settings, daemons),
+  };
+}
+
+function vipsOf({
+  nodeSelector,
+  tolerations,
+  instances,
+}: KeepalivedSettings["keepalived"]): MonitoringSettings["vips"] {
+  const watched = Object.entries(instances).map(
+    ([name, instance]) =>
+      [name, { interface: instance.interface, addresses: instance.addresses.map(hostPart) }] as const,
+  );
+  return { nodeSelector, tolerations, instances: Object.fromEntries(watched) };
+}
+
+/** The pods of any other DaemonSet are outdated on purpose, and those of a rendered stack are all rolled by hand. */
+function rolledByUp({ cluster, rollout, pools }: Settings, daemons: Daemon[]): WatchedRollout | undefined {
+  const ofPool = (pool: string): string[] =>
+    daemons.filter(({ pooled }) => pooled).map((daemon) => daemonSetName(daemon, pool));
+  const unpooled = daemons.filter(({ pooled }) => !pooled).map(({ name }) => name);
+  const rolled = [
+    { ...rollout, daemonSets: [...ofPool(defaultPool), ...unpooled] },
+    ...sortedEntries(pools).map(([name, pool]) => ({ ...pool.rollout, daemonSets: ofPool(name) })),
+  ].filter(({ manual }) => !manual);
+  if (rolled.length === 0 || !("context" in cluster)) return undefined;
+  return {
+    daemonSets: rolled.flatMap(({ daemonSets }) => daemonSets),
+    // Between two restarts, one pod may take its time to become ready, and the next may wait for a migration.
+    patienceSeconds: 2 * Math.max(...rolled.map(({ timeoutSeconds }) => timeoutSeconds)),
+  };
+}
+
+export function namespaceManifest(name: string): Manifest {
+  const own = metadata(name);
+  const labels = { ...own.labels, "pod-security.kubernetes.io/enforce": "privileged" };
+  return { apiVersion: "v1", kind: "Namespace", metadata: { ...own, labels } };
+}

@@ -1,0 +1,50 @@
+/** Runs a command in a daemon's own container on one node, and gives what it prints. */
+export type Ask = (command: string[]) => Promise<string>;
+
+/** How an update changes a daemon's pod. */
+export interface PodChange {
+  /** Of its first container. */
+  imageChanged: boolean;
+  /** The changed lines of a config file, with the headings of their sections, as in a diff. */
+  linesIn: (file: string) => string[];
+}
+
+/** All that the rollout, the checks and computectl know of a daemon. Its part describes it, in daemon.ts. */
+export interface Daemon {
+  /** Its label `app.kubernetes.io/name`, which is its name in messages too. */
+  app: string;
+  /** Of its account and its DaemonSets. The prefix "compute-" keeps clear of the charts' names during a takeover. */
+  name: string;
+  /** It has a DaemonSet for each pool. */
+  pooled?: true;
+  /** On a node, the lower number restarts first. */
+  restartOrder: number;
+  /** The rollout goes on only once it is ready. */
+  awaited: boolean;
+  /** Every hypervisor needs it, and it is not restarted during a migration. */
+  servesGuests?: true;
+  /** The credentials that it follows as they change, each as VOLUME or VOLUME/FILE. It reads all others at its start. */
+  followsLive?: string[];
+  /** The guests that are leaving or reaching the node. */
+  migratingGuests?: (ask: Ask) => Promise<string[]>;
+  /** For a daemon whose nodes stand in for each other. They restart one by one, and the holders last. */
+  holdsAddress?: (ask: Ask) => Promise<boolean>;
+  /** What a change does not reach in guests that already run. */
+  keptByGuests?: (change: PodChange) => string[];
+}
+
+export function daemonSetName({ name }: Daemon, pool?: string): string {
+  return pool ? `${name}-${pool}` : name;
+}
+
+/** The daemon with this label. Nothing is known to depend on one that another version of the program deployed. */
+export function daemonOf(daemons: Daemon[], app = ""): Daemon {
+  const stranger = { app, name: app, restartOrder: Number.MAX_SAFE_INTEGER, awaited: false };
+  return daemons.find((daemon) => daemon.app === app) ?? stranger;
+}
+
+/** The files in the container that hold a line like `pattern`. */
+export async function filesWith(ask: Ask, pattern: string, glob: string): Promise<string[]> {
+  const script = `shopt -s nullglob; grep -l -e "$0" /dev/null ${glob} || (($? == 1))`;
+  return (await ask(["bash", "-c", script, pattern])).split("\n").filter(Boolean);
+}
