@@ -46,23 +46,20 @@ export function libvirtPod(settings: LibvirtSettings, scripts: Manifest): Pod {
 }
 
 function libvirtContainer(image: string, libvirt: LibvirtSection, mounts: Mount[]): Container {
-  const answers = { exec: { command: script("probe.sh", "answers") }, timeoutSeconds: 10 };
+  const probe = (sign: string): object => ({ exec: { command: script("probe.sh", sign) }, timeoutSeconds: 10 });
   return {
     name: "libvirt",
     image,
     command: script("run_libvirtd.py"),
-    env: nodeIdentity,
+    // Only QEMU, which inherits no variable, reads the GnuTLS settings that migration_tls.py writes.
+    env: [...nodeIdentity, { name: "GNUTLS_SYSTEM_PRIORITY_FILE", value: "/etc/gnutls/config.original" }],
     resources: libvirt.resources,
     securityContext: privilegedRoot,
     // The script's own waits end it sooner and with a reason. The rest is for reconnecting to many guests.
-    startupProbe: { ...answers, periodSeconds: 1, failureThreshold: 4 * libvirt.waitSeconds + 300 },
-    livenessProbe: { ...answers, periodSeconds: 10, failureThreshold: 4 },
-    readinessProbe: {
-      ...answers,
-      exec: { command: script("probe.sh", "ready") },
-      periodSeconds: 3,
-      failureThreshold: 2,
-    },
+    startupProbe: { ...probe("started"), periodSeconds: 1, failureThreshold: 4 * libvirt.waitSeconds + 300 },
+    // Each probe costs the node a run of runc. A libvirtd that ends takes the container with it, and needs none.
+    livenessProbe: { ...probe("started"), periodSeconds: 30, failureThreshold: 3 },
+    readinessProbe: { ...probe("ready"), periodSeconds: 15, failureThreshold: 1 },
     mounts: [snapshot, ...mounts],
   };
 }

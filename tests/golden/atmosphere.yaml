@@ -197,7 +197,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5b343473f61bbde1ae600d7a58a599940b2a9a62cea230963cf86da0c3349c94
+            openstack-compute/hash: 9a9914a4d8f6df9cbd1bd9830108626601fadfad296752272e9d624c58f0999c
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -232,6 +232,8 @@
                   valueFrom:
                     fieldRef:
                       fieldPath: status.hostIP
+                - name: GNUTLS_SYSTEM_PRIORITY_FILE
+                  value: /etc/gnutls/config.original
               image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
               livenessProbe:
@@ -239,9 +241,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
-                failureThreshold: 4
-                periodSeconds: 10
+                    - started
+                failureThreshold: 3
+                periodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -250,8 +252,8 @@
                     - bash
                     - /pod/probe.sh
                     - ready
-                failureThreshold: 2
-                periodSeconds: 3
+                failureThreshold: 1
+                periodSeconds: 15
                 timeoutSeconds: 10
               resources:
                 requests:
@@ -266,7 +268,7 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
+                    - started
                 failureThreshold: 780
                 periodSeconds: 1
                 timeoutSeconds: 10
@@ -563,24 +565,26 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_secrets.py: sha256:0a991aee14dfa714
-      certificate_agent.py: sha256:a1e8886529516881
-      cgroups.py: sha256:a0f212a3a36ead5e
-      gate.py: sha256:06e2c3b2901ca8cd
-      guests.py: sha256:4c542b1a7b836afa
-      identity.py: sha256:c31e96fd19753313
-      kube.py: sha256:0aadebeb4f6cf41e
+      ceph_secrets.py: sha256:7aa0050b557d8e82
+      certificate_agent.py: sha256:2eba57717156de86
+      cgroups.py: sha256:108e2141b4ee5d15
+      gate.py: sha256:6139449d82470aae
+      guests.py: sha256:5fb96780eccc5eb2
+      identity.py: sha256:0bc200634f23380f
+      inherited.py: sha256:b3e637dc0a1e5221
+      kube.py: sha256:71b4ce59f8d8e328
+      migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
-      node_check.py: sha256:b8e7242dfe5ea548
+      node_check.py: sha256:0942d2cd8d346e4a
       node_shutdown.py: sha256:c127b0fe1c9ea660
-      pause.sh: sha256:1d35cda96736e552
-      pod.py: sha256:143c8d6fa13a7181
-      predecessor.py: sha256:5f598c50e0daf8da
-      probe.sh: sha256:17e97ab9285cc89f
-      reloads.py: sha256:eb5415a16d7f9e69
-      report.py: sha256:9efd976fa04174f7
-      run_libvirtd.py: sha256:ec1fdcd3d1986212
-      signing.py: sha256:a087396cf9750b6a
+      option_roms.py: sha256:1ca5130ee01dd310
+      pod.py: sha256:3401671c07139385
+      predecessor.py: sha256:3f0c2945f4acecbc
+      probe.sh: sha256:db2de534aecb1d9a
+      reloads.py: sha256:d43cc9c5871e5737
+      report.py: sha256:36f11af7b3c3af11
+      run_libvirtd.py: sha256:da930a13aa50f8fd
+      signing.py: sha256:63086a4b1be12dbb
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -774,7 +778,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d23eb776534bc1aaf76466cb5a88dd4a9ad86039307f1b03634cbead88a3e12d
+            openstack-compute/hash: 092407d33617c0540e31b23cc3597d881b6e23753dbcfc954916eb0d4b3f7916
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1162,13 +1166,13 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:06e2c3b2901ca8cd
-      kube.py: sha256:0aadebeb4f6cf41e
+      gate.py: sha256:6139449d82470aae
+      kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:b255d314e5d0621e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:143c8d6fa13a7181
+      pod.py: sha256:3401671c07139385
       prepare_nova.py: sha256:d2f086523871ce9f
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9

@@ -244,7 +244,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: eafd5a300836d06bb69720ae2580779bd938f5256c4b105af43059e15b855542
+            openstack-compute/hash: be159f1f2df6e412d7688e28c1647426998d0ece72b9f2a1c74fbd566ef461f9
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -469,11 +469,11 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:06e2c3b2901ca8cd
+      gate.py: sha256:6139449d82470aae
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
-      kube.py: sha256:0aadebeb4f6cf41e
-      pod.py: sha256:143c8d6fa13a7181
+      kube.py: sha256:71b4ce59f8d8e328
+      pod.py: sha256:3401671c07139385
       probe.sh: sha256:5d73e965c9fc031c
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:27d8d39cb7b480f0
@@ -577,7 +577,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 03dc754bf4046740e3acec704622b6377b6e83322ae55e7304b9139b4115c6bb
+            openstack-compute/hash: 2b10badacdcedbacf649844d3dd2d88792302b35a61e3e6ad54f764df0375447
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -612,6 +612,8 @@
                   valueFrom:
                     fieldRef:
                       fieldPath: status.hostIP
+                - name: GNUTLS_SYSTEM_PRIORITY_FILE
+                  value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
               livenessProbe:
@@ -619,9 +621,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
-                failureThreshold: 4
-                periodSeconds: 10
+                    - started
+                failureThreshold: 3
+                periodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -630,8 +632,8 @@
                     - bash
                     - /pod/probe.sh
                     - ready
-                failureThreshold: 2
-                periodSeconds: 3
+                failureThreshold: 1
+                periodSeconds: 15
                 timeoutSeconds: 10
               resources:
                 requests:
@@ -646,7 +648,7 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
+                    - started
                 failureThreshold: 780
                 periodSeconds: 1
                 timeoutSeconds: 10
@@ -943,24 +945,26 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_secrets.py: sha256:0a991aee14dfa714
-      certificate_agent.py: sha256:a1e8886529516881
-      cgroups.py: sha256:a0f212a3a36ead5e
-      gate.py: sha256:06e2c3b2901ca8cd
-      guests.py: sha256:4c542b1a7b836afa
-      identity.py: sha256:c31e96fd19753313
-      kube.py: sha256:0aadebeb4f6cf41e
+      ceph_secrets.py: sha256:7aa0050b557d8e82
+      certificate_agent.py: sha256:2eba57717156de86
+      cgroups.py: sha256:108e2141b4ee5d15
+      gate.py: sha256:6139449d82470aae
+      guests.py: sha256:5fb96780eccc5eb2
+      identity.py: sha256:0bc200634f23380f
+      inherited.py: sha256:b3e637dc0a1e5221
+      kube.py: sha256:71b4ce59f8d8e328
+      migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
-      node_check.py: sha256:b8e7242dfe5ea548
+      node_check.py: sha256:0942d2cd8d346e4a
       node_shutdown.py: sha256:c127b0fe1c9ea660
-      pause.sh: sha256:1d35cda96736e552
-      pod.py: sha256:143c8d6fa13a7181
-      predecessor.py: sha256:5f598c50e0daf8da
-      probe.sh: sha256:17e97ab9285cc89f
-      reloads.py: sha256:eb5415a16d7f9e69
-      report.py: sha256:9efd976fa04174f7
-      run_libvirtd.py: sha256:ec1fdcd3d1986212
-      signing.py: sha256:a087396cf9750b6a
+      option_roms.py: sha256:1ca5130ee01dd310
+      pod.py: sha256:3401671c07139385
+      predecessor.py: sha256:3f0c2945f4acecbc
+      probe.sh: sha256:db2de534aecb1d9a
+      reloads.py: sha256:d43cc9c5871e5737
+      report.py: sha256:36f11af7b3c3af11
+      run_libvirtd.py: sha256:da930a13aa50f8fd
+      signing.py: sha256:63086a4b1be12dbb
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -1154,7 +1158,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 84b948a859b69d12a3f8824348c90456bbf34abceb44f6eb1b63f1bee27640cf
+            openstack-compute/hash: 9d721ab8e13951de5600b84269202adb443b8da4ff260f810a7ed83abda52501
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1535,13 +1539,13 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:06e2c3b2901ca8cd
-      kube.py: sha256:0aadebeb4f6cf41e
+      gate.py: sha256:6139449d82470aae
+      kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:b255d314e5d0621e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:143c8d6fa13a7181
+      pod.py: sha256:3401671c07139385
       prepare_nova.py: sha256:d2f086523871ce9f
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9

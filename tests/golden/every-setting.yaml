@@ -235,7 +235,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7c1e1a2078d83acd1aee2ad597ef57fe0afe29b0bef526c261c6c482604f4eac
+            openstack-compute/hash: 621dca945b216edba6ed392fea888088e6f4bd7744df6d58656467b89cc3f029
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -507,11 +507,11 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:06e2c3b2901ca8cd
+      gate.py: sha256:6139449d82470aae
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
-      kube.py: sha256:0aadebeb4f6cf41e
-      pod.py: sha256:143c8d6fa13a7181
+      kube.py: sha256:71b4ce59f8d8e328
+      pod.py: sha256:3401671c07139385
       probe.sh: sha256:5d73e965c9fc031c
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:27d8d39cb7b480f0
@@ -615,7 +615,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ca5a0d24406b377e8dc52a91abe476ddff18f37b939f510e4a8bdd8420ce4319
+            openstack-compute/hash: 393a857d57d637d6049a084cad84212358663a63d00a2a540933c9cc4d836689
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -650,6 +650,8 @@
                   valueFrom:
                     fieldRef:
                       fieldPath: status.hostIP
+                - name: GNUTLS_SYSTEM_PRIORITY_FILE
+                  value: /etc/gnutls/config.original
               image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: Always
               livenessProbe:
@@ -657,9 +659,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
-                failureThreshold: 4
-                periodSeconds: 10
+                    - started
+                failureThreshold: 3
+                periodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -668,8 +670,8 @@
                     - bash
                     - /pod/probe.sh
                     - ready
-                failureThreshold: 2
-                periodSeconds: 3
+                failureThreshold: 1
+                periodSeconds: 15
                 timeoutSeconds: 10
               resources:
                 limits:
@@ -687,7 +689,7 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
+                    - started
                 failureThreshold: 540
                 periodSeconds: 1
                 timeoutSeconds: 10
@@ -1072,7 +1074,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6682e8ed5a70d77367b79d225764009b9e043e4463484d7c22d89c0ea922d54c
+            openstack-compute/hash: 51c5b482af0cec839581a0051a0c1e90101a6610e46de5bb2b5e4def7520be0d
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1095,6 +1097,8 @@
                   valueFrom:
                     fieldRef:
                       fieldPath: status.hostIP
+                - name: GNUTLS_SYSTEM_PRIORITY_FILE
+                  value: /etc/gnutls/config.original
               image: registry.example.com/libvirt:2
               imagePullPolicy: Always
               livenessProbe:
@@ -1102,9 +1106,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
-                failureThreshold: 4
-                periodSeconds: 10
+                    - started
+                failureThreshold: 3
+                periodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -1113,8 +1117,8 @@
                     - bash
                     - /pod/probe.sh
                     - ready
-                failureThreshold: 2
-                periodSeconds: 3
+                failureThreshold: 1
+                periodSeconds: 15
                 timeoutSeconds: 10
               resources:
                 limits:
@@ -1132,7 +1136,7 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
+                    - started
                 failureThreshold: 540
                 periodSeconds: 1
                 timeoutSeconds: 10
@@ -1495,24 +1499,26 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_secrets.py: sha256:0a991aee14dfa714
-      certificate_agent.py: sha256:a1e8886529516881
-      cgroups.py: sha256:a0f212a3a36ead5e
-      gate.py: sha256:06e2c3b2901ca8cd
-      guests.py: sha256:4c542b1a7b836afa
-      identity.py: sha256:c31e96fd19753313
-      kube.py: sha256:0aadebeb4f6cf41e
+      ceph_secrets.py: sha256:7aa0050b557d8e82
+      certificate_agent.py: sha256:2eba57717156de86
+      cgroups.py: sha256:108e2141b4ee5d15
+      gate.py: sha256:6139449d82470aae
+      guests.py: sha256:5fb96780eccc5eb2
+      identity.py: sha256:0bc200634f23380f
+      inherited.py: sha256:b3e637dc0a1e5221
+      kube.py: sha256:71b4ce59f8d8e328
+      migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
-      node_check.py: sha256:b8e7242dfe5ea548
+      node_check.py: sha256:0942d2cd8d346e4a
       node_shutdown.py: sha256:c127b0fe1c9ea660
-      pause.sh: sha256:1d35cda96736e552
-      pod.py: sha256:143c8d6fa13a7181
-      predecessor.py: sha256:5f598c50e0daf8da
-      probe.sh: sha256:17e97ab9285cc89f
-      reloads.py: sha256:eb5415a16d7f9e69
-      report.py: sha256:9efd976fa04174f7
-      run_libvirtd.py: sha256:ec1fdcd3d1986212
-      signing.py: sha256:a087396cf9750b6a
+      option_roms.py: sha256:1ca5130ee01dd310
+      pod.py: sha256:3401671c07139385
+      predecessor.py: sha256:3f0c2945f4acecbc
+      probe.sh: sha256:db2de534aecb1d9a
+      reloads.py: sha256:d43cc9c5871e5737
+      report.py: sha256:36f11af7b3c3af11
+      run_libvirtd.py: sha256:da930a13aa50f8fd
+      signing.py: sha256:63086a4b1be12dbb
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -2043,7 +2049,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: bd109ace9aa8b5269ebfba959d8af826dcd5d31f2314cc86e39952b2802a1d7f
+            openstack-compute/hash: d038221158555e0f29893283cc1a73dcbe63f42eaf0880ff781fce681aac0fd6
           labels:
             app.kubernetes.io/name: libvirt-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -2179,7 +2185,7 @@
   inputs:
     apiVersion: v1
     data:
-      certificates.sh: sha256:427b5d9b5069d78e
+      certificates.sh: sha256:63f21e28f359b109
       serve.pl: sha256:2d3e570abcfc8af4
       snapshot.sh: sha256:038510a3c9aabba8
       vips.sh: sha256:51d7b05d49204792
@@ -2214,7 +2220,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 371e8f64546cfa2a9329541687ae3dda846536dda4ae8c3c5dbff9642de68c3e
+            openstack-compute/hash: a5dcfa1e4dc567a8b35ea41c39ea4ffbec1a088e6902ba2a21bb1e1da027c085
           labels:
             app.kubernetes.io/name: vip-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -2301,7 +2307,7 @@
   inputs:
     apiVersion: v1
     data:
-      certificates.sh: sha256:427b5d9b5069d78e
+      certificates.sh: sha256:63f21e28f359b109
       serve.pl: sha256:2d3e570abcfc8af4
       snapshot.sh: sha256:038510a3c9aabba8
       vips.sh: sha256:51d7b05d49204792
@@ -2402,7 +2408,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b616294b0e919666e7165cb8068ff0ef1a4745416aa3d8009fc91f252cff6c97
+            openstack-compute/hash: 270f21e992130c20cd56ba622a711cf330abef897eef5c55fd55a811a30de3fe
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2896,7 +2902,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 119ee8b01be93388d2060bc673b559e16bee0207885a45713d067216f7e68756
+            openstack-compute/hash: 00300ab5c8888530b6d53696cac1570e58bc2140f039852c2d4566d40bb46fc7
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3355,13 +3361,13 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:06e2c3b2901ca8cd
-      kube.py: sha256:0aadebeb4f6cf41e
+      gate.py: sha256:6139449d82470aae
+      kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:b255d314e5d0621e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:143c8d6fa13a7181
+      pod.py: sha256:3401671c07139385
       prepare_nova.py: sha256:d2f086523871ce9f
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9

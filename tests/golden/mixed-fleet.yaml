@@ -320,7 +320,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 028a69a3bba32d4928559deae34bbb370efce67be978afc05560a9fe832231d4
+            openstack-compute/hash: cac09d646d01091bd6e44b5d602463e7269a66bb4b6a3964542a9deba50f4c05
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -343,6 +343,8 @@
                   valueFrom:
                     fieldRef:
                       fieldPath: status.hostIP
+                - name: GNUTLS_SYSTEM_PRIORITY_FILE
+                  value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
               livenessProbe:
@@ -350,9 +352,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
-                failureThreshold: 4
-                periodSeconds: 10
+                    - started
+                failureThreshold: 3
+                periodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -361,8 +363,8 @@
                     - bash
                     - /pod/probe.sh
                     - ready
-                failureThreshold: 2
-                periodSeconds: 3
+                failureThreshold: 1
+                periodSeconds: 15
                 timeoutSeconds: 10
               resources:
                 requests:
@@ -377,7 +379,7 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
+                    - started
                 failureThreshold: 780
                 periodSeconds: 1
                 timeoutSeconds: 10
@@ -711,7 +713,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: bf7e7bd76fb162875b937a72b0f0c3496a2a5cdfbf5384affba271745ea57a85
+            openstack-compute/hash: b84f461e0b9304e008d6528d9291d44c5c62967104ea7ce194b9128ecb2d7e84
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -746,6 +748,8 @@
                   valueFrom:
                     fieldRef:
                       fieldPath: status.hostIP
+                - name: GNUTLS_SYSTEM_PRIORITY_FILE
+                  value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
               livenessProbe:
@@ -753,9 +757,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
-                failureThreshold: 4
-                periodSeconds: 10
+                    - started
+                failureThreshold: 3
+                periodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -764,8 +768,8 @@
                     - bash
                     - /pod/probe.sh
                     - ready
-                failureThreshold: 2
-                periodSeconds: 3
+                failureThreshold: 1
+                periodSeconds: 15
                 timeoutSeconds: 10
               resources:
                 requests:
@@ -780,7 +784,7 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
+                    - started
                 failureThreshold: 780
                 periodSeconds: 1
                 timeoutSeconds: 10
@@ -1113,7 +1117,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6309eb47507a4992f6f61d346168ae060ca734fc3a48d5a98a47fd370183a195
+            openstack-compute/hash: 7f726dcd988896ba585a5fdb8b9aa43f50fa608e22f58f12782f50cd66346f17
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1136,6 +1140,8 @@
                   valueFrom:
                     fieldRef:
                       fieldPath: status.hostIP
+                - name: GNUTLS_SYSTEM_PRIORITY_FILE
+                  value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
               livenessProbe:
@@ -1143,9 +1149,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
-                failureThreshold: 4
-                periodSeconds: 10
+                    - started
+                failureThreshold: 3
+                periodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -1154,8 +1160,8 @@
                     - bash
                     - /pod/probe.sh
                     - ready
-                failureThreshold: 2
-                periodSeconds: 3
+                failureThreshold: 1
+                periodSeconds: 15
                 timeoutSeconds: 10
               resources:
                 requests:
@@ -1170,7 +1176,7 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
+                    - started
                 failureThreshold: 780
                 periodSeconds: 1
                 timeoutSeconds: 10
@@ -1504,7 +1510,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a67357f607f75bccfcbac37ae99dc78d03f1cf07fc53dff8519e0fc270457dbe
+            openstack-compute/hash: 41fdfb217774cdcbc3408ef7a249191ab420cd631e8988cf88dfe43d62f2cfcb
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1527,6 +1533,8 @@
                   valueFrom:
                     fieldRef:
                       fieldPath: status.hostIP
+                - name: GNUTLS_SYSTEM_PRIORITY_FILE
+                  value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
               livenessProbe:
@@ -1534,9 +1542,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
-                failureThreshold: 4
-                periodSeconds: 10
+                    - started
+                failureThreshold: 3
+                periodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -1545,8 +1553,8 @@
                     - bash
                     - /pod/probe.sh
                     - ready
-                failureThreshold: 2
-                periodSeconds: 3
+                failureThreshold: 1
+                periodSeconds: 15
                 timeoutSeconds: 10
               resources:
                 requests:
@@ -1561,7 +1569,7 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
+                    - started
                 failureThreshold: 780
                 periodSeconds: 1
                 timeoutSeconds: 10
@@ -1917,7 +1925,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5910d5d09ab5b565eec12a29176c76cd848c6085c46705bdb3ac33ed5d137551
+            openstack-compute/hash: 745a7d3b82d1eb7b0322c7314508cb4a81228ef779232893f18beaa9db0c79fe
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1940,6 +1948,8 @@
                   valueFrom:
                     fieldRef:
                       fieldPath: status.hostIP
+                - name: GNUTLS_SYSTEM_PRIORITY_FILE
+                  value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
               livenessProbe:
@@ -1947,9 +1957,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
-                failureThreshold: 4
-                periodSeconds: 10
+                    - started
+                failureThreshold: 3
+                periodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -1958,8 +1968,8 @@
                     - bash
                     - /pod/probe.sh
                     - ready
-                failureThreshold: 2
-                periodSeconds: 3
+                failureThreshold: 1
+                periodSeconds: 15
                 timeoutSeconds: 10
               resources:
                 requests:
@@ -1974,7 +1984,7 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
+                    - started
                 failureThreshold: 780
                 periodSeconds: 1
                 timeoutSeconds: 10
@@ -2311,24 +2321,26 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_secrets.py: sha256:0a991aee14dfa714
-      certificate_agent.py: sha256:a1e8886529516881
-      cgroups.py: sha256:a0f212a3a36ead5e
-      gate.py: sha256:06e2c3b2901ca8cd
-      guests.py: sha256:4c542b1a7b836afa
-      identity.py: sha256:c31e96fd19753313
-      kube.py: sha256:0aadebeb4f6cf41e
+      ceph_secrets.py: sha256:7aa0050b557d8e82
+      certificate_agent.py: sha256:2eba57717156de86
+      cgroups.py: sha256:108e2141b4ee5d15
+      gate.py: sha256:6139449d82470aae
+      guests.py: sha256:5fb96780eccc5eb2
+      identity.py: sha256:0bc200634f23380f
+      inherited.py: sha256:b3e637dc0a1e5221
+      kube.py: sha256:71b4ce59f8d8e328
+      migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
-      node_check.py: sha256:b8e7242dfe5ea548
+      node_check.py: sha256:0942d2cd8d346e4a
       node_shutdown.py: sha256:c127b0fe1c9ea660
-      pause.sh: sha256:1d35cda96736e552
-      pod.py: sha256:143c8d6fa13a7181
-      predecessor.py: sha256:5f598c50e0daf8da
-      probe.sh: sha256:17e97ab9285cc89f
-      reloads.py: sha256:eb5415a16d7f9e69
-      report.py: sha256:9efd976fa04174f7
-      run_libvirtd.py: sha256:ec1fdcd3d1986212
-      signing.py: sha256:a087396cf9750b6a
+      option_roms.py: sha256:1ca5130ee01dd310
+      pod.py: sha256:3401671c07139385
+      predecessor.py: sha256:3f0c2945f4acecbc
+      probe.sh: sha256:db2de534aecb1d9a
+      reloads.py: sha256:d43cc9c5871e5737
+      report.py: sha256:36f11af7b3c3af11
+      run_libvirtd.py: sha256:da930a13aa50f8fd
+      signing.py: sha256:63086a4b1be12dbb
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -2518,7 +2530,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3c516042786251cf2d7ff6b69e9ea9d8e707e90c7ee10198cdaf47790b99cdae
+            openstack-compute/hash: a6daecfd61dfb603797e0f0225b610c8b6004ad47f1c9bb02206ce5e9476d328
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2915,7 +2927,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6aab54ea4bf8498904c1b31993c98ad552bc51bf5aa12a42a4be484e88781096
+            openstack-compute/hash: 9ac7efe341cc6551b3b73e8e62b957be2bf019caa3af7c3b1ef368e2090a66a4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3323,7 +3335,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 38d6e418e015165881008742b5e7cda19dae876e6a72d3ade69b9d50f168dab0
+            openstack-compute/hash: c285596a25fe9ffe97ca6f9e5822f6208d18896f248e90d746bd89e4d324904a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3720,7 +3732,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a456f90f15e8edd32fff51ad576f9fd43a919a367ce9e994729cb202a721082b
+            openstack-compute/hash: 86c138745259c7d257948d55455f03c4ef0519e99a428f9c7135dc95159cf529
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4129,7 +4141,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a08ba384a9a903574d757444c1e0c2d68daac0bd29c5c1babade84866ee6e9cf
+            openstack-compute/hash: d39efc5d40d28d27f0e06964e8e76fa866b34e941b5f281b84103f1a21a6de03
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4496,13 +4508,13 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:06e2c3b2901ca8cd
-      kube.py: sha256:0aadebeb4f6cf41e
+      gate.py: sha256:6139449d82470aae
+      kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:b255d314e5d0621e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:143c8d6fa13a7181
+      pod.py: sha256:3401671c07139385
       prepare_nova.py: sha256:d2f086523871ce9f
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9

@@ -308,7 +308,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c2fd8d7294f96c416dcc78b62655509abfabcc25aa8c2be7974744d76a235490
+            openstack-compute/hash: f716fc6edceec37f03a6f6ec2a6db086c0a1c1b5e291ff67a89e344a2883543a
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -343,6 +343,8 @@
                   valueFrom:
                     fieldRef:
                       fieldPath: status.hostIP
+                - name: GNUTLS_SYSTEM_PRIORITY_FILE
+                  value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.1@sha256:5e58db3db9af3742d54fcd32a96fe57c3e2f877669416cc92d18db1d81e27125
               imagePullPolicy: IfNotPresent
               livenessProbe:
@@ -350,9 +352,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
-                failureThreshold: 4
-                periodSeconds: 10
+                    - started
+                failureThreshold: 3
+                periodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -361,8 +363,8 @@
                     - bash
                     - /pod/probe.sh
                     - ready
-                failureThreshold: 2
-                periodSeconds: 3
+                failureThreshold: 1
+                periodSeconds: 15
                 timeoutSeconds: 10
               resources:
                 requests:
@@ -377,7 +379,7 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - answers
+                    - started
                 failureThreshold: 780
                 periodSeconds: 1
                 timeoutSeconds: 10
@@ -679,24 +681,26 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_secrets.py: sha256:0a991aee14dfa714
-      certificate_agent.py: sha256:a1e8886529516881
-      cgroups.py: sha256:a0f212a3a36ead5e
-      gate.py: sha256:06e2c3b2901ca8cd
-      guests.py: sha256:4c542b1a7b836afa
-      identity.py: sha256:c31e96fd19753313
-      kube.py: sha256:0aadebeb4f6cf41e
+      ceph_secrets.py: sha256:7aa0050b557d8e82
+      certificate_agent.py: sha256:2eba57717156de86
+      cgroups.py: sha256:108e2141b4ee5d15
+      gate.py: sha256:6139449d82470aae
+      guests.py: sha256:5fb96780eccc5eb2
+      identity.py: sha256:0bc200634f23380f
+      inherited.py: sha256:b3e637dc0a1e5221
+      kube.py: sha256:71b4ce59f8d8e328
+      migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
-      node_check.py: sha256:b8e7242dfe5ea548
+      node_check.py: sha256:0942d2cd8d346e4a
       node_shutdown.py: sha256:c127b0fe1c9ea660
-      pause.sh: sha256:1d35cda96736e552
-      pod.py: sha256:143c8d6fa13a7181
-      predecessor.py: sha256:5f598c50e0daf8da
-      probe.sh: sha256:17e97ab9285cc89f
-      reloads.py: sha256:eb5415a16d7f9e69
-      report.py: sha256:9efd976fa04174f7
-      run_libvirtd.py: sha256:ec1fdcd3d1986212
-      signing.py: sha256:a087396cf9750b6a
+      option_roms.py: sha256:1ca5130ee01dd310
+      pod.py: sha256:3401671c07139385
+      predecessor.py: sha256:3f0c2945f4acecbc
+      probe.sh: sha256:db2de534aecb1d9a
+      reloads.py: sha256:d43cc9c5871e5737
+      report.py: sha256:36f11af7b3c3af11
+      run_libvirtd.py: sha256:da930a13aa50f8fd
+      signing.py: sha256:63086a4b1be12dbb
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -890,7 +894,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 0b469115e24c1a31495797b9547a9b8751b38aeb6c953fca956f4146af78128a
+            openstack-compute/hash: 1d636c9169f6f2950e53dbb7b197c02a3cfe666242a5d5238507f368243cfb94
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1288,13 +1292,13 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:06e2c3b2901ca8cd
-      kube.py: sha256:0aadebeb4f6cf41e
+      gate.py: sha256:6139449d82470aae
+      kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:b255d314e5d0621e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:143c8d6fa13a7181
+      pod.py: sha256:3401671c07139385
       prepare_nova.py: sha256:d2f086523871ce9f
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9

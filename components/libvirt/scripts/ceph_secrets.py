@@ -6,7 +6,8 @@ import re
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from pod import SNAPSHOT, NotReady, log, read_credential, run, settings
+from guests import VIRSH
+from pod import SNAPSHOT, NotReady, log, read_credential, read_record, run, settings, write_file
 
 KEYS = Path("/ceph-keys")
 SECRETS = Path("/etc/libvirt/secrets")
@@ -15,21 +16,30 @@ CEPH_CONF = Path("/etc/ceph/ceph.conf")
 
 class CephSecrets:
     def __init__(self) -> None:
+        self.defined: set[str] = set()
         self.given: dict[str, str] = {}
         SECRETS.chmod(0o700)
         _forget_removed_entries()
-        for entry in settings()["ceph"]:
-            _write_private(SECRETS / f"{_uuid(entry)}.xml", _definition(entry))
 
     def refresh(self, running: bool) -> list[str]:
         """Hands over each key that is new, and returns the problems. One bad key keeps no other from its guests."""
         problems = []
         for entry in settings()["ceph"]:
             try:
+                self._define(entry, running)
                 self._hand_over(entry, running)
             except NotReady as reason:
                 problems.append(str(reason))
         return problems
+
+    def _define(self, entry: str, running: bool) -> None:
+        if entry in self.defined:
+            return
+        if running:  # the disk was full before libvirtd started
+            run(*VIRSH, "secret-define", "/dev/stdin", stdin=_definition(entry).encode())
+        else:
+            write_file(SECRETS / f"{_uuid(entry)}.xml", _definition(entry), 0o600)
+        self.defined.add(entry)
 
     def _hand_over(self, entry: str, running: bool) -> None:
         key = _read_key(entry)
@@ -37,10 +47,10 @@ class CephSecrets:
             return
         if running:
             command = ["secret-set-value", "--secret", _uuid(entry), "--file", "/dev/stdin"]
-            run("virsh", "--connect", "qemu:///system", *command, stdin=key.encode())
+            run(*VIRSH, *command, stdin=key.encode())
             log(f"libvirt has the new key of ceph.{entry}")
         else:
-            _write_private(SECRETS / f"{_uuid(entry)}.base64", key)
+            write_file(SECRETS / f"{_uuid(entry)}.base64", key, 0o600)
         self.given[entry] = key
 
 
@@ -48,7 +58,7 @@ def _forget_removed_entries() -> None:
     """The directory is the node's, and nova keeps secrets of other kinds in it."""
     current = {_uuid(entry) for entry in settings()["ceph"]}
     for definition in SECRETS.glob("*.xml"):
-        if definition.stem not in current and re.search(r"<usage type=.ceph.>", definition.read_text()):
+        if definition.stem not in current and re.search(r"<usage type=.ceph.>", read_record(definition)):
             definition.with_suffix(".base64").unlink(missing_ok=True)
             definition.unlink()
 
@@ -76,14 +86,9 @@ def _definition(entry: str) -> str:
     return tostring(secret, encoding="unicode")
 
 
-def _write_private(path: Path, text: str) -> None:
-    path.touch(mode=0o600)
-    path.write_text(text)
-
-
 def share_ceph_conf() -> None:
     """QEMU reads one ceph.conf for all disks, so it gets none if clusters differ: each disk names its own monitors."""
-    confs = {(SNAPSHOT / f"ceph-{entry}.conf").read_bytes() for entry in settings()["ceph"]}
+    confs = {(SNAPSHOT / f"ceph-{entry}.conf").read_text() for entry in settings()["ceph"]}
     if len(confs) == 1:
         CEPH_CONF.parent.mkdir(exist_ok=True)
-        CEPH_CONF.write_bytes(confs.pop())
+        write_file(CEPH_CONF, confs.pop())

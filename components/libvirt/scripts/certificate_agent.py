@@ -4,40 +4,37 @@ Between renewals it calls no API, and a node with valid certificates needs neith
 """
 
 import os
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
 
 import signing
-from identity import API, VNC, Identity
-from pod import SNAPSHOT, NotReady, hold_lock, set_status, start, wait_for
+from identity import API, VNC, Identity, renewal_time
+from pod import NotReady, fail, hold_lock, set_status, start, wait_for, write_file, writing
 from reloads import reload_consoles, reload_libvirtd
 
-SHORTEST_PAUSE, LONGEST_PAUSE = 2, 300
+SHORTEST_PAUSE, USUAL_PAUSE, LONGEST_PAUSE = 2, 60, 300
 PUBLIC = Path("/run/libvirt")
 RELOADS: dict[Identity, Callable[[], None]] = {API: reload_libvirtd, VNC: reload_consoles}
 
 
-def renewal_time(identity: Identity) -> float:
-    record = identity.record()
-    return float(record["notAfter"] - (record["notAfter"] - record["notBefore"]) / 3) if record else 0
-
-
 def obtain_missing() -> None:
     for identity in RELOADS:
-        if not identity.is_valid():
-            signing.issue(identity, signing.wanted(identity))
+        try:
+            if not identity.is_valid():
+                signing.issue(identity, signing.wanted(identity))
+        except signing.WrongClock as reason:  # the kubelet's back-off spares the issuer
+            fail(f"Cannot start: {reason}")
 
 
 def tend(identity: Identity) -> None:
-    request = signing.wanted(identity)
-    if time.time() >= renewal_time(identity) or identity.record()["request"] != request:
+    request, record = signing.wanted(identity), identity.record()
+    if time.time() >= renewal_time(record) or record["request"] != request:
         signing.issue(identity, request)
     if not identity.loaded.exists():
-        RELOADS[identity]()
-        identity.loaded.touch()
+        with writing(identity.directory):
+            RELOADS[identity]()
+            identity.loaded.touch()
 
 
 def publish_validity(identity: Identity) -> None:
@@ -47,39 +44,36 @@ def publish_validity(identity: Identity) -> None:
     """
     record = identity.record()
     if record and identity.loaded.exists():
-        fresh = PUBLIC / f".openstack-compute.{identity.purpose}"
-        fresh.write_text(f"{identity.purpose} {record['notBefore']} {record['notAfter']}\n")
-        fresh.chmod(0o644)
-        fresh.replace(PUBLIC / f"openstack-compute.{identity.purpose}.validity")
+        dates = f"{identity.purpose} {record['notBefore']} {record['notAfter']}\n"
+        write_file(PUBLIC / f"openstack-compute.{identity.purpose}.validity", dates)
 
 
-def start_anew_after(seconds: float) -> NoReturn:
-    """Gives up the lock and, above all, the memory: a shell waits in a tenth of what Python with TLS takes."""
-    os.execvp("bash", ["bash", str(SNAPSHOT / "pause.sh"), f"{seconds:.3f}", *sys.orig_argv])
+def tend_all() -> list[str]:
+    """Returns the problems. None keeps another step from being tried."""
+    problems = []
+    for identity in RELOADS:
+        for step, failure in ((tend, "is not renewed or not loaded yet"), (publish_validity, "is not monitored")):
+            try:
+                step(identity)
+            except NotReady as reason:
+                problems.append(f"The {identity.purpose} certificate {failure}: {reason}")
+    return problems
 
 
 def main() -> None:
     os.umask(0o027)
     hold_lock("certificates")
-    retry: float = SHORTEST_PAUSE
+    retry = SHORTEST_PAUSE
     while True:
         # Only then, because a wait that ends clears the status, which may say why a renewal fails.
         if not all(identity.is_valid() for identity in RELOADS):
             wait_for(obtain_missing, every=SHORTEST_PAUSE)
-        problems = []
-        for identity in RELOADS:
-            try:
-                tend(identity)
-            except NotReady as reason:
-                problems.append(f"The {identity.purpose} certificate is not renewed or not loaded yet: {reason}")
-            publish_validity(identity)
+        problems = tend_all()
         set_status("; ".join(problems))
 
-        until_due = min(map(renewal_time, RELOADS)) - time.time()
-        if not problems and until_due > 0:
-            start_anew_after(min(until_due, LONGEST_PAUSE))
         retry = min(2 * retry, LONGEST_PAUSE) if problems else SHORTEST_PAUSE
-        time.sleep(min(retry, until_due) if until_due > 0 else retry)
+        until_due = min(renewal_time(identity.record()) for identity in RELOADS) - time.time()
+        time.sleep(min(retry if problems else USUAL_PAUSE, until_due) if until_due > 0 else retry)
 
 
 if __name__ == "__main__":

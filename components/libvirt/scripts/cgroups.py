@@ -1,6 +1,7 @@
 """Starts a program outside all of the pod's cgroups. One that is missed is enough for guests to die with the pod."""
 
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from pod import NotReady
@@ -9,7 +10,8 @@ PROC = Path("/proc")
 NAME = "openstack-compute-libvirt"
 
 
-def start_outside_pod(command: list[str]) -> subprocess.Popen[bytes]:
+def start_outside_pod(command: list[str], prepare: Callable[[int], None]) -> subprocess.Popen[bytes]:
+    """`prepare` gets the process's id before the program runs."""
     # The shell holds the process back, so the program never runs unless the move has succeeded.
     process = subprocess.Popen(
         ["bash", "-c", 'read -r && exec "$@" </dev/null', "bash", *command], stdin=subprocess.PIPE
@@ -17,6 +19,7 @@ def start_outside_pod(command: list[str]) -> subprocess.Popen[bytes]:
     assert process.stdin
     with process.stdin as release:
         move_out(process.pid)
+        prepare(process.pid)
         release.write(b"\n")
     return process
 

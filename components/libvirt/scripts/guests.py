@@ -2,56 +2,39 @@
 
 import json
 import os
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pod import NotReady, log, run
+from pod import NotReady, run
 
 INSTANCES = Path("/var/lib/nova/instances")
+RUNNING = Path("/run/libvirt/qemu")
 CONSOLE_LOG_KEPT = 2 * 2**20
+# Without the socket's name, a client prefers that of the node's own virtqemud, if the file so much as exists.
+VIRSH = ("virsh", "--quiet", "--connect", "qemu+unix:///system?socket=/run/libvirt/libvirt-sock")
 
 
 def running() -> list[str]:
-    return run("virsh", "--connect", "qemu:///system", "list", "--uuid").split()
+    return run(*VIRSH, "list", "--uuid").split()
+
+
+def processes() -> dict[str, int]:
+    """Each guest's QEMU, by the guest's name. libvirt's files answer even while libvirtd or a monitor hangs."""
+    found = {}
+    for status in sorted(RUNNING.glob("*.xml")):
+        with suppress(FileNotFoundError, ValueError):  # the guest is just starting or ending
+            found[status.stem] = int(status.with_suffix(".pid").read_text())
+    return found
 
 
 def monitor(guest: str, command: str, arguments: dict[str, object] | None = None, seconds: float = 10) -> Any:
     """Sends QEMU a command, and returns its answer or raises its complaint."""
     request = json.dumps({"execute": command, "arguments": arguments or {}})
-    virsh = ("virsh", "--connect", "qemu:///system", "qemu-monitor-command", guest, request)
-    reply = json.loads(run(*virsh, seconds=seconds))
+    reply = json.loads(run(*VIRSH, "qemu-monitor-command", guest, request, seconds=seconds))
     if "error" in reply:
         raise NotReady(reply["error"]["desc"])
     return reply["return"]
-
-
-def load_ceph_driver() -> None:
-    """Has the guests of earlier pods load QEMU's RBD driver while their image, which holds it, is still on the node.
-
-    Without it they could never attach a first Ceph volume. Opening a disk whose config file does not exist loads the
-    driver and then fails, before it reaches any cluster.
-    """
-    nothing: dict[str, object] = {
-        "driver": "rbd",
-        "node-name": "none",
-        "pool": "-",
-        "image": "-",
-        "conf": "/nonexistent",
-    }
-    deadline = time.monotonic() + 60
-    try:
-        for guest in running():
-            if time.monotonic() > deadline:
-                raise NotReady("they took too long to answer")
-            try:
-                monitor(guest, "blockdev-add", nothing, seconds=3)
-            except NotReady as complaint:  # if it is busy or gone, the next pod tries again
-                if "Unknown driver" in str(complaint):
-                    log(f"Guest {guest} cannot attach a Ceph volume until it is migrated or hard-rebooted")
-    except NotReady as reason:
-        log(f"Not every guest has loaded its Ceph driver: {reason}")
 
 
 def trim_console_logs() -> None:

@@ -1,10 +1,14 @@
 """A node's key and certificate on disk, in the layout that QEMU reads."""
 
 import json
+import re
 import shutil
+import ssl
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from pod import flush
 
 
 class Identity(NamedTuple):
@@ -19,15 +23,11 @@ class Identity(NamedTuple):
         return self.directory / "current"
 
     def record(self) -> Any:
-        """What was asked for and when it is good, or None on a new node."""
-        try:
-            return json.loads((self.current / "record.json").read_text())
-        except (OSError, ValueError):
-            return None
+        return record_of(self.current)
 
     def is_valid(self) -> bool:
         record = self.record()
-        return bool(record) and time.time() < record["notAfter"]
+        return bool(record) and record["notBefore"] <= time.time() < record["notAfter"]
 
     @property
     def loaded(self) -> Path:
@@ -44,14 +44,39 @@ class Identity(NamedTuple):
         return generation
 
     def switch_to(self, generation: Path) -> None:
+        # After a power cut, `current` must not lead to empty files.
+        flush(*generation.iterdir(), generation, self.directory)
         previous = self.current.resolve()
         _link(self.directory / "ca-cert.pem", "current/ca.pem")
         for role in self.roles:
             _link(self.directory / f"{role}-cert.pem", "current/cert.pem")
             _link(self.directory / f"{role}-key.pem", "current/key.pem")
         _link(self.current, generation.name)
+        flush(self.directory)
         if previous.name.startswith("generation-"):
             shutil.rmtree(previous, ignore_errors=True)
+
+
+def certificates_in(pem: str) -> list[str]:
+    return re.findall(r"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", pem, re.DOTALL)
+
+
+def record_of(generation: Path) -> Any:
+    """What was asked for and when it is good, or None unless libvirtd and QEMU could use all of the files."""
+    try:
+        record = json.loads((generation / "record.json").read_text())
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(generation / "cert.pem", generation / "key.pem")
+        context.load_verify_locations(generation / "ca.pem")
+        chain, trusted = (certificates_in((generation / name).read_text()) for name in ("cert.pem", "ca.pem"))
+        dates = {date: int(record[date]) for date in ("notBefore", "notAfter")}
+        return {"request": record["request"], **dates} if set(chain[1:]) <= set(trusted) else None
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def renewal_time(record: Any) -> float:
+    return float(record["notAfter"] - (record["notAfter"] - record["notBefore"]) / 3) if record else 0
 
 
 def _link(path: Path, target: str) -> None:

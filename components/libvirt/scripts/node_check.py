@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 
 import node
-from pod import NotReady, require_programs, run, settings
+from pod import NotReady, log, read_record, require_programs, run, settings, write_file, writing
 from predecessor import check_no_other_libvirtd
 
 KVM = Path("/dev/kvm")
@@ -15,6 +15,7 @@ HUGEPAGES = Path("/sys/kernel/mm/hugepages")
 MOUNTS = Path("/proc/self/mounts")
 GROUPS = Path("/etc/group")
 LAST_VERSION = Path("/var/lib/libvirt/openstack-compute.version")
+MDEVCTL = Path("/etc/mdevctl.d")
 KIB = {"K": 1, "M": 2**10, "G": 2**20}
 
 
@@ -31,6 +32,15 @@ def check_node() -> None:
         open_kvm_to_qemu()
     for size in settings()["hugepages"]:
         check_hugepages(size)
+    if MDEVCTL.is_dir():
+        prepare_mdevctl()
+
+
+def prepare_mdevctl() -> None:
+    """mdevctl 1.2 refuses to run without these, and the node's directory hides the image's."""
+    with writing(MDEVCTL):
+        for name in ("callouts", "notifiers"):
+            (MDEVCTL / "scripts.d" / name).mkdir(parents=True, exist_ok=True)
 
 
 def qemu_user() -> str:
@@ -46,7 +56,7 @@ def libvirt_version() -> str:
 
 
 def check_version(version: str) -> None:
-    last = LAST_VERSION.read_text().strip() if LAST_VERSION.exists() else version
+    last = read_record(LAST_VERSION)
     if _numbers(version) < _numbers(last):
         raise NotReady(
             f"this image has libvirt {version}, which may lose track of guests that {last} ran here; "
@@ -55,7 +65,10 @@ def check_version(version: str) -> None:
 
 
 def remember_version() -> None:
-    LAST_VERSION.write_text(f"{libvirt_version()}\n")
+    try:
+        write_file(LAST_VERSION, f"{libvirt_version()}\n")
+    except NotReady as reason:  # libvirtd must run all the same, if only to delete a guest
+        log(f"A later downgrade of libvirt may go unnoticed: {reason}")
 
 
 def _numbers(version: str) -> list[int]:
@@ -76,7 +89,7 @@ def open_kvm_to_qemu() -> None:
         raise NotReady("only root may open /dev/kvm; give it the group kvm and the mode 0660 with a udev rule")
     user = qemu_user()
     if not any(group.gr_gid == device.st_gid and user in group.gr_mem for group in grp.getgrall()):
-        with GROUPS.open("a") as groups:
+        with writing(GROUPS), GROUPS.open("a") as groups:
             groups.write(f"node-kvm:x:{device.st_gid}:{user}\n")
 
 

@@ -11,6 +11,7 @@ PROC = Path("/proc")
 # The path of the pid file marks a libvirtd as ours. The number in it could by now be any process's.
 COMMAND = ["libvirtd", "--listen", "--pid-file", str(LOCKS / "libvirtd.pid")]
 LISTENING = "00010000"
+SOCKETS = tuple(f"/run/libvirt/{name}-sock" for name in ("libvirt", "virtqemud"))
 
 
 def daemons() -> dict[int, list[str]]:
@@ -41,9 +42,22 @@ def end_leftover_libvirtd() -> None:
 
 
 def check_no_other_libvirtd() -> None:
-    fix = "stop and mask libvirt's services and sockets on the node, or take the other DaemonSet off it"
+    fix = "uninstall libvirt from the node, or take the other DaemonSet off it"
     for pid, command in daemons().items():
         raise NotReady(f"this node already runs {command[0]}, as process {pid}, and it is not ours; {fix}")
     sockets = [line.split() for line in (PROC / "net/unix").read_text(errors="replace").splitlines()]
-    if any(row[3] == LISTENING and row[-1].endswith("/run/libvirt/libvirt-sock") for row in sockets):
-        raise NotReady(f"something on this node, most likely systemd, already listens on libvirt's socket; {fix}")
+    for path in (row[-1] for row in sockets if row[3] == LISTENING and row[-1].endswith(SOCKETS)):
+        raise NotReady(f"something on this node, most likely systemd, already listens on {path}; {fix}")
+
+
+def check_unconfined(pid: int) -> None:
+    """The AppArmor profile of the node's own libvirtd attaches by path, in a privileged container too."""
+    try:
+        label = (PROC / f"{pid}/attr/current").read_text().strip()
+    except OSError:  # no security module, or libvirtd has ended
+        return
+    if label.endswith("(enforce)"):
+        raise NotReady(
+            f"the node's AppArmor profile {label} confines our libvirtd, which then may start no guest; uninstall "
+            "libvirt from the node, after unloading the profile: apparmor_parser -R /etc/apparmor.d/usr.sbin.libvirtd"
+        )

@@ -43,7 +43,7 @@ def _listen(guest: str, addresses: list[dict[str, str]]) -> None:
 
 def _reload_console(guest: str) -> None:
     # From libvirt and not from QEMU, where a round that was cut short may have left the console closed.
-    domain = ElementTree.fromstring(run("virsh", "--connect", "qemu:///system", "dumpxml", guest))
+    domain = ElementTree.fromstring(run(*guests.VIRSH, "dumpxml", guest))
     console = domain.find("devices/graphics[@type='vnc'][@listen]")
     # A console without a screen shows nothing, and some releases of QEMU may abort when asked about it.
     if console is None or domain.find("devices/video/model[@type='none']") is not None:

@@ -6,13 +6,11 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-from xml.etree import ElementTree
 
+from guests import processes
 from identity import API, VNC
-from pod import STATUS
+from pod import current_problem
 
-# libvirt's status files answer even while libvirtd or a guest's monitor hangs.
-RUNNING = Path("/run/libvirt/qemu")
 PROC = Path("/proc")
 
 
@@ -20,27 +18,26 @@ def certificates() -> dict[str, object]:
     """For the container `certificates`, whose status says why a request failed."""
     records = [identity.record() for identity in (API, VNC)]
     expiry = min(record["notAfter"] for record in records) if all(records) else None
-    return {"notAfter": expiry, "trouble": STATUS.read_text()}
+    return {"notAfter": expiry, "trouble": current_problem()}
 
 
 def guests() -> list[dict[str, object]]:
     """For the container `libvirt`, which may look into another user's process."""
     found = []
-    for path in sorted(RUNNING.glob("*.xml")):
+    for name, pid in processes().items():
         with suppress(FileNotFoundError, ProcessLookupError):  # the guest has ended
-            found.append(_guest(ElementTree.parse(path).getroot()))
+            found.append(_guest(name, pid))
     return found
 
 
-def _guest(status: ElementTree.Element) -> dict[str, object]:
-    pid = status.attrib["pid"]
-    running, installed = PROC / pid / "exe", Path(status.findtext("domain/devices/emulator", ""))
-    built = os.stat(running).st_mtime
+def _guest(name: str, pid: int) -> dict[str, object]:
+    running = PROC / f"{pid}/exe"
+    installed = Path((PROC / f"{pid}/cmdline").read_text(errors="replace").partition("\0")[0])
     return {
-        "name": status.findtext("domain/name"),
-        "pid": int(pid),
-        "qemuBuilt": built,
-        "qemuIsCurrent": installed.exists() and filecmp.cmp(running, installed),
+        "name": name,
+        "pid": pid,
+        "qemuBuilt": os.stat(running).st_mtime,
+        "qemuIsCurrent": installed.is_file() and filecmp.cmp(running, installed),
     }
 
 

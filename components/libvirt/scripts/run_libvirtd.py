@@ -2,22 +2,41 @@
 systemd removes a cgroup that is empty, and the runtime can only probe and stop what is in it."""
 
 import resource
-import shutil
 import subprocess
+import threading
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import cgroups
 import guests
+import inherited
+import migration_tls
 import node
 import node_check
 import node_shutdown
 import predecessor
 from ceph_secrets import CephSecrets, share_ceph_conf
 from identity import API, VNC
-from pod import SNAPSHOT, NotReady, hold_lock, log, raise_file_limit, run, set_status, settings, start, wait_for
+from pod import (
+    SNAPSHOT,
+    NotReady,
+    hold_lock,
+    log,
+    raise_file_limit,
+    run,
+    set_status,
+    start,
+    wait_for,
+    write_file,
+)
 
-STARTED = Path("/run/libvirtd-started")
+# What probe.sh looks for.
+STARTED, READY = Path("/run/libvirtd-started"), Path("/run/libvirtd-ready")
+ROUND_SECONDS = 5
+# Returns its problems, each with its fix.
+Check = Callable[[], list[str]]
 LOCKED_MEMORY = 64 * 2**20
 # libvirt reloads its certificates from these paths only, whatever libvirtd.conf says.
 LIBVIRT_PKI = {
@@ -30,21 +49,23 @@ LIBVIRT_PKI = {
 
 
 def configure() -> None:
-    shutil.copy(SNAPSHOT / "qemu.conf", "/etc/libvirt")
+    write_file(Path("/etc/libvirt/qemu.conf"), (SNAPSHOT / "qemu.conf").read_text(), 0o600)
     listen = f'listen_addr = "{wait_for(node.migration_address)}"\n'
-    Path("/etc/libvirt/libvirtd.conf").write_text((SNAPSHOT / "libvirtd.conf").read_text() + listen)
+    write_file(Path("/etc/libvirt/libvirtd.conf"), (SNAPSHOT / "libvirtd.conf").read_text() + listen)
     for name, target in LIBVIRT_PKI.items():
         link = Path("/etc/pki", name)
         link.parent.mkdir(parents=True, exist_ok=True)
         link.unlink(missing_ok=True)
         link.symlink_to(API.directory / target)
     share_ceph_conf()
+    migration_tls.protect()
 
 
 def has_certificates() -> None:
     for identity in (API, VNC):
         if not identity.is_valid():
-            raise NotReady(f"there is no valid certificate in {identity.directory}; see the container `certificates`")
+            message = f"there is no valid certificate in {identity.directory}; see the container `certificates`"
+            raise NotReady(message, "certificate", identity.purpose)
 
 
 def raise_limits() -> None:
@@ -55,32 +76,45 @@ def raise_limits() -> None:
             resource.setrlimit(resource.RLIMIT_MEMLOCK, (LOCKED_MEMORY, LOCKED_MEMORY))
 
 
-def has_ended(libvirtd: subprocess.Popen[bytes], within: float) -> bool:
-    with suppress(subprocess.TimeoutExpired):
-        libvirtd.wait(within)
-    return libvirtd.returncode is not None
-
-
 def answers() -> bool:
     with suppress(NotReady):
-        return bool(run("virsh", "--quiet", "--connect", "qemu:///system", "uri"))
+        return bool(run(*guests.VIRSH, "uri"))
     return False
 
 
-def supervise(libvirtd: subprocess.Popen[bytes], secrets: CephSecrets) -> None:
-    set_status("Waiting: libvirtd is starting")
-    STARTED.touch()
-    while not answers():
-        if has_ended(libvirtd, within=0.1):
-            return
-    node_check.remember_version()
-    if settings()["ceph"]:
-        guests.load_ceph_driver()
-    while True:
-        set_status("; ".join(secrets.refresh(running=True)))
+def readiness_checks(secrets: CephSecrets) -> list[Check]:
+    """All that readiness asks for, besides a libvirtd that answers. They run every round, so each must be cheap."""
+    return [partial(secrets.refresh, running=True)]
+
+
+def publish(problems: list[str]) -> None:
+    """Readiness is a file of its own, since a full disk would leave the status empty but lets a file be removed."""
+    set_status("; ".join(problems))
+    if problems:
+        READY.unlink(missing_ok=True)
+    for sign in [STARTED] if problems else [READY, STARTED]:
+        if not sign.exists():
+            with suppress(OSError):  # the next round tries again
+                sign.touch()
+
+
+def supervise(libvirtd: subprocess.Popen[bytes], checks: list[Check]) -> None:
+    """Returns when libvirtd has ended."""
+    # In a thread, because a wait with a timeout polls twenty times a second.
+    running = threading.Thread(target=libvirtd.wait, daemon=True)
+    running.start()
+    set_status("Waiting: libvirtd is starting", "waiting")
+    while running.is_alive() and not answers():
+        predecessor.check_unconfined(libvirtd.pid)
+        running.join(0.1)
+    if running.is_alive():
+        predecessor.check_unconfined(libvirtd.pid)
+        node_check.remember_version()
+        inherited.provide()
+    while running.is_alive():
+        publish([problem for check in checks for problem in check()])
         guests.trim_console_logs()
-        if has_ended(libvirtd, within=5):
-            return
+        running.join(ROUND_SECONDS)
 
 
 def main() -> None:
@@ -95,12 +129,14 @@ def main() -> None:
     raise_limits()
 
     node_shutdown.prepare()
-    libvirtd = cgroups.start_outside_pod(predecessor.COMMAND)
+    libvirtd = cgroups.start_outside_pod(predecessor.COMMAND, inherited.pass_on)
     try:
-        supervise(libvirtd, secrets)
+        supervise(libvirtd, readiness_checks(secrets))
     finally:
         libvirtd.terminate()
-        if not has_ended(libvirtd, within=10):
+        try:
+            libvirtd.wait(10)
+        except subprocess.TimeoutExpired:
             log("libvirtd does not stop, so it is killed; its guests run on")
             libvirtd.kill()
         # With no status, Kubernetes shows the end of the log, where libvirtd has said why it stopped.

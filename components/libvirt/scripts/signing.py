@@ -13,10 +13,16 @@ from typing import Any
 
 import kube
 import node
-from identity import Identity
-from pod import NotReady, log, run, settings
+from identity import Identity, certificates_in, record_of, renewal_time
+from pod import NotReady, log, run, settings, writing
 
 GROUP = "apis/cert-manager.io/v1"
+# How far this node's clock may lag behind the issuer's, in seconds.
+LONGEST_LAG = 300
+
+
+class WrongClock(NotReady):
+    """Asking again at once would not help."""
 
 
 def wanted(identity: Identity) -> dict[str, Any]:
@@ -37,7 +43,18 @@ def wanted(identity: Identity) -> dict[str, Any]:
 
 
 def issue(identity: Identity, request: dict[str, Any]) -> None:
-    generation = identity.new_generation()
+    with writing(identity.directory):
+        generation = identity.new_generation()
+        _fill(generation, identity, request)
+        record = record_of(generation)
+        if not record:
+            raise NotReady("the issuer's certificate cannot be read, or is not for this node's key")
+        _await_start(record)
+        identity.switch_to(generation)
+    log(f"New {identity.purpose} certificate, good until {time.ctime(record['notAfter'])}")
+
+
+def _fill(generation: Path, identity: Identity, request: dict[str, Any]) -> None:
     csr = run(
         *("openssl", "req", "-new", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"),
         *("-keyout", str(generation / "key.pem"), "-subj", f"/CN={request['commonName']}"),
@@ -47,14 +64,25 @@ def issue(identity: Identity, request: dict[str, Any]) -> None:
     status = _sign(_request_name(identity), {**request["spec"], "request": base64.b64encode(csr.encode()).decode()})
     if not status.get("ca"):
         raise NotReady(f"the issuer gives no CA certificate to trust; set issuers.{identity.purpose} to one that does")
-    (generation / "cert.pem").write_bytes(base64.b64decode(status["certificate"]))
-    (generation / "ca.pem").write_bytes(base64.b64decode(status["ca"]))
-    record: dict[str, Any] = {"request": request, **_validity(generation / "cert.pem")}
-    (generation / "record.json").write_text(json.dumps(record))
-    # After a power cut, `current` must not lead to empty files.
-    run("sync", *map(str, generation.iterdir()))
-    identity.switch_to(generation)
-    log(f"New {identity.purpose} certificate, good until {time.ctime(record['notAfter'])}")
+    chain, root = (base64.b64decode(status[field]).decode() for field in ("certificate", "ca"))
+    (generation / "cert.pem").write_text(chain)
+    # libvirtd and QEMU look for a certificate's issuer in this file alone, so it needs the intermediate CAs too.
+    trusted = dict.fromkeys(certificates_in(chain)[1:] + certificates_in(root))
+    (generation / "ca.pem").write_text("".join(f"{certificate}\n" for certificate in trusted))
+    (generation / "record.json").write_text(json.dumps({"request": request, **_validity(generation / "cert.pem")}))
+
+
+def _await_start(record: Any) -> None:
+    """QEMU refuses a certificate that has not begun by this node's clock, so the old one stays until then."""
+    lag = record["notBefore"] - time.time()
+    if lag > LONGEST_LAG or time.time() >= renewal_time(record):
+        raise WrongClock(
+            f"a new certificate is good from {time.ctime(record['notBefore'])} to {time.ctime(record['notAfter'])}, "
+            f"which does not fit this node's clock, {time.ctime(time.time())}; correct that clock or the issuer's"
+        )
+    if lag > 0:
+        log(f"This node's clock is behind the issuer's, so the new certificate waits for {lag:.0f} s")
+        time.sleep(lag)
 
 
 def _request_name(identity: Identity) -> str:

@@ -5,7 +5,8 @@ shopt -s nullglob
 starts='' ends=''
 
 for file in "$1"/openstack-compute.*.validity; do
-  read -r purpose not_before not_after <"$file"
+  # The agent replaces a torn file at its next round, and the other certificate is still worth reporting.
+  read -r purpose not_before not_after <"$file" && [[ "$purpose $not_before $not_after" =~ ^[a-z]+(\ [0-9]+){2}$ ]] || continue
   starts+="openstack_compute_certificate_start_timestamp_seconds{purpose=\"$purpose\"} $not_before"$'\n'
   ends+="openstack_compute_certificate_expiry_timestamp_seconds{purpose=\"$purpose\"} $not_after"$'\n'
 done

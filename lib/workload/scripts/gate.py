@@ -15,10 +15,13 @@ def agent_is_ready(selector: str) -> None:
     )["items"]
     if not pods:
         raise NotReady(
-            f"no network agent ({selector}) runs on node {node}; label the node for it, or correct network.backend"
+            f"no network agent ({selector}) runs on node {node}; label the node for it, or correct network.backend",
+            "selector",
+            selector,
         )
     if not any(kube.conditions(pod).get("Ready", {}).get("status") == "True" for pod in pods):
-        raise NotReady(f"the network agent {pods[0]['metadata']['name']} on node {node} is not ready; read its log")
+        name = pods[0]["metadata"]["name"]
+        raise NotReady(f"the network agent {name} on node {node} is not ready; read its log", "pod", name)
 
 
 def service_is_ready(name: str) -> None:
@@ -31,11 +34,13 @@ def service_is_ready(name: str) -> None:
     )["items"]
     if not slices:
         raise NotReady(
-            f"Service {name} does not exist or has no endpoints; deploy it, or correct controlPlane.services"
+            f"Service {name} does not exist or has no endpoints; deploy it, or correct controlPlane.services",
+            "service",
+            name,
         )
     endpoints = [endpoint for item in slices for endpoint in item.get("endpoints") or []]
     if not any(endpoint.get("conditions", {}).get("ready", True) for endpoint in endpoints):
-        raise NotReady(f"Service {name} has no ready endpoint; look at its pods")
+        raise NotReady(f"Service {name} has no ready endpoint; look at its pods", "service", name)
 
 
 def main() -> None:

@@ -13,6 +13,13 @@ from pod import NotReady, settings
 ACCOUNT = Path("/token")
 
 
+def trust() -> ssl.SSLContext:
+    context = ssl.create_default_context(cafile=ACCOUNT / "ca.crt")
+    # Python 3.13 would refuse the CA of many a cluster, for lacking extensions that kubectl does not ask for.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
+
+
 def call(method: str, group: str, resource: str, body: object = None, **query: str) -> Any:
     """Calls a resource in the pod's namespace. Deleting what is already gone is no error."""
     path = f"/{group}/namespaces/{settings()['namespace']}/{resource}?{urlencode(query)}"
@@ -21,7 +28,7 @@ def call(method: str, group: str, resource: str, body: object = None, **query: s
         os.environ["KUBERNETES_SERVICE_HOST"],
         int(os.environ["KUBERNETES_SERVICE_PORT"]),
         timeout=10,
-        context=ssl.create_default_context(cafile=ACCOUNT / "ca.crt"),
+        context=trust(),
     )
     try:
         connection.request(method, path, json.dumps(body) if body else None, headers)

@@ -13,12 +13,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, Literal, NoReturn, TypeVar
 
 T = TypeVar("T")
+State = Literal["waiting", "cannot-start", "unready"]
+Awaited = Literal["selector", "pod", "service", "interface", "certificate", "libvirt"]
 
 SNAPSHOT = Path(__file__).parent
-# What is wrong right now. Probes print it, and it is the message in `kubectl describe` if the container ends.
+# What is wrong right now: a sentence, which probes print, then a line of JSON for computectl. Kubernetes keeps both
+# if the container ends.
 STATUS = Path("/termination-log")
 # On the node and gone at a reboot, as a lock should be.
 LOCKS = Path("/run/libvirt/openstack-compute")
@@ -26,6 +29,11 @@ LOCKS = Path("/run/libvirt/openstack-compute")
 
 class NotReady(Exception):
     """Something that the pod needs is missing or wrong. The message says what, and how to mend it."""
+
+    def __init__(self, message: str, kind: Awaited | None = None, name: str = "") -> None:
+        """With `kind` and `name`, the doctor can show the thing that is missing."""
+        super().__init__(message)
+        self.awaited = {"kind": kind, "name": name} if kind else None
 
 
 @cache
@@ -37,16 +45,23 @@ def log(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def set_status(problem: str) -> None:
+def set_status(problem: str, state: State = "unready", awaited: object = None) -> None:
     """Records the current problem, or with "" that there is none. Only a new problem is logged."""
-    if problem != STATUS.read_text():
-        STATUS.write_text(problem)
+    sentence = " ".join(problem.split())
+    status = f"{sentence}\n{json.dumps({'state': state, 'awaited': awaited})}" if problem else ""
+    if status != STATUS.read_text(errors="replace"):
         if problem:
-            log(problem)
+            log(sentence)
+        with suppress(OSError):  # a full disk must not end a daemon that works
+            STATUS.write_text(status)
 
 
-def fail(reason: str) -> NoReturn:
-    set_status(reason)
+def current_problem() -> str:
+    return STATUS.read_text(errors="replace").partition("\n")[0]
+
+
+def fail(reason: str, state: State = "cannot-start", awaited: object = None) -> NoReturn:
+    set_status(reason, state, awaited)
     sys.exit(1)
 
 
@@ -59,8 +74,8 @@ def wait_for(check: Callable[[], T], every: float = 1) -> T:
             result = check()
         except NotReady as reason:
             if time.monotonic() >= deadline:
-                fail(f"Gave up after {seconds} s: {reason}")
-            set_status(f"Waiting: {reason}")
+                fail(f"Gave up after {seconds} s: {reason}", "waiting", reason.awaited)
+            set_status(f"Waiting: {reason}", "waiting", reason.awaited)
             time.sleep(every)
         else:
             set_status("")
@@ -75,7 +90,7 @@ def run(*command: str, stdin: bytes = b"", seconds: float = 10) -> str:
         raise NotReady(f"{command[0]} did not answer within {seconds} s") from None
     if done.returncode != 0:
         raise NotReady(f"{command[0]} failed: {' '.join(done.stderr.decode(errors='replace').split())}")
-    return done.stdout.decode()
+    return done.stdout.decode(errors="replace")
 
 
 def require_programs(image: str, programs: list[str]) -> None:

@@ -1,12 +1,8 @@
-import json
 import os
 import subprocess
-import sys
-import time
 from unittest import mock
 
 import ceph_secrets
-import certificate_agent
 import cgroups
 import guests
 import node_check
@@ -14,7 +10,6 @@ import predecessor
 import reloads
 import report
 from harness import ScriptTest
-from identity import Identity
 from pod import NotReady
 
 
@@ -60,7 +55,7 @@ class Cgroups(ScriptTest):
         started, popen = [], subprocess.Popen
         self.replace(subprocess, Popen=lambda *args, **options: started.append(popen(*args, **options)) or started[0])
         with self.refuses("cannot leave the pod's cgroups"):
-            cgroups.start_outside_pod(["touch", str(self.root / "ran")])
+            cgroups.start_outside_pod(["touch", str(self.root / "ran")], mock.Mock())
         started[0].wait()
         self.assertFalse((self.root / "ran").exists())
 
@@ -90,9 +85,19 @@ class OtherDaemons(ScriptTest):
 
     def test_notices_socket_activation(self):
         predecessor.check_no_other_libvirtd()
-        self.write("proc/net/unix", "0: 00000002 00000000 00010000 0001 01 9 /run/libvirt/libvirt-sock\n")
-        with self.refuses("already listens on libvirt's socket"):
-            predecessor.check_no_other_libvirtd()
+        for path in ("/run/libvirt/libvirt-sock", "/var/run/libvirt/virtqemud-sock"):
+            self.write("proc/net/unix", f"0: 00000002 00000000 00010000 0001 01 9 {path}\n")
+            with self.refuses(f"already listens on {path}; uninstall"):
+                predecessor.check_no_other_libvirtd()
+
+    def test_refuses_only_an_apparmor_profile_that_is_enforced(self):
+        predecessor.check_unconfined(7)
+        for label in ("unconfined", "libvirtd (complain)", "system_u:system_r:spc_t:s0\0"):
+            self.write("proc/7/attr/current", f"{label}\n")
+            predecessor.check_unconfined(7)
+        self.write("proc/7/attr/current", "libvirtd (enforce)\n")
+        with self.refuses("AppArmor profile libvirtd .*apparmor_parser -R"):
+            predecessor.check_unconfined(7)
 
 
 class NodeCheck(ScriptTest):
@@ -132,6 +137,20 @@ class NodeCheck(ScriptTest):
         node_check.check_version("10.10.0")
         with self.refuses("has libvirt 9.0.0.*10.0.0"):
             node_check.check_version("9.0.0")
+
+    def test_runs_on_and_keeps_the_last_version_when_the_disk_is_full(self):
+        version = self.write("version", "9.0.0\n")
+        self.replace(node_check, LAST_VERSION=version, libvirt_version=lambda: "11.3.0", log=mock.Mock())
+        with self.full_disk():
+            node_check.remember_version()
+        self.assertEqual(version.read_text(), "9.0.0\n")
+        self.assertIn("may go unnoticed", node_check.log.call_args.args[0])
+
+    def test_makes_the_directories_without_which_mdevctl_does_not_run(self):
+        self.settings.update(virtType="qemu", hugepages=[])
+        self.replace(node_check, MDEVCTL=self.root, check_no_other_libvirtd=mock.Mock(), node=mock.Mock())
+        node_check.check_node()
+        self.assertEqual(sorted(os.listdir(self.root / "scripts.d")), ["callouts", "notifiers"])
 
 
 class CephKeys(ScriptTest):
@@ -178,11 +197,21 @@ class CephKeys(ScriptTest):
         self.assertIn("uuid-b", call.args)
         self.assertNotIn("BBBB", " ".join(call.args))
 
+    def test_lets_libvirtd_start_on_a_full_disk_and_defines_the_secrets_later(self):
+        for name in "ab":
+            self.write(f"keys/{name}", "AAAA")
+        with self.full_disk():
+            secrets = ceph_secrets.CephSecrets()
+            self.assertEqual(len(secrets.refresh(running=False)), 2)
+        self.assertEqual(secrets.refresh(running=True), [])
+        commands = [call.args[len(guests.VIRSH)] for call in ceph_secrets.run.call_args_list]
+        self.assertEqual(commands, ["secret-define", "secret-set-value"] * 2)
+
     def test_forgets_a_removed_entry_and_keeps_novas_secrets(self):
         for name, usage in (("removed", "ceph"), ("luks", "volume")):
             self.write(f"{name}.xml", f"<secret><usage type='{usage}'></usage></secret>")
             self.write(f"{name}.base64", "AAAA")
-        ceph_secrets.CephSecrets()
+        ceph_secrets.CephSecrets().refresh(running=False)
         left = sorted(path.name for pattern in ("*.xml", "*.base64") for path in self.root.glob(pattern))
         self.assertEqual(left, ["luks.base64", "luks.xml", "uuid-a.xml", "uuid-b.xml"])
 
@@ -195,61 +224,6 @@ class CephKeys(ScriptTest):
         self.assertEqual(ceph_secrets.CEPH_CONF.read_text(), "[global]\n")
 
 
-class Agent(ScriptTest):
-    def setUp(self):
-        super().setUp()
-        self.identity = Identity("api", self.root, ("server",))
-        self.reload = mock.Mock()
-        signing = mock.Mock(wanted=lambda _: "as asked")
-        self.replace(certificate_agent, PUBLIC=self.root, RELOADS={self.identity: self.reload}, signing=signing)
-
-    def record(self, start, end):
-        self.write("current/record.json", json.dumps({"request": "as asked", "notBefore": start, "notAfter": end}))
-
-    def test_asks_for_nothing_until_a_third_of_the_life_is_left(self):
-        for left, requests in ((350, 0), (300, 1)):
-            self.record(time.time() + left - 1000, time.time() + left)
-            certificate_agent.obtain_missing()
-            certificate_agent.tend(self.identity)
-            self.assertEqual(certificate_agent.signing.issue.call_count, requests)
-
-    def test_leaves_the_wait_to_a_shell_only_when_nothing_is_left_to_try(self):
-        self.record(time.time() - 500, time.time() + 400)
-        self.reload.side_effect = [NotReady("libvirtd is not up"), None]
-        self.addCleanup(os.umask, os.umask(0o027))
-        with mock.patch("time.sleep") as sleep, mock.patch("os.execvp", side_effect=SystemExit) as execute:
-            self.assertRaises(SystemExit, certificate_agent.main)
-        sleep.assert_called_once_with(4)
-        _, script, seconds, *command = execute.call_args.args[1]
-        self.assertEqual((os.path.basename(script), command), ("pause.sh", sys.orig_argv))
-        self.assertTrue(0 < float(seconds) <= 100)
-
-    def test_keeps_saying_why_a_renewal_fails_while_it_tries_again(self):
-        self.record(time.time() - 900, time.time() + 100)
-        self.addCleanup(os.umask, os.umask(0o027))
-        seen = []
-
-        def refuse(*_):
-            seen.append((self.root / "status").read_text())
-            raise NotReady("refused")
-
-        certificate_agent.signing.issue.side_effect = refuse
-        with mock.patch("time.sleep", side_effect=[None, SystemExit]):
-            self.assertRaises(SystemExit, certificate_agent.main)
-        self.assertIn("refused", seen[1])
-
-    def test_publishes_to_all_the_dates_of_the_certificate_that_is_loaded(self):
-        self.addCleanup(os.umask, os.umask(0o027))
-        published = self.root / "openstack-compute.api.validity"
-        self.record(10, 70)
-        self.identity.loaded.touch()
-        certificate_agent.publish_validity(self.identity)
-        self.record(50, 110)
-        self.identity.loaded.unlink()
-        certificate_agent.publish_validity(self.identity)
-        self.assertEqual((published.read_text(), published.stat().st_mode & 0o777), ("api 10 70\n", 0o644))
-
-
 class Files(ScriptTest):
     def test_frees_the_start_of_a_long_console_log_only(self):
         self.replace(guests, INSTANCES=self.root, run=mock.Mock())
@@ -259,20 +233,6 @@ class Files(ScriptTest):
         noisy.write_bytes(os.urandom(5 * 2**20))
         guests.trim_console_logs()
         guests.run.assert_called_once_with("fallocate", "--punch-hole", "--length", str(3 * 2**20), str(noisy))
-
-    def test_replaces_a_certificate_with_its_key_and_keeps_no_old_key(self):
-        identity = Identity("api", self.root.resolve(), ("server",))
-        self.write("server-key.pem", "left by a chart")
-        for version in ("one", "two"):
-            generation = identity.new_generation()
-            for name in ("key", "cert", "ca"):
-                (generation / f"{name}.pem").write_text(version)
-            identity.switch_to(generation)
-            self.assertEqual(
-                {(self.root / f"{name}.pem").read_text() for name in ("server-key", "server-cert", "ca-cert")},
-                {version},
-            )
-        self.assertEqual(len(list(self.root.glob("generation-*"))), 1)
 
 
 class LibvirtdReload(ScriptTest):
@@ -333,12 +293,13 @@ class ConsoleReload(ScriptTest):
 
 class Report(ScriptTest):
     def test_lists_living_guests_and_compares_their_qemu_by_content(self):
-        self.replace(report, RUNNING=self.root / "run", PROC=self.root / "proc")
+        self.replace(guests, RUNNING=self.root / "run")
+        self.replace(report, PROC=self.root / "proc")
         qemu = self.write("qemu", "version 9")
         for pid, program in ((1, "version 9"), (2, "version 8"), (3, None)):
-            devices = f"<devices><emulator>{qemu}</emulator></devices>"
-            domain = f"<domain><name>g{pid}</name>{devices}</domain>"
-            self.write(f"run/{pid}.xml", f"<domstatus pid='{pid}'>{domain}</domstatus>")
+            self.write(f"run/g{pid}.xml", "")  # torn, and not needed
+            self.write(f"run/g{pid}.pid", str(pid))
+            self.write(f"proc/{pid}/cmdline", f"{qemu}\0-name\0")
             if program:
                 os.utime(self.write(f"proc/{pid}/exe", program), (pid, pid))
 

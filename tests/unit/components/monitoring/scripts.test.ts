@@ -29,6 +29,16 @@ describe("the metrics' scripts", () => {
     ]);
   });
 
+  it("pass over a file that is torn", () => {
+    for (const [name, text] of Object.entries({ a: "", b: "api 10\n", c: "api 10 7", vnc: "vnc 20 80\n" }))
+      writeFileSync(join(directory, `openstack-compute.${name}.validity`), text);
+    const output = execFileSync("bash", [`${scripts}/certificates.sh`, directory], { encoding: "utf8" });
+    assert.deepEqual(
+      samples(output).map((sample) => sample.split("{")[1]),
+      ['purpose="vnc"} 20', 'purpose="vnc"} 80'],
+    );
+  });
+
   it("count an address only if it is that very one, on its own interface", () => {
     const listing = [
       "2: br-ex    inet 192.0.2.10/24 scope global secondary br-ex",

@@ -1,5 +1,7 @@
+import json
 import os
 import socket
+import ssl
 from unittest import mock
 
 import gate
@@ -19,8 +21,15 @@ class Waiting(ScriptTest):
 
     def test_leaves_the_reason_as_the_termination_message_at_the_deadline(self):
         with self.assertRaises(SystemExit):
-            pod.wait_for(mock.Mock(side_effect=pod.NotReady("no address")))
-        self.assertEqual(pod.STATUS.read_text(), "Gave up after 0 s: no address")
+            pod.wait_for(mock.Mock(side_effect=pod.NotReady("no\nendpoint", "service", "nova-api")))
+        sentence, report = pod.STATUS.read_text().splitlines()
+        self.assertEqual(sentence, "Gave up after 0 s: no endpoint")
+        self.assertEqual(json.loads(report), {"state": "waiting", "awaited": {"kind": "service", "name": "nova-api"}})
+
+    def test_logs_a_problem_that_a_full_disk_cannot_record(self):
+        with self.full_disk():
+            pod.set_status("no key")
+        pod.log.assert_called_once_with("no key")
 
     def test_gives_a_lock_to_one_holder_at_a_time(self):
         held = pod.hold_lock("libvirt")
@@ -77,6 +86,16 @@ class Gate(ScriptTest):
             gate.service_is_ready("nova-api")
 
 
+class Api(ScriptTest):
+    def test_verifies_the_server_without_the_strictness_of_python_3_13(self):
+        context = ssl.create_default_context()
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        self.replace(ssl, create_default_context=lambda cafile: context)
+        trusting = kube.trust()
+        self.assertFalse(trusting.verify_flags & ssl.VERIFY_X509_STRICT)
+        self.assertEqual((trusting.verify_mode, trusting.check_hostname), (ssl.CERT_REQUIRED, True))
+
+
 def link(name, *addresses):
     def entry(text, flags):
         local, prefix = text.split("/")
@@ -114,6 +133,9 @@ class Node(ScriptTest):
             ({"interface": "eth1", "cidr": "::/0"}, None),
         ]:
             self.assertEqual(node.pick(LINKS, source, "10.0.0.5"), expected, source)
+
+    def test_reads_addresses_beside_an_interface_whose_name_is_not_utf_8(self):
+        self.assertEqual(json.loads(pod.run("printf", r'["caf\351"]')), ["caf\ufffd"])
 
     def test_names_the_migration_network_that_it_has_no_address_in(self):
         self.settings["network"] = {"migration": {"cidr": "192.0.2.0/24"}}

@@ -1,0 +1,146 @@
+import base64
+import os
+import subprocess
+import time
+from unittest import mock
+
+import certificate_agent
+import signing
+from harness import ScriptTest
+from identity import Identity, certificates_in
+from pod import NotReady
+
+DAY = 86400
+NEW_KEY = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+
+
+class Agent(ScriptTest):
+    """With real keys, and openssl in the place of cert-manager."""
+
+    def setUp(self):
+        super().setUp()
+        self.addCleanup(os.umask, os.umask(0o027))
+        (self.root / "pki").mkdir()
+        self.identity, self.reload = Identity("api", (self.root / "pki").resolve(), ("server",)), mock.Mock()
+        self.openssl(f"req -x509 {NEW_KEY} -subj /CN=root -keyout root.key -out root.pem")
+        self.issuer, self.sign = "root", mock.Mock(side_effect=self.signed)
+        request = {"commonName": "node1", "names": ["DNS:node1"], "spec": {}}
+        self.replace(signing, _sign=self.sign, _request_name=lambda _: "", wanted=lambda _: request, log=mock.Mock())
+        self.replace(certificate_agent, PUBLIC=self.root, RELOADS={self.identity: self.reload})
+
+    def openssl(self, arguments, stdin=None):
+        command = ["openssl", *arguments.split()]
+        return subprocess.run(command, input=stdin, cwd=self.root, check=True, capture_output=True).stdout
+
+    def signed(self, _, spec):
+        """As cert-manager answers: the topmost CA alone, and the others after the leaf."""
+        signer = f"-CA {self.issuer}.pem -CAkey {self.issuer}.key"
+        chain = self.openssl(f"x509 -req -days 30 {signer}", base64.b64decode(spec["request"]))
+        if self.issuer != "root":
+            chain += (self.root / f"{self.issuer}.pem").read_bytes()
+        return {"certificate": base64.b64encode(chain), "ca": base64.b64encode((self.root / "root.pem").read_bytes())}
+
+    def clock_ahead(self, seconds):
+        real = time.time
+        return mock.patch("time.time", lambda: real() + seconds)
+
+    def pauses(self, count):
+        """Runs the agent until it has paused that often, and returns for how long."""
+        with mock.patch("time.sleep", side_effect=[*[None] * (count - 1), InterruptedError]) as sleep:
+            # subprocess sleeps too, while it waits for a program's end.
+            with mock.patch("subprocess.time", mock.Mock(sleep=lambda _: None)):
+                self.assertRaises(InterruptedError, certificate_agent.main)
+        return [call.args[0] for call in sleep.call_args_list]
+
+    def served(self, name):
+        return self.identity.directory / f"{name}.pem"
+
+    def test_asks_for_nothing_until_a_third_of_the_life_is_left(self):
+        certificate_agent.obtain_missing()
+        for days, requests in ((19.9, 1), (20.1, 2)):
+            with self.clock_ahead(days * DAY):
+                certificate_agent.obtain_missing()
+                certificate_agent.tend_all()
+            self.assertEqual(self.sign.call_count, requests)
+
+    def test_tries_a_reload_again_soon_and_then_rests(self):
+        self.reload.side_effect = [NotReady("libvirtd is not up"), None]
+        self.assertEqual(self.pauses(3), [4, 60, 60])
+        self.assertEqual((self.sign.call_count, self.reload.call_count), (1, 2))
+
+    def test_keeps_saying_why_a_renewal_fails_while_it_tries_again(self):
+        certificate_agent.obtain_missing()
+        seen = []
+
+        def refuse(*_):
+            seen.append((self.root / "status").read_text())
+            raise NotReady("refused")
+
+        self.sign.side_effect = refuse
+        with self.clock_ahead(21 * DAY):
+            self.pauses(2)
+        self.assertIn("refused", seen[1])
+
+    def test_publishes_to_all_the_dates_of_the_certificate_that_is_loaded(self):
+        published = self.root / "openstack-compute.api.validity"
+        self.reload.side_effect = [NotReady("busy"), None]
+        certificate_agent.tend_all()
+        self.assertFalse(published.exists())
+        certificate_agent.tend_all()
+        purpose, start, end = published.read_text().split()
+        self.assertEqual((purpose, int(end) - int(start), published.stat().st_mode & 0o777), ("api", 30 * DAY, 0o644))
+
+    def test_replaces_what_is_torn_and_keeps_no_old_key(self):
+        self.write("pki/server-key.pem", "left by a chart")
+        certificate_agent.obtain_missing()
+        other_key = (self.root / "root.key").read_text()
+        damage = [("cert.pem", ""), ("key.pem", other_key), ("ca.pem", "\0" * 99), ("record.json", '{"a": 1}')]
+        for name, text in [*damage, ("record.json", "[]")]:
+            self.write(f"pki/current/{name}", text)
+            self.assertFalse(self.identity.is_valid(), name)
+            certificate_agent.obtain_missing()
+            self.assertEqual(
+                self.openssl(f"pkey -pubout -in {self.served('server-key')}"),
+                self.openssl(f"x509 -noout -pubkey -in {self.served('server-cert')}"),
+            )
+        self.assertEqual((self.sign.call_count, len(list(self.root.glob("pki/generation-*")))), (6, 1))
+
+    def test_keeps_the_old_certificate_when_the_disk_is_full(self):
+        certificate_agent.tend_all()
+        before = self.served("server-cert").read_text()
+        with self.clock_ahead(21 * DAY), self.full_disk():
+            (problem,) = certificate_agent.tend_all()
+        self.assertIn("is not renewed", problem)
+        self.assertEqual((self.served("server-cert").read_text(), self.identity.is_valid()), (before, True))
+
+    def test_blames_a_clock_that_is_ahead_and_asks_ever_less_often(self):
+        certificate_agent.obtain_missing()
+        with self.clock_ahead(21 * DAY):
+            self.assertEqual(self.pauses(4), [4, 8, 16, 32])
+        self.assertIn("does not fit this node's clock", (self.root / "status").read_text())
+
+    def test_ends_after_one_request_when_the_clock_allows_no_certificate(self):
+        self.settings["waitSeconds"] = 600
+        for days in (31, -1):
+            self.sign.reset_mock()
+            with self.clock_ahead(days * DAY), mock.patch("certificate_agent.hold_lock"):
+                self.assertRaises(SystemExit, certificate_agent.main)
+            self.assertRegex((self.root / "status").read_text(), "^Cannot start: .*this node's clock")
+            self.assertEqual((self.sign.call_count, self.identity.current.exists()), (1, False))
+
+    def test_holds_a_certificate_back_until_it_has_begun_by_the_nodes_clock(self):
+        with self.clock_ahead(-100), mock.patch("time.sleep") as sleep:
+            sleep.side_effect = lambda _: self.assertFalse(self.identity.current.exists())
+            certificate_agent.obtain_missing()
+        self.assertGreater(sleep.call_args.args[0], 50)
+
+    def test_trusts_an_intermediate_ca_and_replaces_a_certificate_that_does_not(self):
+        self.openssl(f"req -x509 {NEW_KEY} -CA root.pem -CAkey root.key -subj /CN=mid -keyout mid.key -out mid.pem")
+        self.issuer = "mid"
+        certificate_agent.obtain_missing()
+        # Like libvirtd and QEMU, this looks at the first certificate alone.
+        self.openssl(f"verify -CAfile {self.served('ca-cert')} {self.served('server-cert')}")
+
+        self.write("pki/current/ca.pem", (self.root / "root.pem").read_text())
+        certificate_agent.obtain_missing()
+        self.assertEqual(len(certificates_in(self.served("ca-cert").read_text())), 2)

@@ -1,0 +1,95 @@
+import os
+import subprocess
+import sys
+from unittest import mock
+
+import guests
+import inherited
+import migration_tls
+import run_libvirtd
+from harness import ScriptTest
+
+TLS_1_2, TLS_1_3 = 4, 5
+UBUNTU = "[overrides]\ndisabled-version = tls1.0\ndisabled-version = tls1.1\ndisabled-version = dtls0.9"
+
+
+class MigrationTls(ScriptTest):
+    """Asks the machine's own GnuTLS."""
+
+    def setUp(self):
+        super().setUp()
+        self.replace(migration_tls, SYSTEM=self.root / "gnutls/config", ORIGINAL=self.root / "gnutls/original")
+
+    def versions_under(self, config):
+        script = "import migration_tls; print(*migration_tls.versions())"
+        env = {**os.environ, "GNUTLS_SYSTEM_PRIORITY_FILE": str(config), "GNUTLS_SYSTEM_PRIORITY_FAIL_ON_INVALID": "1"}
+        return set(map(int, subprocess.check_output([sys.executable, "-B", "-c", script], env=env).split()))
+
+    def test_takes_tls_1_3_from_qemu_alone(self):
+        migration_tls.configure()
+        qemu, others = self.versions_under(migration_tls.SYSTEM), self.versions_under(migration_tls.ORIGINAL)
+        self.assertEqual(others - qemu, {TLS_1_3})
+        self.assertIn(TLS_1_2, qemu)
+
+    def test_keeps_the_images_own_settings_however_often_it_runs(self):
+        self.write("gnutls/config", UBUNTU)
+        for _ in range(2):
+            migration_tls.configure()
+        self.assertEqual(migration_tls.ORIGINAL.read_text(), UBUNTU)
+        self.assertEqual(self.versions_under(migration_tls.SYSTEM) & {1, 2, 3, TLS_1_2, TLS_1_3}, {TLS_1_2})
+
+    def test_warns_when_gnutls_reads_another_file(self):
+        self.replace(migration_tls, log=mock.Mock())
+        migration_tls.protect()
+        self.assertRegex(migration_tls.log.call_args.args[0], "may kill its guest: .*GnuTLS ignores")
+
+
+class InheritedGuests(ScriptTest):
+    def setUp(self):
+        super().setUp()
+        self.settings["ceph"] = {}
+        self.replace(inherited, PROC=self.root, run=mock.Mock())
+        self.write("self/oom_score_adj", "998\n")
+
+    def test_lose_a_pods_oom_score_keep_a_chosen_one_and_all_keep_their_roms(self):
+        scores = [self.write(f"{pid}/oom_score_adj", score) for pid, score in enumerate(("-997", "998", "-500"))]
+        self.replace(guests, processes=lambda: {"critical": 0, "burstable": 1, "chosen": 2, "ended": 3})
+        inherited.provide()
+        self.assertEqual([score.read_text() for score in scores], ["0", "0", "-500"])
+        self.assertEqual([call.args[-1] for call in inherited.run.call_args_list], ["0", "1", "2", "3"])
+
+    def test_new_ones_get_both_through_libvirtd(self):
+        score = self.write("7/oom_score_adj", "-997")
+        inherited.pass_on(7)
+        self.assertEqual((score.read_text(), inherited.run.call_args.args[-1]), ("0", str(os.getpid())))
+
+
+class Readiness(ScriptTest):
+    def setUp(self):
+        super().setUp()
+        self.replace(run_libvirtd, STARTED=self.root / "started", READY=self.root / "ready")
+
+    def signs(self):
+        return run_libvirtd.STARTED.exists(), run_libvirtd.READY.exists()
+
+    def test_ends_with_a_problem_even_if_a_full_disk_hides_its_reason(self):
+        run_libvirtd.publish([])
+        self.assertEqual(self.signs(), (True, True))
+        with self.full_disk():
+            run_libvirtd.publish(["no key"])
+        self.assertEqual(self.signs(), (True, False))
+
+    def test_follows_the_checks_until_libvirtd_ends(self):
+        self.replace(run_libvirtd, answers=lambda: True, ROUND_SECONDS=0.01, node_check=mock.Mock())
+        self.replace(run_libvirtd, inherited=mock.Mock(), guests=mock.Mock())
+        seen = []
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as libvirtd:
+
+            def check():
+                seen.append(self.signs())
+                if len(seen) == 3:
+                    libvirtd.stdin.close()
+                return ["no key"] if len(seen) == 1 else []
+
+            run_libvirtd.supervise(libvirtd, [check])
+        self.assertEqual(seen[:3], [(False, False), (True, False), (True, True)])
