@@ -76,11 +76,7 @@ function variables(env: NodeJS.ProcessEnv): Values {
 }
 
 async function cloud(name: string, env: NodeJS.ProcessEnv): Promise<Values> {
-  const folders = [
-    "../../cli/roll",
-    join(env.XDG_CONFIG_HOME ?? join(homedir(), ".config"), "openstack"),
-    "/etc/openstack",
-  ];
+  const folders = [".", join(env.XDG_CONFIG_HOME ?? join(homedir(), ".config"), "openstack"), "/etc/openstack"];
   const find = (base: string): string | undefined =>
     folders.flatMap((folder) => ["yaml", "yml"].map((type) => join(folder, `${base}.${type}`))).find(existsSync);
   const file = env.OS_CLIENT_CONFIG_FILE ?? find("clouds");
@@ -101,8 +97,13 @@ async function cloud(name: string, env: NodeJS.ProcessEnv): Promise<Values> {
 
 async function cloudsIn(file: string): Promise<Clouds> {
   const lineCounter = new LineCounter();
-  // Everything is read as text, so that a password of digits keeps them all.
-  const document = parseDocument(await readText(file), { schema: "failsafe", merge: true, lineCounter });
+  // Everything is read as text, so that a password of digits keeps them all. A warning would quote one.
+  const document = parseDocument(await readText(file), {
+    schema: "failsafe",
+    merge: true,
+    lineCounter,
+    logLevel: "error",
+  });
   try {
     if (document.errors.length === 0) return { ...(document.toJS() as { clouds?: Clouds } | null)?.clouds };
   } catch {

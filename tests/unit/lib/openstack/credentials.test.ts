@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
@@ -32,6 +32,16 @@ describe("OpenStack's credentials", () => {
       ),
       await credentialsIn({ ...variables, OS_PASSWORD: "007", OS_ENDPOINT_TYPE: "internalURL", OS_REGION_NAME: "" }),
     );
+  });
+
+  it("are found in the current directory, and a password that reads as a map is not printed in a warning", () => {
+    saved("clouds.yaml", "clouds:\n  prod:\n    auth_url: https://keystone.example.com\n    password: {{marker}}\n");
+    const script = `require(${JSON.stringify(require.resolve("../../../../lib/openstack/credentials"))})
+      .credentialsIn({ OS_CLOUD: "prod", OS_CLIENT_SECURE_FILE: "clouds.yaml" }).catch(({ message }) => console.error(message))`;
+    const args = ["--require", require.resolve("tsx/cjs"), "--eval", script];
+    const { stderr } = spawnSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
+    assert.match(stderr, /of the cloud "prod" is not set/);
+    assert.doesNotMatch(stderr, /marker/);
   });
 
   it("may be an application credential, which brings its own scope", async () => {
