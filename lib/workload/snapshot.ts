@@ -18,7 +18,9 @@ export function scriptsOf(daemon: Daemon, namespace: string, featureDirectory: s
     ...["snapshot.sh", ...shared].map((name) => [join(__dirname, "scripts"), name] as const),
     ...readdirSync(own).flatMap((name) => (/\.(pl|py|sh)$/.test(name) ? [[own, name] as const] : [])),
   ];
-  const data = sources.map(([directory, name]) => [name, readFileSync(join(directory, name), "utf8")] as const);
+  // A copy made on Windows may have CRLF, which bash cannot run and which would change every pod's hash.
+  const read = (file: string): string => readFileSync(file, "utf8").replaceAll("\r\n", "\n");
+  const data = sources.map(([directory, name]) => [name, read(join(directory, name))] as const);
   return configMap({ name: `${daemon.name}.scripts`, namespace }, Object.fromEntries(data));
 }
 
