@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { Command } from "commander";
 import { stringify } from "yaml";
-import { reasonOf } from "../../components/compute-stack/preflight";
 import { openReader } from "../../lib/kube/reader";
 import { product } from "../../lib/labels";
 import { namespaceName } from "../../lib/settings/fields";
@@ -37,12 +36,12 @@ export const adopt: Command = new Command("adopt")
     const cluster = { context, kubeconfig };
     const cloud = await openReader(cluster)
       .then((reader) => readCloud(reader, namespace))
-      .catch((error: unknown) => refuse(`cannot read the cluster of context ${context}: ${reasonOf(error)}`));
+      .catch((error: unknown) => refuse(`cannot read the cluster of context ${context}: ${(error as Error).message}`));
     const adopted = adoption(cloud, cluster);
     if (!adopted) return refuse(`no chart runs hypervisors or keepalived in namespace ${namespace}; check --namespace`);
 
     const write = (file: string, text: string): Promise<void> =>
-      writeFile(file, text, { flag: "wx" }).catch((error: unknown) => refuse(reasonOf(error)));
+      writeFile(file, text, { flag: "wx" }).catch((error: unknown) => refuse((error as Error).message));
     await write(files[0], asStackFile(adopted.settings));
     await write(files[1], `${JSON.stringify(adopted.grants, undefined, 2)}\n`);
     const report = { files, ...adopted.report };

@@ -1,5 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
+const pollMilliseconds = 500;
+/** The client has tried again by then, and after a 401 each try runs the kubeconfig's exec plugin. */
+const afterFailureMilliseconds = 5000;
+
 /** Repeats `attempt` while it gives a complaint or fails, and throws the last of those at the deadline. */
 export async function within<T extends object>(
   seconds: number,
@@ -9,11 +13,15 @@ export async function within<T extends object>(
   const deadline = Date.now() + seconds * 1000;
   let reported = "";
   for (;;) {
+    let pause = pollMilliseconds;
     // An API server may be away for a moment in a rollout that takes hours.
-    const outcome = await attempt().catch((error: unknown) => (error as Error).message);
+    const outcome = await attempt().catch((error: unknown) => {
+      pause = afterFailureMilliseconds;
+      return (error as Error).message;
+    });
     if (typeof outcome !== "string") return outcome;
     if (Date.now() >= deadline) throw new Error(`after ${seconds} s, ${outcome}`);
     if (outcome !== reported) report((reported = outcome));
-    await sleep(500);
+    await sleep(pause);
   }
 }

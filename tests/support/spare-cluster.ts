@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ControlPlane } from "./control-plane";
 
-/** A cluster for one test file to spoil, behind a proxy that records the preflight's calls. */
+/** A cluster for one test file to spoil, behind a proxy that records the program's own calls. */
 export class SpareCluster {
   readonly context = "spare";
   private readonly directory = mkdtempSync(join(tmpdir(), "openstack-compute-spare-"));
@@ -58,7 +58,7 @@ export class SpareCluster {
     this.proxy.on("request", (incoming, outgoing) => {
       const { url: path = "", method } = incoming;
       const headers = { ...incoming.headers, authorization: `Bearer ${admin.users[0].user.token}` };
-      if (headers["user-agent"] === "preflight") this.calls.push({ path, accept: headers.accept ?? "" });
+      if (headers["user-agent"] === "openstack-compute") this.calls.push({ path, accept: headers.accept ?? "" });
       if (this.answers[path]) return void outgoing.end(JSON.stringify(this.answers[path]));
       const forwarded = request(server + path, { agent, method, headers }, (answer) => {
         answer.pipe(outgoing.writeHead(answer.statusCode ?? 502, answer.headers));

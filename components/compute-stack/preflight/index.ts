@@ -1,4 +1,6 @@
-import { pluralOf, type Reader, Refusal } from "../../../lib/kube/reader";
+import { pluralOf } from "../../../lib/kube/paths";
+import type { Reader } from "../../../lib/kube/reader";
+import { Refusal } from "../../../lib/kube/refusal";
 import type { LiveCluster } from "../../../lib/kube/schema";
 import { error, type Finding, notChecked, warning } from "../finding";
 import type { Facts } from "../hard-stops/facts";
@@ -48,16 +50,9 @@ export async function preflight(plan: Plan, open: (cluster: LiveCluster) => Prom
     const findings = (await Promise.all(checks.map((check) => attempt(check, reader)))).flat();
     return { ...learned, findings: [...new Map(findings.map((finding) => [finding.message, finding])).values()] };
   } catch (failure) {
-    const fault = `The cluster of context ${cluster.context} cannot be reached: ${reasonOf(failure)}.`;
+    const fault = `The cluster of context ${cluster.context} cannot be reached: ${(failure as Error).message}.`;
     return { inherited: {}, findings: [error(`${fault} Check cluster.context, your kubeconfig and your login.`)] };
   }
-}
-
-export function reasonOf(failure: unknown): string {
-  if (failure instanceof AggregateError) return reasonOf(failure.errors[0]);
-  if (!(failure instanceof Error)) return String(failure);
-  // The lines after the first may quote a malformed kubeconfig, tokens included.
-  return failure.name === "AbortError" ? "it does not answer" : failure.message.replace(/\n[^]*/, "");
 }
 
 async function attempt(check: Check, reader: Reader): Promise<Finding[]> {

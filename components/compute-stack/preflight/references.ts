@@ -1,6 +1,6 @@
 import type { KubernetesObject, V1DaemonSet } from "@kubernetes/client-node";
 import { type Group, groups } from "../../../lib/groups";
-import type { Collection } from "../../../lib/kube/reader";
+import type { Collection } from "../../../lib/kube/paths";
 import { didYouMean } from "../../../lib/suggest";
 import type { Manifest } from "../../../lib/workload/manifest";
 import { purposes } from "../../issuers/schema";

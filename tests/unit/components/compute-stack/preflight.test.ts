@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { planOf } from "../../../../components/compute-stack/plan";
 import { preflight } from "../../../../components/compute-stack/preflight";
 import { parseStack } from "../../../../components/compute-stack/schema";
-import { type Collection, openReader, type Reader, Refusal } from "../../../../lib/kube/reader";
+import type { Collection } from "../../../../lib/kube/paths";
+import { openReader, type Reader } from "../../../../lib/kube/reader";
+import { Refusal } from "../../../../lib/kube/refusal";
 
 const base = { cluster: { context: "test" }, controlPlane: { consoleUrl: "https://example.com/" } };
 const named = (name: string, metadata: object = {}) => ({ metadata: { name, ...metadata } });

@@ -1,0 +1,28 @@
+export interface Collection {
+  apiVersion: string;
+  kind: string;
+  /** All namespaces, if left out. */
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+}
+
+export function pluralOf(kind: string): string {
+  return `${kind.toLowerCase().replace(/y$/, "ie").replace(/s$/, "se")}s`;
+}
+
+/** The path of a collection, or of its object of that name. */
+export function pathOf(
+  { apiVersion, kind, namespace, labelSelector, fieldSelector }: Collection,
+  name?: string,
+): string {
+  const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : "";
+  const path = `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope}/${pluralOf(kind)}`;
+  if (name === "") throw new Error(`a ${kind} has no name`);
+  if (name !== undefined) return `${path}/${encodeURIComponent(name)}`;
+  const selectors = new URLSearchParams({
+    ...(labelSelector && { labelSelector }),
+    ...(fieldSelector && { fieldSelector }),
+  });
+  return selectors.size > 0 ? `${path}?${selectors.toString()}` : path;
+}
