@@ -49,7 +49,9 @@ export function parseConsole(output: string): Report {
   };
   return {
     boot,
-    disks: latest("disk", "status").map(diskOf),
+    disks: latest("disk", "status")
+      .map(diskOf)
+      .sort((a, b) => a.name.localeCompare(b.name)),
     cards: latest("card", "lease").map(({ card = "", address = "", mtu }) => ({
       name: card,
       address,
