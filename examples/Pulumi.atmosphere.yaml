@@ -36,8 +36,6 @@ config:
     allocationRatios: { cpu: 4.5, ram: 0.9, disk: 3 }
     conf:
       compute: { consecutive_build_service_disable_threshold: 0 }
-      # Atmosphere sets this against a nova bug that refuses valid migrations. It leaves the CPU check to libvirt.
-      workarounds: { skip_cpu_compare_on_dest: true }
 
   # The key that the cloud's hypervisors already trust.
   openstack-compute:ssh:

@@ -24,12 +24,19 @@ const base: OsloConf = {
   },
   oslo_concurrency: { lock_path: "/var/lib/nova/tmp" },
   upgrade_levels: { compute: "auto" },
-  // privsep-helper is all that nova runs as root, so sudo allows just that and rootwrap has nothing left to filter.
-  workarounds: { disable_rootwrap: true },
+  workarounds: {
+    // privsep-helper is all that nova runs as root, so sudo allows just that and rootwrap has nothing left to filter.
+    disable_rootwrap: true,
+    // nova's own comparison refuses migrations between identical KVM hosts. libvirt still makes its check.
+    skip_cpu_compare_on_dest: true,
+  },
   service_user: { send_service_user_token: true },
   cinder: { catalog_info: "volumev3::internalURL" },
+  barbican: { barbican_endpoint_type: "internal" },
   glance: { num_retries: 3 },
   libvirt: {
+    // By name, or the library would prefer a socket that the node's own virtqemud has left.
+    connection_uri: "qemu+unix:///system?socket=/run/libvirt/libvirt-sock",
     images_type: "qcow2",
     disk_cachemodes: "network=writeback",
     hw_disk_discard: "unmap",
@@ -59,9 +66,10 @@ export function novaConf(settings: NovaComputeSettings): OsloConf {
   const { nodes, network, security, controlPlane, nova } = settings;
   const layers: OsloConf[] = [
     base,
+    // From 2026.1 nova sleeps this long at every stop, busy or not. Its own 160 s would be most of a node's rollout.
+    settings.release >= "2026.1" ? { DEFAULT: { manager_shutdown_timeout: 20 } } : {},
     { libvirt: { virt_type: nodes.virtType, live_migration_with_native_tls: security.migrationTls } },
     network.backend === "none" ? {} : { os_vif_ovs: { ovsdb_connection: "unix:/run/openvswitch/db.sock" } },
-    nova.vtpm ? { barbican: { barbican_endpoint_type: "internal" } } : {},
     profileOf(controlPlane).messaging,
     ...authenticatingSections.map((section) => ({ [section]: { auth_type: "password" } })),
     ...plainKeystoneOptions(controlPlane),

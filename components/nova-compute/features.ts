@@ -18,7 +18,7 @@ export const features = {
   cpu: cpu.prefault({}).describe("The CPU that guests see, and the node's CPUs that they run on."),
   reservedMemoryMiB: integer(0, 2 ** 30)
     .optional()
-    .describe("Memory kept for the node itself."),
+    .describe("Memory kept for the node itself. nova's own 512 is too little for a Kubernetes node."),
   allocationRatios: allocationRatios.prefault({}).describe("How far to overcommit. Placement's own, if left out."),
   pci: pci.prefault({}).describe("PCI passthrough and SR-IOV."),
   mediatedDevices: mediatedDevices.default({}).describe("Virtual GPUs and the like, by type, such as `nvidia-35`."),

@@ -31,11 +31,18 @@ const keystoneFields = [
     options: [
       ...["placement", "neutron", "glance"].map((section): Option => [section, "region_name"]),
       ["cinder", "os_region_name"] as Option,
+      ["barbican", "barbican_region_name"] as Option,
     ],
   },
 ] as const;
 
-export function secretOptions(controlPlane: ControlPlane, { secretConf }: NovaSection): SecretOption[] {
+export function secretOptions(
+  controlPlane: ControlPlane,
+  { conf, uncheckedConf, secretConf }: NovaSection,
+): SecretOption[] {
+  // What the pod writes comes last, and would win over an override of one service's region.
+  const isFree = ([section, option]: Option): boolean =>
+    (conf[section]?.[option] ?? uncheckedConf[section]?.[option]) === undefined;
   const { transportUrl, keystone } = profileOf(controlPlane);
   const queue: SecretOption[] = transportUrl
     ? [{ setting: "controlPlane.transportUrl", source: transportUrl, options: [["DEFAULT", "transport_url"]] }]
@@ -43,7 +50,7 @@ export function secretOptions(controlPlane: ControlPlane, { secretConf }: NovaSe
   const user = keystoneFields.flatMap(({ field, variable, options }) => {
     const source =
       keystone && "secret" in keystone ? { ...keystone, key: variable } : field === "password" && keystone?.password;
-    return source ? [{ setting: `controlPlane.keystone.${field}`, source, options: [...options] }] : [];
+    return source ? [{ setting: `controlPlane.keystone.${field}`, source, options: options.filter(isFree) }] : [];
   });
   const overrides = sortedEntries(secretConf).flatMap(([section, options]) =>
     sortedEntries(options).map(([option, source]): SecretOption => ({

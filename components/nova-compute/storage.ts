@@ -15,7 +15,7 @@ export const disks = section({
 
 export const volumes = section({
   iscsi: toggle.default(false).describe("Through the node's own iscsid and initiator name."),
-  multipath: toggle.default(false).describe("Through the node's own multipathd."),
+  multipath: toggle.default(false).describe("Through the node's own multipathd. Fibre Channel needs this too."),
   nvme: toggle.default(false).describe("NVMe over Fabrics, through the node's own `nvme` and host NQN."),
   nfs: toggle.default(false).describe("Mounted by nova, where libvirt sees it."),
 });

@@ -778,7 +778,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 092407d33617c0540e31b23cc3597d881b6e23753dbcfc954916eb0d4b3f7916
+            openstack-compute/hash: 5fd292dcf8404239363b7de457b64b6792da0a05cc60f7569b2584ff45f1e00e
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1100,6 +1100,9 @@
         resume_guests_state_on_host_boot = true
         state_path = /var/lib/nova
 
+        [barbican]
+        barbican_endpoint_type = internal
+
         [cinder]
         auth_type = password
         catalog_info = volumev3::internalURL
@@ -1111,6 +1114,7 @@
         num_retries = 3
 
         [libvirt]
+        connection_uri = qemu+unix:///system?socket=/run/libvirt/libvirt-sock
         disk_cachemodes = network=writeback
         hw_disk_discard = unmap
         images_rbd_ceph_conf = /etc/ceph/ceph.conf
@@ -1151,7 +1155,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"private-key\" of Secret nova-ssh","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"]]}],"ceph":{"setting":"ceph.volumes.key","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring"},"cpus":"","vtpm":false,"disks":"on Ceph, in volumes/vms","volumes":{"iscsi":false,"multipath":false,"nvme":false,"nfs":false},"nodePrograms":[]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"private-key\" of Secret nova-ssh","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"ceph":{"setting":"ceph.volumes.key","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring"},"cpus":"","vtpm":false,"disks":"on Ceph, in volumes/vms","volumes":{"iscsi":false,"multipath":false,"nvme":false,"nfs":false},"nodePrograms":[]}'
     kind: ConfigMap
     metadata:
       annotations:

@@ -2408,7 +2408,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 270f21e992130c20cd56ba622a711cf330abef897eef5c55fd55a811a30de3fe
+            openstack-compute/hash: b2c21b1e9bc504b4fc08440c289b0375304bc5ab93b3b41374670d8023fcfadb
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2748,6 +2748,7 @@
 
         [barbican]
         barbican_endpoint_type = internal
+        barbican_region_name = RegionOne
         verify_ssl_path = /pod/control-plane-ca.pem
 
         [cinder]
@@ -2777,6 +2778,7 @@
         cafile = /pod/control-plane-ca.pem
 
         [libvirt]
+        connection_uri = qemu+unix:///system?socket=/run/libvirt/libvirt-sock
         cpu_mode = custom
         cpu_model_extra_flags = ""
         cpu_models = EPYC
@@ -2851,6 +2853,7 @@
 
         [workarounds]
         disable_rootwrap = true
+        skip_cpu_compare_on_dest = true
       settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":{\"setting\":\"ceph.volumes.key\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\"},\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"volumes\":{\"iscsi\":true,\"multipath\":true,\"nvme\":true,\"nfs\":true},\"nodePrograms\":[\"iscsiadm\",\"multipath\",\"multipathd\",\"nvme\",\"modprobe\"]}"
     kind: ConfigMap
     metadata:
@@ -2902,7 +2905,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 00300ab5c8888530b6d53696cac1570e58bc2140f039852c2d4566d40bb46fc7
+            openstack-compute/hash: 945995157455a07a494fef5e4482bb796b6a7ac220351c79f234bb1d023c83f6
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3226,6 +3229,7 @@
 
         [barbican]
         barbican_endpoint_type = internal
+        barbican_region_name = RegionOne
         verify_ssl_path = /pod/control-plane-ca.pem
 
         [cinder]
@@ -3255,6 +3259,7 @@
         cafile = /pod/control-plane-ca.pem
 
         [libvirt]
+        connection_uri = qemu+unix:///system?socket=/run/libvirt/libvirt-sock
         cpu_mode = custom
         cpu_model_extra_flags = ""
         cpu_models = EPYC
@@ -3329,6 +3334,7 @@
 
         [workarounds]
         disable_rootwrap = true
+        skip_cpu_compare_on_dest = true
       settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":{\"setting\":\"ceph.fast.key\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\"},\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"volumes\":{\"iscsi\":true,\"multipath\":true,\"nvme\":true,\"nfs\":true},\"nodePrograms\":[\"iscsiadm\",\"multipath\",\"multipathd\",\"nvme\",\"modprobe\"]}"
     kind: ConfigMap
     metadata:

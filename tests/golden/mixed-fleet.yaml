@@ -2530,7 +2530,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a6daecfd61dfb603797e0f0225b610c8b6004ad47f1c9bb02206ce5e9476d328
+            openstack-compute/hash: 3b90ed3add1ede25779ba80aa92ccdcd5c90398e7f81d03ab0bab16bbdd03e72
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2822,6 +2822,7 @@
 
         [barbican]
         barbican_endpoint_type = internal
+        barbican_region_name = RegionOne
 
         [cinder]
         auth_type = password
@@ -2838,6 +2839,7 @@
         region_name = RegionOne
 
         [libvirt]
+        connection_uri = qemu+unix:///system?socket=/run/libvirt/libvirt-sock
         cpu_mode = custom
         cpu_model_extra_flags = pcid
         cpu_models = Cascadelake-Server-noTSX
@@ -2893,6 +2895,7 @@
 
         [workarounds]
         disable_rootwrap = true
+        skip_cpu_compare_on_dest = true
       settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
     kind: ConfigMap
     metadata:
@@ -2927,7 +2930,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9ac7efe341cc6551b3b73e8e62b957be2bf019caa3af7c3b1ef368e2090a66a4
+            openstack-compute/hash: 0b1ce970c1c55cb647d0f0464a32b3d03cad1c3020b609911a9f742d1dd073dc
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3230,6 +3233,7 @@
 
         [barbican]
         barbican_endpoint_type = internal
+        barbican_region_name = RegionOne
 
         [cinder]
         auth_type = password
@@ -3246,6 +3250,7 @@
         region_name = RegionOne
 
         [libvirt]
+        connection_uri = qemu+unix:///system?socket=/run/libvirt/libvirt-sock
         cpu_mode = custom
         cpu_model_extra_flags = pcid
         cpu_models = Cascadelake-Server-noTSX
@@ -3301,6 +3306,7 @@
 
         [workarounds]
         disable_rootwrap = true
+        skip_cpu_compare_on_dest = true
       settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
     kind: ConfigMap
     metadata:
@@ -3335,7 +3341,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c285596a25fe9ffe97ca6f9e5822f6208d18896f248e90d746bd89e4d324904a
+            openstack-compute/hash: 8c55e1163aef29a52fdcf767a4c66b779a5f6836818c9a03129c71f11d39aaa6
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3627,6 +3633,7 @@
 
         [barbican]
         barbican_endpoint_type = internal
+        barbican_region_name = RegionOne
 
         [cinder]
         auth_type = password
@@ -3643,6 +3650,7 @@
         region_name = RegionOne
 
         [libvirt]
+        connection_uri = qemu+unix:///system?socket=/run/libvirt/libvirt-sock
         cpu_mode = custom
         cpu_model_extra_flags = pcid
         cpu_models = Cascadelake-Server-noTSX
@@ -3698,6 +3706,7 @@
 
         [workarounds]
         disable_rootwrap = true
+        skip_cpu_compare_on_dest = true
       settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
     kind: ConfigMap
     metadata:
@@ -3732,7 +3741,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 86c138745259c7d257948d55455f03c4ef0519e99a428f9c7135dc95159cf529
+            openstack-compute/hash: 22b61d13ab99d3d4f8f8db9135948c6e0fb37181c3d5aa91d936b0763238faa4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4026,6 +4035,7 @@
 
         [barbican]
         barbican_endpoint_type = internal
+        barbican_region_name = RegionOne
 
         [cinder]
         auth_type = password
@@ -4045,6 +4055,7 @@
         region_name = RegionOne
 
         [libvirt]
+        connection_uri = qemu+unix:///system?socket=/run/libvirt/libvirt-sock
         cpu_mode = custom
         cpu_model_extra_flags = pcid
         cpu_models = Cascadelake-Server-noTSX
@@ -4107,6 +4118,7 @@
 
         [workarounds]
         disable_rootwrap = true
+        skip_cpu_compare_on_dest = true
       settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
     kind: ConfigMap
     metadata:
@@ -4141,7 +4153,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d39efc5d40d28d27f0e06964e8e76fa866b34e941b5f281b84103f1a21a6de03
+            openstack-compute/hash: fb6800e5830b7719d6068e8eead9f83d024c63fd88914ffb5904f7190fbfc974
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4418,6 +4430,7 @@
 
         [barbican]
         barbican_endpoint_type = internal
+        barbican_region_name = RegionOne
 
         [cinder]
         auth_type = password
@@ -4438,6 +4451,7 @@
         region_name = RegionOne
 
         [libvirt]
+        connection_uri = qemu+unix:///system?socket=/run/libvirt/libvirt-sock
         cpu_mode = host-passthrough
         cpu_model_extra_flags = pcid
         disk_cachemodes = network=writeback
@@ -4493,6 +4507,7 @@
 
         [workarounds]
         disable_rootwrap = true
+        skip_cpu_compare_on_dest = true
       settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","vtpm":true,"disks":"in local files","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
     kind: ConfigMap
     metadata:

@@ -894,7 +894,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1d636c9169f6f2950e53dbb7b197c02a3cfe666242a5d5238507f368243cfb94
+            openstack-compute/hash: 452039927550e70586cbe26c661213ba8a01279a37b2cdeed9ffbeff5813eb4a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1220,6 +1220,7 @@
         state_path = /var/lib/nova
 
         [barbican]
+        barbican_endpoint_type = internal
         verify_ssl_path = /pod/control-plane-ca.pem
 
         [cinder]
@@ -1235,6 +1236,7 @@
         cafile = /pod/control-plane-ca.pem
 
         [libvirt]
+        connection_uri = qemu+unix:///system?socket=/run/libvirt/libvirt-sock
         disk_cachemodes = network=writeback
         hw_disk_discard = unmap
         images_rbd_ceph_conf = /etc/ceph/ceph.conf
@@ -1277,7 +1279,8 @@
 
         [workarounds]
         disable_rootwrap = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{"address":{"interface":"bond0"},"migration":{"cidr":"198.51.100.0/24"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"nova-compute.conf\" of Secret nova-etc","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"]]}],"ceph":{"setting":"ceph.rook.key","user":"openstack","origin":"key \"userKey\" of Secret rook-ceph-client-openstack"},"cpus":"","vtpm":false,"disks":"on Ceph, in rook/vms","volumes":{"iscsi":false,"multipath":false,"nvme":false,"nfs":false},"nodePrograms":[]}'
+        skip_cpu_compare_on_dest = true
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{"address":{"interface":"bond0"},"migration":{"cidr":"198.51.100.0/24"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"nova-compute.conf\" of Secret nova-etc","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"ceph":{"setting":"ceph.rook.key","user":"openstack","origin":"key \"userKey\" of Secret rook-ceph-client-openstack"},"cpus":"","vtpm":false,"disks":"on Ceph, in rook/vms","volumes":{"iscsi":false,"multipath":false,"nvme":false,"nfs":false},"nodePrograms":[]}'
     kind: ConfigMap
     metadata:
       annotations:
