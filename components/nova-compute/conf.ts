@@ -118,7 +118,12 @@ function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): object {
       origin: origin(source),
       options,
     })),
-    ceph: client && { setting: `ceph.${nova.disks.ceph ?? ""}.key`, user: client.user, origin: origin(client.key) },
+    ceph: sortedEntries(ceph).map(([entry, { user, key }]) => ({
+      entry,
+      user,
+      origin: origin(key),
+      holdsDisks: client !== undefined && entry === nova.disks.ceph,
+    })),
     cpus: [...cpusIn(nova.cpu.dedicatedSet), ...cpusIn(nova.cpu.sharedSet)].join(),
     nested: nova.cpu.nested ? { flags: nova.cpu.extraFlags } : undefined,
     vtpm: nova.vtpm,
@@ -136,8 +141,8 @@ export function novaFiles(settings: NovaComputeSettings, keys: SshKeys): Files {
     "nova.conf": writeOslo(novaConf(settings)),
     "settings.json": JSON.stringify(scriptSettings(settings, keys)),
     ...(ca && { [caFile]: ca }),
+    ...Object.fromEntries(sortedEntries(settings.ceph).map(([entry, { conf }]) => [`ceph-${entry}.conf`, conf])),
     ...(client && {
-      "ceph.conf": client.conf,
       // Apart from nova.conf, which a preview can then show before the UUID exists.
       "nova-ceph.conf": whenKnown([client.uuid], ([uuid]) =>
         writeOslo({ libvirt: { rbd_user: client.user, rbd_secret_uuid: uuid } }),

@@ -25,6 +25,7 @@ export const novaDaemon: Daemon = {
   restartOrder: 20,
   awaited: true,
   servesGuests: true,
+  // The second is where pods of 0.1.0 have their key.
   followsLive: ["ceph-keys", "credentials/ceph.key"],
   keptByGuests: ({ linesIn }) =>
     guestSections

@@ -18,7 +18,7 @@ import { novaDaemon, novaImage, sshImage } from "./daemon";
 import type { NovaComputeSettings } from "./schema";
 import { secretOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";
-import { attachesOnNode, diskClient, storageMounts } from "./storage";
+import { attachesOnNode, storageMounts } from "./storage";
 
 /** What all pools share. */
 export interface Common {
@@ -31,12 +31,14 @@ export function novaPod(settings: NovaComputeSettings, { scripts, keys }: Common
   const owner = { name: daemonSetName(novaDaemon, pool.name), namespace: settings.namespace };
   const image = imageFor(novaImage, settings.images, settings.release);
   const conf = novaConf(settings);
-  const cephKey = diskClient(nova.disks, settings.ceph)?.key;
+  // All of them, because nova opens an encrypted volume itself in order to grow it.
+  const cephKeys = Object.fromEntries(Object.entries(settings.ceph).map(([entry, { key }]) => [entry, key]));
   const sshKeys = credentialFiles(owner, "ssh-keys", keys.files);
-  const credentials = credentialFiles(owner, "credentials", {
-    ...Object.fromEntries(secretOptions(settings.controlPlane, nova).map(({ setting, source }) => [setting, source])),
-    ...(cephKey && { "ceph.key": cephKey }),
-  });
+  const sources = secretOptions(settings.controlPlane, nova).map(({ setting, source }) => [setting, source] as const);
+  const credentials = [
+    ...credentialFiles(owner, "credentials", Object.fromEntries(sources)),
+    ...credentialFiles(owner, "ceph-keys", cephKeys),
+  ];
   return {
     ...pool.placement,
     ...onHostNetwork,

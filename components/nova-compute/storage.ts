@@ -29,7 +29,7 @@ export function diskProblems({ type, ceph }: Disks, entries: string[]): Problem[
   return [{ path: ["disks", "ceph"], message: `must name an entry of ceph, because the type is ceph; ${fix}` }];
 }
 
-/** nova needs a Ceph key only for guests' own disks. For volumes it passes on what Cinder tells it. */
+/** The Ceph credential of guests' own disks. */
 export function diskClient({ type, ceph }: Disks, clients: CephClients): CephClients[string] | undefined {
   return type === "ceph" && ceph ? clients[ceph] : undefined;
 }

@@ -1158,7 +1158,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b0ec7ccdc353b73ae57480f476975d6bd665f3b762a7eb89503704ef5f3133c5
+            openstack-compute/hash: 283b47e2facab9469a0dbae33439c7a99e5763db4bcfb6c679bf348fc9c2dac6
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1233,6 +1233,9 @@
                   name: run
                 - mountPath: /credentials
                   name: credentials
+                  readOnly: true
+                - mountPath: /ceph-keys
+                  name: ceph-keys
                   readOnly: true
                 - mountPath: /ssh-keys
                   name: ssh-keys
@@ -1348,7 +1351,7 @@
                   - configMap:
                       items:
                         - key: ceph.conf
-                          path: ceph.conf
+                          path: ceph-volumes.conf
                       name: ceph-etc
             - emptyDir: {}
               name: pod
@@ -1369,12 +1372,6 @@
               projected:
                 defaultMode: 256
                 sources:
-                  - secret:
-                      items:
-                        - key: key
-                          path: ceph.key
-                      name: cinder-volume-rbd-keyring
-                      optional: true
                   - secret:
                       items:
                         - key: OS_AUTH_URL
@@ -1422,6 +1419,16 @@
                         - key: TRANSPORT_URL
                           path: controlPlane.transportUrl
                       name: nova-rabbitmq-user
+                      optional: true
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: volumes
+                      name: cinder-volume-rbd-keyring
                       optional: true
             - name: ssh-keys
               projected:
@@ -1529,7 +1536,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"ceph":{"setting":"ceph.volumes.key","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring"},"cpus":"","vtpm":false,"disks":"on Ceph, in volumes/vms","volumes":{"iscsi":false,"multipath":false,"nvme":false,"nfs":false},"nodePrograms":[]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"ceph":[{"entry":"volumes","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring","holdsDisks":true}],"cpus":"","vtpm":false,"disks":"on Ceph, in volumes/vms","volumes":{"iscsi":false,"multipath":false,"nvme":false,"nfs":false},"nodePrograms":[]}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -1544,6 +1551,7 @@
   inputs:
     apiVersion: v1
     data:
+      ceph_conf.py: sha256:c1111467efd526a4
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
@@ -1551,7 +1559,7 @@
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:d2f086523871ce9f
+      prepare_nova.py: sha256:f2e80f4d43ca5b06
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9
       snapshot.sh: sha256:038510a3c9aabba8

@@ -2408,7 +2408,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b2c21b1e9bc504b4fc08440c289b0375304bc5ab93b3b41374670d8023fcfadb
+            openstack-compute/hash: 16e09039db6ffa8cf7469c642b3803196df14e2ccc7adba21f0742dd7f6cafb8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2484,6 +2484,9 @@
                   name: run
                 - mountPath: /credentials
                   name: credentials
+                  readOnly: true
+                - mountPath: /ceph-keys
+                  name: ceph-keys
                   readOnly: true
                 - mountPath: /ssh-keys
                   name: ssh-keys
@@ -2625,7 +2628,7 @@
                   - configMap:
                       items:
                         - key: ceph.conf
-                          path: ceph.conf
+                          path: ceph-volumes.conf
                       name: ceph-etc
                   - configMap:
                       items:
@@ -2655,12 +2658,6 @@
                       name: compute-nova-default.credentials
                   - secret:
                       items:
-                        - key: key
-                          path: ceph.key
-                      name: keyring
-                      optional: true
-                  - secret:
-                      items:
                         - key: password
                           path: controlPlane.keystone.password
                       name: keystone
@@ -2676,6 +2673,22 @@
                         - key: first
                           path: nova.secretConf.vendor.first
                       name: vendor
+                      optional: true
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: fast
+                          path: fast
+                      name: compute-ceph
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: volumes
+                      name: keyring
                       optional: true
             - name: ssh-keys
               projected:
@@ -2735,6 +2748,9 @@
   inputs:
     apiVersion: v1
     data:
+      ceph-fast.conf: |
+        [global]
+        mon_host = 192.0.2.1
       nova-ceph.conf: |
         [libvirt]
         rbd_secret_uuid = 00000000-0000-4000-8000-5d2d96b881a9
@@ -2854,7 +2870,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":{\"setting\":\"ceph.volumes.key\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\"},\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"volumes\":{\"iscsi\":true,\"multipath\":true,\"nvme\":true,\"nfs\":true},\"nodePrograms\":[\"iscsiadm\",\"multipath\",\"multipathd\",\"nvme\",\"modprobe\"]}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"volumes\":{\"iscsi\":true,\"multipath\":true,\"nvme\":true,\"nfs\":true},\"nodePrograms\":[\"iscsiadm\",\"multipath\",\"multipathd\",\"nvme\",\"modprobe\"]}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -2905,7 +2921,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 945995157455a07a494fef5e4482bb796b6a7ac220351c79f234bb1d023c83f6
+            openstack-compute/hash: 040d1c6fea6c62f500706742dbbf7803782a85c72d1f71e49f9586f339ca8ef8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2970,6 +2986,9 @@
                   name: run
                 - mountPath: /credentials
                   name: credentials
+                  readOnly: true
+                - mountPath: /ceph-keys
+                  name: ceph-keys
                   readOnly: true
                 - mountPath: /ssh-keys
                   name: ssh-keys
@@ -3107,6 +3126,11 @@
                       name: compute-nova-dense
                   - configMap:
                       items:
+                        - key: ceph.conf
+                          path: ceph-volumes.conf
+                      name: ceph-etc
+                  - configMap:
+                      items:
                         - key: ca.crt
                           path: control-plane-ca.pem
                       name: cloud-ca
@@ -3133,12 +3157,6 @@
                       name: compute-nova-dense.credentials
                   - secret:
                       items:
-                        - key: fast
-                          path: ceph.key
-                      name: compute-ceph
-                      optional: true
-                  - secret:
-                      items:
                         - key: password
                           path: controlPlane.keystone.password
                       name: keystone
@@ -3154,6 +3172,22 @@
                         - key: first
                           path: nova.secretConf.vendor.first
                       name: vendor
+                      optional: true
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: fast
+                          path: fast
+                      name: compute-ceph
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: volumes
+                      name: keyring
                       optional: true
             - name: ssh-keys
               projected:
@@ -3213,7 +3247,7 @@
   inputs:
     apiVersion: v1
     data:
-      ceph.conf: |
+      ceph-fast.conf: |
         [global]
         mon_host = 192.0.2.1
       nova-ceph.conf: |
@@ -3335,7 +3369,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":{\"setting\":\"ceph.fast.key\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\"},\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"volumes\":{\"iscsi\":true,\"multipath\":true,\"nvme\":true,\"nfs\":true},\"nodePrograms\":[\"iscsiadm\",\"multipath\",\"multipathd\",\"nvme\",\"modprobe\"]}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"volumes\":{\"iscsi\":true,\"multipath\":true,\"nvme\":true,\"nfs\":true},\"nodePrograms\":[\"iscsiadm\",\"multipath\",\"multipathd\",\"nvme\",\"modprobe\"]}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -3367,6 +3401,7 @@
   inputs:
     apiVersion: v1
     data:
+      ceph_conf.py: sha256:c1111467efd526a4
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
@@ -3374,7 +3409,7 @@
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:d2f086523871ce9f
+      prepare_nova.py: sha256:f2e80f4d43ca5b06
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9
       snapshot.sh: sha256:038510a3c9aabba8

@@ -2530,7 +2530,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3b90ed3add1ede25779ba80aa92ccdcd5c90398e7f81d03ab0bab16bbdd03e72
+            openstack-compute/hash: f8fd3fffc6fd160dc30ef8270be8715b02d4de2f2a9e5252db35edca75d98f82
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2593,6 +2593,9 @@
                   name: run
                 - mountPath: /credentials
                   name: credentials
+                  readOnly: true
+                - mountPath: /ceph-keys
+                  name: ceph-keys
                   readOnly: true
                 - mountPath: /ssh-keys
                   name: ssh-keys
@@ -2716,7 +2719,7 @@
                   - configMap:
                       items:
                         - key: ceph.conf
-                          path: ceph.conf
+                          path: ceph-fast.conf
                       name: ceph-fast
             - emptyDir: {}
               name: pod
@@ -2739,12 +2742,6 @@
                 sources:
                   - secret:
                       items:
-                        - key: key
-                          path: ceph.key
-                      name: ceph-fast
-                      optional: true
-                  - secret:
-                      items:
                         - key: password
                           path: controlPlane.keystone.password
                       name: nova-cell1
@@ -2754,6 +2751,22 @@
                         - key: transport-url
                           path: controlPlane.transportUrl
                       name: nova-cell1
+                      optional: true
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: archive
+                      name: ceph-archive
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: fast
+                      name: ceph-fast
                       optional: true
             - name: ssh-keys
               projected:
@@ -2806,6 +2819,9 @@
   inputs:
     apiVersion: v1
     data:
+      ceph-archive.conf: |
+        [global]
+        mon_host = mon1.archive.example.com,mon2.archive.example.com
       nova-ceph.conf: |
         [libvirt]
         rbd_secret_uuid = 00000000-0000-4000-8000-115dc3606fbf
@@ -2896,7 +2912,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -2930,7 +2946,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 0b1ce970c1c55cb647d0f0464a32b3d03cad1c3020b609911a9f742d1dd073dc
+            openstack-compute/hash: e1377786c3759d51066daec48ce601cf427f0ff6e239a1a2222b3b421d61e358
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3005,6 +3021,9 @@
                   name: run
                 - mountPath: /credentials
                   name: credentials
+                  readOnly: true
+                - mountPath: /ceph-keys
+                  name: ceph-keys
                   readOnly: true
                 - mountPath: /ssh-keys
                   name: ssh-keys
@@ -3127,7 +3146,7 @@
                   - configMap:
                       items:
                         - key: ceph.conf
-                          path: ceph.conf
+                          path: ceph-fast.conf
                       name: ceph-fast
             - emptyDir: {}
               name: pod
@@ -3150,12 +3169,6 @@
                 sources:
                   - secret:
                       items:
-                        - key: key
-                          path: ceph.key
-                      name: ceph-fast
-                      optional: true
-                  - secret:
-                      items:
                         - key: password
                           path: controlPlane.keystone.password
                       name: nova-cell1
@@ -3165,6 +3178,22 @@
                         - key: transport-url
                           path: controlPlane.transportUrl
                       name: nova-cell1
+                      optional: true
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: archive
+                      name: ceph-archive
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: fast
+                      name: ceph-fast
                       optional: true
             - name: ssh-keys
               projected:
@@ -3217,6 +3246,9 @@
   inputs:
     apiVersion: v1
     data:
+      ceph-archive.conf: |
+        [global]
+        mon_host = mon1.archive.example.com,mon2.archive.example.com
       nova-ceph.conf: |
         [libvirt]
         rbd_secret_uuid = 00000000-0000-4000-8000-115dc3606fbf
@@ -3307,7 +3339,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -3341,7 +3373,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8c55e1163aef29a52fdcf767a4c66b779a5f6836818c9a03129c71f11d39aaa6
+            openstack-compute/hash: 74a672c1e3620a26087335cd326178c068959e2ee8c103781e2dce58927ad0ac
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3404,6 +3436,9 @@
                   name: run
                 - mountPath: /credentials
                   name: credentials
+                  readOnly: true
+                - mountPath: /ceph-keys
+                  name: ceph-keys
                   readOnly: true
                 - mountPath: /ssh-keys
                   name: ssh-keys
@@ -3527,7 +3562,7 @@
                   - configMap:
                       items:
                         - key: ceph.conf
-                          path: ceph.conf
+                          path: ceph-fast.conf
                       name: ceph-fast
             - emptyDir: {}
               name: pod
@@ -3550,12 +3585,6 @@
                 sources:
                   - secret:
                       items:
-                        - key: key
-                          path: ceph.key
-                      name: ceph-fast
-                      optional: true
-                  - secret:
-                      items:
                         - key: password
                           path: controlPlane.keystone.password
                       name: nova-cell1
@@ -3565,6 +3594,22 @@
                         - key: transport-url
                           path: controlPlane.transportUrl
                       name: nova-cell1
+                      optional: true
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: archive
+                      name: ceph-archive
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: fast
+                      name: ceph-fast
                       optional: true
             - name: ssh-keys
               projected:
@@ -3617,6 +3662,9 @@
   inputs:
     apiVersion: v1
     data:
+      ceph-archive.conf: |
+        [global]
+        mon_host = mon1.archive.example.com,mon2.archive.example.com
       nova-ceph.conf: |
         [libvirt]
         rbd_secret_uuid = 00000000-0000-4000-8000-115dc3606fbf
@@ -3707,7 +3755,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -3741,7 +3789,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 22b61d13ab99d3d4f8f8db9135948c6e0fb37181c3d5aa91d936b0763238faa4
+            openstack-compute/hash: 2a063ac20b8e9bc2f4c03e72c4aa05996b22e5a53852a73cce4f62913e906bf9
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3804,6 +3852,9 @@
                   name: run
                 - mountPath: /credentials
                   name: credentials
+                  readOnly: true
+                - mountPath: /ceph-keys
+                  name: ceph-keys
                   readOnly: true
                 - mountPath: /ssh-keys
                   name: ssh-keys
@@ -3929,7 +3980,7 @@
                   - configMap:
                       items:
                         - key: ceph.conf
-                          path: ceph.conf
+                          path: ceph-fast.conf
                       name: ceph-fast
             - emptyDir: {}
               name: pod
@@ -3952,12 +4003,6 @@
                 sources:
                   - secret:
                       items:
-                        - key: key
-                          path: ceph.key
-                      name: ceph-fast
-                      optional: true
-                  - secret:
-                      items:
                         - key: password
                           path: controlPlane.keystone.password
                       name: nova-cell1
@@ -3967,6 +4012,22 @@
                         - key: transport-url
                           path: controlPlane.transportUrl
                       name: nova-cell1
+                      optional: true
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: archive
+                      name: ceph-archive
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: fast
+                      name: ceph-fast
                       optional: true
             - name: ssh-keys
               projected:
@@ -4019,6 +4080,9 @@
   inputs:
     apiVersion: v1
     data:
+      ceph-archive.conf: |
+        [global]
+        mon_host = mon1.archive.example.com,mon2.archive.example.com
       nova-ceph.conf: |
         [libvirt]
         rbd_secret_uuid = 00000000-0000-4000-8000-115dc3606fbf
@@ -4119,7 +4183,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":{"setting":"ceph.fast.key","user":"cinder","origin":"key \"key\" of Secret ceph-fast"},"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -4153,7 +4217,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: fb6800e5830b7719d6068e8eead9f83d024c63fd88914ffb5904f7190fbfc974
+            openstack-compute/hash: a58291c8019b47e63560820d9d8f29735bca8a60093ea46c1d8f6bbf5926ea09
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4216,6 +4280,9 @@
                   name: run
                 - mountPath: /credentials
                   name: credentials
+                  readOnly: true
+                - mountPath: /ceph-keys
+                  name: ceph-keys
                   readOnly: true
                 - mountPath: /ssh-keys
                   name: ssh-keys
@@ -4336,6 +4403,11 @@
                       name: compute-nova.scripts
                   - configMap:
                       name: compute-nova-pinned
+                  - configMap:
+                      items:
+                        - key: ceph.conf
+                          path: ceph-fast.conf
+                      name: ceph-fast
             - emptyDir: {}
               name: pod
             - name: token
@@ -4366,6 +4438,22 @@
                         - key: transport-url
                           path: controlPlane.transportUrl
                       name: nova-cell1
+                      optional: true
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: key
+                          path: archive
+                      name: ceph-archive
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: fast
+                      name: ceph-fast
                       optional: true
             - name: ssh-keys
               projected:
@@ -4418,6 +4506,9 @@
   inputs:
     apiVersion: v1
     data:
+      ceph-archive.conf: |
+        [global]
+        mon_host = mon1.archive.example.com,mon2.archive.example.com
       nova.conf: |
         [DEFAULT]
         compute_driver = libvirt.LibvirtDriver
@@ -4508,7 +4599,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","vtpm":true,"disks":"in local files","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":false}],"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","vtpm":true,"disks":"in local files","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -4523,6 +4614,7 @@
   inputs:
     apiVersion: v1
     data:
+      ceph_conf.py: sha256:c1111467efd526a4
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
@@ -4530,7 +4622,7 @@
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:d2f086523871ce9f
+      prepare_nova.py: sha256:f2e80f4d43ca5b06
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9
       snapshot.sh: sha256:038510a3c9aabba8

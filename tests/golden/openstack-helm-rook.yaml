@@ -894,7 +894,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 452039927550e70586cbe26c661213ba8a01279a37b2cdeed9ffbeff5813eb4a
+            openstack-compute/hash: 96f14a7e64d6ca9c734502a9f4972005270774503cfd83f0195f055e712a0f52
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -969,6 +969,9 @@
                   name: run
                 - mountPath: /credentials
                   name: credentials
+                  readOnly: true
+                - mountPath: /ceph-keys
+                  name: ceph-keys
                   readOnly: true
                 - mountPath: /ssh-keys
                   name: ssh-keys
@@ -1107,12 +1110,6 @@
                 sources:
                   - secret:
                       items:
-                        - key: userKey
-                          path: ceph.key
-                      name: rook-ceph-client-openstack
-                      optional: true
-                  - secret:
-                      items:
                         - key: OS_AUTH_URL
                           path: controlPlane.keystone.authUrl
                       name: nova-keystone-user
@@ -1159,6 +1156,16 @@
                           path: controlPlane.transportUrl
                       name: nova-etc
                       optional: true
+            - name: ceph-keys
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: userKey
+                          path: rook
+                      name: rook-ceph-client-openstack
+                      optional: true
             - name: ssh-keys
               projected:
                 defaultMode: 256
@@ -1202,7 +1209,7 @@
   inputs:
     apiVersion: v1
     data:
-      ceph.conf: |
+      ceph-rook.conf: |
         [global]
         mon_host = 192.0.2.21:3300,192.0.2.22:3300,192.0.2.23:3300
       nova-ceph.conf: |
@@ -1280,7 +1287,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{"address":{"interface":"bond0"},"migration":{"cidr":"198.51.100.0/24"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"nova-compute.conf\" of Secret nova-etc","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"ceph":{"setting":"ceph.rook.key","user":"openstack","origin":"key \"userKey\" of Secret rook-ceph-client-openstack"},"cpus":"","vtpm":false,"disks":"on Ceph, in rook/vms","volumes":{"iscsi":false,"multipath":false,"nvme":false,"nfs":false},"nodePrograms":[]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{"address":{"interface":"bond0"},"migration":{"cidr":"198.51.100.0/24"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"nova-compute.conf\" of Secret nova-etc","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"ceph":[{"entry":"rook","user":"openstack","origin":"key \"userKey\" of Secret rook-ceph-client-openstack","holdsDisks":true}],"cpus":"","vtpm":false,"disks":"on Ceph, in rook/vms","volumes":{"iscsi":false,"multipath":false,"nvme":false,"nfs":false},"nodePrograms":[]}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -1295,6 +1302,7 @@
   inputs:
     apiVersion: v1
     data:
+      ceph_conf.py: sha256:c1111467efd526a4
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
@@ -1302,7 +1310,7 @@
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:d2f086523871ce9f
+      prepare_nova.py: sha256:f2e80f4d43ca5b06
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9
       snapshot.sh: sha256:038510a3c9aabba8

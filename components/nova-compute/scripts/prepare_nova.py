@@ -6,10 +6,10 @@ import shutil
 import sys
 from pathlib import Path
 
+import ceph_conf
 import node_needs
 import node_options
 from node_needs import STATE
-from node_options import CREDENTIALS
 from pod import (
     SNAPSHOT,
     NotReady,
@@ -76,14 +76,6 @@ def move_home(user: pwd.struct_passwd) -> None:
     accounts.write_text(accounts.read_text().replace(f":{user.pw_dir}:", f":{RUN}:"))
 
 
-def configure_ceph() -> None:
-    ceph, key = settings()["ceph"], CREDENTIALS / "ceph.key"
-    read_credential(key, ceph["setting"], ceph["origin"])
-    # Ceph reads the file at each connection, so a rotated key needs no restart.
-    client = f"\n[client.{ceph['user']}]\nkeyfile = {key}\n"
-    write(Path("/etc/ceph/ceph.conf"), (SNAPSHOT / "ceph.conf").read_text() + client)
-
-
 def claim_state_directory() -> None:
     """Only the directories themselves: compute_id and the guests' files are never touched."""
     for directory in (STATE, STATE / "instances", STATE / "tmp"):
@@ -110,12 +102,13 @@ def main() -> None:
     wait_for(node_needs.has_storage_tools)
     options = wait_for(lambda: {**node_options.of_node(), **node_options.of_credentials()})
     wait_for(configure_ssh)
-    if "ceph" in settings():
-        wait_for(configure_ceph)
+    wait_for(ceph_conf.has_key_of_disks)
     wait_for(node_needs.libvirt_listens)
 
     write(RUN / "node.conf", node_options.as_text(options), 0o640)
     write(RUN / "queues.conf", node_options.as_text(node_options.of_queues()))
+    if settings()["ceph"]:
+        write(Path("/etc/ceph/ceph.conf"), ceph_conf.text())
     node_needs.install_storage_tools()
     allow_privsep()
     move_home(user)

@@ -40,7 +40,7 @@ describe("a Ceph key", () => {
     key = await rotateCephKey();
     const held = () => libvirt.exec(node1, ["cat", `/etc/libvirt/secrets/${uuid}.base64`]);
     await waitFor("libvirt to hold the new key", async () => (await held()) === key);
-    const heldByNova = () => novaCompute.exec(node1, ["cat", "/credentials/ceph.key"]);
+    const heldByNova = () => novaCompute.exec(node1, ["cat", "/ceph-keys/volumes"]);
     await waitFor("nova to hold the new key", async () => (await heldByNova()) === key);
     await (await Server.boot(node1)).guest();
 

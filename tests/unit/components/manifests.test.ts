@@ -203,10 +203,10 @@ describe("a change makes outdated", () => {
     ["only the exporter, for its image", {}, { images: { exporter: "example.com/exporter:2" } }, [exporter]],
     ["no keepalived, for a release", {}, { release: "2025.1" }, [libvirt, nova]],
     [
-      "only libvirt, for one more Ceph entry",
+      "libvirt and nova, for one more Ceph entry",
       {},
       { ceph: { ...whole.ceph, more: { ...volumes, uuid: uuid.replace("4", "5") } } },
-      [libvirt],
+      [libvirt, nova],
     ],
     [
       "nothing, for a Ceph key",

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { controlPlane, rendered } from "../stacks";
+import { controlPlane, rendered, volumes } from "../stacks";
 
 const novaConf = (changes = {}) => rendered(changes).file("compute-nova-default", "nova.conf");
 const scriptSettings = (changes = {}) => JSON.parse(rendered(changes).file("compute-nova-default", "settings.json"));
@@ -41,5 +41,26 @@ describe("nova.conf", () => {
     const images = { nova: "example.com/nova:1", libvirt: "example.com/libvirt:1" };
     assert.match(novaConf({ release: "2026.1", images }), /^manager_shutdown_timeout = 20$/m);
     assert.doesNotMatch(novaConf({ release: "2025.2" }), /manager_shutdown_timeout/);
+  });
+});
+
+describe("nova's pod", () => {
+  it("has each Ceph key and ceph.conf though guests' disks are local, to grow encrypted volumes", () => {
+    const changes = { ceph: { volumes } };
+    const files = rendered(changes)
+      .pod("compute-nova-default")
+      .volumes.flatMap(({ name, projected }) =>
+        (projected?.sources ?? []).flatMap(({ secret, configMap }) =>
+          ((secret ?? configMap).items ?? []).map(({ path }) => `${name}/${path}`),
+        ),
+      );
+    assert.deepEqual(files.filter((file) => file.includes("ceph")).sort(), [
+      "ceph-keys/volumes",
+      "incoming/ceph-volumes.conf",
+    ]);
+    assert.deepEqual(
+      scriptSettings(changes).ceph.map(({ user, holdsDisks }) => [user, holdsDisks]),
+      [["cinder", false]],
+    );
   });
 });
