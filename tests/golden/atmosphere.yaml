@@ -778,7 +778,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6baabf55500b60d97224d931e4e51550126c37d8753192fc82dfbbb2dce90823
+            openstack-compute/hash: bc19a23b20bfb09775873aefd3fe104e9b42af5999c22ab7a44f1f7795f895ec
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1181,7 +1181,7 @@
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:b255d314e5d0621e
+      node_needs.py: sha256:de8de56368e33295
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385

@@ -1158,7 +1158,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 283b47e2facab9469a0dbae33439c7a99e5763db4bcfb6c679bf348fc9c2dac6
+            openstack-compute/hash: e6ecdfcbce43024b1e3610da36cf0f6f56ce5c66199ee894b02d2923f82bf571
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1555,7 +1555,7 @@
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:b255d314e5d0621e
+      node_needs.py: sha256:de8de56368e33295
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385

@@ -2408,7 +2408,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 16e09039db6ffa8cf7469c642b3803196df14e2ccc7adba21f0742dd7f6cafb8
+            openstack-compute/hash: 3ad3e89c35efce5db659fcaaae0a923a6d07ce79a1ecb09ea2d0a322e9afae2a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2921,7 +2921,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 040d1c6fea6c62f500706742dbbf7803782a85c72d1f71e49f9586f339ca8ef8
+            openstack-compute/hash: edb07f77233b83da32094c14b5870c051ec8e41b91537096c6fa50e539a9e78e
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3405,7 +3405,7 @@
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:b255d314e5d0621e
+      node_needs.py: sha256:de8de56368e33295
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385

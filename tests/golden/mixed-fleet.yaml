@@ -2530,7 +2530,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f8fd3fffc6fd160dc30ef8270be8715b02d4de2f2a9e5252db35edca75d98f82
+            openstack-compute/hash: a7e495ce1c7cb2366487567f9c508a3266db58258912fce0c9292a9f614ac738
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2946,7 +2946,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e1377786c3759d51066daec48ce601cf427f0ff6e239a1a2222b3b421d61e358
+            openstack-compute/hash: 34cb5d98cf6c12157388e6ec7e84dec3a51e266b275fea57873bec4288f12334
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3373,7 +3373,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 74a672c1e3620a26087335cd326178c068959e2ee8c103781e2dce58927ad0ac
+            openstack-compute/hash: 62d682c2fb7a25dbed2b8ca1a2fc898c3d14d5affc80fc26a72d59dcb3fa0f49
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3789,7 +3789,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2a063ac20b8e9bc2f4c03e72c4aa05996b22e5a53852a73cce4f62913e906bf9
+            openstack-compute/hash: 564b2db4d18c94f2606bf5f5f25ab02f93467b9b2acfb6c8efa431315c50071a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4217,7 +4217,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a58291c8019b47e63560820d9d8f29735bca8a60093ea46c1d8f6bbf5926ea09
+            openstack-compute/hash: 7b765b4d7d653d6a4aafe72f193942de666f3051266fd09ff7eb193866f8e327
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4618,7 +4618,7 @@
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:b255d314e5d0621e
+      node_needs.py: sha256:de8de56368e33295
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385

@@ -894,7 +894,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 96f14a7e64d6ca9c734502a9f4972005270774503cfd83f0195f055e712a0f52
+            openstack-compute/hash: c32c2508748841d803776f0c16bd1c91d7283803cfd1d9ea103bac3cb48d8772
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1306,7 +1306,7 @@
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:b255d314e5d0621e
+      node_needs.py: sha256:de8de56368e33295
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385

@@ -13,6 +13,8 @@ STATE = Path("/var/lib/nova")
 GUESTS = "instances/????????-????-????-????-????????????"
 RUNNING = Path("/run/libvirt/qemu")
 INITIATOR_NAME = Path("/etc/iscsi/initiatorname.iscsi")
+WRAPPERS = Path("/usr/local/sbin")
+CRYPTSETUP_LOCKS = Path("/run/cryptsetup")
 
 
 def libvirt_listens() -> None:
@@ -75,7 +77,10 @@ def has_storage_tools() -> None:
 
 
 def install_storage_tools() -> None:
-    for program in settings()["nodePrograms"]:
-        Path(shutil.copy(SNAPSHOT / "on-node.sh", f"/usr/local/sbin/{program}")).chmod(0o755)
-    if settings()["nodePrograms"]:
-        Path("/run/cryptsetup").mkdir(mode=0o700, exist_ok=True)
+    programs = settings()["nodePrograms"]
+    if not programs:
+        return
+    CRYPTSETUP_LOCKS.mkdir(mode=0o700, exist_ok=True)
+    # Only encrypted volumes need it, so neither the image nor the node must have it.
+    for program in [*programs, *([] if shutil.which("cryptsetup") else ["cryptsetup"])]:
+        Path(shutil.copy(SNAPSHOT / "on-node.sh", WRAPPERS / program)).chmod(0o755)

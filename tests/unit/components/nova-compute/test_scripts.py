@@ -1,3 +1,6 @@
+import os
+from unittest import mock
+
 import node_needs
 import node_options
 from harness import ScriptTest
@@ -50,6 +53,18 @@ class Needs(ScriptTest):
             node_needs.has_initiator_name()
         self.write("name", "## a comment\nInitiatorName=iqn.2004-10.com.example:1\n")
         node_needs.has_initiator_name()
+
+    def test_borrows_the_nodes_cryptsetup_only_if_the_image_has_none(self):
+        self.write("on-node.sh", "")
+        self.settings["nodePrograms"] = ["iscsiadm"]
+        self.write("full/cryptsetup", "").chmod(0o755)
+        for image, wrapped in ("full", {"iscsiadm"}), ("bare", {"iscsiadm", "cryptsetup"}):
+            wrappers = self.root / f"wrappers-{image}"
+            wrappers.mkdir()
+            self.replace(node_needs, SNAPSHOT=self.root, WRAPPERS=wrappers, CRYPTSETUP_LOCKS=self.root / "cryptsetup")
+            with mock.patch.dict(os.environ, PATH=str(self.root / image)):
+                node_needs.install_storage_tools()
+            self.assertEqual({path.name for path in wrappers.iterdir()}, wrapped)
 
     def test_moves_disks_elsewhere_only_on_an_empty_node(self):
         self.replace(node_needs, STATE=self.root, RUNNING=self.root)
