@@ -778,7 +778,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: bc19a23b20bfb09775873aefd3fe104e9b42af5999c22ab7a44f1f7795f895ec
+            openstack-compute/hash: 5301e7c0feefc0476b675916a1aff7a8f807ddedba8b44855a1ff3940ed42825
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1181,11 +1181,11 @@
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:de8de56368e33295
+      node_needs.py: sha256:0cef75d83b42fbb1
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:f2e80f4d43ca5b06
+      prepare_nova.py: sha256:666fd0a918a2d2c9
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9
       snapshot.sh: sha256:038510a3c9aabba8

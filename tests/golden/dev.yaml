@@ -1158,7 +1158,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e6ecdfcbce43024b1e3610da36cf0f6f56ce5c66199ee894b02d2923f82bf571
+            openstack-compute/hash: a6216568b7934b8a2aa2eea430e25adbacf3c2293ce0753f268566d6c35404b1
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1555,11 +1555,11 @@
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:de8de56368e33295
+      node_needs.py: sha256:0cef75d83b42fbb1
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:f2e80f4d43ca5b06
+      prepare_nova.py: sha256:666fd0a918a2d2c9
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9
       snapshot.sh: sha256:038510a3c9aabba8

@@ -2408,7 +2408,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3ad3e89c35efce5db659fcaaae0a923a6d07ce79a1ecb09ea2d0a322e9afae2a
+            openstack-compute/hash: 34045028657274d55a4e0a1baa621921cfbf94e4671c4bd0a6b19bd4f75bf393
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2921,7 +2921,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: edb07f77233b83da32094c14b5870c051ec8e41b91537096c6fa50e539a9e78e
+            openstack-compute/hash: d0d528aea9a7b04433425d1bf66c15d764050a8408e99b2c99fa9e87ecf666f5
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3405,11 +3405,11 @@
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:de8de56368e33295
+      node_needs.py: sha256:0cef75d83b42fbb1
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:f2e80f4d43ca5b06
+      prepare_nova.py: sha256:666fd0a918a2d2c9
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9
       snapshot.sh: sha256:038510a3c9aabba8

@@ -2530,7 +2530,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a7e495ce1c7cb2366487567f9c508a3266db58258912fce0c9292a9f614ac738
+            openstack-compute/hash: fb3ea2f2c58a196f97063702a5b6fdb7683e2aa105ded065cb1dac9c1d53215f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2946,7 +2946,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 34cb5d98cf6c12157388e6ec7e84dec3a51e266b275fea57873bec4288f12334
+            openstack-compute/hash: 1d0255359dffd6488ae720762303e5a02f8bd0b6944d6c5de460042790b2c3f4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3373,7 +3373,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 62d682c2fb7a25dbed2b8ca1a2fc898c3d14d5affc80fc26a72d59dcb3fa0f49
+            openstack-compute/hash: 7f8b8c2a986741d03ceefe1c55ccba834adb85164607868ac414872159a19f31
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3789,7 +3789,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 564b2db4d18c94f2606bf5f5f25ab02f93467b9b2acfb6c8efa431315c50071a
+            openstack-compute/hash: d496a3677250390bbf1ec44f55b34f96278cffcb6cb2bab15bf2ed816949e84f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4217,7 +4217,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7b765b4d7d653d6a4aafe72f193942de666f3051266fd09ff7eb193866f8e327
+            openstack-compute/hash: fa0a8fac6a34f78bb13c8ce975189a5917251a806861ef805466227767a1dc47
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4618,11 +4618,11 @@
       gate.py: sha256:6139449d82470aae
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:de8de56368e33295
+      node_needs.py: sha256:0cef75d83b42fbb1
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:f2e80f4d43ca5b06
+      prepare_nova.py: sha256:666fd0a918a2d2c9
       probe.sh: sha256:ad92d38f8118080f
       run_nova.py: sha256:13fb0b26009bb1d9
       snapshot.sh: sha256:038510a3c9aabba8

@@ -5,7 +5,7 @@ import shutil
 import socket
 from pathlib import Path
 
-from pod import SNAPSHOT, NotReady, require_programs, run, settings
+from pod import SNAPSHOT, NotReady, log, read_record, require_programs, run, settings, write_file
 
 LIBVIRT_SOCKET = "/run/libvirt/libvirt-sock"
 ONLINE_CPUS = Path("/sys/devices/system/cpu/online")
@@ -37,13 +37,30 @@ def has_cpus() -> None:
 def keeps_its_disks() -> None:
     """nova looks for every guest's disk where its config says. At a hard reboot it makes a missing one anew, empty."""
     record, wanted = STATE / "openstack-compute.disks", settings()["disks"]
-    last = record.read_text() if record.exists() else _where_disks_seem(wanted)
+    recorded = read_record(record)
+    last = recorded or _where_disks_seem(wanted)
     if last != wanted and any(STATE.glob(GUESTS)):
         raise NotReady(
             f"the guests on this node have their disks {last}, but nova.disks now says {wanted}; "
             f"put the setting or the node's pool back, and change it on an empty node (the record is {record})"
         )
-    record.write_text(wanted)
+    if recorded != wanted:
+        # No record is better than an outdated one.
+        record.unlink(missing_ok=True)
+        try:
+            write_file(record, wanted)
+        except NotReady as reason:
+            log(f"{reason}. nova starts all the same, so that guests can be deleted or moved")
+
+
+def drop_empty_identity() -> None:
+    """nova writes compute_id in place, and never starts again if that was cut short.
+
+    Without the file it makes a new one, or refuses if the cloud knows this host under the old.
+    """
+    identity = STATE / "compute_id"
+    if not read_record(identity):
+        identity.unlink(missing_ok=True)
 
 
 def _where_disks_seem(wanted: str) -> str:

@@ -21,6 +21,7 @@ from pod import (
     settings,
     start,
     wait_for,
+    writing,
 )
 
 RUN = Path("/run/nova")
@@ -79,9 +80,10 @@ def move_home(user: pwd.struct_passwd) -> None:
 def claim_state_directory() -> None:
     """Only the directories themselves: compute_id and the guests' files are never touched."""
     for directory in (STATE, STATE / "instances", STATE / "tmp"):
-        directory.mkdir(exist_ok=True)
-        if directory.stat().st_uid != settings()["uid"]:
-            os.chown(directory, settings()["uid"], settings()["gid"])
+        with writing(directory):
+            directory.mkdir(exist_ok=True)
+            if directory.stat().st_uid != settings()["uid"]:
+                os.chown(directory, settings()["uid"], settings()["gid"])
 
 
 def become(user: pwd.struct_passwd) -> None:
@@ -99,6 +101,7 @@ def main() -> None:
     os.set_inheritable(hold_lock("nova-compute"), True)
     node_needs.has_cpus()
     node_needs.keeps_its_disks()
+    node_needs.drop_empty_identity()
     wait_for(node_needs.has_storage_tools)
     options = wait_for(lambda: {**node_options.of_node(), **node_options.of_credentials()})
     wait_for(configure_ssh)
@@ -112,7 +115,7 @@ def main() -> None:
     node_needs.install_storage_tools()
     allow_privsep()
     move_home(user)
-    claim_state_directory()
+    wait_for(claim_state_directory)
     raise_file_limit()
     become(user)
     files = [RUN / "queues.conf", SNAPSHOT / "nova.conf", *SNAPSHOT.glob("nova-ceph.conf"), RUN / "node.conf"]
