@@ -113,6 +113,11 @@ for (const release of releases) {
       });
     });
 
+    it("show the pod which heartbeats reach the database", async () => {
+      const outcomes = [true, false, false, true];
+      assert.deepEqual(await nova.ask("heartbeats", outcomes), outcomes);
+    });
+
     it("refuse a value that skipped the catalogue", async () => {
       const conf = { libvirt: { virt_type: "kvn" } };
       await assert.rejects(nova.ask("read_declared", writeOslo(conf), namesIn(conf)), /Valid values are/);

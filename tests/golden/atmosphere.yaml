@@ -778,7 +778,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5301e7c0feefc0476b675916a1aff7a8f807ddedba8b44855a1ff3940ed42825
+            openstack-compute/hash: fe296d36f56bc8f131926e48029b605a496c3a27b2733421b83e37928788d0bd
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1187,7 +1187,7 @@
       pod.py: sha256:3401671c07139385
       prepare_nova.py: sha256:666fd0a918a2d2c9
       probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:13fb0b26009bb1d9
+      run_nova.py: sha256:4d1869a44047279e
       snapshot.sh: sha256:038510a3c9aabba8
       sshd.sh: sha256:6babd20ac7173cbc
     kind: ConfigMap

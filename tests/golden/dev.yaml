@@ -1158,7 +1158,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a6216568b7934b8a2aa2eea430e25adbacf3c2293ce0753f268566d6c35404b1
+            openstack-compute/hash: e9b6f6d6a0ece5a6a31c88465c280779eb3f93427fdc02f091da3b6162aec87f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1561,7 +1561,7 @@
       pod.py: sha256:3401671c07139385
       prepare_nova.py: sha256:666fd0a918a2d2c9
       probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:13fb0b26009bb1d9
+      run_nova.py: sha256:4d1869a44047279e
       snapshot.sh: sha256:038510a3c9aabba8
       sshd.sh: sha256:6babd20ac7173cbc
     kind: ConfigMap

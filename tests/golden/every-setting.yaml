@@ -2408,7 +2408,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 34045028657274d55a4e0a1baa621921cfbf94e4671c4bd0a6b19bd4f75bf393
+            openstack-compute/hash: 17f8b95e0c677512d7ba80d96bc55775e5903f9ec536faeb24bb906e5c6df580
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2921,7 +2921,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d0d528aea9a7b04433425d1bf66c15d764050a8408e99b2c99fa9e87ecf666f5
+            openstack-compute/hash: e9b89e5307ae8f60cfca614d4c821c8b8c45abf96474313985d45a7d7bb4a065
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3411,7 +3411,7 @@
       pod.py: sha256:3401671c07139385
       prepare_nova.py: sha256:666fd0a918a2d2c9
       probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:13fb0b26009bb1d9
+      run_nova.py: sha256:4d1869a44047279e
       snapshot.sh: sha256:038510a3c9aabba8
       sshd.sh: sha256:6babd20ac7173cbc
     kind: ConfigMap

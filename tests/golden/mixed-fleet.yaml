@@ -2530,7 +2530,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: fb3ea2f2c58a196f97063702a5b6fdb7683e2aa105ded065cb1dac9c1d53215f
+            openstack-compute/hash: bd58b69310ab74d56062c37e0c3a72a599b7a8f5656f476868f9d3df7182fa0f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2946,7 +2946,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1d0255359dffd6488ae720762303e5a02f8bd0b6944d6c5de460042790b2c3f4
+            openstack-compute/hash: 33484a36d5b383bf4f88ce88a84ab166991f5998c919acc3c0ef6947b1943ab4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3373,7 +3373,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7f8b8c2a986741d03ceefe1c55ccba834adb85164607868ac414872159a19f31
+            openstack-compute/hash: 9172f1a71cde769dfbe42d4de61fcfc0a5509c9ee1cf93be4600d41bec40207c
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3789,7 +3789,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d496a3677250390bbf1ec44f55b34f96278cffcb6cb2bab15bf2ed816949e84f
+            openstack-compute/hash: 231ee3ed1d75c14829b6a397ec0e321701d125306d82a533a8201ea73961f7db
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4217,7 +4217,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: fa0a8fac6a34f78bb13c8ce975189a5917251a806861ef805466227767a1dc47
+            openstack-compute/hash: 865024f60904fcaac9395239871ffd3291d2641218612a131cbb10b7ec214321
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4624,7 +4624,7 @@
       pod.py: sha256:3401671c07139385
       prepare_nova.py: sha256:666fd0a918a2d2c9
       probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:13fb0b26009bb1d9
+      run_nova.py: sha256:4d1869a44047279e
       snapshot.sh: sha256:038510a3c9aabba8
       sshd.sh: sha256:6babd20ac7173cbc
     kind: ConfigMap

@@ -894,7 +894,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 04b1e4ba6b75e588a48649fda49bab20a71fa874817fc1f50f6f22dace6944d1
+            openstack-compute/hash: 7c267a72f92a7c66aa25b635e6aea3c56cdd078a1302abfa770d9d308f6aeeac
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1312,7 +1312,7 @@
       pod.py: sha256:3401671c07139385
       prepare_nova.py: sha256:666fd0a918a2d2c9
       probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:13fb0b26009bb1d9
+      run_nova.py: sha256:4d1869a44047279e
       snapshot.sh: sha256:038510a3c9aabba8
       sshd.sh: sha256:6babd20ac7173cbc
     kind: ConfigMap

@@ -20,7 +20,8 @@ def record_heartbeats(driver: Any) -> None:
 
     def report_and_record(self: Any, service: Any) -> None:
         report_state(self, service)
-        if not getattr(service, "model_disconnected", False):
+        # With no default: a nova that renames this must not pass for connected.
+        if not service.model_disconnected:
             (SIGNS / "reported").touch()
 
     driver._report_state = report_and_record
@@ -38,6 +39,9 @@ def main() -> None:
     sys.argv[0] = "nova-compute"
     # First, because it chooses between green and native threads for everything that follows.
     command = importlib.import_module("nova.cmd.compute")
+    libvirt = importlib.import_module("libvirt")
+    # On a new host nova connects before it does this, and a connection made without it never gets an event.
+    libvirt.virEventRegisterDefaultImpl()
     record_heartbeats(importlib.import_module("nova.servicegroup.drivers.db").DbDriver)
     threading.Thread(target=keep_running, daemon=True).start()
     sys.exit(command.main())
