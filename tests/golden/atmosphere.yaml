@@ -778,7 +778,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: fe296d36f56bc8f131926e48029b605a496c3a27b2733421b83e37928788d0bd
+            openstack-compute/hash: 9c1f2c1978b3cf24e8e03aecd1b07d05e9825fb85d125d0b791c055c64b1a900
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1178,16 +1178,18 @@
     apiVersion: v1
     data:
       ceph_conf.py: sha256:c1111467efd526a4
+      device_paths.py: sha256:9c584b4cb18e2fbd
       gate.py: sha256:6139449d82470aae
+      guest_devices.py: sha256:ea3d32e5267bdade
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:0cef75d83b42fbb1
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:666fd0a918a2d2c9
+      prepare_nova.py: sha256:4fac9798ab414023
       probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:4d1869a44047279e
+      run_nova.py: sha256:e558579ba1fc31a1
       snapshot.sh: sha256:038510a3c9aabba8
       sshd.sh: sha256:6babd20ac7173cbc
     kind: ConfigMap

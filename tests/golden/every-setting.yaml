@@ -2408,7 +2408,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 17f8b95e0c677512d7ba80d96bc55775e5903f9ec536faeb24bb906e5c6df580
+            openstack-compute/hash: ed5a81e860aa614c8ab9f6444e4d12cb9b8245ad0c9fdb631dd0370dd9c719b7
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2921,7 +2921,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e9b89e5307ae8f60cfca614d4c821c8b8c45abf96474313985d45a7d7bb4a065
+            openstack-compute/hash: 825465f5ab6d08614aab649cea7d657f4972ec8f0b5be3cceff16cd4c95c695d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3402,16 +3402,18 @@
     apiVersion: v1
     data:
       ceph_conf.py: sha256:c1111467efd526a4
+      device_paths.py: sha256:9c584b4cb18e2fbd
       gate.py: sha256:6139449d82470aae
+      guest_devices.py: sha256:ea3d32e5267bdade
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:0cef75d83b42fbb1
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:666fd0a918a2d2c9
+      prepare_nova.py: sha256:4fac9798ab414023
       probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:4d1869a44047279e
+      run_nova.py: sha256:e558579ba1fc31a1
       snapshot.sh: sha256:038510a3c9aabba8
       sshd.sh: sha256:6babd20ac7173cbc
     kind: ConfigMap

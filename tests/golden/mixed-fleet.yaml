@@ -2530,7 +2530,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: bd58b69310ab74d56062c37e0c3a72a599b7a8f5656f476868f9d3df7182fa0f
+            openstack-compute/hash: 9522acae83d10cbcb3812794af29bffc40459686f83851e30ad446adc3ab6232
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2946,7 +2946,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 33484a36d5b383bf4f88ce88a84ab166991f5998c919acc3c0ef6947b1943ab4
+            openstack-compute/hash: 59cc808208e55d1b103a44ec53f0d9b8283fe0ff8ab347d33b437df4c7ca0d6a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3373,7 +3373,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9172f1a71cde769dfbe42d4de61fcfc0a5509c9ee1cf93be4600d41bec40207c
+            openstack-compute/hash: ee893916851438be84df3da7f85e8a6d0f2101ab889937658d5e568748ac090a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3789,7 +3789,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 231ee3ed1d75c14829b6a397ec0e321701d125306d82a533a8201ea73961f7db
+            openstack-compute/hash: 8f383e32156f84cea902846a9ec20042e2b2ef20b414fb57ec73fa8cd9ca79de
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4217,7 +4217,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 865024f60904fcaac9395239871ffd3291d2641218612a131cbb10b7ec214321
+            openstack-compute/hash: ad0f7a1df54458873ebbdf030928fb2397953bec0443d7be6bfc37b4490c5552
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4615,16 +4615,18 @@
     apiVersion: v1
     data:
       ceph_conf.py: sha256:c1111467efd526a4
+      device_paths.py: sha256:9c584b4cb18e2fbd
       gate.py: sha256:6139449d82470aae
+      guest_devices.py: sha256:ea3d32e5267bdade
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:0cef75d83b42fbb1
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:666fd0a918a2d2c9
+      prepare_nova.py: sha256:4fac9798ab414023
       probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:4d1869a44047279e
+      run_nova.py: sha256:e558579ba1fc31a1
       snapshot.sh: sha256:038510a3c9aabba8
       sshd.sh: sha256:6babd20ac7173cbc
     kind: ConfigMap

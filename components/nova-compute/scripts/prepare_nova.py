@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import ceph_conf
+import guest_devices
 import node_needs
 import node_options
 from node_needs import STATE
@@ -107,6 +108,7 @@ def main() -> None:
     wait_for(configure_ssh)
     wait_for(ceph_conf.has_key_of_disks)
     wait_for(node_needs.libvirt_listens)
+    guest_devices.wait_once_a_boot()
 
     write(RUN / "node.conf", node_options.as_text(options), 0o640)
     write(RUN / "queues.conf", node_options.as_text(node_options.of_queues()))

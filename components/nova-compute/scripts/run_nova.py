@@ -12,6 +12,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+import device_paths
+
 SIGNS = Path("/run/nova")
 
 
@@ -25,6 +27,20 @@ def record_heartbeats(driver: Any) -> None:
             (SIGNS / "reported").touch()
 
     driver._report_state = report_and_record
+
+
+def skip_devices_without_parent(node_device: Any) -> None:
+    """nova ends if it cannot start one mediated device, and would then resume no guest at all."""
+    create = node_device.create
+
+    def create_if_possible(self: Any, flags: int = 0) -> Any:
+        for path in device_paths.of_mediated_device(self.XMLDesc()):
+            if not path.exists():
+                print(f"{self.name()} is not started, because {path} does not exist", file=sys.stderr, flush=True)
+                return 0
+        return create(self, flags)
+
+    node_device.create = create_if_possible
 
 
 def keep_running() -> None:
@@ -42,6 +58,7 @@ def main() -> None:
     libvirt = importlib.import_module("libvirt")
     # On a new host nova connects before it does this, and a connection made without it never gets an event.
     libvirt.virEventRegisterDefaultImpl()
+    skip_devices_without_parent(libvirt.virNodeDevice)
     record_heartbeats(importlib.import_module("nova.servicegroup.drivers.db").DbDriver)
     threading.Thread(target=keep_running, daemon=True).start()
     sys.exit(command.main())

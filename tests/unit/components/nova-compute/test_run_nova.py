@@ -27,4 +27,6 @@ class RunNova(ScriptTest):
             self.assertRaises(SystemExit),
         ):
             run_nova.main()
-        self.assertEqual(modules.mock_calls, [mock.call.libvirt.virEventRegisterDefaultImpl(), mock.call.compute.main()])
+        self.assertEqual(
+            modules.mock_calls, [mock.call.libvirt.virEventRegisterDefaultImpl(), mock.call.compute.main()]
+        )
