@@ -51,7 +51,7 @@ describe("nova's pod", () => {
       .pod("compute-nova-default")
       .volumes.flatMap(({ name, projected }) =>
         (projected?.sources ?? []).flatMap(({ secret, configMap }) =>
-          ((secret ?? configMap).items ?? []).map(({ path }) => `${name}/${path}`),
+          ((secret ?? configMap)?.items ?? []).map(({ path }) => `${name}/${path}`),
         ),
       );
     assert.deepEqual(files.filter((file) => file.includes("ceph")).sort(), [
