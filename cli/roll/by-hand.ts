@@ -5,9 +5,10 @@ import { isDue, servesGuests, type Visit } from "../../lib/rollout/batches";
 import type { Member } from "../../lib/rollout/fleet";
 import { carryOut, type Rollout, schedule, survey } from "../../lib/rollout/rollout";
 import { type Outcome, reasonToSpare, visit, type Visitor } from "../../lib/rollout/visit";
+import { within } from "../../lib/rollout/within";
 import { didYouMean } from "../../lib/suggest";
 import { halfDrained, whileDrained } from "./drain";
-import { keepingGuests } from "./guests";
+import { witnessOn } from "./guests";
 
 export interface Choice {
   pools?: string[];
@@ -69,9 +70,17 @@ export async function rollByHand(rollout: Rollout, choice: Choice): Promise<Summ
 async function attend(visitor: Visitor, members: Member[], nova?: Nova): Promise<Outcome> {
   const first = members.find(servesGuests);
   if (!first) return visit(visitor, members);
-  const excuse = await reasonToSpare(visitor, first);
-  if (excuse) return { excuse };
-  const restart = (): Promise<Outcome> => keepingGuests(visitor, first.node, () => visit(visitor, members));
+  const { timeoutSeconds } = visitor.settingsFor(first.pool);
+  const spared = await within(timeoutSeconds, visitor.report, async () => ({
+    excuse: await reasonToSpare(visitor, first),
+  }));
+  if (spared.excuse) return spared;
+  const restart = async (): Promise<Outcome> => {
+    const witness = witnessOn(visitor, first);
+    const outcome = await visit({ ...visitor, witness }, members);
+    if (!outcome.excuse) await witness.compare();
+    return outcome;
+  };
   return nova ? whileDrained(nova, visitor, first, restart) : restart();
 }
 

@@ -1,7 +1,8 @@
 // The rollout's work on one node.
 import type { Client } from "../kube/client";
-import { runsOn } from "../kube/placement";
+import { hasLabels, runsOn, selects } from "../kube/placement";
 import { excuseOf, isReady, troubleOf } from "../kube/pods";
+import { labels } from "../labels";
 import { mayHoldAddress, servesGuests } from "./batches";
 import type { Fleet, Member } from "./fleet";
 import type { SettingsFor } from "./schema";
@@ -13,6 +14,15 @@ export interface Visitor {
   fleet: Fleet;
   settingsFor: SettingsFor;
   report: (message: string) => void;
+  witness?: Witness;
+}
+
+/** Holds each restart against the node's guests. It is not asked about the waits between, in which guests may leave. */
+export interface Witness {
+  /** Just before a pod is deleted. */
+  count(): Promise<void>;
+  /** Fails if a guest of the last count is lost. */
+  compare(): Promise<void>;
 }
 
 /** With an excuse, the rest of the node was passed over. */
@@ -31,7 +41,7 @@ export async function visit(visitor: Visitor, members: Member[]): Promise<Outcom
       if (outcome.excuse) return outcome;
     }
   }
-  for (const dependent of await dependentsOf(visitor.fleet, members)) {
+  for (const dependent of await dependentsOf(visitor, members)) {
     const outcome = await untilReady(visitor, { ...dependent, outdated: false });
     if (outcome.excuse) return outcome;
   }
@@ -39,10 +49,10 @@ export async function visit(visitor: Visitor, members: Member[]): Promise<Outcom
 }
 
 /** The node's daemons for guests that come after all of these. They were current, and must still be at work. */
-async function dependentsOf(fleet: Fleet, members: Member[]): Promise<Member[]> {
+async function dependentsOf({ fleet, settingsFor, report }: Visitor, members: Member[]): Promise<Member[]> {
   const last = members.findLast(servesGuests);
   if (!last) return [];
-  const neighbours = await fleet.members(last.node);
+  const neighbours = await within(settingsFor(last.pool).timeoutSeconds, report, () => fleet.members(last.node));
   return neighbours.filter((other) => servesGuests(other) && other.daemon.restartOrder > last.daemon.restartOrder);
 }
 
@@ -67,19 +77,23 @@ export async function reasonToSpare(
     : undefined;
 }
 
-function deleteWhenIdle({ client, fleet, settingsFor, report }: Visitor, member: Member): Promise<Outcome> {
+async function deleteWhenIdle(visitor: Visitor, member: Member): Promise<Outcome> {
+  const { client, fleet, settingsFor, report, witness } = visitor;
   const { app, node, pool, pod } = member;
+  if (servesGuests(member)) await witness?.compare();
   let busyUntil = 0;
   return within(settingsFor(pool).timeoutSeconds, report, async () => {
     const excuse = await reasonToSpare({ client, fleet }, member);
     if (excuse) return { excuse };
     if (servesGuests(member)) {
+      const isQuiet = Date.now() >= busyUntil;
+      if (isQuiet) await witness?.count();
       const guests = await migratingGuests(client, await fleet.members(node));
       if (guests.length > 0) {
         busyUntil = Date.now() + afterMigrationSeconds * 1000;
         return `${app} is left running while a migration is in flight: ${guests.join(", ")}`;
       }
-      if (Date.now() < busyUntil) return `${app} is left running while nova finishes a migration`;
+      if (!isQuiet) return `${app} is left running while nova finishes a migration`;
     }
     report(`restarting ${app}`);
     await client.deletePod(pod);
@@ -99,8 +113,19 @@ function untilReady({ client, fleet, settingsFor, report }: Visitor, member: Mem
     if (excuse) return { excuse };
 
     const pod = (candidates.find(isNew) ?? candidates[0])?.pod;
+    if (!pod && !(await isSelected({ client, fleet }, member)))
+      return { excuse: `no longer has the labels for ${app}` };
     if (!pod) return `no ${app} pod has been scheduled there`;
     const reason = troubleOf(pod) ?? (await client.warnings(pod.metadata?.uid)).at(-1)?.message ?? "it is starting";
     return `${pod.metadata?.name ?? app} is not ready: ${reason}`;
   });
+}
+
+/** By any pool's DaemonSet of the daemon: a node that changes its pool is still waited for. */
+async function isSelected(
+  { client, fleet }: Pick<Visitor, "client" | "fleet">,
+  { app, node }: Member,
+): Promise<boolean> {
+  const found = (await client.node(node)) ?? {};
+  return fleet.daemonSets.some((daemonSet) => hasLabels(daemonSet, { [labels.app]: app }) && selects(daemonSet, found));
 }

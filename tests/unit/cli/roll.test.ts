@@ -1,10 +1,16 @@
 import assert from "node:assert/strict";
+import { basename } from "node:path";
+import { mock } from "node:test";
+import { asStackFile } from "../../../cli/adopt";
 import { rollByHand } from "../../../cli/roll/by-hand";
-import { FakeCluster, useOwnClock } from "../../support/fake-cluster";
+import { run } from "../../../tools/toolchain/run";
+import { baseConfig, FakeCluster, useOwnClock } from "../../support/fake-cluster";
+import { json, StandInApi, status } from "../../support/stand-in-api";
 
 const pools = { pets: { rollout: { manual: true } } };
 const change = { pools, libvirt: { conf: { libvirtd: { max_workers: 7 } } } };
 const outdatedFleet = () => new FakeCluster(["pets", "default", "pets"], 0, { pools }).apply(change);
+const guests = (...pairs) => pairs.map(([name, pid]) => ({ name, pid }));
 const byHand = (cluster: FakeCluster, choice = {}) => cluster.run((rollout) => rollByHand(rollout, choice));
 
 /** A server that is told to migrate is busy for two seconds, and then on the host "elsewhere". */
@@ -69,14 +75,95 @@ describe("computectl roll", () => {
 
   it("stops when a guest has gone or has another process, but not for one that was migrating", async () => {
     const cluster = outdatedFleet();
-    const guests = (...pairs) => pairs.map(([name, pid]) => ({ name, pid }));
     cluster.guests.set("node1", guests(["kept", 1], ["gone", 2], ["rebooted", 3], ["instance-7", 4]));
     const landed = Date.now() + 5000;
     cluster.migrations.set("node1", () => Date.now() < landed);
+    setTimeout(() => cluster.guests.get("node1").pop(), 5000);
     cluster.onDelete = (node) => cluster.guests.set(node, guests(["kept", 1], ["rebooted", 9]));
 
     assert.match((await byHand(cluster)).error, /stopped at node node1: gone, rebooted stopped meanwhile/);
     assert.deepEqual(cluster.deleted, ["libvirt@node1"]);
+  });
+
+  describe("while nova migrates two guests off a node in turn", () => {
+    const both = { ...change, nova: { reservedMemoryMiB: 2048 } };
+
+    function migrateInTurn(cluster: FakeCluster): void {
+      const start = Date.now();
+      cluster.migrations.set("node1", () => Date.now() >= start + 1000 && Date.now() < start + 15_000);
+      for (const seconds of [8, 15]) setTimeout(() => cluster.guests.get("node1").pop(), seconds * 1000);
+    }
+    function fleet(): FakeCluster {
+      const cluster = new FakeCluster(["default"], 0, { pools }).apply(both);
+      cluster.guests.set("node1", guests(["kept", 1], ["second", 2], ["instance-7", 3]));
+      return cluster;
+    }
+
+    it("takes neither for lost, before the first restart", async () => {
+      const cluster = fleet();
+      migrateInTurn(cluster);
+      mock.timers.tick(1000);
+      assert.equal((await byHand(cluster)).error, undefined);
+      assert.match(cluster.progress.at(-1), /1 of 1 guests run as before/);
+    });
+
+    it("takes neither for lost, between two restarts", async () => {
+      const cluster = fleet();
+      cluster.onDelete = () => cluster.deleted.length === 1 && migrateInTurn(cluster);
+      assert.equal((await byHand(cluster)).error, undefined);
+      assert.deepEqual(cluster.deleted, ["libvirt@node1", "nova-compute@node1"]);
+    });
+
+    it("still notices a guest that the first restart cost", async () => {
+      const cluster = fleet();
+      cluster.onDelete = () => (cluster.guests.get("node1").shift(), migrateInTurn(cluster));
+      assert.match((await byHand(cluster)).error, /node1: kept stopped meanwhile/);
+      assert.deepEqual(cluster.deleted, ["libvirt@node1"]);
+    });
+  });
+
+  it("outlasts a failure of any one call to the cluster, and still counts the guests", async () => {
+    const rollWithFailure = async (failing: number) => {
+      const cluster = new FakeCluster(["default"], 0, { pools }).apply(change);
+      cluster.guests.set("node1", guests(["kept", 1]));
+      let calls = 0;
+      for (const method of ["node", "pods", "exec", "deletePod"]) {
+        const real = cluster[method].bind(cluster);
+        cluster[method] = (...args) => (++calls === failing ? Promise.reject(new Error("refused")) : real(...args));
+      }
+      assert.equal((await byHand(cluster)).error, undefined, `call ${failing}`);
+      assert.match(cluster.progress.at(-1), /1 of 1 guests run as before/);
+      return calls;
+    };
+    const calls = await rollWithFailure(0);
+    for (let failing = 1; failing <= calls; failing++) await rollWithFailure(failing);
+  });
+
+  it("skips a node that stops being a hypervisor after its pod was deleted, without waiting for another", async () => {
+    const cluster = outdatedFleet();
+    const [node, pods] = [cluster.node.bind(cluster), cluster.pods.bind(cluster)];
+    const isRetired = (name: string) => name === "node1" && cluster.deleted.length > 0;
+    cluster.node = async (name) => ({ ...(await node(name)), ...(isRetired(name) && { metadata: { name } }) });
+    cluster.pods = async (name) => (await pods(name)).filter(({ spec }) => !isRetired(spec.nodeName));
+
+    const { steps, error } = await byHand(cluster);
+    assert.equal(error, undefined);
+    assert.deepEqual(
+      steps.map(({ skipped, done }) => skipped ?? done),
+      ["no longer has the labels for libvirt", true, true],
+    );
+  });
+
+  it("waits for a node that changes its pool after its pod was deleted", async () => {
+    const cluster = outdatedFleet();
+    const pods = cluster.pods.bind(cluster);
+    let scheduled = 0;
+    cluster.onDelete = (node) => {
+      cluster.machines.get(node).pool = "default";
+      scheduled = Date.now() + 2000;
+    };
+    cluster.pods = async (name) => (Date.now() < scheduled ? [] : pods(name));
+    assert.equal((await byHand(cluster, { nodes: ["node1"] })).steps[0].done, true);
   });
 
   describe("--drain", () => {
@@ -159,5 +246,27 @@ describe("computectl roll", () => {
       assert.match((await byHand(cluster, { nova })).error, /knows no hypervisor id-of-node1/);
       assert.deepEqual([cluster.deleted, nova.reasons()], [[], [markFor("elsewhere"), null, null]]);
     });
+  });
+});
+
+describe("computectl roll, in a namespace that two stacks share", () => {
+  const api = new StandInApi();
+
+  it("plans no restart of the other stack's pods", async () => {
+    const cluster = new FakeCluster(["default"], 1).apply({ libvirt: change.libvirt });
+    const lists = { daemonsets: "daemonSets", controllerrevisions: "revisions", pods: "pods" };
+    api.otherwise = async (response, call) => {
+      const list = lists[basename(call.path.replace(/\?.*/, ""))];
+      (list ? json({ items: await cluster[list]() }) : status(404))(response, call);
+    };
+    api.save(api.config());
+    const restartsFor = async (settings: object) => {
+      const file = api.save(asStackFile({ ...settings, cluster: { context: "prod" } }), "stack.yaml");
+      const args = [require.resolve("../../../cli/computectl.js"), "roll", "--config", file, "--dry-run", "--json"];
+      return JSON.parse(await run(process.execPath, args)).steps.flatMap(({ restart }) => restart);
+    };
+
+    assert.deepEqual(await restartsFor({ controlPlane: baseConfig.controlPlane }), ["libvirt"]);
+    assert.deepEqual(await restartsFor({ keepalived: baseConfig.keepalived }), []);
   });
 });
