@@ -1,19 +1,32 @@
 // What do our own processes take on a hypervisor, and does the certificate agent leave the API alone between renewals?
 import assert from "node:assert/strict";
-import { ensureDeployed, kubectl, node1, up } from "../../tests/lab/drivers";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  ensureDeployed,
+  exporter,
+  keepalived,
+  kubectl,
+  libvirt,
+  node1,
+  novaCompute,
+  up,
+} from "../../tests/lab/drivers";
 import { defineOperatorKinds, monitored } from "../../tests/lab/cloud/prometheus";
 import { waitFor } from "../../tests/support/wait";
-import { runs } from "./timings";
 
-const goalMiB = 30;
+const goalPercent = 2;
+const restSeconds = 120;
 
-const agent = "^bash /pod/pause.sh .*certificate_agent.py";
+const ours = "app.kubernetes.io/part-of=openstack-compute";
+const workloads = [libvirt, novaCompute, exporter, keepalived];
+
+const agent = "^python3 .*/pod/certificate_agent.py";
 
 /** All that we add to a hypervisor and that stays, by process id. nova's wrapper is in nova's own process. */
 async function processes(): Promise<Record<string, string[]>> {
   return {
     "libvirtd's supervisor": [await pidOf("--full", "^python3 .*/pod/run_libvirtd.py")],
-    "certificate agent": [await pidOf("--full", agent), await agentsSleep()],
+    "certificate agent": [await pidOf("--full", agent)],
     "certificates' metrics": [await pidOf("--full", "^perl /pod/serve.pl .*certificates.sh")],
   };
 }
@@ -22,8 +35,38 @@ function pidOf(...criteria: string[]): Promise<string> {
   return waitFor(`a process with ${criteria.join(" ")}`, () => node1.run(["pgrep", "--oldest", ...criteria]));
 }
 
-async function agentsSleep(): Promise<string> {
-  return pidOf("--parent", await pidOf("--full", agent));
+/**
+ * The processes that run pods and probes, libvirtd, which answers one, and ours. runc and a probe's own process count
+ * as the children of a shim, once they have ended.
+ */
+const counted = "^(\\S*/)?(kubelet|containerd|libvirtd)|^(python3|perl) .*/pod/(run_libvirtd|certificate_agent|serve)";
+
+async function processorSeconds(): Promise<number> {
+  const pids = (await node1.run(["pgrep", "--full", counted])).split("\n");
+  const stats = await node1.run(["cat", ...pids.map((pid) => `/proc/${pid}/stat`)]);
+  const ticks = stats.split("\n").flatMap((line) => line.replace(/.*\) /, "").split(" ").slice(11, 15));
+  return ticks.reduce((sum, count) => sum + Number(count), 0) / 100;
+}
+
+/** Of one core, while nothing happens. */
+async function restingPercent(): Promise<number> {
+  await sleep(15_000); // for the kubelet to finish with pods that have just come or gone
+  const before = await processorSeconds();
+  await sleep(restSeconds * 1000);
+  return (100 * ((await processorSeconds()) - before)) / restSeconds;
+}
+
+/** The same node with none of our pods. */
+async function percentWithoutUs(): Promise<number> {
+  const selectors = (await kubectl(["get", "daemonsets", "-l", ours, "-o=jsonpath={..nodeSelector}"])).split(" ");
+  const wanted = selectors.flatMap((selector) => Object.entries(JSON.parse(selector) as Record<string, string>));
+  await node1.label(Object.fromEntries(wanted.map(([label]) => [label, null])));
+  try {
+    for (const workload of workloads) await workload.gone(node1);
+    return await restingPercent();
+  } finally {
+    await node1.label(Object.fromEntries(wanted));
+  }
 }
 
 /**
@@ -59,16 +102,9 @@ async function callsDuring(work: () => Promise<unknown>): Promise<number> {
   return (await agentCalls()) - before;
 }
 
-/** Cuts the agent's pause short, and waits until it has done its round and pauses again. */
-async function wakeAgent(): Promise<void> {
-  await node1.sh(`rm /run/libvirt/openstack-compute.*.validity; kill ${await agentsSleep()}`);
-  await waitFor("the agent's round", () => node1.sh("cat /run/libvirt/openstack-compute.{api,vnc}.validity"));
-  await agentsSleep();
-}
-
 async function renew(): Promise<void> {
   await node1.sh("rm /etc/pki/{qemu,libvirt-vnc}/current/record.json");
-  await wakeAgent();
+  await waitFor("the agent's round", () => node1.sh("cat /etc/pki/{qemu,libvirt-vnc}/current/record.json"), 120);
 }
 
 function verdict(passes: boolean, text: string): void {
@@ -80,20 +116,24 @@ export async function measureFootprint(): Promise<void> {
   await defineOperatorKinds();
   await up(monitored);
   try {
-    await agentsSleep();
-    const idle = await callsDuring(async () => {
-      for (let round = 0; round < runs; round++) await wakeAgent();
-    });
+    for (const workload of workloads) await workload.ready(node1);
+    const callsBefore = await agentCalls();
+    const withUs = await restingPercent();
+    const idle = (await agentCalls()) - callsBefore;
     const renewing = await callsDuring(renew);
     assert.ok(renewing > 0, "the count misses the calls of a renewal, so it proves nothing");
-    verdict(idle === 0, `API calls: ${idle} in ${runs} rounds of the agent, ${renewing} to renew both certificates`);
+    verdict(idle === 0, `API calls: ${idle} in ${restSeconds} s of rest, ${renewing} to renew both certificates`);
 
-    const ours = await processes();
-    for (const [name, pids] of Object.entries(ours)) {
+    const resident = await processes();
+    for (const [name, pids] of Object.entries(resident)) {
       console.log(`     ${name}: ${(await residentMemory(pids)).toFixed(1)} MiB`);
     }
-    const total = await residentMemory(Object.values(ours).flat());
-    verdict(total < goalMiB, `memory, with shared pages counted once: ${total.toFixed(1)} MiB`);
+    const total = await residentMemory(Object.values(resident).flat());
+    console.log(`     memory, with shared pages counted once: ${total.toFixed(1)} MiB`);
+
+    const without = await percentWithoutUs();
+    const shares = `${withUs.toFixed(2)}% with our pods, ${without.toFixed(2)}% without`;
+    verdict(withUs - without < goalPercent, `we add ${(withUs - without).toFixed(2)}% of a core: ${shares}`);
   } finally {
     await ensureDeployed();
   }

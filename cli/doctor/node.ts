@@ -109,9 +109,6 @@ async function lookInside({ client, plan }: Context, member: Member, examination
 function withoutSymptoms(problems: Problem[]): Problem[] {
   const hasNoCertificate = problems.some(({ cause }) => cause === "certificate");
   const hasNoLibvirt = problems.some(({ daemon, cause }) => daemon === "libvirt" && cause !== "old-qemu");
-  return problems.filter(({ cause, daemon, evidence }) => {
-    if (cause !== "waiting") return true;
-    if (daemon === "libvirt") return !(hasNoCertificate && evidence.includes("no valid certificate"));
-    return !(hasNoLibvirt && evidence.includes("libvirt"));
-  });
+  const explained = [...(hasNoCertificate ? ["certificate"] : []), ...(hasNoLibvirt ? ["libvirt"] : [])];
+  return problems.filter(({ awaited }) => !awaited || !explained.includes(awaited.kind));
 }

@@ -3,10 +3,9 @@ import type { V1ContainerStatus, V1Pod } from "@kubernetes/client-node";
 import type { Client } from "../../lib/kube/client";
 import type { Member } from "../../lib/rollout/fleet";
 import type { Problem } from "./problem";
+import { type Awaited, statusIn } from "./status";
 
-/** How the pods' scripts begin the reason for a wait, and for a refusal. */
-const waiting = /^(Waiting|Gave up after \d+ s): /;
-const refusal = "Cannot start: ";
+const summaries = { waiting: "is waiting", "cannot-start": "refuses to start", unready: "is running, but not ready" };
 
 /** A container that has run for this long has got over its last crash. */
 const recoveredSeconds = 60;
@@ -67,11 +66,11 @@ async function whatItSays(
   const log: Problem["next"] = ["kubectl", "logs", pod.metadata?.name ?? "", "-c", name];
   const hasRecovered = Date.now() - Number(state?.running?.startedAt) > recoveredSeconds * 1000;
   const ended = [state?.terminated, hasRecovered ? undefined : lastState?.terminated].find((end) => end?.exitCode);
-  const lastWords = ended?.message?.trim() ?? "";
+  const lastWords = statusIn(ended?.message ?? "");
 
-  if (ended && !waiting.test(lastWords) && !lastWords.startsWith(refusal)) {
+  if (ended && lastWords.state === "unready") {
     const end = `${name} ended with status ${ended.exitCode} (${ended.reason ?? "no reason"}) after ${restartCount} restarts`;
-    const evidence = [end, ...lastWords.split("\n").slice(-5)].join("\n").trim();
+    const evidence = [end, ...lastWords.text.split("\n").slice(-5)].join("\n").trim();
     return {
       cause: "crash-loop",
       summary: `${app} crashes`,
@@ -79,32 +78,26 @@ async function whatItSays(
       next: state?.running ? [...log, "--previous"] : log,
     };
   }
-  const evidence = state?.running ? await complaintOf(client, pod, name) : lastWords;
-  if (!evidence) return undefined;
-  if (evidence.startsWith(refusal))
-    return { cause: "cannot-start", summary: `${app} refuses to start`, evidence, next: log };
-  if (!waiting.test(evidence))
-    return { cause: "unready", summary: `${app} is running, but not ready`, evidence, next: log };
-  return { cause: "waiting", summary: `${app} is waiting`, evidence, next: lookAt(evidence, pod, name) ?? log };
+  const said = state?.running ? statusIn(await complaintOf(client, pod, name)) : lastWords;
+  if (!said.text) return undefined;
+  const awaited = said.awaited ?? undefined;
+  const next = (awaited && lookAt(awaited, pod, name)) ?? log;
+  return { cause: said.state, summary: `${app} ${summaries[said.state]}`, evidence: said.text, next, awaited };
 }
 
-/** Runs the readiness probe afresh: Kubernetes drops events that repeat, so the last one may be minutes old. */
+/** The container's status or else its readiness probe, run afresh: Kubernetes' last event may be minutes old. */
 async function complaintOf(client: Client, pod: V1Pod, container: string): Promise<string> {
   const probe = pod.spec?.containers.find(({ name }) => name === container)?.readinessProbe;
   if (probe?.tcpSocket) return `nothing listens on its port ${probe.tcpSocket.port}`;
-  const command = probe?.exec?.command ?? ["cat", "/termination-log"];
   const run = 'timeout 10 "$@" 2>&1 || (($? != 124)) || echo "its probe gets no answer in 10 s"';
-  return (await client.exec(pod, container, ["bash", "-c", run, "probe", ...command])).trim();
+  const script = `if [[ -s /termination-log ]]; then cat /termination-log; else ${run}; fi`;
+  return client.exec(pod, container, ["bash", "-c", script, "probe", ...(probe?.exec?.command ?? ["true"])]);
 }
 
 /** The command that shows the thing for which a pod waits. */
-function lookAt(reason: string, { metadata }: V1Pod, container: string): Problem["next"] | undefined {
-  const [, selector] = /no network agent \((\S+)\)/.exec(reason) ?? [];
-  if (selector) return ["kubectl", "get", "pods", "-l", selector, "-o", "wide"];
-  const [, agent] = /the network agent (\S+)/.exec(reason) ?? [];
-  if (agent) return ["kubectl", "describe", "pod", agent];
-  const [, service] = /Service (\S+)/.exec(reason) ?? [];
-  if (service) return ["kubectl", "describe", "service", service];
-  if (!/\binterface\b/.test(reason)) return undefined;
-  return ["kubectl", "exec", metadata?.name ?? "", "-c", container, "--", "ip", "address"];
+function lookAt({ kind, name }: Awaited, { metadata }: V1Pod, container: string): Problem["next"] | undefined {
+  if (kind === "selector") return ["kubectl", "get", "pods", "-l", name, "-o", "wide"];
+  if (kind === "pod" || kind === "service") return ["kubectl", "describe", kind, name];
+  if (kind === "interface") return ["kubectl", "exec", metadata?.name ?? "", "-c", container, "--", "ip", "address"];
+  return undefined;
 }

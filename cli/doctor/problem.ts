@@ -1,3 +1,5 @@
+import type { Awaited } from "./status";
+
 export type Cause =
   | "node-not-ready"
   | "no-pod"
@@ -26,4 +28,6 @@ export interface Problem<Next = Words> {
   /** What the pod, the node or Kubernetes says. */
   evidence: string;
   next: Next;
+  /** What a waiting pod waits for, if it says. */
+  awaited?: Awaited;
 }

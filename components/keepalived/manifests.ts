@@ -63,12 +63,10 @@ function keepalivedPod({ namespace, images, keepalived }: KeepalivedSettings, ga
         command: script("run-keepalived.sh", String(waitSeconds)),
         resources: keepalived.resources,
         securityContext: confined(0, 0, ["NET_ADMIN", "NET_RAW", "SETGID"]),
-        readinessProbe: {
-          exec: { command: script("probe.sh") },
-          periodSeconds: 2,
-          timeoutSeconds: 5,
-          failureThreshold: 1,
-        },
+        // It only hurries the first readiness, and restarts nothing: each of the script's waits has its own deadline.
+        startupProbe: { ...probe("started"), periodSeconds: 1, failureThreshold: 1_000_000 },
+        // Each probe costs the node a run of runc. No failover waits for one.
+        readinessProbe: { ...probe("ready"), periodSeconds: 10, failureThreshold: 1 },
         mounts: [
           snapshot,
           memory("run", "/run"),
@@ -77,4 +75,8 @@ function keepalivedPod({ namespace, images, keepalived }: KeepalivedSettings, ga
       },
     ],
   };
+}
+
+function probe(question: "started" | "ready"): object {
+  return { exec: { command: script("probe.sh", question) }, timeoutSeconds: 5 };
 }

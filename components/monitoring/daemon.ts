@@ -1,7 +1,7 @@
 import type { Daemon } from "../../lib/daemon";
 import type { Image } from "../../lib/settings/images";
 
-export const exporterImage: Image = { key: "exporter", default: "ghcr.io/inovex/prometheus-libvirt-exporter:2.2.0" };
+export const exporterImage: Image = { key: "exporter", default: "ghcr.io/inovex/prometheus-libvirt-exporter:v2.4.0" };
 
 /** Small, and an Ubuntu, so it has Perl. */
 export const metricsImage: Image = {

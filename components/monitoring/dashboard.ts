@@ -16,8 +16,10 @@ function panels(queries: Queries): Panel[] {
     legend: "{{node}}",
     unit,
   });
-  const virtualCpus = queries.scraped("libvirt_domain_info_virtual_cpus");
   const cpuTime = queries.scraped("libvirt_domain_info_cpu_time_seconds_total");
+  // The exporter lists stopped guests too. libvirt gives those no processor time.
+  const ofRunning = (metric: string): string => `${queries.scraped(metric)} and on (node, domain) ${cpuTime} > 0`;
+  const virtualCpus = ofRunning("libvirt_domain_info_virtual_cpus");
   const daemonSets = "compute-.+";
   return [
     byNode("libvirtd answers", "max", queries.scraped("libvirt_up")),
@@ -35,8 +37,8 @@ function panels(queries: Queries): Panel[] {
       unit: "percentunit",
     },
     { title: "Outdated pods", expr: queries.outdatedPods(daemonSets), legend: "{{daemonset}}" },
-    byNode("Guests", "count", virtualCpus),
-    byNode("Guests' memory", "sum", queries.scraped("libvirt_domain_info_maximum_memory_bytes"), "bytes"),
+    byNode("Running guests", "count", virtualCpus),
+    byNode("Guests' memory", "sum", ofRunning("libvirt_domain_info_maximum_memory_bytes"), "bytes"),
     byNode("Guests' virtual CPUs", "sum", virtualCpus),
     byNode("Cores that guests use", "sum", `rate(${cpuTime}[5m])`),
   ];

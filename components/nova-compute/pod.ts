@@ -66,13 +66,16 @@ export function novaPod(settings: NovaComputeSettings, { scripts, keys }: Common
   };
 }
 
-function probes(reportSeconds: number): Pick<Container, "readinessProbe" | "livenessProbe"> {
+function probes(reportSeconds: number): Pick<Container, "startupProbe" | "readinessProbe" | "livenessProbe"> {
   const probe = (...args: string[]): object => ({
     exec: { command: script("probe.sh", ...args) },
     timeoutSeconds: 5,
   });
   return {
-    readinessProbe: { ...probe("reported", String(3 * reportSeconds)), periodSeconds: 3, failureThreshold: 1 },
+    // It only hurries the first readiness, and restarts nothing: each of the start script's waits has its own deadline.
+    startupProbe: { ...probe("started", "120"), periodSeconds: 3, failureThreshold: 1_000_000 },
+    // Each probe costs the node a run of runc.
+    readinessProbe: { ...probe("reported", String(3 * reportSeconds)), periodSeconds: 15, failureThreshold: 1 },
     // Local only: a restart cures no broker, and would interrupt whatever nova is doing.
     livenessProbe: { ...probe("running", "600"), periodSeconds: 60 },
   };

@@ -14,6 +14,16 @@ export function nodeOf({ spec }: V1Pod): string {
   return spec?.nodeName ?? terms?.[0]?.matchFields?.[0]?.values?.[0] ?? "";
 }
 
+/** Our scripts follow the sentence in a container's status with a line of JSON. Other messages have none. */
+export function splitStatus(message: string): { text: string; data?: unknown } {
+  const [, text = "", json = ""] = /^(.*)\n(\{"state": .*\})$/s.exec(message.trim()) ?? [];
+  try {
+    return { text, data: JSON.parse(json) };
+  } catch {
+    return { text: message.trim() };
+  }
+}
+
 /** What a pod's own status says about why it is not ready, if it says anything. */
 export function troubleOf({ metadata, status }: V1Pod): string | undefined {
   if (metadata?.deletionTimestamp) return "it is shutting down";
@@ -21,7 +31,7 @@ export function troubleOf({ metadata, status }: V1Pod): string | undefined {
   for (const { name, ready, state, lastState } of containers) {
     const ended = [state?.terminated, lastState?.terminated].find((end) => end?.exitCode);
     const message = ended?.message ?? state?.waiting?.message;
-    if (!ready && message) return `${name}: ${message.trim().split("\n").slice(-3).join(" ")}`;
+    if (!ready && message) return `${name}: ${splitStatus(message).text.split("\n").slice(-3).join(" ")}`;
   }
   return status?.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False")?.message;
 }

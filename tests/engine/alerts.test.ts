@@ -218,6 +218,18 @@ describe("under promtool", () => {
     await promtool("check", { groups: [{ name: "dashboard", rules: queries }] });
   });
 
+  it("the dashboard counts no stopped guest", () => {
+    const { panels } = JSON.parse(file("compute-dashboard", `openstack-compute-${namespace}.json`));
+    const { expr } = panels.find(({ title }) => title === "Running guests").targets[0];
+    const guest = (domain: string, cpuTime: string) => [
+      scraped("libvirt_domain_info_virtual_cpus", "a", "2", { domain }),
+      scraped("libvirt_domain_info_cpu_time_seconds_total", "a", cpuTime, { domain }),
+    ];
+    return expect([...guest("running", "7"), ...guest("stopped", "0")], {
+      promql_expr_test: [{ expr, eval_time: "0m", exp_samples: [{ labels: '{node="a"}', value: 1 }] }],
+    });
+  });
+
   for (const { alert, labels, annotations } of rules.groups[0].rules) {
     describe(alert, () => {
       const { fires, quiet } = cases[alert] ?? assert.fail(`${alert} has no test`);

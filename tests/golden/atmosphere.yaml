@@ -622,7 +622,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5489d2d542a3673c67fd064c0e64ee118a946c1a6d8a54d6055105fc051a67fa
+            openstack-compute/hash: 32ac0ceb5cc50c392f29eccfdc8675f1becdb8698b8124ff488502afcf27dbb7
           labels:
             app.kubernetes.io/name: libvirt-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -634,7 +634,7 @@
                 - /run/libvirt/libvirt-sock-ro
                 - --web.listen-address
                 - :9177
-              image: harbor.example.com/ghcr.io/inovex/prometheus-libvirt-exporter:2.2.0
+              image: harbor.example.com/ghcr.io/inovex/prometheus-libvirt-exporter:v2.4.0
               imagePullPolicy: IfNotPresent
               name: exporter
               ports:
@@ -778,7 +778,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9c1f2c1978b3cf24e8e03aecd1b07d05e9825fb85d125d0b791c055c64b1a900
+            openstack-compute/hash: f8ea3951525237fe8ebda7e36644ae3279c9371f303eecf628373139b1f4cdd7
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -833,7 +833,7 @@
                     - reported
                     - "30"
                 failureThreshold: 1
-                periodSeconds: 3
+                periodSeconds: 15
                 timeoutSeconds: 5
               resources:
                 requests:
@@ -843,6 +843,16 @@
                 privileged: true
                 runAsGroup: 0
                 runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                    - "120"
+                failureThreshold: 1000000
+                periodSeconds: 3
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -1183,15 +1193,16 @@
       guest_devices.py: sha256:ea3d32e5267bdade
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:0cef75d83b42fbb1
+      node_needs.py: sha256:3669554cb7a86396
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:4fac9798ab414023
-      probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:e558579ba1fc31a1
+      prepare_nova.py: sha256:540a6a7a08d37b05
+      probe.sh: sha256:882b5c6f36e2516b
+      run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8
-      sshd.sh: sha256:6babd20ac7173cbc
+      spice.py: sha256:768cf8f9aa4eced2
+      sshd.sh: sha256:7dd165cb4e7c7718
     kind: ConfigMap
     metadata:
       annotations:

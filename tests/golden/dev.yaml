@@ -244,7 +244,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: be159f1f2df6e412d7688e28c1647426998d0ece72b9f2a1c74fbd566ef461f9
+            openstack-compute/hash: 8f84a22331dffe60d40a8c9c1cc585ef919dc56a77056e3a8ec779a5c435ed51
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -263,8 +263,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
+                    - ready
                 failureThreshold: 1
-                periodSeconds: 2
+                periodSeconds: 10
                 timeoutSeconds: 5
               resources:
                 requests:
@@ -284,6 +285,15 @@
                 runAsUser: 0
                 seccompProfile:
                   type: RuntimeDefault
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                failureThreshold: 1000000
+                periodSeconds: 1
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -474,9 +484,9 @@
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:71b4ce59f8d8e328
       pod.py: sha256:3401671c07139385
-      probe.sh: sha256:5d73e965c9fc031c
+      probe.sh: sha256:4e4954811dee475d
       record-states.sh: sha256:056415a82b7ed6f3
-      run-keepalived.sh: sha256:27d8d39cb7b480f0
+      run-keepalived.sh: sha256:5b0ba4c59d0f5a17
       snapshot.sh: sha256:038510a3c9aabba8
     kind: ConfigMap
     metadata:
@@ -1002,7 +1012,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 00eaa4f9c64a1f03237af245c760f9058ee5e530725a326d80fab46c30d1a9f6
+            openstack-compute/hash: 408908cf256b45d2ee2e71eb4f9c9308ce71affae251e17df3a4c455992324d6
           labels:
             app.kubernetes.io/name: libvirt-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -1014,7 +1024,7 @@
                 - /run/libvirt/libvirt-sock-ro
                 - --web.listen-address
                 - :9177
-              image: ghcr.io/inovex/prometheus-libvirt-exporter:2.2.0
+              image: ghcr.io/inovex/prometheus-libvirt-exporter:v2.4.0
               imagePullPolicy: IfNotPresent
               name: exporter
               ports:
@@ -1158,7 +1168,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 03040b73c8ea9d3f149ea7cc027023bde5e3c141de17ec7ae6f3888176ef5975
+            openstack-compute/hash: 897efc7ffc3c0e09ee55d1a9e5fffc3be30a390e2698776637d195834e7dcaf6
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1213,7 +1223,7 @@
                     - reported
                     - "30"
                 failureThreshold: 1
-                periodSeconds: 3
+                periodSeconds: 15
                 timeoutSeconds: 5
               resources:
                 requests:
@@ -1223,6 +1233,16 @@
                 privileged: true
                 runAsGroup: 0
                 runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                    - "120"
+                failureThreshold: 1000000
+                periodSeconds: 3
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -1557,15 +1577,16 @@
       guest_devices.py: sha256:ea3d32e5267bdade
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:0cef75d83b42fbb1
+      node_needs.py: sha256:3669554cb7a86396
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:4fac9798ab414023
-      probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:e558579ba1fc31a1
+      prepare_nova.py: sha256:540a6a7a08d37b05
+      probe.sh: sha256:882b5c6f36e2516b
+      run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8
-      sshd.sh: sha256:6babd20ac7173cbc
+      spice.py: sha256:768cf8f9aa4eced2
+      sshd.sh: sha256:7dd165cb4e7c7718
     kind: ConfigMap
     metadata:
       annotations:

@@ -235,7 +235,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 621dca945b216edba6ed392fea888088e6f4bd7744df6d58656467b89cc3f029
+            openstack-compute/hash: d680f15a6b12bd1f9dce53511f3a2bb98c7f63ce55738522734f732faf8f2396
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -254,8 +254,9 @@
                   command:
                     - bash
                     - /pod/probe.sh
+                    - ready
                 failureThreshold: 1
-                periodSeconds: 2
+                periodSeconds: 10
                 timeoutSeconds: 5
               resources:
                 requests:
@@ -275,6 +276,15 @@
                 runAsUser: 0
                 seccompProfile:
                   type: RuntimeDefault
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                failureThreshold: 1000000
+                periodSeconds: 1
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -512,9 +522,9 @@
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:71b4ce59f8d8e328
       pod.py: sha256:3401671c07139385
-      probe.sh: sha256:5d73e965c9fc031c
+      probe.sh: sha256:4e4954811dee475d
       record-states.sh: sha256:056415a82b7ed6f3
-      run-keepalived.sh: sha256:27d8d39cb7b480f0
+      run-keepalived.sh: sha256:5b0ba4c59d0f5a17
       snapshot.sh: sha256:038510a3c9aabba8
     kind: ConfigMap
     metadata:
@@ -1886,7 +1896,7 @@
             {
               "id": 7,
               "type": "timeseries",
-              "title": "Guests",
+              "title": "Running guests",
               "datasource": {
                 "type": "prometheus",
                 "uid": "${datasource}"
@@ -1911,7 +1921,7 @@
                     "type": "prometheus",
                     "uid": "${datasource}"
                   },
-                  "expr": "count by (node) (libvirt_domain_info_virtual_cpus{namespace=\"any-configuration\", job=\"openstack-compute\"})",
+                  "expr": "count by (node) (libvirt_domain_info_virtual_cpus{namespace=\"any-configuration\", job=\"openstack-compute\"} and on (node, domain) libvirt_domain_info_cpu_time_seconds_total{namespace=\"any-configuration\", job=\"openstack-compute\"} > 0)",
                   "legendFormat": "{{node}}"
                 }
               ]
@@ -1944,7 +1954,7 @@
                     "type": "prometheus",
                     "uid": "${datasource}"
                   },
-                  "expr": "sum by (node) (libvirt_domain_info_maximum_memory_bytes{namespace=\"any-configuration\", job=\"openstack-compute\"})",
+                  "expr": "sum by (node) (libvirt_domain_info_maximum_memory_bytes{namespace=\"any-configuration\", job=\"openstack-compute\"} and on (node, domain) libvirt_domain_info_cpu_time_seconds_total{namespace=\"any-configuration\", job=\"openstack-compute\"} > 0)",
                   "legendFormat": "{{node}}"
                 }
               ]
@@ -1977,7 +1987,7 @@
                     "type": "prometheus",
                     "uid": "${datasource}"
                   },
-                  "expr": "sum by (node) (libvirt_domain_info_virtual_cpus{namespace=\"any-configuration\", job=\"openstack-compute\"})",
+                  "expr": "sum by (node) (libvirt_domain_info_virtual_cpus{namespace=\"any-configuration\", job=\"openstack-compute\"} and on (node, domain) libvirt_domain_info_cpu_time_seconds_total{namespace=\"any-configuration\", job=\"openstack-compute\"} > 0)",
                   "legendFormat": "{{node}}"
                 }
               ]
@@ -2049,7 +2059,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d038221158555e0f29893283cc1a73dcbe63f42eaf0880ff781fce681aac0fd6
+            openstack-compute/hash: 6c8243ff69410639dbe0c222de75d5a3faa42650ddf77a3e3031477fd5762c6a
           labels:
             app.kubernetes.io/name: libvirt-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -2061,7 +2071,7 @@
                 - /run/libvirt/libvirt-sock-ro
                 - --web.listen-address
                 - :9177
-              image: harbor.example.com/ghcr.io/inovex/prometheus-libvirt-exporter:2.2.0
+              image: harbor.example.com/ghcr.io/inovex/prometheus-libvirt-exporter:v2.4.0
               imagePullPolicy: Always
               name: exporter
               ports:
@@ -2186,7 +2196,7 @@
     apiVersion: v1
     data:
       certificates.sh: sha256:63f21e28f359b109
-      serve.pl: sha256:2d3e570abcfc8af4
+      serve.pl: sha256:91008ce1fd7a760e
       snapshot.sh: sha256:038510a3c9aabba8
       vips.sh: sha256:51d7b05d49204792
     kind: ConfigMap
@@ -2220,7 +2230,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a5dcfa1e4dc567a8b35ea41c39ea4ffbec1a088e6902ba2a21bb1e1da027c085
+            openstack-compute/hash: 012287433fb66ff5550ff1e12d7dce9c86662abf029a6be64bece096bd801b4a
           labels:
             app.kubernetes.io/name: vip-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -2308,7 +2318,7 @@
     apiVersion: v1
     data:
       certificates.sh: sha256:63f21e28f359b109
-      serve.pl: sha256:2d3e570abcfc8af4
+      serve.pl: sha256:91008ce1fd7a760e
       snapshot.sh: sha256:038510a3c9aabba8
       vips.sh: sha256:51d7b05d49204792
     kind: ConfigMap
@@ -2408,7 +2418,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ed5a81e860aa614c8ab9f6444e4d12cb9b8245ad0c9fdb631dd0370dd9c719b7
+            openstack-compute/hash: d2291e298dae431ea29359e0d8112374928bd5e6ba9bed475c8981bb80fbf341
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2463,7 +2473,7 @@
                     - reported
                     - "30"
                 failureThreshold: 1
-                periodSeconds: 3
+                periodSeconds: 15
                 timeoutSeconds: 5
               resources:
                 limits:
@@ -2474,6 +2484,16 @@
                 privileged: true
                 runAsGroup: 0
                 runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                    - "120"
+                failureThreshold: 1000000
+                periodSeconds: 3
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -2921,7 +2941,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 825465f5ab6d08614aab649cea7d657f4972ec8f0b5be3cceff16cd4c95c695d
+            openstack-compute/hash: 2ae933464db1dfccb496115ca2b0a127f5c15a0f3091b5765149908d8e725122
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2964,7 +2984,7 @@
                     - reported
                     - "30"
                 failureThreshold: 1
-                periodSeconds: 3
+                periodSeconds: 15
                 timeoutSeconds: 5
               resources:
                 limits:
@@ -2976,6 +2996,16 @@
                 privileged: true
                 runAsGroup: 0
                 runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                    - "120"
+                failureThreshold: 1000000
+                periodSeconds: 3
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -3407,15 +3437,16 @@
       guest_devices.py: sha256:ea3d32e5267bdade
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:0cef75d83b42fbb1
+      node_needs.py: sha256:3669554cb7a86396
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:4fac9798ab414023
-      probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:e558579ba1fc31a1
+      prepare_nova.py: sha256:540a6a7a08d37b05
+      probe.sh: sha256:882b5c6f36e2516b
+      run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8
-      sshd.sh: sha256:6babd20ac7173cbc
+      spice.py: sha256:768cf8f9aa4eced2
+      sshd.sh: sha256:7dd165cb4e7c7718
     kind: ConfigMap
     metadata:
       annotations:

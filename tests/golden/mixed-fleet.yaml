@@ -2378,7 +2378,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e500ed362028917ef29af59a1b809d9deae43f8a0a6eb8bda057712048cc4943
+            openstack-compute/hash: b2efd83a6f38e645b2cf6a85a478ff27002e7f99e178b83eb295658721e283aa
           labels:
             app.kubernetes.io/name: libvirt-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -2390,7 +2390,7 @@
                 - /run/libvirt/libvirt-sock-ro
                 - --web.listen-address
                 - :9177
-              image: ghcr.io/inovex/prometheus-libvirt-exporter:2.2.0
+              image: ghcr.io/inovex/prometheus-libvirt-exporter:v2.4.0
               imagePullPolicy: IfNotPresent
               name: exporter
               ports:
@@ -2530,7 +2530,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9522acae83d10cbcb3812794af29bffc40459686f83851e30ad446adc3ab6232
+            openstack-compute/hash: 430c6fdf456ea18368c6b0ab909e310d8d1729d12f70db783af829970a8778aa
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2573,7 +2573,7 @@
                     - reported
                     - "30"
                 failureThreshold: 1
-                periodSeconds: 3
+                periodSeconds: 15
                 timeoutSeconds: 5
               resources:
                 requests:
@@ -2583,6 +2583,16 @@
                 privileged: true
                 runAsGroup: 0
                 runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                    - "120"
+                failureThreshold: 1000000
+                periodSeconds: 3
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -2946,7 +2956,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 59cc808208e55d1b103a44ec53f0d9b8283fe0ff8ab347d33b437df4c7ca0d6a
+            openstack-compute/hash: 9554d9d34626a1963c1a5654fa518594e9a63d08a1084a5828214b8754e83aae
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3001,7 +3011,7 @@
                     - reported
                     - "30"
                 failureThreshold: 1
-                periodSeconds: 3
+                periodSeconds: 15
                 timeoutSeconds: 5
               resources:
                 requests:
@@ -3011,6 +3021,16 @@
                 privileged: true
                 runAsGroup: 0
                 runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                    - "120"
+                failureThreshold: 1000000
+                periodSeconds: 3
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -3373,7 +3393,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ee893916851438be84df3da7f85e8a6d0f2101ab889937658d5e568748ac090a
+            openstack-compute/hash: 35e8fcfc7b725873d18536dabc5184277b981fe358cd05c631be2091312e463b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3416,7 +3436,7 @@
                     - reported
                     - "30"
                 failureThreshold: 1
-                periodSeconds: 3
+                periodSeconds: 15
                 timeoutSeconds: 5
               resources:
                 requests:
@@ -3426,6 +3446,16 @@
                 privileged: true
                 runAsGroup: 0
                 runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                    - "120"
+                failureThreshold: 1000000
+                periodSeconds: 3
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -3789,7 +3819,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8f383e32156f84cea902846a9ec20042e2b2ef20b414fb57ec73fa8cd9ca79de
+            openstack-compute/hash: 25b77b5cce3af77454f1c580a66d5c95d004d11c2b1e01edb27f55a090090461
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3832,7 +3862,7 @@
                     - reported
                     - "30"
                 failureThreshold: 1
-                periodSeconds: 3
+                periodSeconds: 15
                 timeoutSeconds: 5
               resources:
                 requests:
@@ -3842,6 +3872,16 @@
                 privileged: true
                 runAsGroup: 0
                 runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                    - "120"
+                failureThreshold: 1000000
+                periodSeconds: 3
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -4217,7 +4257,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ad0f7a1df54458873ebbdf030928fb2397953bec0443d7be6bfc37b4490c5552
+            openstack-compute/hash: 2c8c5cc9a448e2a1fd62b6519a4234e7a754f2c4739b3de1bba3af03678618f8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4260,7 +4300,7 @@
                     - reported
                     - "30"
                 failureThreshold: 1
-                periodSeconds: 3
+                periodSeconds: 15
                 timeoutSeconds: 5
               resources:
                 requests:
@@ -4270,6 +4310,16 @@
                 privileged: true
                 runAsGroup: 0
                 runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                    - "120"
+                failureThreshold: 1000000
+                periodSeconds: 3
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -4620,15 +4670,16 @@
       guest_devices.py: sha256:ea3d32e5267bdade
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:0cef75d83b42fbb1
+      node_needs.py: sha256:3669554cb7a86396
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:4fac9798ab414023
-      probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:e558579ba1fc31a1
+      prepare_nova.py: sha256:540a6a7a08d37b05
+      probe.sh: sha256:882b5c6f36e2516b
+      run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8
-      sshd.sh: sha256:6babd20ac7173cbc
+      spice.py: sha256:768cf8f9aa4eced2
+      sshd.sh: sha256:7dd165cb4e7c7718
     kind: ConfigMap
     metadata:
       annotations:

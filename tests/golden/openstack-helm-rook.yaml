@@ -738,7 +738,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 00eaa4f9c64a1f03237af245c760f9058ee5e530725a326d80fab46c30d1a9f6
+            openstack-compute/hash: 408908cf256b45d2ee2e71eb4f9c9308ce71affae251e17df3a4c455992324d6
           labels:
             app.kubernetes.io/name: libvirt-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -750,7 +750,7 @@
                 - /run/libvirt/libvirt-sock-ro
                 - --web.listen-address
                 - :9177
-              image: ghcr.io/inovex/prometheus-libvirt-exporter:2.2.0
+              image: ghcr.io/inovex/prometheus-libvirt-exporter:v2.4.0
               imagePullPolicy: IfNotPresent
               name: exporter
               ports:
@@ -894,7 +894,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d8205489b524a085393a620bd69c92e3ec9919b827fddce24f91dd7a3073630b
+            openstack-compute/hash: c8f6fd2707c7e548a03347e985977085f6d9af2328f484ab60f257124c2fa4c1
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -949,7 +949,7 @@
                     - reported
                     - "30"
                 failureThreshold: 1
-                periodSeconds: 3
+                periodSeconds: 15
                 timeoutSeconds: 5
               resources:
                 requests:
@@ -959,6 +959,16 @@
                 privileged: true
                 runAsGroup: 0
                 runAsUser: 0
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                    - "120"
+                failureThreshold: 1000000
+                periodSeconds: 3
+                timeoutSeconds: 5
               terminationMessagePath: /termination-log
               terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
@@ -1308,15 +1318,16 @@
       guest_devices.py: sha256:ea3d32e5267bdade
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:0cef75d83b42fbb1
+      node_needs.py: sha256:3669554cb7a86396
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:4fac9798ab414023
-      probe.sh: sha256:ad92d38f8118080f
-      run_nova.py: sha256:e558579ba1fc31a1
+      prepare_nova.py: sha256:540a6a7a08d37b05
+      probe.sh: sha256:882b5c6f36e2516b
+      run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8
-      sshd.sh: sha256:6babd20ac7173cbc
+      spice.py: sha256:768cf8f9aa4eced2
+      sshd.sh: sha256:7dd165cb4e7c7718
     kind: ConfigMap
     metadata:
       annotations:

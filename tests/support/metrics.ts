@@ -11,7 +11,7 @@ export const emitted = {
     openstack_compute_certificate_expiry_timestamp_seconds: [...ofTarget, "purpose"],
     openstack_compute_vip_held: [...ofTarget, "vrrp_instance", "address"],
   },
-  // From pkg/exporter of inovex/prometheus-libvirt-exporter 2.2.0. The lab finds the same in Debian's exporter.
+  // From pkg/exporter of inovex/prometheus-libvirt-exporter 2.4.0. The lab finds the same in Debian's exporter.
   exporter: {
     libvirt_up: ofTarget,
     libvirt_domain_info_cpu_time_seconds_total: [...ofTarget, "domain"],

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Entry } from "../../lib/settings/catalogue/entries";
 import { unpackedPackages } from "./packages";
 
-/** Debian 12's, which lies between the versions in the default images. */
+/** Debian 12's, the oldest that the lab runs. The default images have Ubuntu 24.04's 10.0. */
 const version = "9.0.0";
 
 /** libvirt lists its options and their types in an Augeas lens per file, as in `bool_entry "listen_tls"`. */

@@ -1,12 +1,18 @@
 #!/bin/bash
-# Ready means that every instance holds its addresses or stands by to. What it prints shows in `kubectl describe pod`.
+# Usage: probe.sh started|ready. What it prints on failure shows in `kubectl describe pod`.
+# Started means that an instance has a state, and ready that every one holds its addresses or stands by to.
 set -euo pipefail
 # shellcheck source-path=SCRIPTDIR
 source "${BASH_SOURCE[0]%/*}/instance.sh"
 
 if [[ -s /termination-log ]]; then
-  cat /termination-log
+  head -n 1 /termination-log
   exit 1
+fi
+
+# The rollout asks only a container that has started whether it holds an address, so one instance is enough.
+if [[ $1 == started ]] && compgen -G '/run/keepalived/*.state' >/dev/null; then
+  exit 0
 fi
 
 while read -r name link family virtual _; do

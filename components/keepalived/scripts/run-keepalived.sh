@@ -7,13 +7,22 @@ wait_seconds=$1
 # A container's first process would otherwise ignore the signal.
 trap 'exit 0' TERM
 
+# set_status STATE SENTENCE [AWAITED]: in the form that pod.py gives it. A full disk must not end the wait.
 set_status() {
-  [[ $1 == "$(</termination-log)" ]] || echo "$1" | tee /termination-log >&2
+  [[ $2 != "${last_said-}" ]] || return 0
+  last_said=$2
+  echo "$2" >&2
+  printf '%s\n{"state": "%s", "awaited": %s}' "$2" "$1" "${3:-null}" >/termination-log || true
+}
+
+# awaited NAME LINK ...: the interface, unless it is sound and the fault lies in the peers or the password.
+awaited() {
+  node_settings "$1" "$2" "$3" "$4" - - &>/dev/null || echo "{\"kind\": \"interface\", \"name\": \"$2\"}"
 }
 
 for program in keepalived ip; do
   if ! command -v $program >/dev/null; then
-    set_status "Cannot start: this image lacks $program; set images.keepalived to one that has it"
+    set_status cannot-start "Cannot start: this image lacks $program; set images.keepalived to one that has it"
     exit 1
   fi
 done
@@ -24,13 +33,14 @@ umask 077
 mkdir /run/keepalived
 
 while read -r -a instance; do
-  deadline=$((SECONDS + wait_seconds))
+  # Counted, since a clock that is set meanwhile would move a deadline.
+  waited=0
   until reason=$(node_settings "${instance[@]}" 2>&1 >"/run/keepalived/${instance[0]}.conf"); do
-    if ((SECONDS >= deadline)); then
-      set_status "Gave up after $wait_seconds s: $reason"
+    if ((waited++ >= wait_seconds)); then
+      set_status waiting "Gave up after $wait_seconds s: $reason" "$(awaited "${instance[@]}")"
       exit 1
     fi
-    set_status "Waiting: $reason"
+    set_status waiting "Waiting: $reason" "$(awaited "${instance[@]}")"
     sleep 1
   done
 done </pod/instances

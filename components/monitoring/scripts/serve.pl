@@ -38,7 +38,7 @@ sub answer {
 }
 
 my $server = IO::Socket::IP->new(LocalHost => $ENV{POD_IP}, LocalPort => $port, Listen => 16, ReuseAddr => 1)
-    or die "Cannot start: port $port of $ENV{POD_IP} cannot be opened: $@\n";
+    or die "Cannot start: port $port of $ENV{POD_IP} cannot be opened: $@\n", qq({"state": "cannot-start"}\n);
 
 while (1) {
     my $client = $server->accept or next;

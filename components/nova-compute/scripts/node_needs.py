@@ -20,7 +20,7 @@ CRYPTSETUP_LOCKS = Path("/run/cryptsetup")
 def libvirt_listens() -> None:
     with socket.socket(socket.AF_UNIX) as connection:
         if connection.connect_ex(LIBVIRT_SOCKET) != 0:
-            raise NotReady(f"nothing listens on {LIBVIRT_SOCKET}; look at the libvirt pod on this node")
+            raise NotReady(f"nothing listens on {LIBVIRT_SOCKET}; look at the libvirt pod on this node", "libvirt")
 
 
 def has_cpus() -> None:

@@ -10,6 +10,7 @@ import ceph_conf
 import guest_devices
 import node_needs
 import node_options
+import spice
 from node_needs import STATE
 from pod import (
     SNAPSHOT,
@@ -95,7 +96,7 @@ def become(user: pwd.struct_passwd) -> None:
 
 
 def main() -> None:
-    for sign in ("reported", "running"):
+    for sign in ("started", "reported", "running"):
         (RUN / sign).unlink(missing_ok=True)
     require_programs("nova", ["nova-compute", "privsep-helper", "sudo", "ssh", "scp", "ssh-keygen", "ip"])
     user = nova_user()
@@ -109,6 +110,7 @@ def main() -> None:
     wait_for(ceph_conf.has_key_of_disks)
     wait_for(node_needs.libvirt_listens)
     guest_devices.wait_once_a_boot()
+    wait_for(spice.is_there_if_wanted, every=5)
 
     write(RUN / "node.conf", node_options.as_text(options), 0o640)
     write(RUN / "queues.conf", node_options.as_text(node_options.of_queues()))

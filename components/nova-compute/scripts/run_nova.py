@@ -1,5 +1,6 @@
-"""Runs nova-compute, and leaves the two signs of life that probe.sh reads. nova has no health check of its own.
+"""Runs nova-compute, and leaves the signs of life that probe.sh reads. nova has no health check of its own.
 
+`started` is touched once.
 `reported` is touched when nova's heartbeat has reached the database, which is nova's own meaning of "up".
 `running` is touched for as long as the process schedules its threads.
 """
@@ -44,6 +45,7 @@ def skip_devices_without_parent(node_device: Any) -> None:
 
 
 def keep_running() -> None:
+    (SIGNS / "started").touch()
     while True:
         (SIGNS / "running").touch()
         time.sleep(10)

@@ -4,7 +4,8 @@ set -euo pipefail
 PATH=$PATH:/usr/sbin
 
 fail() {
-  echo "Cannot start: $1" | tee /termination-log >&2
+  echo "Cannot start: $1" >&2
+  printf 'Cannot start: %s\n{"state": "cannot-start"}' "$1" >/termination-log
   exit 1
 }
 

@@ -70,6 +70,61 @@ describe("the doctor", () => {
     ]);
   });
 
+  describe("reads what a pod waits for", () => {
+    const saying = (text: string, kind: string, name = "") =>
+      `${text}\n{"state": "waiting", "awaited": ${JSON.stringify({ kind, name })}}`;
+
+    async function problemsWith(faults: Record<string, string>) {
+      const cluster = fleetOf(1);
+      cluster.fault = (app) => faults[app];
+      cluster.runsDespiteFault = true;
+      const { problems } = await examine(cluster, cluster.settings);
+      return problems.map(({ cause, evidence, next }) => [cause, evidence, next.slice(1, 3).join(" ")]);
+    }
+
+    it("from its JSON, whatever its words are", async () => {
+      assert.deepEqual(await problemsWith({ "nova-compute": saying("Service x is away", "pod", "agent-1") }), [
+        ["waiting", "Service x is away", "describe pod"],
+      ]);
+    });
+
+    it("from the sentences of a pod of 0.1.0", async () => {
+      for (const [sentence, cause, next] of [
+        ["Waiting: no network agent (a=b) runs on node node1", "waiting", "get pods"],
+        ["Gave up after 5 s: the network agent agent-1 on node node1 is not ready", "waiting", "describe pod"],
+        ["Cannot start: this image lacks ip", "cannot-start", "logs"],
+      ]) {
+        const [found] = await problemsWith({ "nova-compute": sentence });
+        assert.deepEqual([found[0], found[1], found[2].startsWith(next)], [cause, sentence, true]);
+      }
+    });
+
+    it("and leaves out a nova that only waits for a libvirt in trouble", async () => {
+      const older = "Waiting: nothing listens on /run/libvirt/libvirt-sock; look at the libvirt pod on this node";
+      for (const [nova, count] of [
+        [saying("no socket", "libvirt"), 1],
+        [older, 1],
+        [saying("Waiting: Service libvirt-proxy", "service", "libvirt-proxy"), 2],
+      ] as const) {
+        assert.equal((await problemsWith({ libvirt: "no key", "nova-compute": nova })).length, count, nova);
+      }
+    });
+
+    it("and keeps the JSON out of the end of a crash", async () => {
+      const terminated = { exitCode: 137, message: 'no key\n{"state": "unready", "awaited": null}' };
+      const member = { app: "libvirt", pod: { status: { containerStatuses: [{ state: { terminated } }] } } };
+      const { cause, evidence } = await whyUnready(undefined, member);
+      assert.deepEqual([cause, evidence.split("\n").slice(1)], ["crash-loop", ["no key"]]);
+    });
+  });
+
+  it("names the guests that run another QEMU than the pod's, and the drain that cures it", async () => {
+    const cluster = fleetOf(1);
+    const guest = (name: string, qemuIsCurrent: boolean) => ({ name, pid: 7, qemuBuilt: 0, qemuIsCurrent });
+    cluster.guests.set("node1", [guest("old", false), guest("new", true)]);
+    assert.match(await textFor(cluster), /another QEMU.*\n  1 of 2 guests: old runs .*\n.* roll --drain --node node1/);
+  });
+
   it("groups the table by pool, and marks what is outdated without calling it a problem", async () => {
     const pools = { dense: {} };
     const cluster = new FakeCluster(["dense", "default"], 1, { pools });

@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+
+describe("the probes", () => {
+  let root: string;
+  beforeEach(() => {
+    root = mkdtempSync(join(tmpdir(), "probes-"));
+    write("termination-log");
+  });
+  afterEach(() => rmSync(root, { recursive: true }));
+
+  function write(name: string, text = "", secondsAgo = 0) {
+    const [path, time] = [join(root, name), Date.now() / 1000 - secondsAgo];
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { mode: 0o755 });
+    utimesSync(path, time, time);
+  }
+
+  /** Runs a part's probe with its absolute paths moved below `root`. Returns "passes", or its complaint. */
+  function probe(part: string, ...args: string[]) {
+    cpSync(`components/${part}/scripts`, join(root, "pod"), { recursive: true });
+    const script = join(root, "pod/probe.sh");
+    writeFileSync(script, readFileSync(script, "utf8").replace(/\/(termination-log|run\/|pod\/)/g, `${root}$&`));
+    const env = { PATH: `${root}/bin:${process.env.PATH}` };
+    const { status, stdout, stderr } = spawnSync("bash", [script, ...args], { env, encoding: "utf8" });
+    return status === 0 ? "passes" : (stdout + stderr).trim();
+  }
+
+  it("give the sentence of a status, without its JSON", () => {
+    write("termination-log", 'Waiting: no address\n{"state": "waiting", "awaited": null}');
+    for (const part of ["libvirt", "nova-compute", "keepalived"])
+      assert.equal(probe(part, "started", "120"), "Waiting: no address", part);
+  });
+
+  it("keep libvirt alive but unready while a check fails, and fail both when libvirtd does not answer", () => {
+    const both = () => ["started", "ready"].map((question) => probe("libvirt", question));
+    write("bin/virsh", "#!/bin/sh");
+    write("run/libvirtd-started");
+    write("termination-log", "no key");
+    assert.deepEqual(both(), ["passes", "no key"]);
+    write("run/libvirtd-ready");
+    assert.deepEqual(both(), ["passes", "passes"]);
+    write("bin/virsh", "#!/bin/sh\necho refused; exit 1");
+    assert.deepEqual(both(), ["refused", "refused"]);
+  });
+
+  it("let nova start with its first report, or without one when that takes long", () => {
+    write("run/nova/started");
+    assert.match(probe("nova-compute", "started", "120"), /has not reported/);
+    write("run/nova/started", "", 130);
+    assert.equal(probe("nova-compute", "started", "120"), "passes");
+    assert.match(probe("nova-compute", "reported", "30"), /has not reported/);
+    write("run/nova/started");
+    write("run/nova/reported");
+    assert.equal(probe("nova-compute", "started", "120"), "passes");
+    assert.equal(probe("nova-compute", "reported", "30"), "passes");
+  });
+
+  it("take no old report of nova's for fresh, also after the clock was put back", () => {
+    for (const secondsAgo of [3600, -3600]) {
+      write("run/nova/reported", "", secondsAgo);
+      assert.match(probe("nova-compute", "reported", "30"), /check RabbitMQ/);
+    }
+  });
+
+  it("let keepalived start as soon as it may hold an address, and be ready when every instance is", () => {
+    write("pod/instances", "a eth0 4 192.0.2.10\nb eth0 4 192.0.2.11\n");
+    assert.equal(probe("keepalived", "started"), "instance a is starting");
+    write("run/keepalived/a.state", "BACKUP");
+    assert.deepEqual(
+      [probe("keepalived", "started"), probe("keepalived", "ready")],
+      ["passes", "instance b is starting"],
+    );
+    write("run/keepalived/b.state", "BACKUP");
+    assert.equal(probe("keepalived", "ready"), "passes");
+  });
+});
