@@ -6,8 +6,10 @@ import { createCgroups, removeCgroups } from "./machine/cgroups";
 import { bootControlHost, startCertManager, startKubernetes } from "./cloud/kubernetes";
 import { startDatabases } from "./cloud/databases";
 import { control, services } from "./machine/host";
-import { imageFolder, imageStore } from "./build/image-store";
-import { node1, node2, nodes } from "./machine/node";
+import { imageStore } from "./build/image-store";
+import { linuxGuestDisk } from "./build/linux-guest";
+import { deployOvn, startOvn, userSpaceSwitch } from "./cloud/ovn";
+import { type Node, node3, nodes } from "./machine/node";
 import { bootServicesHost, rabbitmq, startOpenStack } from "./cloud/openstack";
 import { logDirectory, stateDirectory } from "./machine/paths";
 import { prepareMachine } from "./build/prerequisites";
@@ -18,17 +20,17 @@ import { run } from "./machine/shell";
 const readyMarker = join(stateDirectory, "ready");
 
 export function labIsUp(): boolean {
-  return existsSync(readyMarker) && [control, services, ...nodes].every((host) => host.running);
+  return existsSync(readyMarker) && [control, services].every((host) => host.running);
 }
 
 /** Fetches and builds what the lab is made of, and starts nothing. */
 export async function installLab(): Promise<void> {
   await prepareMachine();
-  await together(imageStore(), imageFolder("otherLibvirt"), debianRoot("services"), openstackEnvironment());
+  await together(imageStore(), linuxGuestDisk(), debianRoot("services"), openstackEnvironment());
 }
 
 /** Everything that the product expects to find, and nothing of the product. */
-export async function startLab(): Promise<void> {
+export async function startLab(members = nodes): Promise<void> {
   await installLab();
   await removeLab();
   await rm(logDirectory, { recursive: true, force: true });
@@ -40,9 +42,11 @@ export async function startLab(): Promise<void> {
   const kubernetes = step("start Kubernetes", startKubernetes);
   await together(
     kubernetes.then(() => step("start cert-manager", startCertManager)),
-    together(kubernetes, ...nodes.map((node) => node.create())).then(() => step("boot the nodes", bootNodes)),
+    together(kubernetes, ...members.map((node) => node.create({ preloaded: node !== node3 }))).then(() =>
+      step("boot the nodes", () => bootNodes(members)),
+    ),
     together(kubernetes, step("start Ceph", startCeph)).then(publishCeph),
-    together(kubernetes, rabbitmq.start(), step("start MariaDB", startDatabases)).then(() =>
+    together(kubernetes, rabbitmq.start(), startOvn(), step("start MariaDB", startDatabases)).then(() =>
       step("start OpenStack", startOpenStack),
     ),
   );
@@ -56,11 +60,11 @@ export async function removeLab(): Promise<void> {
 }
 
 /** node3 is left for a scenario to enlist. */
-async function bootNodes(): Promise<void> {
-  await together(...nodes.map((node) => node.boot()));
-  for (const node of nodes) await node.label({ openvswitch: "enabled" });
-  for (const node of [node1, node2]) {
-    await node.label({ "openstack-compute-node": "enabled", "openstack-control-plane": "enabled" });
+async function bootNodes(members: Node[]): Promise<void> {
+  await together(deployOvn(), ...members.map((node) => node.boot()));
+  for (const node of members) {
+    const roles = { "openstack-compute-node": "enabled", "openstack-control-plane": "enabled" };
+    await node.label({ openvswitch: "enabled", ...userSpaceSwitch, ...(node !== node3 && roles) });
   }
 }
 

@@ -2,36 +2,34 @@
 import { spawnSync } from "node:child_process";
 import { Command } from "commander";
 import { runMain } from "../../tools/run-main";
-import { kubernetesBinaries } from "../../tools/toolchain";
-import { labStack, up } from "./drivers/deployment";
-import { control } from "./machine/host";
+import { connectCloud, up } from "./drivers/deployment";
 import { installLab, labIsUp, removeLab, startLab } from "./lifecycle";
 import { node1 } from "./machine/node";
 import { logDirectory } from "./machine/paths";
 import { step } from "./machine/progress";
+import { asOperator } from "./drivers/operator";
 import { Server } from "./drivers/server";
 
 async function bringUp(): Promise<void> {
   if (!labIsUp()) await startLab();
   await step("pulumi up", () => up());
+  await step("connect Cinder and the console proxy", connectCloud);
   const [existing] = await Server.all();
-  const guest = await (existing ?? (await step("boot a guest", () => Server.boot(node1)))).guest();
-  const pods = `--selector app.kubernetes.io/name=libvirt --field-selector spec.nodeName=${guest.node.name}`;
+  const { id } = existing ?? (await step("boot a guest", () => Server.bootLinux(node1)));
   console.log(`
-The lab is up, and ${guest.name} runs on ${guest.node.name}. Its daemons log to ${logDirectory}.
+The lab is up, and runs the server ${id}. Its daemons log to ${logDirectory}.
 
   npm run lab -- shell    opens a shell on the lab's network, in which these work:
     kubectl get pods --output wide
     pulumi preview
-    kubectl exec "$(kubectl get pods --output name ${pods})" -- virsh list
+    computectl doctor --stack lab
+    openstack console log show ${id}
   npm run lab -- down     removes the lab`);
 }
 
 async function openShell(command: string[]): Promise<void> {
-  const stack = await labStack();
-  const env = { ...stack.env, PATH: `${await kubernetesBinaries()}:${String(stack.env.PATH)}` };
-  const [program = "", ...args] = [...control.networkPrefix, ...(command.length > 0 ? command : ["bash"])];
-  process.exitCode = spawnSync(program, args, { cwd: stack.directory, env, stdio: "inherit" }).status ?? 1;
+  const { program, args, options } = await asOperator(command.length > 0 ? command : ["bash"]);
+  process.exitCode = spawnSync(program, args, { ...options, stdio: "inherit" }).status ?? 1;
 }
 
 const program = new Command("npm run lab --").enablePositionalOptions();
@@ -40,7 +38,7 @@ program.command("down").description("remove the lab, also after a crash; caches 
 program.command("install").description("build the lab's roots and images, and start nothing").action(installLab);
 program
   .command("shell [command...]")
-  .description("run a shell, or one command, with kubectl and pulumi pointed at the lab")
+  .description("run a shell, or one command, with kubectl, pulumi, computectl and openstack pointed at the lab")
   .passThroughOptions()
   .action(openShell);
 

@@ -2,7 +2,19 @@ import { existsSync } from "node:fs";
 import { step } from "../machine/progress";
 import { attempt, run } from "../machine/shell";
 
-const debianPackages = ["mmdebstrap", "iproute2", "util-linux", "binutils", "python3", "tcpdump"];
+const debianPackages = [
+  "mmdebstrap",
+  "iproute2",
+  "util-linux",
+  "binutils",
+  "python3",
+  "tcpdump",
+  "buildah",
+  "syslinux",
+  "mtools",
+  "gcc",
+  "libc6-dev",
+];
 
 /** Refuses a machine that cannot hold the lab, and installs what the others lack. */
 export async function prepareMachine(): Promise<void> {

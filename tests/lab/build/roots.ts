@@ -1,24 +1,21 @@
-// Root filesystems from Debian 12's packages, for the lab's hosts and its images.
+// Root filesystems from Debian 12's packages, for the lab's hosts.
 import { join } from "node:path";
 import { condaEnvironment } from "../../../tools/toolchain";
 import { cached } from "./cache";
+import { debianSource, isolated } from "./debian";
 import { run } from "../machine/shell";
 
 const packages = {
-  node: "containerd runc containernetworking-plugins iptables iputils-ping curl openssl systemd systemd-container dbus",
-  services: `mariadb-server rabbitmq-server ceph-mon ceph-mgr ceph-osd ceph-common qemu-utils curl
-    uwsgi-core uwsgi-plugin-python3`,
-  libvirt: `libvirt-daemon-system libvirt-clients qemu-system-x86 qemu-block-extra qemu-utils swtpm swtpm-tools
-    python3 openssl`,
-  nova: `python3 python3-libvirt python3-rbd ceph-common qemu-utils genisoimage sudo openssh-client openssh-server
-    openssl swtpm swtpm-tools`,
-  small: "keepalived curl prometheus-libvirt-exporter catatonit",
+  node: `containerd runc containernetworking-plugins iptables iputils-ping curl openssl systemd systemd-container dbus
+    docker-registry skopeo python3`,
+  services: `mariadb-server rabbitmq-server ceph-mon ceph-mgr ceph-osd ceph-common qemu-utils cryptsetup-bin curl
+    uwsgi-core uwsgi-plugin-python3 ovn-central ovn-host openvswitch-switch iputils-ping tgt`,
 };
 
 export type RootName = keyof typeof packages;
 
-/** The user of the upstream libvirt and nova images. */
-const addNova = "groupadd -g 42424 nova && useradd -u 42424 -g nova -d /var/lib/nova -s /bin/bash nova";
+/** The console proxy serves noVNC's pages. The package's dependencies are for a proxy of its own. */
+const addNoVnc = "cd /tmp && apt-get download novnc && dpkg --extract novnc*.deb / && rm novnc*.deb";
 
 export function debianRoot(name: RootName): Promise<string> {
   const options = [
@@ -28,32 +25,20 @@ export function debianRoot(name: RootName): Promise<string> {
     "--dpkgopt=force-unsafe-io",
     ...["doc", "locale", "man"].map((folder) => `--dpkgopt=path-exclude=/usr/share/${folder}/*`),
     "--essential-hook=mkdir -p $1/usr/share/man/man1",
-    ...(name === "libvirt" || name === "nova" ? [`--customize-hook=chroot $1 sh -c '${addNova}'`] : []),
+    ...(name === "services" ? [`--customize-hook=chroot $1 sh -c '${addNoVnc}'`] : []),
     "bookworm",
   ];
   return cached(`root-${name}`, options, async (folder) => {
-    const known = await run([
-      "apt-get",
-      "indextargets",
-      "--no-release-info",
-      "--format",
-      "$(REPO_URI)",
-      "Release: bookworm",
-    ]);
-    const [mirror] = known.split("\n");
-    if (!mirror) throw new Error("The lab builds from the machine's Debian 12 mirror, but apt knows of none.");
-    // In namespaces of its own, so that no mount or daemon outlives a failed build.
-    const isolated = ["unshare", "--mount", "--pid", "--uts", "--ipc", "--fork", "--kill-child", "--mount-proc"];
-    await run([...isolated, "mmdebstrap", ...options, folder, `deb ${mirror} bookworm main`]);
+    await run([...isolated, "mmdebstrap", ...options, folder, await debianSource("bookworm")]);
   });
 }
 
-/** OpenStack 2025.2, as a virtual environment for /var/lib/openstack. libvirt's and Ceph's bindings are Debian's. */
+/** OpenStack 2025.2, as a virtual environment for /var/lib/openstack. Ceph's bindings are Debian's. */
 export function openstackEnvironment(): Promise<string> {
   const requirements = [
     ...["--exclude-newer", "2025-10-15"], // Stands in for the release's upper constraints.
     ...["nova==32.0.0", "keystone==28.0.0", "glance==31.0.0", "openstack-placement==14.0.0", "barbican==21.0.0"],
-    "pymysql",
+    ...["neutron==27.0.0", "cinder==27.0.0", "python-openstackclient", "pymysql", "websocket-client"],
   ];
   return cached("openstack", requirements, async (folder) => {
     const uv = join(await condaEnvironment("uv", ["uv"]), "uv");

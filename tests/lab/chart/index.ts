@@ -1,14 +1,15 @@
 // Puts an Atmosphere-like compute plane on node1 and node2 in place of the lab's stack, and takes it away again.
 import { generateKeyPairSync } from "node:crypto";
 import { writeOslo } from "../../../components/nova-compute/format";
-import { images } from "../build/image-store";
+import { images } from "../build/images";
 import { cephKeySecret } from "../cloud/ceph";
 import { apply, kubectl, readSecret } from "../cloud/kubectl";
 import { novaPassword } from "../cloud/openstack";
 import { keystone } from "../cloud/openstack-api";
-import { destroy } from "../drivers/deployment";
+import { wipe } from "../drivers/deployment";
+import { clearNodes } from "../drivers/hypervisors";
 import { Workload } from "../drivers/workloads";
-import { node1, node2, nodes } from "../machine/node";
+import { node1, node2 } from "../machine/node";
 import { atmosphereLibvirt, certificateOf, chartObjects, keepalivedConf, secret } from "./objects";
 
 export const chartNodes = [node1, node2];
@@ -89,8 +90,7 @@ async function install(objects: object[]): Promise<void> {
 }
 
 export async function installChart(): Promise<void> {
-  await destroy();
-  await clearNodes();
+  await wipe();
   await install([
     certManager("Issuer", "self-signed", { selfSigned: {} }),
     ...purposes.flatMap((purpose) => [
@@ -114,6 +114,7 @@ export async function installChart(): Promise<void> {
   await install(
     chartObjects({
       family: "atmosphere",
+      backend: "ovn",
       images,
       cephUuid: chart.cephUuid,
       nodes: chartNodes.map(({ name }) => name),
@@ -129,16 +130,8 @@ export async function installChart(): Promise<void> {
 /** Call it when no server is left, and no stack. */
 export async function removeChart(): Promise<void> {
   await kubectl(["delete", "daemonsets,certificates,issuers,secrets,configmaps", "--selector=lab.test/chart"]);
-  await clearNodes();
-}
-
-/** Waits for every daemon to go. Then removes the CAs and all else by which one compute plane would help the next. */
-async function clearNodes(): Promise<void> {
-  const ofStack = new Workload("the stack's pods", "app.kubernetes.io/part-of=openstack-compute");
-  for (const node of nodes) {
-    for (const workload of [ofStack, chart.libvirt, chart.nova, chart.keepalived]) await workload.gone(node);
-    await node.sh(`rm -rf /etc/pki/{qemu,libvirt-vnc} /etc/libvirt/secrets /var/lib/nova/.ssh \\
-      /var/lib/nova/openstack-compute.disks /var/lib/libvirt/openstack-compute.version`);
+  for (const node of chartNodes) {
+    for (const workload of [chart.libvirt, chart.nova, chart.keepalived]) await workload.gone(node);
   }
-  await kubectl(["delete", "secrets", "--ignore-not-found", ...purposes.map((purpose) => `libvirt-${purpose}-ca`)]);
+  await clearNodes();
 }

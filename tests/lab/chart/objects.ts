@@ -5,6 +5,8 @@ import { labFile } from "../machine/paths";
 
 export interface Chart {
   family: "atmosphere" | "openstack-helm";
+  /** Open vSwitch with Neutron's agent by default. */
+  backend?: "ovn";
   images: Record<"libvirt" | "nova" | "exporter" | "keepalived", string>;
   cephUuid: string;
   /** The nodes whose certificates the sidecar finds, in Secrets that `certificateOf` names. */
@@ -52,8 +54,9 @@ function running(script: string, name: string, image: string, mounts: string[], 
 }
 
 /** In place of kubernetes-entrypoint: its variables, and no wait. */
-function entrypoint(image: string, env: object = {}): object {
-  const agent = [{ labels: { application: "neutron", component: "neutron-ovs-agent" }, requireSameNode: true }];
+function entrypoint({ backend }: Chart, image: string, env: object = {}): object {
+  const [application, component] = backend ? ["ovn", "ovn-controller"] : ["neutron", "neutron-ovs-agent"];
+  const agent = [{ labels: { application, component }, requireSameNode: true }];
   return container("init", image, [], { DEPENDENCY_POD_JSON: JSON.stringify(agent), ...env }, { command: ["true"] });
 }
 
@@ -139,7 +142,7 @@ function libvirt(chart: Chart): object[] {
   const pod = {
     ...onHypervisors,
     initContainers: [
-      entrypoint(images.libvirt),
+      entrypoint(chart, images.libvirt),
       running("init-dynamic-options.sh", "init-dynamic-options", images.libvirt, ["pod-shared:/tmp/pod-shared"]),
       cephPlacement(images.libvirt),
     ],
@@ -187,7 +190,7 @@ function nova(chart: Chart): object[] {
     ...onHypervisors,
     securityContext: { runAsUser: 42424 },
     initContainers: [
-      entrypoint(images.nova, { DEPENDENCY_SERVICE: "openstack:rabbitmq-nova,openstack:nova-api" }),
+      entrypoint(chart, images.nova, { DEPENDENCY_SERVICE: "openstack:rabbitmq-nova,openstack:nova-api" }),
       running("nova-compute-init.sh", "nova-compute-init", images.nova, [home, shared], env, asRoot),
       cephPlacement(images.nova),
       running(
@@ -231,12 +234,13 @@ function nova(chart: Chart): object[] {
   ];
 }
 
-function keepalived({ images, files }: Chart): object[] {
+function keepalived(chart: Chart): object[] {
+  const { images, files } = chart;
   const command = ["keepalived", "-f", "/etc/keepalived/keepalived.conf", "--dont-fork", "--log-console"];
   const securityContext = { capabilities: { add: ["NET_ADMIN", "NET_BROADCAST", "NET_RAW"] } };
   const pod = {
     nodeSelector: { "openstack-control-plane": "enabled" },
-    initContainers: [entrypoint(images.keepalived)],
+    initContainers: [entrypoint(chart, images.keepalived)],
     containers: [container("keepalived", images.keepalived, ["etc:/etc/keepalived"], {}, { command, securityContext })],
     volumes: [secretVolume("etc", "keepalived-etc")],
   };

@@ -1,6 +1,7 @@
-// Kubernetes' control plane, its DNS and cert-manager's controllers.
+// Kubernetes' control plane, its DNS, the image registry and cert-manager's controllers.
 import { cp } from "node:fs/promises";
 import { certManager as certManagerBuild, condaEnvironment, kubernetesBinaries } from "../../../tools/toolchain";
+import { registryStore } from "../build/image-store";
 import { Daemon } from "../machine/daemon";
 import { control } from "../machine/host";
 import { apiSocket, kubectl } from "./kubectl";
@@ -53,17 +54,25 @@ const dns = new Daemon(
   words("getent hosts kubernetes.default.svc.cluster.local"),
 );
 
+const registry = new Daemon(
+  control,
+  "registry",
+  words("docker-registry serve /etc/registry.yaml"),
+  words("curl --fail http://registry.lab.test:5000/v2/"),
+);
+
 export const certManager = new Daemon(control, "cert-manager", [`KUBECONFIG=${admin}`, "/opt/cert-manager"]);
 
 /** The host, its networks and the cluster's keys: all that the other hosts need in order to boot. */
 export async function bootControlHost(): Promise<void> {
-  const [root, kubernetes, coredns] = await Promise.all([
+  const [root, kubernetes, coredns, stored] = await Promise.all([
     debianRoot("node"),
     kubernetesBinaries(),
     condaEnvironment("coredns", ["coredns"]),
+    registryStore(),
   ]);
-  const shares = { "/opt/kubernetes": kubernetes, "/opt/dns": coredns };
-  await control.install({ root, overlays: ["control"], shares });
+  const shares = { "/opt/kubernetes": kubernetes, "/opt/dns": coredns, "/var/lib/registry": stored };
+  await control.install({ root, overlays: ["node", "control"], shares });
   await control.powerOn();
   await createBridges();
   await control.run(["bash", "/opt/make-pki.sh"]);
@@ -72,8 +81,8 @@ export async function bootControlHost(): Promise<void> {
 export async function startKubernetes(): Promise<void> {
   await etcd.start();
   await apiServer.start();
-  await kubectl(["create", "--filename", "/opt/openstack.yaml"]);
-  await Promise.all([proxy, controllerManager, scheduler, dns].map((daemon) => daemon.start()));
+  await kubectl(["create", "namespace", "openstack"]);
+  await Promise.all([proxy, controllerManager, scheduler, dns, registry].map((daemon) => daemon.start()));
 }
 
 export async function startCertManager(): Promise<void> {

@@ -10,6 +10,8 @@ export const ports = {
   "nova-api": 8774,
   "nova-metadata": 8775,
   "neutron-server": 9696,
+  "cinder-api": 8776,
+  "nova-novncproxy": 6080,
   "rabbitmq-nova": 5672,
 };
 
@@ -77,4 +79,5 @@ export const glance = new Api("glance-api");
 export const placement = new Api("placement-api", "", "placement 1.39");
 export const barbican = new Api("barbican-api");
 export const neutron = new Api("neutron-server");
+export const cinder = new Api("cinder-api", "/v3", "volume 3.70");
 export const nova = new Api("nova-api", "/v2.1", "compute 2.96");

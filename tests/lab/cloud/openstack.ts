@@ -1,13 +1,18 @@
-// A minimal OpenStack 2025.2 control plane, presented to the cluster as Atmosphere presents its own.
+// An OpenStack 2025.2 control plane, presented to the cluster as Atmosphere presents its own.
+import { readFile } from "node:fs/promises";
 import { waitFor } from "../../support/wait";
 import { Daemon } from "../machine/daemon";
 import { services } from "../machine/host";
-import { guestDisk } from "../build/image-store";
+import { bootSectorDisk } from "../build/boot-sector";
+import { linuxGuestDisk } from "../build/linux-guest";
+import { createCephVolumeTypes } from "./cinder";
+import { createGuestNetwork } from "./neutron";
 import { apply, setSecret } from "./kubectl";
 import { plugIn } from "../machine/network";
 import {
   authority,
   barbican,
+  cinder,
   glance,
   keystone,
   neutron,
@@ -19,7 +24,10 @@ import {
 import { debianRoot, openstackEnvironment } from "../build/roots";
 import { words } from "../machine/shell";
 
-export const guestImageId = "6c616200-0000-4000-8000-000000000001";
+export const guestImages = {
+  ticker: { id: "6c616200-0000-4000-8000-000000000001", disk: bootSectorDisk },
+  linux: { id: "6c616200-0000-4000-8000-000000000002", disk: async () => readFile(await linuxGuestDisk()) },
+};
 
 /** It holds each character that oslo.config or a shell could take for syntax. */
 export const novaPassword = `la$b #"pass'\\$word`;
@@ -31,10 +39,11 @@ export const privateKeystone = {
 };
 
 export const flavors = {
-  tiny: {},
-  other: {},
-  pinned: { "hw:cpu_policy": "dedicated" },
-  tpm: { "hw:tpm_version": "2.0", "hw:tpm_model": "tpm-crb" },
+  tiny: { ram: 64, specs: {} },
+  other: { ram: 64, specs: {} },
+  pinned: { ram: 64, specs: { "hw:cpu_policy": "dedicated" } },
+  tpm: { ram: 64, specs: { "hw:tpm_version": "2.0", "hw:tpm_model": "tpm-crb" } },
+  linux: { ram: 160, specs: {} },
 };
 
 // Debian's wrapper goes through su. The real script execs the broker when it believes that systemd started it.
@@ -58,10 +67,18 @@ const apis = [
   wsgi("glance-api", "glance.wsgi.api"),
   wsgi("barbican-api", "barbican.wsgi.api"),
   wsgi("nova-api", "nova.wsgi.osapi_compute", 1),
-  new Daemon(services, "neutron-server", words("python3 /opt/neutron.py")),
+  wsgi("cinder-api", "cinder.wsgi.api", 1),
+  // Neutron tells this run's workers from those of earlier runs by the start time.
+  wsgi(
+    "neutron-server",
+    "neutron.wsgi.api",
+    4,
+    words(`--env OS_NEUTRON_CONFIG_FILES=neutron.conf --set start-time=${Math.floor(Date.now() / 1000)}`),
+  ),
 ];
 
-const workers = ["nova-conductor", "nova-scheduler"].map((name) => new Daemon(services, name, [name]));
+const novaWorkers = ["nova-conductor", "nova-scheduler"];
+const workers = [...novaWorkers, "cinder-scheduler"].map((name) => new Daemon(services, name, [name]));
 
 export async function bootServicesHost(): Promise<void> {
   const [root, environment] = await Promise.all([debianRoot("services"), openstackEnvironment()]);
@@ -77,9 +94,15 @@ export async function startOpenStack(): Promise<void> {
   await waitFor("Keystone", () => keystone.get("/services"), 300);
   await fillCatalogue();
   await Promise.all(workers.map((daemon) => daemon.start()));
-  await Promise.all([createNovaUser(), createGuestImage(), createFlavors()]);
+  await Promise.all([
+    createNovaUser(),
+    createGuestImages(),
+    createFlavors(),
+    createGuestNetwork(),
+    createCephVolumeTypes(),
+  ]);
   const registered = async (): Promise<unknown[]> => (await nova.get<{ services: unknown[] }>("/os-services")).services;
-  await waitFor("nova's conductor and scheduler", async () => (await registered()).length === workers.length, 300);
+  await waitFor("nova's conductor and scheduler", async () => (await registered()).length === novaWorkers.length, 300);
 }
 
 /** Headless Services with hand-made endpoints, whose names resolve on hosts without kube-proxy too. */
@@ -108,7 +131,14 @@ async function createInKeystone(kind: string, fields: object): Promise<string> {
 
 /** Every service has both interfaces, since the control plane's clients and the product's differ in their choice. */
 async function fillCatalogue(): Promise<void> {
-  const catalogue = { placement, image: glance, compute: nova, network: neutron, "key-manager": barbican };
+  const catalogue = {
+    placement,
+    image: glance,
+    compute: nova,
+    network: neutron,
+    volumev3: cinder,
+    "key-manager": barbican,
+  };
   for (const [type, { url }] of Object.entries(catalogue)) {
     const service_id = await createInKeystone("service", { type, name: type });
     for (const visibility of ["public", "internal"]) {
@@ -136,14 +166,16 @@ async function createNovaUser(): Promise<void> {
   });
 }
 
-async function createGuestImage(): Promise<void> {
-  await glance.post("/v2/images", { id: guestImageId, name: "ticker", disk_format: "raw", container_format: "bare" });
-  await glance.send("PUT", `/v2/images/${guestImageId}/file`, await guestDisk());
+async function createGuestImages(): Promise<void> {
+  for (const [name, { id, disk }] of Object.entries(guestImages)) {
+    await glance.post("/v2/images", { id, name, disk_format: "raw", container_format: "bare", visibility: "public" });
+    await glance.send("PUT", `/v2/images/${id}/file`, await disk());
+  }
 }
 
 async function createFlavors(): Promise<void> {
-  for (const [name, extra_specs] of Object.entries(flavors)) {
-    await nova.post("/flavors", { flavor: { id: name, name, ram: 64, vcpus: 1, disk: 1 } });
-    await nova.post(`/flavors/${name}/os-extra_specs`, { extra_specs });
+  for (const [name, { ram, specs }] of Object.entries(flavors)) {
+    await nova.post("/flavors", { flavor: { id: name, name, ram, vcpus: 1, disk: 1 } });
+    await nova.post(`/flavors/${name}/os-extra_specs`, { extra_specs: specs });
   }
 }

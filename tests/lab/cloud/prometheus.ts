@@ -5,7 +5,7 @@ import { condaEnvironment } from "../../../tools/toolchain";
 import { operatorDefinitions } from "../../support/metrics";
 import { Daemon } from "../machine/daemon";
 import { control } from "../machine/host";
-import { images } from "../build/image-store";
+import { images } from "../build/images";
 import { apply, kubectl, list } from "./kubectl";
 import { words } from "../machine/shell";
 

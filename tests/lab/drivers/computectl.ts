@@ -1,17 +1,11 @@
-// computectl as an operator runs it: beside the stack file, on the lab's network, with an administrator's clouds.yaml.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import type { Diagnosis } from "../../../cli/doctor/examine";
 import type { Cause, Problem } from "../../../cli/doctor/problem";
-import { checkout } from "../../../tools/scratch-project";
 import { waitFor } from "../../support/wait";
-import { labStack } from "./deployment";
-import { control } from "../machine/host";
+import { asOperator } from "./operator";
 import type { Node } from "../machine/node";
-import { admin, keystone } from "../cloud/openstack-api";
 
 export interface Run {
   code: number | null;
@@ -19,18 +13,10 @@ export interface Run {
   stderr: string;
 }
 
-/** Keystone's catalogue names hosts that only the lab's DNS knows. The mount is private to this one process. */
-const withLabResolver = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc/resolv.conf && exec "$@"'];
-
 /** It is killed, with no chance to clean up, as soon as its progress matches `killAt`. */
-export async function computectl(args: string[], killAt?: RegExp): Promise<Run> {
-  const { directory, env } = await labStack();
-  const auth = { auth_url: keystone.url, username: admin.name, password: admin.password, project_name: admin.name };
-  await writeFile(join(directory, "clouds.yaml"), JSON.stringify({ clouds: { lab: { auth } } }));
-
-  const prefix = [...control.networkPrefix, ...withLabResolver, control.file("/etc/resolv.conf")];
-  const [program = "", ...rest] = [...prefix, process.execPath, join(checkout, "cli/computectl.js"), ...args];
-  const child = spawn(program, rest, { cwd: directory, env: { ...env, OS_CLOUD: "lab" } });
+export async function computectl(words: string[], killAt?: RegExp): Promise<Run> {
+  const { program, args, options } = await asOperator(["computectl", ...words]);
+  const child = spawn(program, args, options);
   const run = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text: string) => (run.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text: string) => {

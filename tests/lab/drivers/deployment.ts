@@ -1,23 +1,41 @@
 // The unchanged program and its policy pack, on a stack that lives as long as the lab.
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Config, type Operation, Stack } from "../../support/stack";
 import { kubeconfig } from "../cloud/kubernetes";
 import { control } from "../machine/host";
+import { checkout } from "../../../tools/scratch-project";
+import { runCephBackend } from "../cloud/cinder";
+import { runConsoleProxy } from "../cloud/console-proxy";
+import { clearNodes } from "./hypervisors";
 import { labConfig } from "./lab-config";
 import { stateDirectory } from "../machine/paths";
 
+const directory = join(stateDirectory, "stack");
 let opened: Promise<Stack> | undefined;
 let deployed: Config | undefined;
 
-export function labStack(): Promise<Stack> {
-  return (opened ??= Stack.create({
+function open(program: string): Promise<Stack> {
+  return Stack.create({
     name: "lab",
-    directory: join(stateDirectory, "stack"),
+    program,
+    pack: join(program, "policies"),
+    directory,
     env: { KUBECONFIG: kubeconfig },
     prefix: control.networkPrefix,
     grants: { "privileged-scope": { builtIn: { vtpm: true, prometheus: true } } },
-  }));
+  });
+}
+
+export function labStack(): Promise<Stack> {
+  return (opened ??= open(checkout));
+}
+
+/** From now on, the stack is run by the program and the pack of this checkout. */
+export async function useProgram(program = checkout): Promise<void> {
+  deployed = undefined;
+  await (opened = open(program));
 }
 
 /** Runs `pulumi up` on the lab's configuration, with `changes` merged into it. */
@@ -40,10 +58,32 @@ export async function destroy(): Promise<Operation> {
   return (await labStack()).destroy("--skip-preview", "--exclude-protected");
 }
 
+/** Destroys the stack, and removes its state and all else by which one compute plane would help the next. */
+export async function wipe(): Promise<void> {
+  await destroy();
+  await rm(directory, { recursive: true });
+  opened = undefined;
+  await clearNodes();
+}
+
+interface Outputs {
+  cinder: { volumes: { rbd_user: string; rbd_secret_uuid: string } };
+  issuers: { vnc: { name: string } };
+}
+
+async function outputs(): Promise<Outputs> {
+  return (await labStack()).outputs<Outputs>();
+}
+
 /** The UUID that the stack exports for the lab's Ceph credential. */
 export async function cephUuid(): Promise<string> {
-  const { cinder } = await (await labStack()).outputs<{ cinder: { volumes: { rbd_secret_uuid: string } } }>();
-  return cinder.volumes.rbd_secret_uuid;
+  return (await outputs()).cinder.volumes.rbd_secret_uuid;
+}
+
+/** Gives the stack's outputs to Cinder and to the console proxy, as an operator does after the first `up`. */
+export async function connectCloud(): Promise<void> {
+  const { cinder, issuers } = await outputs();
+  await Promise.all([runCephBackend(cinder.volumes), runConsoleProxy(issuers.vnc.name)]);
 }
 
 function isMap(value: unknown): value is Config {

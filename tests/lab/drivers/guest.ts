@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { waitFor } from "../../support/wait";
-import { guestDisk } from "../build/image-store";
+import { bootSectorDisk } from "../build/boot-sector";
 import type { Node } from "../machine/node";
 import { libvirt } from "./workloads";
 
@@ -34,7 +34,7 @@ export class Guest {
   /** Starts a guest that nova does not know of, from a local file. */
   static async start(node: Node, name: string): Promise<Guest> {
     const files = `/var/lib/nova/${name}`;
-    await node.write(`${files}.img`, await guestDisk());
+    await node.write(`${files}.img`, await bootSectorDisk());
     const domain = `<domain type="qemu">
       <name>${name}</name>
       <memory unit="MiB">32</memory>

@@ -1,8 +1,9 @@
 // The nodes as nova and Placement see them.
 import { waitFor } from "../../support/wait";
-import type { Node } from "../machine/node";
+import { kubectl, list } from "../cloud/kubectl";
+import { type Node, nodes } from "../machine/node";
 import { nova, placement } from "../cloud/openstack-api";
-import { exporter, libvirt, novaCompute } from "./workloads";
+import { exporter, libvirt, novaCompute, Workload } from "./workloads";
 
 export interface Hypervisor {
   /** Also the id of its resource provider in Placement. */
@@ -50,4 +51,19 @@ export async function discharge(node: Node): Promise<void> {
   if (known) await nova.send("DELETE", `/os-services/${known.service.id}`);
   // nova refuses to join as a new service where it finds a guest, which a failed scenario may have left.
   await node.sh("rm -f /var/lib/nova/compute_id /etc/libvirt/qemu/*.xml");
+}
+
+/** Waits for the stack's pods to go. Then removes the CAs, and the keys and records that daemons left on the nodes. */
+export async function clearNodes(): Promise<void> {
+  const ofStack = new Workload("the stack's pods", "app.kubernetes.io/part-of=openstack-compute");
+  for (const node of nodes) {
+    await ofStack.gone(node);
+    await node.sh(`rm -rf /etc/pki/{qemu,libvirt-vnc} /etc/libvirt/secrets /var/lib/nova/.ssh \\
+      /var/lib/{nova,libvirt}/openstack-compute.*`);
+  }
+  await waitFor(
+    "the stack's DaemonSets to go",
+    async () => (await list("daemonsets", `--selector=${ofStack.selector}`)).length === 0,
+  );
+  await kubectl(["delete", "secrets", "--ignore-not-found", "libvirt-api-ca", "libvirt-vnc-ca"]);
 }

@@ -1,6 +1,7 @@
 import type { Config } from "../../support/stack";
 import { cephKeySecret } from "../cloud/ceph";
-import { images } from "../build/image-store";
+import { consoleUrl } from "../cloud/console-proxy";
+import { images } from "../build/images";
 import { sickNote, vips } from "./vips";
 
 const instances = Object.entries(vips).map(([name, { address, prefix, peers }], index): [string, Config] => [
@@ -23,10 +24,11 @@ export const labConfig: Config = {
     ssh: images.nova,
     exporter: images.exporter,
     keepalived: images.keepalived,
-    keepalivedGate: images.nova,
+    keepalivedGate: images.keepalived,
   },
   nodes: { virtType: "qemu" },
-  controlPlane: { profile: "atmosphere", consoleUrl: "https://console.lab.test/vnc_lite.html" },
+  network: { backend: "ovn" },
+  controlPlane: { profile: "atmosphere", consoleUrl },
   ceph: {
     volumes: {
       user: "cinder",

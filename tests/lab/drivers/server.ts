@@ -1,15 +1,21 @@
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { waitFor } from "../../support/wait";
+import { guestNetwork, type Port } from "../cloud/neutron";
+import { services } from "../machine/host";
+import { GuestConsole, GuestShell } from "./linux-guest";
+import type { Volume } from "./volume";
 import { Guest } from "./guest";
 import { schedulable } from "./hypervisors";
 import { type Node, nodes } from "../machine/node";
-import { type flavors, guestImageId } from "../cloud/openstack";
+import { type flavors, guestImages } from "../cloud/openstack";
 import { nova } from "../cloud/openstack-api";
 
 type Flavor = keyof typeof flavors;
 
 interface Details {
   status: string;
+  addresses: { guests?: [{ addr: string }] };
   fault?: { message: string };
   "OS-EXT-STS:task_state": string | null;
   "OS-EXT-SRV-ATTR:hypervisor_hostname": string;
@@ -18,25 +24,40 @@ interface Details {
 
 /** A guest that nova made. */
 export class Server {
-  private constructor(readonly id: string) {}
+  /** For the Linux guest. It is read on the node, so it needs none of our pods. */
+  readonly console = new GuestConsole(async () => readFile((await this.node()).file(this.consoleLog), "utf8"));
+
+  constructor(readonly id: string) {}
+
+  private get consoleLog(): string {
+    return `/var/lib/nova/instances/${this.id}/console.log`;
+  }
 
   static async boot(node: Node, flavor: Flavor = "tiny"): Promise<Server> {
     return Server.create((await schedulable(node)).service.host, flavor);
   }
 
   /** Boots on one of nova's hosts, whoever runs its daemons. */
-  static async create(host: string, flavor: Flavor = "tiny"): Promise<Server> {
+  static async create(host: string, flavorRef: Flavor = "tiny", fields: object = {}): Promise<Server> {
     const request = {
-      name: `${flavor}-${host}`,
-      imageRef: guestImageId,
-      flavorRef: flavor,
+      name: `${flavorRef}-${host}`,
+      imageRef: guestImages.ticker.id,
+      flavorRef,
       networks: "none",
       host,
     };
-    const { server } = await nova.post<{ server: { id: string } }>("/servers", { server: request });
+    const { server } = await nova.post<{ server: { id: string } }>("/servers", { server: { ...request, ...fields } });
     const booted = new Server(server.id);
     await booted.settle("ACTIVE");
     return booted;
+  }
+
+  /** Boots the Linux guest on the guests' network, and waits until it runs. `fields` go into nova's request. */
+  static async bootLinux(node: Node, fields: object = {}): Promise<Server> {
+    const linux = { imageRef: guestImages.linux.id, networks: [{ uuid: await guestNetwork() }] };
+    const server = await Server.create((await schedulable(node)).service.host, "linux", { ...linux, ...fields });
+    await server.console.booted();
+    return server;
   }
 
   static async all(): Promise<Server[]> {
@@ -53,12 +74,44 @@ export class Server {
     return (await nova.get<{ server: Details }>(`/servers/${this.id}`)).server;
   }
 
-  /** The domain that runs the server now. */
-  async guest(): Promise<Guest> {
-    const details = await this.details();
-    const node = nodes.find(({ name }) => details["OS-EXT-SRV-ATTR:hypervisor_hostname"].split(".")[0] === name);
+  async node(): Promise<Node> {
+    const [name] = (await this.details())["OS-EXT-SRV-ATTR:hypervisor_hostname"].split(".");
+    const node = nodes.find((one) => one.name === name);
     assert.ok(node, "the server is on no node");
-    return Guest.find(node, details["OS-EXT-SRV-ATTR:instance_name"], `/var/lib/nova/instances/${this.id}/console.log`);
+    return node;
+  }
+
+  async domain(): Promise<string> {
+    return (await this.details())["OS-EXT-SRV-ATTR:instance_name"];
+  }
+
+  /** The domain that runs the boot sector now. */
+  async guest(): Promise<Guest> {
+    return Guest.find(await this.node(), await this.domain(), this.consoleLog);
+  }
+
+  /** Of its first port. */
+  async address(): Promise<string> {
+    const { guests } = (await this.details()).addresses;
+    assert.ok(guests, "the server has no port");
+    return guests[0].addr;
+  }
+
+  async shell(): Promise<GuestShell> {
+    return new GuestShell(services, await this.address());
+  }
+
+  /** Attaches a volume, and waits until the Linux guest writes to it. */
+  async attachVolume(volume: Volume): Promise<void> {
+    await nova.post(`/servers/${this.id}/os-volume_attachments`, { volumeAttachment: { volumeId: volume.id } });
+    await volume.settle("in-use");
+    await this.console.volume(volume.id);
+  }
+
+  /** Attaches a port, and waits until the Linux guest answers there. */
+  async attachPort({ id, fixed_ips: [{ ip_address }] }: Port): Promise<void> {
+    await nova.post(`/servers/${this.id}/os-interface`, { interfaceAttachment: { port_id: id } });
+    await waitFor(`server ${this.id} to answer at ${ip_address}`, () => services.sh(`ping -c 1 -W 1 ${ip_address}`));
   }
 
   async consoleOutput(): Promise<string> {

@@ -2,7 +2,7 @@
 import { waitFor } from "../../support/wait";
 import type { Guest } from "./guest";
 import { services } from "../machine/host";
-import { apply, kubectl, readSecret } from "../cloud/kubectl";
+import { issueClientCertificate } from "../cloud/client-certificate";
 import type { Node } from "../machine/node";
 
 export type Issuer = "libvirt-api" | "libvirt-vnc";
@@ -12,23 +12,13 @@ export interface Handshake {
   accepted: boolean;
 }
 
-/** Gets a client certificate from each of the product's issuers, through an ordinary Certificate. */
+/** Gets a client certificate from each of the product's issuers. */
 export async function issueClientCertificates(): Promise<void> {
-  for (const issuer of ["libvirt-api", "libvirt-vnc"]) {
-    const name = `client-of-${issuer}`;
-    const usages = ["digital signature", "key encipherment", "client auth"];
-    const spec = { secretName: name, commonName: name, usages, issuerRef: { name: issuer } };
-    await apply({ apiVersion: "cert-manager.io/v1", kind: "Certificate", metadata: { name }, spec });
-    await kubectl(["wait", "--for=condition=Ready", "--timeout=1m", `certificate/${name}`]);
-    await services.write(`/pki/${issuer}-ca.pem`, await readSecret(name, "ca.crt"));
-    const identity = [await readSecret(name, "tls.crt"), await readSecret(name, "tls.key")];
-    await services.write(`/pki/${issuer}-client.pem`, identity.join("\n"));
-    await kubectl(["delete", "certificate,secret", name]);
-  }
+  for (const issuer of ["libvirt-api", "libvirt-vnc"]) await issueClientCertificate(issuer, `client-of-${issuer}`);
 }
 
 async function connect(target: string[], trusted: Issuer, identity?: Issuer): Promise<Handshake> {
-  const files = [`/pki/${trusted}-ca.pem`, ...(identity ? [`/pki/${identity}-client.pem`] : [])];
+  const files = [`/pki/client-of-${trusted}-ca.pem`, ...(identity ? [`/pki/client-of-${identity}.pem`] : [])];
   return JSON.parse(await services.run(["python3", "/opt/tls_client.py", ...target, ...files])) as Handshake;
 }
 

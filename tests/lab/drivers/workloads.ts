@@ -19,7 +19,7 @@ export function restarts({ status }: V1Pod): number {
 export class Workload {
   constructor(
     readonly name: string,
-    private readonly selector = `app.kubernetes.io/name=${name}`,
+    readonly selector = `app.kubernetes.io/name=${name}`,
   ) {}
 
   pods(node?: Node): Promise<V1Pod[]> {
@@ -88,4 +88,4 @@ export const libvirt = new Workload("libvirt");
 export const novaCompute = new Workload("nova-compute");
 export const exporter = new Workload("libvirt-exporter");
 export const keepalived = new Workload("keepalived");
-export const neutronAgent = new Workload("neutron-ovs-agent", "component=neutron-ovs-agent");
+export const ovnController = new Workload("ovn-controller", "component=ovn-controller");

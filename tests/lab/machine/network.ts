@@ -1,4 +1,4 @@
-// Two bridges on the host "control", which has no route out. Every address is from a range for documentation.
+// Three bridges on the host "control", which has no route out. Every address is from a range for documentation.
 import { control, type Host } from "./host";
 import { run } from "./shell";
 
@@ -6,6 +6,9 @@ export const migrationNetwork = "198.51.100.128/25";
 export const migrationNetwork6 = "2001:db8:1::/64";
 export const serviceNetwork = "198.51.100.0/25";
 export const podNetwork = "203.0.113.0/24";
+
+/** eth0, eth1, and eth2 for OVN's tunnels, which gets its address from Open vSwitch. */
+const links = [0, 1, 2];
 
 function addAddresses(host: Host, [first, second]: [string, string]): Promise<string> {
   return host.sh(`
@@ -23,25 +26,25 @@ function macAddress(host: Host, link: number): string {
 }
 
 export async function createBridges(): Promise<void> {
-  for (const link of [0, 1]) {
-    await control.sh(`ip link add br${link} address ${macAddress(control, link)} type bridge mcast_snooping 0`);
+  for (const link of links) {
+    await control.sh(`ip link add br${link} address ${macAddress(control, link)} up type bridge mcast_snooping 0`);
   }
   await addAddresses(control, ["br0", "br1"]);
 }
 
 export async function plugIn(host: Host): Promise<void> {
-  for (const link of [0, 1]) {
+  for (const link of links) {
     const port = `${host.name}-${link}`;
     const peer = ["name", `eth${link}`, "address", macAddress(host, link), "netns", host.pid];
     await run([...control.networkPrefix, "ip", "link", "add", port, "type", "veth", "peer", ...peer]);
     await control.sh(`ip link set ${port} master br${link} up`);
   }
   await addAddresses(host, ["eth0", "eth1"]);
-  await host.sh(`ip route add default via ${control.address}`);
+  await host.sh(`ip link set eth2 up; ip route add default via ${control.address}`);
 }
 
 export async function unplug(host: Host): Promise<void> {
-  await control.sh(`ip link delete ${host.name}-0; ip link delete ${host.name}-1`);
+  for (const link of links) await control.sh(`ip link delete ${host.name}-${link}`);
 }
 
 const linkStates = { up: "master br1 up", down: "down", partitioned: "nomaster" };

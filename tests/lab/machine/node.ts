@@ -3,7 +3,7 @@ import { kubernetesBinaries } from "../../../tools/toolchain";
 import { waitFor } from "../../support/wait";
 import { Daemon } from "./daemon";
 import { control, Host } from "./host";
-import { imageFolder, type ImageName, images, imageStore } from "../build/image-store";
+import { imageStore } from "../build/image-store";
 import { kubectl } from "../cloud/kubectl";
 import { plugIn, podNetwork, unplug } from "./network";
 import { debianRoot } from "../build/roots";
@@ -33,7 +33,8 @@ export class Node extends Host {
       --conntrack-max-per-core 0 --conntrack-tcp-timeout-established 0 --conntrack-tcp-timeout-close-wait 0`),
   );
 
-  async create(): Promise<void> {
+  /** A node that is not preloaded pulls every image from the registry. */
+  async create({ preloaded }: { preloaded: boolean }): Promise<void> {
     const systemd = this.platform.init === "systemd";
     await this.install({
       root: await debianRoot("node"),
@@ -51,7 +52,7 @@ export class Node extends Host {
       "/etc/cni/net.d/lab.conflist",
       JSON.stringify({ cniVersion: "1.0.0", name: "lab", plugins: [bridge] }),
     );
-    await this.linkImageStore();
+    if (preloaded) await this.linkImageStore();
   }
 
   async boot(): Promise<void> {
@@ -85,15 +86,10 @@ export class Node extends Host {
     await kubectl(["patch", "node", this.name, "--type=merge", "--patch", JSON.stringify({ metadata: { labels } })]);
   }
 
-  async importImage(name: ImageName): Promise<void> {
-    const importer = this.enter(words("ctr --namespace k8s.io images import -"));
-    await run(["bash", "-c", 'tar --create --dereference -C "$0" . | "$@"', await imageFolder(name), ...importer]);
-  }
-
   /** Removes an image under all of its names, as kubelet's garbage collection does. */
-  async removeImage(name: ImageName): Promise<void> {
+  async removeImage(image: string): Promise<void> {
     const table = (await this.sh("ctr --namespace k8s.io images list")).split("\n").map(words);
-    const digest = table.find(([reference]) => reference === images[name])?.[2];
+    const digest = table.find(([reference]) => reference === image)?.[2];
     const references = table.filter((row) => row[2] === digest).map(([reference]) => reference);
     if (digest) await this.sh(`ctr --namespace k8s.io images remove --sync ${references.join(" ")}`);
   }

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, type SpawnOptionsWithoutStdio } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 
@@ -11,8 +11,12 @@ export interface Outcome {
 }
 
 /** Runs a command to its end, whatever its exit code. */
-export async function attempt([program = "", ...args]: Command, input: string | Buffer = ""): Promise<Outcome> {
-  const child = spawn(program, args);
+export async function attempt(
+  [program = "", ...args]: Command,
+  input: string | Buffer = "",
+  options: SpawnOptionsWithoutStdio = {},
+): Promise<Outcome> {
+  const child = spawn(program, args, options);
   child.stdin.on("error", () => undefined); // A command need not read its input.
   child.stdin.end(input);
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
@@ -20,8 +24,12 @@ export async function attempt([program = "", ...args]: Command, input: string | 
 }
 
 /** Runs a command that must succeed, and returns what it printed. */
-export async function run(command: Command, input?: string | Buffer): Promise<string> {
-  const { code, stdout, stderr } = await attempt(command, input);
+export async function run(
+  command: Command,
+  input?: string | Buffer,
+  options?: SpawnOptionsWithoutStdio,
+): Promise<string> {
+  const { code, stdout, stderr } = await attempt(command, input, options);
   if (code !== 0) throw new Error(`${command.join(" ")} ended with ${code}:\n${stderr}${stdout}`);
   return stdout.trim();
 }

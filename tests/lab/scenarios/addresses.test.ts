@@ -36,16 +36,6 @@ describe("virtual addresses over IPv4 and IPv6, multicast and unicast", () => {
     for (const node of gateways) await keepalived.ready(node);
   });
 
-  it("have one holder, which alone advertises, to the group or to its peer", async () => {
-    const destinations = ["224.0.0.18", "ff02::12", standby.secondAddress, standby.secondAddress6];
-
-    await capture("proto 112", async (packets) => {
-      for (const to of destinations) await waitFor(`adverts to ${to}`, async () => (await packets(`dst ${to}`)) > 20);
-      assert.equal(await packets(`src ${standby.secondAddress} or src ${standby.secondAddress6}`), 0);
-    });
-    await oneHolderEach(holder);
-  });
-
   it("move when the holder's pod is deleted, and stay when it is back", async () => {
     await keepalived.replace(holder);
 
@@ -79,5 +69,26 @@ describe("virtual addresses over IPv4 and IPv6, multicast and unicast", () => {
     await setSecondLink(holder, "up");
 
     await oneHolderEach();
+  });
+});
+
+describe("virtual addresses at rest", () => {
+  const [holder, standby] = gateways;
+  // The standby is right to advertise after three intervals of silence, and a busy machine can stall the holder for one second.
+  const patient = Object.fromEntries(Object.keys(vips).map((name) => [name, { advertSeconds: 2 }]));
+
+  before(async () => {
+    await ensureDeployed({ keepalived: { instances: patient } });
+    await gatherVips(addresses, holder, standby);
+  });
+
+  it("have one holder, which alone advertises, to the group or to its peer", async () => {
+    const destinations = ["224.0.0.18", "ff02::12", standby.secondAddress, standby.secondAddress6];
+
+    await capture("proto 112", async (packets) => {
+      for (const to of destinations) await waitFor(`adverts to ${to}`, async () => (await packets(`dst ${to}`)) > 8);
+      assert.equal(await packets(`src ${standby.secondAddress} or src ${standby.secondAddress6}`), 0);
+    });
+    await oneHolderEach(holder);
   });
 });

@@ -19,6 +19,8 @@ import {
 } from "../drivers";
 import { waitFor } from "../../support/wait";
 
+const agent = "pgrep --full 'python3 .*/pod/certificate_agent[.]py'";
+
 describe("certificates", () => {
   let guest: Guest;
 
@@ -79,7 +81,6 @@ describe("certificates", () => {
   });
 
   it("let both of libvirt's containers restart while the API server is down", async () => {
-    const agent = "pgrep --full 'python3 .*/pod/certificate_agent[.]py'";
     const [oldAgent, oldLibvirtd] = [await node2.sh(agent), await node2.pidOf("libvirtd")];
 
     await apiServer.whileStopped(async () => {
@@ -98,11 +99,9 @@ describe("certificates", () => {
     const loaded = (directory: string) => node1.sh(`ls /etc/pki/${directory}/current/{record.json,loaded}`);
 
     async function renewNow() {
-      const sleep = `pgrep --parent "$(pgrep --oldest --full '^bash /pod/pause[.]sh')" sleep`;
-      const pause = await waitFor("the agent to pause", () => node1.sh(sleep));
       await node1.sh("rm /etc/pki/{qemu,libvirt-vnc}/current/record.json");
-      // The pause may just have ended by itself.
-      await node1.attempt(["kill", pause]);
+      // Its successor looks at once.
+      await node1.sh(`kill -KILL "$(${agent})"`);
     }
 
     // A reload in the middle of a handshake has libvirtd and QEMU use freed memory.
@@ -137,23 +136,23 @@ describe("certificates", () => {
 
   describe("with a short life", () => {
     it("are renewed under libvirtd and a guest older than its pod, with no restart and no request left", async () => {
-      await up({ issuers: { certificateDuration: "1m" } });
+      // A third of their life is left when they are renewed: a minute, which is enough on a busy machine too.
+      await up({ issuers: { certificateDuration: "3m" } });
       const pod = await libvirt.ready(node1);
       const libvirtd = await node1.pidOf("libvirtd");
 
-      // The first new serial may be the one that the changed lifetime brings. The second is a renewal.
-      const twoRenewals = async (what, connect) => {
-        const serials = new Set();
-        await waitFor(
-          `${what} to serve three serials`,
-          async () => serials.add((await connect()).serial).size === 3,
-          180,
+      const renewal = async (directory, connect) => {
+        const openssl = `openssl x509 -noout -in /etc/pki/${directory}/server-cert.pem`;
+        const short = await waitFor(`a short-lived certificate in ${directory}`, () =>
+          node1.sh(`if ! ${openssl} -checkend 600 >/dev/null; then ${openssl} -serial | cut -d= -f2; fi`),
         );
+        await waitFor(`${directory} to serve it`, async () => (await connect()).serial === short);
+        await waitFor(`${directory} to serve its successor`, async () => (await connect()).serial !== short, 180);
         assert.equal((await connect()).accepted, true);
       };
       await Promise.all([
-        twoRenewals("libvirtd", () => connectToLibvirtd(node1, "libvirt-api")),
-        twoRenewals("the console", () => connectToConsole(guest, "libvirt-vnc")),
+        renewal("qemu", () => connectToLibvirtd(node1, "libvirt-api")),
+        renewal("libvirt-vnc", () => connectToConsole(guest, "libvirt-vnc")),
       ]);
 
       assert.equal(await node1.pidOf("libvirtd"), libvirtd);

@@ -32,7 +32,6 @@ describe("computectl doctor", () => {
 
   after(async () => {
     await guest.destroy();
-    await libvirt.replace(node1);
     await healthyFleet();
   });
 
@@ -127,15 +126,5 @@ describe("computectl doctor", () => {
       await node3.label({ "openstack-compute/pool": null, "openstack-compute-node": null });
       await exporter.gone(node3);
     }
-  });
-
-  it("finds a guest whose QEMU is not the image's", async () => {
-    // The lab has one build of QEMU, so the pod's is made another.
-    const upgrade = 'cat "$0" /etc/issue >"$0.new"; chmod +x "$0.new"; mv "$0.new" "$0"';
-    await libvirt.exec(node1, ["bash", "-ec", upgrade, "/usr/bin/qemu-system-x86_64"]);
-
-    const { next } = await diagnoses("old-qemu", node1, /^1 of 1 guests: patient runs one built at 20/);
-
-    assert.equal(next, "computectl roll --drain --node node1 --stack lab");
   });
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import {
   ensureDeployed,
   type Guest,
+  kubectl,
   libvirt,
   node1,
   node2,
@@ -82,6 +83,8 @@ describe("pools", () => {
     // Old pods that are slow to stop, so that the new ones are sure to meet them.
     await node1.run(["kill", "-STOP", ...old]);
     try {
+      const pods = [await libvirt.podName(node1), await novaCompute.podName(node1)];
+      await kubectl(["delete", "pods", ...pods, "--grace-period=600", "--wait=false"]);
       await node1.label({ [poolLabel]: "dense" });
       await inPool(node1, "dense");
       for (const daemon of [libvirt, novaCompute]) {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import {
   diagnoses,
   ensureDeployed,
+  images,
   isReady,
   keepalived,
   kubectl,
@@ -78,11 +79,15 @@ describe("a rollout", () => {
 
   it("stops at the first node with a bad image, and recovers on a revert with no guest lost", async () => {
     const guest = await server.guest();
-    const bad = { images: { libvirt: "lab.test/missing:1" }, rollout: { nodesAtOnce: 1, timeoutSeconds: 30 } };
+    const bad = { images: { libvirt: `${images.libvirt}-missing` }, rollout: { nodesAtOnce: 1, timeoutSeconds: 5 } };
 
-    const ended = await endedBy(() => assert.rejects(up(bad), /stopped at node node1: .*pull.*lab\.test\/missing:1/));
+    const ended = await endedBy(async () => {
+      await assert.rejects(up(bad), /stopped at node node1/);
+      // However long the pull takes to fail, the next run names it.
+      await diagnoses("image-pull", node1, /libvirt:\S+-missing/);
+      await assert.rejects(up(bad), /stopped at node node1: .*pull.*libvirt:\S+-missing/);
+    });
     assert.deepEqual(ended, ["libvirt@node1"]);
-    await diagnoses("image-pull", node1, /lab\.test\/missing:1/);
 
     await up();
     assert.ok(isReady(await libvirt.pod(node1)));

@@ -5,7 +5,7 @@ import {
   isReady,
   keepalived,
   libvirt,
-  neutronAgent,
+  ovnController,
   node1,
   node2,
   type Workload,
@@ -43,7 +43,7 @@ describe("a pod that cannot start", () => {
   it("says that its node has no network agent, and starts by itself when there is one", async () => {
     const workloads = [keepalived, libvirt];
     await node2.label({ openvswitch: null });
-    await neutronAgent.gone(node2);
+    await ovnController.gone(node2);
     await Promise.all(workloads.map((workload) => workload.delete(node2)));
 
     for (const workload of workloads) await assertStalled(workload, "no network agent");

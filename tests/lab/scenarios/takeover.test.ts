@@ -144,11 +144,8 @@ describe("taking over from a chart", () => {
       kubectl --kubeconfig reader.conf config set users.lab.act-as reader`);
     try {
       assert.match(await shell("kubectl --kubeconfig reader.conf auth can-i patch daemonsets", 1), /^no/);
-      // The lab's image has no release in its tag, which is the one thing to settle.
-      const report = await shell(`KUBECONFIG=reader.conf ${blocksOf(1)[0]}`, 1);
-      const [, problems, commands] = report.split(/^To (?:settle|run) before the handover$/m);
-      assert.match(problems, /^\s+nova's image names none of .*:\s+release\s*$/);
-      await shell(`sed -i 's/:release: .*/:release: "2025.2"/' Pulumi.${stack.name}.yaml`);
+      const report = await shell(`KUBECONFIG=reader.conf ${blocksOf(1)[0]}`);
+      const [, commands] = report.split(/^To run before the handover$/m);
       preparation = commands;
 
       const written = report + (await readFile(stack.file, "utf8"));

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import {
-  capture,
   ensureDeployed,
   type Guest,
   lastTick,
@@ -12,11 +11,7 @@ import {
   Server,
   up,
 } from "../../drivers";
-
-/** Filters for a TCP segment by how its payload starts: with TLS's handshake, or with QEMU's magic in the clear. */
-const payload = "tcp[(tcp[12] & 0xf0) >> 2 : 4]";
-const tlsHandshake = `${payload} >> 16 = 0x1603`;
-const clearStream = `${payload} = 0x5145564d`;
+import { assertSafeCipher, migrationStream } from "../../drivers/migration-stream";
 
 describe("migration", () => {
   let server: Server;
@@ -35,16 +30,15 @@ describe("migration", () => {
     const before = await server.guest();
     const [target, ticks] = [otherNode(before), await before.ticks()];
 
-    const stream = `tcp dst portrange 49152-49215 and dst host ${addressOf(target)} and src host ${addressOf(before.node)}`;
-    const packets = await capture(`${stream} and not port 16514`, () => server.liveMigrate(target));
+    const packets = await migrationStream(addressOf(before.node), addressOf(target), () => server.liveMigrate(target));
 
     assert.equal((await server.guest()).node, target);
     assert.ok(lastTick(await server.consoleOutput()) > ticks, "the guest started again from zero");
-    assert.ok((await packets(tlsHandshake)) > 0);
-    assert.equal(await packets(clearStream), 0);
+    await assertSafeCipher(packets);
   }
 
-  it("moves a running guest with its stream encrypted", () => assertLiveMigration((node) => node.address));
+  it("moves a running guest with its stream under the cipher that is safe for any length", () =>
+    assertLiveMigration((node) => node.address));
 
   it("refuses a stream in the clear", async () => {
     const guest = await server.guest();

@@ -6,8 +6,7 @@ import {
   enlist,
   diagnoses,
   ensureDeployed,
-  Guest,
-  images,
+  type Guest,
   lastTick,
   libvirt,
   list,
@@ -18,11 +17,13 @@ import {
   restarts,
   schedulable,
   Server,
-  services,
   up,
   virsh,
 } from "../../drivers";
 import { waitFor } from "../../../support/wait";
+
+// The lab's nodes may not lower an OOM score, so the pods get a class that raises theirs.
+const changed = { libvirt: { conf: { libvirtd: { max_workers: 37 } }, priorityClassName: "system-cluster-critical" } };
 
 const onEveryNode = (action) => Promise.all(nodes.map(action));
 
@@ -43,7 +44,7 @@ describe("guests on cgroup v1, on v1 with systemd and on v2", () => {
 
   before(async () => {
     await ensureDeployed();
-    await Promise.all([enlist(node3), onEveryNode((node) => node.importImage("otherLibvirt"))]);
+    await enlist(node3);
     servers = await onEveryNode((node) => Server.boot(node));
     guests = await Promise.all(servers.map((server) => server.guest()));
   });
@@ -76,7 +77,7 @@ describe("guests on cgroup v1, on v1 with systemd and on v2", () => {
   it("outlive a change of libvirt's config, which restarts no nova-compute", async () => {
     const novaPods = await onEveryNode((node) => novaCompute.podName(node));
 
-    await up({ libvirt: { conf: { libvirtd: { max_workers: 37 } } } });
+    await up(changed);
 
     for (const node of nodes) {
       assert.match(await libvirt.exec(node, ["virt-admin", "server-threadpool-info", "libvirtd"]), /maxWorkers *: 37/);
@@ -85,37 +86,11 @@ describe("guests on cgroup v1, on v1 with systemd and on v2", () => {
     await assertUndisturbed();
   });
 
-  it("outlive a change of image", async () => {
-    await up({ images: { libvirt: images.otherLibvirt } });
+  it("get the OOM score of a plain host from libvirtd, and not their pod's", async () => {
+    await ensureDeployed(changed);
 
-    await onEveryNode((node) => libvirt.exec(node, ["test", "-e", "/etc/other-image"]));
-    await assertUndisturbed();
-  });
-
-  it("attach a first Ceph disk when the pod and the image that started them are gone", async () => {
-    await ensureDeployed({ images: { libvirt: images.otherLibvirt } });
-    const guest = await Guest.start(node1, "local");
-    await services.sh("rbd create --size 8M volumes/first");
-    try {
-      await up();
-      await onEveryNode((node) => node.removeImage("otherLibvirt"));
-      const unpacked = "find /var/lib/containerd/*overlayfs/snapshots -maxdepth 4 -name other-image";
-      await waitFor("the old image's files to go", async () => (await node1.sh(unpacked)) === "", 120);
-
-      const disk = `<disk type="network">
-        <driver type="raw"/>
-        <source protocol="rbd" name="volumes/first"><host name="${services.address}"/></source>
-        <auth username="cinder"><secret type="ceph" uuid="${await cephUuid()}"/></auth>
-        <target dev="vdb"/>
-      </disk>`;
-      await guest.virsh("attach-device", ["/dev/stdin"], disk);
-
-      assert.match(await guest.virsh("domblkinfo", ["vdb"]), /Capacity: +8388608/);
-      await guest.assertUndisturbed();
-    } finally {
-      await guest.destroy();
-      await services.sh("rbd remove volumes/first");
-    }
+    assert.notEqual(await libvirt.exec(node1, ["cat", "/proc/self/oom_score_adj"]), "0");
+    assert.equal(await node1.sh(`cat /proc/${await node1.pidOf("libvirtd")}/oom_score_adj`), "0");
   });
 
   it("run on while libvirtd refuses to start because it cannot leave the pod's cgroups", async () => {

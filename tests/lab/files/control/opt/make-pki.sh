@@ -27,6 +27,6 @@ certificate -subj /CN=lab-ca -keyout ca.key -out ca.crt
 identity apiserver /CN=apiserver IP:192.0.2.1,IP:198.51.100.1,DNS:control,DNS:kubernetes.default.svc
 identity admin /O=system:masters/CN=admin DNS:admin
 identity proxy /CN=system:kube-proxy DNS:proxy
-for n in 1 2 3; do identity "node$n" "/O=system:nodes/CN=system:node:node$n" "IP:192.0.2.1$n"; done
+for n in 1 2 3 4; do identity "node$n" "/O=system:nodes/CN=system:node:node$n" "IP:192.0.2.1$n"; done
 openssl genrsa -out tokens.key 2048
 cp admin.conf /root/.kube/config

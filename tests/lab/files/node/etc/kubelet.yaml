@@ -8,7 +8,7 @@ clusterDNS: [192.0.2.1]
 failCgroupV1: false
 failSwapOn: false
 oomScoreAdj: 0
-# The disk is the machine's, and an image that is collected cannot be pulled again.
+# The disk is the machine's, so how full it is says nothing about this node.
 imageGCHighThresholdPercent: 100
 evictionHard: { memory.available: 100Mi }
 # Scenarios wait less for a changed Secret to reach a pod, and for a failed container to start again.

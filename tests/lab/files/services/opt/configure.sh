@@ -20,16 +20,18 @@ END
 
 new_key() { head -c 32 /dev/urandom | basenc --base64url; }
 
-mkdir -p /var/lib/{nova,glance}
+mkdir -p /var/lib/{nova,glance,cinder}
 install --directory --owner mysql /run/mysqld
-for service in nova glance barbican; do cp "/var/lib/openstack/etc/$service"/*paste.ini "/etc/$service"; done
-for conf in placement/placement glance/glance-api nova/nova barbican/barbican; do
+for service in nova glance barbican neutron cinder; do cp "/var/lib/openstack/etc/$service"/*paste.ini "/etc/$service"; done
+for conf in placement/placement glance/glance-api nova/nova barbican/barbican neutron/neutron cinder/cinder; do
   {
     credentials keystone_authtoken
     printf '%s\n' "www_authenticate_uri = $keystone" "service_token_roles_required = true" "service_token_roles = admin"
   } >>"/etc/$conf.conf"
 done
-for section in placement neutron service_user; do credentials $section; done >>/etc/nova/nova.conf
+for section in placement neutron cinder service_user; do credentials $section; done >>/etc/nova/nova.conf
+for section in nova service_user; do credentials $section; done >>/etc/cinder/cinder.conf
+credentials nova >>/etc/neutron/neutron.conf
 
 printf '\n[simple_crypto_plugin]\nkek = %s\n' "$(new_key)" >>/etc/barbican/barbican.conf
 openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=keystone \

@@ -1,0 +1,21 @@
+#!/bin/bash
+# Runs Open vSwitch on the user-space datapath, and describes the host to ovn-controller.
+# Usage: open-vswitch.sh HOST_NAME ADDRESS_ON_ETH0
+set -euo pipefail
+name=$1 tunnel_address=203.0.113.$((224 + ${2##*.}))
+
+mkdir -p /run/openvswitch
+cd /run/openvswitch
+[[ -f conf.db ]] || ovsdb-tool create conf.db /usr/share/openvswitch/vswitch.ovsschema
+ovsdb-server --detach --remote=punix:db.sock "$PWD/conf.db"
+chown 42424:42424 db.sock # As in the charts, whose server has nova's user id.
+ovs-vswitchd --pidfile --overwrite-pidfile --no-self-confinement &
+trap 'kill $!' TERM
+
+# A user-space tunnel needs its address on a bridge that holds the link.
+ovs-vsctl --may-exist add-br br-phy -- set bridge br-phy datapath_type=netdev -- --may-exist add-port br-phy eth2
+ip address replace "$tunnel_address/27" dev br-phy
+ip link set br-phy up
+ovs-vsctl set open . external-ids:{"system-id=$name","hostname=$name.lab.test",ovn-remote=tcp:192.0.2.2:6642} \
+  external-ids:{ovn-encap-type=geneve,"ovn-encap-ip=$tunnel_address",ovn-bridge-datapath-type=netdev}
+wait
