@@ -51,8 +51,21 @@ describe("joining the cloud", () => {
     assert.ok(metrics.includes(guest.name));
   });
 
-  it("adds a hypervisor when one more node is labelled, with nothing left for pulumi to do", async () => {
-    assert.equal((await enlist(node3)).state, "up");
-    assert.deepEqual((await (await labStack()).preview()).changes, []);
+  describe("when one more node is labelled", () => {
+    before(() => enlist(node3));
+
+    it("adds a hypervisor, which pulls its images, with nothing left for pulumi to do", async () => {
+      assert.equal((await hypervisor(node3)).state, "up");
+      assert.deepEqual((await (await labStack()).preview()).changes, []);
+    });
+
+    it("has nova hear of a guest's end at once, from the host's first start on", async () => {
+      const server = await Server.boot(node3);
+
+      await (await server.guest()).virsh("destroy");
+
+      // Without libvirt's events, nova would find out in its next check of all guests, ten minutes later.
+      await waitFor("nova to notice", async () => (await server.details()).status === "SHUTOFF", 90);
+    });
   });
 });
