@@ -128,8 +128,9 @@ function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): object {
     nested: nova.cpu.nested ? { flags: nova.cpu.extraFlags } : undefined,
     vtpm: nova.vtpm,
     disks: client ? `on Ceph, in ${nova.disks.ceph ?? ""}/${nova.disks.pool}` : "in local files",
-    volumes: nova.volumes,
-    nodePrograms: nodePrograms(nova.volumes),
+    iscsi: nova.volumes.iscsi,
+    imagePrograms: [...(nova.volumes.nfs ? ["mount.nfs"] : []), ...(nova.volumes.nvme ? ["nvme"] : [])],
+    nodePrograms: Object.fromEntries(nodePrograms(nova.volumes).map((program) => [program, "nova.volumes"])),
   };
 }
 

@@ -84,10 +84,11 @@ function probes(reportSeconds: number): Pick<Container, "startupProbe" | "readin
 function nodeMounts({ network, nova }: NovaComputeSettings): Mount[] {
   return [
     hostDirectory("/run/libvirt"),
-    ...storageMounts(nova.volumes),
     ...(network.backend === "none" ? [] : [hostDirectory("/run/openvswitch")]),
+    ...storageMounts(nova.volumes).slice(0, 2),
     // A resize takes the guest's TPM state along.
     ...(nova.vtpm ? [hostDirectory("/var/lib/libvirt/swtpm")] : []),
+    ...storageMounts(nova.volumes).slice(2),
   ];
 }
 

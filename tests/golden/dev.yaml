@@ -1168,7 +1168,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 897efc7ffc3c0e09ee55d1a9e5fffc3be30a390e2698776637d195834e7dcaf6
+            openstack-compute/hash: f39eca41175ccd35ad6c92176899b164c6170e3c9078071d862264923e13c1d3
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1262,12 +1262,12 @@
                   readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
                 - mountPath: /var/lib/nova
                   name: host-var-lib-nova
                 - mountPath: /dev/pts
                   name: host-dev-pts
-                - mountPath: /run/openvswitch
-                  name: host-run-openvswitch
             - command:
                 - bash
                 - /pod/sshd.sh
@@ -1471,6 +1471,10 @@
                 type: DirectoryOrCreate
               name: host-run-libvirt
             - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
                 path: /var/lib/nova
                 type: DirectoryOrCreate
               name: host-var-lib-nova
@@ -1478,10 +1482,6 @@
                 path: /dev/pts
                 type: DirectoryOrCreate
               name: host-dev-pts
-            - hostPath:
-                path: /run/openvswitch
-                type: DirectoryOrCreate
-              name: host-run-openvswitch
             - emptyDir:
                 medium: Memory
               name: sshd
@@ -1556,7 +1556,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"ceph":[{"entry":"volumes","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring","holdsDisks":true}],"cpus":"","vtpm":false,"disks":"on Ceph, in volumes/vms","volumes":{"iscsi":false,"multipath":false,"nvme":false,"nfs":false},"nodePrograms":[]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"ceph":[{"entry":"volumes","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring","holdsDisks":true}],"cpus":"","vtpm":false,"disks":"on Ceph, in volumes/vms","iscsi":false,"imagePrograms":[],"nodePrograms":{}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -1577,11 +1577,11 @@
       guest_devices.py: sha256:ea3d32e5267bdade
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:3669554cb7a86396
+      node_needs.py: sha256:b5f9ac432b9144e6
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:540a6a7a08d37b05
+      prepare_nova.py: sha256:af28d0c40c8f3840
       probe.sh: sha256:882b5c6f36e2516b
       run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8

@@ -2418,7 +2418,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d2291e298dae431ea29359e0d8112374928bd5e6ba9bed475c8981bb80fbf341
+            openstack-compute/hash: a8e7447dbbb3126349dad3af462dc91d6b9130a0dad882dd56d5354fc7f0a505
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2513,20 +2513,20 @@
                   readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
                 - mountPath: /var/lib/nova
                   mountPropagation: Bidirectional
                   name: host-var-lib-nova
                 - mountPath: /dev
                   name: host-dev
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
                 - mountPath: /etc/iscsi
                   name: host-etc-iscsi
                   readOnly: true
                 - mountPath: /etc/nvme
                   name: host-etc-nvme
-                - mountPath: /run/openvswitch
-                  name: host-run-openvswitch
-                - mountPath: /var/lib/libvirt/swtpm
-                  name: host-var-lib-libvirt-swtpm
                 - mountPath: /vendor
                   name: extra-vendor
                   readOnly: true
@@ -2731,6 +2731,10 @@
                 type: DirectoryOrCreate
               name: host-run-libvirt
             - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
                 path: /var/lib/nova
                 type: DirectoryOrCreate
               name: host-var-lib-nova
@@ -2739,6 +2743,10 @@
                 type: DirectoryOrCreate
               name: host-dev
             - hostPath:
+                path: /var/lib/libvirt/swtpm
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt-swtpm
+            - hostPath:
                 path: /etc/iscsi
                 type: DirectoryOrCreate
               name: host-etc-iscsi
@@ -2746,14 +2754,6 @@
                 path: /etc/nvme
                 type: DirectoryOrCreate
               name: host-etc-nvme
-            - hostPath:
-                path: /run/openvswitch
-                type: DirectoryOrCreate
-              name: host-run-openvswitch
-            - hostPath:
-                path: /var/lib/libvirt/swtpm
-                type: DirectoryOrCreate
-              name: host-var-lib-libvirt-swtpm
             - name: extra-vendor
               secret:
                 secretName: vendor
@@ -2890,7 +2890,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"volumes\":{\"iscsi\":true,\"multipath\":true,\"nvme\":true,\"nfs\":true},\"nodePrograms\":[\"iscsiadm\",\"multipath\",\"multipathd\",\"nvme\",\"modprobe\"]}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -2941,7 +2941,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2ae933464db1dfccb496115ca2b0a127f5c15a0f3091b5765149908d8e725122
+            openstack-compute/hash: a8e65d47391e8eee069c97adbc2b94a1e0847209bf1c2882f8e8d14996311e2e
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3025,20 +3025,20 @@
                   readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
                 - mountPath: /var/lib/nova
                   mountPropagation: Bidirectional
                   name: host-var-lib-nova
                 - mountPath: /dev
                   name: host-dev
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
                 - mountPath: /etc/iscsi
                   name: host-etc-iscsi
                   readOnly: true
                 - mountPath: /etc/nvme
                   name: host-etc-nvme
-                - mountPath: /run/openvswitch
-                  name: host-run-openvswitch
-                - mountPath: /var/lib/libvirt/swtpm
-                  name: host-var-lib-libvirt-swtpm
                 - mountPath: /vendor
                   name: extra-vendor
                   readOnly: true
@@ -3240,6 +3240,10 @@
                 type: DirectoryOrCreate
               name: host-run-libvirt
             - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
                 path: /var/lib/nova
                 type: DirectoryOrCreate
               name: host-var-lib-nova
@@ -3248,6 +3252,10 @@
                 type: DirectoryOrCreate
               name: host-dev
             - hostPath:
+                path: /var/lib/libvirt/swtpm
+                type: DirectoryOrCreate
+              name: host-var-lib-libvirt-swtpm
+            - hostPath:
                 path: /etc/iscsi
                 type: DirectoryOrCreate
               name: host-etc-iscsi
@@ -3255,14 +3263,6 @@
                 path: /etc/nvme
                 type: DirectoryOrCreate
               name: host-etc-nvme
-            - hostPath:
-                path: /run/openvswitch
-                type: DirectoryOrCreate
-              name: host-run-openvswitch
-            - hostPath:
-                path: /var/lib/libvirt/swtpm
-                type: DirectoryOrCreate
-              name: host-var-lib-libvirt-swtpm
             - name: extra-vendor
               secret:
                 secretName: vendor
@@ -3399,7 +3399,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"volumes\":{\"iscsi\":true,\"multipath\":true,\"nvme\":true,\"nfs\":true},\"nodePrograms\":[\"iscsiadm\",\"multipath\",\"multipathd\",\"nvme\",\"modprobe\"]}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -3437,11 +3437,11 @@
       guest_devices.py: sha256:ea3d32e5267bdade
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:3669554cb7a86396
+      node_needs.py: sha256:b5f9ac432b9144e6
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:540a6a7a08d37b05
+      prepare_nova.py: sha256:af28d0c40c8f3840
       probe.sh: sha256:882b5c6f36e2516b
       run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8

@@ -2530,7 +2530,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 430c6fdf456ea18368c6b0ab909e310d8d1729d12f70db783af829970a8778aa
+            openstack-compute/hash: 5336b4773777f8c8529f919b8a1db0ac34292dcd8ba66731955d400de8bee631
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2612,17 +2612,17 @@
                   readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
                 - mountPath: /var/lib/nova
                   name: host-var-lib-nova
                 - mountPath: /dev
                   name: host-dev
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
                 - mountPath: /etc/iscsi
                   name: host-etc-iscsi
                   readOnly: true
-                - mountPath: /run/openvswitch
-                  name: host-run-openvswitch
-                - mountPath: /var/lib/libvirt/swtpm
-                  name: host-var-lib-libvirt-swtpm
             - command:
                 - bash
                 - /pod/sshd.sh
@@ -2799,6 +2799,10 @@
                 type: DirectoryOrCreate
               name: host-run-libvirt
             - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
                 path: /var/lib/nova
                 type: DirectoryOrCreate
               name: host-var-lib-nova
@@ -2807,17 +2811,13 @@
                 type: DirectoryOrCreate
               name: host-dev
             - hostPath:
-                path: /etc/iscsi
-                type: DirectoryOrCreate
-              name: host-etc-iscsi
-            - hostPath:
-                path: /run/openvswitch
-                type: DirectoryOrCreate
-              name: host-run-openvswitch
-            - hostPath:
                 path: /var/lib/libvirt/swtpm
                 type: DirectoryOrCreate
               name: host-var-lib-libvirt-swtpm
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
             - emptyDir:
                 medium: Memory
               name: sshd
@@ -2922,7 +2922,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -2956,7 +2956,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9554d9d34626a1963c1a5654fa518594e9a63d08a1084a5828214b8754e83aae
+            openstack-compute/hash: 54222250eb57592b0949054b15c9e908229ff83838a2112dadb0c09e89601d9d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3050,17 +3050,17 @@
                   readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
                 - mountPath: /var/lib/nova
                   name: host-var-lib-nova
                 - mountPath: /dev
                   name: host-dev
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
                 - mountPath: /etc/iscsi
                   name: host-etc-iscsi
                   readOnly: true
-                - mountPath: /run/openvswitch
-                  name: host-run-openvswitch
-                - mountPath: /var/lib/libvirt/swtpm
-                  name: host-var-lib-libvirt-swtpm
             - command:
                 - bash
                 - /pod/sshd.sh
@@ -3236,6 +3236,10 @@
                 type: DirectoryOrCreate
               name: host-run-libvirt
             - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
                 path: /var/lib/nova
                 type: DirectoryOrCreate
               name: host-var-lib-nova
@@ -3244,17 +3248,13 @@
                 type: DirectoryOrCreate
               name: host-dev
             - hostPath:
-                path: /etc/iscsi
-                type: DirectoryOrCreate
-              name: host-etc-iscsi
-            - hostPath:
-                path: /run/openvswitch
-                type: DirectoryOrCreate
-              name: host-run-openvswitch
-            - hostPath:
                 path: /var/lib/libvirt/swtpm
                 type: DirectoryOrCreate
               name: host-var-lib-libvirt-swtpm
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
             - emptyDir:
                 medium: Memory
               name: sshd
@@ -3359,7 +3359,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -3393,7 +3393,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 35e8fcfc7b725873d18536dabc5184277b981fe358cd05c631be2091312e463b
+            openstack-compute/hash: 6468d82aea0e35d3ca5383beca7c8bd03f77e3de10f8eaddd54285863e78484d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3475,17 +3475,17 @@
                   readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
                 - mountPath: /var/lib/nova
                   name: host-var-lib-nova
                 - mountPath: /dev
                   name: host-dev
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
                 - mountPath: /etc/iscsi
                   name: host-etc-iscsi
                   readOnly: true
-                - mountPath: /run/openvswitch
-                  name: host-run-openvswitch
-                - mountPath: /var/lib/libvirt/swtpm
-                  name: host-var-lib-libvirt-swtpm
             - command:
                 - bash
                 - /pod/sshd.sh
@@ -3662,6 +3662,10 @@
                 type: DirectoryOrCreate
               name: host-run-libvirt
             - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
                 path: /var/lib/nova
                 type: DirectoryOrCreate
               name: host-var-lib-nova
@@ -3670,17 +3674,13 @@
                 type: DirectoryOrCreate
               name: host-dev
             - hostPath:
-                path: /etc/iscsi
-                type: DirectoryOrCreate
-              name: host-etc-iscsi
-            - hostPath:
-                path: /run/openvswitch
-                type: DirectoryOrCreate
-              name: host-run-openvswitch
-            - hostPath:
                 path: /var/lib/libvirt/swtpm
                 type: DirectoryOrCreate
               name: host-var-lib-libvirt-swtpm
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
             - emptyDir:
                 medium: Memory
               name: sshd
@@ -3785,7 +3785,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -3819,7 +3819,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 25b77b5cce3af77454f1c580a66d5c95d004d11c2b1e01edb27f55a090090461
+            openstack-compute/hash: b83ed3c196e634a271308a8c274ca99968ca30e3ca22ddcad9ebc33ba6361bb0
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3901,17 +3901,17 @@
                   readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
                 - mountPath: /var/lib/nova
                   name: host-var-lib-nova
                 - mountPath: /dev
                   name: host-dev
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
                 - mountPath: /etc/iscsi
                   name: host-etc-iscsi
                   readOnly: true
-                - mountPath: /run/openvswitch
-                  name: host-run-openvswitch
-                - mountPath: /var/lib/libvirt/swtpm
-                  name: host-var-lib-libvirt-swtpm
             - command:
                 - bash
                 - /pod/sshd.sh
@@ -4090,6 +4090,10 @@
                 type: DirectoryOrCreate
               name: host-run-libvirt
             - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
                 path: /var/lib/nova
                 type: DirectoryOrCreate
               name: host-var-lib-nova
@@ -4098,17 +4102,13 @@
                 type: DirectoryOrCreate
               name: host-dev
             - hostPath:
-                path: /etc/iscsi
-                type: DirectoryOrCreate
-              name: host-etc-iscsi
-            - hostPath:
-                path: /run/openvswitch
-                type: DirectoryOrCreate
-              name: host-run-openvswitch
-            - hostPath:
                 path: /var/lib/libvirt/swtpm
                 type: DirectoryOrCreate
               name: host-var-lib-libvirt-swtpm
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
             - emptyDir:
                 medium: Memory
               name: sshd
@@ -4223,7 +4223,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -4257,7 +4257,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2c8c5cc9a448e2a1fd62b6519a4234e7a754f2c4739b3de1bba3af03678618f8
+            openstack-compute/hash: e3668bd7f2781ac4eb67a1c6e0eaf694900d12ae0e06ce78ba9cfac9b00629ca
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4339,17 +4339,17 @@
                   readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
+                - mountPath: /run/openvswitch
+                  name: host-run-openvswitch
                 - mountPath: /var/lib/nova
                   name: host-var-lib-nova
                 - mountPath: /dev
                   name: host-dev
+                - mountPath: /var/lib/libvirt/swtpm
+                  name: host-var-lib-libvirt-swtpm
                 - mountPath: /etc/iscsi
                   name: host-etc-iscsi
                   readOnly: true
-                - mountPath: /run/openvswitch
-                  name: host-run-openvswitch
-                - mountPath: /var/lib/libvirt/swtpm
-                  name: host-var-lib-libvirt-swtpm
             - command:
                 - bash
                 - /pod/sshd.sh
@@ -4526,6 +4526,10 @@
                 type: DirectoryOrCreate
               name: host-run-libvirt
             - hostPath:
+                path: /run/openvswitch
+                type: DirectoryOrCreate
+              name: host-run-openvswitch
+            - hostPath:
                 path: /var/lib/nova
                 type: DirectoryOrCreate
               name: host-var-lib-nova
@@ -4534,17 +4538,13 @@
                 type: DirectoryOrCreate
               name: host-dev
             - hostPath:
-                path: /etc/iscsi
-                type: DirectoryOrCreate
-              name: host-etc-iscsi
-            - hostPath:
-                path: /run/openvswitch
-                type: DirectoryOrCreate
-              name: host-run-openvswitch
-            - hostPath:
                 path: /var/lib/libvirt/swtpm
                 type: DirectoryOrCreate
               name: host-var-lib-libvirt-swtpm
+            - hostPath:
+                path: /etc/iscsi
+                type: DirectoryOrCreate
+              name: host-etc-iscsi
             - emptyDir:
                 medium: Memory
               name: sshd
@@ -4649,7 +4649,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":false}],"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","vtpm":true,"disks":"in local files","volumes":{"iscsi":true,"multipath":true,"nvme":false,"nfs":false},"nodePrograms":["iscsiadm","multipath","multipathd"]}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":false}],"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","vtpm":true,"disks":"in local files","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -4670,11 +4670,11 @@
       guest_devices.py: sha256:ea3d32e5267bdade
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:3669554cb7a86396
+      node_needs.py: sha256:b5f9ac432b9144e6
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:540a6a7a08d37b05
+      prepare_nova.py: sha256:af28d0c40c8f3840
       probe.sh: sha256:882b5c6f36e2516b
       run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8

@@ -78,22 +78,17 @@ def has_initiator_name() -> None:
         raise NotReady(f"{INITIATOR_NAME} names no initiator; install open-iscsi on the node and start iscsid once")
 
 
-def has_storage_tools() -> None:
-    if settings()["volumes"]["nfs"]:
-        require_programs("nova", ["mount.nfs"])
-    if settings()["volumes"]["nvme"]:
-        require_programs("nova", ["nvme"])
-    for program in settings()["nodePrograms"]:
+def has_programs() -> None:
+    require_programs("nova", settings()["imagePrograms"])
+    for program, setting in settings()["nodePrograms"].items():
         require_programs("nova", ["nsenter"])
         try:
             run("nsenter", "--target", "1", "--mount", "sh", "-c", 'command -v "$0"', program)
         except NotReady:
-            raise NotReady(f"the node lacks {program}, which nova.volumes needs; install it there") from None
-    if settings()["volumes"]["iscsi"]:
-        has_initiator_name()
+            raise NotReady(f"the node lacks {program}, which {setting} needs; install it there") from None
 
 
-def install_storage_tools() -> None:
+def wrap_node_programs() -> None:
     programs = settings()["nodePrograms"]
     if not programs:
         return

@@ -104,7 +104,9 @@ def main() -> None:
     node_needs.has_cpus()
     node_needs.keeps_its_disks()
     node_needs.drop_empty_identity()
-    wait_for(node_needs.has_storage_tools)
+    wait_for(node_needs.has_programs)
+    if settings()["iscsi"]:
+        wait_for(node_needs.has_initiator_name)
     options = wait_for(lambda: {**node_options.of_node(), **node_options.of_credentials()})
     wait_for(configure_ssh)
     wait_for(ceph_conf.has_key_of_disks)
@@ -116,7 +118,7 @@ def main() -> None:
     write(RUN / "queues.conf", node_options.as_text(node_options.of_queues()))
     if settings()["ceph"]:
         write(Path("/etc/ceph/ceph.conf"), ceph_conf.text())
-    node_needs.install_storage_tools()
+    node_needs.wrap_node_programs()
     allow_privsep()
     move_home(user)
     wait_for(claim_state_directory)

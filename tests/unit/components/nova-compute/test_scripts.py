@@ -54,16 +54,26 @@ class Needs(ScriptTest):
         self.write("name", "## a comment\nInitiatorName=iqn.2004-10.com.example:1\n")
         node_needs.has_initiator_name()
 
+    def test_names_a_program_that_the_image_or_the_node_lacks(self):
+        self.write("bin/nsenter", "#!/bin/sh\nexit 1\n").chmod(0o755)
+        self.settings.update(imagePrograms=["mount.nfs"], nodePrograms={"iscsiadm": "nova.volumes"})
+        with mock.patch.dict(os.environ, PATH=str(self.root / "bin")):
+            with self.refuses("this image lacks mount.nfs"):
+                node_needs.has_programs()
+            self.write("bin/mount.nfs", "").chmod(0o755)
+            with self.refuses("the node lacks iscsiadm, which nova.volumes needs"):
+                node_needs.has_programs()
+
     def test_borrows_the_nodes_cryptsetup_only_if_the_image_has_none(self):
         self.write("on-node.sh", "")
-        self.settings["nodePrograms"] = ["iscsiadm"]
+        self.settings["nodePrograms"] = {"iscsiadm": "nova.volumes"}
         self.write("full/cryptsetup", "").chmod(0o755)
         for image, wrapped in ("full", {"iscsiadm"}), ("bare", {"iscsiadm", "cryptsetup"}):
             wrappers = self.root / f"wrappers-{image}"
             wrappers.mkdir()
             self.replace(node_needs, SNAPSHOT=self.root, WRAPPERS=wrappers, CRYPTSETUP_LOCKS=self.root / "cryptsetup")
             with mock.patch.dict(os.environ, PATH=str(self.root / image)):
-                node_needs.install_storage_tools()
+                node_needs.wrap_node_programs()
             self.assertEqual({path.name for path in wrappers.iterdir()}, wrapped)
 
     def test_moves_disks_elsewhere_only_on_an_empty_node(self):
