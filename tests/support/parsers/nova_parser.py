@@ -126,7 +126,7 @@ def heartbeats(outcomes):
         pass
 
     run_nova.record_heartbeats(Driver)
-    with mock.patch.object(service, "importutils"), mock.patch.object(service, "conductor"):
+    with mock.patch.multiple(service, importutils=mock.Mock(), conductor=mock.Mock(), setup_profiler=mock.Mock()):
         compute = service.Service("host", "nova-compute", "compute", "a.Manager")
     compute.service_ref = mock.MagicMock()
     signs = []
