@@ -12,7 +12,7 @@ import { signersOf } from "../issuers/schema";
 import type { KeepalivedSettings } from "../keepalived/schema";
 import type { MonitoringSettings, WatchedRollout } from "../monitoring/schema";
 import type { ControlPlane } from "../nova-compute/control-plane";
-import { usesHostDevices } from "../nova-compute/features";
+import { addedBy } from "../nova-compute/features";
 import type { Settings } from "./schema";
 
 /** The complete settings of one pool of hypervisors, with the issuers and Ceph entries as pods need them. */
@@ -37,7 +37,7 @@ export function resolve(settings: Settings, generatedUuid: (entry: string) => La
     controlPlane,
     issuers,
     ceph,
-    libvirt: { ...libvirt, hostDevices: libvirt.hostDevices || usesHostDevices(nova) },
+    libvirt: { ...libvirt, hostDevices: libvirt.hostDevices || addedBy(nova).hostDevices },
     nova,
   }));
   return { settings, hypervisors };

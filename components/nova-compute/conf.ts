@@ -4,13 +4,12 @@ import { sortedEntries } from "../../lib/settings/text";
 import type { Files } from "../../lib/workload/mounts";
 import { type Gate, gateFor } from "../../lib/workload/snapshot";
 import { type ControlPlane, profileOf } from "./control-plane";
-import { cpusIn } from "./cpu";
-import { featureOptions } from "./features";
+import { addedBy } from "./features";
+import { entryOfDisks } from "./features/disks";
 import { type OsloConf, writeOslo } from "./format";
 import type { NovaComputeSettings } from "./schema";
 import { authenticatingSections, plainKeystoneOptions, secretOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";
-import { diskClient, nodePrograms } from "./storage";
 
 const caFile = "control-plane-ca.pem";
 
@@ -75,7 +74,7 @@ export function novaConf(settings: NovaComputeSettings): OsloConf {
     ...plainKeystoneOptions(controlPlane),
     ...trustOptions(controlPlane),
     consoleOptions(controlPlane),
-    ...featureOptions(nova),
+    ...addedBy(nova).options,
     nova.conf,
     nova.uncheckedConf,
   ];
@@ -98,7 +97,7 @@ export function novaGate({ network, controlPlane }: NovaComputeSettings): Gate {
 /** What the pod's scripts read. */
 function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): object {
   const { namespace, nodes, network, controlPlane, ceph, nova } = settings;
-  const client = diskClient(nova.disks, ceph);
+  const { forScripts, imagePrograms, nodePrograms } = addedBy(nova);
   return {
     namespace,
     waitSeconds: nova.waitSeconds,
@@ -122,21 +121,17 @@ function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): object {
       entry,
       user,
       origin: origin(key),
-      holdsDisks: client !== undefined && entry === nova.disks.ceph,
+      holdsDisks: entry === entryOfDisks(nova.disks),
     })),
-    cpus: [...cpusIn(nova.cpu.dedicatedSet), ...cpusIn(nova.cpu.sharedSet)].join(),
-    nested: nova.cpu.nested ? { flags: nova.cpu.extraFlags } : undefined,
-    vtpm: nova.vtpm,
-    disks: client ? `on Ceph, in ${nova.disks.ceph ?? ""}/${nova.disks.pool}` : "in local files",
-    iscsi: nova.volumes.iscsi,
-    imagePrograms: [...(nova.volumes.nfs ? ["mount.nfs"] : []), ...(nova.volumes.nvme ? ["nvme"] : [])],
-    nodePrograms: Object.fromEntries(nodePrograms(nova.volumes).map((program) => [program, "nova.volumes"])),
+    ...forScripts,
+    imagePrograms,
+    nodePrograms,
   };
 }
 
 export function novaFiles(settings: NovaComputeSettings, keys: SshKeys): Files {
-  const { nova } = settings;
-  const client = diskClient(nova.disks, settings.ceph);
+  const disks = entryOfDisks(settings.nova.disks);
+  const client = disks === undefined ? undefined : settings.ceph[disks];
   const { ca } = settings.controlPlane;
   return {
     "nova.conf": writeOslo(novaConf(settings)),

@@ -5,6 +5,7 @@ import { type Problem, report } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
 import { filledLine } from "../../lib/settings/text";
 import { checkNovaConf } from "./catalogue";
+import { ownedByFeatures } from "./features";
 import { type OsloConf, osloOption, osloSection, osloValue } from "./format";
 
 const instead = (setting: string): string => `is set by the program; use ${setting} instead`;
@@ -23,14 +24,10 @@ const owned: [options: RegExp, message: string][] = [
   [/^(vnc|spice|serial_console)\.(enabled|\w*base_url)$/, instead("the console settings of controlPlane")],
   [/^libvirt\.live_migration_with_native_tls$/, instead("security.migrationTls")],
   [/^libvirt\.virt_type$/, instead("nodes.virtType")],
-  [/^libvirt\.(images_type|images_rbd_(pool|ceph_conf)|rbd_(user|secret_uuid))$/, instead("nova.disks")],
-  [/^libvirt\.swtpm_(enabled|user|group)$/, instead("nova.vtpm")],
   [
     /\.insecure$|^barbican\.verify_ssl$/,
     "would send credentials to a server that is not verified; use controlPlane.ca instead",
   ],
-  [/^libvirt\.volume_use_multipath$/, instead("nova.volumes.multipath")],
-  [/^compute\.cpu_(dedicated|shared)_set$/, instead("nova.cpu")],
   [
     /^(placement|neutron|cinder|service_user)\.(auth_\w+|user_?name|password|(project|user)_(domain_)?name)$/,
     instead("controlPlane.keystone"),
@@ -38,6 +35,7 @@ const owned: [options: RegExp, message: string][] = [
   [/^libvirt\.live_migration_(scheme|uri|tunnelled)$|^service_user\.send_service_user_token$/, fixed],
   [/^default\.(state_path|instances_path|compute_driver|servicegroup_driver)$/, ofThePod],
   [/^libvirt\.connection_uri$|^workarounds\.disable_rootwrap$/, ofThePod],
+  ...ownedByFeatures.map(({ options, setting }): [RegExp, string] => [options, instead(setting)]),
 ];
 
 function ownedMessage(section: string, option: string): string | undefined {

@@ -15,10 +15,10 @@ import { credentialFiles, hostDirectory, incomingFiles, memory, type Mount } fro
 import { gateContainer, snapshot } from "../../lib/workload/snapshot";
 import { novaConf, novaFiles, novaGate, secondsOption } from "./conf";
 import { novaDaemon, novaImage, sshImage } from "./daemon";
+import { addedBy } from "./features";
 import type { NovaComputeSettings } from "./schema";
 import { secretOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";
-import { attachesOnNode, storageMounts } from "./storage";
 
 /** What all pools share. */
 export interface Common {
@@ -43,7 +43,7 @@ export function novaPod(settings: NovaComputeSettings, { scripts, keys }: Common
     ...pool.placement,
     ...onHostNetwork,
     // The node's storage tools are reached through its first process, and device-mapper signals udev by semaphore.
-    ...(attachesOnNode(nova.volumes) && { hostPID: true, hostIPC: true }),
+    ...(runsNodePrograms(settings) && { hostPID: true, hostIPC: true }),
     // Makes the credentials readable for nova's group.
     securityContext: { fsGroup: settings.nodes.gid },
     terminationGracePeriodSeconds: secondsOption(conf, "graceful_shutdown_timeout", 180) + 15,
@@ -81,15 +81,20 @@ function probes(reportSeconds: number): Pick<Container, "startupProbe" | "readin
   };
 }
 
-function nodeMounts({ network, nova }: NovaComputeSettings): Mount[] {
-  return [
+function runsNodePrograms({ nova }: NovaComputeSettings): boolean {
+  return Object.keys(addedBy(nova).nodePrograms).length > 0;
+}
+
+function nodeMounts(settings: NovaComputeSettings): Mount[] {
+  const mounts = [
     hostDirectory("/run/libvirt"),
-    ...(network.backend === "none" ? [] : [hostDirectory("/run/openvswitch")]),
-    ...storageMounts(nova.volumes).slice(0, 2),
-    // A resize takes the guest's TPM state along.
-    ...(nova.vtpm ? [hostDirectory("/var/lib/libvirt/swtpm")] : []),
-    ...storageMounts(nova.volumes).slice(2),
+    ...(settings.network.backend === "none" ? [] : [hostDirectory("/run/openvswitch")]),
+    hostDirectory("/var/lib/nova"),
+    // nova shows a guest's console log only if it finds the guest's terminal.
+    hostDirectory(runsNodePrograms(settings) ? "/dev" : "/dev/pts"),
+    ...addedBy(settings.nova).mounts,
   ];
+  return [...new Map(mounts.map((mount) => [mount.mountPath, mount])).values()];
 }
 
 /** Runs as nova with no capability, so it can log nobody else in. */

@@ -16,14 +16,13 @@ import type { Release } from "../../lib/settings/releases";
 import { releaseOf, type Site, site } from "../../lib/settings/site";
 import { controlPlane } from "./control-plane";
 import { novaImage } from "./daemon";
-import { featureOptions, type Features, features } from "./features";
+import { addedBy, featureProblems, type Features, featureSchemas } from "./features";
 import { clashes, overrides, secretOverrides } from "./overrides";
 import { ssh } from "./ssh";
-import { diskProblems } from "./storage";
 
 export function novaSection(release: Release) {
   return section({
-    ...features,
+    ...featureSchemas,
     conf: overrides(release).describe("Options of nova.conf by section, checked against the release."),
     uncheckedConf: overrides().describe("The same, for options that the catalogue lacks."),
     secretConf: secretOverrides.describe("The same again, unchecked too, for values that are credentials."),
@@ -33,7 +32,7 @@ export function novaSection(release: Release) {
     .superRefine(
       (nova, context) => {
         for (const key of ["conf", "uncheckedConf", "secretConf"] as const) {
-          report(context, under([key], clashes(nova[key], featureOptions(nova))));
+          report(context, under([key], clashes(nova[key], addedBy(nova).options)));
         }
       },
       { when: ({ issues }) => issues.length === 0 },
@@ -49,12 +48,11 @@ interface Fleet extends Site {
 
 /** The rules between nova's settings and the others. */
 export function novaProblems({ images, release, ceph, nova, pools }: Fleet): Problem[] {
-  const entries = Object.keys(ceph);
   return [
     ...missingImage(novaImage, images, release),
-    ...under(["nova"], diskProblems(nova.disks, entries)),
+    ...under(["nova"], featureProblems(nova, { ceph })),
     ...Object.entries(pools).flatMap(([name, pool]) =>
-      under(["pools", name, "nova"], diskProblems(pool.nova.disks, entries)),
+      under(["pools", name, "nova"], featureProblems(pool.nova, { ceph })),
     ),
   ];
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { cpusIn } from "../../../components/nova-compute/cpu";
-import { type Features, features } from "../../../components/nova-compute/features";
+import { cpusIn } from "../../../components/nova-compute/features/cpu";
+import { type Features, featureSchemas } from "../../../components/nova-compute/features";
 import { accepted } from "./text";
 
 const some = (fields) => fc.record(fields, { requiredKeys: [], noNullPrototype: true });
@@ -40,9 +40,9 @@ const mediatedDevice = some({
 /** The hardware settings of `nova` that its schema accepts. */
 export const hardwareSettings = fc.record(
   {
-    cpu: accepted(features.cpu, some({ dedicatedSet: cpuSet, sharedSet: cpuSet })),
-    pci: accepted(features.pci, some({ devices: byName(device), aliases: byName(alias) })),
-    mediatedDevices: accepted(features.mediatedDevices, byName(mediatedDevice, mediatedType)),
+    cpu: accepted(featureSchemas.cpu, some({ dedicatedSet: cpuSet, sharedSet: cpuSet })),
+    pci: accepted(featureSchemas.pci, some({ devices: byName(device), aliases: byName(alias) })),
+    mediatedDevices: accepted(featureSchemas.mediatedDevices, byName(mediatedDevice, mediatedType)),
   },
   { noNullPrototype: true },
 );

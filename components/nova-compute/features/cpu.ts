@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { listOf, section, text, toggle } from "../../lib/settings/fields";
-import { type Problem, report } from "../../lib/settings/problems";
-import type { OsloConf } from "./format";
+import { listOf, section, text, toggle } from "../../../lib/settings/fields";
+import { type Problem, report } from "../../../lib/settings/problems";
+import type { OsloConf } from "../format";
+import { feature } from "./feature";
 
 const term = "(\\^ *)?\\d{1,4}( *- *\\d{1,4})?";
 
@@ -59,14 +60,14 @@ function problemsOf({ mode, models, extraFlags, dedicatedSet, sharedSet, nested 
   return rules.filter(([broken]) => broken).map(([, key, message]) => ({ path: [key], message }));
 }
 
-export const cpu = cpuFields.superRefine(
+const checked = cpuFields.superRefine(
   (settings, context) => {
     report(context, problemsOf(settings));
   },
   { when: ({ issues }) => issues.length === 0 },
 );
 
-export function cpuOptions({ mode, models, extraFlags, dedicatedSet, sharedSet, nested }: Cpu): OsloConf {
+function cpuOptions({ mode, models, extraFlags, dedicatedSet, sharedSet, nested }: Cpu): OsloConf {
   return {
     libvirt: {
       cpu_mode: mode,
@@ -77,3 +78,15 @@ export function cpuOptions({ mode, models, extraFlags, dedicatedSet, sharedSet, 
     compute: { cpu_dedicated_set: dedicatedSet, cpu_shared_set: sharedSet },
   };
 }
+
+export const cpu = feature({
+  schema: checked.prefault({}).describe("The CPU that guests see, and the node's CPUs that they run on."),
+  owns: { options: /^compute\.cpu_(dedicated|shared)_set$/, setting: "nova.cpu" },
+  adds: (settings) => ({
+    options: cpuOptions(settings),
+    forScripts: {
+      cpus: [...cpusIn(settings.dedicatedSet), ...cpusIn(settings.sharedSet)].join(),
+      nested: settings.nested ? { flags: settings.extraFlags } : undefined,
+    },
+  }),
+});

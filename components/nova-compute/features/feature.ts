@@ -1,0 +1,35 @@
+import type { z } from "zod";
+import type { Problem } from "../../../lib/settings/problems";
+import type { Mount } from "../../../lib/workload/mounts";
+import type { OsloConf } from "../format";
+
+/** What a feature adds to a hypervisor. A privilege among it also needs a grant in policies/grants/built-in.ts. */
+export interface Additions {
+  /** For nova.conf. An override of an option that is set here is refused. */
+  options?: OsloConf;
+  /** For the nova-compute container. One takes the place of the pod's own mount at the same path. */
+  mounts?: Mount[];
+  /** Programs that nova's image must have. */
+  imagePrograms?: string[];
+  /** Programs that the node must have, and that run there. They bring the node's processes, IPC and /dev. */
+  nodePrograms?: string[];
+  /** Whether libvirt must be able to hand the node's devices to guests. */
+  hostDevices?: boolean;
+  /** Entries of settings.json, for a check or an option that only a script on the node can make. */
+  forScripts?: Record<string, unknown>;
+}
+
+/** One typed setting under `nova`, and all that follows from it. */
+export interface Feature<Schema extends z.ZodType = z.ZodType> {
+  schema: Schema;
+  /** The options that no override may set, even while the feature is off, and the setting to use instead. */
+  owns?: { options: RegExp; setting: string };
+  adds(value: z.output<Schema>): Additions;
+  /** What is wrong with the value, beside the stack's other settings. */
+  problems?(value: z.output<Schema>, stack: { ceph: object }): Problem[];
+}
+
+/** Gives a feature's functions the type of its schema. */
+export function feature<Schema extends z.ZodType>(description: Feature<Schema>): Feature<Schema> {
+  return description;
+}
