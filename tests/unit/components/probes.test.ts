@@ -19,10 +19,12 @@ describe("the probes", () => {
     utimesSync(path, time, time);
   }
 
-  /** Runs a part's probe with its absolute paths moved below `root`. Returns "passes", or its complaint. */
-  function probe(part: string, ...args: string[]) {
+  const probe = (part: string, ...args: string[]) => run(part, "probe.sh", args);
+
+  /** Runs a part's script with its absolute paths moved below `root`. Returns "passes", or its complaint. */
+  function run(part: string, name: string, args: string[]) {
     cpSync(`components/${part}/scripts`, join(root, "pod"), { recursive: true });
-    const script = join(root, "pod/probe.sh");
+    const script = join(root, "pod", name);
     writeFileSync(script, readFileSync(script, "utf8").replace(/\/(termination-log|run\/|pod\/)/g, `${root}$&`));
     const env = { PATH: `${root}/bin:${process.env.PATH}` };
     const { status, stdout, stderr } = spawnSync("bash", [script, ...args], { env, encoding: "utf8" });
@@ -33,6 +35,20 @@ describe("the probes", () => {
     write("termination-log", 'Waiting: no address\n{"state": "waiting", "awaited": null}');
     for (const part of ["libvirt", "nova-compute", "keepalived"])
       assert.equal(probe(part, "started", "120"), "Waiting: no address", part);
+  });
+
+  it("have from keepalived's start script the interface that it waits for, if the fault lies there", () => {
+    write("bin/keepalived");
+    write("run/stale.pid");
+    write("pod/instances", "a eth0 4 192.0.2.10 192.0.2.2 -\n");
+    const statusWith = (flags: string) => {
+      write("bin/ip", `#!/bin/sh\n[ $2 = link ] && echo "2: eth0: ${flags}" || echo "2: eth0 inet 192.0.2.1/24"`);
+      run("keepalived", "run-keepalived.sh", ["0"]);
+      return JSON.parse(readFileSync(join(root, "termination-log"), "utf8").split("\n")[1]);
+    };
+    assert.deepEqual(statusWith("<BROADCAST>"), { state: "waiting", awaited: { kind: "interface", name: "eth0" } });
+    assert.deepEqual(statusWith("<UP>"), { state: "waiting", awaited: null });
+    assert.match(probe("keepalived", "started"), /^Gave up after 0 s: .* is not in keepalived.instances.a.peers/);
   });
 
   it("keep libvirt alive but unready while a check fails, and fail both when libvirtd does not answer", () => {

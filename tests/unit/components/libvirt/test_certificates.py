@@ -46,10 +46,12 @@ class Agent(ScriptTest):
 
     def pauses(self, count):
         """Runs the agent until it has paused that often, and returns for how long."""
-        with mock.patch("time.sleep", side_effect=[*[None] * (count - 1), InterruptedError]) as sleep:
+        with (
+            mock.patch("time.sleep", side_effect=[*[None] * (count - 1), InterruptedError]) as sleep,
             # subprocess sleeps too, while it waits for a program's end.
-            with mock.patch("subprocess.time", mock.Mock(sleep=lambda _: None)):
-                self.assertRaises(InterruptedError, certificate_agent.main)
+            mock.patch("subprocess.time", mock.Mock(sleep=lambda _: None)),
+        ):
+            self.assertRaises(InterruptedError, certificate_agent.main)
         return [call.args[0] for call in sleep.call_args_list]
 
     def served(self, name):
