@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,12 +10,12 @@ import { pulumiEnvironment } from "../../tools/toolchain";
 import { run } from "../../tools/toolchain/run";
 import { cluster } from "../support/cluster";
 import { ensureNamespace } from "../support/deployment";
+import { buildPackage, npm, npmEnvironment, tarballOf, unpack } from "../support/package";
 import { Stack } from "../support/stack";
-import { copyCheckout, shareModules } from "../support/working-copy";
+import { assertTraceNamesSource } from "../support/stack-trace";
+import { copyCheckout } from "../support/working-copy";
 
 const installed = "node_modules/openstack-compute";
-const npmEnvironment = { npm_config_prefer_offline: "true", npm_config_audit: "false" };
-const npm = (cwd: string, ...args: string[]) => run("npm", args, { cwd, env: { ...process.env, ...npmEnvironment } });
 
 describe("outside the checkout", () => {
   let home: string;
@@ -62,12 +63,7 @@ describe("outside the checkout", () => {
     let stack: Stack;
 
     before(async () => {
-      const copy = join(home, "packed");
-      await copyCheckout(copy);
-      await shareModules(copy);
-      await npm(copy, "pack", "--pack-destination", home);
-      const tarball = (await readdir(home)).find((file) => file.endsWith(".tgz")) ?? "";
-      stack = await consumer("whole-stack", "--ignore-scripts", join(home, tarball));
+      stack = await consumer("whole-stack", "--ignore-scripts", await buildPackage(home));
     });
 
     it("leaves Pulumi's SDKs to the project", async () => {
@@ -91,6 +87,37 @@ describe("outside the checkout", () => {
     });
 
     it("renders what the checkout renders", () => assertRendersAsTheCheckout(stack));
+
+    it("has the libraries of every command", async () => {
+      assert.match(await computectl(stack, "--help"), /adopt/);
+    });
+
+    it("has stack traces that point at the sources", async () => {
+      const crashing =
+        (...command: string[]) =>
+        (env: object) =>
+          run(command[0], command.slice(1), { cwd: stack.directory, env: { ...stack.env, ...env } }).then(
+            () => assert.fail("it passed"),
+            ({ stdout, stderr }) => stdout + stderr,
+          );
+      await assertTraceNamesSource(home, crashing("pulumi", "preview"));
+      const render = ["render", "--config", join(checkout, "Pulumi.dev.yaml")];
+      await assertTraceNamesSource(home, crashing("node_modules/.bin/computectl", ...render));
+    });
+
+    it("has a pack that works wherever `pulumi policy publish` would take it, as the checkout does", async () => {
+      // Pulumi runs `npm pack` in the pack's folder, and `npm install` where it unpacks that.
+      const published = join(home, "published");
+      for (const folder of [join(stack.directory, installed, "policies"), join(repository, "policies")]) {
+        for (const file of existsSync(published) ? await readdir(published) : [])
+          if (file !== "node_modules") await rm(join(published, file), { recursive: true });
+        await unpack(await tarballOf(folder, home), published);
+        await npm(published, "install", "--ignore-scripts");
+        // Without the grants file, it refuses privileges in this namespace.
+        const { output } = await stack.pulumi(["preview", "--policy-pack", published]);
+        assert.match(output, /\[mandatory\].* privileged-scope/);
+      }
+    });
 
     it("has an impact that finds the pack and the cluster", async () => {
       stack.env.PULUMI_NODEJS_TRANSPILE_ONLY = "true";

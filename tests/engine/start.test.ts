@@ -5,8 +5,9 @@ import { join } from "node:path";
 import { checkout } from "../../tools/scratch-project";
 import { run } from "../../tools/toolchain/run";
 import { cluster } from "../support/cluster";
-import { devDaemonSets } from "../support/deployment";
+import { devConfig, devDaemonSets } from "../support/deployment";
 import { Stack } from "../support/stack";
+import { assertTraceNamesSource } from "../support/stack-trace";
 
 describe("npm start", () => {
   it("renders the dev configuration afresh under the pack, whatever KUBECONFIG says, and dirties nothing", async () => {
@@ -25,6 +26,16 @@ describe("npm start", () => {
       devDaemonSets,
     );
     assert.equal(await status(), before);
+  });
+});
+
+describe("the program", () => {
+  it("has stack traces that point at its sources", async () => {
+    const stack = await Stack.create({ config: { ...devConfig, cluster: { renderTo: "unused" } }, pack: false });
+    await assertTraceNamesSource(stack.directory, async (env) => {
+      Object.assign(stack.env, env);
+      return (await stack.attempt("preview")).output;
+    }).finally(() => stack.remove());
   });
 });
 
