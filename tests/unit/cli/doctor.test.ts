@@ -122,7 +122,10 @@ describe("the doctor", () => {
     const cluster = fleetOf(1);
     const guest = (name: string, qemuIsCurrent: boolean) => ({ name, pid: 7, qemuBuilt: 0, qemuIsCurrent });
     cluster.guests.set("node1", [guest("old", false), guest("new", true)]);
-    assert.match(await textFor(cluster), /another QEMU.*\n  1 of 2 guests: old runs .*\n.* roll --drain --node node1/);
+    assert.match(
+      await textFor(cluster),
+      /another QEMU.*\n {2}1 of 2 guests: old runs .*\n.* roll --drain --node node1/,
+    );
   });
 
   it("groups the table by pool, and marks what is outdated without calling it a problem", async () => {
