@@ -1,6 +1,6 @@
 // The report as a pull request's comment. Whatever a user wrote is shown as code, where Markdown means nothing.
-import { few } from "../../components/compute-stack/offline";
 import { groups } from "../../lib/groups";
+import { few } from "../../lib/settings/text";
 import type { AddressChange } from "./addresses";
 import type { DaemonImpact, Report } from "./report";
 

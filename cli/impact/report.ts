@@ -1,5 +1,5 @@
 import type { V1DaemonSet } from "@kubernetes/client-node";
-import { headings, notChecked } from "../../components/compute-stack/offline";
+import { headings, notChecked, unseenRotations } from "../../components/compute-stack/offline";
 import { type AddressChange, addressChanges } from "./addresses";
 import { changeOf, type DaemonChange, partsOf } from "./daemons";
 import type { Live } from "./live";
@@ -36,6 +36,7 @@ export function reportOn(preview: Preview, cluster: Live | string): Report {
   const explained = new Set(daemonSets.flatMap((daemonSet) => [daemonSet, ...partsOf(daemonSet, objects)]));
   const isHardStop = (message: string): boolean =>
     message.startsWith(headings.hardStop) || message.startsWith(headings.overridden);
+  const gaps = daemonSets.length > 0 ? gapsIn(cluster) : [];
 
   return {
     stack,
@@ -48,10 +49,7 @@ export function reportOn(preview: Preview, cluster: Live | string): Report {
     others: objects
       .filter((object) => object.action !== "keep" && !explained.has(object))
       .map(({ action, kind, name }) => ({ action, kind, name })),
-    warnings: [
-      ...warnings.filter((message) => !isHardStop(message)),
-      ...(daemonSets.length > 0 ? gapsIn(cluster) : []),
-    ],
+    warnings: [...new Set([...warnings.filter((message) => !isHardStop(message)), ...gaps])],
   };
 }
 
@@ -80,6 +78,5 @@ function addressesOf(daemons: DaemonImpact[], objects: Change[], live: Live | un
 
 function gapsIn(cluster: Live | string): string[] {
   if (typeof cluster === "string") return [notChecked("which nodes restart", cluster).message];
-  const secrets = cluster.uncheckedSecrets.join(", ");
-  return secrets ? [notChecked(`whether ${secrets} were rotated`, "this identity may read no Secret").message] : [];
+  return unseenRotations(cluster.uncheckedSecrets).map(({ message }) => message);
 }

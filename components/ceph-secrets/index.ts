@@ -15,21 +15,25 @@ export interface CinderBackend {
 export class CephSecrets extends Part {
   /** For the `ceph` of Libvirt and NovaCompute. */
   readonly clients: CephClients;
+  /** What to tell Cinder, for each entry. */
   readonly cinder: Record<string, CinderBackend>;
+  /** The generated UUID of each entry. One that has its own `uuid` does not use it. */
+  readonly uuids: Record<string, RandomUuid> = {};
 
   constructor(name: string, args: CephSecretsArgs, options?: pulumi.ComponentResourceOptions) {
     const plan = planned(args, parseCephSecrets, cephManifests);
     super("CephSecrets", name, plan, options);
-    this.clients = clientsOf(
-      plan.settings,
-      (entry) => new RandomUuid(`${name}/${entry}`, {}, { parent: this, protect: true }).result,
-    );
+    this.clients = clientsOf(plan.settings, (entry) => {
+      const uuid = new RandomUuid(`${name}/${entry}`, {}, { parent: this, protect: true });
+      this.uuids[entry] = uuid;
+      return uuid.result;
+    });
     this.cinder = Object.fromEntries(
       Object.entries(this.clients).map(([entry, { user, uuid }]) => [
         entry,
         { rbd_user: user, rbd_secret_uuid: pulumi.output(uuid) },
       ]),
     );
-    this.registerOutputs();
+    this.finish({ clients: this.clients, cinder: this.cinder, uuids: this.uuids });
   }
 }

@@ -1,10 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { openReader } from "../../lib/kube/reader";
-import type { Finding } from "./finding";
+import type { LiveCluster } from "../../lib/kube/schema";
+import { isMocked } from "../../lib/workload/engine";
+import { type Finding, notChecked } from "./finding";
 import { hardStops } from "./hard-stops";
 import { type Facts, factsOf } from "./hard-stops/facts";
 import type { Plan } from "./plan";
-import { preflight } from "./preflight";
+import { type Preflight, preflight } from "./preflight";
 
 /** The Stash's input. A program cannot read what it last applied, but a hook is told, whenever that differs. */
 interface Memory {
@@ -15,15 +17,20 @@ interface Memory {
   preflightFailed?: true;
 }
 
-/**
- * Runs the preflight and the hard stops. What has the result as its `dependsOn` changes only if both pass.
- */
+interface Surroundings {
+  /** Settles after the stack's dependencies. Absent where no cluster is to be read. */
+  cluster?: Promise<LiveCluster | undefined>;
+  dependsOn: pulumi.ResourceOptions["dependsOn"];
+}
+
+/** Runs the preflight and the hard stops, and gives what to put in `dependsOn` to wait until both have passed. */
 export async function checked(
   parent: pulumi.ComponentResource,
   name: string,
   plan: Plan,
+  surroundings: Surroundings,
 ): Promise<pulumi.Input<pulumi.Resource>[]> {
-  const { findings, clusterId, inherited } = await preflight(plan, openReader);
+  const { findings, clusterId, inherited } = await inspect(plan, surroundings);
   const { allowChangeFrom } = plan.settings;
   const show = async (list: Finding[]): Promise<void> => {
     for (const { severity, message } of list)
@@ -42,12 +49,9 @@ export async function checked(
   // One by one, so that a UUID that is not known yet hides no other fact. A secret one would hide all from the hook.
   const entries = Object.entries({ ...factsOf(plan), ...(clusterId && { cluster: clusterId }) });
   const facts = Object.fromEntries(entries.map(([fact, value]) => [fact, pulumi.unsecret(pulumi.output(value))]));
-  const hook = new pulumi.ResourceHook(
-    name,
-    ({ oldInputs, newInputs }) =>
-      judge((oldInputs?.input as Memory | undefined)?.facts ?? inherited, (newInputs?.input as Memory).facts),
-    { onDryRun: true },
-  );
+  const judgeChange: pulumi.ResourceHookFunction = ({ oldInputs, newInputs }) =>
+    judge((oldInputs?.input as Memory | undefined)?.facts ?? inherited, (newInputs?.input as Memory).facts);
+  const hooks = isMocked() ? [] : [new pulumi.ResourceHook(name, judgeChange, { onDryRun: true })];
   const input: Memory = { facts, allowChangeFrom, preflightFailed: findings.some(isError) || undefined };
   const stash = new pulumi.Stash(
     name,
@@ -56,7 +60,7 @@ export async function checked(
       parent,
       // `destroy --exclude-protected` leaves the guests running, so it must leave this too.
       protect: true,
-      hooks: { beforeCreate: [hook], beforeUpdate: [hook] },
+      hooks: { beforeCreate: hooks, beforeUpdate: hooks },
       ignoreChanges: clusterId ? [] : ["input.facts.cluster"],
     },
   );
@@ -70,6 +74,23 @@ export async function checked(
     });
   });
   return [stash, confirmed];
+}
+
+async function inspect(plan: Plan, { cluster: address, dependsOn = [] }: Surroundings): Promise<Preflight> {
+  if (!address) return { findings: [], inherited: {} };
+  const cluster = await address;
+  if (!cluster) {
+    return { findings: [notChecked("the cluster", "its address is not known before the update")], inherited: {} };
+  }
+  const found = await preflight({ ...plan, settings: { ...plan.settings, cluster } }, openReader);
+  const hasDependencies = !Array.isArray(dependsOn) || dependsOn.length > 0;
+  return pulumi.runtime.isDryRun() && hasDependencies ? { ...found, findings: found.findings.map(postponed) } : found;
+}
+
+/** A preview makes nothing, so what `dependsOn` will install is still missing. */
+function postponed(finding: Finding): Finding {
+  if (!finding.absent) return finding;
+  return { severity: "warning", message: `${finding.message} The update looks again, after its dependsOn.` };
 }
 
 function isError({ severity }: Finding): boolean {

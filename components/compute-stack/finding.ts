@@ -10,10 +10,16 @@ export interface Finding {
   /** An error stops the run before anything changes. */
   severity: "error" | "warning";
   message: string;
+  /** It is about something that is not there, and that the same update may make. */
+  absent?: true;
 }
 
 export function error(message: string): Finding {
   return { severity: "error", message: headings.preflight + message };
+}
+
+export function absence(message: string): Finding {
+  return { ...error(message), absent: true };
 }
 
 export function warning(message: string): Finding {
@@ -24,10 +30,10 @@ export function notChecked(what: string, because: string): Finding {
   return { severity: "warning", message: `${headings.notChecked}${what}, because ${because}.` };
 }
 
-/** A list that stays short in a large fleet. */
-export function few(names: string[], most = 5): string {
-  const sorted = [...new Set(names)].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
-  return sorted.slice(0, most).join(", ") + (sorted.length > most ? ` and ${sorted.length - most} more` : "");
+/** For Secrets whose metadata may not be read. */
+export function unseenRotations(secrets: string[]): Finding[] {
+  if (secrets.length === 0) return [];
+  return [notChecked(`whether ${secrets.join(", ")} were rotated`, "this identity may read no Secret")];
 }
 
 /** Labels as `kubectl --selector` takes them. */

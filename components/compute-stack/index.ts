@@ -1,24 +1,20 @@
 import * as core from "@pulumi/kubernetes/core/v1";
-import { Provider, type ProviderArgs } from "@pulumi/kubernetes/provider";
+import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
-import { connect } from "../../lib/kube/client";
-import type { Cluster, LiveCluster } from "../../lib/kube/schema";
-import { product } from "../../lib/labels";
-import { roll } from "../../lib/rollout/rollout";
 import type { Signers } from "../../lib/settings/signers";
-import { type Part, Planned } from "../../lib/workload/component";
-import { CephSecrets, type CinderBackend } from "../ceph-secrets";
-import { Issuers } from "../issuers";
-import { Keepalived } from "../keepalived";
-import { Libvirt } from "../libvirt";
-import { Monitoring } from "../monitoring";
-import { NovaCompute } from "../nova-compute";
+import { isMocked, valueIfKnown, withOutputs } from "../../lib/workload/engine";
+import type { CinderBackend } from "../ceph-secrets";
 import { checked } from "./checks";
-import { type PartName, type Plan, planOf } from "./plan";
-import { type ComputeStackArgs, parseStack } from "./schema";
+import { makeParts, type Parts } from "./children";
+import { planOf } from "./plan";
+import { lookAhead, rollAfter } from "./rollout";
+import type { ComputeStackArgs } from "./schema";
+import { parseWithTarget } from "./target";
 
-/** The exit code by which a Node program tells the engine that it has logged its failure itself. */
-const failureLogged = 32;
+const providerUnused =
+  "The Kubernetes provider that this ComputeStack was given, or inherits, is not used: the checks and the rollout " +
+  "cannot read its settings. Everything goes where `cluster` says. Give `cluster` that provider's kubeconfig and " +
+  "context, which may be Outputs, and leave the provider out.";
 
 /** The whole compute plane: the checks, every component in its order, then the rollout. */
 export class ComputeStack extends pulumi.ComponentResource {
@@ -26,95 +22,48 @@ export class ComputeStack extends pulumi.ComponentResource {
   readonly cinder: Record<string, CinderBackend>;
   /** The console proxy needs a client certificate from `vnc`. */
   readonly issuers?: Pick<Signers, "api" | "vnc">;
+  /** The components that it is made of. One that the settings leave out is absent. */
+  readonly parts: Parts;
+  /** The provider of its objects. Whatever else uses it waits for the checks too. */
+  readonly provider: Provider;
+  /** The namespace, with `createNamespace`. */
+  readonly namespace?: core.Namespace;
 
   constructor(name: string, args: ComputeStackArgs, options?: pulumi.ComponentResourceOptions) {
-    const settings = parseStack(args);
-    super("openstack-compute:index:ComputeStack", name, {}, options);
-    const { cluster } = settings;
-
-    // The checks judge Ceph's UUIDs, and every object waits for the checks, so the plan comes before the UUIDs do.
-    const uuids = new Map<string, (uuid: pulumi.Output<string>) => void>();
+    const [settings, target] = parseWithTarget(withOutputs(args));
+    // The checks judge Ceph's UUIDs and every object waits for the checks, so the plan is made before the UUIDs are.
+    const settleUuid = new Map<string, (uuid: pulumi.Output<string>) => void>();
     const plan = planOf(settings, (entry) => {
       const [uuid, settle] = pulumi.deferredOutput<string>();
-      uuids.set(entry, settle);
+      settleUuid.set(entry, settle);
       return uuid;
     });
+    super("openstack-compute:index:ComputeStack", name, {}, options);
+    if (this.getProvider("kubernetes:apps/v1:DaemonSet")) void pulumi.log.warn(providerUnused, this);
 
-    const checks = checked(this, `${name}-checks`, plan);
-    const provider = new Provider(name, providerArgs(cluster), { parent: this, dependsOn: checks });
+    // A component gets its URN only after all that it depends on.
+    const reachable = isMocked() ? undefined : target.cluster;
+    const cluster = reachable && valueIfKnown(this.urn.apply(() => reachable));
+    const checks = checked(this, `${name}-checks`, plan, { cluster, dependsOn: options?.dependsOn });
+    const outlook = lookAhead(plan, cluster);
+
+    // Every object waits for the provider, and so for both.
+    const dependsOn = Promise.all([checks, outlook]).then(([passed]) => passed);
+    const provider = new Provider(name, target.provider, { parent: this, dependsOn });
+    this.provider = provider;
     // Protected, because deleting it would take the CAs' keys and everyone else's objects along.
-    const home = plan.namespace
-      ? [new core.Namespace(name, { metadata: plan.namespace.metadata }, { parent: this, provider, protect: true })]
-      : [];
+    this.namespace =
+      plan.namespace &&
+      new core.Namespace(name, { metadata: plan.namespace.metadata }, { parent: this, provider, protect: true });
+    this.parts = makeParts(this, name, plan, { provider, dependsOn: this.namespace });
 
-    const make = <T>(
-      Component: new (name: string, args: never, options: pulumi.ComponentResourceOptions) => T,
-      part: PartName,
-      options: pulumi.ComponentResourceOptions,
-      objectOptions?: pulumi.CustomResourceOptions,
-    ): T | undefined => {
-      const manifests = plan.parts[part];
-      if (!manifests) return undefined;
-      const planned = new Planned(settings, manifests, objectOptions);
-      return new Component(`${name}-${part}`, planned as never, { ...options, parent: this });
-    };
-    const after = (...earlier: (Part | undefined)[]): pulumi.ComponentResourceOptions => ({
-      providers: [provider],
-      dependsOn: [...home, ...earlier.flatMap((part) => part ?? [])],
-    });
-    const issuers = make(Issuers, "issuers", after());
-    const ceph = make(CephSecrets, "ceph", {}, { provider, dependsOn: home });
-    const parts = {
-      issuers,
-      ceph,
-      libvirt: make(Libvirt, "libvirt", after(issuers, ceph)),
-      nova: make(NovaCompute, "nova", after(issuers, ceph)),
-      monitoring: make(Monitoring, "monitoring", after()),
-      keepalived: make(Keepalived, "keepalived", after()),
-    } satisfies Record<PartName, unknown>;
+    const signers = this.parts.issuers?.signers;
+    this.issuers = signers && { api: signers.api, vnc: signers.vnc };
+    this.cinder = this.parts.ceph?.cinder ?? {};
+    for (const [entry, { result }] of Object.entries(this.parts.ceph?.uuids ?? {})) settleUuid.get(entry)?.(result);
 
-    this.cinder = ceph?.cinder ?? {};
-    this.issuers = issuers && { api: issuers.signers.api, vnc: issuers.signers.vnc };
-    for (const [entry, { rbd_secret_uuid }] of Object.entries(this.cinder)) uuids.get(entry)?.(rbd_secret_uuid);
-
-    const daemons = Object.values(parts).flatMap((part) => part ?? []);
-    const rolled =
-      "context" in cluster && !pulumi.runtime.isDryRun() ? this.rollAfter(daemons, cluster, plan) : undefined;
-    this.registerOutputs({ rolled });
+    const rolled = target.cluster && rollAfter(this, `${name}-rollout`, plan, Object.values(this.parts), outlook);
+    const { cinder, issuers, parts, namespace } = this;
+    this.registerOutputs({ cinder, issuers, parts, provider, namespace, rolled });
   }
-
-  /** Runs on every `up`, also one with no changes, which is how a rollout that stopped goes on. */
-  private rollAfter(daemons: Part[], cluster: LiveCluster, { settings, rollout }: Plan): pulumi.Output<void> {
-    return pulumi.all(daemons.map(({ applied }) => applied)).apply(async () => {
-      let shown = "";
-      try {
-        await roll({
-          client: await connect(cluster, settings.namespace),
-          ...rollout,
-          command: "pulumi up",
-          progress: (message) => {
-            if (message !== shown) void pulumi.log.info((shown = message), this, undefined, true);
-          },
-          warn: (message) => void pulumi.log.warn(message, this),
-        });
-      } catch (error) {
-        // A thrown error would be reported late and with a stack, and a logged one alone would not fail the update.
-        await pulumi.log.error(error instanceof Error ? error.message : String(error), this);
-        process.exitCode = failureLogged;
-      }
-    });
-  }
-}
-
-function providerArgs(cluster: Cluster): ProviderArgs {
-  return {
-    // The SDK fills `kubeconfig` from the environment, and the provider refuses to render while it has one.
-    ...("context" in cluster
-      ? cluster
-      : { renderYamlToDirectory: cluster.renderTo, kubeconfig: "", alwaysRender: true }),
-    // Without these, a new route to the cluster would replace every object, and an edit would replace a ConfigMap.
-    clusterIdentifier: product,
-    enableConfigMapMutable: true,
-    enableSecretMutable: true,
-  };
 }

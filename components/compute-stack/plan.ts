@@ -20,6 +20,8 @@ import type { Settings } from "./schema";
 
 interface Part {
   daemons: Daemon[];
+  /** The parts whose objects must be there first. */
+  after?: string[];
   /** Nothing, if the stack goes without this part. */
   manifests: (stack: Resolved) => Manifest[] | undefined;
 }
@@ -28,8 +30,16 @@ interface Part {
 const parts = {
   issuers: { daemons: [], manifests: ({ settings, hypervisors }) => hypervisors && issuersManifests(settings) },
   ceph: { daemons: [], manifests: ({ settings, hypervisors }) => hypervisors && cephManifests(settings) },
-  libvirt: { daemons: [libvirtDaemon], manifests: ({ hypervisors }) => hypervisors && libvirtManifests(hypervisors) },
-  nova: { daemons: [novaDaemon], manifests: ({ hypervisors }) => hypervisors && novaComputeManifests(hypervisors) },
+  libvirt: {
+    daemons: [libvirtDaemon],
+    after: ["issuers", "ceph"],
+    manifests: ({ hypervisors }) => hypervisors && libvirtManifests(hypervisors),
+  },
+  nova: {
+    daemons: [novaDaemon],
+    after: ["issuers", "ceph"],
+    manifests: ({ hypervisors }) => hypervisors && novaComputeManifests(hypervisors),
+  },
   monitoring: {
     daemons: [libvirtExporterDaemon, vipExporterDaemon],
     manifests: (stack): Manifest[] => monitoringManifests(forMonitoring(stack, daemons)),
@@ -51,7 +61,7 @@ export interface Plan extends Resolved {
   /** If the stack makes it. */
   namespace?: Manifest;
   /** What each component registers. */
-  parts: Record<PartName, Manifest[] | undefined>;
+  parts: { name: PartName; after: string[]; manifests: Manifest[] }[];
   /** All of those objects in order, with placeholders for secrets and for what is not known yet. */
   manifests: Manifest[];
   daemonSets: V1DaemonSet[];
@@ -62,13 +72,16 @@ export interface Plan extends Resolved {
 export function planOf(settings: Settings, generatedUuid: (entry: string) => Late = () => unknown): Plan {
   const resolved = resolve(settings, generatedUuid);
   const namespace = settings.createNamespace ? namespaceManifest(settings.namespace) : undefined;
-  const built = Object.entries<Part>(parts).map(([name, part]) => [name, part.manifests(resolved)] as const);
-  const manifests = inOrder([namespace ?? [], ...built.map(([, own]) => own ?? [])].flat()).map(printable);
+  const built = Object.entries<Part>(parts).flatMap(([name, { after = [], manifests: build }]) => {
+    const manifests = build(resolved);
+    return manifests ? { name: name as PartName, after, manifests } : [];
+  });
+  const manifests = inOrder([namespace ?? [], ...built.map((part) => part.manifests)].flat()).map(printable);
   const daemonSets = manifests.filter(({ kind }) => kind === "DaemonSet");
   return {
     ...resolved,
     namespace,
-    parts: Object.fromEntries(built) as Plan["parts"],
+    parts: built,
     manifests,
     daemonSets: daemonSets as unknown as V1DaemonSet[],
     rollout: { daemons, daemonSets: daemonSets.map(nameToRoll), settingsFor: settingsOf(settings) },

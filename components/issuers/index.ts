@@ -13,6 +13,6 @@ export class Issuers extends Part {
     const plan = planned(args, parseIssuers, issuersManifests);
     super("Issuers", name, plan, options);
     this.signers = signersOf(plan.settings.issuers);
-    this.registerOutputs();
+    this.finish({ signers: this.signers });
   }
 }

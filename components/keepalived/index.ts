@@ -7,6 +7,6 @@ import { type KeepalivedArgs, parseKeepalived } from "./schema";
 export class Keepalived extends Part {
   constructor(name: string, args: KeepalivedArgs, options?: ComponentResourceOptions) {
     super("Keepalived", name, planned(args, parseKeepalived, keepalivedManifests), options);
-    this.registerOutputs();
+    this.finish();
   }
 }

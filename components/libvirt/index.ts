@@ -7,6 +7,6 @@ import { type LibvirtArgs, parseLibvirt } from "./schema";
 export class Libvirt extends Part {
   constructor(name: string, args: LibvirtArgs, options?: ComponentResourceOptions) {
     super("Libvirt", name, planned(args, parseLibvirt, libvirtManifests), options);
-    this.registerOutputs();
+    this.finish();
   }
 }

@@ -7,6 +7,6 @@ import { type MonitoringArgs, parseMonitoring } from "./schema";
 export class Monitoring extends Part {
   constructor(name: string, args: MonitoringArgs, options?: ComponentResourceOptions) {
     super("Monitoring", name, planned(args, parseMonitoring, monitoringManifests), options);
-    this.registerOutputs();
+    this.finish();
   }
 }

@@ -7,6 +7,6 @@ import { type NovaComputeArgs, parseNovaCompute } from "./schema";
 export class NovaCompute extends Part {
   constructor(name: string, args: NovaComputeArgs, options?: ComponentResourceOptions) {
     super("NovaCompute", name, planned(args, parseNovaCompute, novaComputeManifests), options);
-    this.registerOutputs();
+    this.finish();
   }
 }

@@ -57,9 +57,13 @@ export async function readFleet(client: Client, daemons: Daemon[], names?: strin
   };
   return {
     daemonSets,
-    uncheckedSecrets: rotations.unchecked,
+    uncheckedSecrets: rotations.unchecked.sort(),
     members: async (node) => (await client.pods(node)).filter((pod) => owners.has(ownerOf(pod))).map(toMember),
   };
+}
+
+export function lackingPods({ status }: V1DaemonSet): boolean {
+  return (status?.currentNumberScheduled ?? 0) < (status?.desiredNumberScheduled ?? 0);
 }
 
 function isSettled({ metadata, status }: V1DaemonSet): boolean {

@@ -2,7 +2,7 @@ import type { Daemon } from "../daemon";
 import type { Client } from "../kube/client";
 import { excuseOf } from "../kube/pods";
 import { isDue, mayHoldAddress, plan, type Visit } from "./batches";
-import { type Fleet, type Member, readFleet, unsettled } from "./fleet";
+import { type Fleet, lackingPods, type Member, readFleet, unsettled } from "./fleet";
 import type { SettingsFor } from "./schema";
 import { holdsAddress } from "./signals";
 import { visit } from "./visit";
@@ -31,11 +31,16 @@ export interface Rollout extends RolloutPlan {
 export async function roll(rollout: Rollout): Promise<void> {
   const { fleet, members } = await survey(rollout);
   const isManual = ({ pool }: Member): boolean => rollout.settingsFor(pool).manual;
-  const left = members.filter((member) => member.outdated && isManual(member)).length;
-  if (left > 0) rollout.warn(`${left} outdated pods are left running for \`computectl roll\`: rollout.manual is set.`);
+  for (const warning of leftForHand(members.filter(isManual))) rollout.warn(warning);
 
   const pending = members.filter((member) => isDue(member) && !isManual(member));
   await carryOut(rollout, fleet, await schedule(rollout, pending));
+}
+
+/** The warning about pods of pools that are rolled by hand. */
+export function leftForHand(members: Member[]): string[] {
+  const left = members.filter(({ outdated }) => outdated).length;
+  return left > 0 ? [`${left} outdated pods are left running for \`computectl roll\`: rollout.manual is set.`] : [];
 }
 
 /** The fleet, once Kubernetes has caught up with its DaemonSets. */
@@ -44,9 +49,7 @@ export async function survey(rollout: Rollout): Promise<{ fleet: Fleet; members:
   const found = await within(settingsFor().timeoutSeconds, progress, async () => {
     const fleet = await readFleet(client, daemons, daemonSets);
     if (!fleet) return unsettled;
-    const name = fleet.daemonSets.find(
-      ({ status }) => (status?.currentNumberScheduled ?? 0) < (status?.desiredNumberScheduled ?? 0),
-    )?.metadata?.name;
+    const name = fleet.daemonSets.find(lackingPods)?.metadata?.name;
     if (name) return `Kubernetes has not made all pods of ${name}; see \`kubectl describe daemonset ${name}\``;
     return { fleet, members: await fleet.members() };
   }).catch((error: unknown) => {

@@ -1,4 +1,5 @@
 // The rollout's work on one node.
+import type { V1Node } from "@kubernetes/client-node";
 import type { Client } from "../kube/client";
 import { hasLabels, runsOn, selects } from "../kube/placement";
 import { excuseOf, isReady, troubleOf } from "../kube/pods";
@@ -61,8 +62,18 @@ export async function reasonToSpare(
   { client, fleet }: Pick<Visitor, "client" | "fleet">,
   member: Member,
 ): Promise<string | undefined> {
+  const found = await client.node(member.node);
+  return whySpared(member, found, fleet, mayHoldAddress(member) ? await fleet.members() : []);
+}
+
+/** The same from what is already known: its node, and the pods among which its standby would be. */
+export function whySpared(
+  member: Member,
+  found: V1Node | undefined,
+  fleet: Fleet,
+  peers: Member[],
+): string | undefined {
   const { app, node, pod } = member;
-  const found = await client.node(node);
   const excuse = excuseOf(found);
   if (excuse || !found) return excuse;
   const daemonSet = fleet.daemonSets.find(({ metadata }) => metadata?.uid === pod.metadata?.ownerReferences?.[0]?.uid);
@@ -70,7 +81,7 @@ export async function reasonToSpare(
     return `has a taint or a label that would keep a new ${app} pod off it`;
   if (!mayHoldAddress(member)) return undefined;
 
-  const gateways = (await fleet.members()).filter((other) => other.app === app);
+  const gateways = peers.filter((other) => other.app === app);
   const working = gateways.filter((other) => isReady(other.pod)).map((other) => other.node);
   return gateways.length > 1 && working.join() === node
     ? "holds the virtual addresses, with no standby ready"

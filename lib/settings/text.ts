@@ -27,3 +27,9 @@ export function assertWritable(schema: z.ZodType, value: unknown, what: string):
   const fault = schema.safeParse(value).error?.issues[0];
   if (fault) throw new Error(`${what} ${fault.message}`);
 }
+
+/** A list that stays short in a large fleet. */
+export function few(names: string[], most = 5): string {
+  const sorted = [...new Set(names)].sort(byName);
+  return sorted.slice(0, most).join(", ") + (sorted.length > most ? ` and ${sorted.length - most} more` : "");
+}

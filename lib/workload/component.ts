@@ -1,4 +1,6 @@
+import type { DaemonSet } from "@pulumi/kubernetes/apps/v1";
 import * as pulumi from "@pulumi/pulumi";
+import { withOutputs } from "./engine";
 import type { Manifest } from "./manifest";
 import { register } from "./register";
 
@@ -19,18 +21,30 @@ export function planned<Args, Settings>(
   build: (settings: Settings) => Manifest[],
 ): Planned<Settings> {
   if (args instanceof Planned) return args as Planned<Settings>;
-  const settings = parse(args);
+  const settings = parse(withOutputs(args) as Args);
   return new Planned(settings, build(settings));
 }
 
 /** A component whose children are the objects of a plan. */
 export abstract class Part extends pulumi.ComponentResource {
-  /** @internal For the rollout: it settles once all of the objects are applied. */
-  readonly applied: pulumi.Output<string[]>;
+  /** Its Kubernetes objects by kind and name, such as `ServiceAccount/compute-libvirt`. */
+  readonly objects: Record<string, pulumi.CustomResource> = {};
+  /** The DaemonSets among them by name, such as `compute-libvirt-default`. */
+  readonly daemonSets: Record<string, DaemonSet> = {};
 
   protected constructor(type: string, name: string, plan: Planned, options?: pulumi.ComponentResourceOptions) {
     super(`openstack-compute:index:${type}`, name, {}, options);
-    const objects = register(name, plan.manifests, { ...plan.objectOptions, parent: this });
-    this.applied = pulumi.all(objects.map(({ id }) => id));
+    for (const [{ kind, metadata }, object] of register(name, plan.manifests, {
+      ...plan.objectOptions,
+      parent: this,
+    })) {
+      this.objects[`${kind}/${metadata.name}`] = object;
+      if (kind === "DaemonSet") this.daemonSets[metadata.name] = object as DaemonSet;
+    }
+  }
+
+  /** Ends a constructor. `own` has the outputs that only this part has. */
+  protected finish(own: pulumi.Inputs = {}): void {
+    this.registerOutputs({ objects: this.objects, daemonSets: this.daemonSets, ...own });
   }
 }

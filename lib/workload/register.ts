@@ -30,7 +30,7 @@ export function register(
   prefix: string,
   manifests: Manifest[],
   options: pulumi.CustomResourceOptions,
-): pulumi.CustomResource[] {
+): Map<Manifest, pulumi.CustomResource> {
   const resources = new Map<Manifest, pulumi.CustomResource>();
   for (const manifest of inOrder(manifests)) {
     const { after = [], ...object } = withFieldManager(manifest);
@@ -41,7 +41,7 @@ export function register(
       new Resource(`${prefix}/${object.metadata.name}`, object as never, pulumi.mergeOptions(options, { dependsOn })),
     );
   }
-  return [...resources.values()];
+  return resources;
 }
 
 /**

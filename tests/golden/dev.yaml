@@ -1666,3 +1666,13 @@
         rotationPolicy: Never
         size: 256
       secretName: compute-ssh-host
+- type: pulumi:index:Stash
+  name: compute-rollout
+  parent: compute
+  inputs:
+    input:
+      generations:
+        compute-exporter: next of compute-exporter
+        compute-keepalived: next of compute-keepalived
+        compute-libvirt-default: next of compute-libvirt-default
+        compute-nova-default: next of compute-nova-default

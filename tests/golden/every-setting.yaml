@@ -3499,3 +3499,16 @@
         rotationPolicy: Never
         size: 256
       secretName: compute-ssh-client
+- type: pulumi:index:Stash
+  name: compute-rollout
+  parent: compute
+  inputs:
+    input:
+      generations:
+        compute-exporter: next of compute-exporter
+        compute-keepalived: next of compute-keepalived
+        compute-libvirt-default: next of compute-libvirt-default
+        compute-libvirt-dense: next of compute-libvirt-dense
+        compute-nova-default: next of compute-nova-default
+        compute-nova-dense: next of compute-nova-dense
+        compute-vip-exporter: next of compute-vip-exporter

@@ -4759,3 +4759,20 @@
         rotationPolicy: Never
         size: 256
       secretName: compute-ssh-host
+- type: pulumi:index:Stash
+  name: compute-rollout
+  parent: compute
+  inputs:
+    input:
+      generations:
+        compute-exporter: next of compute-exporter
+        compute-libvirt-canary: next of compute-libvirt-canary
+        compute-libvirt-default: next of compute-libvirt-default
+        compute-libvirt-dense: next of compute-libvirt-dense
+        compute-libvirt-gpu: next of compute-libvirt-gpu
+        compute-libvirt-pinned: next of compute-libvirt-pinned
+        compute-nova-canary: next of compute-nova-canary
+        compute-nova-default: next of compute-nova-default
+        compute-nova-dense: next of compute-nova-dense
+        compute-nova-gpu: next of compute-nova-gpu
+        compute-nova-pinned: next of compute-nova-pinned

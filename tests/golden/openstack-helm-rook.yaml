@@ -1407,3 +1407,12 @@
         rotationPolicy: Never
         size: 256
       secretName: compute-ssh-host
+- type: pulumi:index:Stash
+  name: compute-rollout
+  parent: compute
+  inputs:
+    input:
+      generations:
+        compute-exporter: next of compute-exporter
+        compute-libvirt-default: next of compute-libvirt-default
+        compute-nova-default: next of compute-nova-default

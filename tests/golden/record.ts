@@ -3,18 +3,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { stringify } from "yaml";
+import { ComputeStack } from "../../components";
 import { runMain } from "../../tools/run-main";
 import { abridged, uuidOf } from "./format";
 import { stacks } from "./stacks";
-
-// ComputeStack would call the cluster even under mocks.
-for (const [file, exports] of [
-  ["../../components/compute-stack/preflight", { preflight: async () => ({ findings: [], inherited: {} }) }],
-  ["../../lib/kube/client", { connect: async () => ({}) }],
-  ["../../lib/rollout/rollout", { roll: async () => undefined }],
-] as const) {
-  require.cache[require.resolve(file)] = { exports, loaded: true } as never;
-}
 
 async function registeredBy(settings) {
   const newResource = ({ name, inputs }) => ({ id: name, state: { ...inputs, result: uuidOf(name.split("/")[1]) } });
@@ -24,7 +16,6 @@ async function registeredBy(settings) {
   const monitor = pulumi.runtime.getMonitor();
   const registerResource = monitor.registerResource.bind(monitor);
   const resources = [];
-  monitor.registerResourceHook = (_request, done) => done(null, {});
   monitor.registerResource = (request, done) => {
     resources.push({
       type: request.getType(),
@@ -36,8 +27,6 @@ async function registeredBy(settings) {
     return registerResource(request, done);
   };
 
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
-  const { ComputeStack } = require("../../components");
   new ComputeStack("compute", settings);
   await pulumi.runtime.waitForRPCs();
   const key = ({ name, type }) => `${name} ${type}`;

@@ -22,6 +22,9 @@ export class SpareCluster {
   /** What the proxy answers itself, by path. */
   answers: Record<string, object> = {};
 
+  /** Ends whatever still calls the cluster. */
+  beforeStop?: () => Promise<void>;
+
   /** Call it inside `describe`: it adds the hooks that start and stop the cluster. */
   constructor() {
     before(async () => {
@@ -29,6 +32,7 @@ export class SpareCluster {
       await this.startProxy();
     });
     after(async () => {
+      await this.beforeStop?.();
       this.proxy.close().closeAllConnections();
       await this.controlPlane.stop();
       await rm(this.directory, { recursive: true });

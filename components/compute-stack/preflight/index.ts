@@ -2,7 +2,7 @@ import { pluralOf } from "../../../lib/kube/paths";
 import type { Reader } from "../../../lib/kube/reader";
 import { Refusal } from "../../../lib/kube/refusal";
 import type { LiveCluster } from "../../../lib/kube/schema";
-import { error, type Finding, notChecked, warning } from "../finding";
+import { absence, error, type Finding, notChecked, warning } from "../finding";
 import type { Facts } from "../hard-stops/facts";
 import type { Plan } from "../plan";
 import type { Check } from "./check";
@@ -51,7 +51,7 @@ export async function preflight(plan: Plan, open: (cluster: LiveCluster) => Prom
     return { ...learned, findings: [...new Map(findings.map((finding) => [finding.message, finding])).values()] };
   } catch (failure) {
     const fault = `The cluster of context ${cluster.context} cannot be reached: ${(failure as Error).message}.`;
-    return { inherited: {}, findings: [error(`${fault} Check cluster.context, your kubeconfig and your login.`)] };
+    return { inherited: {}, findings: [absence(`${fault} Check cluster.context, your kubeconfig and your login.`)] };
   }
 }
 
@@ -64,7 +64,7 @@ async function attempt(check: Check, reader: Reader): Promise<Finding[]> {
     if (failure.status === 403) return [notChecked(check.what, `this identity may not list ${pluralOf(kind)}`)];
     if (failure.status !== 404) throw failure;
     const upgrade = `The cluster does not serve ${kind} in ${apiVersion}. Upgrade it, or turn that API on.`;
-    return [error(missingAddOns[apiVersion] ?? upgrade)];
+    return [absence(missingAddOns[apiVersion] ?? upgrade)];
   }
 }
 
@@ -106,7 +106,7 @@ function namespaceCheck({ settings: { namespace, createNamespace } }: Plan): Che
     async run(reader) {
       if (createNamespace) return [];
       const found = (await reader.metadata(namespaces)).find(({ metadata }) => metadata?.name === namespace);
-      if (!found) return [error(`Namespace ${namespace} does not exist. Correct namespace, or set createNamespace.`)];
+      if (!found) return [absence(`Namespace ${namespace} does not exist. Correct namespace, or set createNamespace.`)];
       const level = found.metadata?.labels?.[enforce] ?? "privileged";
       if (level === "privileged") return [];
       return [error(`Namespace ${namespace} has ${enforce}=${level}, which refuses the pods. Set it to privileged.`)];

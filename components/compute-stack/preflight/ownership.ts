@@ -1,7 +1,8 @@
 import type { KubernetesObject } from "@kubernetes/client-node";
 import { groups } from "../../../lib/groups";
 import { labels, product } from "../../../lib/labels";
-import { error, few } from "../finding";
+import { few } from "../../../lib/settings/text";
+import { error } from "../finding";
 import type { Plan } from "../plan";
 import type { Check } from "./check";
 

@@ -1,10 +1,11 @@
 import type { KubernetesObject, V1DaemonSet } from "@kubernetes/client-node";
 import { type Group, groups } from "../../../lib/groups";
 import type { Collection } from "../../../lib/kube/paths";
+import { few } from "../../../lib/settings/text";
 import { didYouMean } from "../../../lib/suggest";
 import type { Manifest } from "../../../lib/workload/manifest";
 import { purposes } from "../../issuers/schema";
-import { error, few, type Finding, notChecked, warning } from "../finding";
+import { absence, type Finding, notChecked, warning } from "../finding";
 import type { Plan } from "../plan";
 import type { Check } from "./check";
 
@@ -92,7 +93,7 @@ function resolve(references: Group<Reference>, objects: KubernetesObject[]): Fin
       name,
       objects.flatMap(({ metadata }) => metadata?.name ?? []),
     );
-    const finding = kind === "Secret" || kind === "ConfigMap" ? warning : error;
+    const finding = kind === "Secret" || kind === "ConfigMap" ? warning : absence;
     return [
       finding(`${kind} ${name} does not exist${namespace ? ` in namespace ${namespace}` : ""}. ${needed}; ${fix}`),
     ];

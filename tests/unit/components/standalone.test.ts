@@ -1,22 +1,9 @@
 import assert from "node:assert/strict";
+import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import { CephSecrets, Issuers, Keepalived, Libvirt, Monitoring, NovaCompute } from "../../../components";
+import { generated, resourcesOf } from "./mocks";
 import { controlPlane, vip, volumes } from "./stacks";
-
-const generated = "11111111-2222-4333-8444-555555555555";
-
-/** Runs a program under mocks, and returns its resources' inputs by type and name. */
-async function resourcesOf(program: () => pulumi.Output<unknown>[]) {
-  const resources = new Map();
-  const newResource = ({ type, name, inputs }) => {
-    resources.set(`${type.split(":").at(-1)} ${name}`, inputs);
-    return { id: name, state: { ...inputs, result: generated } };
-  };
-  await pulumi.runtime.setMocks({ newResource, call: ({ inputs }) => inputs });
-  const done = pulumi.all(program());
-  await new Promise((resolve) => done.apply(resolve));
-  return resources;
-}
 
 describe("the components in someone else's program", () => {
   it("wire together by hand, with a generated UUID and a key that is an Output", async () => {
@@ -26,8 +13,8 @@ describe("the components in someone else's program", () => {
       const after = { dependsOn: [issuers, ceph] };
       const nova = { disks: { type: "ceph", ceph: "volumes" } } as const;
       return [
-        new Libvirt("virt", { issuers: issuers.signers, ceph: ceph.clients }, after).applied,
-        new NovaCompute("nova", { controlPlane, nova, ceph: ceph.clients, pools: { dense: {} } }, after).applied,
+        new Libvirt("virt", { issuers: issuers.signers, ceph: ceph.clients }, after),
+        new NovaCompute("nova", { controlPlane, nova, ceph: ceph.clients, pools: { dense: {} } }, after),
       ];
     });
 
@@ -38,10 +25,10 @@ describe("the components in someone else's program", () => {
 
   it("each work alone", async () => {
     const resources = await resourcesOf(() => [
-      new Libvirt("a", { issuers: { api: { name: "api" }, vnc: { name: "vnc" } } }).applied,
-      new NovaCompute("b", { controlPlane }).applied,
-      new Keepalived("c", { namespace: "edge", keepalived: { instances: { vip } } }).applied,
-      new Monitoring("d", {}).applied,
+      new Libvirt("a", { issuers: { api: { name: "api" }, vnc: { name: "vnc" } } }),
+      new NovaCompute("b", { controlPlane }),
+      new Keepalived("c", { namespace: "edge", keepalived: { instances: { vip } } }),
+      new Monitoring("d", {}),
     ]);
 
     assert.deepEqual([...resources.keys()].filter((key) => key.startsWith("DaemonSet")).sort(), [
@@ -53,9 +40,21 @@ describe("the components in someone else's program", () => {
     assert.equal(resources.get("DaemonSet c/compute-keepalived").metadata.namespace, "edge");
   });
 
+  it("take a Promise as a credential", async () => {
+    const ceph = { volumes: { ...volumes, key: Promise.resolve("AAAA") } };
+    const resources = await resourcesOf(() => new CephSecrets("ceph", { ceph }));
+    assert.deepEqual(resources.get("Secret ceph/compute-ceph").stringData.value, { volumes: "AAAA" });
+  });
+
+  it("use the provider that they are given", async () => {
+    const resources = await resourcesOf(() => new Monitoring("d", {}, { providers: [new Provider("mine")] }));
+    assert.match(resources.get("DaemonSet d/compute-exporter").provider, /::mine::/);
+  });
+
   it("say so when an Output stands where a plain value must", () => {
     for (const args of [
       { namespace: pulumi.output("a") },
+      { namespace: Promise.resolve("a") },
       { nodes: pulumi.output({}) },
       { nodes: { selector: pulumi.output({}) } },
       { nodes: { uid: pulumi.output(1) } },

@@ -1,0 +1,107 @@
+// The rollout's place in an update. A program cannot tell `up` from `refresh --run-program` or from `up --target` on
+// something else. Only an update that includes a resource runs its hooks, so a hook on a Stash starts the rollout.
+import * as pulumi from "@pulumi/pulumi";
+import { connect } from "../../lib/kube/client";
+import type { LiveCluster } from "../../lib/kube/schema";
+import { type Outlook, outlookOf } from "../../lib/rollout/outlook";
+import { roll } from "../../lib/rollout/rollout";
+import type { Part } from "../../lib/workload/component";
+import { isMocked } from "../../lib/workload/engine";
+import { notChecked, unseenRotations } from "./finding";
+import type { Plan } from "./plan";
+
+/** The exit code by which a Node program tells the engine that it has logged its failure itself. */
+const failureLogged = 32;
+
+/** What the cluster held before the update changed anything, or why that is not known. */
+export interface Ahead {
+  cluster?: LiveCluster;
+  outlook?: Outlook;
+  fault?: string;
+}
+
+export async function lookAhead(plan: Plan, address?: Promise<LiveCluster | undefined>): Promise<Ahead> {
+  const cluster = await address;
+  if (!cluster) return {};
+  try {
+    return { cluster, outlook: await outlookOf(await connect(cluster, plan.settings.namespace), plan.rollout) };
+  } catch (error) {
+    return { cluster, fault: (error as Error).message };
+  }
+}
+
+/** Restarts outdated pods once `parts` are applied, if a DaemonSet has changed or pods were due already. */
+export async function rollAfter(
+  parent: pulumi.ComponentResource,
+  name: string,
+  plan: Plan,
+  parts: Part[],
+  ahead: Promise<Ahead>,
+): Promise<pulumi.Output<void>> {
+  const { cluster, outlook, fault } = await ahead;
+  const isPreview = pulumi.runtime.isDryRun();
+  // An update that could not look goes on to the rollout, which is patient, and fails if it cannot look either.
+  const due = outlook?.due ?? (fault && !isPreview ? "not known" : undefined);
+
+  let isArmed = false;
+  const hooks = isMocked() ? [] : [new pulumi.ResourceHook(name, () => void (isArmed = true))];
+  // The time makes the input differ when a rollout stops twice at the same pod.
+  const pods = due && { due, at: isPreview ? pulumi.unknown : new Date().toISOString() };
+  const stash = new pulumi.Stash(
+    name,
+    { input: { generations: generationsOf(parts), pods } },
+    {
+      parent,
+      dependsOn: parts,
+      hooks: { beforeCreate: hooks, beforeUpdate: hooks },
+      // That nothing is due any more is no change.
+      ignoreChanges: due ? [] : ["input.pods"],
+    },
+  );
+  return stash.urn.apply(() => (isArmed && cluster ? run(parent, plan, cluster) : foretell(parent, outlook, fault)));
+}
+
+/** Kubernetes counts each change to a DaemonSet's spec, whether a setting, a transform or a refresh led to it. */
+function generationsOf(parts: Part[]): Record<string, pulumi.Output<string>> {
+  const generations = parts
+    .flatMap(({ daemonSets }) => Object.entries(daemonSets))
+    .map(([name, { id, metadata }]) => {
+      // The id keeps this unknown in the preview of a new DaemonSet, whose dry run has a uid of its own.
+      const applied = pulumi.all([id, metadata as pulumi.Output<{ uid?: string; generation?: number } | undefined>]);
+      return [
+        name,
+        pulumi.unsecret(applied.apply(([, live]) => `${live?.generation ?? "next"} of ${live?.uid ?? name}`)),
+      ] as const;
+    });
+  return Object.fromEntries(generations);
+}
+
+/** What the rollout would have said, in a run that has none. */
+async function foretell(parent: pulumi.Resource, outlook?: Outlook, fault?: string): Promise<void> {
+  const { due, left = [], uncheckedSecrets = [] } = outlook ?? {};
+  if (due) await pulumi.log.info(`Due for the rollout of \`pulumi up\`: ${due}.`, parent);
+  const gaps = [
+    ...(fault ? [notChecked("whether pods are due for a restart", fault)] : []),
+    ...unseenRotations(uncheckedSecrets),
+  ];
+  for (const message of [...left, ...gaps.map((gap) => gap.message)]) await pulumi.log.warn(message, parent);
+}
+
+async function run(parent: pulumi.Resource, { settings, rollout }: Plan, cluster: LiveCluster): Promise<void> {
+  let shown = "";
+  try {
+    await roll({
+      ...rollout,
+      client: await connect(cluster, settings.namespace),
+      command: "pulumi up",
+      progress: (message) => {
+        if (message !== shown) void pulumi.log.info((shown = message), parent, undefined, true);
+      },
+      warn: (message) => void pulumi.log.warn(message, parent),
+    });
+  } catch (error) {
+    // A thrown error would be reported late and with a stack, and a logged one alone would not fail the update.
+    await pulumi.log.error(error instanceof Error ? error.message : String(error), parent);
+    process.exitCode = failureLogged;
+  }
+}

@@ -1,0 +1,7 @@
+name: embedding
+main: index.ts
+runtime:
+  name: nodejs
+  options:
+    typescript: false
+    nodeargs: --require tsx/cjs

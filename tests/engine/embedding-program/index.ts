@@ -1,0 +1,33 @@
+// Someone else's program, which makes what its ComputeStack needs.
+import { readFileSync } from "node:fs";
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { ComputeStack } from "../../../components";
+
+const config = new pulumi.Config();
+const [context, namespace] = [config.require("context"), config.require("namespace")];
+const kubeconfig = config.require("kubeconfig");
+
+const settings = {
+  namespace,
+  controlPlane: { consoleUrl: "https://console.example.com/" },
+  ceph: { volumes: { user: "cinder", key: Promise.resolve("M4rk3rPw"), conf: { monitors: ["192.0.2.1"] } } },
+};
+
+const programs = {
+  namespace() {
+    const provider = new k8s.Provider("mine", { kubeconfig, context });
+    const home = new k8s.core.v1.Namespace("home", { metadata: { name: namespace } }, { provider });
+    const options = { dependsOn: [home], providers: [provider] };
+    return new ComputeStack("compute", { ...settings, cluster: { context, kubeconfig } }, options);
+  },
+  // As with a real cluster, its kubeconfig is text, and unknown until it is made.
+  cluster() {
+    const { id } = new pulumi.Stash("cluster", { input: context });
+    const cluster = { context: id.apply(() => context), kubeconfig: id.apply(() => readFileSync(kubeconfig, "utf8")) };
+    return new ComputeStack("compute", { ...settings, cluster, createNamespace: true });
+  },
+};
+
+export const libvirtUid =
+  programs[config.require("makes")]().parts.libvirt.daemonSets["compute-libvirt-default"].metadata.uid;

@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { cluster } from "../support/cluster";
+import { type Operation, Stack } from "../support/stack";
+
+function programThatMakes(makes: string): Promise<Stack> {
+  const config = { makes, namespace: `made-${makes}`, context: cluster.context, kubeconfig: cluster.env.KUBECONFIG };
+  return Stack.create({ program: join(__dirname, "embedding-program"), pack: false, config });
+}
+
+describe("ComputeStack in a program that makes its namespace", () => {
+  let stack: Stack;
+  let update: Operation;
+
+  before(async () => {
+    stack = await programThatMakes("namespace");
+    update = await stack.up();
+  });
+  after(() => stack.remove());
+
+  it("only warns of the namespace in the preview, and looks for it after dependsOn in the update", () => {
+    const [preview, applied] = update.output.split(/^Updating/m);
+    assert.match(preview, /warning: Preflight: Namespace made-namespace does not exist.* looks again/);
+    assert.doesNotMatch(applied, /Namespace made-namespace does not exist/);
+  });
+
+  it("says that it does not use the provider that it was given", () => {
+    assert.match(update.output, /warning: The Kubernetes provider that this ComputeStack was given/);
+  });
+
+  it("exposes its children, and registers its outputs", async () => {
+    const live = await cluster.get("made-namespace", "daemonset/compute-libvirt-default");
+    assert.equal((await stack.outputs()).libvirtUid, live.metadata.uid);
+
+    const { resources } = JSON.parse(await stack.export()).deployment;
+    const outputsOf = (type: string) => resources.find((one) => one.type.endsWith(`:index:${type}`)).outputs;
+    assert.match(outputsOf("ComputeStack").cinder.volumes.rbd_secret_uuid, /^[0-9a-f-]{36}$/);
+    assert.match(outputsOf("ComputeStack").parts.nova.urn, /NovaCompute::compute-nova$/);
+    assert.match(outputsOf("Libvirt").daemonSets["compute-libvirt-default"].urn, /DaemonSet::/);
+    assert.equal(outputsOf("Issuers").signers.api.name, "libvirt-api");
+  });
+
+  it("takes a key that is a Promise, and keeps it out of the state", async () => {
+    assert.equal((await cluster.get("made-namespace", "secret/compute-ceph")).data.volumes, btoa("M4rk3rPw"));
+    assert.doesNotMatch(await stack.export(), new RegExp(`M4rk3rPw|${btoa("M4rk3rPw")}`));
+  });
+});
+
+describe("ComputeStack in a program that makes its cluster", () => {
+  let stack: Stack;
+
+  before(async () => (stack = await programThatMakes("cluster")));
+  after(() => stack.remove());
+
+  it("previews without it, deploys to it, and shows its token nowhere", async () => {
+    const { output } = await stack.up();
+    const [preview, applied] = output.split(/^Updating/m);
+    assert.match(preview, /Not checked: the cluster, because its address is not known/);
+    assert.match(applied, /Preflight: Secret nova-keystone-user does not exist/);
+    assert.ok(await cluster.get("made-cluster", "daemonset/compute-libvirt-default"));
+
+    const { token } = JSON.parse(readFileSync(cluster.env.KUBECONFIG, "utf8")).users[0].user;
+    assert.ok(!(output + (await stack.export())).includes(token));
+    await stack.preview("--expect-no-changes");
+  });
+});

@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { nodeOf } from "../../lib/kube/pods";
+import type { SpareCluster } from "./spare-cluster";
+
+/** Nodes of a real API server, for which this plays the scheduler and the kubelets. Their pods run nothing. */
+export class StandInNodes {
+  /** Each pod that was made, such as `libvirt@node1`, in order. */
+  started: string[] = [];
+  /** While it is set, new pods do not become ready. */
+  broken = false;
+  private running = true;
+  private loop?: Promise<void>;
+
+  /** Call it inside `describe`, after the cluster's constructor. */
+  constructor(
+    private readonly cluster: SpareCluster,
+    names: string[],
+    labels: Record<string, string>,
+  ) {
+    before(async () => {
+      for (const name of names) {
+        const status = { conditions: [{ type: "Ready", status: "True" }] };
+        await this.ask("POST", "nodes", { metadata: { name, labels }, status });
+        await this.ask("PATCH", `nodes/${name}`, { spec: { taints: null } });
+      }
+      this.loop = this.serve();
+    });
+    cluster.beforeStop = async () => {
+      this.running = false;
+      await this.loop;
+    };
+  }
+
+  private async serve(): Promise<void> {
+    while (this.running) {
+      for (const pod of (await this.ask("GET", "pods")).items) await this.attend(pod);
+      await sleep(200);
+    }
+  }
+
+  private async attend(pod): Promise<void> {
+    const { name, namespace, labels, deletionTimestamp } = pod.metadata;
+    const path = `namespaces/${namespace}/pods/${name}`;
+    if (deletionTimestamp) return this.ask("DELETE", path, { gracePeriodSeconds: 0 });
+    if (!pod.spec.nodeName) {
+      this.started.push(`${labels["app.kubernetes.io/name"]}@${nodeOf(pod)}`);
+      await this.ask("POST", `${path}/binding`, { metadata: { name }, target: { name: nodeOf(pod) } });
+    }
+    if (this.broken || pod.status.phase === "Running") return;
+    const status = { phase: "Running", conditions: [{ type: "Ready", status: "True" }] };
+    await this.ask("PATCH", `${path}/status`, { status });
+  }
+
+  private async ask(method: string, path: string, body?: object) {
+    const headers = { "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json" };
+    const response = await fetch(`${this.cluster.url}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) });
+    const answer = await response.json();
+    // A pod may go between the list and this.
+    assert.ok(response.ok || response.status === 404, answer.message);
+    return answer;
+  }
+}
