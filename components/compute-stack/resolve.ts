@@ -1,6 +1,7 @@
 // From a stack's settings to those of its parts: what one part needs of another is handed over here.
 import { type Daemon, daemonSetName } from "../../lib/daemon";
 import type { CephClients } from "../../lib/settings/ceph-client";
+import { withFleetRequests } from "../../lib/settings/daemon-settings";
 import { hostPart } from "../../lib/settings/fields";
 import type { Late } from "../../lib/settings/late";
 import { defaultPool, mapPools, type Pools, type PoolSettings, resolvePools } from "../../lib/settings/pools";
@@ -37,8 +38,11 @@ export function resolve(settings: Settings, generatedUuid: (entry: string) => La
     controlPlane,
     issuers,
     ceph,
-    libvirt: { ...libvirt, hostDevices: libvirt.hostDevices || addedBy(nova).hostDevices },
-    nova,
+    libvirt: {
+      ...withFleetRequests(settings.libvirt, libvirt),
+      hostDevices: libvirt.hostDevices || addedBy(nova).hostDevices,
+    },
+    nova: withFleetRequests(settings.nova, nova),
   }));
   return { settings, hypervisors };
 }

@@ -58,16 +58,29 @@ const amounts = section({
     .describe("Such as `512Mi`."),
 });
 
-const resources = section({ requests: amounts.optional(), limits: amounts.optional() }).superRefine(
-  ({ requests, limits }, context) => {
-    for (const name of ["cpu", "memory"] as const) {
-      const [request, limit] = [requests?.[name], limits?.[name]];
-      if (request && limit && amount(request) > amount(limit)) {
-        context.addIssue({ code: "custom", path: ["requests", name], message: "is above its limit; lower it" });
-      }
-    }
-  },
-);
+const resourceFields = section({ requests: amounts.optional(), limits: amounts.optional() });
+
+type Resources = z.output<typeof resourceFields>;
+
+function aboveTheirLimits({ requests, limits }: Resources): string[] {
+  return (["cpu", "memory"] as const).filter((name) => {
+    const [request, limit] = [requests?.[name], limits?.[name]];
+    return request && limit && amount(request) > amount(limit);
+  });
+}
+
+const resources = resourceFields.superRefine((given, context) => {
+  for (const name of aboveTheirLimits(given)) {
+    context.addIssue({ code: "custom", path: ["requests", name], message: "is above its limit; lower it" });
+  }
+});
+
+/** A pool's section with the requests that the fleet has by default, unless they would be above the pool's limits. */
+export function withFleetRequests<Section extends { resources: Resources }>(fleet: Section, pool: Section): Section {
+  if (!fleet.resources.requests) return pool;
+  const merged = { ...pool.resources, requests: { ...fleet.resources.requests, ...pool.resources.requests } };
+  return aboveTheirLimits(merged).length > 0 ? pool : { ...pool, resources: merged };
+}
 
 function extraMount<const Name extends string>(containers: readonly [Name, ...Name[]]) {
   return section({
