@@ -67,6 +67,16 @@ function spellTolerations(tolerations: Tolerations): string {
   return each.sort().join(",") || "none";
 }
 
+/** Whether one spelling of tolerations takes every taint that another took. */
+export function toleratesAll(current: string, old: string): boolean {
+  const fieldsIn = (list: string): string[][] => (list === "none" ? [] : list.split(",").map((one) => one.split(/[=:]/)));
+  const taken = fieldsIn(old).flatMap(([key, value, effect]) =>
+    (effect === "*" ? ["NoSchedule", "PreferNoSchedule", "NoExecute"] : [effect]).map((one) => [key, value, one]),
+  );
+  const covers = (wide: string[], taint: unknown[]): boolean => wide.every((field, index) => field === "*" || field === taint[index]);
+  return taken.every((taint) => fieldsIn(current).some((wide) => covers(wide, taint)));
+}
+
 /** The state roots that the pods mount, and whatever of the node they mount there from another path. */
 function stateDirectories(daemonSets: V1DaemonSet[]): string {
   const directories = daemonSets.flatMap(({ spec }) => {

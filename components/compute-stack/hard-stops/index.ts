@@ -2,7 +2,7 @@ import { product } from "../../../lib/labels";
 import { formatPath } from "../../../lib/settings/problems";
 import { commandLine } from "../../../lib/shell";
 import { type Finding, headings } from "../finding";
-import { type Facts, valueOf } from "./facts";
+import { type Facts, toleratesAll, valueOf } from "./facts";
 
 interface Rule {
   /** The facts that it is about. */
@@ -73,7 +73,7 @@ const rules: Rule[] = [
   },
   {
     facts: /^(pools\.[^.]+\.)?tolerations$/,
-    breaks: (old, current) => current !== undefined && old !== "none" && lacksSome(current, old),
+    breaks: (old, current) => current !== undefined && !toleratesAll(current, old),
     harm: `Nodes with a taint that is no longer tolerated ${podsGo}. Remove the taint, or empty them, first.`,
   },
   {

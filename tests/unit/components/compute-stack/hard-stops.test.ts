@@ -8,6 +8,8 @@ const keepalived = { instances: { api: { interface: "eth0", routerId: 1, address
 const base = { cluster: { context: "test" }, controlPlane: { consoleUrl: "https://example.com/" }, keepalived };
 const ceph = { volumes: { user: "cinder", key: { secret: "a", key: "b" }, conf: { monitors: ["192.0.2.1"] } } };
 const taint = (key: string) => ({ key, operator: "Exists" });
+const narrow = { key: "a", value: "b", effect: "NoSchedule" };
+const tolerating = (toleration: object) => ({ nodes: { tolerations: [toleration] } });
 
 function facts(config: object): Facts {
   return factsOf(planOf(parseStack({ ...base, ...config }), () => "u")) as Facts;
@@ -57,6 +59,10 @@ describe("a hard stop", () => {
       { nodes: { tolerations: [taint("b"), taint("a")] } },
       [],
     ],
+    ["a toleration widened to every taint", tolerating(narrow), tolerating({ operator: "Exists" }), []],
+    ["a toleration widened to every value and effect", tolerating(narrow), tolerating(taint("a")), []],
+    ["a toleration narrowed to one value", tolerating(taint("a")), tolerating(narrow), ["tolerations"]],
+    ["a toleration of another effect", tolerating(narrow), tolerating({ ...narrow, effect: "NoExecute" }), ["tolerations"]],
     ["a feature that mounts more of the state", {}, { nova: { vtpm: true, volumes: { nfs: true } } }, []],
     [
       "a mount beside the state",
