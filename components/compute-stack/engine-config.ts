@@ -12,8 +12,18 @@ export function ownEntries<T>(config: Record<string, T>): [string, T][] {
 
 /** Settings from what the engine gives a program: text for every key, with maps and lists as JSON. */
 export function fromEngine(config: Record<string, string>): unknown {
-  const decode = (text: string): unknown => (/^(\{.*\}|\[.*\])$/s.test(text) ? JSON.parse(text) : text);
-  return Object.fromEntries(ownEntries(config).map(([key, text]) => [key, decode(text)]));
+  return Object.fromEntries(ownEntries(config).map(([key, text]) => [key, decode(key, text)]));
+}
+
+export function decode(key: string, text: string): unknown {
+  if (!/^(\{.*\}|\[.*\])$/s.test(text)) return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's own message would quote the text, which may hold a password.
+    const message = "is text that looks like JSON but is not; write it as YAML without quotes, or set its keys with --path";
+    throw new SettingsError([{ path: [key], message }]);
+  }
 }
 
 /** `pulumi config set` puts a key under the project's name, which `pulumi new` lets the user choose. */

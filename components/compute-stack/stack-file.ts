@@ -2,7 +2,7 @@ import { type Document, isMap, isPair, LineCounter, parseDocument, type Scalar, 
 import { product } from "../../lib/labels";
 import { unknown } from "../../lib/settings/late";
 import { notPlain, type Problem, SettingsError } from "../../lib/settings/problems";
-import { ownEntries } from "./engine-config";
+import { decode, ownEntries } from "./engine-config";
 import { parseStack } from "./schema";
 
 const largestMiB = 1;
@@ -28,8 +28,9 @@ export function settingsIn(text: string): unknown {
   if (misread.length > 0) throw new SettingsError(misread);
 
   // The engine hands over a key's own value as text.
-  const asText = (value: unknown): unknown => (typeof value === "number" ? String(value) : value);
-  const settings = Object.fromEntries(ownEntries(configOf(document)).map(([key, value]) => [key, asText(value)]));
+  const asRead = (key: string, value: unknown): unknown =>
+    typeof value === "number" || typeof value === "string" ? decode(key, String(value)) : value;
+  const settings = Object.fromEntries(ownEntries(configOf(document)).map(([key, value]) => [key, asRead(key, value)]));
   if (Buffer.byteLength(JSON.stringify(JSON.stringify(settings))) > largestVariableKiB * 1024) {
     throw new UnreadableStackFile(
       `has over ${largestVariableKiB} KiB of settings, more than Pulumi can hand to a program on Linux; move what pools share to the top level`,

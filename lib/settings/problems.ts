@@ -75,7 +75,7 @@ function toProblems(issue: z.core.$ZodIssue): Problem[] {
   if (isOutput(issue.input)) return [{ path: issue.path, message: notPlain }];
   switch (issue.code) {
     case "unrecognized_keys":
-      return issue.keys.map((key) => ({ path: [...issue.path, key], message: unknownKey(key, issue.message) }));
+      return issue.keys.map((key) => unknownKey(issue, key));
     case "invalid_key":
       return nested(issue.issues);
     case "invalid_union": {
@@ -87,10 +87,14 @@ function toProblems(issue: z.core.$ZodIssue): Problem[] {
   }
 }
 
-/** `known` is the list of keys that `section` leaves as the issue's message. */
-function unknownKey(key: string, known: string): string {
+/** `section` leaves the list of its keys as the issue's message. */
+function unknownKey({ path, input, message: known }: z.core.$ZodIssueUnrecognizedKeys, key: string): Problem {
   const guess = didYouMean(key, known.split(", "));
-  return `is not a setting; ${guess ? `did you mean "${guess}"?` : `remove it, or use one of: ${known}`}`;
+  if (guess) return { path: [...path, key], message: `is not a setting; did you mean "${guess}"?` };
+  // YAML reads the unquoted password {hunter2} as a key with no value.
+  if (path.length > 0 && (input?.[key] ?? "") === "")
+    return { path, message: `has an unknown key with no value; quote text that starts with "{", or use one of: ${known}` };
+  return { path: [...path, key], message: `is not a setting; remove it, or use one of: ${known}` };
 }
 
 function hasTheRightType(branch: z.core.$ZodIssue[]): boolean {
