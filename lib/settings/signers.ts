@@ -18,8 +18,11 @@ export const issuerRef = section({
   name: objectName.describe("The issuer's name."),
   kind: text(/^[A-Z][A-Za-z0-9]{0,62}$/, "a kind, such as Issuer or ClusterIssuer")
     .default("Issuer")
-    .describe("Or `ClusterIssuer`."),
+    .describe("`Issuer`, `ClusterIssuer`, or the kind of an external issuer."),
   group: objectName.default("cert-manager.io").describe("The API group of an external issuer."),
+}).refine(({ kind, group }) => group !== "cert-manager.io" || kind === "Issuer" || kind === "ClusterIssuer", {
+  path: ["kind"],
+  error: "must be Issuer or ClusterIssuer; for an external issuer, set its group too",
 });
 
 export const certificateDuration = duration("1m")
