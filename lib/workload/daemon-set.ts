@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { types } from "@pulumi/kubernetes";
 import { type Daemon, daemonSetName } from "../daemon";
 import { labels, product } from "../labels";
@@ -8,6 +9,7 @@ import { sortedEntries } from "../settings/text";
 import { checksum } from "./checksum";
 import type { Container } from "./containers";
 import { type Manifest, metadata } from "./manifest";
+import type { Mount } from "./mounts";
 
 export interface Pod extends Omit<types.input.core.v1.PodSpec, "initContainers" | "containers" | "volumes"> {
   initContainers?: Container[];
@@ -46,7 +48,7 @@ export function daemonSet(workload: Workload): Manifest {
     imagePullSecrets: unlessEmpty([...new Set(images.pullSecrets)].map((name) => ({ name }))),
     initContainers: initContainers?.map((container) => finish(container, images)),
     containers: containers.map((container) => finish(container, images)),
-    volumes: [...new Map(mounts.map(({ volume }) => [volume.name, volume])).values()],
+    volumes: volumesOf(mounts),
   };
   return {
     apiVersion: "apps/v1",
@@ -65,6 +67,13 @@ export function daemonSet(workload: Workload): Manifest {
     },
     after: [...workload.needs, ...objects],
   };
+}
+
+function volumesOf(mounts: Mount[]): Mount["volume"][] {
+  const volumes = new Map(mounts.map(({ volume }) => [volume.name, volume]));
+  const rival = mounts.find(({ volume }) => !isDeepStrictEqual(volume, volumes.get(volume.name)));
+  if (rival) throw new Error(`The volume of ${rival.mountPath} has the name of another: ${rival.volume.name}.`);
+  return [...volumes.values()];
 }
 
 function unlessEmpty<T>(items: T[]): T[] | undefined {

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { types } from "@pulumi/kubernetes";
 import { type ConfigMapRef, type Credential, isLate, type SecretRef } from "../settings/credentials";
 import type { Late } from "../settings/late";
@@ -15,8 +16,15 @@ export interface Mount {
 
 /** A directory of the node, at the same path in the container. */
 export function hostDirectory(path: string, options: Pick<Mount, "readOnly" | "mountPropagation"> = {}): Mount {
-  const name = `host${path.replace(/[^a-z]+/g, "-")}`;
+  const name = volumeNameOf(path);
   return { volume: { name, hostPath: { path, type: "DirectoryOrCreate" } }, mountPath: path, ...options };
+}
+
+/** A path that cannot be spelt as a volume's name is told from its like by a digest. */
+function volumeNameOf(path: string): string {
+  const name = `host${path.replace(/[^a-z0-9]+/gi, "-")}`;
+  if (/^[a-z0-9-]{1,62}[a-z0-9]$/.test(name)) return name;
+  return `${name.toLowerCase().slice(0, 54)}-${createHash("sha256").update(path).digest("hex").slice(0, 8)}`;
 }
 
 /** Scratch space that never reaches a disk. */
