@@ -1,6 +1,8 @@
 // What a rollout of keepalived does to each virtual address.
+import { isDeepStrictEqual } from "node:util";
 import type { V1ConfigMap, V1DaemonSet } from "@kubernetes/client-node";
-import { find } from "./daemons";
+import { type Terms, termsAnnotation, termsOfFirstRelease } from "../../components/compute-stack/offline";
+import { find, partsOf } from "./daemons";
 import type { Change } from "./preview";
 
 export interface AddressChange {
@@ -15,41 +17,35 @@ export interface Gateways {
   passwordRotated: boolean;
 }
 
-export function addressChanges(objects: Change[], { restarting, alone, passwordRotated }: Gateways): AddressChange[] {
-  const files = find<V1ConfigMap>(objects, "ConfigMap", "compute-keepalived");
-  const [before, after] = [termsIn(files?.before), termsIn(files?.after)];
-  const newPassword = passwordRotated || changesPasswords(objects);
+export function addressChanges(daemonSet: Change<V1DaemonSet>, objects: Change[], gateways: Gateways): AddressChange[] {
+  const { restarting, alone, passwordRotated } = gateways;
+  const files = find<V1ConfigMap>(objects, "ConfigMap", daemonSet.name);
+  const [before, after] = [termsIn(daemonSet.before, files?.before), termsIn(daemonSet.after, files?.after)];
+  const newPassword = passwordRotated || changesSecrets(daemonSet, objects);
 
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((address): AddressChange[] => {
     const [old, current] = [before.get(address), after.get(address)];
     if (!old || !current) return [{ address, effect: old ? "removed" : "added" }];
-    const disagree = old.join() !== current.join() || (newPassword && current.includes("password"));
+    const disagree = !isDeepStrictEqual(old, current) || (newPassword && current.hasPassword);
     if (disagree && !alone) return [{ address, effect: "doubled" }];
     return restarting ? [{ address, effect: alone ? "interrupted" : "moves" }] : [];
   });
 }
 
-/** For each address, all that two nodes must agree on to heed each other's adverts. */
-function termsIn(files: V1ConfigMap | undefined): Map<string, string[]> {
-  const { instances = "", "keepalived.conf": conf = "" } = files?.data ?? {};
-  const blocks = conf.split(/^vrrp_instance /m);
-  const rows = instances.split("\n").filter(Boolean);
-  return new Map(
-    rows.flatMap((row) => {
-      const [name = "", link = "", , addresses = "", peers = "", password = ""] = row.split(" ");
-      const block = blocks.find((text) => text.startsWith(`${name} `)) ?? "";
-      // In version 3 a standby learns the interval from the holder.
-      const agreed = block.includes("version 2") ? /(version|router_id|advert_int) .*/g : /(version|router_id) .*/g;
-      const terms = [link, addresses, peers.split(",").sort().join(), password, ...(block.match(agreed) ?? [])];
-      return addresses.split(",").map((address) => [address, terms] as const);
-    }),
-  );
+/** By address. */
+function termsIn(daemonSet: V1DaemonSet | undefined, files: V1ConfigMap | undefined): Map<string, Terms> {
+  const written = daemonSet?.metadata?.annotations?.[termsAnnotation];
+  const instances = written ? (JSON.parse(written) as Terms[]) : termsOfFirstRelease(files?.data ?? {});
+  return new Map(instances.flatMap((terms) => terms.addresses.map((address) => [address, terms] as const)));
 }
 
-function changesPasswords(objects: Change[]): boolean {
-  const { before, after } = find<V1DaemonSet>(objects, "DaemonSet", "compute-keepalived") ?? {};
-  const [old, current] = [before, after].map((daemonSet) =>
-    JSON.stringify(daemonSet?.spec?.template.spec?.volumes?.find(({ name }) => name === "passwords")),
+/** Its passwords are all that the pod projects from Secrets. */
+function changesSecrets(daemonSet: Change<V1DaemonSet>, objects: Change[]): boolean {
+  const [old, current] = [daemonSet.before, daemonSet.after].map((one) =>
+    (one?.spec?.template.spec?.volumes ?? [])
+      .flatMap(({ projected }) => projected?.sources ?? [])
+      .flatMap(({ secret }) => secret ?? []),
   );
-  return old !== current || find(objects, "Secret", "compute-keepalived.passwords")?.action === "update";
+  const isUpdated = partsOf(daemonSet, objects).some(({ kind, action }) => kind === "Secret" && action === "update");
+  return isUpdated || !isDeepStrictEqual(old, current);
 }

@@ -1,5 +1,6 @@
 import type { V1DaemonSet } from "@kubernetes/client-node";
-import { headings, notChecked, unseenRotations } from "../../components/compute-stack/offline";
+import { daemons as knownDaemons, headings, notChecked, unseenRotations } from "../../components/compute-stack/offline";
+import { daemonOf } from "../../lib/daemon";
 import { type AddressChange, addressChanges } from "./addresses";
 import { changeOf, type DaemonChange, partsOf } from "./daemons";
 import type { Live } from "./live";
@@ -30,9 +31,9 @@ export function reportOn(preview: Preview, cluster: Live | string): Report {
   const { stack, passed, violations, errors, warnings, objects } = preview;
   const live = typeof cluster === "string" ? undefined : cluster;
   const daemonSets = objects.filter((object): object is Change<V1DaemonSet> => object.kind === "DaemonSet");
-  const daemons = daemonSets
-    .map((daemonSet) => impactOf(daemonSet, objects, live))
-    .filter(({ reasons }) => reasons.length > 0);
+  const affected = daemonSets
+    .map((daemonSet) => [daemonSet, impactOf(daemonSet, objects, live)] as const)
+    .filter(([, { reasons }]) => reasons.length > 0);
   const explained = new Set(daemonSets.flatMap((daemonSet) => [daemonSet, ...partsOf(daemonSet, objects)]));
   const isHardStop = (message: string): boolean =>
     message.startsWith(headings.hardStop) || message.startsWith(headings.overridden);
@@ -44,8 +45,8 @@ export function reportOn(preview: Preview, cluster: Live | string): Report {
     hardStops: [...errors, ...warnings].filter(isHardStop),
     violations,
     errors: errors.filter((message) => !isHardStop(message)),
-    daemons,
-    addresses: addressesOf(daemons, objects, live),
+    daemons: affected.map(([, impact]) => impact),
+    addresses: affected.flatMap(([daemonSet, impact]) => addressesOf(daemonSet, impact, objects, live)),
     others: objects
       .filter((object) => object.action !== "keep" && !explained.has(object))
       .map(({ action, kind, name }) => ({ action, kind, name })),
@@ -64,12 +65,11 @@ function impactOf(daemonSet: Change<V1DaemonSet>, objects: Change[], live: Live 
   return { ...change, reasons, nodes };
 }
 
-function addressesOf(daemons: DaemonImpact[], objects: Change[], live: Live | undefined): AddressChange[] {
-  const keepalived = daemons.find(({ daemon }) => daemon === "keepalived");
-  if (!keepalived) return [];
-  const members = live?.members.filter(({ app }) => app === "keepalived") ?? [];
-  const { nodes } = keepalived;
-  return addressChanges(objects, {
+function addressesOf(daemonSet: Change<V1DaemonSet>, impact: DaemonImpact, objects: Change[], live?: Live): AddressChange[] {
+  if (!daemonOf(knownDaemons, impact.daemon).holdsAddress) return [];
+  const members = live ? membersOf(daemonSet, live) : [];
+  const { nodes } = impact;
+  return addressChanges(daemonSet, objects, {
     restarting: !nodes || nodes.restart.length + nodes.stop.length > 0,
     alone: members.length === 1 && nodes?.start.length === 0,
     passwordRotated: members.some(({ rotated }) => rotated.length > 0),

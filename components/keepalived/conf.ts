@@ -3,6 +3,7 @@ import { sortedEntries } from "../../lib/settings/text";
 import type { Files } from "../../lib/workload/mounts";
 import { type KeepalivedBlock, writeKeepalived } from "./format";
 import { familyOf, type Instance } from "./schema";
+import { advertSecondsOf } from "./terms";
 
 const globals: KeepalivedBlock = [
   ["script_user", "root"],
@@ -45,7 +46,7 @@ function instanceBlocks(name: string, instance: Instance): KeepalivedBlock {
         ["state", "BACKUP"],
         ["nopreempt"],
         ["priority", instance.priority],
-        ["advert_int", instance.advertSeconds ?? (version === 2 ? 1 : 0.2)],
+        ["advert_int", advertSecondsOf(instance)],
         ["virtual_ipaddress", instance.addresses.map((address) => [address])],
         ...tracking,
         // The start script writes this node's peers and the password there.

@@ -16,6 +16,7 @@ import {
 import { keepalivedFiles } from "./conf";
 import { gateImage, keepalivedDaemon, keepalivedImage } from "./daemon";
 import type { KeepalivedSettings } from "./schema";
+import { termsAnnotation, termsOf } from "./terms";
 
 export function keepalivedManifests(settings: KeepalivedSettings): Manifest[] {
   const { namespace, images, network, keepalived } = settings;
@@ -27,6 +28,7 @@ export function keepalivedManifests(settings: KeepalivedSettings): Manifest[] {
       images,
       settings: keepalived,
       path: ["keepalived"],
+      annotations: { [termsAnnotation]: JSON.stringify(termsOf(keepalived.instances)) },
       needs: accessFor(keepalivedDaemon, namespace, gateRules(gate)),
       pod: keepalivedPod(settings, gate),
     }),

@@ -26,6 +26,8 @@ export interface Workload {
   path: string[];
   /** What must exist before its pods can run, besides the objects behind their mounts. */
   needs: Manifest[];
+  /** On the DaemonSet itself, so a change to them restarts nothing. */
+  annotations?: Record<string, string>;
   pod: Pod;
 }
 
@@ -54,7 +56,7 @@ export function daemonSet(workload: Workload): Manifest {
     apiVersion: "apps/v1",
     kind: "DaemonSet",
     metadata: {
-      ...metadata(daemonSetName(daemon, pool), namespace, { "pulumi.com/skipAwait": "true" }),
+      ...metadata(daemonSetName(daemon, pool), namespace, { ...workload.annotations, "pulumi.com/skipAwait": "true" }),
       labels: matchLabels,
     },
     spec: {

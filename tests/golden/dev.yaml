@@ -229,6 +229,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/vrrp-instances: '[{"addresses":["192.0.2.10"],"interface":"br-ex","routerId":51,"version":3,"peers":[],"hasPassword":false}]'
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:

@@ -220,6 +220,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/vrrp-instances: '[{"addresses":["192.0.2.10"],"interface":"br-ex","routerId":51,"version":2,"peers":[],"hasPassword":true,"advertSeconds":1},{"addresses":["2001:db8::10"],"interface":"eth1","routerId":52,"version":3,"peers":["2001:db8::11","2001:db8::12"],"hasPassword":false}]'
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:

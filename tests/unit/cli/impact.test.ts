@@ -135,6 +135,16 @@ describe("computectl impact", () => {
       });
     }
 
+    it("knows the same of a stack that 0.1.0 deployed, whose DaemonSet has no annotation", () => {
+      const from = api({ version: 2, peers: ["192.0.2.2", "192.0.2.1"], password: { secret: "a", key: "b" } });
+      const effectOf = (more: object) => {
+        const preview = previewOf(from, api({ ...from.keepalived.instances.api, ...more }));
+        for (const { before } of preview.objects) delete before.metadata.annotations;
+        return reportOn(preview, "unread").addresses.map(({ effect }) => effect);
+      };
+      assert.deepEqual([effectOf({ priority: 7 }), effectOf({ advertSeconds: 2 })], [["moves"], ["doubled"]]);
+    });
+
     it("warns when there is no standby", async () => {
       const report = await impact(api({ routerId: 52 }), { cluster: new FakeCluster(["default"], 1) });
       assert.match(asMarkdown(report), /`192.0.2.10` \*\*is unreachable/);
