@@ -1,4 +1,4 @@
-// The architecture as ESLint rules: index.ts → a feature's index.ts → its pod and conf files → schema.ts → lib/.
+// The directions of docs/architecture.md, as ESLint rules.
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Linter } from "eslint";
@@ -6,42 +6,72 @@ import { createNodeResolver, importX } from "eslint-plugin-import-x";
 
 const basePath = resolve(__dirname, "..");
 
-const features = readdirSync(resolve(basePath, "components"), { withFileTypes: true })
-  .filter((entry) => entry.isDirectory() && !["compute-stack"].includes(entry.name))
+const parts = readdirSync(resolve(basePath, "components"), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory() && entry.name !== "compute-stack")
   .map((entry) => entry.name);
+
+const commands = readdirSync(resolve(basePath, "cli")).map((name) => `cli/${name}`);
 
 /** The files that make Pulumi resources or serve the engine. All others are pure, and run without an engine. */
 const engineFiles = [
   "components/index.ts",
-  "components/compute-stack/index.ts",
-  "components/compute-stack/checks.ts",
-  "lib/workload/component.ts",
-  "lib/workload/register.ts",
-  ...features.map((feature) => `components/${feature}/index.ts`),
+  ...["index", "checks", "children", "rollout", "target"].map((file) => `components/compute-stack/${file}.ts`),
+  ...parts.map((part) => `components/${part}/index.ts`),
+  ...["component", "engine", "register"].map((file) => `lib/workload/${file}.ts`),
   "policies/index.ts",
   "policies/crossguard.ts",
 ];
 
+/** The folders of lib/, each with those that it may import. The files beside them import none. */
+const layers: Record<string, string[]> = {
+  settings: [],
+  workload: ["settings"],
+  kube: ["settings"],
+  openstack: ["settings"],
+  rollout: ["kube", "settings"],
+};
+
+const inLib = (folders: string[]): string[] => folders.map((folder) => `lib/${folder}`);
+
+const ownAllowance = "Code that defines its own allowance approves itself.";
+
 const zones = [
-  { target: "components", from: "policies", message: "Code that defines its own allowance approves itself." },
-  { target: "policies", from: "components", message: "Code that defines its own allowance approves itself." },
-  { target: ["components", "policies"], from: ["index.ts", "cli"], message: "Imports lead away from entry points." },
+  { target: ["index.ts", "components", "lib"], from: "policies", message: ownAllowance },
+  { target: "policies", from: ["components", "lib"], message: ownAllowance },
+  { target: ["components", "lib", "policies"], from: ["index.ts", "cli"], message: "Imports lead away from entry points." },
   {
-    target: ["index.ts", "components", "policies", "cli"],
+    target: ["index.ts", "components", "lib", "policies", "cli"],
     from: ["tools", "tests", "bench"],
     message: "The product does not depend on what tests it.",
   },
-  { target: "lib", from: ["components", "cli", "policies"], message: "lib/ knows no component." },
-  ...features.flatMap((feature) => [
+  {
+    target: commands.filter((command) => command !== "cli/adopt"),
+    from: "components",
+    except: ["./compute-stack/offline.ts"],
+    message: "computectl reaches the stack through compute-stack/offline.ts. Only adopt may import a part.",
+  },
+  { target: "lib", from: "components", message: "lib/ knows no component." },
+  { target: "lib/*.ts", from: inLib(Object.keys(layers)), message: "The files at the top of lib/ are for all to use." },
+  ...Object.entries(layers).map(([layer, below]) => ({
+    target: `lib/${layer}`,
+    from: inLib(Object.keys(layers).filter((other) => other !== layer && !below.includes(other))),
+    message: `Of lib/'s folders, ${layer} may import ${below.join(" and ") || "none"}.`,
+  })),
+  ...parts.flatMap((part) => [
     {
-      target: `components/${feature}`,
+      target: `components/${part}`,
       from: "components",
-      except: [`./${feature}`],
-      message: "A feature imports only its own files and lib/.",
+      except: [`./${part}`, "./args.ts"],
+      message: "Parts do not import each other. compute-stack/resolve.ts hands over what one needs of another.",
     },
     {
-      target: `components/${feature}/schema.ts`,
-      from: ["pod", "conf"].map((file) => `components/${feature}/${file}.ts`),
+      target: `components/${part}`,
+      from: inLib(["kube", "openstack", "rollout"]),
+      message: "A part builds objects, and talks to no server.",
+    },
+    {
+      target: `components/${part}/schema.ts`,
+      from: ["pod", "conf"].map((file) => `components/${part}/${file}.ts`),
       message: "A schema does not depend on what is built from it.",
     },
   ]),
@@ -68,8 +98,12 @@ export const importDirections: Linter.Config[] = [
   {
     files: ["index.ts", "{components,lib,policies,cli}/**/*.ts"],
     plugins: { "import-x": importX },
-    settings: { "import-x/resolver-next": [createNodeResolver({ extensions: [".ts", ".js", ".json"] })] },
-    rules: restrict([...zones, pureZone], [client, pulumi]),
+    settings: {
+      "import-x/extensions": [".ts"],
+      "import-x/parsers": { "@typescript-eslint/parser": [".ts"] },
+      "import-x/resolver-next": [createNodeResolver({ extensions: [".ts", ".js", ".json"] })],
+    },
+    rules: { ...restrict([...zones, pureZone], [client, pulumi]), "import-x/no-cycle": ["error", { ignoreExternal: true, includeTypes: true }] },
   },
   { files: ["index.ts", ...engineFiles], rules: restrict(zones, [client]) },
   { files: ["lib/kube/**/*.ts"], rules: restrict([...zones, pureZone], [pulumi]) },
