@@ -1,14 +1,8 @@
+export type { CephSecretsArgs, ComputeStackArgs, IssuersArgs, KeepalivedArgs, LibvirtArgs, MonitoringArgs, NovaComputeArgs } from "./args";
 export { CephSecrets } from "./ceph-secrets";
-export type { CephSecretsArgs } from "./ceph-secrets/schema";
 export { ComputeStack } from "./compute-stack";
-export type { ComputeStackArgs } from "./compute-stack/schema";
 export { Issuers } from "./issuers";
-export type { IssuersArgs } from "./issuers/schema";
 export { Keepalived } from "./keepalived";
-export type { KeepalivedArgs } from "./keepalived/schema";
 export { Libvirt } from "./libvirt";
-export type { LibvirtArgs } from "./libvirt/schema";
 export { Monitoring } from "./monitoring";
-export type { MonitoringArgs } from "./monitoring/schema";
 export { NovaCompute } from "./nova-compute";
-export type { NovaComputeArgs } from "./nova-compute/schema";

@@ -2,8 +2,9 @@ import * as pulumi from "@pulumi/pulumi";
 import { RandomUuid } from "@pulumi/random";
 import type { CephClients } from "../../lib/settings/ceph-client";
 import { Part, planned } from "../../lib/workload/component";
+import type { CephSecretsArgs } from "../args";
 import { cephManifests, clientsOf } from "./manifests";
-import { type CephSecretsArgs, parseCephSecrets } from "./schema";
+import { parseCephSecrets } from "./schema";
 
 /** The options of a Cinder backend that must agree with the hypervisors, under Cinder's names. */
 export interface CinderBackend {

@@ -49,9 +49,8 @@ export const ceph = mapOf(entryName, entry).superRefine((entries, context) => {
 
 export const args = section({ namespace: site.namespace, ceph });
 
-export type CephSecretsArgs = z.input<typeof args>;
 export type CephSecretsSettings = z.output<typeof args>;
 
-export function parseCephSecrets(input: CephSecretsArgs): CephSecretsSettings {
+export function parseCephSecrets(input: unknown): CephSecretsSettings {
   return parseOrThrow(args, input);
 }

@@ -3,12 +3,12 @@ import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import type { Signers } from "../../lib/settings/signers";
 import { isMocked, valueIfKnown, withOutputs } from "../../lib/workload/engine";
+import type { ComputeStackArgs } from "../args";
 import type { CinderBackend } from "../ceph-secrets";
 import { checked } from "./checks";
 import { makeParts, type Parts } from "./children";
 import { planOf } from "./plan";
 import { lookAhead, rollAfter } from "./rollout";
-import type { ComputeStackArgs } from "./schema";
 import { parseWithTarget } from "./target";
 
 const providerUnused =

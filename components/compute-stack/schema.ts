@@ -3,7 +3,7 @@ import { cluster } from "../../lib/kube/schema";
 import { rollout } from "../../lib/rollout/schema";
 import { section, toggle } from "../../lib/settings/fields";
 import { missingImage } from "../../lib/settings/images";
-import { inherit, poolsOf, type WithPartialPools } from "../../lib/settings/pools";
+import { inherit, poolsOf } from "../../lib/settings/pools";
 import { parseOrThrow, type Problem, report } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
 import { releaseOf, site } from "../../lib/settings/site";
@@ -41,7 +41,6 @@ export function stackSchema(release: Release) {
   });
 }
 
-export type ComputeStackArgs = WithPartialPools<z.input<ReturnType<typeof stackSchema>>>;
 export type Settings = z.output<ReturnType<typeof stackSchema>>;
 
 const hypervisorKeys = [

@@ -1,8 +1,9 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Signers } from "../../lib/settings/signers";
 import { Part, planned } from "../../lib/workload/component";
+import type { IssuersArgs } from "../args";
 import { issuersManifests } from "./manifests";
-import { type IssuersArgs, parseIssuers, signersOf } from "./schema";
+import { parseIssuers, signersOf } from "./schema";
 
 /** The CAs for libvirt's API and for consoles, and the limits on what hypervisors may ask of them. */
 export class Issuers extends Part {

@@ -47,9 +47,8 @@ export function signersOf(settings: Partial<Signers> & Pick<Signers, "certificat
 
 export const args = section({ namespace: site.namespace, issuers: issuers.prefault({}) });
 
-export type IssuersArgs = z.input<typeof args>;
 export type IssuersSettings = z.output<typeof args>;
 
-export function parseIssuers(input: IssuersArgs): IssuersSettings {
+export function parseIssuers(input: unknown): IssuersSettings {
   return parseOrThrow(args, input);
 }

@@ -1,7 +1,8 @@
 import type { ComponentResourceOptions } from "@pulumi/pulumi";
 import { Part, planned } from "../../lib/workload/component";
+import type { KeepalivedArgs } from "../args";
 import { keepalivedManifests } from "./manifests";
-import { type KeepalivedArgs, parseKeepalived } from "./schema";
+import { parseKeepalived } from "./schema";
 
 /** Virtual addresses that one of the selected nodes holds at a time. */
 export class Keepalived extends Part {

@@ -123,9 +123,8 @@ export const keepalived = section({
 
 export const args = section({ namespace: site.namespace, images: site.images, network: site.network, keepalived });
 
-export type KeepalivedArgs = z.input<typeof args>;
 export type KeepalivedSettings = z.output<typeof args>;
 
-export function parseKeepalived(input: KeepalivedArgs): KeepalivedSettings {
+export function parseKeepalived(input: unknown): KeepalivedSettings {
   return parseOrThrow(args, input);
 }

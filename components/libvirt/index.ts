@@ -1,7 +1,8 @@
 import type { ComponentResourceOptions } from "@pulumi/pulumi";
 import { Part, planned } from "../../lib/workload/component";
+import type { LibvirtArgs } from "../args";
 import { libvirtManifests } from "./manifests";
-import { type LibvirtArgs, parseLibvirt } from "./schema";
+import { parseLibvirt } from "./schema";
 
 /** libvirtd on every hypervisor, one DaemonSet for each pool. Its guests outlive its pods. */
 export class Libvirt extends Part {

@@ -8,8 +8,7 @@ import {
   type Pools,
   type PoolSettings,
   poolsOf,
-  resolvePools,
-  type WithPartialPools,
+  resolvePools
 } from "../../lib/settings/pools";
 import { parseOrThrow, report } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
@@ -39,18 +38,17 @@ export function libvirtSection(release: Release) {
 
 export function argsSchema(release: Release) {
   const libvirt = libvirtSection(release);
-  return section({ ...site, libvirt, pools: poolsOf({ libvirt }), issuers: signers, ceph: cephClients }).superRefine(
+  return section({ ...site, libvirt, pools: poolsOf({ libvirt }), issuers: signers.describe("The `signers` of an Issuers, or issuers of your own."), ceph: cephClients }).superRefine(
     (settings, context) => {
       report(context, missingImage(libvirtImage, settings.images, release));
     },
   );
 }
 
-export type LibvirtArgs = WithPartialPools<z.input<ReturnType<typeof argsSchema>>>;
 /** The settings of one pool. */
 export type LibvirtSettings = PoolSettings<z.output<ReturnType<typeof argsSchema>>>;
 export type LibvirtSection = LibvirtSettings["libvirt"];
 
-export function parseLibvirt(input: LibvirtArgs): Pools<LibvirtSettings> {
+export function parseLibvirt(input: unknown): Pools<LibvirtSettings> {
   return resolvePools(parseOrThrow(argsSchema(releaseOf(input)), inherit(input, ["libvirt"])));
 }

@@ -1,7 +1,8 @@
 import type { ComponentResourceOptions } from "@pulumi/pulumi";
 import { Part, planned } from "../../lib/workload/component";
+import type { MonitoringArgs } from "../args";
 import { monitoringManifests } from "./manifests";
-import { type MonitoringArgs, parseMonitoring } from "./schema";
+import { parseMonitoring } from "./schema";
 
 /** Exporters, apart from the daemons so that neither can restart or hold up the other, and what Prometheus needs. */
 export class Monitoring extends Part {

@@ -36,11 +36,10 @@ export const monitoring = section({
   prometheus: prometheus.prefault({}).describe("For a cluster with the Prometheus operator and kube-state-metrics."),
 }).prefault({});
 
-/** The virtual addresses to watch, and the nodes that may hold them. */
 const vips = section({
-  nodeSelector,
-  tolerations: tolerations.default([]),
-  instances: mapOf(entryName, section({ interface: interfaceName, addresses: listOf(address) })),
+  nodeSelector: nodeSelector.describe("The nodes that may hold them."),
+  tolerations: tolerations.default([]).describe("For the pods that watch them."),
+  instances: mapOf(entryName, section({ interface: interfaceName.describe("Where the holder has them."), addresses: listOf(address).describe("Without a prefix length.") })).describe("By the name of their VRRP instance."),
 });
 
 /** The DaemonSets whose pods should not stay outdated, and how long their rollout may rightly stand still. */
@@ -54,13 +53,12 @@ export const args = section({
   images: site.images,
   nodes: site.nodes,
   monitoring,
-  vips: vips.optional(),
+  vips: vips.optional().describe("The virtual addresses to watch."),
 });
 
-export type MonitoringArgs = z.input<typeof args>;
 /** Only a ComputeStack has a rollout. */
 export type MonitoringSettings = z.output<typeof args> & { rollout?: WatchedRollout };
 
-export function parseMonitoring(input: MonitoringArgs): MonitoringSettings {
+export function parseMonitoring(input: unknown): MonitoringSettings {
   return parseOrThrow(args, input);
 }

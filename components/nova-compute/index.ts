@@ -1,7 +1,8 @@
 import type { ComponentResourceOptions } from "@pulumi/pulumi";
 import { Part, planned } from "../../lib/workload/component";
+import type { NovaComputeArgs } from "../args";
 import { novaComputeManifests } from "./manifests";
-import { type NovaComputeArgs, parseNovaCompute } from "./schema";
+import { parseNovaCompute } from "./schema";
 
 /** nova-compute and its SSH server on every hypervisor, one DaemonSet for each pool. */
 export class NovaCompute extends Part {

@@ -8,8 +8,7 @@ import {
   type Pools,
   type PoolSettings,
   poolsOf,
-  resolvePools,
-  type WithPartialPools,
+  resolvePools
 } from "../../lib/settings/pools";
 import { parseOrThrow, type Problem, report, under } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
@@ -61,7 +60,7 @@ export function argsSchema(release: Release) {
   const nova = novaSection(release);
   return section({
     ...site,
-    controlPlane,
+    controlPlane: controlPlane.describe("The cloud to join."),
     ssh: ssh.prefault({}),
     nova,
     pools: poolsOf({ nova }),
@@ -71,11 +70,10 @@ export function argsSchema(release: Release) {
   });
 }
 
-export type NovaComputeArgs = WithPartialPools<z.input<ReturnType<typeof argsSchema>>>;
 /** The settings of one pool. */
 export type NovaComputeSettings = PoolSettings<z.output<ReturnType<typeof argsSchema>>>;
 export type NovaSection = NovaComputeSettings["nova"];
 
-export function parseNovaCompute(input: NovaComputeArgs): Pools<NovaComputeSettings> {
+export function parseNovaCompute(input: unknown): Pools<NovaComputeSettings> {
   return resolvePools(parseOrThrow(argsSchema(releaseOf(input)), inherit(input, ["nova"])));
 }

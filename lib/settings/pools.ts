@@ -93,13 +93,3 @@ function confine({ selector, poolLabel }: Site["nodes"], pool: string): Placemen
   };
 }
 
-/** A section as a pool gives it: any part may be left to the fleet's. */
-export type Partly<T> = T extends readonly unknown[] | { apply: unknown }
-  ? T
-  : T extends object
-    ? { [Key in keyof T]?: Partly<T[Key]> }
-    : T;
-
-export type WithPartialPools<Input extends { pools?: unknown }> = Omit<Input, "pools"> & {
-  pools?: Partly<Input["pools"]>;
-};

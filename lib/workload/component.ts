@@ -15,13 +15,13 @@ export class Planned<Settings = unknown> {
 }
 
 /** The plan that ComputeStack passed or, for a part that is used alone, one from its arguments. */
-export function planned<Args, Settings>(
-  args: Args,
-  parse: (args: Args) => Settings,
+export function planned<Settings>(
+  args: unknown,
+  parse: (args: unknown) => Settings,
   build: (settings: Settings) => Manifest[],
 ): Planned<Settings> {
   if (args instanceof Planned) return args as Planned<Settings>;
-  const settings = parse(withOutputs(args) as Args);
+  const settings = parse(withOutputs(args));
   return new Planned(settings, build(settings));
 }
 

@@ -3,16 +3,10 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import ts from "typescript";
 import { z } from "zod";
-import { args as cephSecrets } from "../../components/ceph-secrets/schema";
-import { args as issuers } from "../../components/issuers/schema";
-import { args as keepalived } from "../../components/keepalived/schema";
-import { argsSchema as libvirt } from "../../components/libvirt/schema";
-import { args as monitoring } from "../../components/monitoring/schema";
-import { argsSchema as novaCompute } from "../../components/nova-compute/schema";
-import { releaseOf } from "../../lib/settings/site";
 import { grantsFile } from "../../policies/grants/schema";
 import { policies } from "../../policies/rules";
 import { checkout } from "../scratch-project";
+import { partSchemas } from "./components";
 import { type Schema, settingsSchema } from "./json-schema";
 
 export const surfaceFile = join(checkout, "tests/released/surface.txt");
@@ -63,15 +57,7 @@ function isPublicField(member: ts.Symbol): boolean {
 
 /** Each component's arguments, and whatever is below them that is no setting. */
 function componentArguments(settings: string[]): string[] {
-  const schemas = {
-    CephSecrets: cephSecrets,
-    Issuers: issuers,
-    Keepalived: keepalived,
-    Libvirt: libvirt(releaseOf({})),
-    Monitoring: monitoring,
-    NovaCompute: novaCompute(releaseOf({})),
-  };
-  return Object.entries(schemas).flatMap(([component, schema]) =>
+  return partSchemas().flatMap(([component, schema]) =>
     keysOf(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }))
       .filter((key) => /^\w+$/.test(key) || !settings.includes(key))
       .map((key) => `argument ${component} ${key}`),

@@ -1,0 +1,833 @@
+// The components' arguments. `npm run reference` writes this file from their schemas.
+import type { Input } from "@pulumi/pulumi";
+
+export interface ClusterSettings {
+  /** The context in your kubeconfig. There is no default, so the current one is never used. */
+  context: Input<string>;
+  /** The path of that file. `$KUBECONFIG` or ~/.kube/config otherwise. */
+  kubeconfig?: Input<string>;
+}
+
+export interface ClusterRenderToSettings {
+  /** A directory to write manifests to, instead. Secrets are in them, unencrypted. */
+  renderTo: string;
+}
+
+export interface ImagesSettings {
+  /** Put before every default image. An image that is set whole is used as it is. */
+  mirror?: string;
+  /** Runs libvirtd, its gate and the certificate agent. */
+  libvirt?: string;
+  /** Runs nova-compute and its gate. */
+  nova?: string;
+  /** Runs the SSH server that receives resized and cold-migrated guests. */
+  ssh?: string;
+  /** Runs the Prometheus exporter. */
+  exporter?: string;
+  /** Runs keepalived. */
+  keepalived?: string;
+  /** Any image with bash and Python, for `keepalived.waitForNetworkAgent`. */
+  keepalivedGate?: string;
+  /** Any image with bash, Perl and `ip`, for `monitoring.prometheus`. */
+  metrics?: string;
+  /** For every container. Default: `"IfNotPresent"`. */
+  pullPolicy?: "IfNotPresent" | "Always" | "Never";
+  /** Secrets with registry credentials, for every pod. */
+  pullSecrets?: string[];
+}
+
+export interface Toleration {
+  /** The taint's key. Without it, `operator: Exists` tolerates every taint. */
+  key?: string;
+  /** Whether the value must match. Default: `"Equal"`. */
+  operator?: "Equal" | "Exists";
+  /** The taint's value. */
+  value?: string;
+  /** Every effect, if left out. */
+  effect?: "NoSchedule" | "PreferNoSchedule" | "NoExecute";
+}
+
+export interface NodesSettings {
+  /** The labels that make a node a hypervisor. Default: `{"openstack-compute-node":"enabled"}`. */
+  selector?: Record<string, string>;
+  /** The label whose value is a node's pool. Default: `"openstack-compute/pool"`. */
+  poolLabel?: string;
+  /** For every daemon on a hypervisor. */
+  tolerations?: Toleration[];
+  /** Which of its names a node has in nova. It must match Neutron's, and cannot change under guests. Default: `"fqdn"`. */
+  hostName?: "fqdn" | "short";
+  /** `qemu` emulates in software, for test clouds. Default: `"kvm"`. */
+  virtType?: "kvm" | "qemu";
+  /** The id of the user nova in the images. QEMU runs as it too. Default: `42424`. */
+  uid?: number | string;
+  /** The id of its group. Default: `42424`. */
+  gid?: number | string;
+}
+
+export interface NetworkAddressSettings {
+  /** Only addresses of this interface. */
+  interface?: string;
+  /** Only addresses in this IPv4 or IPv6 network. */
+  cidr?: string;
+}
+
+export interface NetworkSettings {
+  /** Whose agent the pods wait for on their node. Default: `"ovs"`. */
+  backend?: "ovs" | "ovn" | "none";
+  /** Picks the address for nova and consoles. The node's own by default. */
+  address?: NetworkAddressSettings;
+  /** Picks the address for migrations. The same by default. */
+  migration?: NetworkAddressSettings;
+}
+
+export interface SecuritySettings {
+  /** Encrypts guests' memory as it migrates, and refuses it in the clear. Default: `true`. */
+  migrationTls?: boolean | string;
+  /** Encrypts VNC. The console proxy must speak VeNCrypt. Default: `true`. */
+  consoleTls?: boolean | string;
+  /** Has encrypted VNC demand the proxy's certificate. Default: `true`. */
+  consoleClientChecks?: boolean | string;
+  /** Has nova copy guests only to a server with `ssh.hostKey`. Default: `true`. */
+  sshHostKeyChecks?: boolean | string;
+}
+
+export interface SecretReference {
+  /** A Secret in the stack's namespace. The program never reads it. */
+  secret: string;
+  /** The key in it. */
+  key: string;
+}
+
+export interface ControlPlaneKeystoneSettings {
+  /** A Secret with the `OS_*` variables of an openrc file as its keys. */
+  secret: string;
+}
+
+export interface ControlPlaneKeystoneAuthUrlSettings {
+  /** Keystone's URL, instead. */
+  authUrl: string;
+  /** A user with the roles admin and service. Default: `"nova"`. */
+  username?: string;
+  /** Its password. */
+  password: Input<string> | SecretReference;
+  /** Its project. Default: `"service"`. */
+  projectName?: string;
+  /** The user's domain. Default: `"Default"`. */
+  userDomainName?: string;
+  /** The project's domain. Default: `"Default"`. */
+  projectDomainName?: string;
+  /** The region whose endpoints nova uses. Default: `"RegionOne"`. */
+  regionName?: string;
+}
+
+export interface ConfigMapReference {
+  /** A ConfigMap in the stack's namespace. */
+  configMap: string;
+  /** The key in it. */
+  key: string;
+}
+
+export interface ControlPlaneSettings {
+  /** Gives the defaults for credentials, Services and queues. `custom` has none. Default: `"atmosphere"`. */
+  profile?: "atmosphere" | "openstack-helm" | "custom";
+  /** Only VNC is encrypted up to the proxy. Default: `"vnc"`. */
+  consoleType?: "vnc" | "spice" | "none";
+  /** The console proxy's page, as browsers reach it. */
+  consoleUrl?: string;
+  /** The serial proxy. It turns serial consoles on, and console logs off. */
+  serialConsoleUrl?: string;
+  /** The cell's RabbitMQ URL. A Secret's key may also be a whole nova.conf, which then gives the queue settings too. */
+  transportUrl?: Input<string> | SecretReference;
+  /** The user with which nova calls Placement, Neutron and Cinder, and gets service tokens. */
+  keystone?: ControlPlaneKeystoneSettings | ControlPlaneKeystoneAuthUrlSettings;
+  /** The Services that must be ready before nova starts. */
+  services?: string[];
+  /** A private CA that signs the control plane's endpoints. */
+  ca?: ConfigMapReference | SecretReference;
+}
+
+export interface IssuerReference {
+  /** The issuer's name. */
+  name: string;
+  /** `Issuer`, `ClusterIssuer`, or the kind of an external issuer. Default: `"Issuer"`. */
+  kind?: string;
+  /** The API group of an external issuer. Default: `"cert-manager.io"`. */
+  group?: string;
+}
+
+export interface IssuersCaSettings {
+  /** How long a CA's certificate lives. Its key never changes. Default: `"87600h"`. */
+  duration?: string;
+  /** How long before its end it is renewed. Default: `"8760h"`. */
+  renewBefore?: string;
+}
+
+export interface IssuersSettings {
+  /** An existing issuer for libvirt's API and migrations, instead of `libvirt-api`. */
+  api?: IssuerReference;
+  /** An existing issuer for consoles, instead of `libvirt-vnc`. */
+  vnc?: IssuerReference;
+  /** How long a node's certificates live. They are renewed with a third of that left. Default: `"720h"`. */
+  certificateDuration?: string;
+  /** The CAs that the stack makes. */
+  ca?: IssuersCaSettings;
+  /** Holds the nodes to short-lived leaf certificates from these issuers. Default: `true`. */
+  admissionPolicy?: boolean | string;
+}
+
+export interface CephConfSettings {
+  /** The cluster's monitors, instead. */
+  monitors: string[];
+}
+
+export interface CephSettings {
+  /** The Ceph user, without "client.". */
+  user: string;
+  /** Its key. A new one reaches running pods without a restart. */
+  key: Input<string> | SecretReference;
+  /** The cluster's ceph.conf. */
+  conf: ConfigMapReference | CephConfSettings;
+  /** The libvirt secret's UUID, to keep an existing one. Generated otherwise. */
+  uuid?: Input<string>;
+}
+
+export interface SshSettings {
+  /** Where each hypervisor's SSH server for nova listens. Default: `8022`. */
+  port?: number | string;
+  /** The servers' private key. cert-manager makes one otherwise. */
+  hostKey?: Input<string> | SecretReference;
+  /** nova's private key. cert-manager makes one otherwise. */
+  clientKey?: Input<string> | SecretReference;
+}
+
+export interface LibvirtConfSettings {
+  /** Options of libvirtd.conf. */
+  libvirtd?: Record<string, string | number | boolean | (string | number | boolean)[] | undefined>;
+  /** Options of qemu.conf. */
+  qemu?: Record<string, string | number | boolean | (string | number | boolean)[] | undefined>;
+}
+
+export interface Amounts {
+  /** Such as `500m`. */
+  cpu?: string | number;
+  /** Such as `512Mi`. */
+  memory?: string | number;
+}
+
+export interface Resources {
+  /** What the node sets aside for the container. */
+  requests?: Amounts;
+  /** The most that the container may use. */
+  limits?: Amounts;
+}
+
+export interface LibvirtExtraMountsSettings {
+  /** Where the containers see it. */
+  mountPath: string;
+  /** A path on the node. The policy pack wants a grant for it. */
+  hostPath?: string;
+  /** A ConfigMap, instead. */
+  configMap?: string;
+  /** A Secret, instead. */
+  secret?: string;
+  /** Only a host path can be writable. Default: `true`. */
+  readOnly?: boolean | string;
+  /** Which containers get it, init containers too. Default: `["libvirt"]`. */
+  containers?: ("libvirt" | "certificates" | "gate")[];
+}
+
+export interface LibvirtSettings {
+  /** Options laid over the program's own, checked against the release. */
+  conf?: LibvirtConfSettings;
+  /** The same, for options that the catalogue lacks. */
+  uncheckedConf?: LibvirtConfSettings;
+  /** Page sizes that the node must have reserved and mounted for guests. */
+  hugepages?: string[];
+  /** Lets libvirt hand the node's devices to guests. `nova.pci` and `nova.mediatedDevices` turn it on. Default: `false`. */
+  hostDevices?: boolean | string;
+  /** How long guests get to shut down when their node does. Then they are switched off. Default: `120`. */
+  shutdownSeconds?: number | string;
+  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  waitSeconds?: number | string;
+  /** For the daemon's own container. Default: `{"requests":{"cpu":"100m","memory":"128Mi"}}`. */
+  resources?: Resources;
+  /** The pod's priority class. Default: `"system-node-critical"`. */
+  priorityClassName?: string;
+  /** More volumes, by a name of your choice. */
+  extraMounts?: Record<string, LibvirtExtraMountsSettings>;
+}
+
+export interface NovaCpuSettings {
+  /** `host-model` on KVM, if left out. */
+  mode?: "host-model" | "host-passthrough" | "custom" | "none";
+  /** For the mode `custom`: the oldest first. */
+  models?: string[];
+  /** Flags to add to the model, or with `-` to take from it. */
+  extraFlags?: string[];
+  /** The CPUs for pinned guests. */
+  dedicatedSet?: string;
+  /** The CPUs for all other guests. */
+  sharedSet?: string;
+  /** Lets guests run hypervisors. The node's KVM module must allow it. Default: `false`. */
+  nested?: boolean | string;
+}
+
+export interface NovaAllocationRatiosSettings {
+  /** Virtual CPUs for each shared one. */
+  cpu?: number | string;
+  /** Guests' memory for each byte of the node's. */
+  ram?: number | string;
+  /** Guests' disk for each byte of the node's. */
+  disk?: number | string;
+}
+
+export interface NovaPciDevicesSettings {
+  /** Matches this vendor. */
+  vendorId?: string;
+  /** Matches this product. */
+  productId?: string;
+  /** Matches these addresses. */
+  address?: string;
+  /** Matches this network interface's virtual functions, instead. */
+  interface?: string;
+  /** Makes the devices SR-IOV ports on this network. */
+  physicalNetwork?: string;
+  /** Lets guests change their port's address and mode. */
+  trusted?: boolean | string;
+}
+
+export interface NovaPciAliasesSettings {
+  /** The devices' vendor. */
+  vendorId: string;
+  /** The devices' product. */
+  productId: string;
+  /** Needed for a device that can do SR-IOV. */
+  deviceType?: "type-PCI" | "type-PF" | "type-VF";
+  /** How near the guest's CPUs it must be. */
+  numaPolicy?: "required" | "preferred" | "legacy" | "socket";
+}
+
+export interface NovaPciSettings {
+  /** The devices that guests may get, by a name of your choice. */
+  devices?: Record<string, NovaPciDevicesSettings>;
+  /** The names by which flavors ask for them. nova's API needs the same. */
+  aliases?: Record<string, NovaPciAliasesSettings>;
+}
+
+export interface NovaMediatedDevicesSettings {
+  /** The devices that offer this type. */
+  addresses: string[];
+  /** How many of this type the node may make. */
+  maxInstances?: number | string;
+}
+
+export interface NovaDisksSettings {
+  /** `local` is qcow2 files in /var/lib/nova. Default: `"local"`. */
+  type?: "local" | "ceph";
+  /** For the type `ceph`: the entry of `ceph` to use. */
+  ceph?: string;
+  /** For the type `ceph`: the RBD pool. Default: `"vms"`. */
+  pool?: string;
+}
+
+export interface NovaVolumesSettings {
+  /** Through the node's own iscsid and initiator name. Default: `false`. */
+  iscsi?: boolean | string;
+  /** Through the node's own multipathd. Fibre Channel needs this too. Default: `false`. */
+  multipath?: boolean | string;
+  /** NVMe over Fabrics, through the node's own `nvme` and host NQN. Default: `false`. */
+  nvme?: boolean | string;
+  /** Mounted by nova, where libvirt sees it. Default: `false`. */
+  nfs?: boolean | string;
+}
+
+export interface NovaExtraMountsSettings {
+  /** Where the containers see it. */
+  mountPath: string;
+  /** A path on the node. The policy pack wants a grant for it. */
+  hostPath?: string;
+  /** A ConfigMap, instead. */
+  configMap?: string;
+  /** A Secret, instead. */
+  secret?: string;
+  /** Only a host path can be writable. Default: `true`. */
+  readOnly?: boolean | string;
+  /** Which containers get it, init containers too. Default: `["nova-compute"]`. */
+  containers?: ("nova-compute" | "sshd" | "gate")[];
+}
+
+export interface NovaSettings {
+  /** The CPU that guests see, and the node's CPUs that they run on. */
+  cpu?: NovaCpuSettings;
+  /** Memory kept for the node itself. nova's own 512 is too little for a Kubernetes node. */
+  reservedMemoryMiB?: number | string;
+  /** How far to overcommit. Placement's own, if left out. */
+  allocationRatios?: NovaAllocationRatiosSettings;
+  /** PCI passthrough and SR-IOV. */
+  pci?: NovaPciSettings;
+  /** Virtual GPUs and the like, by type, such as `nvidia-35`. */
+  mediatedDevices?: Record<string, NovaMediatedDevicesSettings>;
+  /** Emulated TPMs. The cloud needs Barbican. Default: `false`. */
+  vtpm?: boolean | string;
+  /** Where guests' own disks are. */
+  disks?: NovaDisksSettings;
+  /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
+  volumes?: NovaVolumesSettings;
+  /** Options of nova.conf by section, checked against the release. */
+  conf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | undefined>>;
+  /** The same, for options that the catalogue lacks. */
+  uncheckedConf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | undefined>>;
+  /** The same again, unchecked too, for values that are credentials. */
+  secretConf?: Record<string, Record<string, Input<string> | SecretReference>>;
+  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  waitSeconds?: number | string;
+  /** For the daemon's own container. Default: `{"requests":{"cpu":"200m","memory":"256Mi"}}`. */
+  resources?: Resources;
+  /** The pod's priority class. Default: `"system-node-critical"`. */
+  priorityClassName?: string;
+  /** More volumes, by a name of your choice. */
+  extraMounts?: Record<string, NovaExtraMountsSettings>;
+}
+
+export interface RolloutSettings {
+  /** Leaves outdated pods running until `computectl roll`. Default: `false`. */
+  manual?: boolean | string;
+  /** How many hypervisors restart together, over all pools. A pool can only lower its own share. Default: `1`. */
+  nodesAtOnce?: number | string;
+  /** How long one pod may wait for a migration to end, and again to be replaced and become ready. Default: `900`. */
+  timeoutSeconds?: number | string;
+}
+
+export interface PoolsImagesSettings {
+  /** Runs libvirtd, its gate and the certificate agent. */
+  libvirt?: string;
+  /** Runs nova-compute and its gate. */
+  nova?: string;
+  /** Runs the SSH server that receives resized and cold-migrated guests. */
+  ssh?: string;
+}
+
+export interface PoolsLibvirtExtraMountsSettings {
+  /** Where the containers see it. */
+  mountPath?: string;
+  /** A path on the node. The policy pack wants a grant for it. */
+  hostPath?: string;
+  /** A ConfigMap, instead. */
+  configMap?: string;
+  /** A Secret, instead. */
+  secret?: string;
+  /** Only a host path can be writable. Default: `true`. */
+  readOnly?: boolean | string;
+  /** Which containers get it, init containers too. Default: `["libvirt"]`. */
+  containers?: ("libvirt" | "certificates" | "gate")[];
+}
+
+export interface PoolsLibvirtSettings {
+  /** Options laid over the program's own, checked against the release. */
+  conf?: LibvirtConfSettings;
+  /** The same, for options that the catalogue lacks. */
+  uncheckedConf?: LibvirtConfSettings;
+  /** Page sizes that the node must have reserved and mounted for guests. */
+  hugepages?: string[];
+  /** Lets libvirt hand the node's devices to guests. `nova.pci` and `nova.mediatedDevices` turn it on. Default: `false`. */
+  hostDevices?: boolean | string;
+  /** How long guests get to shut down when their node does. Then they are switched off. Default: `120`. */
+  shutdownSeconds?: number | string;
+  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  waitSeconds?: number | string;
+  /** For the daemon's own container. Default: `{"requests":{"cpu":"100m","memory":"128Mi"}}`. */
+  resources?: Resources;
+  /** The pod's priority class. Default: `"system-node-critical"`. */
+  priorityClassName?: string;
+  /** More volumes, by a name of your choice. */
+  extraMounts?: Record<string, PoolsLibvirtExtraMountsSettings | undefined>;
+}
+
+export interface PoolsNovaPciAliasesSettings {
+  /** The devices' vendor. */
+  vendorId?: string;
+  /** The devices' product. */
+  productId?: string;
+  /** Needed for a device that can do SR-IOV. */
+  deviceType?: "type-PCI" | "type-PF" | "type-VF";
+  /** How near the guest's CPUs it must be. */
+  numaPolicy?: "required" | "preferred" | "legacy" | "socket";
+}
+
+export interface PoolsNovaPciSettings {
+  /** The devices that guests may get, by a name of your choice. */
+  devices?: Record<string, NovaPciDevicesSettings | undefined>;
+  /** The names by which flavors ask for them. nova's API needs the same. */
+  aliases?: Record<string, PoolsNovaPciAliasesSettings | undefined>;
+}
+
+export interface PoolsNovaMediatedDevicesSettings {
+  /** The devices that offer this type. */
+  addresses?: string[];
+  /** How many of this type the node may make. */
+  maxInstances?: number | string;
+}
+
+export interface PoolsNovaSecretConfSettings {
+  /** A Secret in the stack's namespace. The program never reads it. */
+  secret?: string;
+  /** The key in it. */
+  key?: string;
+}
+
+export interface PoolsNovaExtraMountsSettings {
+  /** Where the containers see it. */
+  mountPath?: string;
+  /** A path on the node. The policy pack wants a grant for it. */
+  hostPath?: string;
+  /** A ConfigMap, instead. */
+  configMap?: string;
+  /** A Secret, instead. */
+  secret?: string;
+  /** Only a host path can be writable. Default: `true`. */
+  readOnly?: boolean | string;
+  /** Which containers get it, init containers too. Default: `["nova-compute"]`. */
+  containers?: ("nova-compute" | "sshd" | "gate")[];
+}
+
+export interface PoolsNovaSettings {
+  /** The CPU that guests see, and the node's CPUs that they run on. */
+  cpu?: NovaCpuSettings;
+  /** Memory kept for the node itself. nova's own 512 is too little for a Kubernetes node. */
+  reservedMemoryMiB?: number | string;
+  /** How far to overcommit. Placement's own, if left out. */
+  allocationRatios?: NovaAllocationRatiosSettings;
+  /** PCI passthrough and SR-IOV. */
+  pci?: PoolsNovaPciSettings;
+  /** Virtual GPUs and the like, by type, such as `nvidia-35`. */
+  mediatedDevices?: Record<string, PoolsNovaMediatedDevicesSettings | undefined>;
+  /** Emulated TPMs. The cloud needs Barbican. Default: `false`. */
+  vtpm?: boolean | string;
+  /** Where guests' own disks are. */
+  disks?: NovaDisksSettings;
+  /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
+  volumes?: NovaVolumesSettings;
+  /** Options of nova.conf by section, checked against the release. */
+  conf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | undefined> | undefined>;
+  /** The same, for options that the catalogue lacks. */
+  uncheckedConf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | undefined> | undefined>;
+  /** The same again, unchecked too, for values that are credentials. */
+  secretConf?: Record<string, Record<string, Input<string> | PoolsNovaSecretConfSettings | undefined> | undefined>;
+  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  waitSeconds?: number | string;
+  /** For the daemon's own container. Default: `{"requests":{"cpu":"200m","memory":"256Mi"}}`. */
+  resources?: Resources;
+  /** The pod's priority class. Default: `"system-node-critical"`. */
+  priorityClassName?: string;
+  /** More volumes, by a name of your choice. */
+  extraMounts?: Record<string, PoolsNovaExtraMountsSettings | undefined>;
+}
+
+export interface PoolsSettings {
+  /** Other images, to canary an upgrade. */
+  images?: PoolsImagesSettings;
+  /** Replaces `nodes.tolerations`. */
+  tolerations?: Toleration[];
+  /** libvirtd and QEMU. */
+  libvirt?: PoolsLibvirtSettings;
+  /** nova-compute. */
+  nova?: PoolsNovaSettings;
+  /** How `pulumi up` restarts outdated pods. */
+  rollout?: RolloutSettings;
+}
+
+export interface MonitoringExporterExtraMountsSettings {
+  /** Where the containers see it. */
+  mountPath: string;
+  /** A path on the node. The policy pack wants a grant for it. */
+  hostPath?: string;
+  /** A ConfigMap, instead. */
+  configMap?: string;
+  /** A Secret, instead. */
+  secret?: string;
+  /** Only a host path can be writable. Default: `true`. */
+  readOnly?: boolean | string;
+  /** Which containers get it, init containers too. Default: `["exporter"]`. */
+  containers?: "exporter"[];
+}
+
+export interface MonitoringExporterSettings {
+  /** Serves libvirt's metrics on port 9177 of a pod on each hypervisor. Default: `true`. */
+  enabled?: boolean | string;
+  /** For the daemon's own container. Default: `{"requests":{"cpu":"10m","memory":"32Mi"}}`. */
+  resources?: Resources;
+  /** The pod's priority class. Default: `"system-node-critical"`. */
+  priorityClassName?: string;
+  /** More volumes, by a name of your choice. */
+  extraMounts?: Record<string, MonitoringExporterExtraMountsSettings>;
+}
+
+export interface MonitoringPrometheusSettings {
+  /** Adds a PodMonitor, alerts, a dashboard, and metrics of certificates and virtual addresses. Default: `false`. */
+  enabled?: boolean | string;
+  /** For the PodMonitor and the PrometheusRule, if your Prometheus selects them by label. */
+  labels?: Record<string, string>;
+  /** Where each of keepalived's nodes says which addresses it has. Default: `9178`. */
+  vipPort?: number | string;
+}
+
+export interface MonitoringSettings {
+  /** The Prometheus exporter. */
+  exporter?: MonitoringExporterSettings;
+  /** For a cluster with the Prometheus operator and kube-state-metrics. */
+  prometheus?: MonitoringPrometheusSettings;
+}
+
+export interface KeepalivedInstancesHealthCheckSettings {
+  /** Runs in keepalived's container, with no shell. */
+  command: string[];
+  /** How often it runs, and how long it may take. Default: `2`. */
+  intervalSeconds?: number | string;
+  /** Failures in a row after which the node gives up the addresses. Default: `2`. */
+  fall?: number | string;
+  /** Successes in a row after which it may hold them again. Default: `2`. */
+  rise?: number | string;
+}
+
+export interface KeepalivedInstancesSettings {
+  /** It needs an address of its own, of the same family. */
+  interface: string;
+  /** Unique on the network segment, which only you can know, so it has no default. */
+  routerId: number | string;
+  /** The virtual addresses, all of one family. */
+  addresses: string[];
+  /** Every selected node's address on the interface, for unicast. Multicast otherwise. */
+  peers?: string[];
+  /** The same on every node; it matters beside routers outside the stack. Default: `100`. */
+  priority?: number | string;
+  /** Of VRRP. Version 2 is slower and IPv4 only, but has a password. Default: `3`. */
+  version?: number | string;
+  /** The time between adverts: 0.2 in version 3, 1 in version 2. */
+  advertSeconds?: number | string;
+  /** For version 2: up to 8 characters. */
+  password?: Input<string> | SecretReference;
+  /** A node holds the addresses only while this passes. */
+  healthCheck?: KeepalivedInstancesHealthCheckSettings;
+}
+
+export interface KeepalivedExtraMountsSettings {
+  /** Where the containers see it. */
+  mountPath: string;
+  /** A path on the node. The policy pack wants a grant for it. */
+  hostPath?: string;
+  /** A ConfigMap, instead. */
+  configMap?: string;
+  /** A Secret, instead. */
+  secret?: string;
+  /** Only a host path can be writable. Default: `true`. */
+  readOnly?: boolean | string;
+  /** Which containers get it, init containers too. Default: `["keepalived"]`. */
+  containers?: ("keepalived" | "gate")[];
+}
+
+export interface KeepalivedSettings {
+  /** The nodes that may hold the addresses. Default: `{"openstack-control-plane":"enabled"}`. */
+  nodeSelector?: Record<string, string>;
+  /** For its pods. */
+  tolerations?: Toleration[];
+  /** Groups of addresses that move together, by a name of your choice. */
+  instances: Record<string, KeepalivedInstancesSettings>;
+  /** Also waits for the agent of `network.backend`, if that makes the interface. Default: `false`. */
+  waitForNetworkAgent?: boolean | string;
+  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  waitSeconds?: number | string;
+  /** For the daemon's own container. Default: `{"requests":{"cpu":"50m","memory":"32Mi"}}`. */
+  resources?: Resources;
+  /** The pod's priority class. Default: `"system-node-critical"`. */
+  priorityClassName?: string;
+  /** More volumes, by a name of your choice. */
+  extraMounts?: Record<string, KeepalivedExtraMountsSettings>;
+}
+
+/** The arguments of ComputeStack. */
+export interface ComputeStackArgs {
+  /** Where the stack goes. */
+  cluster: ClusterSettings | ClusterRenderToSettings;
+  /** Makes the namespace, protected. Otherwise it must exist. Default: `false`. */
+  createNamespace?: boolean | string;
+  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  namespace?: string;
+  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  release?: "2025.1" | "2025.2" | "2026.1";
+  /** Atmosphere's public images by default. */
+  images?: ImagesSettings;
+  /** Which nodes are hypervisors, and what they are like. */
+  nodes?: NodesSettings;
+  /** Neutron's backend, and which address of a node serves what. */
+  network?: NetworkSettings;
+  /** What a chart's nodes and guests cannot follow. Off only for a takeover. */
+  security?: SecuritySettings;
+  /** The cloud to join. Without it, the stack has no hypervisors. */
+  controlPlane?: ControlPlaneSettings;
+  /** Who signs the hypervisors' certificates. */
+  issuers?: IssuersSettings;
+  /** One entry for each Ceph credential, on any number of clusters. */
+  ceph?: Record<string, CephSettings>;
+  /** SSH between hypervisors, for resize and cold migration. */
+  ssh?: SshSettings;
+  /** libvirtd and QEMU. */
+  libvirt?: LibvirtSettings;
+  /** nova-compute. */
+  nova?: NovaSettings;
+  /** How `pulumi up` restarts outdated pods. */
+  rollout?: RolloutSettings;
+  /** Overrides for the nodes whose pool label has this value. */
+  pools?: Record<string, PoolsSettings | undefined>;
+  /** Metrics, alerts and a dashboard. */
+  monitoring?: MonitoringSettings;
+  /** Virtual addresses. */
+  keepalived?: KeepalivedSettings;
+  /** Overrides hard stops: the old value of each fact that may change. */
+  allowChangeFrom?: Record<string, string | number>;
+}
+
+/** The arguments of CephSecrets. */
+export interface CephSecretsArgs {
+  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  namespace?: string;
+  /** One entry for each Ceph credential, on any number of clusters. */
+  ceph: Record<string, CephSettings>;
+}
+
+/** The arguments of Issuers. */
+export interface IssuersArgs {
+  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  namespace?: string;
+  /** Who signs the hypervisors' certificates. */
+  issuers?: IssuersSettings;
+}
+
+/** The arguments of Keepalived. */
+export interface KeepalivedArgs {
+  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  namespace?: string;
+  /** Atmosphere's public images by default. */
+  images?: ImagesSettings;
+  /** Neutron's backend, and which address of a node serves what. */
+  network?: NetworkSettings;
+  /** Virtual addresses. */
+  keepalived: KeepalivedSettings;
+}
+
+export interface LibvirtPoolsSettings {
+  /** Other images, to canary an upgrade. */
+  images?: PoolsImagesSettings;
+  /** Replaces `nodes.tolerations`. */
+  tolerations?: Toleration[];
+  /** libvirtd and QEMU. */
+  libvirt?: PoolsLibvirtSettings;
+}
+
+export interface LibvirtIssuersSettings {
+  /** The issuer for libvirt's API and for migrations. */
+  api: IssuerReference;
+  /** The issuer for consoles. */
+  vnc: IssuerReference;
+  /** How long a node's certificates live. They are renewed with a third of that left. Default: `"720h"`. */
+  certificateDuration?: string;
+}
+
+export interface LibvirtCephSettings {
+  /** The Ceph user, without "client.". */
+  user: string;
+  /** The libvirt secret's UUID. */
+  uuid: Input<string>;
+  /** Where the user's key is. */
+  key: SecretReference;
+  /** The text of ceph.conf, or a reference to it. */
+  conf: string | ConfigMapReference;
+}
+
+/** The arguments of Libvirt. */
+export interface LibvirtArgs {
+  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  namespace?: string;
+  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  release?: "2025.1" | "2025.2" | "2026.1";
+  /** Atmosphere's public images by default. */
+  images?: ImagesSettings;
+  /** Which nodes are hypervisors, and what they are like. */
+  nodes?: NodesSettings;
+  /** Neutron's backend, and which address of a node serves what. */
+  network?: NetworkSettings;
+  /** What a chart's nodes and guests cannot follow. Off only for a takeover. */
+  security?: SecuritySettings;
+  /** libvirtd and QEMU. */
+  libvirt?: LibvirtSettings;
+  /** Overrides for the nodes whose pool label has this value. */
+  pools?: Record<string, LibvirtPoolsSettings | undefined>;
+  /** The `signers` of an Issuers, or issuers of your own. */
+  issuers: LibvirtIssuersSettings;
+  /** The `clients` of a CephSecrets. */
+  ceph?: Record<string, LibvirtCephSettings>;
+}
+
+export interface MonitoringVipsInstancesSettings {
+  /** Where the holder has them. */
+  interface: string;
+  /** Without a prefix length. */
+  addresses: string[];
+}
+
+export interface MonitoringVipsSettings {
+  /** The nodes that may hold them. */
+  nodeSelector: Record<string, string>;
+  /** For the pods that watch them. */
+  tolerations?: Toleration[];
+  /** By the name of their VRRP instance. */
+  instances: Record<string, MonitoringVipsInstancesSettings>;
+}
+
+/** The arguments of Monitoring. */
+export interface MonitoringArgs {
+  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  namespace?: string;
+  /** Atmosphere's public images by default. */
+  images?: ImagesSettings;
+  /** Which nodes are hypervisors, and what they are like. */
+  nodes?: NodesSettings;
+  /** Metrics, alerts and a dashboard. */
+  monitoring?: MonitoringSettings;
+  /** The virtual addresses to watch. */
+  vips?: MonitoringVipsSettings;
+}
+
+export interface NovaComputePoolsSettings {
+  /** Other images, to canary an upgrade. */
+  images?: PoolsImagesSettings;
+  /** Replaces `nodes.tolerations`. */
+  tolerations?: Toleration[];
+  /** nova-compute. */
+  nova?: PoolsNovaSettings;
+}
+
+/** The arguments of NovaCompute. */
+export interface NovaComputeArgs {
+  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  namespace?: string;
+  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  release?: "2025.1" | "2025.2" | "2026.1";
+  /** Atmosphere's public images by default. */
+  images?: ImagesSettings;
+  /** Which nodes are hypervisors, and what they are like. */
+  nodes?: NodesSettings;
+  /** Neutron's backend, and which address of a node serves what. */
+  network?: NetworkSettings;
+  /** What a chart's nodes and guests cannot follow. Off only for a takeover. */
+  security?: SecuritySettings;
+  /** The cloud to join. */
+  controlPlane: ControlPlaneSettings;
+  /** SSH between hypervisors, for resize and cold migration. */
+  ssh?: SshSettings;
+  /** nova-compute. */
+  nova?: NovaSettings;
+  /** Overrides for the nodes whose pool label has this value. */
+  pools?: Record<string, NovaComputePoolsSettings | undefined>;
+  /** The `clients` of a CephSecrets. */
+  ceph?: Record<string, LibvirtCephSettings>;
+}
