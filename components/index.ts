@@ -1,4 +1,12 @@
-export type { CephSecretsArgs, ComputeStackArgs, IssuersArgs, KeepalivedArgs, LibvirtArgs, MonitoringArgs, NovaComputeArgs } from "./args";
+export type {
+  CephSecretsArgs,
+  ComputeStackArgs,
+  IssuersArgs,
+  KeepalivedArgs,
+  LibvirtArgs,
+  MonitoringArgs,
+  NovaComputeArgs,
+} from "./args";
 export { CephSecrets } from "./ceph-secrets";
 export { ComputeStack } from "./compute-stack";
 export { Issuers } from "./issuers";

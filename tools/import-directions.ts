@@ -38,7 +38,11 @@ const ownAllowance = "Code that defines its own allowance approves itself.";
 const zones = [
   { target: ["index.ts", "components", "lib"], from: "policies", message: ownAllowance },
   { target: "policies", from: ["components", "lib"], message: ownAllowance },
-  { target: ["components", "lib", "policies"], from: ["index.ts", "cli"], message: "Imports lead away from entry points." },
+  {
+    target: ["components", "lib", "policies"],
+    from: ["index.ts", "cli"],
+    message: "Imports lead away from entry points.",
+  },
   {
     target: ["index.ts", "components", "lib", "policies", "cli"],
     from: ["tools", "tests", "bench"],
@@ -103,7 +107,10 @@ export const importDirections: Linter.Config[] = [
       "import-x/parsers": { "@typescript-eslint/parser": [".ts"] },
       "import-x/resolver-next": [createNodeResolver({ extensions: [".ts", ".js", ".json"] })],
     },
-    rules: { ...restrict([...zones, pureZone], [client, pulumi]), "import-x/no-cycle": ["error", { ignoreExternal: true, includeTypes: true }] },
+    rules: {
+      ...restrict([...zones, pureZone], [client, pulumi]),
+      "import-x/no-cycle": ["error", { ignoreExternal: true, includeTypes: true }],
+    },
   },
   { files: ["index.ts", ...engineFiles], rules: restrict(zones, [client]) },
   { files: ["lib/kube/**/*.ts"], rules: restrict([...zones, pureZone], [pulumi]) },

@@ -65,7 +65,12 @@ function impactOf(daemonSet: Change<V1DaemonSet>, objects: Change[], live: Live 
   return { ...change, reasons, nodes };
 }
 
-function addressesOf(daemonSet: Change<V1DaemonSet>, impact: DaemonImpact, objects: Change[], live?: Live): AddressChange[] {
+function addressesOf(
+  daemonSet: Change<V1DaemonSet>,
+  impact: DaemonImpact,
+  objects: Change[],
+  live?: Live,
+): AddressChange[] {
   if (!daemonOf(knownDaemons, impact.daemon).holdsAddress) return [];
   const members = live ? membersOf(daemonSet, live) : [];
   const { nodes } = impact;

@@ -35,6 +35,6 @@ export class CephSecrets extends Part {
         { rbd_user: user, rbd_secret_uuid: pulumi.output(uuid) },
       ]),
     );
-    this.finish({ clients: this.clients, cinder: this.cinder, uuids: this.uuids });
+    this.registerOutputs({ objects: this.objects, clients: this.clients, cinder: this.cinder, uuids: this.uuids });
   }
 }

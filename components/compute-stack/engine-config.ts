@@ -21,7 +21,8 @@ export function decode(key: string, text: string): unknown {
     return JSON.parse(text);
   } catch {
     // The parser's own message would quote the text, which may hold a password.
-    const message = "is text that looks like JSON but is not; write it as YAML without quotes, or set its keys with --path";
+    const message =
+      "is text that looks like JSON but is not; write it as YAML without quotes, or set its keys with --path";
     throw new SettingsError([{ path: [key], message }]);
   }
 }

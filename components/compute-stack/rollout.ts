@@ -5,7 +5,7 @@ import { connect } from "../../lib/kube/client";
 import type { LiveCluster } from "../../lib/kube/schema";
 import { type Outlook, outlookOf } from "../../lib/rollout/outlook";
 import { roll } from "../../lib/rollout/rollout";
-import type { Part } from "../../lib/workload/component";
+import { DaemonPart, type Part } from "../../lib/workload/component";
 import { isMocked } from "../../lib/workload/engine";
 import { notChecked, unseenRotations } from "./finding";
 import type { Plan } from "./plan";
@@ -64,6 +64,7 @@ export async function rollAfter(
 /** Kubernetes counts each change to a DaemonSet's spec, whether a setting, a transform or a refresh led to it. */
 function generationsOf(parts: Part[]): Record<string, pulumi.Output<string>> {
   const generations = parts
+    .filter((part) => part instanceof DaemonPart)
     .flatMap(({ daemonSets }) => Object.entries(daemonSets))
     .map(([name, { id, metadata }]) => {
       // The id keeps this unknown in the preview of a new DaemonSet, whose dry run has a uid of its own.

@@ -14,6 +14,6 @@ export class Issuers extends Part {
     const plan = planned(args, parseIssuers, issuersManifests);
     super("Issuers", name, plan, options);
     this.signers = signersOf(plan.settings.issuers);
-    this.finish({ signers: this.signers });
+    this.registerOutputs({ objects: this.objects, signers: this.signers });
   }
 }

@@ -1,13 +1,12 @@
 import type { ComponentResourceOptions } from "@pulumi/pulumi";
-import { Part, planned } from "../../lib/workload/component";
+import { DaemonPart, planned } from "../../lib/workload/component";
 import type { KeepalivedArgs } from "../args";
 import { keepalivedManifests } from "./manifests";
 import { parseKeepalived } from "./schema";
 
 /** Virtual addresses that one of the selected nodes holds at a time. */
-export class Keepalived extends Part {
+export class Keepalived extends DaemonPart {
   constructor(name: string, args: KeepalivedArgs, options?: ComponentResourceOptions) {
     super("Keepalived", name, planned(args, parseKeepalived, keepalivedManifests), options);
-    this.finish();
   }
 }

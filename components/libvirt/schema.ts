@@ -3,13 +3,7 @@ import { cephClients } from "../../lib/settings/ceph-client";
 import { daemonFields, waitSeconds } from "../../lib/settings/daemon-settings";
 import { integer, listOf, section, text, toggle } from "../../lib/settings/fields";
 import { missingImage } from "../../lib/settings/images";
-import {
-  inherit,
-  type Pools,
-  type PoolSettings,
-  poolsOf,
-  resolvePools
-} from "../../lib/settings/pools";
+import { inherit, type Pools, type PoolSettings, poolsOf, resolvePools } from "../../lib/settings/pools";
 import { parseOrThrow, report } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
 import { signers } from "../../lib/settings/signers";
@@ -38,11 +32,15 @@ export function libvirtSection(release: Release) {
 
 export function argsSchema(release: Release) {
   const libvirt = libvirtSection(release);
-  return section({ ...site, libvirt, pools: poolsOf({ libvirt }), issuers: signers.describe("The `signers` of an Issuers, or issuers of your own."), ceph: cephClients }).superRefine(
-    (settings, context) => {
-      report(context, missingImage(libvirtImage, settings.images, release));
-    },
-  );
+  return section({
+    ...site,
+    libvirt,
+    pools: poolsOf({ libvirt }),
+    issuers: signers.describe("The `signers` of an Issuers, or issuers of your own."),
+    ceph: cephClients,
+  }).superRefine((settings, context) => {
+    report(context, missingImage(libvirtImage, settings.images, release));
+  });
 }
 
 /** The settings of one pool. */

@@ -39,7 +39,13 @@ export const monitoring = section({
 const vips = section({
   nodeSelector: nodeSelector.describe("The nodes that may hold them."),
   tolerations: tolerations.default([]).describe("For the pods that watch them."),
-  instances: mapOf(entryName, section({ interface: interfaceName.describe("Where the holder has them."), addresses: listOf(address).describe("Without a prefix length.") })).describe("By the name of their VRRP instance."),
+  instances: mapOf(
+    entryName,
+    section({
+      interface: interfaceName.describe("Where the holder has them."),
+      addresses: listOf(address).describe("Without a prefix length."),
+    }),
+  ).describe("By the name of their VRRP instance."),
 });
 
 /** The DaemonSets whose pods should not stay outdated, and how long their rollout may rightly stand still. */

@@ -1,13 +1,12 @@
 import type { ComponentResourceOptions } from "@pulumi/pulumi";
-import { Part, planned } from "../../lib/workload/component";
+import { DaemonPart, planned } from "../../lib/workload/component";
 import type { NovaComputeArgs } from "../args";
 import { novaComputeManifests } from "./manifests";
 import { parseNovaCompute } from "./schema";
 
 /** nova-compute and its SSH server on every hypervisor, one DaemonSet for each pool. */
-export class NovaCompute extends Part {
+export class NovaCompute extends DaemonPart {
   constructor(name: string, args: NovaComputeArgs, options?: ComponentResourceOptions) {
     super("NovaCompute", name, planned(args, parseNovaCompute, novaComputeManifests), options);
-    this.finish();
   }
 }

@@ -3,13 +3,7 @@ import { cephClients } from "../../lib/settings/ceph-client";
 import { daemonFields, waitSeconds } from "../../lib/settings/daemon-settings";
 import { section } from "../../lib/settings/fields";
 import { missingImage } from "../../lib/settings/images";
-import {
-  inherit,
-  type Pools,
-  type PoolSettings,
-  poolsOf,
-  resolvePools
-} from "../../lib/settings/pools";
+import { inherit, type Pools, type PoolSettings, poolsOf, resolvePools } from "../../lib/settings/pools";
 import { parseOrThrow, type Problem, report, under } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
 import { releaseOf, type Site, site } from "../../lib/settings/site";

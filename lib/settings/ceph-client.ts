@@ -29,5 +29,12 @@ export type CephClients = Record<string, CephClient>;
 
 export const cephClients: WithDefault<CephClients> = mapOf(
   entryName,
-  section({ user: cephUser, uuid: cephUuid.describe("The libvirt secret's UUID."), key: secretRef.describe("Where the user's key is."), conf: z.union([z.string(), configMapRef]).describe("The text of ceph.conf, or a reference to it.") }),
-).default({}).describe("The `clients` of a CephSecrets.");
+  section({
+    user: cephUser,
+    uuid: cephUuid.describe("The libvirt secret's UUID."),
+    key: secretRef.describe("Where the user's key is."),
+    conf: z.union([z.string(), configMapRef]).describe("The text of ceph.conf, or a reference to it."),
+  }),
+)
+  .default({})
+  .describe("The `clients` of a CephSecrets.");

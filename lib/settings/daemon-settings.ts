@@ -58,7 +58,10 @@ const amounts = section({
     .describe("Such as `512Mi`."),
 });
 
-const resourceFields = section({ requests: amounts.optional().describe("What the node sets aside for the container."), limits: amounts.optional().describe("The most that the container may use.") });
+const resourceFields = section({
+  requests: amounts.optional().describe("What the node sets aside for the container."),
+  limits: amounts.optional().describe("The most that the container may use."),
+});
 
 type Resources = z.output<typeof resourceFields>;
 

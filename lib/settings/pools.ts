@@ -92,4 +92,3 @@ function confine({ selector, poolLabel }: Site["nodes"], pool: string): Placemen
     affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } },
   };
 }
-

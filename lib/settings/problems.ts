@@ -93,7 +93,10 @@ function unknownKey({ path, input, message: known }: z.core.$ZodIssueUnrecognize
   if (guess) return { path: [...path, key], message: `is not a setting; did you mean "${guess}"?` };
   // YAML reads the unquoted password {hunter2} as a key with no value.
   if (path.length > 0 && (input?.[key] ?? "") === "")
-    return { path, message: `has an unknown key with no value; quote text that starts with "{", or use one of: ${known}` };
+    return {
+      path,
+      message: `has an unknown key with no value; quote text that starts with "{", or use one of: ${known}`,
+    };
   return { path: [...path, key], message: `is not a setting; remove it, or use one of: ${known}` };
 }
 

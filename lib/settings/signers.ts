@@ -30,6 +30,10 @@ export const certificateDuration = duration("1m")
   .describe("How long a node's certificates live. They are renewed with a third of that left.");
 
 /** Who signs the nodes' certificates: what Issuers hands to Libvirt. */
-export const signers = section({ api: issuerRef.describe("The issuer for libvirt's API and for migrations."), vnc: issuerRef.describe("The issuer for consoles."), certificateDuration });
+export const signers = section({
+  api: issuerRef.describe("The issuer for libvirt's API and for migrations."),
+  vnc: issuerRef.describe("The issuer for consoles."),
+  certificateDuration,
+});
 
 export type Signers = z.output<typeof signers>;

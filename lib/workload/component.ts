@@ -1,4 +1,4 @@
-import type { DaemonSet } from "@pulumi/kubernetes/apps/v1";
+import { DaemonSet } from "@pulumi/kubernetes/apps/v1";
 import * as pulumi from "@pulumi/pulumi";
 import { withOutputs } from "./engine";
 import type { Manifest } from "./manifest";
@@ -29,22 +29,24 @@ export function planned<Settings>(
 export abstract class Part extends pulumi.ComponentResource {
   /** Its Kubernetes objects by kind and name, such as `ServiceAccount/compute-libvirt`. */
   readonly objects: Record<string, pulumi.CustomResource> = {};
-  /** The DaemonSets among them by name, such as `compute-libvirt-default`. */
-  readonly daemonSets: Record<string, DaemonSet> = {};
 
   protected constructor(type: string, name: string, plan: Planned, options?: pulumi.ComponentResourceOptions) {
     super(`openstack-compute:index:${type}`, name, {}, options);
-    for (const [{ kind, metadata }, object] of register(name, plan.manifests, {
-      ...plan.objectOptions,
-      parent: this,
-    })) {
-      this.objects[`${kind}/${metadata.name}`] = object;
-      if (kind === "DaemonSet") this.daemonSets[metadata.name] = object as DaemonSet;
-    }
+    const registered = register(name, plan.manifests, { ...plan.objectOptions, parent: this });
+    for (const [{ kind, metadata }, object] of registered) this.objects[`${kind}/${metadata.name}`] = object;
   }
+}
 
-  /** Ends a constructor. `own` has the outputs that only this part has. */
-  protected finish(own: pulumi.Inputs = {}): void {
-    this.registerOutputs({ objects: this.objects, daemonSets: this.daemonSets, ...own });
+/** A part that runs pods. */
+export abstract class DaemonPart extends Part {
+  /** Its DaemonSets by name, such as `compute-libvirt-default`. */
+  readonly daemonSets: Record<string, DaemonSet> = {};
+
+  protected constructor(type: string, name: string, plan: Planned, options?: pulumi.ComponentResourceOptions) {
+    super(type, name, plan, options);
+    for (const [key, object] of Object.entries(this.objects)) {
+      if (DaemonSet.isInstance(object)) this.daemonSets[key.slice(key.indexOf("/") + 1)] = object;
+    }
+    this.registerOutputs({ objects: this.objects, daemonSets: this.daemonSets });
   }
 }

@@ -107,9 +107,11 @@ describe("the rollout under the engine", () => {
     });
   });
 
-  it("restarts nothing in a destroy that runs the program", async () => {
-    await rotate("third");
-    await stack.destroy("--run-program", "--exclude-protected", "--skip-preview");
-    assert.deepEqual(nodes.started, []);
+  describe("in a destroy that runs the program", () => {
+    it("restarts nothing", async () => {
+      await rotate("third");
+      await stack.destroy("--run-program", "--exclude-protected", "--skip-preview");
+      assert.deepEqual(nodes.started, []);
+    });
   });
 });

@@ -92,7 +92,11 @@ class Interfaces {
     const keys = Object.keys(schema.properties ?? {});
     const prefix = place.component === "ComputeStack" ? "" : place.component;
     // The second form of a union is told from the first by its first key.
-    const candidates = [commonNames[keys.join()], `${prefix}${stem}Settings`, `${prefix}${stem}${pascalCase(keys[0] ?? "")}Settings`];
+    const candidates = [
+      commonNames[keys.join()],
+      `${prefix}${stem}Settings`,
+      `${prefix}${stem}${pascalCase(keys[0] ?? "")}Settings`,
+    ];
     const name = candidates.find((one) => one && !taken.has(one));
     if (!name) throw new Error(`${place.keys.join(".")} needs a name of its own.`);
     this.namesByBody.set(body, name);

@@ -69,11 +69,13 @@ function spellTolerations(tolerations: Tolerations): string {
 
 /** Whether one spelling of tolerations takes every taint that another took. */
 export function toleratesAll(current: string, old: string): boolean {
-  const fieldsIn = (list: string): string[][] => (list === "none" ? [] : list.split(",").map((one) => one.split(/[=:]/)));
+  const fieldsIn = (list: string): string[][] =>
+    list === "none" ? [] : list.split(",").map((one) => one.split(/[=:]/));
   const taken = fieldsIn(old).flatMap(([key, value, effect]) =>
     (effect === "*" ? ["NoSchedule", "PreferNoSchedule", "NoExecute"] : [effect]).map((one) => [key, value, one]),
   );
-  const covers = (wide: string[], taint: unknown[]): boolean => wide.every((field, index) => field === "*" || field === taint[index]);
+  const covers = (wide: string[], taint: unknown[]): boolean =>
+    wide.every((field, index) => field === "*" || field === taint[index]);
   return taken.every((taint) => fieldsIn(current).some((wide) => covers(wide, taint)));
 }
 

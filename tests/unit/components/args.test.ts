@@ -6,7 +6,8 @@ describe("the arguments' types", () => {
   it("give an editor a name for each section, and help for each key", () => {
     // Without the libraries, which take seconds to read.
     const host = ts.createCompilerHost({});
-    const getSourceFile = (name, ...rest) => (name.includes("/node_modules/") ? undefined : host.getSourceFile(name, ...rest));
+    const getSourceFile = (name, ...rest) =>
+      name.includes("/node_modules/") ? undefined : host.getSourceFile(name, ...rest);
     const file = resolve("components/index.ts");
     const program = ts.createProgram([file], { noLib: true, types: [], strict: false }, { ...host, getSourceFile });
     const checker = program.getTypeChecker();

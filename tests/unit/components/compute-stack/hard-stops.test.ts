@@ -62,7 +62,12 @@ describe("a hard stop", () => {
     ["a toleration widened to every taint", tolerating(narrow), tolerating({ operator: "Exists" }), []],
     ["a toleration widened to every value and effect", tolerating(narrow), tolerating(taint("a")), []],
     ["a toleration narrowed to one value", tolerating(taint("a")), tolerating(narrow), ["tolerations"]],
-    ["a toleration of another effect", tolerating(narrow), tolerating({ ...narrow, effect: "NoExecute" }), ["tolerations"]],
+    [
+      "a toleration of another effect",
+      tolerating(narrow),
+      tolerating({ ...narrow, effect: "NoExecute" }),
+      ["tolerations"],
+    ],
     ["a feature that mounts more of the state", {}, { nova: { vtpm: true, volumes: { nfs: true } } }, []],
     [
       "a mount beside the state",

@@ -9,7 +9,12 @@ const novaConf = (conf) => ({ nova: { conf } });
 const uuid = "457eb676-33da-42ec-9a8c-9293d545c337";
 
 const refusals: [what: string, changes: object, path: string, message: RegExp][] = [
-  ["a misspelt kind of issuer", { issuers: { api: { name: "x", kind: "Clusterissuer" } } }, "issuers.api.kind", /Issuer or ClusterIssuer/],
+  [
+    "a misspelt kind of issuer",
+    { issuers: { api: { name: "x", kind: "Clusterissuer" } } },
+    "issuers.api.kind",
+    /Issuer or ClusterIssuer/,
+  ],
   ["a misspelt area", { novva: {} }, "novva", /did you mean "nova"/],
   [
     "a misspelt key",

@@ -15,9 +15,20 @@ function volumesFor(...paths: string[]) {
 
 describe("a DaemonSet's volumes", () => {
   it("have a valid name each, whatever digits, capitals or length their paths have", () => {
-    const paths = ["/dev/nvidia0", "/dev/nvidia1", "/opt/a", "/opt/A", "/opt/a_", `/${"x".repeat(80)}`, `/${"x".repeat(81)}`];
+    const paths = [
+      "/dev/nvidia0",
+      "/dev/nvidia1",
+      "/opt/a",
+      "/opt/A",
+      "/opt/a_",
+      `/${"x".repeat(80)}`,
+      `/${"x".repeat(81)}`,
+    ];
     const volumes = volumesFor(...paths, ...paths);
-    assert.deepEqual(volumes.map(({ hostPath }) => hostPath.path), paths);
+    assert.deepEqual(
+      volumes.map(({ hostPath }) => hostPath.path),
+      paths,
+    );
     for (const { name } of volumes) assert.match(name, /^[a-z0-9][a-z0-9-]{0,61}[a-z0-9]$/);
   });
 
