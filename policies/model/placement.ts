@@ -1,7 +1,6 @@
 import type { Field } from "./field";
 import type { Pod } from "./pod";
-
-export type Labels = Record<string, string>;
+import type { Labels } from "./policy";
 
 /** Whether every node that the pod can run on has all of these labels, with these values. */
 export function isConfinedTo(pod: Pod, labels: Labels): boolean {

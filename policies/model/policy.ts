@@ -1,6 +1,7 @@
 import type { Field } from "./field";
-import type { Labels } from "./placement";
 import type { Resource } from "./resource";
+
+export type Labels = Record<string, string>;
 
 export type Level = "mandatory" | "advisory" | "disabled";
 
