@@ -8,9 +8,9 @@ export function uuidOf(entry = "") {
 }
 
 /** An object with a digest in place of each script, whose own file shows a change better. */
-export function abridged(object) {
+export function abridged(object: { metadata?: { name: string }; data?: Record<string, string> }): object {
   if (!object.metadata?.name.endsWith(".scripts")) return object;
-  const digests = Object.entries<string>(object.data).map(([name, text]) => [
+  const digests = Object.entries(object.data ?? {}).map(([name, text]) => [
     name,
     `sha256:${sha256(text).slice(0, 16)}`,
   ]);

@@ -23,6 +23,8 @@ async function save(release: string): Promise<void> {
 }
 
 runMain(async () => {
+  const [release] = process.argv.slice(2);
+  if (!release) throw new Error("Give the version of the release to save.");
   await startCluster();
-  await save(process.argv[2]).finally(stopCluster);
+  await save(release).finally(stopCluster);
 });

@@ -1,7 +1,9 @@
 import { mock } from "node:test";
 import { setImmediate as yieldToPromises } from "node:timers/promises";
-import { planOf, render } from "../../components/compute-stack/plan";
-import { parseStack } from "../../components/compute-stack/schema";
+import assert from "node:assert/strict";
+import type { V1DaemonSet, V1Node, V1ObjectMeta, V1Pod, V1PodSpec, V1Taint } from "@kubernetes/client-node";
+import { planOf } from "../../components/compute-stack/plan";
+import { parseStack, type Settings } from "../../components/compute-stack/schema";
 import type { Client } from "../../lib/kube/client";
 import { labels } from "../../lib/labels";
 import { roll, type Rollout } from "../../lib/rollout/rollout";
@@ -22,15 +24,23 @@ export const baseConfig = {
 };
 
 const condition = (ready: boolean) => [{ type: "Ready", status: ready ? "True" : "False" }];
-const appOf = ({ metadata }) => metadata.labels[labels.app] as string;
+const appOf = ({ metadata }: V1Pod | V1DaemonSet) => metadata?.labels?.[labels.app] ?? "";
+
+interface Machine {
+  pool: string;
+  gateway: boolean;
+  dead?: boolean;
+  cordoned?: boolean;
+  taints?: V1Taint[];
+}
+
+type DaemonSet = V1DaemonSet & { metadata: { name: string; uid: string }; revision: string };
+type Pod = V1Pod & { metadata: V1ObjectMeta; spec: V1PodSpec & { nodeName: string } };
 
 /** The product's real DaemonSets, on nodes whose pods take three seconds to become ready. */
 export class FakeCluster implements Client {
-  readonly machines = new Map<
-    string,
-    { pool: string; gateway: boolean; dead?: boolean; cordoned?: boolean; taints?: object[] }
-  >();
-  readonly secrets = new Map<string, object | "forbidden">();
+  readonly machines = new Map<string, Machine>();
+  readonly secrets = new Map<string, V1ObjectMeta | "forbidden">();
   readonly migrations = new Map<string, () => boolean>();
   readonly holders = new Set<string>();
   readonly guests = new Map<string, object[]>();
@@ -43,12 +53,12 @@ export class FakeCluster implements Client {
   calls = 0;
   mostNodesDown = 0;
   /** Why a pod cannot become ready. */
-  fault: (app: string, node: string, pod) => string | undefined = () => undefined;
+  fault: (app: string, node: string, pod: Pod) => string | undefined = () => undefined;
   runsDespiteFault = false;
   onDelete: (node: string) => void = () => undefined;
-  settings;
-  private sets = [];
-  private running = [];
+  settings!: Settings;
+  private sets: DaemonSet[] = [];
+  private running: Pod[] = [];
   private serial = 0;
 
   /** Nodes are node1, node2 and so on. The first `gateways` of them also run keepalived. */
@@ -59,7 +69,7 @@ export class FakeCluster implements Client {
     this.apply(config);
     for (const set of this.sets) {
       for (const [node, { pool, gateway }] of this.machines) {
-        const runs = appOf(set) === "keepalived" ? gateway : (set.metadata.labels[labels.pool] ?? pool) === pool;
+        const runs = appOf(set) === "keepalived" ? gateway : (set.metadata.labels?.[labels.pool] ?? pool) === pool;
         if (runs) this.running.push(this.newPod(set, node, 60_000));
       }
     }
@@ -67,10 +77,12 @@ export class FakeCluster implements Client {
 
   apply(config: object): this {
     this.settings = parseStack({ ...baseConfig, ...config });
-    const daemonSets = render(this.settings).filter(({ kind }) => kind === "DaemonSet");
-    const status = { desiredNumberScheduled: 1, currentNumberScheduled: 1 };
-    this.sets = daemonSets.map((set) => ({ ...set, metadata: { ...set.metadata, uid: set.metadata.name }, status }));
-    for (const set of this.sets) set.revision = JSON.stringify(set.spec.template);
+    const status = { desiredNumberScheduled: 1, currentNumberScheduled: 1, numberMisscheduled: 0, numberReady: 1 };
+    this.sets = planOf(this.settings).daemonSets.map((set) => {
+      const name = set.metadata?.name ?? "";
+      const revision = JSON.stringify(set.spec?.template);
+      return { ...set, metadata: { ...set.metadata, name, uid: name }, status, revision };
+    });
     return this;
   }
 
@@ -133,11 +145,11 @@ export class FakeCluster implements Client {
     return this.answer([]);
   }
 
-  exec(pod, container: string, command: string[]) {
+  exec(pod: Pod, container: string, command: string[]) {
     const { nodeName } = pod.spec;
-    if (this.machines.get(nodeName).dead) return Promise.reject(new Error("no route to the kubelet"));
+    if (this.machine(nodeName).dead) return Promise.reject(new Error("no route to the kubelet"));
     const [holds, script] = [this.holders.has(nodeName), command.join(" ")];
-    const answers: [string, unknown][] = [
+    const answers: [string, string | undefined][] = [
       ["report.py guests", JSON.stringify(this.guests.get(nodeName) ?? [])],
       ["report.py certificates", JSON.stringify({ notAfter: Date.UTC(2099, 0) / 1000, trouble: "" })],
       ["compute_id", `id-of-${nodeName}`],
@@ -146,18 +158,17 @@ export class FakeCluster implements Client {
       ["migration", this.migrations.get(nodeName)?.() ? "/run/libvirt/qemu/instance-7.xml\n" : ""],
       ["probe", this.fault(container, nodeName, pod)],
     ];
-    return this.answer(answers.find(([part]) => script.includes(part))[1]);
+    return this.answer(answers.find(([part]) => script.includes(part))?.[1] ?? "");
   }
 
-  deletePod({ metadata, spec: { nodeName } }) {
+  deletePod({ metadata, spec: { nodeName } }: Pod) {
     const index = this.running.findIndex((pod) => pod.metadata.uid === metadata.uid);
-    this.deleted.push(`${appOf({ metadata })}@${nodeName}`);
-    if (this.machines.get(nodeName).dead) this.running[index].metadata.deletionTimestamp = new Date();
-    else
-      this.running[index] = this.newPod(
-        this.sets.find((set) => set.metadata.uid === metadata.ownerReferences[0].uid),
-        nodeName,
-      );
+    const pod = this.running[index];
+    const set = this.sets.find((one) => one.metadata.uid === metadata.ownerReferences?.[0]?.uid);
+    assert.ok(pod && set, `there is no pod ${metadata.name}`);
+    this.deleted.push(`${appOf(pod)}@${nodeName}`);
+    if (this.machine(nodeName).dead) pod.metadata.deletionTimestamp = new Date();
+    else this.running[index] = this.newPod(set, nodeName);
     this.onDelete(nodeName);
     return this.answer(undefined);
   }
@@ -167,8 +178,12 @@ export class FakeCluster implements Client {
     return Promise.resolve(value);
   }
 
-  private describe(name: string) {
-    const { pool, gateway, dead, cordoned, taints } = this.machines.get(name);
+  private machine(name: string): Machine {
+    return this.machines.get(name) ?? assert.fail(`there is no node ${name}`);
+  }
+
+  private describe(name: string): V1Node {
+    const { pool, gateway, dead, cordoned, taints } = this.machine(name);
     const own = { "openstack-compute-node": "enabled", [labels.pool]: pool };
     return {
       metadata: {
@@ -181,29 +196,42 @@ export class FakeCluster implements Client {
     };
   }
 
-  private ownedBy({ metadata, revision }) {
-    return { labels: { ...metadata.labels, "controller-revision-hash": revision }, ownerReferences: [metadata] };
-  }
-
-  private newPod(set, nodeName: string, age = 0) {
-    const name = `${set.metadata.name}-${++this.serial}`;
-    const creationTimestamp = new Date(Date.now() - age);
-    const { metadata, spec } = set.spec.template;
+  private ownedBy({ metadata, revision }: DaemonSet): V1ObjectMeta {
     return {
-      metadata: { ...metadata, ...this.ownedBy(set), name, uid: name, creationTimestamp },
-      spec: { ...spec, nodeName },
+      labels: { ...metadata.labels, "controller-revision-hash": revision },
+      ownerReferences: [{ apiVersion: "apps/v1", kind: "DaemonSet", ...metadata }],
     };
   }
 
-  private isReady(pod): boolean {
-    return Date.now() - pod.metadata.creationTimestamp >= 3000 && !this.fault(appOf(pod), pod.spec.nodeName, pod);
+  private newPod(set: DaemonSet, nodeName: string, age = 0): Pod {
+    const name = `${set.metadata.name}-${++this.serial}`;
+    const creationTimestamp = new Date(Date.now() - age);
+    const { metadata, spec } = set.spec?.template ?? {};
+    return {
+      metadata: { ...metadata, ...this.ownedBy(set), name, uid: name, creationTimestamp },
+      spec: { containers: [], ...spec, nodeName },
+    };
   }
 
-  private statusOf(pod) {
+  private isReady(pod: Pod): boolean {
+    return (
+      Date.now() - Number(pod.metadata.creationTimestamp) >= 3000 && !this.fault(appOf(pod), pod.spec.nodeName, pod)
+    );
+  }
+
+  private statusOf(pod: Pod) {
     const [ready, message] = [this.isReady(pod), this.fault(appOf(pod), pod.spec.nodeName, pod)];
     const state =
       message && !this.runsDespiteFault ? { waiting: { message } } : { running: { startedAt: new Date(0) } };
-    const containers = pod.spec.containers.map(({ name }) => ({ name, ready, started: !message, state }));
+    const containers = pod.spec.containers.map(({ name }) => ({
+      name,
+      ready,
+      started: !message,
+      state,
+      image: "",
+      imageID: "",
+      restartCount: 0,
+    }));
     return { conditions: condition(ready), containerStatuses: containers };
   }
 }

@@ -12,7 +12,7 @@ interface Options {
 /** Runs `computectl impact` on a stack that has run once, and so has its grants file. */
 export async function impactOn(stack: Stack, { flags = [], prefix = [], env }: Options = {}) {
   const computectl = [process.execPath, join(checkout, "cli/computectl.js")];
-  const [program, ...args] = [
+  const [program = "", ...args] = [
     ...prefix,
     ...computectl,
     "impact",

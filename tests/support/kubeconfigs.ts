@@ -134,6 +134,7 @@ export function itTakesEveryKubeconfig(getVersion: () => Promise<unknown>): void
       await getVersion();
       const { headers = bearer("first").headers ?? {}, hasCertificate = false, hops = [] } = seen;
       const [call] = api.calls;
+      assert.ok(call);
       const shown = Object.fromEntries(Object.keys(headers).map((name) => [name, call.headers[name]]));
       assert.deepEqual([shown, call.hasCertificate, api.hops], [headers, hasCertificate, hops]);
     });

@@ -109,7 +109,8 @@ export class StandInApi {
     const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=api -keyout key -out cert";
     const names = "subjectAltName=IP:127.0.0.1,IP:0.0.0.0,DNS:api.test";
     execFileSync("openssl", [...request.split(" "), "-addext", names], { cwd: folder, stdio: "pipe" });
-    [this.cert, this.key] = ["cert", "key"].map((file) => readFileSync(join(folder, file), "utf8"));
+    this.cert = readFileSync(join(folder, "cert"), "utf8");
+    this.key = readFileSync(join(folder, "key"), "utf8");
     rmSync(folder, { recursive: true });
 
     const { cert, key } = this;

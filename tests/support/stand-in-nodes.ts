@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { V1Pod } from "@kubernetes/client-node";
 import { nodeOf } from "../../lib/kube/pods";
+import { labels } from "../../lib/labels";
 import type { SpareCluster } from "./spare-cluster";
 
 /** Nodes of a real API server, for which this plays the scheduler and the kubelets. Their pods run nothing. */
@@ -16,12 +18,12 @@ export class StandInNodes {
   constructor(
     private readonly cluster: SpareCluster,
     names: string[],
-    labels: Record<string, string>,
+    nodeLabels: Record<string, string>,
   ) {
     before(async () => {
       for (const name of names) {
         const status = { conditions: [{ type: "Ready", status: "True" }] };
-        await this.ask("POST", "nodes", { metadata: { name, labels }, status });
+        await this.ask("POST", "nodes", { metadata: { name, labels: nodeLabels }, status });
         await this.ask("PATCH", `nodes/${name}`, { spec: { taints: null } });
       }
       this.loop = this.serve();
@@ -39,15 +41,15 @@ export class StandInNodes {
     }
   }
 
-  private async attend(pod): Promise<void> {
-    const { name, namespace, labels, deletionTimestamp } = pod.metadata;
+  private async attend(pod: V1Pod): Promise<void> {
+    const { name, namespace, labels: own, deletionTimestamp } = pod.metadata ?? {};
     const path = `namespaces/${namespace}/pods/${name}`;
     if (deletionTimestamp) return this.ask("DELETE", path, { gracePeriodSeconds: 0 });
-    if (!pod.spec.nodeName) {
-      this.started.push(`${labels["app.kubernetes.io/name"]}@${nodeOf(pod)}`);
+    if (!pod.spec?.nodeName) {
+      this.started.push(`${own?.[labels.app]}@${nodeOf(pod)}`);
       await this.ask("POST", `${path}/binding`, { metadata: { name }, target: { name: nodeOf(pod) } });
     }
-    if (this.broken || pod.status.phase === "Running") return;
+    if (this.broken || pod.status?.phase === "Running") return;
     const status = { phase: "Running", conditions: [{ type: "Ready", status: "True" }] };
     await this.ask("PATCH", `${path}/status`, { status });
   }

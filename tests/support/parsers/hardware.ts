@@ -1,11 +1,15 @@
 import fc from "fast-check";
-import { cpusIn } from "../../../components/nova-compute/features/cpu";
 import { type Features, featureSchemas } from "../../../components/nova-compute/features";
+import { cpusIn } from "../../../components/nova-compute/features/cpu";
+import { sortedEntries } from "../../../lib/settings/text";
 import { accepted } from "./text";
 
-const some = (fields) => fc.record(fields, { requiredKeys: [], noNullPrototype: true });
-const byName = (values, names = fc.stringMatching(/^[A-Za-z0-9][\w-]{0,8}$/)) =>
-  fc.dictionary(names, values, { maxKeys: 3, noNullPrototype: true });
+const some = (fields: Record<string, fc.Arbitrary<unknown>>) =>
+  fc.record(fields, { requiredKeys: [], noNullPrototype: true });
+const byName = (
+  values: fc.Arbitrary<unknown>,
+  names: fc.Arbitrary<string> = fc.stringMatching(/^[A-Za-z0-9][\w-]{0,8}$/),
+) => fc.dictionary(names, values, { maxKeys: 3, noNullPrototype: true });
 
 const cpuSet = fc.stringMatching(/^(\^ ?)?\d\d?( ?- ?\d\d?)?( ?, ?(\^ ?)?\d\d?(-\d\d?)?){0,3}$/);
 const id = fc.stringMatching(/^[0-9a-fA-F]{4}$/);
@@ -47,7 +51,8 @@ export const hardwareSettings = fc.record(
   { noNullPrototype: true },
 );
 
-const mapValues = (record, change) => Object.fromEntries(Object.keys(record).map((key) => [key, change(record[key])]));
+const mapValues = <T>(record: Record<string, T>, change: (value: T) => object) =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
 const ascending = (set?: string) => cpusIn(set).sort((a, b) => a - b);
 
 /** What those settings mean, in the form that `read_hardware` in nova_parser.py gives. */
@@ -62,16 +67,13 @@ export function hardwareIn({ cpu, pci, mediatedDevices }: Features): unknown {
       dev_type: deviceType,
       numa_policy: numaPolicy,
     })),
-    devices: Object.keys(pci.devices)
-      .sort()
-      .map((name) => pci.devices[name])
-      .map((spec) => ({
-        vendorId: spec.vendorId ?? "*",
-        productId: spec.productId ?? "*",
-        address: spec.interface ? null : (spec.address ?? "*:*:*.*"),
-        interface: spec.interface ?? null,
-        tags: { physical_network: spec.physicalNetwork, trusted: spec.trusted?.toString() },
-      })),
+    devices: sortedEntries(pci.devices).map(([, spec]) => ({
+      vendorId: spec.vendorId ?? "*",
+      productId: spec.productId ?? "*",
+      address: spec.interface ? null : (spec.address ?? "*:*:*.*"),
+      interface: spec.interface ?? null,
+      tags: { physical_network: spec.physicalNetwork, trusted: spec.trusted?.toString() },
+    })),
     mediatedDevices: mapValues(mediatedDevices, ({ addresses, maxInstances = null }) => ({ addresses, maxInstances })),
   };
   return JSON.parse(JSON.stringify(meaning));

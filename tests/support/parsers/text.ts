@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import type { z } from "zod";
 
 /** Every run tries the same inputs. SEED picks others. */
 export const seed = Number(process.env.SEED ?? 1);
@@ -13,6 +14,6 @@ export function awkwardText(maxLength = 12): fc.Arbitrary<string> {
 }
 
 /** The generated values that a schema accepts. */
-export function accepted<T>(schema, values: fc.Arbitrary<T>): fc.Arbitrary<T> {
+export function accepted<T>(schema: z.ZodType, values: fc.Arbitrary<T>): fc.Arbitrary<T> {
   return values.filter((value) => schema.safeParse(value).success);
 }

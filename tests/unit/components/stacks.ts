@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import type { V1Volume } from "@kubernetes/client-node";
 import { render } from "../../../components/compute-stack/plan";
 import { parseStack } from "../../../components/compute-stack/schema";
 import { formatPath, SettingsError } from "../../../lib/settings/problems";
@@ -19,7 +20,7 @@ export function stack(changes = {}) {
 }
 
 /** Each problem's message, by its path. */
-export function problemsOf(config): Record<string, string> {
+export function problemsOf(config: object): Record<string, string> {
   try {
     render(parseStack(config));
     return {};
@@ -32,8 +33,9 @@ export function problemsOf(config): Record<string, string> {
 /** A rendered stack, with short ways to its parts. */
 export function rendered(changes = {}) {
   const objects = render(parseStack(stack(changes)));
-  const find = (kind, name) => objects.find((object) => object.kind === kind && object.metadata.name === name);
-  const get = (kind, name) => {
+  const find = (kind: string, name: string) =>
+    objects.find((object) => object.kind === kind && object.metadata.name === name);
+  const get = (kind: string, name: string) => {
     const object = find(kind, name);
     assert.ok(object, `there is no ${kind} ${name}`);
     return JSON.parse(JSON.stringify(object));
@@ -41,20 +43,20 @@ export function rendered(changes = {}) {
   const daemonSets = objects
     .filter(({ kind }) => kind === "DaemonSet")
     .map(({ metadata }) => get("DaemonSet", metadata.name));
-  const pod = (name) => get("DaemonSet", name).spec.template.spec;
+  const pod = (name: string) => get("DaemonSet", name).spec.template.spec;
   return {
     objects,
     daemonSets,
     find,
     get,
     pod,
-    file: (name, file) => get("ConfigMap", name).data[file],
-    hostPaths: (name) => pod(name).volumes.flatMap((volume) => volume.hostPath?.path ?? []),
+    file: (name: string, file: string) => get("ConfigMap", name).data[file],
+    hostPaths: (name: string) => pod(name).volumes.flatMap((volume: V1Volume) => volume.hostPath?.path ?? []),
   };
 }
 
 /** The DaemonSets whose pods a change makes outdated. */
-export function outdatedBy(before, after) {
+export function outdatedBy(before: object, after: object) {
   const [old, current] = [rendered(before), rendered(after)];
   return current.daemonSets
     .filter(({ metadata, spec }) => {
