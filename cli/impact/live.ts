@@ -16,7 +16,7 @@ export interface Live {
   settingsFor: SettingsFor;
 }
 
-/** Only these keys, because the others may hold secrets, which the engine has blanked. */
+/** Only these keys, because a program of the user's own need keep no others in its stack file. */
 const settings = z.object({
   cluster,
   namespace: site.namespace,

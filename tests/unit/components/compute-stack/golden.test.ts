@@ -7,17 +7,10 @@ import { parse } from "yaml";
 import { render } from "../../../../components/compute-stack/plan";
 import { parseStack } from "../../../../components/compute-stack/schema";
 import { checkout } from "../../../../tools/scratch-project";
-import { abridged, uuidOf } from "../../../golden/format";
+import { abridged, withUuids } from "../../../golden/format";
 import { stacks } from "../../../golden/stacks";
 
 const golden = join(checkout, "tests/golden");
-
-/** With its generated UUIDs given, `render` knows every hash. */
-function withUuids(settings) {
-  const entries = Object.entries<object>(settings.ceph ?? {});
-  const ceph = Object.fromEntries(entries.map(([name, entry]) => [name, { uuid: uuidOf(name), ...entry }]));
-  return entries.length > 0 ? { ...settings, ceph } : settings;
-}
 
 /** Objects by kind and name, without what only the engine has: the field manager, and the values of Secrets. */
 function comparable(objects) {
