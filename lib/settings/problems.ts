@@ -87,12 +87,15 @@ function toProblems(issue: z.core.$ZodIssue): Problem[] {
   }
 }
 
+/** Those of a reference to a Secret, which stands wherever a password may. */
+const referenceKeys = "secret, key";
+
 /** `section` leaves the list of its keys as the issue's message. */
 function unknownKey({ path, input, message: known }: z.core.$ZodIssueUnrecognizedKeys, key: string): Problem {
   const guess = didYouMean(key, known.split(", "));
   if (guess) return { path: [...path, key], message: `is not a setting; did you mean "${guess}"?` };
   // YAML reads the unquoted password {hunter2} as a key with no value.
-  if (path.length > 0 && (input?.[key] ?? "") === "")
+  if (known === referenceKeys && (input?.[key] ?? "") === "")
     return {
       path,
       message: `has an unknown key with no value; quote text that starts with "{", or use one of: ${known}`,
