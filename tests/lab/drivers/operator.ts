@@ -21,7 +21,12 @@ export interface Invocation {
 /** How to run a command that finds `kubectl`, `pulumi`, `computectl` and `openstack`, all pointed at the lab. */
 export async function asOperator(command: Command): Promise<Invocation> {
   const { directory, env } = await labStack();
-  const named = { username: admin.name, project_name: admin.name, default_domain: "default" };
+  const named = {
+    username: admin.name,
+    project_name: admin.name,
+    user_domain_id: "default",
+    project_domain_id: "default",
+  };
   const auth = { auth_url: keystone.url, password: admin.password, ...named };
   await writeFile(join(directory, "clouds.yaml"), JSON.stringify({ clouds: { lab: { auth } } }));
 
