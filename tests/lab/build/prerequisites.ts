@@ -12,6 +12,7 @@ const debianPackages = [
   "buildah",
   "syslinux",
   "mtools",
+  "fdisk",
   "gcc",
   "libc6-dev",
 ];

@@ -10,6 +10,7 @@ import { createGuestNetwork } from "./neutron";
 import { apply, setSecret } from "./kubectl";
 import { plugIn } from "../machine/network";
 import {
+  admin,
   authority,
   barbican,
   cinder,
@@ -93,6 +94,8 @@ export async function startOpenStack(): Promise<void> {
   await Promise.all(apis.map((daemon) => daemon.start()));
   await waitFor("Keystone", () => keystone.get("/services"), 300);
   await fillCatalogue();
+  // The control plane's services call each other as the administrator, and Neutron binds ports only for this role.
+  await grant("service", await idInKeystone("user", admin.name), await idInKeystone("project", admin.name));
   await Promise.all(workers.map((daemon) => daemon.start()));
   await Promise.all([
     createNovaUser(),
@@ -147,13 +150,19 @@ async function fillCatalogue(): Promise<void> {
   }
 }
 
+async function idInKeystone(kind: string, name: string): Promise<string> {
+  const answer = await keystone.get<Record<string, { id: string }[]>>(`/${kind}s?name=${name}`);
+  return String(answer[`${kind}s`]?.[0]?.id);
+}
+
+async function grant(role: string, user: string, project: string): Promise<void> {
+  await keystone.send("PUT", `/projects/${project}/users/${user}/roles/${await idInKeystone("role", role)}`);
+}
+
 async function createNovaUser(): Promise<void> {
   const project = await createInKeystone("project", { name: "service", domain_id: "default" });
   const user = await createInKeystone("user", { name: "nova", domain_id: "default", password: novaPassword });
-  const { roles } = await keystone.get<{ roles: { id: string; name: string }[] }>("/roles");
-  for (const role of roles.filter(({ name }) => name === "admin" || name === "service")) {
-    await keystone.send("PUT", `/projects/${project}/users/${user}/roles/${role.id}`);
-  }
+  for (const role of ["admin", "service"]) await grant(role, user, project);
   await setSecret("nova-keystone-user", {
     OS_AUTH_URL: keystone.url,
     OS_USERNAME: "nova",

@@ -17,10 +17,14 @@ gcc -O2 -Wall -Wextra -Werror -static -s -DRING_OFFSET="$offset" -DRING_BLOCKS="
   -o root/bin/check-disk "$sources/check-disk.c"
 
 truncate --size "$offset" guest.img
-mformat -i guest.img -T $((offset / 512)) -h 16 -s 32 ::
-syslinux --install guest.img
-mcopy -i guest.img "$packages"/boot/vmlinuz-* ::vmlinuz
-mcopy -i guest.img "$sources/syslinux.cfg" ::
+# With a partition table, since nova refuses a boot sector that has none.
+start=$((2048 * 512))
+sfdisk --quiet guest.img <<<'start=2048, type=e, bootable'
+dd if=/usr/lib/SYSLINUX/mbr.bin of=guest.img conv=notrunc status=none
+mformat -i guest.img@@$start -T $(((offset - start) / 512)) -H 2048 -h 16 -s 32 ::
+syslinux --offset $start --install guest.img
+mcopy -i guest.img@@$start "$packages"/boot/vmlinuz-* ::vmlinuz
+mcopy -i guest.img@@$start "$sources/syslinux.cfg" ::
 # Not compressed: reading it costs an emulated processor less than unpacking it would.
-(cd root && find . | bin/busybox cpio -o -H newc) | mcopy -i guest.img - ::initrd
+(cd root && find . | bin/busybox cpio -o -H newc) | mcopy -i guest.img@@$start - ::initrd
 truncate --size $((offset + blocks * 4096)) guest.img

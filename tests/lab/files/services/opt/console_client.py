@@ -17,7 +17,10 @@ received = bytearray()
 
 def read(length: int) -> bytes:
     while len(received) < length:
-        received.extend(connection.recv() or sys.exit("The proxy closed the connection."))
+        kind, data = connection.recv_data()
+        if kind == websocket.ABNF.OPCODE_CLOSE:
+            sys.exit("The proxy closed the connection.")
+        received.extend(data)
     taken = bytes(received[:length])
     del received[:length]
     return taken
