@@ -7,8 +7,10 @@ export interface Cost {
   seconds: number;
   /** The most that all of the command's processes held at one time. */
   peakMiB: number;
-  /** Processor time, by what used it. A process's last moments fall between two samples, and are missed. */
-  cpuSeconds: Record<string, number>;
+  /** Processor time, which other work on the machine changes little. */
+  cpuSeconds: number;
+  /** The same, by what used it. A process's last moments fall between two samples, and are missed. */
+  byRole: Record<string, number>;
 }
 
 export interface Command extends SpawnOptions {
@@ -27,7 +29,7 @@ export const roleNames = Object.keys(roles);
 
 /** Runs a command in a session of its own, and watches that session's processes in /proc. */
 export async function costOf({ argv: [program, ...args], refusal, ...options }: Command): Promise<Cost> {
-  const start = performance.now();
+  const [start, usedBefore] = [performance.now(), usedByChildren()];
   const child = spawn(program, args, { ...options, detached: true, stdio: ["ignore", "pipe", "pipe"] });
   const session = new Session(child.pid);
   const sampler = setInterval(() => session.sample(), sampleMilliseconds);
@@ -38,7 +40,23 @@ export async function costOf({ argv: [program, ...args], refusal, ...options }: 
   const output = stdout + stderr;
   const asExpected = refusal ? child.exitCode !== 0 && output.includes(refusal) : child.exitCode === 0;
   if (!asExpected) throw new Error(`${program} ${args.join(" ")} exited with ${String(child.exitCode)}:\n${output}`);
-  return { seconds, peakMiB: session.peakMiB, cpuSeconds: session.cpuSeconds() };
+  const byRole = session.cpuSeconds();
+  const sampled = Object.values(byRole).reduce((sum, part) => sum + part, 0);
+  // The samples miss a short process, and the kernel's sum misses one that its parent did not wait for.
+  return { seconds, peakMiB: session.peakMiB, cpuSeconds: Math.max(sampled, usedByChildren() - usedBefore), byRole };
+}
+
+function usedByChildren(): number {
+  const [user = 0, system = 0] = statOf("self").slice(13, 15);
+  return (user + system) / ticksPerSecond;
+}
+
+/** The fields after the name, as proc_pid_stat(5) lists them. */
+function statOf(pid: string): number[] {
+  return readProc(pid, "stat")
+    .replace(/^.*\) /s, "")
+    .split(" ")
+    .map(Number);
 }
 
 class Session {
@@ -51,11 +69,7 @@ class Session {
   sample(): void {
     let pages = 0;
     for (const pid of readdirSync("/proc").filter((name) => /^\d+$/.test(name) && !this.strangers.has(name))) {
-      // The fields after the name, as proc_pid_stat(5) lists them.
-      const fields = readProc(pid, "stat")
-        .replace(/^.*\) /s, "")
-        .split(" ")
-        .map(Number);
+      const fields = statOf(pid);
       const [session, user = 0, system = 0, resident = 0] = [3, 11, 12, 21].map((index) => fields[index]);
       if (session !== this.leader) {
         this.strangers.add(pid);

@@ -1,3 +1,0 @@
-name: starter
-description: One Deployment in TypeScript, with Pulumi's stock settings.
-runtime: nodejs
