@@ -25,7 +25,7 @@ export async function credentialsOf({ cluster, user }: Context): Promise<Credent
     headers: headers(issued.token && `Bearer ${issued.token}`),
     cert: issued.clientCertificateData,
     key: issued.clientKeyData,
-    expires: issued.expirationTimestamp ? Date.parse(issued.expirationTimestamp) : undefined,
+    expires: Date.parse(issued.expirationTimestamp ?? "") || undefined,
   };
 }
 

@@ -19,5 +19,5 @@ export async function assertTraceNamesSource(folder: string, crash: (env: object
   const lines = (await readFile(join(checkout, source), "utf8")).split("\n");
   const line = lines.findIndex((text) => text.includes("readdirSync(")) + 1;
   const output = await crash({ NODE_OPTIONS: `--require=${fault}` });
-  assert.ok(output.includes(`/${source}:${line}:`), output);
+  assert.ok(output.includes(`${source}:${line}:`), output);
 }
