@@ -4,7 +4,7 @@ import type { Input } from "@pulumi/pulumi";
 export interface ClusterSettings {
   /** The context in your kubeconfig. There is no default, so the current one is never used. */
   context: Input<string>;
-  /** The path of that file. `$KUBECONFIG` or ~/.kube/config otherwise. */
+  /** The kubeconfig's path, or its text as an Output. By default, `$KUBECONFIG` or ~/.kube/config. */
   kubeconfig?: Input<string>;
 }
 

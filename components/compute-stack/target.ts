@@ -44,9 +44,10 @@ function lateAddress(given: Record<string, unknown> | undefined): LateAddress {
 
 function providerArgs(cluster: Cluster): ProviderArgs {
   return {
-    // The SDK fills `kubeconfig` from the environment, and the provider refuses to render while it has one.
+    // Left out, the SDK would put $KUBECONFIG into the state, where a list fails and a path outlives its file.
+    // With an empty one the provider finds the files as kubectl does, and only then will it render.
     ...("context" in cluster
-      ? cluster
+      ? { ...cluster, kubeconfig: cluster.kubeconfig ?? "" }
       : { renderYamlToDirectory: cluster.renderTo, kubeconfig: "", alwaysRender: true }),
     // Without these, a new route to the cluster would replace every object, and an edit would replace a ConfigMap.
     clusterIdentifier: product,

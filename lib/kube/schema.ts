@@ -7,7 +7,9 @@ const live = section({
   context: filledLine.describe(
     "The context in your kubeconfig. There is no default, so the current one is never used.",
   ),
-  kubeconfig: filledLine.optional().describe("The path of that file. `$KUBECONFIG` or ~/.kube/config otherwise."),
+  kubeconfig: filledLine
+    .optional()
+    .describe("The kubeconfig's path, or its text as an Output. By default, `$KUBECONFIG` or ~/.kube/config."),
 });
 
 const rendered = section({

@@ -10,6 +10,7 @@
     context: dev
     enableConfigMapMutable: "true"
     enableSecretMutable: "true"
+    kubeconfig: ""
 - type: openstack-compute:index:CephSecrets
   name: compute-ceph
   parent: compute

@@ -22,6 +22,7 @@
     context: golden
     enableConfigMapMutable: "true"
     enableSecretMutable: "true"
+    kubeconfig: ""
 - type: openstack-compute:index:CephSecrets
   name: compute-ceph
   parent: compute

@@ -10,6 +10,7 @@
     context: production
     enableConfigMapMutable: "true"
     enableSecretMutable: "true"
+    kubeconfig: ""
 - type: openstack-compute:index:CephSecrets
   name: compute-ceph
   parent: compute
