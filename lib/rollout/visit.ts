@@ -137,6 +137,7 @@ async function isSelected(
   { client, fleet }: Pick<Visitor, "client" | "fleet">,
   { app, node }: Member,
 ): Promise<boolean> {
-  const found = (await client.node(node)) ?? {};
+  const found = await client.node(node);
+  if (!found) return false;
   return fleet.daemonSets.some((daemonSet) => hasLabels(daemonSet, { [labels.app]: app }) && selects(daemonSet, found));
 }

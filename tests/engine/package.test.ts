@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { cp, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { appendFile, cp, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -108,15 +109,22 @@ describe("outside the checkout", () => {
     it("has a pack that works wherever `pulumi policy publish` would take it, as the checkout does", async () => {
       // Pulumi runs `npm pack` in the pack's folder, and `npm install` where it unpacks that.
       const published = join(home, "published");
+      // Without the grants file, it refuses privileges in this namespace.
+      const assertJudges = async () =>
+        assert.match(
+          (await stack.pulumi(["preview", "--policy-pack", published])).output,
+          /\[mandatory\].* privileged-scope/,
+        );
       for (const folder of [join(stack.directory, installed, "policies"), join(repository, "policies")]) {
         for (const file of existsSync(published) ? await readdir(published) : [])
           if (file !== "node_modules") await rm(join(published, file), { recursive: true });
         await unpack(await tarballOf(folder, home), published);
         await npm(published, "install", "--ignore-scripts");
-        // Without the grants file, it refuses privileges in this namespace.
-        const { output } = await stack.pulumi(["preview", "--policy-pack", published]);
-        assert.match(output, /\[mandatory\].* privileged-scope/);
+        await assertJudges();
       }
+      // ts-node then compiles this file alone, and takes the others from its cache.
+      await appendFile(join(published, "model/names.ts"), `// ${randomUUID()}\n`);
+      await assertJudges();
     });
 
     it("has an impact that finds the pack and the cluster", async () => {

@@ -17,7 +17,10 @@ describe("npm start", () => {
     const status = () => run("git", ["status", "--porcelain"], { cwd: checkout });
     const before = await status();
 
-    const output = await run("npm", ["start"], { cwd: checkout, env: { ...process.env, ...cluster.env } });
+    // As on a new machine: ts-node's cache there would hide a program or a pack that does not compile.
+    const TMPDIR = await mkdtemp(join(tmpdir(), "first-start-"));
+    const env = { ...process.env, ...cluster.env, TMPDIR };
+    const output = await run("npm", ["start"], { cwd: checkout, env }).finally(() => rm(TMPDIR, { recursive: true }));
     assert.match(output, /✅ openstack-compute@/);
     assert.ok(output.includes(`The manifests are in ${rendered}`));
     const files = await readdir(rendered, { recursive: true });
