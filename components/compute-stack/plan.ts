@@ -77,13 +77,13 @@ export function planOf(settings: Settings, generatedUuid: (entry: string) => Lat
     return manifests ? { name: name as PartName, after, manifests } : [];
   });
   const manifests = inOrder([namespace ?? [], ...built.map((part) => part.manifests)].flat()).map(printable);
-  const daemonSets = manifests.filter(({ kind }) => kind === "DaemonSet");
+  const daemonSets = manifests.filter(({ kind }) => kind === "DaemonSet") as unknown as V1DaemonSet[];
   return {
     ...resolved,
     namespace,
     parts: built,
     manifests,
-    daemonSets: daemonSets as unknown as V1DaemonSet[],
+    daemonSets,
     rollout: { daemons, daemonSets: daemonSets.map(nameToRoll), settingsFor: settingsOf(settings) },
   };
 }
@@ -93,7 +93,8 @@ export function render(settings: Settings): Manifest[] {
   return planOf(settings).manifests;
 }
 
-function nameToRoll({ metadata }: Manifest): string {
-  if (daemons.some(({ app }) => app === metadata.labels[labels.app])) return metadata.name;
-  throw new Error(`The rollout knows nothing of ${metadata.name}: add its daemon to its part in plan.ts.`);
+function nameToRoll({ metadata }: V1DaemonSet): string {
+  const name = metadata?.name ?? "";
+  if (daemons.some(({ app }) => app === metadata?.labels?.[labels.app])) return name;
+  throw new Error(`The rollout knows nothing of ${name}: add its daemon to its part in plan.ts.`);
 }

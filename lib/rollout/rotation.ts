@@ -39,7 +39,7 @@ export async function readRotations(
 }
 
 /** The stack's own Secrets are mounted whole, with no items, and are in the pod's hash. */
-function readAtStart(daemons: Daemon[], { metadata, spec }: V1PodTemplateSpec): Reference[] {
+function readAtStart(daemons: Daemon[], { metadata, spec }: V1Pod | V1PodTemplateSpec): Reference[] {
   const { followsLive = [] } = daemonOf(daemons, metadata?.labels?.[labels.app]);
   return (spec?.volumes ?? []).flatMap(({ name, projected }) =>
     (projected?.sources ?? []).flatMap(({ secret }) =>

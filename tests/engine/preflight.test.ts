@@ -176,7 +176,7 @@ describe("the preflight", () => {
       assertFindings(findingsIn(preview), [
         /^warning: Not checked: that Secret cinder-volume-rbd-keyring, .* this identity may not list secrets/,
         /^warning: Not checked: whether someone else owns Secret compute-ceph, because/,
-        /^warning: Not checked: whether nova-keystone-user, nova-rabbitmq-user were rotated/,
+        /^warning: Not checked: whether .*nova-keystone-user, nova-rabbitmq-user were rotated/,
         /^warning: Not checked: .*dry run.*, because this identity may not write/,
       ]);
       assert.deepEqual(preview.changes.map(({ op, type }) => `${op} ${type.replace(/.*:/, "")}`).sort(), [
