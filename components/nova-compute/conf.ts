@@ -94,9 +94,18 @@ export function novaGate({ network, controlPlane }: NovaComputeSettings): Gate {
   return gateFor(network.backend, profileOf(controlPlane).services);
 }
 
+/** A mounted ceph.conf is read-only or the node's own, so the pod writes over it only for guests' own disks. */
+function clientsInCephConf({ ceph, nova }: NovaComputeSettings): NovaComputeSettings["ceph"] {
+  const isMounted = Object.values(nova.extraMounts).some(
+    ({ mountPath, containers }) =>
+      containers.includes("nova-compute") && ["/etc/ceph", "/etc/ceph/ceph.conf"].includes(mountPath),
+  );
+  return isMounted && nova.disks.type === "local" ? {} : ceph;
+}
+
 /** What the pod's scripts read. */
 function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): object {
-  const { namespace, nodes, network, controlPlane, ceph, nova } = settings;
+  const { namespace, nodes, network, controlPlane, nova } = settings;
   const { forScripts, imagePrograms, nodePrograms } = addedBy(nova);
   return {
     namespace,
@@ -117,7 +126,7 @@ function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): object {
       origin: origin(source),
       options,
     })),
-    ceph: sortedEntries(ceph).map(([entry, { user, key }]) => ({
+    ceph: sortedEntries(clientsInCephConf(settings)).map(([entry, { user, key }]) => ({
       entry,
       user,
       origin: origin(key),

@@ -198,7 +198,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9a9914a4d8f6df9cbd1bd9830108626601fadfad296752272e9d624c58f0999c
+            openstack-compute/hash: 5c944ec9b43466e9acee244cbcc2a85b3215abd51c86116455ee85a0dbefdf72
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -577,7 +577,7 @@
       migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
-      node_shutdown.py: sha256:c127b0fe1c9ea660
+      node_shutdown.py: sha256:bc61e33d0b1be48a
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:3401671c07139385
       predecessor.py: sha256:3f0c2945f4acecbc
@@ -779,7 +779,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2e877876a99f88d31056163d98fb949622658d52e3ef4ebb6ac501ba2650f844
+            openstack-compute/hash: f6dc6ed8c1d9c7b1b8ff3f01107443498b26c6027f6a47a5963b46834926397b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1191,7 +1191,7 @@
       ceph_conf.py: sha256:c1111467efd526a4
       device_paths.py: sha256:9c584b4cb18e2fbd
       gate.py: sha256:6139449d82470aae
-      guest_devices.py: sha256:ea3d32e5267bdade
+      guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:b5f9ac432b9144e6

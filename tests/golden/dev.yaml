@@ -589,7 +589,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2b10badacdcedbacf649844d3dd2d88792302b35a61e3e6ad54f764df0375447
+            openstack-compute/hash: a73313e4cd62db7aa1ebb2e61bf56c28fe3790ce1d30253e1398b298be0f89c1
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -968,7 +968,7 @@
       migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
-      node_shutdown.py: sha256:c127b0fe1c9ea660
+      node_shutdown.py: sha256:bc61e33d0b1be48a
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:3401671c07139385
       predecessor.py: sha256:3f0c2945f4acecbc
@@ -1170,7 +1170,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f39eca41175ccd35ad6c92176899b164c6170e3c9078071d862264923e13c1d3
+            openstack-compute/hash: 1d16b998c777e1e3f88ec1dfd9e288bea164499b6b46b3bb9a707a09d5ddb96e
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1576,7 +1576,7 @@
       ceph_conf.py: sha256:c1111467efd526a4
       device_paths.py: sha256:9c584b4cb18e2fbd
       gate.py: sha256:6139449d82470aae
-      guest_devices.py: sha256:ea3d32e5267bdade
+      guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:b5f9ac432b9144e6

@@ -627,7 +627,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 393a857d57d637d6049a084cad84212358663a63d00a2a540933c9cc4d836689
+            openstack-compute/hash: d410332f026a0b08097c66e1a4f82dca5e48822cf1ddb863043d6a163f6f33cd
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1086,7 +1086,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 51c5b482af0cec839581a0051a0c1e90101a6610e46de5bb2b5e4def7520be0d
+            openstack-compute/hash: 64b1db123118c6db6a63f93c052d2f884cede4a305e9d8e47f76f567b30207ad
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1522,7 +1522,7 @@
       migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
-      node_shutdown.py: sha256:c127b0fe1c9ea660
+      node_shutdown.py: sha256:bc61e33d0b1be48a
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:3401671c07139385
       predecessor.py: sha256:3f0c2945f4acecbc
@@ -2420,7 +2420,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a8e7447dbbb3126349dad3af462dc91d6b9130a0dad882dd56d5354fc7f0a505
+            openstack-compute/hash: e97f8ab10fbfebcfdd9720d3eb671f6be6da36e0f0a725cd70f25194457e3f89
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2943,7 +2943,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a8e65d47391e8eee069c97adbc2b94a1e0847209bf1c2882f8e8d14996311e2e
+            openstack-compute/hash: 7328858dc51e28b5e0d21f637f55874a6dac638a56732b65fb1ac3442df3b0a4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3436,7 +3436,7 @@
       ceph_conf.py: sha256:c1111467efd526a4
       device_paths.py: sha256:9c584b4cb18e2fbd
       gate.py: sha256:6139449d82470aae
-      guest_devices.py: sha256:ea3d32e5267bdade
+      guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:b5f9ac432b9144e6

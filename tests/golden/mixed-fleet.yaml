@@ -321,7 +321,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: cac09d646d01091bd6e44b5d602463e7269a66bb4b6a3964542a9deba50f4c05
+            openstack-compute/hash: d1d083fe67a926464b9a383d79db626c8cb4dbce95464951790d2fb1b5d1233f
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -714,7 +714,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b84f461e0b9304e008d6528d9291d44c5c62967104ea7ce194b9128ecb2d7e84
+            openstack-compute/hash: d0973e43f4b6651102beb09816a29093a917aaa57410ee242aa2a9cd55346c8d
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1118,7 +1118,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7f726dcd988896ba585a5fdb8b9aa43f50fa608e22f58f12782f50cd66346f17
+            openstack-compute/hash: 06c22ade972fa238d0698a1c95cac821b84f94c82b6d69e2af0a15ee8bb32800
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1511,7 +1511,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 41fdfb217774cdcbc3408ef7a249191ab420cd631e8988cf88dfe43d62f2cfcb
+            openstack-compute/hash: 129e717d50d3ad083906b726a3c01e488c2f78508c3315934b6764fb5a34c2b4
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1926,7 +1926,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 745a7d3b82d1eb7b0322c7314508cb4a81228ef779232893f18beaa9db0c79fe
+            openstack-compute/hash: f0d955898e5812e75352485ef97ab0f441efa661bbbdcb083c84d0bb29b85d4b
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2333,7 +2333,7 @@
       migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
-      node_shutdown.py: sha256:c127b0fe1c9ea660
+      node_shutdown.py: sha256:bc61e33d0b1be48a
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:3401671c07139385
       predecessor.py: sha256:3f0c2945f4acecbc
@@ -2531,7 +2531,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5336b4773777f8c8529f919b8a1db0ac34292dcd8ba66731955d400de8bee631
+            openstack-compute/hash: 674c2502e50d47b7b1de73d731027a7e629a0b88f94d22d1f99f5959880c4ab8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2957,7 +2957,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 54222250eb57592b0949054b15c9e908229ff83838a2112dadb0c09e89601d9d
+            openstack-compute/hash: 9c05fee255566cc2c29e52a024ad25936a829c6f71249721946a8a87ba37b2f9
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3394,7 +3394,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6468d82aea0e35d3ca5383beca7c8bd03f77e3de10f8eaddd54285863e78484d
+            openstack-compute/hash: e6b8221df6e4b0d3255ff2a6185bd3dc824023ec437fa1a632e68954563bf116
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3820,7 +3820,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b83ed3c196e634a271308a8c274ca99968ca30e3ca22ddcad9ebc33ba6361bb0
+            openstack-compute/hash: 392afd278582b9a0ebcba7867f4db12ac6274c2bf78b1f7d321dfa56eb0f3db1
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4258,7 +4258,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e3668bd7f2781ac4eb67a1c6e0eaf694900d12ae0e06ce78ba9cfac9b00629ca
+            openstack-compute/hash: e9cb8d16082cbaa4d5d830490cacaac1262e876fe8161b883796515d384437dc
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4668,7 +4668,7 @@
       ceph_conf.py: sha256:c1111467efd526a4
       device_paths.py: sha256:9c584b4cb18e2fbd
       gate.py: sha256:6139449d82470aae
-      guest_devices.py: sha256:ea3d32e5267bdade
+      guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:b5f9ac432b9144e6

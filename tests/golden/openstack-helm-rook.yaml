@@ -309,7 +309,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f716fc6edceec37f03a6f6ec2a6db086c0a1c1b5e291ff67a89e344a2883543a
+            openstack-compute/hash: 8e413594490ed088d5895bc5b7447300258a760506c0722206f77a17f81d1d31
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -693,7 +693,7 @@
       migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
-      node_shutdown.py: sha256:c127b0fe1c9ea660
+      node_shutdown.py: sha256:bc61e33d0b1be48a
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:3401671c07139385
       predecessor.py: sha256:3f0c2945f4acecbc
@@ -895,7 +895,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8d04d6487203821133fbb39f28263dd498c3797e11c1fcc73c51a6056ba8e3fa
+            openstack-compute/hash: 9430e37333438853888bd08f3d693dffa9d561cfbed2c3c935ca98f8375056c2
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1316,7 +1316,7 @@
       ceph_conf.py: sha256:c1111467efd526a4
       device_paths.py: sha256:9c584b4cb18e2fbd
       gate.py: sha256:6139449d82470aae
-      guest_devices.py: sha256:ea3d32e5267bdade
+      guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:71b4ce59f8d8e328
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:b5f9ac432b9144e6

@@ -83,7 +83,7 @@ def _write(path: Path, text: str) -> bool:
 def _is_stopping() -> bool:
     try:
         return _show("SystemState") == "stopping"
-    except NotReady:  # a systemd that does not answer is no reason to leave guests unmanaged
+    except (NotReady, OSError):  # a systemd that cannot be asked is no reason to leave guests unmanaged
         return False
 
 

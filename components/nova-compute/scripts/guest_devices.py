@@ -3,6 +3,7 @@
 import importlib
 import time
 from pathlib import Path
+from typing import Any
 
 import device_paths
 import pod
@@ -13,8 +14,6 @@ from pod import NotReady, log, set_status, settings
 def needed() -> dict[Path, str]:
     """The devices of the guests that do not run, each with what needs it."""
     libvirt = importlib.import_module("libvirt")  # nova's own
-    # nova starts every mediated device that is defined, whether a guest has it or not.
-    mediated = libvirt.VIR_CONNECT_LIST_NODE_DEVICES_CAP_MDEV | libvirt.VIR_CONNECT_LIST_NODE_DEVICES_INACTIVE
     try:
         with libvirt.openReadOnly(f"qemu+unix:///system?socket={LIBVIRT_SOCKET}") as connection:
             of_guests = {
@@ -24,11 +23,21 @@ def needed() -> dict[Path, str]:
             }
             return of_guests | {
                 path: device.name()
-                for device in connection.listAllDevices(mediated)
+                for device in _stopped_mediated_devices(libvirt, connection)
                 for path in device_paths.of_mediated_device(device.XMLDesc())
             }
     except libvirt.libvirtError as error:
         raise NotReady(f"libvirtd does not list its guests' devices: {error}") from None
+
+
+def _stopped_mediated_devices(libvirt: Any, connection: Any) -> Any:
+    """nova starts every one that is defined, whether a guest has it or not."""
+    kind = libvirt.VIR_CONNECT_LIST_NODE_DEVICES_CAP_MDEV | libvirt.VIR_CONNECT_LIST_NODE_DEVICES_INACTIVE
+    try:
+        return connection.listAllDevices(kind)
+    except libvirt.libvirtError as error:  # as without libvirt's driver for node devices, which nova does not need
+        log(f"libvirtd lists no mediated devices: {error}")
+        return []
 
 
 def wait_once_a_boot() -> None:

@@ -175,6 +175,11 @@ class Unit(ScriptTest):
             node_shutdown.prepare()
         self.assertEqual(self.changes, [])
 
+    def test_goes_on_in_an_image_without_nsenter(self):
+        self.replace(node_shutdown, _on_node=mock.Mock(side_effect=FileNotFoundError("no nsenter")))
+        node_shutdown.prepare()
+        self.assertRegex("".join(self.said), "will cut its guests' power.*no nsenter")
+
     def test_says_so_and_goes_on_where_it_cannot_work(self):
         for self.broken in ("python3", "systemctl"):
             node_shutdown.prepare()

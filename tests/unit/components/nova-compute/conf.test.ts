@@ -63,4 +63,16 @@ describe("nova's pod", () => {
       [["cinder", false]],
     );
   });
+
+  it("writes no ceph.conf over one that is mounted, unless guests' own disks need it", () => {
+    const users = (mount, disks = {}) => {
+      const extraMounts = { own: { hostPath: "/etc/ceph", ...mount } };
+      return scriptSettings({ ceph: { volumes }, nova: { extraMounts, disks } }).ceph.map(({ user }) => user);
+    };
+    assert.deepEqual(users({ mountPath: "/etc/ceph" }), []);
+    assert.deepEqual(users({ mountPath: "/etc/ceph/ceph.conf" }), []);
+    assert.deepEqual(users({ mountPath: "/etc/ceph/glance.conf" }), ["cinder"]);
+    assert.deepEqual(users({ mountPath: "/etc/ceph", containers: ["sshd"] }), ["cinder"]);
+    assert.deepEqual(users({ mountPath: "/etc/ceph" }, { type: "ceph", ceph: "volumes" }), ["cinder"]);
+  });
 });

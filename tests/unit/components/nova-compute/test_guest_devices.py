@@ -79,6 +79,10 @@ class GuestDevices(ScriptTest):
         self.assertIn("no answer", pod.STATUS.read_text())
         self.assertEqual(list(pod.LOCKS.iterdir()), [])
 
+    def test_still_waits_for_guests_under_a_libvirtd_without_its_driver_for_node_devices(self):
+        self.libvirt.openReadOnly().__enter__().listAllDevices.side_effect = LookupError("not supported")
+        self.assertEqual(list(guest_devices.needed()), [self.root / path for path in DEVICES])
+
     def test_spares_nova_only_the_mediated_device_that_has_no_parent(self):
         class Device:
             create = mock.Mock(side_effect=LookupError)
