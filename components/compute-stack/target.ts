@@ -2,6 +2,7 @@
 import type { ProviderArgs } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
+import { isKubeconfigText } from "../../lib/kube/kubeconfig";
 import type { Cluster, LiveCluster } from "../../lib/kube/schema";
 import { product } from "../../lib/labels";
 import { outputOf } from "../../lib/settings/credentials";
@@ -47,11 +48,16 @@ function providerArgs(cluster: Cluster): ProviderArgs {
     // Left out, the SDK would put $KUBECONFIG into the state, where a list fails and a path outlives its file.
     // With an empty one the provider finds the files as kubectl does, and only then will it render.
     ...("context" in cluster
-      ? { ...cluster, kubeconfig: cluster.kubeconfig ?? "" }
+      ? { ...cluster, kubeconfig: secretIfText(cluster.kubeconfig ?? "") }
       : { renderYamlToDirectory: cluster.renderTo, kubeconfig: "", alwaysRender: true }),
     // Without these, a new route to the cluster would replace every object, and an edit would replace a ConfigMap.
     clusterIdentifier: product,
     enableConfigMapMutable: true,
     enableSecretMutable: true,
   };
+}
+
+/** One line of JSON passes for a plain setting, also where the stack file has it encrypted. */
+function secretIfText(kubeconfig: string): pulumi.Input<string> {
+  return isKubeconfigText(kubeconfig) ? pulumi.secret(kubeconfig) : kubeconfig;
 }

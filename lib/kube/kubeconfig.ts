@@ -114,8 +114,13 @@ export async function contentOf(
   });
 }
 
+/** Whether this is a kubeconfig itself, in YAML or JSON, and not its path. */
+export function isKubeconfigText(kubeconfig: string): boolean {
+  return /\n|^\s*\{/.test(kubeconfig);
+}
+
 async function givenSource(kubeconfig: string): Promise<Source> {
-  if (/\n|^\s*\{/.test(kubeconfig)) return parsed("the kubeconfig", process.cwd(), kubeconfig);
+  if (isKubeconfigText(kubeconfig)) return parsed("the kubeconfig", process.cwd(), kubeconfig);
   const source = await sourceAt(kubeconfig.replace(/^~(?=$|[/\\])/, homedir));
   if (!source) throw new Error("there is no kubeconfig at the path that was given");
   return source;

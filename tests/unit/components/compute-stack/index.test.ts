@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { runtime } from "@pulumi/pulumi";
 import { ComputeStack } from "../../../../components";
 import { resourcesOf } from "../mocks";
 import { rendered, stack } from "../stacks";
@@ -30,6 +31,15 @@ describe("ComputeStack under mocks", () => {
 
     assert.deepEqual(calls, []);
     assert.match(resources.get("DaemonSet c-nova/compute-nova-default").provider, /kubernetes::c::/);
+  });
+
+  it("gives its provider a kubeconfig's text as a secret, and a path as it is", async () => {
+    const given = async (kubeconfig: string) => {
+      const args = stack({ cluster: { context: "a", kubeconfig } });
+      return (await resourcesOf(() => new ComputeStack("c", args))).get("kubernetes c").kubeconfig;
+    };
+    assert.ok(runtime.isRpcSecret(await given(JSON.stringify({ users: [{ name: "a", user: { token: "hunter2" } }] }))));
+    assert.equal(await given("~/.kube/prod"), "~/.kube/prod");
   });
 
   describe("and `render` agree on", () => {
