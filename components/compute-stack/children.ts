@@ -18,9 +18,12 @@ const classes = {
   keepalived: Keepalived,
 } satisfies Record<PartName, unknown>;
 
-export type Parts = { readonly [Name in PartName]?: InstanceType<(typeof classes)[Name]> };
+export type Parts = { readonly [Name in keyof typeof classes]?: InstanceType<(typeof classes)[Name]> };
 
-/** A component for each part of the plan. Their objects take `objectOptions`. */
+/**
+ * A component for each part of the plan. Their objects take `objectOptions`.
+ * @internal The plan's types come from a library that users of the package do not have.
+ */
 export function makeParts(
   parent: pulumi.ComponentResource,
   prefix: string,
