@@ -68,9 +68,10 @@ describe("an up that is killed midway", () => {
   });
 
   it("can later change an object that it made and did not record", async () => {
-    // A kill cannot be timed to fall between the two, so this makes the state that it would leave.
+    // A kill cannot be timed to fall between the two, so this makes the state that it would leave, without the
+    // Stash of the rollout, which comes after it.
     const urn = /"(urn:[^"]*:DaemonSet::[^"]*keepalived)"/.exec(await deployment.stack.export())?.[1] ?? "";
-    const forgotten = await deployment.stack.pulumi(["state", "delete", "--yes", urn]);
+    const forgotten = await deployment.stack.pulumi(["state", "delete", "--yes", "--target-dependents", urn]);
     assert.equal(forgotten.code, 0, forgotten.output);
     await recover();
     const effect = await deployment.effectOf(() => deployment.up(keepalivedAt("192.0.2.11/24")));
