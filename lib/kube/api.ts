@@ -20,6 +20,8 @@ export interface Request extends Partial<Patience> {
 const requestSeconds = 60;
 const commandSeconds = 20;
 
+const opened = new WeakMap<Address, Promise<Api>>();
+
 /**
  * The one way to a cluster. It repeats a request or a command after a fault that may pass, so each must be safe to
  * repeat, and it renews credentials that have expired or are refused.
@@ -34,7 +36,14 @@ export class Api {
     private readonly route: Route,
   ) {}
 
-  static async open(address: Address): Promise<Api> {
+  /** Callers that pass the same object share one, so the checks and the rollout of a run sign in once. */
+  static open(address: Address): Promise<Api> {
+    const api = opened.get(address) ?? Api.openAnew(address);
+    opened.set(address, api);
+    return api;
+  }
+
+  private static async openAnew(address: Address): Promise<Api> {
     const context = await readContext(address);
     return new Api(address, context, await routeTo(context.cluster));
   }

@@ -164,6 +164,13 @@ describe("the API client's requests", () => {
       assert.equal(runs(), 2);
     });
 
+    it("run a plugin once for all clients of one address, as the checks and the rollout are", async () => {
+      await open(counting());
+      const address = { context: "prod" };
+      await Promise.all([1, 2].map(async () => (await connect(address, "openstack")).nodes()));
+      assert.equal(runs(), 1);
+    });
+
     it("never send a plugin's token past its time while the plugin has a newer one", async () => {
       // The first expires in the year 2000, and the second in 4000.
       const client = await open(
