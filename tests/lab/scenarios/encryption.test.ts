@@ -41,7 +41,10 @@ describe("an encrypted volume, where guests' own disks are local", () => {
 
     await volume.extend(2);
 
-    await server.console.until("the guest to see 2 GiB", ({ disks }) => disks.some(({ bytes }) => bytes === 2 ** 31));
+    // LUKS' header takes a little.
+    await server.console.until("the guest to see the new size", ({ disks }) =>
+      disks.some(({ bytes }) => bytes > 1.99 * 2 ** 30),
+    );
     await server.console.assertUndisturbed(earlier);
   });
 });

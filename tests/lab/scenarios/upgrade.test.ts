@@ -26,6 +26,15 @@ import { endedBy } from "../drivers/turnover";
 
 const older = { images: { libvirt: images.olderLibvirt } };
 
+/** The kernel still serves a deleted file that a process has opened before, until memory is short or a remount. */
+function forgetDeletedFiles(pid: string) {
+  const remountRoot = `import ctypes, os
+libc, MS_REMOUNT = ctypes.CDLL(None), 32
+assert libc.setns(os.open("/proc/${pid}/ns/mnt", os.O_RDONLY), 0) == 0
+assert libc.mount(None, b"/", None, MS_REMOUNT, None) == 0`;
+  return node1.run(["python3", "-c", remountRoot]);
+}
+
 // Each step goes on from the one before it.
 describe("Linux guests that the last release started, on libvirt 9.0", () => {
   /** It has a local disk and stays on node1, so its QEMU is the first one throughout and has never spoken to Ceph. */
@@ -107,8 +116,9 @@ describe("Linux guests that the last release started, on libvirt 9.0", () => {
 
   it("take a port and a first Ceph volume when the image that started them is gone", async () => {
     await node1.removeImage(images.olderLibvirt);
-    const unpacked = "find /var/lib/containerd/*overlayfs/snapshots -name libvirt.so.0.9000.0";
-    await waitFor("the old image's files to go", async () => (await node1.sh(unpacked)) === "", 120);
+    const qemus = "find /var/lib/containerd/*overlayfs/snapshots -path '*/usr/bin/qemu-system-x86_64' | wc -l";
+    await waitFor("the old image's files to go", async () => (await node1.sh(qemus)) === "1", 120);
+    await forgetDeletedFiles(await node1.sh(`cat /run/libvirt/qemu/${await resident.domain()}.pid`));
     const [port, volume] = await Promise.all([createPort(), Volume.create(), schedulable(node1)]);
 
     await resident.attachPort(port);
