@@ -2,8 +2,8 @@
 import type { V1ContainerStatus, V1Pod } from "@kubernetes/client-node";
 import type { Client } from "../../lib/kube/client";
 import type { Member } from "../../lib/rollout/fleet";
+import { askStatus, type Awaited, statusIn } from "../../lib/rollout/status";
 import type { Problem } from "./problem";
-import { type Awaited, statusIn } from "./status";
 
 const summaries = { waiting: "is waiting", "cannot-start": "refuses to start", unready: "is running, but not ready" };
 
@@ -78,20 +78,11 @@ async function whatItSays(
       next: state?.running ? [...log, "--previous"] : log,
     };
   }
-  const said = state?.running ? statusIn(await complaintOf(client, pod, name)) : lastWords;
+  const said = state?.running ? await askStatus(client, pod, name) : lastWords;
   if (!said.text) return undefined;
   const awaited = said.awaited ?? undefined;
   const next = (awaited && lookAt(awaited, pod, name)) ?? log;
   return { cause: said.state, summary: `${app} ${summaries[said.state]}`, evidence: said.text, next, awaited };
-}
-
-/** The container's status or else its readiness probe, run afresh: Kubernetes' last event may be minutes old. */
-async function complaintOf(client: Client, pod: V1Pod, container: string): Promise<string> {
-  const probe = pod.spec?.containers.find(({ name }) => name === container)?.readinessProbe;
-  if (probe?.tcpSocket) return `nothing listens on its port ${probe.tcpSocket.port}`;
-  const run = 'timeout 10 "$@" 2>&1 || (($? != 124)) || echo "its probe gets no answer in 10 s"';
-  const script = `if [[ -s /termination-log ]]; then cat /termination-log; else ${run}; fi`;
-  return client.exec(pod, container, ["bash", "-c", script, "probe", ...(probe?.exec?.command ?? ["true"])]);
 }
 
 /** The command that shows the thing for which a pod waits. */

@@ -1,4 +1,4 @@
-import type { Awaited } from "./status";
+import type { Awaited } from "../../lib/rollout/status";
 
 export type Cause =
   | "node-not-ready"

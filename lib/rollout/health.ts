@@ -1,0 +1,84 @@
+// Tells a pod that has failed from one that is slow, and a fault of the node from one of a remote service.
+import type { V1ContainerStateTerminated, V1ContainerStatus, V1Pod } from "@kubernetes/client-node";
+import type { Client } from "../kube/client";
+import { isReady } from "../kube/pods";
+import { askStatus, type Status, statusIn } from "./status";
+
+/** The gravest first. */
+const verdicts = ["failed", "remote", "starting", "ready"] as const;
+
+export interface Health {
+  /**
+   * - `failed`: it crashes, or says that it cannot work with this node and these settings. Waiting will not help.
+   * - `remote`: RabbitMQ, Placement, Ceph or another service is away or refuses it. Nothing on the node is known to be wrong.
+   * - `starting`: it is not ready, and time may cure that.
+   */
+  verdict: (typeof verdicts)[number];
+  /** In the pod's or Kubernetes' own words, if they have any. */
+  reason?: string;
+}
+
+/** A container that has run for this long has got over its last crash. */
+const recoveredSeconds = 60;
+
+/** The kubelet's reasons for waiting that no second try changes. */
+const hopeless = ["InvalidImageName", "ErrImageNeverPull"];
+
+/** From the pod object alone. Kubernetes has a container's words only once it has ended, so see also `askHealth`. */
+export function healthOf(pod: V1Pod): Health {
+  if (pod.metadata?.deletionTimestamp) return { verdict: "starting", reason: "it is shutting down" };
+  const unscheduled = pod.status?.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
+  const whole: Health = isReady(pod) ? { verdict: "ready" } : { verdict: "starting", reason: unscheduled?.message };
+  return gravest([...containersOf(pod).flatMap((container) => healthOfContainer(container) ?? []), whole]);
+}
+
+/** The same, after one command in each container that runs but is not ready. It fails if that command does. */
+export async function askHealth(client: Pick<Client, "exec">, pod: V1Pod): Promise<Health> {
+  const known = healthOf(pod);
+  if (known.verdict === "failed" || pod.metadata?.deletionTimestamp) return known;
+  const unready = containersOf(pod).filter(({ ready, state }) => !ready && state?.running);
+  const said = await Promise.all(unready.map(async ({ name }) => healthIn(name, await askStatus(client, pod, name))));
+  return gravest([...said.filter(({ reason }) => reason), known]);
+}
+
+export function containersOf({ status }: V1Pod): V1ContainerStatus[] {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+}
+
+/** How a container last ended, if that was in failure and is not yet behind it. */
+export function failureOf({ state, lastState }: V1ContainerStatus): V1ContainerStateTerminated | undefined {
+  const hasRecovered = Date.now() - Number(state?.running?.startedAt) > recoveredSeconds * 1000;
+  const end = state?.terminated ?? (hasRecovered ? undefined : lastState?.terminated);
+  // The runtime cannot say how a container ended that was lost with its node's power.
+  return end?.exitCode && !end.reason?.endsWith("Unknown") ? end : undefined;
+}
+
+function healthOfContainer(container: V1ContainerStatus): Health | undefined {
+  const { name, ready, state } = container;
+  const end = failureOf(container);
+  if (end) {
+    const said = statusIn(end.message ?? "");
+    const isOrderly = said.state !== "unready" && end.reason !== "OOMKilled";
+    if (isOrderly) return ready ? undefined : healthIn(name, said);
+    const how = `${name} ended with status ${end.exitCode} (${end.reason ?? "no reason"})`;
+    return { verdict: "failed", reason: [how, lastLines(said.text)].filter(Boolean).join(": ") };
+  }
+  const { reason = "", message } = state?.waiting ?? {};
+  if (!message) return undefined;
+  return { verdict: hopeless.includes(reason) ? "failed" : "starting", reason: `${name}: ${message}` };
+}
+
+function healthIn(container: string, { state, fault, awaited, text }: Status): Health {
+  const reason = text ? `${container}: ${lastLines(text)}` : undefined;
+  if (fault === "remote" || awaited?.kind === "service") return { verdict: "remote", reason };
+  return { verdict: fault === "local" || state === "cannot-start" ? "failed" : "starting", reason };
+}
+
+function lastLines(text: string): string {
+  return text.split("\n").slice(-3).join(" ");
+}
+
+/** Of equals, the first. */
+function gravest(all: Health[]): Health {
+  return all.reduce((a, b) => (verdicts.indexOf(b.verdict) < verdicts.indexOf(a.verdict) ? b : a));
+}
