@@ -1,10 +1,10 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { readText, UnreadableInput } from "../../lib/input";
+import { YamlFile } from "../../lib/yaml";
 import { policies } from "../../policies/checks";
 import { asJson, asSarif, asText } from "./formats";
 import { readSettings } from "./grants";
 import { type Audit, auditFile } from "./manifests";
-import { YamlFile } from "./yaml";
 
 interface Options {
   grants?: string;

@@ -1,5 +1,5 @@
+import type { YamlFile } from "../../lib/yaml";
 import { evaluate, Field, type Finding, type Policy, Resource, type Settings } from "../../policies/checks";
-import type { YamlFile } from "./yaml";
 
 export interface LocatedFinding extends Finding {
   file: string;

@@ -34,6 +34,11 @@ export const issuers = section({
   }
 });
 
+/** Kubernetes 1.30 is the first with ValidatingAdmissionPolicy in a stable API. A minor version may read "28+". */
+export function servesAdmissionPolicy({ minor }: { minor: string }): boolean {
+  return parseInt(minor) >= 30;
+}
+
 export const purposes = ["api", "vnc"] as const;
 
 export function signersOf(settings: Partial<Signers> & Pick<Signers, "certificateDuration">): Signers {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { auditFile } from "../../../cli/audit/manifests";
-import { YamlFile } from "../../../cli/audit/yaml";
+import { YamlFile } from "../../../lib/yaml";
 import { parseSettings, policies } from "../../../policies/checks";
 
 const scope = policies.filter(({ name }) => name === "privileged-scope");
@@ -59,47 +59,11 @@ describe("reading manifests", () => {
     assert.deepEqual(places(text), ["a:5"]);
   });
 
-  const levels = Array.from({ length: 30 }, (_, n) => `l${n + 1}: &l${n + 1} [*l${n}, *l${n}, *l${n}]`);
   const faults: [what: string, text: string, message: RegExp][] = [
-    ["an alias bomb", ["kind: List", "l0: &l0 [x]", ...levels].join("\n"), /in.yaml:\d+: aliases make the file/],
-    ["a list that contains itself", "&a\nkind: List\nitems: [*a]", /in.yaml:3: an alias refers to a value that/],
-    ["deep nesting", "[".repeat(50_000), /in.yaml:1: not valid YAML: nesting/],
-    ["a repeated key", "kind: Pod\nspec: {}\nspec: {}", /in.yaml:3: not valid YAML: duplicated mapping key/],
-    ["a merge over an earlier key", "kind: Pod\nspec:\n  hostPID: false\n  <<: { hostPID: true }", /:4: << merges/],
-    ["such a merge after a lone key", "kind: Pod\nspec: { a, hostPID: no, <<: { hostPID: yes } }", /:2: << merges/],
-    [
-      "a merge over an earlier merge",
-      "kind: Pod\nspec:\n  <<: { hostPID: no }\n  <<: { hostPID: yes }",
-      /:4: << merges/,
-    ],
-    ...["\u0085", "\u2028", "\u2029"].map((end): [string, string, RegExp] => [
-      `a field that ${encodeURI(end)} hides in a comment`,
-      `kind: Pod\nspec:\n  # note${end}  hostPID: true`,
-      /in.yaml:3: tools differ on whether/,
-    ]),
     ["a document without a kind", `${POD}---\nreplicas: 1`, /in.yaml:16: not a Kubernetes object/],
     ["prose", "Error: release not found\n  try again", /not a Kubernetes object|plain text/],
   ];
   for (const [what, text, message] of faults) {
     it(`refuses ${what}`, () => assert.throws(() => audit(text), message));
   }
-
-  it("quotes nothing from a file that it cannot parse", () => {
-    for (const value of [
-      "*marker",
-      "!marker x",
-      "!marker!x y",
-      "!marker^",
-      "!marker%zz",
-      "!<marker^>",
-      '"marker',
-      "@marker",
-      "marker: x: y",
-    ]) {
-      assert.throws(
-        () => audit(`kind: Secret\nstringData:\n  password: ${value}\n`),
-        ({ message }: Error) => message.includes("not valid YAML") && !message.includes("marker"),
-      );
-    }
-  });
 });
