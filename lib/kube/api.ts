@@ -2,7 +2,7 @@ import type { RequestOptions } from "node:https";
 import type { V1Pod } from "@kubernetes/client-node";
 import { product } from "../labels";
 import { type Credentials, credentialsOf } from "./credentials";
-import { exchange, execute } from "./exchange";
+import { exchange, execute, stream } from "./exchange";
 import { type Address, type Context, readContext } from "./kubeconfig";
 import { type Collection, pathOf } from "./paths";
 import { isRefusal } from "./refusal";
@@ -61,6 +61,11 @@ export class Api {
 
   async list<T>(collection: Collection, request?: Request): Promise<T[]> {
     return (await this.request<{ items: T[] | null }>(pathOf(collection), request)).items ?? [];
+  }
+
+  /** Reads an answer that goes on, as a watch's does. Each attempt asks for the path anew, to go on from the last. */
+  stream(path: () => string, take: (value: unknown) => void, patience: Patience): Promise<void> {
+    return this.send(patience, { accept: "application/json" }, (options) => stream(this.urlOf(path()), options, take));
   }
 
   /** What a command prints. It fails if the command does. */

@@ -2,6 +2,7 @@ import type {
   CoreV1Event,
   V1ControllerRevision,
   V1DaemonSet,
+  V1Lease,
   V1Node,
   V1ObjectMeta,
   V1Pod,
@@ -10,10 +11,23 @@ import type {
 import { labels, product } from "../labels";
 import { Api } from "./api";
 import type { Address } from "./kubeconfig";
+import { follow, type Follower, listInPages, type Source } from "./lists";
 import { type Collection, pathOf } from "./paths";
 import { isRefusal } from "./refusal";
+import { podSlimmer, slimNode, withoutManagedFields, withoutTemplate } from "./slim";
 
-/** All that the rollout and computectl ask of a cluster. The lists hold only the stack's own objects. */
+/** What can be followed as it changes, by the name of its list. */
+export interface Followed {
+  nodes: V1Node;
+  pods: V1Pod;
+  daemonSets: V1DaemonSet;
+  warnings: CoreV1Event;
+}
+
+/**
+ * All that the rollout and computectl ask of a cluster. The lists hold only the stack's own objects, without what
+ * slim.ts leaves out.
+ */
 export interface Client {
   nodes(): Promise<V1Node[]>;
   node(name: string): Promise<V1Node | undefined>;
@@ -26,7 +40,14 @@ export interface Client {
   warnings(uid?: string): Promise<CoreV1Event[]>;
   /** What a command prints. It fails if the command does, or takes longer than 20 s. It may be run twice. */
   exec(pod: V1Pod, container: string, command: string[]): Promise<string>;
-  deletePod(pod: V1Pod): Promise<void>;
+  /** Tells the follower of a list and of each change to it, until the signal fires. */
+  follow<List extends keyof Followed>(list: List, follower: Follower<Followed[List]>, signal: AbortSignal): void;
+  createPod(pod: V1Pod): Promise<void>;
+  /** It gives up after `seconds`. */
+  deletePod(pod: V1Pod, seconds?: number): Promise<void>;
+  lease(name: string): Promise<V1Lease | undefined>;
+  /** Creates a Lease, or replaces the version that it names. It gives nothing if another has written it meanwhile. */
+  saveLease(lease: V1Lease): Promise<V1Lease | undefined>;
 }
 
 export async function connect(address: Address, namespace: string): Promise<Client> {
@@ -35,12 +56,21 @@ export async function connect(address: Address, namespace: string): Promise<Clie
   const core = (kind: string): Collection => ({ apiVersion: "v1", kind, namespace });
   const ours = { namespace, labelSelector: `${labels.partOf}=${product}` };
 
+  const leases = { apiVersion: "coordination.k8s.io/v1", kind: "Lease", namespace };
+  const sources: { [List in keyof Followed]: Source<Followed[List]> } = {
+    nodes: { ...nodes, slim: slimNode },
+    pods: { ...core("Pod"), ...ours, slim: podSlimmer() },
+    daemonSets: { apiVersion: "apps/v1", kind: "DaemonSet", ...ours, slim: withoutManagedFields },
+    warnings: { ...core("Event"), fieldSelector: "type=Warning", slim: withoutManagedFields },
+  };
+  const all = async <T>(source: Source<T>): Promise<T[]> => (await listInPages(api, source)).items;
+
   return {
-    nodes: () => api.list(nodes),
+    nodes: () => all(sources.nodes),
     node: (name) => api.request<V1Node>(pathOf(nodes, name)).catch(unlessGone),
-    daemonSets: () => api.list({ apiVersion: "apps/v1", kind: "DaemonSet", ...ours }),
-    revisions: () => api.list({ apiVersion: "apps/v1", kind: "ControllerRevision", ...ours }),
-    pods: (node) => api.list({ ...core("Pod"), ...ours, fieldSelector: node && `spec.nodeName=${node}` }),
+    daemonSets: () => all(sources.daemonSets),
+    revisions: () => all({ apiVersion: "apps/v1", kind: "ControllerRevision", ...ours, slim: withoutTemplate }),
+    pods: (node) => all({ ...sources.pods, fieldSelector: node && `spec.nodeName=${node}` }),
     secretMetadata: (name) =>
       api.request<V1Secret>(pathOf(core("Secret"), name), { as: "PartialObjectMetadata" }).then(
         ({ metadata }) => metadata,
@@ -48,14 +78,37 @@ export async function connect(address: Address, namespace: string): Promise<Clie
       ),
     async warnings(uid) {
       const fieldSelector = `type=Warning${uid ? `,involvedObject.uid=${uid}` : ""}`;
-      const events = await api.list<CoreV1Event>({ ...core("Event"), fieldSelector });
+      const events = await all({ ...sources.warnings, fieldSelector });
       return events.sort((a, b) => Number(a.lastTimestamp ?? a.eventTime) - Number(b.lastTimestamp ?? b.eventTime));
     },
     exec: (pod, container, command) => api.exec(pod, container, command),
-    async deletePod({ metadata }) {
-      await api.request(pathOf(core("Pod"), metadata?.name ?? ""), { method: "DELETE" }).catch(unlessGone);
+    follow: (list, follower, signal) => void follow(api, sources[list], follower, signal),
+    async createPod(pod) {
+      // An attempt whose answer was lost has made it already.
+      await api.request(pathOf(core("Pod")), { method: "POST", body: pod }).catch(unlessConflict);
+    },
+    async deletePod({ metadata }, seconds) {
+      await api.request(pathOf(core("Pod"), metadata?.name ?? ""), { method: "DELETE", seconds }).catch(unlessGone);
+    },
+    lease: (name) => api.request<V1Lease>(pathOf(leases, name)).catch(unlessGone),
+    saveLease({ metadata, spec }) {
+      const times = { acquireTime: microTime(spec?.acquireTime), renewTime: microTime(spec?.renewTime) };
+      const body = { metadata, spec: { ...spec, ...times } };
+      const saved = metadata?.resourceVersion
+        ? api.request<V1Lease>(pathOf(leases, metadata.name), { method: "PUT", body })
+        : api.request<V1Lease>(pathOf(leases), { method: "POST", body });
+      return saved.catch(unlessConflict);
     },
   };
+}
+
+/** The server takes a Lease's times only with six decimals. */
+function microTime(time: Date | undefined): string | undefined {
+  return time?.toISOString().replace("Z", "000Z");
+}
+
+function unlessConflict(error: unknown): undefined {
+  if (!isRefusal(error, 409)) throw error;
 }
 
 function unlessGone(error: unknown): undefined {

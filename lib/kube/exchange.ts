@@ -11,6 +11,22 @@ import { Refusal } from "./refusal";
 const channels = { stdout: 1, status: 3 };
 
 export async function exchange(url: URL, options: https.RequestOptions, body?: object): Promise<unknown> {
+  const answer = await jsonIn(await responseTo(url, options, body));
+  if (answer === undefined) throw new Error(`${url.origin} does not answer in JSON, as an API server would`);
+  return withDates(answer);
+}
+
+/** Hands over each line of JSON as it arrives, until the server ends its answer. */
+export async function stream(url: URL, options: https.RequestOptions, take: (value: unknown) => void): Promise<void> {
+  let unfinished = "";
+  for await (const text of (await responseTo(url, options)).setEncoding("utf8") as AsyncIterable<string>) {
+    const lines = (unfinished + text).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) take(withDates(JSON.parse(line)));
+  }
+}
+
+async function responseTo(url: URL, options: https.RequestOptions, body?: object): Promise<http.IncomingMessage> {
   const request = (url.protocol === "http:" ? http : https).request(url, options);
   // A failure after the headers is reported by the response too.
   request.on("error", () => undefined);
@@ -19,9 +35,7 @@ export async function exchange(url: URL, options: https.RequestOptions, body?: o
   request.end(JSON.stringify(body));
   const [response] = (await once(request, "response", { signal: options.signal })) as [http.IncomingMessage];
   if ((response.statusCode ?? 0) >= 300) throw await refusalIn(url, response);
-  const answer = await jsonIn(response);
-  if (answer === undefined) throw new Error(`${url.origin} does not answer in JSON, as an API server would`);
-  return withDates(answer);
+  return response;
 }
 
 /** What a command prints, over Kubernetes' WebSocket protocol: each message starts with its channel's number. */

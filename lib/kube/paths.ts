@@ -5,6 +5,8 @@ export interface Collection {
   namespace?: string;
   labelSelector?: string;
   fieldSelector?: string;
+  /** What else a list or a watch is asked, such as `limit`. */
+  parameters?: Record<string, string>;
 }
 
 export function pluralOf(kind: string): string {
@@ -13,16 +15,17 @@ export function pluralOf(kind: string): string {
 
 /** The path of a collection, or of its object of that name. */
 export function pathOf(
-  { apiVersion, kind, namespace, labelSelector, fieldSelector }: Collection,
+  { apiVersion, kind, namespace, labelSelector, fieldSelector, parameters }: Collection,
   name?: string,
 ): string {
   const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : "";
   const path = `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${scope}/${pluralOf(kind)}`;
   if (name === "") throw new Error(`a ${kind} has no name`);
   if (name !== undefined) return `${path}/${encodeURIComponent(name)}`;
-  const selectors = new URLSearchParams({
+  const query = new URLSearchParams({
     ...(labelSelector && { labelSelector }),
     ...(fieldSelector && { fieldSelector }),
+    ...parameters,
   });
-  return selectors.size > 0 ? `${path}?${selectors.toString()}` : path;
+  return query.size > 0 ? `${path}?${query.toString()}` : path;
 }

@@ -100,7 +100,8 @@ describe("computectl impact", () => {
     const calls: string[] = [];
     const counter = createServer((incoming, outgoing) => {
       const { url, method, headers } = incoming;
-      if (headers["user-agent"]?.startsWith("node-fetch")) calls.push(`${url} ${headers.accept}`);
+      if (headers["user-agent"] === "openstack-compute" && !url.includes("continue="))
+        calls.push(`${url} ${headers.accept}`);
       const forwarded = request(spare.url + url, { method, headers }, (answer) => {
         answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers));
       });
@@ -132,7 +133,7 @@ describe("computectl impact", () => {
       assert.ok(aboutSecrets.length > 0 && aboutSecrets.every((call) => call.includes("as=PartialObjectMetadata")));
     });
 
-    it("then makes the same calls for all of them", async () => {
+    it("then makes the same calls for all of them, but for further pages", async () => {
       // In a pool that is only previewed, so that the cluster has no pods to make.
       const racks = Array.from({ length: 4998 }, (_, index) =>
         node(`rack-${index}`, { "openstack-compute/pool": "new" }),

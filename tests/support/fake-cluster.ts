@@ -1,12 +1,13 @@
 import { mock } from "node:test";
 import { setImmediate as yieldToPromises } from "node:timers/promises";
 import assert from "node:assert/strict";
-import type { V1DaemonSet, V1Node, V1ObjectMeta, V1Pod, V1PodSpec, V1Taint } from "@kubernetes/client-node";
+import type { V1DaemonSet, V1Lease, V1Node, V1ObjectMeta, V1Pod, V1PodSpec, V1Taint } from "@kubernetes/client-node";
 import { planOf } from "../../components/compute-stack/plan";
 import { parseStack, type Settings } from "../../components/compute-stack/schema";
 import type { Client } from "../../lib/kube/client";
 import { labels } from "../../lib/labels";
 import { roll, type Rollout } from "../../lib/rollout/rollout";
+import { FakeLeases } from "./fake-leases";
 
 export const baseConfig = {
   cluster: { context: "test" },
@@ -42,6 +43,7 @@ export class FakeCluster implements Client {
   readonly machines = new Map<string, Machine>();
   readonly secrets = new Map<string, V1ObjectMeta | "forbidden">();
   readonly migrations = new Map<string, () => boolean>();
+  readonly leases = new FakeLeases();
   readonly holders = new Set<string>();
   readonly guests = new Map<string, object[]>();
   /** Such as `libvirt@node1`, in order. */
@@ -171,6 +173,22 @@ export class FakeCluster implements Client {
     else this.running[index] = this.newPod(set, nodeName);
     this.onDelete(nodeName);
     return this.answer(undefined);
+  }
+
+  lease() {
+    return this.answer(this.leases.read());
+  }
+
+  saveLease(lease: V1Lease) {
+    return this.answer(this.leases.write(lease));
+  }
+
+  follow(): void {
+    assert.fail("nothing follows a list");
+  }
+
+  createPod(): Promise<void> {
+    assert.fail("nothing makes a pod");
   }
 
   private answer<T>(value: T): Promise<T> {

@@ -29,9 +29,9 @@ describe("the API client's requests", () => {
   it("give times as dates, and leave a user's text alone", async () => {
     const time = "2030-01-01T00:00:00Z";
     const metadata = { creationTimestamp: time, annotations: { restartedAt: time }, managedFields: [{ time }] };
-    api.answers = [json({ items: [{ metadata }] })];
+    api.answers = [json({ metadata })];
     const date = new Date(time);
-    const [found] = await (await open()).pods();
+    const found = await (await open()).node("node1");
     assert.deepEqual({ ...found.metadata }, { ...metadata, creationTimestamp: date, managedFields: [{ time: date }] });
   });
 

@@ -1,0 +1,154 @@
+// One operator at a time takes nodes down. No two machines' clocks are ever compared.
+import { randomBytes } from "node:crypto";
+import { hostname } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { V1Lease } from "@kubernetes/client-node";
+import type { Client } from "../kube/client";
+import { isRefusal } from "../kube/refusal";
+import { labels, product } from "../labels";
+
+export interface Claim {
+  client: Pick<Client, "lease" | "saveLease">;
+  /** What the operator typed. A second one is shown it. */
+  command: string;
+  /** Takes the Lease from a holder that is alive. */
+  takeOver?: boolean;
+  progress: (message: string) => void;
+  warn: (message: string) => void;
+}
+
+export interface Lease {
+  /** Fires, with an Error that says who has the Lease now. */
+  lost: AbortSignal;
+  /**
+   * Call it just before each step that takes something down, and ask for that step within `actSeconds`. It fails if
+   * the Lease is lost, and while the API server cannot say.
+   */
+  confirm(): Promise<void>;
+}
+
+const name = "compute-rollout";
+const commandAnnotation = `${product}/command`;
+
+const renewSeconds = 5;
+/** For how long after it asked for a renewal a holder relies on it. */
+const trustSeconds = 10;
+export const actSeconds = 10;
+/** By then a holder that has lost the Lease does nothing more. */
+const handoverSeconds = trustSeconds + actSeconds;
+const lapseSeconds = 30;
+
+/** Holds the namespace's Lease while `work` runs. It fails if another operator has it, and says who. */
+export async function withLease<T>(claim: Claim, work: (lease: Lease) => Promise<T>): Promise<T> {
+  const holding = new Holding(claim);
+  try {
+    await holding.acquire();
+  } catch (error) {
+    if (!isRefusal(error, 403)) throw error;
+    claim.warn(
+      `Going on without the Lease ${name}, so a second operator could take more nodes down at the same time. ` +
+        "Give this identity the right to get, create and update Leases in the namespace.",
+    );
+    return work({ lost: new AbortController().signal, confirm: () => Promise.resolve() });
+  }
+  return work(holding).finally(() => holding.release());
+}
+
+class Holding implements Lease {
+  private readonly identity = `${process.env.USER ?? "someone"}@${hostname()} (${randomBytes(4).toString("hex")})`;
+  private readonly loss = new AbortController();
+  readonly lost = this.loss.signal;
+  private lease: V1Lease = {};
+  private renewedAt = 0;
+  private renewal?: Promise<void>;
+  private timer?: NodeJS.Timeout;
+
+  constructor(private readonly claim: Claim) {}
+
+  async acquire(): Promise<void> {
+    const { client, takeOver, progress } = this.claim;
+    let first: { version?: string; at: number } | undefined;
+    let ousted: string | undefined;
+    for (;;) {
+      const metadata = { name, labels: { [labels.partOf]: product } };
+      const found = (await client.lease(name)) ?? (await client.saveLease({ metadata }));
+      if (!found) continue;
+      const other = this.otherHolderOf(found);
+      if (other && !takeOver) {
+        first ??= { version: found.metadata?.resourceVersion, at: Date.now() };
+        if (found.metadata?.resourceVersion !== first.version) throw new Error(refusalBy(other));
+        if (Date.now() - first.at < lapseSeconds * 1000) {
+          progress(`The Lease ${name} is held by ${other}. It lapses in ${lapseSeconds} s if that has ended.`);
+          await sleep(1000);
+          continue;
+        }
+      }
+      if (takeOver) ousted ??= other;
+      if (await this.write(found, new Date())) break;
+    }
+    this.keepRenewing();
+    if (!ousted) return;
+    progress(`Took the Lease ${name} from ${ousted}, which has ${handoverSeconds} s to stop.`);
+    await sleep(handoverSeconds * 1000);
+  }
+
+  async confirm(): Promise<void> {
+    while (!this.lost.aborted && Date.now() - this.renewedAt > trustSeconds * 1000) await this.renew();
+    this.lost.throwIfAborted();
+  }
+
+  /** One that cannot be given back lapses. */
+  async release(): Promise<void> {
+    clearTimeout(this.timer);
+    await this.renewal?.catch(() => undefined);
+    if (this.lost.aborted) return;
+    await this.claim.client.saveLease({ ...this.lease, spec: {} }).catch(() => undefined);
+  }
+
+  private keepRenewing(): void {
+    this.timer = setTimeout(() => {
+      this.keepRenewing();
+      // While the API server is away, nobody else can take it either.
+      if (!this.lost.aborted) this.renew().catch(() => undefined);
+    }, renewSeconds * 1000);
+  }
+
+  private renew(): Promise<void> {
+    return (this.renewal ??= this.renewOrLose().finally(() => (this.renewal = undefined)));
+  }
+
+  private async renewOrLose(): Promise<void> {
+    if (await this.write(this.lease, this.lease.spec?.acquireTime)) return;
+    const found = await this.claim.client.lease(name);
+    // The other writer may be an attempt of ours whose answer was lost.
+    if (found?.spec?.holderIdentity === this.identity) return void (this.lease = found);
+    const other = found && this.otherHolderOf(found);
+    this.loss.abort(new Error(`The Lease ${name} was ${other ? `taken over by ${other}` : "taken away"}.`));
+  }
+
+  private async write({ metadata }: V1Lease, acquireTime?: Date): Promise<boolean> {
+    const askedAt = Date.now();
+    const saved = await this.claim.client.saveLease({
+      metadata: { ...metadata, annotations: { ...metadata?.annotations, [commandAnnotation]: this.claim.command } },
+      spec: { holderIdentity: this.identity, leaseDurationSeconds: lapseSeconds, acquireTime, renewTime: new Date() },
+    });
+    if (saved) [this.lease, this.renewedAt] = [saved, askedAt];
+    return saved !== undefined;
+  }
+
+  private otherHolderOf({ metadata, spec }: V1Lease): string | undefined {
+    if (!spec?.holderIdentity || spec.holderIdentity === this.identity) return undefined;
+    const command = metadata?.annotations?.[commandAnnotation];
+    const since = spec.acquireTime?.toISOString().replace(/\.\d+/, "");
+    return [spec.holderIdentity, command && `running \`${command}\``, since && `since ${since}`]
+      .filter(Boolean)
+      .join(" ");
+  }
+}
+
+function refusalBy(holder: string): string {
+  return (
+    `The Lease ${name} is held by ${holder}. Only one operator takes nodes down at a time: try again when that has ` +
+    "ended. In an emergency, computectl's --take-over stops it."
+  );
+}

@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import { mock } from "node:test";
+import { setImmediate as yieldToPromises, setTimeout as sleep } from "node:timers/promises";
+import { Refusal } from "../../../../lib/kube/refusal";
+import { withLease } from "../../../../lib/rollout/lease";
+import { useOwnClock } from "../../../support/fake-cluster";
+import { FakeLeases } from "../../../support/fake-leases";
+
+async function pass(seconds: number): Promise<void> {
+  for (let passed = 0; passed < seconds; passed++) {
+    await yieldToPromises();
+    mock.timers.tick(1000);
+  }
+  await yieldToPromises();
+}
+
+describe("the Lease", () => {
+  useOwnClock();
+  let leases: FakeLeases;
+  beforeEach(() => (leases = new FakeLeases()));
+
+  /** Takes a step each second, for as long as it is let. */
+  function operator(command: string, { steps = Infinity, takeOver = false, fault = undefined } = {}) {
+    const self = { acted: [], warned: [], ended: undefined, fault };
+    const answer = (value) => (self.fault ? Promise.reject(self.fault) : Promise.resolve(value()));
+    const client = {
+      lease: () => answer(() => leases.read()),
+      saveLease: (lease) => answer(() => leases.write(lease)),
+    };
+    const claim = { client, command, takeOver, progress: () => undefined, warn: (text) => self.warned.push(text) };
+    withLease(claim, async (lease) => {
+      while (self.acted.length < steps) {
+        await lease.confirm().then(
+          () => self.acted.push(Date.now()),
+          () => lease.lost.throwIfAborted(),
+        );
+        await sleep(1000);
+      }
+    }).then(
+      () => (self.ended = "done"),
+      (error) => (self.ended = error.message),
+    );
+    return self;
+  }
+
+  it("tells a second operator who has it, and is free at once when the first has ended", async () => {
+    operator("pulumi up", { steps: 20 });
+    await pass(1);
+    const second = operator("computectl roll");
+    await pass(6);
+    assert.match(second.ended, /held by \S+@\S+ \(\w+\) running `pulumi up` since 2030-01-01T00:00:00Z.*--take-over/);
+    assert.deepEqual(second.acted, []);
+
+    await pass(15);
+    const third = operator("computectl roll");
+    await pass(0);
+    assert.equal(third.acted.length, 1);
+  });
+
+  it("lapses when its holder is cut off, which has stopped by then and does not go on afterwards", async () => {
+    const first = operator("pulumi up");
+    await pass(3);
+    first.fault = new Error("no route");
+    const second = operator("computectl roll");
+    await pass(35);
+    first.fault = undefined;
+    await pass(10);
+    assert.ok(second.acted[0] - first.acted.at(-1) >= 10_000);
+    assert.match(first.ended, /taken over by .*`computectl roll`/);
+  });
+
+  it("outlasts an API server that is away for longer than that", async () => {
+    const only = operator("pulumi up", { steps: 30 });
+    await pass(3);
+    only.fault = new Error("refused");
+    await pass(120);
+    only.fault = undefined;
+    await pass(30);
+    assert.equal(only.ended, "done");
+  });
+
+  it("is taken over with the flag, and the loser leaves it to the winner", async () => {
+    const first = operator("pulumi up");
+    await pass(3);
+    const second = operator("computectl roll", { takeOver: true });
+    await pass(25);
+    assert.match(first.ended, /taken over/);
+    assert.ok(second.acted[0] - first.acted.at(-1) >= 10_000);
+    assert.ok(leases.holder);
+  });
+
+  it("stops its holder when someone deletes it", async () => {
+    const only = operator("pulumi up");
+    await pass(1);
+    leases.delete();
+    await pass(6);
+    assert.match(only.ended, /taken away/);
+  });
+
+  it("is kept after a renewal whose answer was lost", async () => {
+    const only = operator("pulumi up", { steps: 30 });
+    await pass(1);
+    leases.write(leases.read());
+    await pass(31);
+    assert.deepEqual([only.ended, leases.holder], ["done", undefined]);
+  });
+
+  it("is done without, with a warning, by an identity that has no right to it", async () => {
+    const old = operator("pulumi up", { steps: 1, fault: new Refusal(403, "forbidden") });
+    await pass(2);
+    assert.equal(old.ended, "done");
+    assert.match(old.warned.join(), /Going on without the Lease/);
+  });
+});
