@@ -1,11 +1,8 @@
-// Credentials where OpenStack's own client finds them: the cloud that OS_CLOUD names, or else the OS_* variables.
-import { existsSync } from "node:fs";
+// Credentials as OpenStack's own client reads them: the cloud that OS_CLOUD names, or else the OS_* variables.
 import type { RequestOptions } from "node:https";
 import { homedir } from "node:os";
-import { join } from "node:path";
-import { LineCounter, parseDocument } from "yaml";
 import { readText, UnreadableInput } from "../input";
-import { didYouMean } from "../suggest";
+import { type Values, valuesIn } from "./clouds";
 
 export interface Credentials {
   url: string;
@@ -13,32 +10,44 @@ export interface Credentials {
   auth: object;
   region?: string;
   visibility: string;
+  /** The addresses that replace the catalogue's, by the type of service. */
+  endpoints: Values;
   tls: RequestOptions;
 }
 
-/** Flat, under the names of clouds.yaml, which are those of the variables too. */
-type Values = Record<string, string | undefined>;
-type Clouds = Record<string, (Values & { auth?: Values }) | undefined>;
+type Need = (key: string) => string;
 
 export async function credentialsIn(env: NodeJS.ProcessEnv): Promise<Credentials> {
-  const values = env.OS_CLOUD ? await cloud(env.OS_CLOUD, env) : variables(env);
-  const nameOf = (key: string): string =>
-    env.OS_CLOUD ? `${key} of the cloud "${env.OS_CLOUD}"` : `OS_${key.toUpperCase()}`;
-  const need = (key: string): string => {
+  const values = await valuesIn(env);
+  const refusal = (key: string, fault: string): Error =>
+    new UnreadableInput(
+      `${env.OS_CLOUD ? `${key} of the cloud "${env.OS_CLOUD}"` : `OS_${key.toUpperCase()}`} ${fault}`,
+    );
+  const need: Need = (key) => {
     if (values[key]) return values[key];
-    const fix = "give --drain an administrator's password or application credential, by OS_CLOUD or the OS_* variables";
-    throw new UnreadableInput(`${nameOf(key)} is not set; ${fix}`);
+    throw refusal(key, "is not set; give an administrator's credentials, by OS_CLOUD or the OS_* variables");
   };
-  const url = need("auth_url");
-  if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
-    throw new UnreadableInput(`${nameOf("auth_url")} is no URL; write it as https://HOST/v3`);
+  const address = (key: string): string => {
+    const url = need(key).replace("{region_name}", values.region_name ?? "");
+    if (/^https?:\/\//.test(url) && URL.canParse(url)) return url;
+    throw refusal(key, "is no URL; start it with https://");
+  };
+  const pem = async (file?: string): Promise<string | undefined> =>
+    file && readText(file.replace(/^~(?=\/)/, () => env.HOME ?? homedir()));
+
+  const url = address("auth_url");
+  if (!/^(v3)?(password|token|applicationcredential)$/.test(values.auth_type ?? "password")) {
+    throw refusal("auth_type", "is not supported; use a password, a token or an application credential");
   }
-  const pem = (file?: string): Promise<string> | undefined => (file ? readText(file) : undefined);
+  const overridden = Object.keys(values).flatMap((key) => /^(.+)_endpoint_override$/.exec(key)?.[1] ?? []);
   return {
     url,
     auth: authOf(values, need),
     region: values.region_name,
-    visibility: (values.interface ?? values.endpoint_type ?? "public").replace(/URL$/, ""),
+    visibility: (values.interface ?? "public").replace(/URL$/, ""),
+    endpoints: Object.fromEntries(
+      overridden.map((type) => [type.replaceAll("_", "-"), address(`${type}_endpoint_override`)]),
+    ),
     tls: {
       ca: await pem(values.cacert),
       cert: await pem(values.cert),
@@ -48,67 +57,25 @@ export async function credentialsIn(env: NodeJS.ProcessEnv): Promise<Credentials
   };
 }
 
-function authOf(values: Values, need: (key: string) => string): object {
-  if (values.application_credential_id) {
-    const application_credential = {
-      id: values.application_credential_id,
-      secret: need("application_credential_secret"),
-    };
-    return { identity: { methods: ["application_credential"], application_credential } };
-  }
+function authOf(values: Values, need: Need): object {
   const named = (kind: string, nameKey: string): object => {
     if (values[`${kind}_id`]) return { id: values[`${kind}_id`] };
-    const [id, name] = ["id", "name"].map((part) => values[`${kind}_domain_${part}`] ?? values[`domain_${part}`]);
-    return { name: need(nameKey), domain: name && !id ? { name } : { id: id ?? "default" } };
+    const own = ["id", "name"].map((part) => values[`${kind}_domain_${part}`]);
+    const [id, name] = own.some(Boolean) ? own : [values.domain_id, values.domain_name];
+    return { name: need(nameKey), domain: name && !id ? { name } : { id: id ?? values.default_domain ?? "default" } };
   };
+  const by = (method: string, proof: object): object => ({ methods: [method], [method]: proof });
+
+  const { application_credential_id: id, application_credential_name: name, auth_type: type = "" } = values;
+  if (id ?? name ?? type.endsWith("applicationcredential")) {
+    const which = !id && name ? { name, user: named("user", "username") } : { id: need("application_credential_id") };
+    return { identity: by("application_credential", { ...which, secret: need("application_credential_secret") }) };
+  }
+  const hasToken = type ? type.endsWith("token") : values.token && !values.username && !values.user_id;
   return {
-    identity: {
-      methods: ["password"],
-      password: { user: { ...named("user", "username"), password: need("password") } },
-    },
+    identity: hasToken
+      ? by("token", { id: need("token") })
+      : by("password", { user: { ...named("user", "username"), password: need("password") } }),
     scope: { project: named("project", "project_name") },
   };
-}
-
-function variables(env: NodeJS.ProcessEnv): Values {
-  const own = Object.entries(env).filter(([name, value]) => name.startsWith("OS_") && value);
-  return Object.fromEntries(own.map(([name, value]) => [name.slice("OS_".length).toLowerCase(), value]));
-}
-
-async function cloud(name: string, env: NodeJS.ProcessEnv): Promise<Values> {
-  const folders = [".", join(env.XDG_CONFIG_HOME ?? join(homedir(), ".config"), "openstack"), "/etc/openstack"];
-  const find = (base: string): string | undefined =>
-    folders.flatMap((folder) => ["yaml", "yml"].map((type) => join(folder, `${base}.${type}`))).find(existsSync);
-  const file = env.OS_CLIENT_CONFIG_FILE ?? find("clouds");
-  if (!file) throw new UnreadableInput(`OS_CLOUD is set, but there is no clouds.yaml in ${folders.join(", ")}`);
-  const secure = env.OS_CLIENT_SECURE_FILE ?? find("secure");
-
-  const clouds = await cloudsIn(file);
-  if (!Object.hasOwn(clouds, name)) {
-    const guess = didYouMean(name, Object.keys(clouds));
-    throw new UnreadableInput(
-      `${file}: has no cloud "${name}"; ${guess ? `did you mean "${guess}"?` : "correct OS_CLOUD"}`,
-    );
-  }
-  const layers = [clouds[name], secure ? (await cloudsIn(secure))[name] : undefined];
-  const entries = layers.flatMap((layer) => Object.entries({ ...layer, ...layer?.auth }));
-  return Object.fromEntries(entries.filter(([, value]) => value && typeof value === "string")) as Values;
-}
-
-async function cloudsIn(file: string): Promise<Clouds> {
-  const lineCounter = new LineCounter();
-  // Everything is read as text, so that a password of digits keeps them all. A warning would quote one.
-  const document = parseDocument(await readText(file), {
-    schema: "failsafe",
-    merge: true,
-    lineCounter,
-    logLevel: "error",
-  });
-  try {
-    if (document.errors.length === 0) return { ...(document.toJS() as { clouds?: Clouds } | null)?.clouds };
-  } catch {
-    // The parser's own message would quote the password that it took for an alias.
-  }
-  const line = document.errors[0] ? `:${lineCounter.linePos(document.errors[0].pos[0]).line}` : "";
-  throw new UnreadableInput(`${file}${line}: is not valid YAML; a password with punctuation needs quotes`);
 }

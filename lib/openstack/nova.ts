@@ -1,6 +1,6 @@
 import type { Credentials } from "./credentials";
-import { Refusal } from "./http";
-import { sessionOf } from "./session";
+import { unlessGone } from "./http";
+import { list, sessionOf } from "./session";
 
 export interface Service {
   id: string;
@@ -22,7 +22,6 @@ export interface Nova {
   serviceOf(hypervisor: string): Promise<Service | undefined>;
   disable(service: Service, reason: string): Promise<unknown>;
   enable(service: Service): Promise<unknown>;
-  /** The first page of them, which is a thousand. */
   serversOn(host: string): Promise<Server[]>;
   server(id: string): Promise<Server | undefined>;
   liveMigrate(id: string): Promise<unknown>;
@@ -35,17 +34,15 @@ interface Answers {
   services: { id: string; host: string; status: string; disabled_reason: string | null }[];
   hypervisor: { service: { id: string } };
   server: { id: string; status: string; "OS-EXT-SRV-ATTR:host": string; "OS-EXT-STS:task_state": string | null };
-  servers: Answers["server"][];
   migrations: object[];
   instanceActions: { action: string; request_id: string }[];
   instanceAction: { events: { event: string; result: string | null; details: string | null }[] };
 }
 
-/** The first in which a failed action says why. */
-const microversion = "compute 2.84";
-
 export function novaOf(credentials: Credentials): Nova {
-  const call = sessionOf(credentials, microversion);
+  const session = sessionOf(credentials);
+  const call = (method: "GET" | "PUT" | "POST", path: string, body?: object): Promise<unknown> =>
+    session("compute", path, { method, body });
   const get = async <Key extends keyof Answers>(key: Key, path: string): Promise<Answers[Key]> =>
     ((await call("GET", path)) as Answers)[key];
 
@@ -66,7 +63,14 @@ export function novaOf(credentials: Credentials): Nova {
     disable: ({ id }, reason) => call("PUT", `os-services/${id}`, { status: "disabled", disabled_reason: reason }),
     enable: ({ id }) => call("PUT", `os-services/${id}`, { status: "enabled" }),
     serversOn: async (host) =>
-      (await get("servers", `servers/detail?all_tenants=true&host=${encodeURIComponent(host)}`)).map(toServer),
+      (
+        await list<Answers["server"]>(
+          session,
+          "compute",
+          "servers",
+          `servers/detail?all_tenants=true&host=${encodeURIComponent(host)}`,
+        )
+      ).map(toServer),
     server: (id) => get("server", `servers/${id}`).then(toServer, unlessGone),
     liveMigrate: (id) =>
       call("POST", `servers/${id}/action`, { "os-migrateLive": { host: null, block_migration: "auto" } }),
@@ -86,9 +90,4 @@ export function novaOf(credentials: Credentials): Nova {
 function toServer(server: Answers["server"]): Server {
   const { id, status } = server;
   return { id, status, host: server["OS-EXT-SRV-ATTR:host"], task: server["OS-EXT-STS:task_state"] };
-}
-
-function unlessGone(error: unknown): undefined {
-  if (error instanceof Refusal && error.status === 404) return undefined;
-  throw error;
 }

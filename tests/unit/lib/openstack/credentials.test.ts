@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -13,8 +13,9 @@ describe("OpenStack's credentials", () => {
   let folder: string;
   const saved = (name: string, content: string) => (writeFileSync(join(folder, name), content), join(folder, name));
   const variables = { OS_AUTH_URL: "https://keystone.example.com", OS_USERNAME: "admin", OS_PROJECT_NAME: "admin" };
-  const inCloud = (clouds: string, secure = "") =>
+  const inCloud = (clouds: string, secure = "", env = {}) =>
     credentialsIn({
+      ...env,
       OS_CLOUD: "prod",
       OS_CLIENT_CONFIG_FILE: saved("clouds.yaml", clouds),
       OS_CLIENT_SECURE_FILE: saved("secure.yaml", secure),
@@ -40,7 +41,7 @@ describe("OpenStack's credentials", () => {
       .credentialsIn({ OS_CLOUD: "prod", OS_CLIENT_SECURE_FILE: "clouds.yaml" }).catch(({ message }) => console.error(message))`;
     const args = ["--require", require.resolve("tsx/cjs"), "--eval", script];
     const { stderr } = spawnSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
-    assert.match(stderr, /of the cloud "prod" is not set/);
+    assert.match(stderr, /^clouds.yaml:4: .* Quote text/);
     assert.doesNotMatch(stderr, /marker/);
   });
 
@@ -55,8 +56,52 @@ describe("OpenStack's credentials", () => {
     });
   });
 
+  it("may be a token, or an application credential by name", async () => {
+    const { auth } = await credentialsIn({ ...variables, OS_AUTH_TYPE: "v3token", OS_TOKEN: "t" });
+    assert.deepEqual(auth.identity, { methods: ["token"], token: { id: "t" } });
+    const byName = { OS_APPLICATION_CREDENTIAL_NAME: "a", OS_APPLICATION_CREDENTIAL_SECRET: "b" };
+    assert.deepEqual((await credentialsIn({ ...variables, ...byName })).auth.identity.application_credential, {
+      name: "a",
+      secret: "b",
+      user: { name: "admin", domain: { id: "default" } },
+    });
+  });
+
+  it("come from clouds.json in the home folder, with a profile, old spellings and a CA under ~", async () => {
+    mkdirSync(join(folder, "home/.config/openstack"), { recursive: true });
+    saved("home/ca.pem", "the CA");
+    const profile = "auth: { auth_url: 'https://{region_name}.example.com' }, region_name: One";
+    saved("home/.config/openstack/clouds-public.yaml", `public-clouds: { ours: { ${profile} } }`);
+    const auth = { username: "admin", password: "p", "tenant-name": "ops", "user-domain-name": "staff" };
+    const prod = { profile: "ours", cacert: "~/ca.pem", auth };
+    saved("home/.config/openstack/clouds.json", JSON.stringify({ clouds: { prod } }, undefined, "\t"));
+
+    const found = await credentialsIn({ OS_CLOUD: "prod", HOME: join(folder, "home"), XDG_CONFIG_HOME: folder });
+
+    assert.deepEqual([found.url, found.tls.ca], ["https://One.example.com", "the CA"]);
+    assert.equal(found.auth.scope.project.name, "ops");
+    assert.deepEqual(found.auth.identity.password.user.domain, { name: "staff" });
+  });
+
+  it("take a password and a region from beside OS_CLOUD, but no other cloud's address or project", async () => {
+    const clouds = `clouds:
+      prod:
+        auth: { auth_url: "https://prod.example.com", username: admin, project_name: admin }
+        regions: [One, { name: Two, values: { interface: internal } }]`;
+    const env = { OS_PASSWORD: "typed", OS_AUTH_URL: "https://other.example.com", OS_PROJECT_ID: "other" };
+
+    const { url, auth, region, visibility } = await inCloud(clouds, "", env);
+    assert.deepEqual([url, region, visibility], ["https://prod.example.com", "One", "public"]);
+    assert.deepEqual([auth.identity.password.user.password, auth.scope.project.name], ["typed", "admin"]);
+
+    const second = await inCloud(clouds, "", { ...env, OS_REGION_NAME: "Two" });
+    assert.deepEqual([second.region, second.visibility], ["Two", "internal"]);
+    await assert.rejects(inCloud(clouds, "", { OS_REGION_NAME: "two" }), /no region "two"; .* one of One, Two/);
+  });
+
   it("are refused with the name of what is missing, and never with a password", async () => {
     await assert.rejects(credentialsIn(variables), /^Error: OS_PASSWORD is not set/);
+    await assert.rejects(credentialsIn({ ...variables, OS_AUTH_TYPE: "v3oidcpassword" }), /OS_AUTH_TYPE is not supp/);
     await assert.rejects(inCloud("clouds: { prdo: {} }"), /has no cloud "prod"; did you mean "prdo"/);
     await assert.rejects(inCloud("clouds:\n  prod:\n"), /auth_url of the cloud "prod" is not set/);
     for (const password of ["*marker", "@marker", "marker: x"]) {
