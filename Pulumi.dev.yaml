@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=./docs/stack.schema.json
-# Every component, beside an Atmosphere cloud. docs/settings.md has all keys, and examples/ has fuller stacks.
+# Every component, with CAs and a Ceph UUID of its own, on Kubernetes 1.30 or later. docs/settings.md has all keys.
+# A cloud that runs already has both, so start from one of examples/ for it.
 config:
   openstack-compute:cluster:
     context: dev # in your kubeconfig

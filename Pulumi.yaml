@@ -10,6 +10,6 @@ requiredPulumiVersion: ">=3.248.0"
 template:
   displayName: OpenStack hypervisors on Kubernetes
   quickstart: |
-    Describe your cloud in Pulumi.<stack>.yaml, after Pulumi.dev.yaml or one of examples/. Then:
+    Describe your cloud in Pulumi.<stack>.yaml, after one of examples/. Then:
 
       pulumi up --policy-pack policies

@@ -128,7 +128,7 @@ export interface ConfigMapReference {
 }
 
 export interface ControlPlaneSettings {
-  /** Gives the defaults for credentials, Services and queues. `custom` has none. Default: `"atmosphere"`. */
+  /** Gives the defaults for credentials, Services, queues and notifications. `custom` has none. Default: `"atmosphere"`. */
   profile?: "atmosphere" | "openstack-helm" | "custom";
   /** Only VNC is encrypted up to the proxy. Default: `"vnc"`. */
   consoleType?: "vnc" | "spice" | "none";
@@ -171,7 +171,7 @@ export interface IssuersSettings {
   certificateDuration?: string;
   /** The CAs that the stack makes. */
   ca?: IssuersCaSettings;
-  /** Holds the nodes to short-lived leaf certificates from these issuers. Default: `true`. */
+  /** Holds the nodes to short-lived leaf certificates from these issuers. It needs Kubernetes 1.30. Default: `true`. */
   admissionPolicy?: boolean | string;
 }
 

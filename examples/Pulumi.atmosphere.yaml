@@ -7,9 +7,9 @@ config:
   openstack-compute:images:
     mirror: harbor.example.com # Atmosphere's atmosphere_image_prefix
 
-  # Atmosphere's own libvirt and nova-compute must not run on these nodes.
+  # The second label keeps these nodes apart from those of Atmosphere's own libvirt: see docs/deploying.md.
   openstack-compute:nodes:
-    selector: { openstack-compute-node: enabled }
+    selector: { openstack-compute-node: enabled, openstack-compute/owner: stack }
     hostName: fqdn
 
   openstack-compute:controlPlane:
@@ -23,6 +23,7 @@ config:
   openstack-compute:issuers:
     api: { name: libvirt-api }
     vnc: { name: libvirt-vnc }
+    admissionPolicy: false # it needs Kubernetes 1.30, and Atmosphere installs 1.28
 
   openstack-compute:ceph:
     volumes:
@@ -31,11 +32,9 @@ config:
       conf: { configMap: ceph-etc, key: ceph.conf }
       uuid: 457eb676-33da-42ec-9a8c-9293d545c337 # the one that its Cinder hands out
 
+  # As on Atmosphere's own hypervisors. Guests' disks are local: it makes no Ceph pool for them unless it is told to.
   openstack-compute:nova:
-    disks: { type: ceph, ceph: volumes, pool: vms }
     allocationRatios: { cpu: 4.5, ram: 0.9, disk: 3 }
-    conf:
-      compute: { consecutive_build_service_disable_threshold: 0 }
 
   # The key that the cloud's hypervisors already trust.
   openstack-compute:ssh:

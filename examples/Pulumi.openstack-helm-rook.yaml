@@ -5,6 +5,11 @@ config:
     context: production
   openstack-compute:release: "2025.1"
 
+  # The second label keeps these nodes apart from those of the chart's own libvirt: see docs/deploying.md.
+  openstack-compute:nodes:
+    selector: { openstack-compute-node: enabled, openstack-compute/owner: stack }
+
+  # The nova chart must map new hosts to their cell without its own hypervisors: see docs/deploying.md.
   # The console proxy needs `auth_schemes = vencrypt` and a client certificate from the Issuer libvirt-vnc.
   openstack-compute:controlPlane:
     profile: openstack-helm
@@ -23,10 +28,9 @@ config:
       key: { secret: rook-ceph-client-openstack, key: userKey }
       conf:
         monitors: [192.0.2.21:3300, 192.0.2.22:3300, 192.0.2.23:3300]
-      # With no uuid, one is generated. Give Cinder what `pulumi stack output cinder` prints.
+      # The cinder chart's rbd_secret_uuid. Without one, a UUID is generated for you to give to Cinder.
+      uuid: 457eb676-33da-42ec-9a8c-9293d545c337
 
   openstack-compute:nova:
     disks: { type: ceph, ceph: rook, pool: vms }
     reservedMemoryMiB: 8192
-    conf:
-      DEFAULT: { instance_usage_audit: true, instance_usage_audit_period: hour }

@@ -15,8 +15,8 @@ The manifests are in ${rendered}. No cluster was touched.
 
 To deploy, install Pulumi (https://www.pulumi.com/docs/install/), then:
 
-  cp Pulumi.dev.yaml Pulumi.prod.yaml    # set cluster.context and your own values
-  pulumi login --local                   # or any other state backend
+  cp examples/Pulumi.atmosphere.yaml Pulumi.prod.yaml   # or another example; then edit it
+  pulumi login --local                                  # or any other state backend
   pulumi stack init prod
   pulumi up --policy-pack policies`;
 

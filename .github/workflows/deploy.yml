@@ -1,4 +1,5 @@
-# Give each stack's environment required reviewers: that is the approval. See docs/ci.md.
+# Give each stack's environment required reviewers: that is the approval. Where your GitHub plan has none, remove
+# the push trigger, or every merge deploys. See docs/ci.md.
 name: Deploy
 
 on:

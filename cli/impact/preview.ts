@@ -2,8 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
+import { isDeepStrictEqual } from "node:util";
 import type { KubernetesObject } from "@kubernetes/client-node";
-import type { EngineEvent } from "@pulumi/pulumi/automation";
+import type { EngineEvent, StepEventMetadata } from "@pulumi/pulumi/automation";
 import { byName } from "../../lib/settings/text";
 
 /** A Kubernetes object as last applied, and as it would be. The engine has blanked its secrets. */
@@ -76,10 +77,15 @@ const actions: Record<string, Change["action"] | undefined> = {
   delete: "delete",
 };
 
+/** The provider writes every object of a rendered stack anew. Secrets are blanked, so equal inputs alone prove nothing. */
+function isIdle({ old, new: next, diffs, detailedDiff }: StepEventMetadata): boolean {
+  return !diffs?.length && Object.keys(detailedDiff ?? {}).length === 0 && isDeepStrictEqual(old?.inputs, next?.inputs);
+}
+
 function objectsIn(events: EngineEvent[]): Change[] {
   const steps = events.flatMap(({ resourcePreEvent }) => resourcePreEvent?.metadata ?? []);
   const changes = steps.flatMap((step): Change[] => {
-    const action = actions[step.op];
+    const action = step.op === "update" && isIdle(step) ? "keep" : actions[step.op];
     const [before, after] = [step.old, step.new].map((state) => state?.inputs as KubernetesObject | undefined);
     const { kind = "", metadata } = after ?? before ?? {};
     return action && step.type.startsWith("kubernetes:")

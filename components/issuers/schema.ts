@@ -16,7 +16,7 @@ export const issuers = section({
   ca: ca.prefault({}).describe("The CAs that the stack makes."),
   admissionPolicy: toggle
     .default(true)
-    .describe("Holds the nodes to short-lived leaf certificates from these issuers."),
+    .describe("Holds the nodes to short-lived leaf certificates from these issuers. It needs Kubernetes 1.30."),
 }).superRefine((settings, context) => {
   const problem = (path: string[], message: string): void => {
     context.addIssue({ code: "custom", path, message });

@@ -70,6 +70,7 @@ export function novaConf(settings: NovaComputeSettings): OsloConf {
     { libvirt: { virt_type: nodes.virtType, live_migration_with_native_tls: security.migrationTls } },
     network.backend === "none" ? {} : { os_vif_ovs: { ovsdb_connection: "unix:/run/openvswitch/db.sock" } },
     profileOf(controlPlane).messaging,
+    profileOf(controlPlane).options,
     ...authenticatingSections.map((section) => ({ [section]: { auth_type: "password" } })),
     ...plainKeystoneOptions(controlPlane),
     ...trustOptions(controlPlane),

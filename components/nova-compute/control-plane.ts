@@ -28,7 +28,7 @@ export const controlPlane = section({
   profile: z
     .enum(["atmosphere", "openstack-helm", "custom"])
     .default("atmosphere")
-    .describe("Gives the defaults for credentials, Services and queues. `custom` has none."),
+    .describe("Gives the defaults for credentials, Services, queues and notifications. `custom` has none."),
   consoleType: z.enum(["vnc", "spice", "none"]).default("vnc").describe("Only VNC is encrypted up to the proxy."),
   consoleUrl: url("https", "http").optional().describe("The console proxy's page, as browsers reach it."),
   serialConsoleUrl: url("wss", "ws")
@@ -71,9 +71,17 @@ interface Profile {
   services: string[];
   /** RabbitMQ refuses a client that declares a queue differently from the control plane. */
   messaging: OsloConf;
+  /** What else such a cloud expects of its hypervisors. */
+  options: OsloConf;
 }
 
 const apis = ["keystone-api", "placement-api", "nova-api"];
+
+/** Billing counts on the hourly notice that a guest exists, and on one for each change of its state. */
+const usageNotices: OsloConf = {
+  DEFAULT: { instance_usage_audit: true, instance_usage_audit_period: "hour" },
+  notifications: { notify_on_state_change: "vm_and_task_state" },
+};
 
 const profiles: Record<ControlPlane["profile"], Profile> = {
   atmosphere: {
@@ -81,6 +89,8 @@ const profiles: Record<ControlPlane["profile"], Profile> = {
     keystone: { secret: "nova-keystone-user" },
     services: ["rabbitmq-nova", ...apis],
     messaging: { oslo_messaging_rabbit: { rabbit_ha_queues: true }, oslo_messaging_notifications: { driver: "noop" } },
+    // Or one failed build would send a host to the end of the scheduler's list.
+    options: { ...usageNotices, compute: { consecutive_build_service_disable_threshold: 0 } },
   },
   "openstack-helm": {
     // Its Secret nova-rabbitmq-user has only the URL of the management API. This file also has the queue settings,
@@ -89,8 +99,9 @@ const profiles: Record<ControlPlane["profile"], Profile> = {
     keystone: { secret: "nova-keystone-user" },
     services: ["rabbitmq", ...apis],
     messaging: { oslo_messaging_notifications: { driver: "messagingv2" } },
+    options: usageNotices,
   },
-  custom: { services: [], messaging: {} },
+  custom: { services: [], messaging: {}, options: {} },
 };
 
 /** The profile, with what the stack sets in place of its defaults. */
@@ -101,5 +112,6 @@ export function profileOf({ profile, transportUrl, keystone, services }: Control
     keystone: keystone ?? defaults.keystone,
     services: services ?? defaults.services,
     messaging: defaults.messaging,
+    options: defaults.options,
   };
 }

@@ -1,3 +1,4 @@
+import { secondsOf } from "../settings/signers";
 import { type Manifest, metadata } from "./manifest";
 import type { Owner } from "./mounts";
 
@@ -15,16 +16,30 @@ export function caIssuer(owner: Owner, ca: Manifest): Manifest {
   return awaited("Issuer", owner, { ca: { secretName: ca.metadata.name } }, [ca]);
 }
 
+interface Terms {
+  duration: string;
+  renewBefore?: string;
+  isCA?: true;
+}
+
 /**
  * A certificate whose key lasts as long as its Secret, which has the same name and which cert-manager leaves behind
  * at a destroy. By default cert-manager would make a new key at every renewal.
  */
-export function lastingKey(owner: Owner, issuer: Manifest, spec: object): Manifest {
+export function lastingKey(owner: Owner, issuer: Manifest, { duration, renewBefore, ...terms }: Terms): Manifest {
   const fixed = {
     commonName: owner.name,
     secretName: owner.name,
     issuerRef: { group: "cert-manager.io", kind: issuer.kind, name: issuer.metadata.name },
     privateKey: { algorithm: "ECDSA", size: 256, rotationPolicy: "Never" },
   };
-  return awaited("Certificate", owner, { ...fixed, ...spec }, [issuer]);
+  const life = { duration: asGoPrints(duration), ...(renewBefore && { renewBefore: asGoPrints(renewBefore) }) };
+  return awaited("Certificate", owner, { ...fixed, ...terms, ...life }, [issuer]);
+}
+
+/** Up to cert-manager 1.13 its webhook stores a duration in this form. Any other would differ at every preview. */
+function asGoPrints(duration: string): string {
+  const total = secondsOf(duration);
+  const [hours, minutes, seconds] = [Math.floor(total / 3600), Math.floor(total / 60) % 60, total % 60];
+  return `${hours}h${minutes}m${seconds}s`.replace(/^0h(0m)?/, "");
 }

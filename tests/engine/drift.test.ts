@@ -28,11 +28,11 @@ describe("fields edited with kubectl", () => {
     assert.equal(await deployment.stack.export(), state);
   });
 
-  it("are not overwritten by a plain up, which names the conflict", async () => {
-    await deployment.configure(keepalivedAt("192.0.2.11/24"));
-    const { code, output } = await deployment.stack.attempt("preview");
-    assert.notEqual(code, 0);
-    assert.match(output, /conflict with "kubectl-set"/);
+  it("are taken back by the next update of their object, after the preflight's warning", async () => {
+    const { output } = await deployment.up(keepalivedAt("192.0.2.11/24"));
+    assert.match(output, /DaemonSet compute-keepalived was edited by hand \(kubectl-set\)/);
+    assert.match(output, /ConfigMap compute-libvirt-default was edited by hand \(kubectl-patch\)/);
+    assert.doesNotMatch(await kubectl("get", "daemonset/compute-keepalived", "-o=json"), /by-hand/);
     await deployment.configure(keepalivedAt("192.0.2.10/24"));
   });
 

@@ -224,7 +224,7 @@ describe("the preflight", () => {
         keepalived: { ...(devConfig.keepalived as object), nodeSelector: { "openstack-controlplane": "enabled" } },
       });
       assertRefused(await stack.attempt("preview"), [
-        /^error: Preflight: Kubernetes v1\.29\.4-eks is too old/,
+        /^error: Preflight: .* Kubernetes 1\.30\. .* set issuers\.admissionPolicy to false/,
         /^error: Preflight: cert-manager is missing/,
         /^error: Preflight: The Prometheus operator is missing/,
         /^error: Preflight: Namespace openstak does not exist/,

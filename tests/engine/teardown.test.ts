@@ -40,14 +40,15 @@ describe("destroy --exclude-protected", () => {
 describe("an up that is killed midway", () => {
   const deployment = new Deployment("killed");
 
-  /** The documented steps. The variable lets newer providers take over what the killed run made and did not record. */
+  /** The documented steps. The variables let newer providers take over what the killed run made and did not record. */
   async function recover(): Promise<void> {
     const { stack } = deployment;
     assert.equal((await stack.pulumi(["cancel", "--yes"])).code, 0);
     await stack.refresh("--skip-preview", "--clear-pending-creates");
-    stack.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
+    const variables = ["PULUMI_K8S_UPSERT_EXISTING_OBJECTS", "PULUMI_K8S_ENABLE_PATCH_FORCE"];
+    for (const name of variables) stack.env[name] = "true";
     await deployment.up();
-    delete stack.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS;
+    for (const name of variables) delete stack.env[name];
   }
 
   before(async () => {

@@ -36,9 +36,9 @@
         nodes.gid: "42424"
         nodes.hostName: fqdn
         nodes.poolLabel: openstack-compute/pool
-        nodes.selector: openstack-compute-node=enabled
+        nodes.selector: openstack-compute-node=enabled,openstack-compute/owner=stack
         nodes.uid: "42424"
-        nova.disks: ceph:volumes/vms
+        nova.disks: local
         pools.default: deployed
         release: "2025.2"
         stateDirectories: /etc/libvirt/qemu,/run/libvirt,/var/lib/libvirt,/var/lib/nova
@@ -47,66 +47,6 @@
   name: compute-issuers
   parent: compute
   inputs: {}
-- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicy
-  name: compute-issuers/openstack-compute.openstack.certificate-requests
-  parent: compute-issuers
-  inputs:
-    apiVersion: admissionregistration.k8s.io/v1
-    kind: ValidatingAdmissionPolicy
-    metadata:
-      annotations:
-        pulumi.com/patchFieldManager: openstack-compute.golden
-      labels:
-        app.kubernetes.io/part-of: openstack-compute
-      name: openstack-compute.openstack.certificate-requests
-    spec:
-      failurePolicy: Fail
-      matchConditions:
-        - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-libvirt"
-          name: agent
-      matchConstraints:
-        resourceRules:
-          - apiGroups:
-              - cert-manager.io
-            apiVersions:
-              - "*"
-            operations:
-              - CREATE
-              - DELETE
-            resources:
-              - certificaterequests
-      validations:
-        - expression: '(object == null ? oldObject : object).metadata.name.startsWith("compute-libvirt-")'
-          message: a hypervisor may only make and delete requests named compute-libvirt-*
-        - expression: object == null || (!object.spec.?isCA.orValue(false))
-          message: a hypervisor may not ask for a CA
-        - expression: object == null || (has(object.spec.duration) && duration(object.spec.duration) <= duration("720h"))
-          message: a hypervisor must ask for a duration of at most 720h
-        - expression: object == null || (variables.issuer == "cert-manager.io/Issuer/libvirt-api" || variables.issuer == "cert-manager.io/Issuer/libvirt-vnc")
-          message: a hypervisor may only ask the issuers libvirt-api and libvirt-vnc
-        - expression: object == null || ("server auth" in variables.usages && variables.usages.all(usage, usage in ["digital signature", "key encipherment", "server auth"] || (usage == "client auth" && variables.issuer == "cert-manager.io/Issuer/libvirt-api")))
-          message: a hypervisor must ask for the usage "server auth", and may be a client only with a certificate from libvirt-api
-      variables:
-        - expression: '[object.spec.issuerRef.?group.orValue("cert-manager.io"), object.spec.issuerRef.?kind.orValue("Issuer"), object.spec.issuerRef.name].join("/")'
-          name: issuer
-        - expression: object.spec.?usages.orValue([])
-          name: usages
-- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicyBinding
-  name: compute-issuers/openstack-compute.openstack.certificate-requests
-  parent: compute-issuers
-  inputs:
-    apiVersion: admissionregistration.k8s.io/v1
-    kind: ValidatingAdmissionPolicyBinding
-    metadata:
-      annotations:
-        pulumi.com/patchFieldManager: openstack-compute.golden
-      labels:
-        app.kubernetes.io/part-of: openstack-compute
-      name: openstack-compute.openstack.certificate-requests
-    spec:
-      policyName: openstack-compute.openstack.certificate-requests
-      validationActions:
-        - Deny
 - type: openstack-compute:index:Libvirt
   name: compute-libvirt
   parent: compute
@@ -198,7 +138,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5c944ec9b43466e9acee244cbcc2a85b3215abd51c86116455ee85a0dbefdf72
+            openstack-compute/hash: 340b8474f20eb7c339b0a1fdaaa8d484502b6fde389d1b1413d174ada907e330
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -407,6 +347,7 @@
                   readOnly: true
           nodeSelector:
             openstack-compute-node: enabled
+            openstack-compute/owner: stack
           priorityClassName: system-node-critical
           serviceAccountName: compute-libvirt
           tolerations: []
@@ -623,7 +564,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 32ac0ceb5cc50c392f29eccfdc8675f1becdb8698b8124ff488502afcf27dbb7
+            openstack-compute/hash: 05f3a27e87d674724054bc5bd0e70af9eeb978023e1a446f988ecf7eb1bdd027
           labels:
             app.kubernetes.io/name: libvirt-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -667,6 +608,7 @@
           enableServiceLinks: false
           nodeSelector:
             openstack-compute-node: enabled
+            openstack-compute/owner: stack
           priorityClassName: system-node-critical
           serviceAccountName: compute-exporter
           tolerations: []
@@ -779,7 +721,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f6dc6ed8c1d9c7b1b8ff3f01107443498b26c6027f6a47a5963b46834926397b
+            openstack-compute/hash: 984796aacde321a389fe9aa3ea57d3b9a864037ed167151654bef656a720cf68
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -965,6 +907,7 @@
                   readOnly: true
           nodeSelector:
             openstack-compute-node: enabled
+            openstack-compute/owner: stack
           priorityClassName: system-node-critical
           securityContext:
             fsGroup: 42424
@@ -1104,16 +1047,14 @@
   inputs:
     apiVersion: v1
     data:
-      nova-ceph.conf: |
-        [libvirt]
-        rbd_secret_uuid = 457eb676-33da-42ec-9a8c-9293d545c337
-        rbd_user = cinder
       nova.conf: |
         [DEFAULT]
         compute_driver = libvirt.LibvirtDriver
         cpu_allocation_ratio = 4.5
         default_ephemeral_format = ext4
         disk_allocation_ratio = 3
+        instance_usage_audit = true
+        instance_usage_audit_period = hour
         ram_allocation_ratio = 0.9
         resume_guests_state_on_host_boot = true
         state_path = /var/lib/nova
@@ -1135,15 +1076,16 @@
         connection_uri = qemu+unix:///system?socket=/run/libvirt/libvirt-sock
         disk_cachemodes = network=writeback
         hw_disk_discard = unmap
-        images_rbd_ceph_conf = /etc/ceph/ceph.conf
-        images_rbd_pool = vms
-        images_type = rbd
+        images_type = qcow2
         live_migration_scheme = tls
         live_migration_with_native_tls = true
         virt_type = kvm
 
         [neutron]
         auth_type = password
+
+        [notifications]
+        notify_on_state_change = vm_and_task_state
 
         [os_vif_ovs]
         ovsdb_connection = unix:/run/openvswitch/db.sock
@@ -1173,7 +1115,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"private-key\" of Secret nova-ssh","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"ceph":[{"entry":"volumes","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring","holdsDisks":true}],"cpus":"","vtpm":false,"disks":"on Ceph, in volumes/vms","iscsi":false,"imagePrograms":[],"nodePrograms":{}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"private-key\" of Secret nova-ssh","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"ceph":[{"entry":"volumes","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring","holdsDisks":false}],"cpus":"","vtpm":false,"disks":"in local files","iscsi":false,"imagePrograms":[],"nodePrograms":{}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -1246,7 +1188,7 @@
       namespace: openstack
     spec:
       commonName: compute-ssh-host
-      duration: 87600h
+      duration: 87600h0m0s
       issuerRef:
         group: cert-manager.io
         kind: Issuer

@@ -99,7 +99,7 @@
       namespace: openstack
     spec:
       commonName: libvirt-api-ca
-      duration: 87600h
+      duration: 87600h0m0s
       isCA: true
       issuerRef:
         group: cert-manager.io
@@ -109,7 +109,7 @@
         algorithm: ECDSA
         rotationPolicy: Never
         size: 256
-      renewBefore: 8760h
+      renewBefore: 8760h0m0s
       secretName: libvirt-api-ca
 - type: kubernetes:cert-manager.io/v1:Issuer
   name: compute-issuers/libvirt-vnc
@@ -146,7 +146,7 @@
       namespace: openstack
     spec:
       commonName: libvirt-vnc-ca
-      duration: 87600h
+      duration: 87600h0m0s
       isCA: true
       issuerRef:
         group: cert-manager.io
@@ -156,7 +156,7 @@
         algorithm: ECDSA
         rotationPolicy: Never
         size: 256
-      renewBefore: 8760h
+      renewBefore: 8760h0m0s
       secretName: libvirt-vnc-ca
 - type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicy
   name: compute-issuers/openstack-compute.openstack.certificate-requests
@@ -1170,7 +1170,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1d16b998c777e1e3f88ec1dfd9e288bea164499b6b46b3bb9a707a09d5ddb96e
+            openstack-compute/hash: 73863347eac03f07db5fabc7fbb7212d989631f5fa6325b09f85cac74ab64d72
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1503,6 +1503,8 @@
         [DEFAULT]
         compute_driver = libvirt.LibvirtDriver
         default_ephemeral_format = ext4
+        instance_usage_audit = true
+        instance_usage_audit_period = hour
         resume_guests_state_on_host_boot = true
         state_path = /var/lib/nova
 
@@ -1512,6 +1514,9 @@
         [cinder]
         auth_type = password
         catalog_info = volumev3::internalURL
+
+        [compute]
+        consecutive_build_service_disable_threshold = 0
 
         [glance]
         num_retries = 3
@@ -1529,6 +1534,9 @@
 
         [neutron]
         auth_type = password
+
+        [notifications]
+        notify_on_state_change = vm_and_task_state
 
         [os_vif_ovs]
         ovsdb_connection = unix:/run/openvswitch/db.sock
@@ -1631,7 +1639,7 @@
       namespace: openstack
     spec:
       commonName: compute-ssh-client
-      duration: 87600h
+      duration: 87600h0m0s
       issuerRef:
         group: cert-manager.io
         kind: Issuer
@@ -1658,7 +1666,7 @@
       namespace: openstack
     spec:
       commonName: compute-ssh-host
-      duration: 87600h
+      duration: 87600h0m0s
       issuerRef:
         group: cert-manager.io
         kind: Issuer

@@ -137,7 +137,7 @@
       namespace: any-configuration
     spec:
       commonName: libvirt-api-ca
-      duration: 8760h
+      duration: 8760h0m0s
       isCA: true
       issuerRef:
         group: cert-manager.io
@@ -147,7 +147,7 @@
         algorithm: ECDSA
         rotationPolicy: Never
         size: 256
-      renewBefore: 720h
+      renewBefore: 720h0m0s
       secretName: libvirt-api-ca
 - type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicy
   name: compute-issuers/openstack-compute.any-configuration.certificate-requests
@@ -3491,7 +3491,7 @@
       namespace: any-configuration
     spec:
       commonName: compute-ssh-client
-      duration: 87600h
+      duration: 87600h0m0s
       issuerRef:
         group: cert-manager.io
         kind: Issuer

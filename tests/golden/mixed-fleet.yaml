@@ -111,7 +111,7 @@
       namespace: openstack
     spec:
       commonName: libvirt-api-ca
-      duration: 87600h
+      duration: 87600h0m0s
       isCA: true
       issuerRef:
         group: cert-manager.io
@@ -121,7 +121,7 @@
         algorithm: ECDSA
         rotationPolicy: Never
         size: 256
-      renewBefore: 8760h
+      renewBefore: 8760h0m0s
       secretName: libvirt-api-ca
 - type: kubernetes:cert-manager.io/v1:Issuer
   name: compute-issuers/libvirt-vnc
@@ -158,7 +158,7 @@
       namespace: openstack
     spec:
       commonName: libvirt-vnc-ca
-      duration: 87600h
+      duration: 87600h0m0s
       isCA: true
       issuerRef:
         group: cert-manager.io
@@ -168,7 +168,7 @@
         algorithm: ECDSA
         rotationPolicy: Never
         size: 256
-      renewBefore: 8760h
+      renewBefore: 8760h0m0s
       secretName: libvirt-vnc-ca
 - type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicy
   name: compute-issuers/openstack-compute.openstack.certificate-requests
@@ -4723,7 +4723,7 @@
       namespace: openstack
     spec:
       commonName: compute-ssh-client
-      duration: 87600h
+      duration: 87600h0m0s
       issuerRef:
         group: cert-manager.io
         kind: Issuer
@@ -4750,7 +4750,7 @@
       namespace: openstack
     spec:
       commonName: compute-ssh-host
-      duration: 87600h
+      duration: 87600h0m0s
       issuerRef:
         group: cert-manager.io
         kind: Issuer

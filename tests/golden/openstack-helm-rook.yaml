@@ -28,7 +28,7 @@
     input:
       allowChangeFrom: {}
       facts:
-        ceph.rook.uuid: 00000000-0000-4000-8000-2c2b76080bad
+        ceph.rook.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
         issuers.api: own
         issuers.vnc: own
         mode: deployed
@@ -36,7 +36,7 @@
         nodes.gid: "42424"
         nodes.hostName: fqdn
         nodes.poolLabel: openstack-compute/pool
-        nodes.selector: openstack-compute-node=enabled
+        nodes.selector: openstack-compute-node=enabled,openstack-compute/owner=stack
         nodes.uid: "42424"
         nova.disks: ceph:rook/vms
         pools.default: deployed
@@ -99,7 +99,7 @@
       namespace: openstack
     spec:
       commonName: libvirt-api-ca
-      duration: 87600h
+      duration: 87600h0m0s
       isCA: true
       issuerRef:
         group: cert-manager.io
@@ -109,7 +109,7 @@
         algorithm: ECDSA
         rotationPolicy: Never
         size: 256
-      renewBefore: 8760h
+      renewBefore: 8760h0m0s
       secretName: libvirt-api-ca
 - type: kubernetes:cert-manager.io/v1:Issuer
   name: compute-issuers/libvirt-vnc
@@ -146,7 +146,7 @@
       namespace: openstack
     spec:
       commonName: libvirt-vnc-ca
-      duration: 87600h
+      duration: 87600h0m0s
       isCA: true
       issuerRef:
         group: cert-manager.io
@@ -156,7 +156,7 @@
         algorithm: ECDSA
         rotationPolicy: Never
         size: 256
-      renewBefore: 8760h
+      renewBefore: 8760h0m0s
       secretName: libvirt-vnc-ca
 - type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicy
   name: compute-issuers/openstack-compute.openstack.certificate-requests
@@ -309,7 +309,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8e413594490ed088d5895bc5b7447300258a760506c0722206f77a17f81d1d31
+            openstack-compute/hash: a4f320958229f0e344e1e926fe00592a87a016851a6025172b5d0f39384122e7
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -518,6 +518,7 @@
                   readOnly: true
           nodeSelector:
             openstack-compute-node: enabled
+            openstack-compute/owner: stack
           priorityClassName: system-node-critical
           serviceAccountName: compute-libvirt
           tolerations: []
@@ -606,7 +607,7 @@
       ceph-rook.conf: |
         [global]
         mon_host = 192.0.2.21:3300,192.0.2.22:3300,192.0.2.23:3300
-      ceph-rook.uuid: 00000000-0000-4000-8000-2c2b76080bad
+      ceph-rook.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
       libvirtd.conf: |
         auth_unix_ro = "none"
         auth_unix_rw = "none"
@@ -739,7 +740,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 408908cf256b45d2ee2e71eb4f9c9308ce71affae251e17df3a4c455992324d6
+            openstack-compute/hash: cb5885f1bfb3a990c33d9076596238b979222c3c5e56517fd8e60e51e2060ea6
           labels:
             app.kubernetes.io/name: libvirt-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -783,6 +784,7 @@
           enableServiceLinks: false
           nodeSelector:
             openstack-compute-node: enabled
+            openstack-compute/owner: stack
           priorityClassName: system-node-critical
           serviceAccountName: compute-exporter
           tolerations: []
@@ -895,7 +897,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9430e37333438853888bd08f3d693dffa9d561cfbed2c3c935ca98f8375056c2
+            openstack-compute/hash: d66c58a77b1355a9e8505a9d3fa9bd88ae94a0795d1b3214eff2629ebacb298d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1081,6 +1083,7 @@
                   readOnly: true
           nodeSelector:
             openstack-compute-node: enabled
+            openstack-compute/owner: stack
           priorityClassName: system-node-critical
           securityContext:
             fsGroup: 42424
@@ -1225,7 +1228,7 @@
         mon_host = 192.0.2.21:3300,192.0.2.22:3300,192.0.2.23:3300
       nova-ceph.conf: |
         [libvirt]
-        rbd_secret_uuid = 00000000-0000-4000-8000-2c2b76080bad
+        rbd_secret_uuid = 457eb676-33da-42ec-9a8c-9293d545c337
         rbd_user = openstack
       nova.conf: |
         [DEFAULT]
@@ -1267,6 +1270,9 @@
         [neutron]
         auth_type = password
         cafile = /pod/control-plane-ca.pem
+
+        [notifications]
+        notify_on_state_change = vm_and_task_state
 
         [os_vif_ovs]
         ovsdb_connection = unix:/run/openvswitch/db.sock
@@ -1371,7 +1377,7 @@
       namespace: openstack
     spec:
       commonName: compute-ssh-client
-      duration: 87600h
+      duration: 87600h0m0s
       issuerRef:
         group: cert-manager.io
         kind: Issuer
@@ -1398,7 +1404,7 @@
       namespace: openstack
     spec:
       commonName: compute-ssh-host
-      duration: 87600h
+      duration: 87600h0m0s
       issuerRef:
         group: cert-manager.io
         kind: Issuer

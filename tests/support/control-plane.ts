@@ -30,7 +30,8 @@ export class ControlPlane {
       for (const daemon of this.daemons) daemon.kill("SIGKILL");
     });
     await this.startApiServer(await this.startEtcd());
-    await this.kubectl(["create", "--filename", crds]);
+    // The definitions have fields that Kubernetes 1.29 does not know.
+    await this.kubectl(["create", "--validate=warn", "--filename", crds]);
     await waitFor("cert-manager's definitions", () =>
       this.kubectl(["wait", "--for=condition=Established", "crd", "--all"]),
     );

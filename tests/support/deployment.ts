@@ -3,7 +3,9 @@ import { join } from "node:path";
 import type { KubernetesObject, V1Secret } from "@kubernetes/client-node";
 import { parse } from "yaml";
 import { ownEntries } from "../../components/compute-stack/engine-config";
+import { servesAdmissionPolicy } from "../../components/issuers/schema";
 import { checkout } from "../../tools/scratch-project";
+import { kubernetesVersion } from "../../tools/toolchain";
 import { cluster } from "./cluster";
 import { type Config, type Operation, Stack, type StackOptions } from "./stack";
 
@@ -14,6 +16,10 @@ export function configIn(file: string): Config {
 }
 
 export const devConfig = configIn(join(checkout, "Pulumi.dev.yaml"));
+
+const forThisCluster = servesAdmissionPolicy({ minor: kubernetesVersion.split(".")[1] ?? "" })
+  ? {}
+  : { issuers: { admissionPolicy: false } };
 
 export async function ensureNamespace(name: string): Promise<void> {
   await cluster.apply([{ apiVersion: "v1", kind: "Namespace", metadata: { name } }]);
@@ -35,7 +41,7 @@ export class Deployment {
     readonly namespace: string,
     { base = devConfig, config, ...options }: StackOptions & { base?: Config } = {},
   ) {
-    this.config = { ...base, namespace, ...config };
+    this.config = { ...forThisCluster, ...base, namespace, ...config };
     const grants = { "privileged-scope": { namespace } };
     before(async () => {
       await ensureNamespace(namespace);

@@ -4,7 +4,7 @@ import { CacheEntry } from "./cache";
 import { condaEnvironment } from "./conda";
 import { GoModule } from "./go";
 
-const kubernetesVersion = "1.34.3";
+export const kubernetesVersion = process.env.OPENSTACK_COMPUTE_KUBERNETES_VERSION ?? "1.34.3";
 
 /** The folder with etcd, kube-apiserver, kube-controller-manager, kube-scheduler, kubelet, kube-proxy and kubectl. */
 export async function kubernetesBinaries(): Promise<string> {

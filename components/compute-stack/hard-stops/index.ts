@@ -111,7 +111,8 @@ const rules: Rule[] = [
     breaks: changedOrGone,
     harm:
       "The stack is new, but its DaemonSets exist. It would take them over with other Ceph UUIDs, and delete them at " +
-      "a destroy. Select the stack that made them. If its state is lost, pin each UUID first.",
+      "a destroy. Select the stack that made them. If its state is lost, pin each UUID first, and run the next " +
+      "`pulumi up` with PULUMI_K8S_UPSERT_EXISTING_OBJECTS=true PULUMI_K8S_ENABLE_PATCH_FORCE=true.",
   },
 ];
 

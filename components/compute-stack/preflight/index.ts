@@ -5,6 +5,7 @@ import type { LiveCluster } from "../../../lib/kube/schema";
 import { absence, error, type Finding, notChecked, warning } from "../finding";
 import type { Facts } from "../hard-stops/facts";
 import type { Plan } from "../plan";
+import { admissionChecks, noAdmissionApi } from "./admission";
 import type { Check } from "./check";
 import { allDaemonSets, nodeChecks } from "./nodes";
 import { isOurs, ownershipChecks } from "./ownership";
@@ -18,10 +19,8 @@ export interface Preflight {
   inherited: Facts;
 }
 
-/** The first with ValidatingAdmissionPolicy in a stable API. */
-const oldestMinor = 30;
-
 const missingAddOns: Record<string, string> = {
+  "admissionregistration.k8s.io/v1": noAdmissionApi,
   "cert-manager.io/v1": "cert-manager is missing: the cluster does not serve cert-manager.io/v1. Install it first.",
   "monitoring.coreos.com/v1":
     "The Prometheus operator is missing: the cluster does not serve PodMonitor and PrometheusRule in " +
@@ -36,7 +35,7 @@ export async function preflight(plan: Plan, open: (cluster: LiveCluster) => Prom
   if (!("context" in cluster)) return { findings: [], inherited: {} };
   const learned: Omit<Preflight, "findings"> = { inherited: {} };
   const checks = [
-    version,
+    ...admissionChecks(plan),
     ...identityChecks(plan, learned),
     namespaceCheck(plan),
     securityCheck(plan),
@@ -67,15 +66,6 @@ async function attempt(check: Check, reader: Reader): Promise<Finding[]> {
     return [absence(missingAddOns[apiVersion] ?? upgrade)];
   }
 }
-
-const version: Check = {
-  what: "the cluster's version",
-  async run(reader) {
-    const { minor, gitVersion } = await reader.version();
-    if (parseInt(minor) >= oldestMinor) return [];
-    return [error(`Kubernetes ${gitVersion} is too old. Upgrade the cluster to 1.${oldestMinor} or later.`)];
-  },
-};
 
 /** These find nothing themselves. They tell the hard stops what only the cluster knows. */
 function identityChecks({ settings, daemonSets }: Plan, learned: Omit<Preflight, "findings">): Check[] {

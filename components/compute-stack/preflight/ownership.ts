@@ -2,7 +2,7 @@ import type { KubernetesObject } from "@kubernetes/client-node";
 import { groups } from "../../../lib/groups";
 import { labels, product } from "../../../lib/labels";
 import { few } from "../../../lib/settings/text";
-import { error } from "../finding";
+import { error, type Finding, warning } from "../finding";
 import type { Plan } from "../plan";
 import type { Check } from "./check";
 
@@ -10,7 +10,7 @@ export function isOurs({ metadata }: KubernetesObject): boolean {
   return metadata?.labels?.[labels.partOf] === product;
 }
 
-/** Pulumi's provider may take over an object that exists, and would then delete it at a destroy. */
+/** Pulumi's provider passes the preview of an object that exists. An update would then fail on it, or take it over. */
 export function ownershipChecks({ manifests }: Plan): Check[] {
   return groups(manifests, ({ kind }) => kind).map(([{ apiVersion, kind, metadata }, ...others]) => {
     const names = [metadata.name, ...others.map((other) => other.metadata.name)];
@@ -26,10 +26,21 @@ export function ownershipChecks({ manifests }: Plan): Check[] {
             // A destroy does not wait for pods. What is applied to their DaemonSet meanwhile would go with it.
             return object.metadata?.deletionTimestamp
               ? error(`${subject} is being deleted. Wait until it is gone.`)
-              : [];
+              : editsByHand(subject, object);
           }),
     };
   });
+}
+
+/** The provider takes over the fields of every manager that is named like kubectl, and so reports no conflict. */
+function editsByHand(subject: string, { metadata }: KubernetesObject): Finding[] {
+  const edit = metadata?.managedFields?.find(
+    ({ manager, subresource, fieldsV1 }) =>
+      manager?.startsWith("kubectl") && !subresource && Object.keys(fieldsV1 ?? {}).some((key) => key !== "f:metadata"),
+  );
+  if (!edit) return [];
+  const advice = "Its next update takes that back, so put what should stay into the stack file.";
+  return [warning(`${subject} was edited by hand (${edit.manager ?? ""}). ${advice}`)];
 }
 
 const useTheirIssuer = "To use the issuers that exist, name them in issuers.api and issuers.vnc.";

@@ -46,6 +46,14 @@ describe("computectl impact", () => {
     assert.equal(asMarkdown(await impact({})), "No changes to stack `prod`.");
   });
 
+  it("takes an update that changes no field, as in a rendered stack, for none", () => {
+    const state = { inputs: { kind: "Secret", data: "[secret]" } };
+    const update = { op: "update", type: "kubernetes:", old: state, new: state };
+    const actionOf = (more: object) =>
+      readEvents([{ resourcePreEvent: { metadata: { ...update, ...more } } }]).objects[0].action;
+    assert.deepEqual([{ detailedDiff: {} }, { diffs: ["data"] }].map(actionOf), ["keep", "update"]);
+  });
+
   it("shows what restarts, the lines that make it, and what running guests keep", async () => {
     const markdown = asMarkdown(
       await impact({

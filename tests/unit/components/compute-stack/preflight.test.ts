@@ -16,7 +16,12 @@ const hypervisor = (name: string, labels = {}) =>
 const plan = (config: object) => planOf(parseStack({ ...base, ...config }));
 
 /** The findings that match `topic`, in a cluster that holds these objects of each kind, or refuses with that status. */
-async function findings(topic: RegExp, config: object, kinds: Record<string, object[] | number>): Promise<string[]> {
+async function findings(
+  topic: RegExp,
+  config: object,
+  kinds: Record<string, object[] | number>,
+  minor = "30",
+): Promise<string[]> {
   const list = (collection: Collection) => {
     const answer = kinds[collection.kind] ?? [];
     return typeof answer === "number"
@@ -24,7 +29,7 @@ async function findings(topic: RegExp, config: object, kinds: Record<string, obj
       : Promise.resolve(answer);
   };
   const reader = {
-    version: () => Promise.resolve({ minor: "30" }),
+    version: () => Promise.resolve({ minor }),
     metadata: list,
     whole: list,
     mayPatch: () => Promise.resolve(true),
@@ -49,6 +54,37 @@ describe("the preflight", () => {
     const found = await findings(/coreos/, { monitoring: { prometheus: { enabled: true } } }, missing);
     assertOne(found, /^error: .*Prometheus operator is missing.*turn monitoring\.prometheus\.enabled off/);
     assert.deepEqual(await findings(/coreos/, {}, missing), []);
+  });
+
+  describe("on Kubernetes 1.28", () => {
+    const unserved = { ValidatingAdmissionPolicy: 404, ValidatingAdmissionPolicyBinding: 404 };
+    const about = (config: object, minor = "28+") => findings(/admission|1\.30/i, config, unserved, minor);
+    const off = { issuers: { admissionPolicy: false } };
+
+    it("refuses the admission policy once, with the switch and its cost", async () => {
+      assertOne(await about({}), /^error: .*set issuers.admissionPolicy to false\. Without .* a CA's included/);
+    });
+
+    it("only warns of that cost with the policy off, and says when the cluster could have it", async () => {
+      assertOne(await about(off), /^warning: .* a CA's included\. Turn it on with Kubernetes 1\.30/);
+      assertOne(await about(off, "30"), /^warning: .* This cluster can have it/);
+    });
+
+    it("has nothing against a stack without hypervisors", async () => {
+      const instances = { api: { interface: "br-ex", routerId: 51, addresses: ["192.0.2.10/24"] } };
+      assert.deepEqual(await about({ controlPlane: undefined, keepalived: { instances } }), []);
+    });
+  });
+
+  it("warns of an edit by kubectl, but not of a label or of another writer", async () => {
+    const writtenBy = (manager: string, field: string) => {
+      const managedFields = [{ manager, fieldsV1: { [field]: {} } }];
+      const labels = { "app.kubernetes.io/part-of": "openstack-compute" };
+      return findings(/by hand/, {}, { ConfigMap: [named("compute-nova-default", { labels, managedFields })] });
+    };
+    assertOne(await writtenBy("kubectl-edit", "f:data"), /^warning: .*ConfigMap compute-nova-default was edited/);
+    assert.deepEqual(await writtenBy("kubectl-label", "f:metadata"), []);
+    assert.deepEqual(await writtenBy("pulumi-kubernetes", "f:data"), []);
   });
 
   it("follows every kind of reference in a pod, and none to what the stack or cert-manager makes", async () => {
