@@ -12,8 +12,10 @@ const schemaFactories = [
   "extraMount",
   "libvirtSection",
   "novaSection",
-  "poolsOf",
+  "poolMap",
+  "poolSchema",
   "stackSchema",
+  "withPools",
 ];
 
 export default defineConfig(

@@ -24,16 +24,16 @@ export interface ImagesSettings {
   ssh?: string;
   /** Runs the Prometheus exporter. */
   exporter?: string;
-  /** Runs keepalived. */
-  keepalived?: string;
-  /** Any image with bash and Python, for `keepalived.waitForNetworkAgent`. */
-  keepalivedGate?: string;
   /** Any image with bash, Perl and `ip`, for `monitoring.prometheus`. */
   metrics?: string;
   /** For every container. Default: `"IfNotPresent"`. */
   pullPolicy?: "IfNotPresent" | "Always" | "Never";
   /** Secrets with registry credentials, for every pod. */
   pullSecrets?: string[];
+  /** Runs keepalived. */
+  keepalived?: string;
+  /** Any image with bash and Python, for `keepalived.waitForNetworkAgent`. */
+  keepalivedGate?: string;
 }
 
 export interface Toleration {
@@ -398,144 +398,6 @@ export interface RolloutSettings {
   timeoutSeconds?: number | string;
 }
 
-export interface PoolsImagesSettings {
-  /** Runs libvirtd, its gate and the certificate agent. */
-  libvirt?: string;
-  /** Runs nova-compute and its gate. */
-  nova?: string;
-  /** Runs the SSH server that receives resized and cold-migrated guests. */
-  ssh?: string;
-}
-
-export interface PoolsLibvirtExtraMountsSettings {
-  /** Where the containers see it. */
-  mountPath?: string;
-  /** A path on the node. The policy pack wants a grant for it. */
-  hostPath?: string;
-  /** A ConfigMap, instead. */
-  configMap?: string;
-  /** A Secret, instead. */
-  secret?: string;
-  /** Only a host path can be writable. Default: `true`. */
-  readOnly?: boolean | string;
-  /** Which containers get it, init containers too. Default: `["libvirt"]`. */
-  containers?: ("libvirt" | "certificates" | "gate")[];
-}
-
-export interface PoolsLibvirtSettings {
-  /** Options laid over the program's own, checked against the release. */
-  conf?: LibvirtConfSettings;
-  /** The same, for options that the catalogue lacks. */
-  uncheckedConf?: LibvirtConfSettings;
-  /** Page sizes that the node must have reserved and mounted for guests. */
-  hugepages?: string[];
-  /** Lets libvirt hand the node's devices to guests. `nova.pci` and `nova.mediatedDevices` turn it on. Default: `false`. */
-  hostDevices?: boolean | string;
-  /** How long guests get to shut down when their node does. Then they are switched off. Default: `120`. */
-  shutdownSeconds?: number | string;
-  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
-  waitSeconds?: number | string;
-  /** For the daemon's own container. Default: `{"requests":{"cpu":"100m","memory":"128Mi"}}`. */
-  resources?: Resources;
-  /** The pod's priority class. Default: `"system-node-critical"`. */
-  priorityClassName?: string;
-  /** More volumes, by a name of your choice. */
-  extraMounts?: Record<string, PoolsLibvirtExtraMountsSettings | undefined>;
-}
-
-export interface PoolsNovaPciAliasesSettings {
-  /** The devices' vendor. */
-  vendorId?: string;
-  /** The devices' product. */
-  productId?: string;
-  /** Needed for a device that can do SR-IOV. */
-  deviceType?: "type-PCI" | "type-PF" | "type-VF";
-  /** How near the guest's CPUs it must be. */
-  numaPolicy?: "required" | "preferred" | "legacy" | "socket";
-}
-
-export interface PoolsNovaPciSettings {
-  /** The devices that guests may get, by a name of your choice. */
-  devices?: Record<string, NovaPciDevicesSettings | undefined>;
-  /** The names by which flavors ask for them. nova's API needs the same. */
-  aliases?: Record<string, PoolsNovaPciAliasesSettings | undefined>;
-}
-
-export interface PoolsNovaMediatedDevicesSettings {
-  /** The devices that offer this type. */
-  addresses?: string[];
-  /** How many of this type the node may make. */
-  maxInstances?: number | string;
-}
-
-export interface PoolsNovaSecretConfSettings {
-  /** A Secret in the stack's namespace. The program never reads it. */
-  secret?: string;
-  /** The key in it. */
-  key?: string;
-}
-
-export interface PoolsNovaExtraMountsSettings {
-  /** Where the containers see it. */
-  mountPath?: string;
-  /** A path on the node. The policy pack wants a grant for it. */
-  hostPath?: string;
-  /** A ConfigMap, instead. */
-  configMap?: string;
-  /** A Secret, instead. */
-  secret?: string;
-  /** Only a host path can be writable. Default: `true`. */
-  readOnly?: boolean | string;
-  /** Which containers get it, init containers too. Default: `["nova-compute"]`. */
-  containers?: ("nova-compute" | "sshd" | "gate")[];
-}
-
-export interface PoolsNovaSettings {
-  /** The CPU that guests see, and the node's CPUs that they run on. */
-  cpu?: NovaCpuSettings;
-  /** Memory kept for the node itself. nova's own 512 is too little for a Kubernetes node. */
-  reservedMemoryMiB?: number | string;
-  /** How far to overcommit. Placement's own, if left out. */
-  allocationRatios?: NovaAllocationRatiosSettings;
-  /** PCI passthrough and SR-IOV. */
-  pci?: PoolsNovaPciSettings;
-  /** Virtual GPUs and the like, by type, such as `nvidia-35`. */
-  mediatedDevices?: Record<string, PoolsNovaMediatedDevicesSettings | undefined>;
-  /** Emulated TPMs. The cloud needs Barbican. Default: `false`. */
-  vtpm?: boolean | string;
-  /** Where guests' own disks are. */
-  disks?: NovaDisksSettings;
-  /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
-  volumes?: NovaVolumesSettings;
-  /** Options of nova.conf by section, checked against the release. */
-  conf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | undefined> | undefined>;
-  /** The same, for options that the catalogue lacks. */
-  uncheckedConf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | undefined> | undefined>;
-  /** The same again, unchecked too, for values that are credentials. */
-  secretConf?: Record<string, Record<string, Input<string> | PoolsNovaSecretConfSettings | undefined> | undefined>;
-  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
-  waitSeconds?: number | string;
-  /** For the daemon's own container. Default: `{"requests":{"cpu":"200m","memory":"256Mi"}}`. */
-  resources?: Resources;
-  /** The pod's priority class. Default: `"system-node-critical"`. */
-  priorityClassName?: string;
-  /** More volumes, by a name of your choice. */
-  extraMounts?: Record<string, PoolsNovaExtraMountsSettings | undefined>;
-}
-
-export interface PoolsSettings {
-  /** Other images, to canary an upgrade. */
-  images?: PoolsImagesSettings;
-  /** Replaces `nodes.tolerations`. */
-  tolerations?: Toleration[];
-  /** libvirtd and QEMU. */
-  libvirt?: PoolsLibvirtSettings;
-  /** nova-compute. */
-  nova?: PoolsNovaSettings;
-  /** How `pulumi up` restarts outdated pods. */
-  rollout?: RolloutSettings;
-}
-
 export interface MonitoringExporterExtraMountsSettings {
   /** Where the containers see it. */
   mountPath: string;
@@ -644,6 +506,324 @@ export interface KeepalivedSettings {
   extraMounts?: Record<string, KeepalivedExtraMountsSettings>;
 }
 
+export interface PoolsImagesSettings {
+  /** Put before every default image. An image that is set whole is used as it is. */
+  mirror?: string | null;
+  /** Runs libvirtd, its gate and the certificate agent. */
+  libvirt?: string | null;
+  /** Runs nova-compute and its gate. */
+  nova?: string | null;
+  /** Runs the SSH server that receives resized and cold-migrated guests. */
+  ssh?: string | null;
+  /** Runs the Prometheus exporter. */
+  exporter?: string | null;
+  /** Any image with bash, Perl and `ip`, for `monitoring.prometheus`. */
+  metrics?: string | null;
+  /** For every container. Default: `"IfNotPresent"`. */
+  pullPolicy?: "IfNotPresent" | "Always" | "Never" | null;
+  /** Secrets with registry credentials, for every pod. */
+  pullSecrets?: string[] | null;
+}
+
+export interface PoolsNodesSettings {
+  /** `qemu` emulates in software, for test clouds. Default: `"kvm"`. */
+  virtType?: "kvm" | "qemu" | null;
+}
+
+export interface PoolsNetworkAddressSettings {
+  /** Only addresses of this interface. */
+  interface?: string | null;
+  /** Only addresses in this IPv4 or IPv6 network. */
+  cidr?: string | null;
+}
+
+export interface PoolsNetworkSettings {
+  /** Whose agent the pods wait for on their node. Default: `"ovs"`. */
+  backend?: "ovs" | "ovn" | "none" | null;
+  /** Picks the address for nova and consoles. The node's own by default. */
+  address?: PoolsNetworkAddressSettings | null;
+  /** Picks the address for migrations. The same by default. */
+  migration?: PoolsNetworkAddressSettings | null;
+}
+
+export interface PoolsControlPlaneTransportUrlSettings {
+  /** A Secret in the stack's namespace. The program never reads it. */
+  secret?: string | null;
+  /** The key in it. */
+  key?: string | null;
+}
+
+export interface PoolsControlPlaneKeystoneSettings {
+  /** A Secret with the `OS_*` variables of an openrc file as its keys. */
+  secret?: string | null;
+}
+
+export interface PoolsControlPlaneKeystoneAuthUrlSettings {
+  /** Keystone's URL, instead. */
+  authUrl?: string | null;
+  /** A user with the roles admin and service. Default: `"nova"`. */
+  username?: string | null;
+  /** Its password. */
+  password?: Input<string> | PoolsControlPlaneTransportUrlSettings | null;
+  /** Its project. Default: `"service"`. */
+  projectName?: string | null;
+  /** The user's domain. Default: `"Default"`. */
+  userDomainName?: string | null;
+  /** The project's domain. Default: `"Default"`. */
+  projectDomainName?: string | null;
+  /** The region whose endpoints nova uses. Default: `"RegionOne"`. */
+  regionName?: string | null;
+}
+
+export interface PoolsControlPlaneCaSettings {
+  /** A ConfigMap in the stack's namespace. */
+  configMap?: string | null;
+  /** The key in it. */
+  key?: string | null;
+}
+
+export interface PoolsControlPlaneSettings {
+  /** Gives the defaults for credentials, Services, queues and notifications. `custom` has none. Default: `"atmosphere"`. */
+  profile?: "atmosphere" | "openstack-helm" | "custom" | null;
+  /** Only VNC is encrypted up to the proxy. Default: `"vnc"`. */
+  consoleType?: "vnc" | "spice" | "none" | null;
+  /** The console proxy's page, as browsers reach it. */
+  consoleUrl?: string | null;
+  /** The serial proxy. It turns serial consoles on, and console logs off. */
+  serialConsoleUrl?: string | null;
+  /** The cell's RabbitMQ URL. A Secret's key may also be a whole nova.conf, which then gives the queue settings too. */
+  transportUrl?: Input<string> | PoolsControlPlaneTransportUrlSettings | null;
+  /** The user with which nova calls Placement, Neutron and Cinder, and gets service tokens. */
+  keystone?: PoolsControlPlaneKeystoneSettings | PoolsControlPlaneKeystoneAuthUrlSettings | null;
+  /** The Services that must be ready before nova starts. */
+  services?: string[] | null;
+  /** A private CA that signs the control plane's endpoints. */
+  ca?: PoolsControlPlaneCaSettings | PoolsControlPlaneTransportUrlSettings | null;
+}
+
+export interface PoolsLibvirtConfSettings {
+  /** Options of libvirtd.conf. */
+  libvirtd?: Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null;
+  /** Options of qemu.conf. */
+  qemu?: Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null;
+}
+
+export interface PoolsLibvirtResourcesRequestsSettings {
+  /** Such as `500m`. */
+  cpu?: string | number | null;
+  /** Such as `512Mi`. */
+  memory?: string | number | null;
+}
+
+export interface PoolsLibvirtResourcesSettings {
+  /** What the node sets aside for the container. */
+  requests?: PoolsLibvirtResourcesRequestsSettings | null;
+  /** The most that the container may use. */
+  limits?: PoolsLibvirtResourcesRequestsSettings | null;
+}
+
+export interface PoolsLibvirtExtraMountsSettings {
+  /** Where the containers see it. */
+  mountPath?: string | null;
+  /** A path on the node. The policy pack wants a grant for it. */
+  hostPath?: string | null;
+  /** A ConfigMap, instead. */
+  configMap?: string | null;
+  /** A Secret, instead. */
+  secret?: string | null;
+  /** Only a host path can be writable. Default: `true`. */
+  readOnly?: boolean | string | null;
+  /** Which containers get it, init containers too. Default: `["libvirt"]`. */
+  containers?: ("libvirt" | "certificates" | "gate")[] | null;
+}
+
+export interface PoolsLibvirtSettings {
+  /** Options laid over the program's own, checked against the release. */
+  conf?: PoolsLibvirtConfSettings | null;
+  /** The same, for options that the catalogue lacks. */
+  uncheckedConf?: PoolsLibvirtConfSettings | null;
+  /** Page sizes that the node must have reserved and mounted for guests. */
+  hugepages?: string[] | null;
+  /** Lets libvirt hand the node's devices to guests. `nova.pci` and `nova.mediatedDevices` turn it on. Default: `false`. */
+  hostDevices?: boolean | string | null;
+  /** How long guests get to shut down when their node does. Then they are switched off. Default: `120`. */
+  shutdownSeconds?: number | string | null;
+  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  waitSeconds?: number | string | null;
+  /** For the daemon's own container. Default: `{"requests":{"cpu":"100m","memory":"128Mi"}}`. */
+  resources?: PoolsLibvirtResourcesSettings | null;
+  /** The pod's priority class. Default: `"system-node-critical"`. */
+  priorityClassName?: string | null;
+  /** More volumes, by a name of your choice. */
+  extraMounts?: Record<string, PoolsLibvirtExtraMountsSettings | null | undefined> | null;
+}
+
+export interface PoolsNovaCpuSettings {
+  /** `host-model` on KVM, if left out. */
+  mode?: "host-model" | "host-passthrough" | "custom" | "none" | null;
+  /** For the mode `custom`: the oldest first. */
+  models?: string[] | null;
+  /** Flags to add to the model, or with `-` to take from it. */
+  extraFlags?: string[] | null;
+  /** The CPUs for pinned guests. */
+  dedicatedSet?: string | null;
+  /** The CPUs for all other guests. */
+  sharedSet?: string | null;
+  /** Lets guests run hypervisors. The node's KVM module must allow it. Default: `false`. */
+  nested?: boolean | string | null;
+}
+
+export interface PoolsNovaAllocationRatiosSettings {
+  /** Virtual CPUs for each shared one. */
+  cpu?: number | string | null;
+  /** Guests' memory for each byte of the node's. */
+  ram?: number | string | null;
+  /** Guests' disk for each byte of the node's. */
+  disk?: number | string | null;
+}
+
+export interface PoolsNovaPciDevicesSettings {
+  /** Matches this vendor. */
+  vendorId?: string | null;
+  /** Matches this product. */
+  productId?: string | null;
+  /** Matches these addresses. */
+  address?: string | null;
+  /** Matches this network interface's virtual functions, instead. */
+  interface?: string | null;
+  /** Makes the devices SR-IOV ports on this network. */
+  physicalNetwork?: string | null;
+  /** Lets guests change their port's address and mode. */
+  trusted?: boolean | string | null;
+}
+
+export interface PoolsNovaPciAliasesSettings {
+  /** The devices' vendor. */
+  vendorId?: string | null;
+  /** The devices' product. */
+  productId?: string | null;
+  /** Needed for a device that can do SR-IOV. */
+  deviceType?: "type-PCI" | "type-PF" | "type-VF" | null;
+  /** How near the guest's CPUs it must be. */
+  numaPolicy?: "required" | "preferred" | "legacy" | "socket" | null;
+}
+
+export interface PoolsNovaPciSettings {
+  /** The devices that guests may get, by a name of your choice. */
+  devices?: Record<string, PoolsNovaPciDevicesSettings | null | undefined> | null;
+  /** The names by which flavors ask for them. nova's API needs the same. */
+  aliases?: Record<string, PoolsNovaPciAliasesSettings | null | undefined> | null;
+}
+
+export interface PoolsNovaMediatedDevicesSettings {
+  /** The devices that offer this type. */
+  addresses?: string[] | null;
+  /** How many of this type the node may make. */
+  maxInstances?: number | string | null;
+}
+
+export interface PoolsNovaDisksSettings {
+  /** `local` is qcow2 files in /var/lib/nova. Default: `"local"`. */
+  type?: "local" | "ceph" | null;
+  /** For the type `ceph`: the entry of `ceph` to use. */
+  ceph?: string | null;
+  /** For the type `ceph`: the RBD pool. Default: `"vms"`. */
+  pool?: string | null;
+}
+
+export interface PoolsNovaVolumesSettings {
+  /** Through the node's own iscsid and initiator name. Default: `false`. */
+  iscsi?: boolean | string | null;
+  /** Through the node's own multipathd. Fibre Channel needs this too. Default: `false`. */
+  multipath?: boolean | string | null;
+  /** NVMe over Fabrics, through the node's own `nvme` and host NQN. Default: `false`. */
+  nvme?: boolean | string | null;
+  /** Mounted by nova, where libvirt sees it. Default: `false`. */
+  nfs?: boolean | string | null;
+}
+
+export interface PoolsNovaExtraMountsSettings {
+  /** Where the containers see it. */
+  mountPath?: string | null;
+  /** A path on the node. The policy pack wants a grant for it. */
+  hostPath?: string | null;
+  /** A ConfigMap, instead. */
+  configMap?: string | null;
+  /** A Secret, instead. */
+  secret?: string | null;
+  /** Only a host path can be writable. Default: `true`. */
+  readOnly?: boolean | string | null;
+  /** Which containers get it, init containers too. Default: `["nova-compute"]`. */
+  containers?: ("nova-compute" | "sshd" | "gate")[] | null;
+}
+
+export interface PoolsNovaSettings {
+  /** The CPU that guests see, and the node's CPUs that they run on. */
+  cpu?: PoolsNovaCpuSettings | null;
+  /** Memory kept for the node itself. nova's own 512 is too little for a Kubernetes node. */
+  reservedMemoryMiB?: number | string | null;
+  /** How far to overcommit. Placement's own, if left out. */
+  allocationRatios?: PoolsNovaAllocationRatiosSettings | null;
+  /** PCI passthrough and SR-IOV. */
+  pci?: PoolsNovaPciSettings | null;
+  /** Virtual GPUs and the like, by type, such as `nvidia-35`. */
+  mediatedDevices?: Record<string, PoolsNovaMediatedDevicesSettings | null | undefined> | null;
+  /** Emulated TPMs. The cloud needs Barbican. Default: `false`. */
+  vtpm?: boolean | string | null;
+  /** Where guests' own disks are. */
+  disks?: PoolsNovaDisksSettings | null;
+  /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
+  volumes?: PoolsNovaVolumesSettings | null;
+  /** Options of nova.conf by section, checked against the release. */
+  conf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null | undefined> | null;
+  /** The same, for options that the catalogue lacks. */
+  uncheckedConf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null | undefined> | null;
+  /** The same again, unchecked too, for values that are credentials. */
+  secretConf?: Record<string, Record<string, Input<string> | PoolsControlPlaneTransportUrlSettings | null | undefined> | null | undefined> | null;
+  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  waitSeconds?: number | string | null;
+  /** For the daemon's own container. Default: `{"requests":{"cpu":"200m","memory":"256Mi"}}`. */
+  resources?: PoolsLibvirtResourcesSettings | null;
+  /** The pod's priority class. Default: `"system-node-critical"`. */
+  priorityClassName?: string | null;
+  /** More volumes, by a name of your choice. */
+  extraMounts?: Record<string, PoolsNovaExtraMountsSettings | null | undefined> | null;
+}
+
+export interface PoolsRolloutSettings {
+  /** Leaves outdated pods running until `computectl roll`. Default: `false`. */
+  manual?: boolean | string | null;
+  /** How many hypervisors restart together, over all pools. A pool can only lower its own share. Default: `1`. */
+  nodesAtOnce?: number | string | null;
+  /** How long one pod may wait for a migration to end, and again to be replaced and become ready. Default: `900`. */
+  timeoutSeconds?: number | string | null;
+}
+
+export interface PoolsSettings {
+  /** Pools whose settings lie under this one's, the last of them highest. */
+  extends?: string[] | null;
+  /** The pool is only there to be extended, and has no DaemonSets. */
+  abstract?: boolean | string | null;
+  /** All of `images` that runs on a hypervisor. */
+  images?: PoolsImagesSettings | null;
+  /** What the pool's nodes are like. */
+  nodes?: PoolsNodesSettings | null;
+  /** Replaces `nodes.tolerations`. */
+  tolerations?: Toleration[] | null;
+  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  release?: "2025.1" | "2025.2" | "2026.1" | null;
+  /** Neutron's backend, and which address of a node serves what. */
+  network?: PoolsNetworkSettings | null;
+  /** The cloud to join. Without it, the stack has no hypervisors. */
+  controlPlane?: PoolsControlPlaneSettings | null;
+  /** libvirtd and QEMU. */
+  libvirt?: PoolsLibvirtSettings | null;
+  /** nova-compute. */
+  nova?: PoolsNovaSettings | null;
+  /** How `pulumi up` restarts outdated pods. */
+  rollout?: PoolsRolloutSettings | null;
+}
+
 /** The arguments of ComputeStack. */
 export interface ComputeStackArgs {
   /** Where the stack goes. */
@@ -676,14 +856,14 @@ export interface ComputeStackArgs {
   nova?: NovaSettings;
   /** How `pulumi up` restarts outdated pods. */
   rollout?: RolloutSettings;
-  /** Overrides for the nodes whose pool label has this value. */
-  pools?: Record<string, PoolsSettings | undefined>;
   /** Metrics, alerts and a dashboard. */
   monitoring?: MonitoringSettings;
   /** Virtual addresses. */
   keepalived?: KeepalivedSettings;
   /** Overrides hard stops: the old value of each fact that may change. */
   allowChangeFrom?: Record<string, string | number>;
+  /** Overrides for the nodes whose pool label has this value. */
+  pools?: Record<string, PoolsSettings | null | undefined>;
 }
 
 /** The arguments of CephSecrets. */
@@ -714,15 +894,6 @@ export interface KeepalivedArgs {
   keepalived: KeepalivedSettings;
 }
 
-export interface LibvirtPoolsSettings {
-  /** Other images, to canary an upgrade. */
-  images?: PoolsImagesSettings;
-  /** Replaces `nodes.tolerations`. */
-  tolerations?: Toleration[];
-  /** libvirtd and QEMU. */
-  libvirt?: PoolsLibvirtSettings;
-}
-
 export interface LibvirtIssuersSettings {
   /** The issuer for libvirt's API and for migrations. */
   api: IssuerReference;
@@ -743,6 +914,25 @@ export interface LibvirtCephSettings {
   conf: string | ConfigMapReference;
 }
 
+export interface LibvirtPoolsSettings {
+  /** Pools whose settings lie under this one's, the last of them highest. */
+  extends?: string[] | null;
+  /** The pool is only there to be extended, and has no DaemonSets. */
+  abstract?: boolean | string | null;
+  /** All of `images` that runs on a hypervisor. */
+  images?: PoolsImagesSettings | null;
+  /** What the pool's nodes are like. */
+  nodes?: PoolsNodesSettings | null;
+  /** Replaces `nodes.tolerations`. */
+  tolerations?: Toleration[] | null;
+  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  release?: "2025.1" | "2025.2" | "2026.1" | null;
+  /** Neutron's backend, and which address of a node serves what. */
+  network?: PoolsNetworkSettings | null;
+  /** libvirtd and QEMU. */
+  libvirt?: PoolsLibvirtSettings | null;
+}
+
 /** The arguments of Libvirt. */
 export interface LibvirtArgs {
   /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
@@ -759,12 +949,12 @@ export interface LibvirtArgs {
   security?: SecuritySettings;
   /** libvirtd and QEMU. */
   libvirt?: LibvirtSettings;
-  /** Overrides for the nodes whose pool label has this value. */
-  pools?: Record<string, LibvirtPoolsSettings | undefined>;
   /** The `signers` of an Issuers, or issuers of your own. */
   issuers: LibvirtIssuersSettings;
   /** The `clients` of a CephSecrets. */
   ceph?: Record<string, LibvirtCephSettings>;
+  /** Overrides for the nodes whose pool label has this value. */
+  pools?: Record<string, LibvirtPoolsSettings | null | undefined>;
 }
 
 export interface MonitoringVipsInstancesSettings {
@@ -798,12 +988,24 @@ export interface MonitoringArgs {
 }
 
 export interface NovaComputePoolsSettings {
-  /** Other images, to canary an upgrade. */
-  images?: PoolsImagesSettings;
+  /** Pools whose settings lie under this one's, the last of them highest. */
+  extends?: string[] | null;
+  /** The pool is only there to be extended, and has no DaemonSets. */
+  abstract?: boolean | string | null;
+  /** All of `images` that runs on a hypervisor. */
+  images?: PoolsImagesSettings | null;
+  /** What the pool's nodes are like. */
+  nodes?: PoolsNodesSettings | null;
   /** Replaces `nodes.tolerations`. */
-  tolerations?: Toleration[];
+  tolerations?: Toleration[] | null;
+  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  release?: "2025.1" | "2025.2" | "2026.1" | null;
+  /** Neutron's backend, and which address of a node serves what. */
+  network?: PoolsNetworkSettings | null;
+  /** The cloud to join. */
+  controlPlane?: PoolsControlPlaneSettings | null;
   /** nova-compute. */
-  nova?: PoolsNovaSettings;
+  nova?: PoolsNovaSettings | null;
 }
 
 /** The arguments of NovaCompute. */
@@ -826,8 +1028,8 @@ export interface NovaComputeArgs {
   ssh?: SshSettings;
   /** nova-compute. */
   nova?: NovaSettings;
-  /** Overrides for the nodes whose pool label has this value. */
-  pools?: Record<string, NovaComputePoolsSettings | undefined>;
   /** The `clients` of a CephSecrets. */
   ceph?: Record<string, LibvirtCephSettings>;
+  /** Overrides for the nodes whose pool label has this value. */
+  pools?: Record<string, NovaComputePoolsSettings | null | undefined>;
 }

@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import { stringify } from "yaml";
-import { render as renderStack } from "../../components/compute-stack/offline";
+import { planOf } from "../../components/compute-stack/offline";
 import type { Manifest } from "../../lib/workload/manifest";
 import { printJson } from "../output";
 import { stackCommand } from "../stack-file";
 
 export const render: Command = stackCommand("render", (settings, { json }) => {
-  const manifests = renderStack(settings);
+  const { manifests, warnings } = planOf(settings);
+  for (const warning of warnings) console.error(`warning: ${warning}`);
   if (json) printJson({ apiVersion: "v1", kind: "List", items: manifests });
   else process.stdout.write(asYaml(manifests));
 })

@@ -44,7 +44,7 @@ export async function checked(
     refused = [...findings, ...stops].some(isError);
     if (refused) throw refusal;
   };
-  await show(findings);
+  await show([...plan.warnings.map((message): Finding => ({ severity: "warning", message })), ...findings]);
 
   // One by one, so that a UUID that is not known yet hides no other fact. A secret one would hide all from the hook.
   const entries = Object.entries({ ...factsOf(plan), ...(clusterId && { cluster: clusterId }) });

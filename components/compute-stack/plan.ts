@@ -17,6 +17,7 @@ import { novaDaemon } from "../nova-compute/daemon";
 import { novaComputeManifests } from "../nova-compute/manifests";
 import { forMonitoring, namespaceManifest, type Resolved, resolve } from "./resolve";
 import type { Settings } from "./schema";
+import { warningsAbout } from "./warnings";
 
 interface Part {
   daemons: Daemon[];
@@ -66,6 +67,8 @@ export interface Plan extends Resolved {
   manifests: Manifest[];
   daemonSets: V1DaemonSet[];
   rollout: RolloutPlan;
+  /** What the settings allow, but is seldom meant. A preview and `render` show these. */
+  warnings: string[];
 }
 
 /** `generatedUuid` gives that of a Ceph entry, which only the engine can know. */
@@ -85,6 +88,7 @@ export function planOf(settings: Settings, generatedUuid: (entry: string) => Lat
     manifests,
     daemonSets,
     rollout: { daemons, daemonSets: daemonSets.map(nameToRoll), settingsFor: settingsOf(settings) },
+    warnings: warningsAbout(resolved),
   };
 }
 

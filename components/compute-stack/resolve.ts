@@ -1,4 +1,5 @@
 // From a stack's settings to those of its parts: what one part needs of another is handed over here.
+import { isDeepStrictEqual } from "node:util";
 import { type Daemon, daemonSetName } from "../../lib/daemon";
 import type { CephClients } from "../../lib/settings/ceph-client";
 import { withFleetRequests } from "../../lib/settings/daemon-settings";
@@ -11,6 +12,8 @@ import { type Manifest, metadata } from "../../lib/workload/manifest";
 import { clientsOf } from "../ceph-secrets/manifests";
 import { signersOf } from "../issuers/schema";
 import type { KeepalivedSettings } from "../keepalived/schema";
+import { libvirtExporterDaemon } from "../monitoring/daemon";
+import { exporterImages } from "../monitoring/exporters";
 import type { MonitoringSettings, WatchedRollout } from "../monitoring/schema";
 import type { ControlPlane } from "../nova-compute/control-plane";
 import { addedBy } from "../nova-compute/features";
@@ -35,7 +38,7 @@ export function resolve(settings: Settings, generatedUuid: (entry: string) => La
   const [issuers, ceph] = [signersOf(settings.issuers), clientsOf(settings, generatedUuid)];
   const hypervisors = mapPools(resolvePools(settings), ({ libvirt, nova, ...pool }) => ({
     ...pool,
-    controlPlane,
+    controlPlane: pool.controlPlane ?? controlPlane,
     issuers,
     ceph,
     libvirt: {
@@ -47,20 +50,24 @@ export function resolve(settings: Settings, generatedUuid: (entry: string) => La
   return { settings, hypervisors };
 }
 
-/** One exporter DaemonSet serves all pools, so it tolerates what any of them does. */
+/** One exporter DaemonSet serves all pools that have the fleet's images for it, and tolerates what any pool does. */
 export function forMonitoring({ settings, hypervisors }: Resolved, daemons: Daemon[]): MonitoringSettings {
   const { namespace, images, nodes, monitoring, keepalived } = settings;
   const all = hypervisors?.flatMap((pool) => pool.nodes.tolerations) ?? [];
   const distinct = new Map(all.map((toleration) => [JSON.stringify(toleration), toleration]));
   const tolerations = [...distinct].sort().map(([, toleration]) => toleration);
   const exporter = { ...monitoring.exporter, enabled: monitoring.exporter.enabled && hypervisors !== undefined };
+  const isApart = (pool: Hypervisors): boolean =>
+    !isDeepStrictEqual(exporterImages(pool.images, monitoring), exporterImages(images, monitoring));
+  const pools = exporter.enabled ? (hypervisors?.filter(isApart) ?? []) : [];
   return {
     namespace,
     images,
+    pools,
     nodes: { ...nodes, tolerations },
     monitoring: { ...monitoring, exporter },
     vips: keepalived && vipsOf(keepalived),
-    rollout: rolledByUp(settings, daemons),
+    rollout: rolledByUp(settings, daemons, new Set(pools.map(({ pool }) => pool.name))),
   };
 }
 
@@ -77,9 +84,15 @@ function vipsOf({
 }
 
 /** The pods of any other DaemonSet are outdated on purpose, and those of a rendered stack are all rolled by hand. */
-function rolledByUp({ cluster, rollout, pools }: Settings, daemons: Daemon[]): WatchedRollout | undefined {
+function rolledByUp(
+  { cluster, rollout, pools }: Settings,
+  daemons: Daemon[],
+  withExporter: Set<string>,
+): WatchedRollout | undefined {
   const ofPool = (pool: string): string[] =>
-    daemons.filter(({ pooled }) => pooled).map((daemon) => daemonSetName(daemon, pool));
+    daemons
+      .filter((daemon) => daemon.pooled ?? (daemon === libvirtExporterDaemon && withExporter.has(pool)))
+      .map((daemon) => daemonSetName(daemon, pool));
   const unpooled = daemons.filter(({ pooled }) => !pooled).map(({ name }) => name);
   const rolled = [
     { ...rollout, daemonSets: [...ofPool(defaultPool), ...unpooled] },

@@ -1,12 +1,14 @@
 import type { z } from "zod";
 import { cluster } from "../../lib/kube/schema";
 import { rollout } from "../../lib/rollout/schema";
-import { section, toggle } from "../../lib/settings/fields";
+import { toggle } from "../../lib/settings/fields";
+import { parseFleet } from "../../lib/settings/fleet";
 import { missingImage } from "../../lib/settings/images";
-import { inherit, poolsOf } from "../../lib/settings/pools";
-import { parseOrThrow, type Problem, report } from "../../lib/settings/problems";
+import { Layered } from "../../lib/settings/layered";
+import { withPools } from "../../lib/settings/pools";
+import type { Problem } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
-import { releaseOf, site } from "../../lib/settings/site";
+import { site } from "../../lib/settings/site";
 import { ceph } from "../ceph-secrets/schema";
 import { issuers } from "../issuers/schema";
 import { keepalived } from "../keepalived/schema";
@@ -20,12 +22,7 @@ import { allowChangeFrom } from "./hard-stops/schema";
 
 /** Every key of a stack file, without the project's prefix. */
 export function stackSchema(release: Release) {
-  const overridable = {
-    libvirt: libvirtSection(release).describe("libvirtd and QEMU."),
-    nova: novaSection(release).describe("nova-compute."),
-    rollout: rollout.describe("How `pulumi up` restarts outdated pods."),
-  };
-  return section({
+  return withPools({
     cluster: cluster.describe("Where the stack goes."),
     createNamespace: toggle.default(false).describe("Makes the namespace, protected. Otherwise it must exist."),
     ...site,
@@ -33,8 +30,9 @@ export function stackSchema(release: Release) {
     issuers: issuers.prefault({}).describe("Who signs the hypervisors' certificates."),
     ceph: ceph.default({}).describe("One entry for each Ceph credential, on any number of clusters."),
     ssh: ssh.prefault({}).describe("SSH between hypervisors, for resize and cold migration."),
-    ...overridable,
-    pools: poolsOf(overridable).describe("Overrides for the nodes whose pool label has this value."),
+    libvirt: libvirtSection(release).describe("libvirtd and QEMU."),
+    nova: novaSection(release).describe("nova-compute."),
+    rollout: rollout.describe("How `pulumi up` restarts outdated pods."),
     monitoring: monitoring.describe("Metrics, alerts and a dashboard."),
     keepalived: keepalived.optional().describe("Virtual addresses."),
     allowChangeFrom: allowChangeFrom.describe("Overrides hard stops: the old value of each fact that may change."),
@@ -55,11 +53,12 @@ const hypervisorKeys = [
   "monitoring.exporter",
 ];
 
-function problemsBetween(settings: Settings, keysGiven: string[]): Problem[] {
+/** The rules between sections. They are applied to the fleet, and to each pool. */
+function problemsBetween(settings: Settings, layered: Layered): Problem[] {
   if (settings.controlPlane) {
     return [...missingImage(libvirtImage, settings.images, settings.release), ...novaProblems(settings)];
   }
-  const orphans = keysGiven.filter((key) => hypervisorKeys.includes(key));
+  const orphans = hypervisorKeys.filter((key) => (layered.writerOf(key.split("."))?.value ?? null) !== null);
   if (settings.keepalived && orphans.length === 0) return [];
   const why = orphans.length > 0 ? `${orphans.join(", ")} would do nothing` : "the stack would be empty";
   return [
@@ -70,16 +69,8 @@ function problemsBetween(settings: Settings, keysGiven: string[]): Problem[] {
   ];
 }
 
-/** The top-level keys, and those of the one section that serves both hypervisors and keepalived. */
-function keysIn(input: unknown): string[] {
-  const given = (input ?? {}) as { monitoring?: object };
-  return [...Object.keys(given), ...Object.keys(given.monitoring ?? {}).map((key) => `monitoring.${key}`)];
-}
-
-/** Checks a whole stack, and throws all of its problems together. */
+/** Checks a whole stack, and throws all of its problems together. It takes settings, or their layers. */
 export function parseStack(input: unknown): Settings {
-  const schema = stackSchema(releaseOf(input)).superRefine((settings, context) => {
-    report(context, problemsBetween(settings, keysIn(input)));
-  });
-  return parseOrThrow(schema, inherit(input, ["libvirt", "nova", "rollout"]));
+  const layered = Layered.of(input);
+  return parseFleet(stackSchema, layered, (settings) => problemsBetween(settings, layered));
 }

@@ -2,12 +2,12 @@ import type { z } from "zod";
 import { cephClients } from "../../lib/settings/ceph-client";
 import { daemonFields, waitSeconds } from "../../lib/settings/daemon-settings";
 import { integer, listOf, section, text, toggle } from "../../lib/settings/fields";
+import { parseFleet } from "../../lib/settings/fleet";
 import { missingImage } from "../../lib/settings/images";
-import { inherit, type Pools, type PoolSettings, poolsOf, resolvePools } from "../../lib/settings/pools";
-import { parseOrThrow, report } from "../../lib/settings/problems";
+import { type Pools, type PoolSettings, resolvePools, withPools } from "../../lib/settings/pools";
 import type { Release } from "../../lib/settings/releases";
 import { signers } from "../../lib/settings/signers";
-import { releaseOf, site } from "../../lib/settings/site";
+import { site } from "../../lib/settings/site";
 import { libvirtImage } from "./daemon";
 import { overrides } from "./overrides";
 
@@ -31,15 +31,11 @@ export function libvirtSection(release: Release) {
 }
 
 export function argsSchema(release: Release) {
-  const libvirt = libvirtSection(release);
-  return section({
+  return withPools({
     ...site,
-    libvirt,
-    pools: poolsOf({ libvirt }),
+    libvirt: libvirtSection(release),
     issuers: signers.describe("The `signers` of an Issuers, or issuers of your own."),
     ceph: cephClients,
-  }).superRefine((settings, context) => {
-    report(context, missingImage(libvirtImage, settings.images, release));
   });
 }
 
@@ -48,5 +44,7 @@ export type LibvirtSettings = PoolSettings<z.output<ReturnType<typeof argsSchema
 export type LibvirtSection = LibvirtSettings["libvirt"];
 
 export function parseLibvirt(input: unknown): Pools<LibvirtSettings> {
-  return resolvePools(parseOrThrow(argsSchema(releaseOf(input)), inherit(input, ["libvirt"])));
+  return resolvePools(
+    parseFleet(argsSchema, input, ({ images, release }) => missingImage(libvirtImage, images, release)),
+  );
 }

@@ -1,5 +1,5 @@
-import type { Daemon } from "../../lib/daemon";
-import { imageFor } from "../../lib/settings/images";
+import { imageFor, type Images } from "../../lib/settings/images";
+import { outsidePools, type Placement } from "../../lib/settings/pools";
 import { sortedEntries } from "../../lib/settings/text";
 import { accessFor } from "../../lib/workload/access";
 import { confined, type Container, nobody, onHostNetwork, script } from "../../lib/workload/containers";
@@ -16,8 +16,31 @@ const [libvirtPort, certificatesPort] = [9177, 9178];
 const libvirtDirectory = hostDirectory("/run/libvirt", { readOnly: true });
 
 /** On each hypervisor: libvirt's metrics and, for the alerts, the certificates'. */
-export function libvirtExporter(settings: MonitoringSettings): Manifest {
-  const { namespace, images, nodes, monitoring } = settings;
+export function libvirtExporters(settings: MonitoringSettings): Manifest[] {
+  const { namespace, nodes, pools = [] } = settings;
+  const shared = {
+    needs: accessFor(libvirtExporterDaemon, namespace, []),
+    scripts: scriptsOf(libvirtExporterDaemon, namespace, __dirname, []),
+  };
+  const apart = pools.map(({ pool }) => pool.name);
+  return [
+    libvirtExporter(settings, shared, { placement: outsidePools(nodes, apart) }),
+    ...pools.map(({ pool, images }) => libvirtExporter({ ...settings, images }, shared, pool)),
+  ];
+}
+
+/** What an exporter's pod takes from `images`. A pool that differs in it cannot share the fleet's DaemonSet. */
+export function exporterImages(images: Images, { prometheus }: MonitoringSettings["monitoring"]): unknown[] {
+  const used = [exporterImage, ...(prometheus.enabled ? [metricsImage] : [])];
+  return [...used.map((image) => imageFor(image, images)), images.pullPolicy, images.pullSecrets];
+}
+
+function libvirtExporter(
+  settings: MonitoringSettings,
+  { needs, scripts }: { needs: Manifest[]; scripts: Manifest },
+  { name: pool, placement }: { name?: string; placement: Placement },
+): Manifest {
+  const { namespace, images, monitoring } = settings;
   const exporter = {
     name: "exporter",
     image: imageFor(exporterImage, images),
@@ -29,22 +52,23 @@ export function libvirtExporter(settings: MonitoringSettings): Manifest {
     readinessProbe: { tcpSocket: { port: "metrics" } },
     mounts: [libvirtDirectory],
   };
-  const containers = [exporter, ...(monitoring.prometheus.enabled ? [certificates(settings)] : [])];
+  const containers = [exporter, ...(monitoring.prometheus.enabled ? [certificates(settings, scripts)] : [])];
   return daemonSet({
     daemon: libvirtExporterDaemon,
     namespace,
+    pool,
     images,
     settings: monitoring.exporter,
     path: ["monitoring", "exporter"],
-    needs: accessFor(libvirtExporterDaemon, namespace, []),
-    pod: { nodeSelector: nodes.selector, tolerations: nodes.tolerations, containers },
+    needs,
+    pod: { ...placement, containers },
   });
 }
 
 /** Not in the certificate agent, which has keys, a token and the node's network, and so must not listen. */
-function certificates(settings: MonitoringSettings): Container {
+function certificates(settings: MonitoringSettings, scripts: Manifest): Container {
   const command = script("certificates.sh", libvirtDirectory.mountPath);
-  const container = server(settings, libvirtExporterDaemon, "cert-metrics", certificatesPort, command);
+  const container = server(settings, scripts, "cert-metrics", certificatesPort, command);
   return { ...container, mounts: [...container.mounts, libvirtDirectory] };
 }
 
@@ -55,6 +79,7 @@ export function vipExporter(settings: MonitoringSettings, vips: NonNullable<Moni
     instance.addresses.map((address) => [name, instance.interface, address].join()),
   );
   const command = script("vips.sh", ...watched);
+  const scripts = scriptsOf(vipExporterDaemon, namespace, __dirname, []);
   return daemonSet({
     daemon: vipExporterDaemon,
     namespace,
@@ -66,20 +91,19 @@ export function vipExporter(settings: MonitoringSettings, vips: NonNullable<Moni
       nodeSelector: vips.nodeSelector,
       tolerations: vips.tolerations,
       ...onHostNetwork,
-      containers: [server(settings, vipExporterDaemon, "vip-metrics", monitoring.prometheus.vipPort, command)],
+      containers: [server(settings, scripts, "vip-metrics", monitoring.prometheus.vipPort, command)],
     },
   });
 }
 
 /** Serves what a command prints, on a port that is named as the container is. It has no config, and so no snapshot. */
 function server(
-  { namespace, images }: MonitoringSettings,
-  daemon: Daemon,
+  { images }: MonitoringSettings,
+  scripts: Manifest,
   name: string,
   port: number,
   command: string[],
 ): Container {
-  const scripts = scriptsOf(daemon, namespace, __dirname, []);
   const volume = { name: "scripts", projected: { sources: [{ configMap: { name: scripts.metadata.name } }] } };
   return {
     name,

@@ -3,13 +3,13 @@ import { type Manifest, metadata } from "../../lib/workload/manifest";
 import { alertingRules } from "./alerts";
 import { libvirtExporterDaemon, vipExporterDaemon } from "./daemon";
 import { dashboard } from "./dashboard";
-import { libvirtExporter, vipExporter } from "./exporters";
+import { libvirtExporters, vipExporter } from "./exporters";
 import { job } from "./queries";
 import type { MonitoringSettings } from "./schema";
 
 export function monitoringManifests(settings: MonitoringSettings): Manifest[] {
   const { namespace, monitoring, vips } = settings;
-  const exporters = monitoring.exporter.enabled ? [libvirtExporter(settings)] : [];
+  const exporters = monitoring.exporter.enabled ? libvirtExporters(settings) : [];
   if (!monitoring.prometheus.enabled) return exporters;
   return [
     ...exporters,

@@ -13,6 +13,8 @@ import {
   section,
   toggle,
 } from "../../lib/settings/fields";
+import type { Images } from "../../lib/settings/images";
+import type { Pool } from "../../lib/settings/pools";
 import { parseOrThrow } from "../../lib/settings/problems";
 import { site } from "../../lib/settings/site";
 
@@ -62,8 +64,12 @@ export const args = section({
   vips: vips.optional().describe("The virtual addresses to watch."),
 });
 
-/** Only a ComputeStack has a rollout. */
-export type MonitoringSettings = z.output<typeof args> & { rollout?: WatchedRollout };
+/** Only a ComputeStack has a rollout, and pools. */
+export type MonitoringSettings = z.output<typeof args> & {
+  rollout?: WatchedRollout;
+  /** Those that need an exporter DaemonSet of their own. */
+  pools?: { pool: Pool; images: Images }[];
+};
 
 export function parseMonitoring(input: unknown): MonitoringSettings {
   return parseOrThrow(args, input);

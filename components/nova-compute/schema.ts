@@ -2,11 +2,12 @@ import type { z } from "zod";
 import { cephClients } from "../../lib/settings/ceph-client";
 import { daemonFields, waitSeconds } from "../../lib/settings/daemon-settings";
 import { section } from "../../lib/settings/fields";
+import { parseFleet } from "../../lib/settings/fleet";
 import { missingImage } from "../../lib/settings/images";
-import { inherit, type Pools, type PoolSettings, poolsOf, resolvePools } from "../../lib/settings/pools";
-import { parseOrThrow, type Problem, report, under } from "../../lib/settings/problems";
+import { type Pools, type PoolSettings, resolvePools, withPools } from "../../lib/settings/pools";
+import { type Problem, report, under } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
-import { releaseOf, type Site, site } from "../../lib/settings/site";
+import { type Site, site } from "../../lib/settings/site";
 import { controlPlane } from "./control-plane";
 import { novaImage } from "./daemon";
 import { addedBy, featureProblems, type Features, featureSchemas } from "./features";
@@ -33,34 +34,18 @@ export function novaSection(release: Release) {
     .prefault({});
 }
 
-interface Fleet extends Site {
-  ceph: object;
-  nova: Features;
-  pools: Record<string, { nova: Features }>;
-}
-
-/** The rules between nova's settings and the others. */
-export function novaProblems({ images, release, ceph, nova, pools }: Fleet): Problem[] {
-  return [
-    ...missingImage(novaImage, images, release),
-    ...under(["nova"], featureProblems(nova, { ceph })),
-    ...Object.entries(pools).flatMap(([name, pool]) =>
-      under(["pools", name, "nova"], featureProblems(pool.nova, { ceph })),
-    ),
-  ];
+/** The rules between nova's settings and the others, in one pool. */
+export function novaProblems({ images, release, ceph, nova }: Site & { ceph: object; nova: Features }): Problem[] {
+  return [...missingImage(novaImage, images, release), ...under(["nova"], featureProblems(nova, { ceph }))];
 }
 
 export function argsSchema(release: Release) {
-  const nova = novaSection(release);
-  return section({
+  return withPools({
     ...site,
     controlPlane: controlPlane.describe("The cloud to join."),
     ssh: ssh.prefault({}),
-    nova,
-    pools: poolsOf({ nova }),
+    nova: novaSection(release),
     ceph: cephClients,
-  }).superRefine((settings, context) => {
-    report(context, novaProblems(settings));
   });
 }
 
@@ -69,5 +54,5 @@ export type NovaComputeSettings = PoolSettings<z.output<ReturnType<typeof argsSc
 export type NovaSection = NovaComputeSettings["nova"];
 
 export function parseNovaCompute(input: unknown): Pools<NovaComputeSettings> {
-  return resolvePools(parseOrThrow(argsSchema(releaseOf(input)), inherit(input, ["nova"])));
+  return resolvePools(parseFleet(argsSchema, input, novaProblems));
 }

@@ -13,26 +13,27 @@ const image = text(
   "an image, such as registry.example.com/nova:2025.2@sha256:…",
 );
 
+/** What a pool may set of `images`. keepalived's nodes are in no pool. */
 export const poolImages = section({
-  libvirt: image.optional().describe("Runs libvirtd, its gate and the certificate agent."),
-  nova: image.optional().describe("Runs nova-compute and its gate."),
-  ssh: image.optional().describe("Runs the SSH server that receives resized and cold-migrated guests."),
-});
-
-export const images = section({
   mirror: text(
     new RegExp(`^(?=.{1,200}$)${registry}(/${repository})*/?$`),
     "a registry with no scheme, such as harbor.example.com/proxy",
   )
     .optional()
     .describe("Put before every default image. An image that is set whole is used as it is."),
-  ...poolImages.shape,
+  libvirt: image.optional().describe("Runs libvirtd, its gate and the certificate agent."),
+  nova: image.optional().describe("Runs nova-compute and its gate."),
+  ssh: image.optional().describe("Runs the SSH server that receives resized and cold-migrated guests."),
   exporter: image.optional().describe("Runs the Prometheus exporter."),
-  keepalived: image.optional().describe("Runs keepalived."),
-  keepalivedGate: image.optional().describe("Any image with bash and Python, for `keepalived.waitForNetworkAgent`."),
   metrics: image.optional().describe("Any image with bash, Perl and `ip`, for `monitoring.prometheus`."),
   pullPolicy: z.enum(["IfNotPresent", "Always", "Never"]).default("IfNotPresent").describe("For every container."),
   pullSecrets: listOf(objectName).default([]).describe("Secrets with registry credentials, for every pod."),
+});
+
+export const images = section({
+  ...poolImages.shape,
+  keepalived: image.optional().describe("Runs keepalived."),
+  keepalivedGate: image.optional().describe("Any image with bash and Python, for `keepalived.waitForNetworkAgent`."),
 });
 
 export type Images = z.output<typeof images>;
@@ -55,4 +56,18 @@ export function imageFor(image: Image, chosen: Images, release?: Release): strin
 export function missingImage(image: Image, chosen: Images, release: Release): Problem[] {
   if (chosen[image.key] ?? defaultOf(image, release)) return [];
   return [{ path: ["images", image.key], message: `has no default for release ${release}; set it to your own image` }];
+}
+
+/** Such as 2025.2 in nova:2025.2-ubuntu_noble. The date 2025.11 is none. */
+function releaseInTag(image: string): string | undefined {
+  const [, tag = ""] = /:([^:/]+)$/.exec(image.replace(/@.*/, "")) ?? [];
+  return /(?<![\d.])20\d\d\.[12](?!\d)/.exec(tag)?.[0];
+}
+
+/** An image that is set whole does not follow `release`, by which options are checked and written. */
+export function imageOfAnotherRelease({ key }: Image, chosen: Images, release: Release): Problem[] {
+  const named = releaseInTag(chosen[key] ?? "") ?? release;
+  if (named === release) return [];
+  const message = `has a tag of release ${named}, but its options are written for ${release}; set release or the image to match`;
+  return [{ path: ["images", key], message }];
 }

@@ -1,9 +1,9 @@
 import type { types } from "@pulumi/kubernetes";
-import type { z } from "zod";
-import { type Tolerations, tolerations } from "./daemon-settings";
-import { mapOf, section, shortName } from "./fields";
+import { z } from "zod";
+import { tolerations } from "./daemon-settings";
+import { listOf, mapOf, section, shortName, toggle } from "./fields";
 import { poolImages } from "./images";
-import type { Site } from "./site";
+import { poolNodes, type Site, type site } from "./site";
 
 export const defaultPool = "default";
 const mostPools = 200;
@@ -13,33 +13,39 @@ const poolName = shortName.refine(
   "is the pool of nodes without the label; put its settings at the top level",
 );
 
-/** Overrides for labelled nodes: of images, tolerations and the given sections. */
-export function poolsOf<Sections extends z.ZodRawShape>(sections: Sections) {
-  const pool = section({
-    images: poolImages.optional().describe("Other images, to canary an upgrade."),
-    tolerations: tolerations.optional().describe("Replaces `nodes.tolerations`."),
-    ...sections,
-  });
+export function poolMap<Value extends z.ZodType>(pool: Value) {
   return mapOf(poolName, pool, mostPools).default({});
 }
 
-/** Lays each pool's sections over the fleet's, before parsing, so that a pool is checked as the whole that it runs. */
-export function inherit(input: unknown, sections: string[]): unknown {
-  if (!isMap(input) || !isMap(input.pools) || Object.keys(input.pools).length > mostPools) return input;
-  const fleet = Object.fromEntries(sections.map((name) => [name, input[name]]));
-  const pools = Object.entries(input.pools).map(([name, pool]) => [name, overlay(fleet, pool)]);
-  return { ...input, pools: Object.fromEntries(pools) as unknown };
+/** The keys of a pool that are about other pools. They are not inherited. */
+export const inheritance = {
+  extends: listOf(z.string())
+    .optional()
+    .describe("Pools whose settings lie under this one's, the last of them highest."),
+  abstract: toggle.optional().describe("The pool is only there to be extended, and has no DaemonSets."),
+};
+
+/** What can differ between nodes: these settings whole, and a part of each of `partsPerPool`. */
+export const sectionsPerPool = ["release", "network", "controlPlane", "libvirt", "nova", "rollout"] as const;
+
+export const partsPerPool = { images: poolImages, nodes: poolNodes };
+
+/** The settings of a pool, from those of its fleet. A part that is used alone has only some of the sections. */
+export function poolSchema<Shape extends z.ZodRawShape>(fleet: Shape) {
+  const whole = sectionsPerPool.filter((key) => key in fleet).map((key) => [key, fleet[key]]);
+  return section({
+    ...inheritance,
+    images: partsPerPool.images.prefault({}).describe("All of `images` that runs on a hypervisor."),
+    nodes: partsPerPool.nodes.prefault({}).describe("What the pool's nodes are like."),
+    tolerations: tolerations.default([]).describe("Replaces `nodes.tolerations`."),
+    ...(Object.fromEntries(whole) as Pick<Shape, (typeof sectionsPerPool)[number] & keyof Shape>),
+  });
 }
 
-function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
-}
-
-/** Maps merge. Anything else, a list too, replaces. */
-function overlay(base: unknown, override: unknown): unknown {
-  if (!isMap(base) || !isMap(override)) return override === undefined ? base : override;
-  const merged = Object.entries(override).map(([key, value]) => [key, overlay(base[key], value)]);
-  return { ...base, ...(Object.fromEntries(merged) as object) };
+/** A fleet's settings, and `pools` to override them. */
+export function withPools<Shape extends z.ZodRawShape>(fleet: Shape) {
+  const pools = poolMap(poolSchema(fleet)).describe("Overrides for the nodes whose pool label has this value.");
+  return section({ ...fleet, pools });
 }
 
 export type Placement = Pick<types.input.core.v1.PodSpec, "nodeSelector" | "affinity" | "tolerations">;
@@ -51,8 +57,11 @@ export interface Pool {
   placement: Placement;
 }
 
-interface Fleet extends Site {
-  pools: Record<string, { images?: z.output<typeof poolImages>; tolerations?: Tolerations }>;
+export type OwnSettings = z.output<ReturnType<typeof poolSchema<Pick<typeof site, "release">>>>;
+
+/** Parsed settings. Each of the pools has all that it inherits. */
+export interface Fleet extends Site {
+  pools: Record<string, OwnSettings>;
 }
 
 /** All that holds on the nodes of one pool. Builders get this, and so cannot take the fleet's value by mistake. */
@@ -62,18 +71,19 @@ export type PoolSettings<Settings> = Omit<Settings, "pools"> & { pool: Pool };
 export type Pools<One> = [One, ...One[]];
 
 export function resolvePools<Settings extends Fleet>({ pools, ...fleet }: Settings): Pools<PoolSettings<Settings>> {
-  const resolve = (name: string, own: Fleet["pools"][string]): PoolSettings<Settings> => {
-    const { images, tolerations = fleet.nodes.tolerations, ...sections } = own;
-    const path = name === defaultPool ? [] : ["pools", name];
-    return {
-      ...fleet,
-      ...sections,
-      images: { ...fleet.images, ...images },
-      nodes: { ...fleet.nodes, tolerations },
-      pool: { name, path, placement: { ...confine(fleet.nodes, name), tolerations } },
-    };
+  const placed = (name: string, settings: typeof fleet): PoolSettings<Settings> => {
+    const placement = { ...confine(settings.nodes, name), tolerations: settings.nodes.tolerations };
+    return { ...settings, pool: { name, path: name === defaultPool ? [] : ["pools", name], placement } };
   };
-  return [resolve(defaultPool, {}), ...Object.entries(pools).map(([name, own]) => resolve(name, own))];
+  return [placed(defaultPool, fleet), ...Object.entries(pools).map(([name, own]) => placed(name, inPool(fleet, own)))];
+}
+
+/** The fleet's settings as they hold in a pool. */
+export function inPool<Settings extends Site>(fleet: Settings, pool: OwnSettings): Settings {
+  const { nodes, tolerations, ...sections } = pool;
+  // A section that the pool has taken away must not come back from the fleet.
+  const unset = Object.fromEntries(sectionsPerPool.map((key) => [key, undefined]));
+  return { ...fleet, ...unset, ...sections, nodes: { ...fleet.nodes, ...nodes, tolerations } };
 }
 
 export function mapPools<From, To>([first, ...rest]: Pools<From>, convert: (pool: From) => To): Pools<To> {
@@ -91,4 +101,11 @@ function confine({ selector, poolLabel }: Site["nodes"], pool: string): Placemen
     nodeSelector: selector,
     affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } },
   };
+}
+
+/** Every hypervisor but those of some pools. */
+export function outsidePools({ selector, poolLabel, tolerations }: Site["nodes"], pools: string[]): Placement {
+  const nodeSelectorTerms = [{ matchExpressions: [{ key: poolLabel, operator: "NotIn", values: pools }] }];
+  const affinity = { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
+  return { nodeSelector: selector, tolerations, ...(pools.length > 0 && { affinity }) };
 }

@@ -2,27 +2,58 @@ import type { z } from "zod";
 import { didYouMean } from "../suggest";
 import { isOutput } from "./late";
 
+export interface Place {
+  file: string;
+  line?: number;
+}
+
 export interface Problem {
   path: PropertyKey[];
   /** The fault and the fix. It never repeats the value, which may be a secret in the wrong place. */
   message: string;
+  place?: Place;
 }
+
+/** Nobody reads more, so a check that has found more than these may stop. */
+export const mostProblems = 50;
 
 export class SettingsError extends Error {
   /** Pulumi prints an error with this mark as it prints its own RunError: without a stack. */
   readonly __pulumiRunError = true;
+  readonly problems: Problem[];
 
-  constructor(readonly problems: Problem[]) {
-    const heading = `The configuration has ${problems.length} ${problems.length === 1 ? "problem" : "problems"}:`;
-    super([heading, ...problems.map(({ path, message }) => `  ${formatPath(path)}: ${message}`)].join("\n"));
+  /** `isPartial` says that there may be more problems than those listed. */
+  constructor(
+    found: Problem[],
+    readonly isPartial = found.length > mostProblems,
+  ) {
+    const problems = found.slice(0, mostProblems);
+    const count = `${isPartial ? "at least " : ""}${problems.length} ${problems.length === 1 ? "problem" : "problems"}`;
+    super([`The configuration has ${count}:`, ...problems.map((problem) => `  ${formatProblem(problem)}`)].join("\n"));
+    this.problems = problems;
   }
+}
+
+export function formatProblem({ path, message, place }: Problem): string {
+  return `${formatPath(path).slice(0, 500)}: ${message}${place ? ` (${formatPlace(place)})` : ""}`;
+}
+
+export function formatPlace({ file, line }: Place): string {
+  return line ? `${file}:${line}` : file;
+}
+
+/** Parsed settings, or else their problems. */
+export function check<T>(schema: z.ZodType<T>, input: unknown): { data?: T; problems: Problem[] } {
+  const { data, error } = schema.safeParse(input, { error: describe, reportInput: true });
+  const problems = error?.issues.slice(0, mostProblems + 1).flatMap(toProblems) ?? [];
+  return { data, problems: problems.map(({ path, message }) => ({ path, message })) };
 }
 
 /** Parses settings, or throws every problem in them at once. */
 export function parseOrThrow<T>(schema: z.ZodType<T>, input: unknown): T {
-  const result = schema.safeParse(input, { error: describe, reportInput: true });
-  if (result.success) return result.data;
-  throw new SettingsError(withoutInherited(result.error.issues.flatMap(toProblems)));
+  const { data, problems } = check(schema, input);
+  if (problems.length > 0) throw new SettingsError(problems);
+  return data as T;
 }
 
 /** Hands a rule's findings to zod, which puts the enclosing path before each. */
@@ -75,7 +106,7 @@ function toProblems(issue: z.core.$ZodIssue): Problem[] {
   if (isOutput(issue.input)) return [{ path: issue.path, message: notPlain }];
   switch (issue.code) {
     case "unrecognized_keys":
-      return issue.keys.map((key) => unknownKey(issue, key));
+      return issue.keys.slice(0, mostProblems + 1).map((key) => unknownKey(issue, key));
     case "invalid_key":
       return nested(issue.issues);
     case "invalid_union": {
@@ -109,13 +140,4 @@ function hasTheRightType(branch: z.core.$ZodIssue[]): boolean {
 
 function distance(branch: z.core.$ZodIssue[]): number {
   return branch.flatMap(toProblems).length;
-}
-
-/** A pool inherits the fleet's settings, and with them their faults. Each is reported once, where it was written. */
-function withoutInherited(problems: Problem[]): Problem[] {
-  const identify = (path: PropertyKey[], message: string): string => `${formatPath(path)}: ${message}`;
-  const all = new Set(problems.map(({ path, message }) => identify(path, message)));
-  return problems
-    .filter(({ path, message }) => path[0] !== "pools" || !all.has(identify(path.slice(2), message)))
-    .map(({ path, message }) => ({ path, message }));
 }

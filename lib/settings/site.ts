@@ -8,6 +8,11 @@ const release = z.enum(releases).default("2025.2");
 
 const userId = integer(1, 65533).default(42424);
 
+/** What a pool may set of `nodes`. */
+export const poolNodes = section({
+  virtType: z.enum(["kvm", "qemu"]).default("kvm").describe("`qemu` emulates in software, for test clouds."),
+});
+
 const nodes = section({
   selector: nodeSelector
     .prefault({ "openstack-compute-node": "enabled" })
@@ -18,7 +23,7 @@ const nodes = section({
     .enum(["fqdn", "short"])
     .default("fqdn")
     .describe("Which of its names a node has in nova. It must match Neutron's, and cannot change under guests."),
-  virtType: z.enum(["kvm", "qemu"]).default("kvm").describe("`qemu` emulates in software, for test clouds."),
+  ...poolNodes.shape,
   uid: userId.describe("The id of the user nova in the images. QEMU runs as it too."),
   gid: userId.describe("The id of its group."),
 }).refine(({ selector, poolLabel }) => !Object.hasOwn(selector, poolLabel), {

@@ -15,7 +15,7 @@ export interface BuiltInGrant extends Omit<Grant, "namespace" | "nodeSelector"> 
 
 const libvirt = workload("DaemonSet/compute-libvirt-*", "hypervisors");
 const nova = workload("DaemonSet/compute-nova-*", "hypervisors");
-const exporter = workload("DaemonSet/compute-exporter", "hypervisors");
+const exporter = workload("DaemonSet/compute-exporter*", "hypervisors");
 const vipExporter = workload("DaemonSet/compute-vip-exporter", "keepalived");
 const keepalived = workload("DaemonSet/compute-keepalived", "keepalived");
 
@@ -85,7 +85,7 @@ export const defaultGrants: Record<string, BuiltInGrant[]> = {
 export const defaultExemptions: Record<string, { object: string; reason: string }[]> = {
   "image-digest": [
     {
-      object: "DaemonSet/compute-exporter",
+      object: "DaemonSet/compute-exporter*",
       reason: "No digest is on record for its default image, and it is unprivileged.",
     },
   ],

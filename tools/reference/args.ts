@@ -44,7 +44,7 @@ function jsonSchemaOf(schema: z.ZodType): Schema {
 interface Place {
   component: string;
   keys: string[];
-  /** In a pool, any key may be left to the fleet. */
+  /** In a pool, any key may be left to the fleet, or be null to take the fleet's value away. */
   partial: boolean;
 }
 
@@ -75,7 +75,7 @@ class Interfaces {
     if (typeof values === "object") {
       // An option of a config file that is undefined is left out, and so is anything in a pool.
       const isOption = values.anyOf?.some((form) => form.type === "array");
-      return `Record<string, ${this.typeOf(values, place)}${place.partial || isOption ? " | undefined" : ""}>`;
+      return `Record<string, ${this.typeOf(values, place)}${place.partial ? " | null | undefined" : isOption ? " | undefined" : ""}>`;
     }
     if (type === "object") return this.nameOf(schema, place);
     if (!type) throw new Error(`${place.keys.join(".")} has a schema with no TypeScript type.`);
@@ -109,7 +109,7 @@ class Interfaces {
       const keys = [...place.keys, key];
       const type = this.typeOf(field, { ...place, keys, partial: place.partial || keys[0] === "pools" });
       const mark = required.includes(key) && !place.partial ? "" : "?";
-      return `  /** ${this.helpFor(field, keys)} */\n  ${key}${mark}: ${type};\n`;
+      return `  /** ${this.helpFor(field, keys)} */\n  ${key}${mark}: ${type}${place.partial ? " | null" : ""};\n`;
     });
     return `{\n${fields.join("")}}`;
   }

@@ -8,7 +8,7 @@ own schemas.
 `;
 
 /** A pool takes these sections whole, so they are listed once. */
-const overridable = /^pools\.NAME\.(libvirt|nova|rollout)$/;
+const overridable = /^pools\.NAME\.(network|controlPlane|libvirt|nova|rollout)$/;
 
 export function settingsPage(): string {
   const { properties = {}, required = [] } = settingsSchema("inline");

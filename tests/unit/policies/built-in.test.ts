@@ -77,7 +77,7 @@ describe("the built-in grants", () => {
 
   it("cover all features at once, in a pool", () => {
     const nova = { vtpm: true, volumes: { iscsi: true, multipath: true, nvme: true, nfs: true } };
-    const stack = stackWith({ pools: { dense: { nova, libvirt: { hostDevices: true } } } });
+    const stack = stackWith({ pools: { dense: { nova, libvirt: { hostDevices: true }, images: { exporter: "a" } } } });
     assert.deepEqual(violations(stack, switchingOn(...Object.keys(optionalGrants))), []);
   });
 

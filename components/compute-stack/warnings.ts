@@ -1,0 +1,19 @@
+import { groups } from "../../lib/groups";
+import { imageOfAnotherRelease } from "../../lib/settings/images";
+import { formatProblem } from "../../lib/settings/problems";
+import { few } from "../../lib/settings/text";
+import { libvirtImage } from "../libvirt/daemon";
+import { novaImage } from "../nova-compute/daemon";
+import type { Resolved } from "./resolve";
+
+/** Each once, with the pools that it is true of. */
+export function warningsAbout({ hypervisors }: Resolved): string[] {
+  const found = (hypervisors ?? []).flatMap(({ pool, images, release }) =>
+    [libvirtImage, novaImage]
+      .flatMap((image) => imageOfAnotherRelease(image, images, release))
+      .map((problem) => ({ pool: pool.name, text: formatProblem(problem) })),
+  );
+  return groups(found, ({ text }) => text).map(
+    (same) => `In the pool${same.length > 1 ? "s" : ""} ${few(same.map(({ pool }) => pool))}, ${same[0].text}.`,
+  );
+}
