@@ -861,7 +861,7 @@ export interface ComputeStackArgs {
   /** Virtual addresses. */
   keepalived?: KeepalivedSettings;
   /** Overrides hard stops: the old value of each fact that may change. */
-  allowChangeFrom?: Record<string, string | number>;
+  allowChangeFrom?: Record<string, string | number | boolean>;
   /** Overrides for the nodes whose pool label has this value. */
   pools?: Record<string, PoolsSettings | null | undefined>;
 }

@@ -5,6 +5,8 @@ export type Ask = (command: string[]) => Promise<string>;
 export interface PodChange {
   /** Of its first container. */
   imageChanged: boolean;
+  /** That container's `extraMounts`. */
+  mountsChanged: boolean;
   /** The changed lines of a config file, with the headings of their sections, as in a diff. */
   linesIn: (file: string) => string[];
 }

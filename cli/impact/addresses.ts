@@ -7,18 +7,22 @@ import type { Change } from "./preview";
 
 export interface AddressChange {
   address: string;
-  effect: "added" | "removed" | "moves" | "interrupted" | "doubled";
+  effect: "added" | "removed" | "moves" | "interrupted" | "doubled" | "unheld";
 }
 
 export interface Gateways {
   restarting: boolean;
-  /** There is no standby to take an address over. */
-  alone: boolean;
+  /** Kubernetes removes some of the pods at once. */
+  stopping: boolean;
+  /** How many of the present nodes keep their pod, if the cluster could be read. */
+  staying?: number;
+  starting: number;
   passwordRotated: boolean;
 }
 
 export function addressChanges(daemonSet: Change<V1DaemonSet>, objects: Change[], gateways: Gateways): AddressChange[] {
-  const { restarting, alone, passwordRotated } = gateways;
+  const { restarting, stopping, staying, starting, passwordRotated } = gateways;
+  const alone = staying === 1 && starting === 0;
   const files = find<V1ConfigMap>(objects, "ConfigMap", daemonSet.name);
   const [before, after] = [termsIn(daemonSet.before, files?.before), termsIn(daemonSet.after, files?.after)];
   const newPassword = passwordRotated || changesSecrets(daemonSet, objects);
@@ -26,9 +30,11 @@ export function addressChanges(daemonSet: Change<V1DaemonSet>, objects: Change[]
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((address): AddressChange[] => {
     const [old, current] = [before.get(address), after.get(address)];
     if (!old || !current) return [{ address, effect: old ? "removed" : "added" }];
+    if (stopping && staying === 0) return [{ address, effect: starting > 0 ? "interrupted" : "unheld" }];
     const disagree = !isDeepStrictEqual(old, current) || (newPassword && current.hasPassword);
     if (disagree && !alone) return [{ address, effect: "doubled" }];
-    return restarting ? [{ address, effect: alone ? "interrupted" : "moves" }] : [];
+    if (restarting && alone) return [{ address, effect: "interrupted" }];
+    return restarting || stopping ? [{ address, effect: "moves" }] : [];
   });
 }
 

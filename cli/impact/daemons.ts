@@ -1,4 +1,5 @@
 // What a preview changes about one DaemonSet, read from the objects alone.
+import { isDeepStrictEqual } from "node:util";
 import type { V1ConfigMap, V1DaemonSet, V1PodSpec, V1Role } from "@kubernetes/client-node";
 import { stringify } from "yaml";
 import { daemons } from "../../components/compute-stack/offline";
@@ -96,5 +97,14 @@ function podAsText(daemonSet: V1DaemonSet): string {
 function forLaterGuests(app: string, diffs: Diff[], before: V1DaemonSet, after: V1DaemonSet): string[] {
   const linesIn = (name: string): string[] => diffs.find(({ file }) => file === name)?.lines ?? [];
   const [oldImage, newImage] = [before, after].map((daemonSet) => podOf(daemonSet)?.containers[0]?.image);
-  return daemonOf(daemons, app).keptByGuests?.({ imageChanged: oldImage !== newImage, linesIn }) ?? [];
+  const mountsChanged = !isDeepStrictEqual(extraMountsOf(before), extraMountsOf(after));
+  return daemonOf(daemons, app).keptByGuests?.({ imageChanged: oldImage !== newImage, mountsChanged, linesIn }) ?? [];
+}
+
+/** Those of the daemon's own container, each with its volume. */
+function extraMountsOf(daemonSet: V1DaemonSet): object[] {
+  const { containers = [], volumes = [] } = podOf(daemonSet) ?? {};
+  return (containers[0]?.volumeMounts ?? [])
+    .filter(({ name }) => name.startsWith("extra-"))
+    .map((mount) => ({ ...mount, ...volumes.find(({ name }) => name === mount.name) }));
 }

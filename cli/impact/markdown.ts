@@ -7,15 +7,16 @@ import type { DaemonImpact, Report } from "./report";
 const effects: Record<AddressChange["effect"], string> = {
   added: "is new.",
   removed: "**is removed.**",
-  moves: "moves to a standby, when its holder restarts last.",
-  interrupted: "**is unreachable while its only node restarts.**",
+  moves: "moves to a standby, if its holder stops or restarts.",
+  interrupted: "**is unreachable until a new pod is ready:** no standby runs meanwhile.",
+  unheld: "**is unreachable from then on:** no node is left to hold it.",
   doubled: "**may be held by two nodes** until all have restarted: old and new pods ignore each other's adverts.",
 };
 
 /** GitHub takes 65,536 characters. The sections' shares add up to less, so the first ones cannot crowd out the rest. */
 export function asMarkdown(report: Report): string {
-  const { stack, passed, hardStops, violations, errors, daemons, addresses, others, warnings } = report;
-  if (passed && [hardStops, daemons, others].every((list) => list.length === 0)) {
+  const { stack, passed, hardStops, violations, errors, cautions, daemons, addresses, others, warnings } = report;
+  if (passed && [hardStops, cautions, daemons, others].every((list) => list.length === 0)) {
     // What a preview that passes has to say about policies is advice.
     const remarks = warnings.length + violations.length;
     const note = remarks > 0 ? ` The preview has ${count(remarks, "warning")}; see \`--json\`.` : "";
@@ -37,6 +38,11 @@ export function asMarkdown(report: Report): string {
       5000,
       errors.map((message) => block(message)),
     ),
+    ...section(
+      "Cautions",
+      3000,
+      cautions.map((message) => block(message)),
+    ),
     ...section(passed ? "Pods" : "Pods, as far as the preview got", 16_000, table(daemons)),
     ...section(
       "Virtual addresses",
@@ -55,7 +61,7 @@ export function asMarkdown(report: Report): string {
     ),
     ...section(
       "What changes",
-      13_000,
+      11_000,
       alike(daemons, diffBlocks).map(([diff, whose]) => `${whose}, ${diff}`),
     ),
     ...section(

@@ -19,6 +19,8 @@ export interface Report {
   hardStops: string[];
   violations: Violation[];
   errors: string[];
+  /** What goes through, and does something to guests or to pods that its diff does not show. */
+  cautions: string[];
   daemons: DaemonImpact[];
   addresses: AddressChange[];
   /** The changes that restart nothing. */
@@ -37,6 +39,7 @@ export function reportOn(preview: Preview, cluster: Live | string): Report {
   const explained = new Set(daemonSets.flatMap((daemonSet) => [daemonSet, ...partsOf(daemonSet, objects)]));
   const isHardStop = (message: string): boolean =>
     message.startsWith(headings.hardStop) || message.startsWith(headings.overridden);
+  const isCaution = (message: string): boolean => message.startsWith(headings.caution);
   const gaps = daemonSets.length > 0 ? gapsIn(cluster) : [];
 
   return {
@@ -45,12 +48,13 @@ export function reportOn(preview: Preview, cluster: Live | string): Report {
     hardStops: [...errors, ...warnings].filter(isHardStop),
     violations,
     errors: errors.filter((message) => !isHardStop(message)),
+    cautions: warnings.filter(isCaution).map((message) => message.slice(headings.caution.length)),
     daemons: affected.map(([, impact]) => impact),
     addresses: affected.flatMap(([daemonSet, impact]) => addressesOf(daemonSet, impact, objects, live)),
     others: objects
       .filter((object) => object.action !== "keep" && !explained.has(object))
       .map(({ action, kind, name }) => ({ action, kind, name })),
-    warnings: [...new Set([...warnings.filter((message) => !isHardStop(message)), ...gaps])],
+    warnings: [...new Set([...warnings.filter((message) => !isHardStop(message) && !isCaution(message)), ...gaps])],
   };
 }
 
@@ -74,9 +78,12 @@ function addressesOf(
   if (!daemonOf(knownDaemons, impact.daemon).holdsAddress) return [];
   const members = live ? membersOf(daemonSet, live) : [];
   const { nodes } = impact;
+  const staying = members.length - (nodes?.stop.length ?? 0);
   return addressChanges(daemonSet, objects, {
-    restarting: !nodes || nodes.restart.length + nodes.stop.length > 0,
-    alone: members.length === 1 && nodes?.start.length === 0,
+    restarting: !nodes || nodes.restart.length > 0,
+    stopping: staying < members.length,
+    staying: nodes ? staying : undefined,
+    starting: nodes?.start.length ?? 0,
     passwordRotated: members.some(({ rotated }) => rotated.length > 0),
   });
 }

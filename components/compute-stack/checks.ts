@@ -1,10 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import { openReader } from "../../lib/kube/reader";
+import { isRefusal } from "../../lib/kube/refusal";
 import type { LiveCluster } from "../../lib/kube/schema";
 import { isMocked } from "../../lib/workload/engine";
-import { type Finding, notChecked } from "./finding";
+import { error, type Finding, notChecked } from "./finding";
 import { hardStops } from "./hard-stops";
-import { type Facts, factsOf } from "./hard-stops/facts";
+import { deployedFacts } from "./hard-stops/deployed";
+import { factsOf } from "./hard-stops/facts";
+import { type Facts, notKnown } from "./hard-stops/memory";
+import { recall } from "./hard-stops/recall";
 import type { Plan } from "./plan";
 import { type Preflight, preflight } from "./preflight";
 
@@ -38,10 +42,21 @@ export async function checked(
   };
   const refusal = Object.assign(new pulumi.RunError("nothing in the cluster was changed"), { stack: undefined });
   let refused = false;
-  const judge = async (applied: Memory["facts"], wanted: Memory["facts"]): Promise<void> => {
-    const stops = hardStops(asText(applied), asText(wanted), allowChangeFrom);
-    await show(stops);
-    refused = [...findings, ...stops].some(isError);
+  const judge = async (held: Memory["facts"] | undefined, next: Memory["facts"]): Promise<void> => {
+    const [wanted, verdicts] = [asText(next), [] as Finding[]];
+    const applied = await recall({ held: held && asText(held), inherited, wanted }, async () => {
+      // The preflight has said so if the cluster cannot be reached.
+      const cluster = clusterId || "owner" in inherited ? await surroundings.cluster : undefined;
+      try {
+        return cluster ? await deployedFacts(await openReader(cluster), plan.settings.namespace) : {};
+      } catch (failure) {
+        verdicts.push(unread(failure));
+        return {};
+      }
+    });
+    verdicts.push(...hardStops(applied, wanted, allowChangeFrom));
+    await show(verdicts);
+    refused = [...findings, ...verdicts].some(isError);
     if (refused) throw refusal;
   };
   await show([...plan.warnings.map((message): Finding => ({ severity: "warning", message })), ...findings]);
@@ -50,7 +65,7 @@ export async function checked(
   const entries = Object.entries({ ...factsOf(plan), ...(clusterId && { cluster: clusterId }) });
   const facts = Object.fromEntries(entries.map(([fact, value]) => [fact, pulumi.unsecret(pulumi.output(value))]));
   const judgeChange: pulumi.ResourceHookFunction = ({ oldInputs, newInputs }) =>
-    judge((oldInputs?.input as Memory | undefined)?.facts ?? inherited, (newInputs?.input as Memory).facts);
+    judge((oldInputs?.input as Memory | undefined)?.facts, (newInputs?.input as Memory).facts);
   const hooks = isMocked() ? [] : [new pulumi.ResourceHook(name, judgeChange, { onDryRun: true })];
   const input: Memory = { facts, allowChangeFrom, preflightFailed: findings.some(isError) || undefined };
   const stash = new pulumi.Stash(
@@ -69,7 +84,7 @@ export async function checked(
     if (refused) throw refusal;
     // Under `--target` it passes over the Stash and its hook, and gives back what the Stash holds.
     return pulumi.all([stash.input as pulumi.Output<Memory | undefined>, facts]).apply(async ([held, wanted]) => {
-      await judge(held?.facts ?? inherited, wanted);
+      await judge(held?.facts, wanted);
       return stash;
     });
   });
@@ -93,11 +108,17 @@ function postponed(finding: Finding): Finding {
   return { severity: "warning", message: `${finding.message} The update looks again, after its dependsOn.` };
 }
 
+function unread(failure: unknown): Finding {
+  const what = "the stack's DaemonSets and ConfigMaps, which say what its state does not";
+  if (isRefusal(failure, 403)) return notChecked(what, "this identity may not list them");
+  return error(`Cannot read ${what}: ${(failure as Error).message}.`);
+}
+
 function isError({ severity }: Finding): boolean {
   return severity === "error";
 }
 
 function asText(facts: Memory["facts"]): Facts {
-  const spelt = (value: unknown): string => (typeof value === "string" ? value : "a new one");
+  const spelt = (value: unknown): string => (typeof value === "string" ? value : notKnown);
   return Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, spelt(value)]));
 }

@@ -2,6 +2,7 @@
 export const headings = {
   hardStop: "Hard stop: ",
   overridden: "Hard stop overridden: ",
+  caution: "Caution: ",
   preflight: "Preflight: ",
   notChecked: "Not checked: ",
 } as const;

@@ -25,8 +25,9 @@ export const libvirtDaemon: Daemon = {
     const files = await filesWith(ask, "<job .*async='migration ", "/run/libvirt/qemu/*.xml");
     return files.map((file) => basename(file, ".xml"));
   },
-  keptByGuests: ({ imageChanged, linesIn }) => [
+  keptByGuests: ({ imageChanged, mountsChanged, linesIn }) => [
     ...(imageChanged ? ["the QEMU of the new libvirt image"] : []),
+    ...(mountsChanged ? ["what libvirt.extraMounts lets QEMU see"] : []),
     ...(linesIn("qemu.conf").length > 0 ? ["what qemu.conf says about a guest"] : []),
   ],
 };

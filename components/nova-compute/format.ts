@@ -35,6 +35,18 @@ export function writeOslo(conf: OsloConf): string {
     .join("\n");
 }
 
+/** Reads back what `writeOslo` wrote, with each option's values as text. It is no parser for files of others. */
+export function readOslo(text: string): Record<string, Record<string, string[] | undefined>> {
+  const sections = [...text.matchAll(/^\[(.+)\]\n((?:.+\n)*)/gm)].map(([, section = "", lines = ""]) => {
+    const options = new Map<string, string[]>();
+    for (const [, option = "", value = ""] of lines.matchAll(/^(\w+) = (.*)$/gm)) {
+      options.set(option, [...(options.get(option) ?? []), value.replace(/^"(.*)"$/, "$1").replaceAll("\\$", "$")]);
+    }
+    return [section, Object.fromEntries(options)] as const;
+  });
+  return Object.fromEntries(sections);
+}
+
 function assignments(section: string, option: string, value: OsloValue): string[] {
   assertWritable(osloOption, option, `A name in [${section}]`);
   assertWritable(osloValue, value, `[${section}] ${option}`);

@@ -28,20 +28,49 @@
     input:
       allowChangeFrom: {}
       facts:
+        cell: secret:nova-rabbitmq-user/TRANSPORT_URL
+        ceph.volumes.conf: configMap:ceph-etc/ceph.conf
+        ceph.volumes.key: secret:cinder-volume-rbd-keyring/key
+        ceph.volumes.user: cinder
         ceph.volumes.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+        controlPlane.consoleType: vnc
+        controlPlane.serialConsoleUrl: none
+        credentials: none
+        issuers.admissionPolicy: "false"
         issuers.api: Issuer.cert-manager.io/libvirt-api
+        issuers.certificateDuration: 720h
         issuers.vnc: Issuer.cert-manager.io/libvirt-vnc
+        libvirt.hostDevices: "false"
         mode: deployed
         namespace: openstack
+        network.address: none
+        network.backend: ovn
         nodes.gid: "42424"
         nodes.hostName: fqdn
         nodes.poolLabel: openstack-compute/pool
         nodes.selector: openstack-compute-node=enabled,openstack-compute/owner=stack
         nodes.uid: "42424"
+        nodes.virtType: kvm
+        nova.allocationRatios.cpu: "4.5"
+        nova.allocationRatios.disk: "3"
+        nova.allocationRatios.ram: "0.9"
+        nova.conf.DEFAULT.initial_allocation_ratios: none
+        nova.cpu.dedicatedSet: none
+        nova.cpu.sharedSet: none
         nova.disks: local
+        nova.mediatedDevices: none
+        nova.pci.devices: none
+        nova.volumes: none
+        nova.vtpm: "false"
         pools.default: deployed
         release: "2025.2"
+        rights: openstack/compute-libvirt:certificaterequests,openstack/compute-libvirt:pods,openstack/compute-nova:endpointslices,openstack/compute-nova:pods
+        security.migrationTls: "true"
+        ssh.clientKey: secret:nova-ssh/private-key
+        ssh.hostKey: own
+        ssh.port: "8022"
         stateDirectories: /etc/libvirt/qemu,/run/libvirt,/var/lib/libvirt,/var/lib/nova
+        stateMounts: none
         tolerations: none
 - type: openstack-compute:index:Issuers
   name: compute-issuers

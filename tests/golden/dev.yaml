@@ -28,20 +28,53 @@
     input:
       allowChangeFrom: {}
       facts:
+        cell: secret:nova-rabbitmq-user/TRANSPORT_URL
+        ceph.volumes.conf: configMap:ceph-etc/ceph.conf
+        ceph.volumes.key: secret:cinder-volume-rbd-keyring/key
+        ceph.volumes.user: cinder
         ceph.volumes.uuid: 00000000-0000-4000-8000-5d2d96b881a9
+        controlPlane.consoleType: vnc
+        controlPlane.serialConsoleUrl: none
+        credentials: none
+        issuers.admissionPolicy: "true"
         issuers.api: own
+        issuers.certificateDuration: 720h
         issuers.vnc: own
+        keepalived: deployed
+        keepalived.credentials: none
+        keepalived.nodeSelector: openstack-control-plane=enabled
+        keepalived.tolerations: none
+        libvirt.hostDevices: "false"
         mode: deployed
         namespace: openstack
+        network.address: none
+        network.backend: ovs
         nodes.gid: "42424"
         nodes.hostName: fqdn
         nodes.poolLabel: openstack-compute/pool
         nodes.selector: openstack-compute-node=enabled
         nodes.uid: "42424"
+        nodes.virtType: kvm
+        nova.allocationRatios.cpu: none
+        nova.allocationRatios.disk: none
+        nova.allocationRatios.ram: none
+        nova.conf.DEFAULT.initial_allocation_ratios: none
+        nova.cpu.dedicatedSet: none
+        nova.cpu.sharedSet: none
         nova.disks: ceph:volumes/vms
+        nova.mediatedDevices: none
+        nova.pci.devices: none
+        nova.volumes: none
+        nova.vtpm: "false"
         pools.default: deployed
         release: "2025.2"
+        rights: openstack/compute-keepalived:pods,openstack/compute-libvirt:certificaterequests,openstack/compute-libvirt:pods,openstack/compute-nova:endpointslices,openstack/compute-nova:pods
+        security.migrationTls: "true"
+        ssh.clientKey: own
+        ssh.hostKey: own
+        ssh.port: "8022"
         stateDirectories: /etc/libvirt/qemu,/run/libvirt,/var/lib/libvirt,/var/lib/nova
+        stateMounts: none
         tolerations: none
 - type: openstack-compute:index:Issuers
   name: compute-issuers

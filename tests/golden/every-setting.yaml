@@ -62,24 +62,60 @@
     input:
       allowChangeFrom: {}
       facts:
+        cell: secret:rabbitmq/url
+        ceph.fast.conf: monitors:192.0.2.1
+        ceph.fast.key: secret:compute-ceph/fast
+        ceph.fast.user: fast
         ceph.fast.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+        ceph.volumes.conf: configMap:ceph-etc/ceph.conf
+        ceph.volumes.key: secret:keyring/key
+        ceph.volumes.user: cinder
         ceph.volumes.uuid: 00000000-0000-4000-8000-5d2d96b881a9
+        controlPlane.consoleType: vnc
+        controlPlane.serialConsoleUrl: set
+        credentials: nova.secretConf.vendor.second
+        issuers.admissionPolicy: "true"
         issuers.api: own
+        issuers.certificateDuration: 24h
         issuers.vnc: ClusterIssuer.cert-manager.io/consoles
+        keepalived: deployed
+        keepalived.credentials: none
+        keepalived.nodeSelector: role=gateway
+        keepalived.tolerations: gateway=*:NoSchedule
+        libvirt.hostDevices: "true"
         mode: deployed
         namespace: any-configuration
+        network.address: interface=eth0
+        network.backend: ovs
         nodes.gid: "1000"
         nodes.hostName: short
         nodes.poolLabel: example.com/pool
         nodes.selector: example.com/role=compute,zone=a
         nodes.uid: "1000"
+        nodes.virtType: kvm
+        nova.allocationRatios.cpu: none
+        nova.allocationRatios.disk: none
+        nova.allocationRatios.ram: none
+        nova.conf.DEFAULT.initial_allocation_ratios: none
+        nova.cpu.dedicatedSet: 4-31
+        nova.cpu.sharedSet: 0-3
         nova.disks: ceph:volumes/vms
+        nova.mediatedDevices: nvidia-35,nvidia-35@0000:84:00.0
+        nova.pci.devices: vendor_id=10de
+        nova.volumes: iscsi,multipath,nfs,nvme
+        nova.vtpm: "true"
         pools.default: deployed
         pools.dense: deployed
         pools.dense.nova.disks: ceph:fast/vms
         pools.dense.tolerations: "*=*:NoExecute"
         release: "2025.2"
+        rights: any-configuration/compute-keepalived:pods,any-configuration/compute-libvirt:certificaterequests,any-configuration/compute-libvirt:pods,any-configuration/compute-nova:endpointslices,any-configuration/compute-nova:pods
+        security.migrationTls: "false"
+        ssh.clientKey: own
+        ssh.hostKey: secret:ssh/host
+        ssh.port: "8022"
         stateDirectories: /etc/libvirt/qemu,/run/libvirt,/var/lib/libvirt,/var/lib/nova
+        stateMounts: none
         tolerations: dedicated=compute:NoSchedule,maintenance=*:*
 - type: openstack-compute:index:Issuers
   name: compute-issuers

@@ -33,27 +33,67 @@
     input:
       allowChangeFrom: {}
       facts:
+        cell: secret:nova-cell1/transport-url
+        ceph.archive.conf: monitors:mon1.archive.example.com,mon2.archive.example.com
+        ceph.archive.key: secret:ceph-archive/key
+        ceph.archive.user: cinder
         ceph.archive.uuid: 00000000-0000-4000-8000-0eb3e36bfb24
+        ceph.fast.conf: configMap:ceph-fast/ceph.conf
+        ceph.fast.key: secret:ceph-fast/key
+        ceph.fast.user: cinder
         ceph.fast.uuid: 00000000-0000-4000-8000-115dc3606fbf
+        controlPlane.consoleType: vnc
+        controlPlane.serialConsoleUrl: none
+        credentials: none
+        issuers.admissionPolicy: "true"
         issuers.api: own
+        issuers.certificateDuration: 720h
         issuers.vnc: own
+        libvirt.hostDevices: "false"
         mode: deployed
         namespace: openstack
+        network.address: none
+        network.backend: ovn
         nodes.gid: "42424"
         nodes.hostName: fqdn
         nodes.poolLabel: openstack-compute/pool
         nodes.selector: openstack-compute-node=enabled
         nodes.uid: "42424"
+        nodes.virtType: kvm
+        nova.allocationRatios.cpu: "4"
+        nova.allocationRatios.disk: none
+        nova.allocationRatios.ram: "1"
+        nova.conf.DEFAULT.initial_allocation_ratios: none
+        nova.cpu.dedicatedSet: none
+        nova.cpu.sharedSet: none
         nova.disks: ceph:fast/vms
+        nova.mediatedDevices: none
+        nova.pci.devices: none
+        nova.volumes: iscsi,multipath
+        nova.vtpm: "true"
         pools.canary: deployed
         pools.default: deployed
         pools.dense: deployed
+        pools.dense.nova.allocationRatios.cpu: "8"
         pools.gpu: deployed
+        pools.gpu.libvirt.hostDevices: "true"
+        pools.gpu.nova.mediatedDevices: nvidia-222,nvidia-222@0000:84:00.0
+        pools.gpu.nova.pci.devices: vendor_id=10de product_id=26b9
         pools.gpu.tolerations: nvidia.com/gpu=*:*
         pools.pinned: deployed
+        pools.pinned.libvirt.hostDevices: "true"
+        pools.pinned.nova.cpu.dedicatedSet: 8-63
+        pools.pinned.nova.cpu.sharedSet: 2-7
         pools.pinned.nova.disks: local
+        pools.pinned.nova.pci.devices: devname=ens1f0 physical_network=physnet1
         release: "2025.2"
+        rights: openstack/compute-libvirt:certificaterequests,openstack/compute-libvirt:pods,openstack/compute-nova:pods
+        security.migrationTls: "true"
+        ssh.clientKey: own
+        ssh.hostKey: own
+        ssh.port: "8022"
         stateDirectories: /etc/libvirt/qemu,/run/libvirt,/var/lib/libvirt,/var/lib/nova
+        stateMounts: none
         tolerations: none
 - type: openstack-compute:index:Issuers
   name: compute-issuers

@@ -28,20 +28,49 @@
     input:
       allowChangeFrom: {}
       facts:
+        cell: secret:nova-etc/nova-compute.conf
+        ceph.rook.conf: monitors:192.0.2.21,192.0.2.22,192.0.2.23
+        ceph.rook.key: secret:rook-ceph-client-openstack/userKey
+        ceph.rook.user: openstack
         ceph.rook.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+        controlPlane.consoleType: vnc
+        controlPlane.serialConsoleUrl: none
+        credentials: none
+        issuers.admissionPolicy: "true"
         issuers.api: own
+        issuers.certificateDuration: 720h
         issuers.vnc: own
+        libvirt.hostDevices: "false"
         mode: deployed
         namespace: openstack
+        network.address: interface=bond0
+        network.backend: ovs
         nodes.gid: "42424"
         nodes.hostName: fqdn
         nodes.poolLabel: openstack-compute/pool
         nodes.selector: openstack-compute-node=enabled,openstack-compute/owner=stack
         nodes.uid: "42424"
+        nodes.virtType: kvm
+        nova.allocationRatios.cpu: none
+        nova.allocationRatios.disk: none
+        nova.allocationRatios.ram: none
+        nova.conf.DEFAULT.initial_allocation_ratios: none
+        nova.cpu.dedicatedSet: none
+        nova.cpu.sharedSet: none
         nova.disks: ceph:rook/vms
+        nova.mediatedDevices: none
+        nova.pci.devices: none
+        nova.volumes: none
+        nova.vtpm: "false"
         pools.default: deployed
         release: "2025.1"
+        rights: openstack/compute-libvirt:certificaterequests,openstack/compute-libvirt:pods,openstack/compute-nova:endpointslices,openstack/compute-nova:pods
+        security.migrationTls: "true"
+        ssh.clientKey: own
+        ssh.hostKey: own
+        ssh.port: "8022"
         stateDirectories: /etc/libvirt/qemu,/run/libvirt,/var/lib/libvirt,/var/lib/nova
+        stateMounts: none
         tolerations: none
 - type: openstack-compute:index:Issuers
   name: compute-issuers

@@ -1,26 +1,59 @@
-import type { V1DaemonSet } from "@kubernetes/client-node";
+// The facts of a plan. A new one needs a rule, in stops.ts or cautions.ts.
+import type { V1DaemonSet, V1PodSpec } from "@kubernetes/client-node";
+import { groups } from "../../../lib/groups";
 import { labels } from "../../../lib/labels";
-import type { Tolerations } from "../../../lib/settings/daemon-settings";
 import type { Late } from "../../../lib/settings/late";
-import { defaultPool, type Pools } from "../../../lib/settings/pools";
 import type { Signers } from "../../../lib/settings/signers";
+import { keepalivedDaemon } from "../../keepalived/daemon";
+import { libvirtDaemon } from "../../libvirt/daemon";
+import { novaConf } from "../../nova-compute/conf";
+import { profileOf } from "../../nova-compute/control-plane";
+import { novaDaemon } from "../../nova-compute/daemon";
 import { spell } from "../finding";
 import type { Plan } from "../plan";
 import type { Hypervisors } from "../resolve";
+import type { Settings } from "../schema";
+import { byPool, type Facts, none, spellList } from "./memory";
+import { mountFacts } from "./mounts";
+import { novaFacts } from "./nova-options";
+import { credentialsIn, rightsIn } from "./pod-needs";
+import { spellCell, spellCephCluster, spellKey, spellReference } from "./sources";
+import { spellTolerations } from "./tolerations";
 
-/** What guests depend on for life, mostly under the path of its setting. Names and values are frozen: states hold them. */
-export type Facts<Value = string> = Record<string, Value>;
-
-/** Disks, definitions, NVRAM and TPM state, and the sockets by which a new libvirtd finds running guests. */
-const stateRoots = ["/etc/libvirt/qemu", "/run/libvirt", "/var/lib/libvirt", "/var/lib/nova"];
-
-export function factsOf({ settings, hypervisors, daemonSets }: Plan): Facts<Late> {
-  const { cluster, namespace, release, nodes, issuers } = settings;
-  const place = { mode: "context" in cluster ? "deployed" : "rendered", namespace };
-  if (!hypervisors) return place;
+export function factsOf({ settings, hypervisors, daemonSets, manifests }: Plan): Facts<Late> {
+  const { cluster, namespace, keepalived } = settings;
+  const [ofPools, credentialsOf] = [daemonSetsByPool(daemonSets), credentialsIn(manifests)];
+  const pools = hypervisors?.map((one) => {
+    const own = ofPools.get(one.pool.name) ?? [];
+    return [one.pool.name, { ...poolFacts(one), ...mountFacts(own), credentials: credentialsOf(own) }] as const;
+  });
+  const gateways = daemonSets.filter(({ metadata }) => metadata?.name === keepalivedDaemon.name);
   return {
-    ...place,
-    release,
+    mode: "context" in cluster ? "deployed" : "rendered",
+    namespace,
+    rights: rightsIn(manifests),
+    ...(hypervisors && fleetFacts(settings, hypervisors[0])),
+    ...(pools && byPool(Object.fromEntries(pools))),
+    ...(keepalived && { ...keepalivedFacts(keepalived), "keepalived.credentials": credentialsOf(gateways) }),
+  };
+}
+
+/** libvirt's and nova's. */
+export function daemonSetsByPool(daemonSets: V1DaemonSet[]): Map<string, V1DaemonSet[]> {
+  const servesGuests = ({ metadata }: V1DaemonSet): boolean =>
+    [libvirtDaemon.app, novaDaemon.app].includes(metadata?.labels?.[labels.app] ?? "");
+  const poolOf = ({ metadata }: V1DaemonSet): string => metadata?.labels?.[labels.pool] ?? "";
+  return new Map(groups(daemonSets.filter(servesGuests), poolOf).map((own) => [poolOf(own[0]), own]));
+}
+
+function fleetFacts({ nodes, issuers, ssh }: Settings, { ceph }: Hypervisors): Facts<Late> {
+  const entries = Object.entries(ceph).flatMap(([entry, { uuid, user, key, conf }]): [string, Late][] => [
+    [`ceph.${entry}.uuid`, uuid],
+    [`ceph.${entry}.user`, user],
+    [`ceph.${entry}.key`, spellReference(key)],
+    [`ceph.${entry}.conf`, spellCephCluster(conf)],
+  ]);
+  return {
     "nodes.selector": spell(nodes.selector),
     "nodes.poolLabel": nodes.poolLabel,
     "nodes.hostName": nodes.hostName,
@@ -28,69 +61,47 @@ export function factsOf({ settings, hypervisors, daemonSets }: Plan): Facts<Late
     "nodes.gid": String(nodes.gid),
     "issuers.api": spellIssuer(issuers.api),
     "issuers.vnc": spellIssuer(issuers.vnc),
-    ...Object.fromEntries(Object.entries(hypervisors[0].ceph).map(([entry, { uuid }]) => [`ceph.${entry}.uuid`, uuid])),
-    ...poolFacts(hypervisors, daemonSets),
+    "issuers.certificateDuration": issuers.certificateDuration,
+    "issuers.admissionPolicy": String(issuers.admissionPolicy),
+    "ssh.port": String(ssh.port),
+    "ssh.hostKey": ssh.hostKey ? spellKey(ssh.hostKey) : "own",
+    "ssh.clientKey": ssh.clientKey ? spellKey(ssh.clientKey) : "own",
+    ...Object.fromEntries(entries),
   };
 }
 
-/** A pool has facts of its own only where it differs from the fleet, so one change to the fleet is one hard stop. */
-function poolFacts([first, ...pools]: Pools<Hypervisors>, daemonSets: V1DaemonSet[]): Facts {
-  const factsOfPool = ({ pool: { name }, nodes, nova: { disks } }: Hypervisors): Facts => ({
-    "nova.disks": disks.type === "ceph" ? `ceph:${disks.ceph ?? ""}/${disks.pool}` : disks.type,
+/** Every pool has every one of these, since a fact that a pool lacks would be taken for the fleet's. */
+function poolFacts(settings: Hypervisors): Facts<Late> {
+  const { release, nodes, network, controlPlane, nova } = settings;
+  const { transportUrl } = profileOf(controlPlane);
+  return {
+    release,
     tolerations: spellTolerations(nodes.tolerations),
-    stateDirectories: stateDirectories(daemonSets.filter(({ metadata }) => metadata?.labels?.[labels.pool] === name)),
-  });
-  const fleet = factsOfPool(first);
-  const own = pools.flatMap((one): [string, string][] => [
-    [`pools.${one.pool.name}`, "deployed"],
-    ...Object.entries(factsOfPool(one))
-      .filter(([fact, value]) => value !== fleet[fact])
-      .map(([fact, value]): [string, string] => [`pools.${one.pool.name}.${fact}`, value]),
-  ]);
-  return { ...fleet, [`pools.${defaultPool}`]: "deployed", ...Object.fromEntries(own) };
+    cell: transportUrl ? spellCell(transportUrl) : none,
+    "network.backend": network.backend,
+    "network.address": spell(network.address ?? {}) || none,
+    "nova.disks": spellDisks(nova.disks),
+    "nova.volumes": spellVolumes(nova.volumes),
+    ...novaFacts(novaConf(settings)),
+  };
 }
 
-/** A fact, which a pool that exists inherits from the fleet. */
-export function valueOf(facts: Facts, name: string): string | undefined {
-  const [, pool = "", inherited = ""] = /^(pools\.[^.]+)\.(.+)$/.exec(name) ?? [];
-  return facts[name] ?? (pool in facts ? facts[inherited] : undefined);
+export function keepalivedFacts(placement: Pick<V1PodSpec, "nodeSelector" | "tolerations">): Facts {
+  return {
+    keepalived: "deployed",
+    "keepalived.nodeSelector": spell(placement.nodeSelector ?? {}) || none,
+    "keepalived.tolerations": spellTolerations(placement.tolerations),
+  };
+}
+
+function spellDisks(disks: Hypervisors["nova"]["disks"]): string {
+  return disks.type === "ceph" ? `ceph:${disks.ceph ?? ""}/${disks.pool}` : disks.type;
+}
+
+export function spellVolumes(kinds: Record<string, boolean>): string {
+  return spellList(Object.keys(kinds).filter((kind) => kinds[kind]));
 }
 
 function spellIssuer(issuer: Signers["api"] | undefined): string {
   return issuer ? `${issuer.kind}.${issuer.group}/${issuer.name}` : "own";
-}
-
-function spellTolerations(tolerations: Tolerations): string {
-  const each = tolerations.map(
-    ({ key = "*", operator, value = "", effect = "*" }) => `${key}=${operator === "Exists" ? "*" : value}:${effect}`,
-  );
-  return each.sort().join(",") || "none";
-}
-
-/** Whether one spelling of tolerations takes every taint that another took. */
-export function toleratesAll(current: string, old: string): boolean {
-  const fieldsIn = (list: string): string[][] =>
-    list === "none" ? [] : list.split(",").map((one) => one.split(/[=:]/));
-  const taken = fieldsIn(old).flatMap(([key, value, effect]) =>
-    (effect === "*" ? ["NoSchedule", "PreferNoSchedule", "NoExecute"] : [effect]).map((one) => [key, value, one]),
-  );
-  const covers = (wide: string[], taint: unknown[]): boolean =>
-    wide.every((field, index) => field === "*" || field === taint[index]);
-  return taken.every((taint) => fieldsIn(current).some((wide) => covers(wide, taint)));
-}
-
-/** The state roots that the pods mount, and whatever of the node they mount there from another path. */
-function stateDirectories(daemonSets: V1DaemonSet[]): string {
-  const directories = daemonSets.flatMap(({ spec }) => {
-    const { containers = [], volumes = [] } = spec?.template.spec ?? {};
-    return containers
-      .flatMap(({ volumeMounts = [] }) => volumeMounts)
-      .filter(({ mountPath }) => stateRoots.some((root) => `${mountPath}/`.startsWith(`${root}/`)))
-      .flatMap(({ name, mountPath }) => {
-        const source = volumes.find((volume) => volume.name === name)?.hostPath?.path;
-        if (source && source !== mountPath) return `${mountPath}=${source}`;
-        return source && stateRoots.includes(source) ? source : [];
-      });
-  });
-  return [...new Set(directories)].sort().join(",");
 }

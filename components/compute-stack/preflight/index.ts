@@ -3,7 +3,7 @@ import type { Reader } from "../../../lib/kube/reader";
 import { Refusal } from "../../../lib/kube/refusal";
 import type { LiveCluster } from "../../../lib/kube/schema";
 import { absence, error, type Finding, notChecked, warning } from "../finding";
-import type { Facts } from "../hard-stops/facts";
+import type { Facts } from "../hard-stops/memory";
 import type { Plan } from "../plan";
 import { admissionChecks, noAdmissionApi } from "./admission";
 import type { Check } from "./check";

@@ -137,7 +137,7 @@ describe("certificates", () => {
   describe("with a short life", () => {
     it("are renewed under libvirtd and a guest older than its pod, with no restart and no request left", async () => {
       // A third of their life is left when they are renewed: a minute, which is enough on a busy machine too.
-      await up({ issuers: { certificateDuration: "3m" } });
+      await up({ issuers: { certificateDuration: "3m" }, allowChangeFrom: { "issuers.certificateDuration": "720h" } });
       const pod = await libvirt.ready(node1);
       const libvirtd = await node1.pidOf("libvirtd");
 

@@ -1,31 +1,18 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { isDeepStrictEqual } from "node:util";
 import { changedLines } from "../../../cli/impact/lines";
 import { survey } from "../../../cli/impact/live";
 import { asMarkdown } from "../../../cli/impact/markdown";
-import { type Preview, readEvents } from "../../../cli/impact/preview";
+import { readEvents } from "../../../cli/impact/preview";
 import { type Report, reportOn } from "../../../cli/impact/report";
-import { render } from "../../../components/compute-stack/plan";
 import { parseStack } from "../../../components/compute-stack/schema";
 import { baseConfig, FakeCluster, useOwnClock } from "../../support/fake-cluster";
+import { planFor, previewBetween } from "../components/previews";
 
 const settingsOf = (config: object) => parseStack({ ...baseConfig, ...config });
 
-/** The steps that the engine plans between two configurations. */
-function previewOf(from: object, to: object): Preview {
-  const [before, after] = [from, to].map(
-    (config) => new Map(render(settingsOf(config)).map((object) => [`${object.kind}/${object.metadata.name}`, object])),
-  );
-  const events = [...new Set([...before.keys(), ...after.keys()])].map((key) => {
-    const [old, current] = [before.get(key), after.get(key)];
-    const op = !old ? "create" : !current ? "delete" : isDeepStrictEqual(old, current) ? "same" : "update";
-    return {
-      resourcePreEvent: { metadata: { op, type: "kubernetes:", old: { inputs: old }, new: { inputs: current } } },
-    };
-  });
-  return { stack: "prod", passed: true, ...readEvents(events) };
-}
+const previewOf = (from: object, to: object) =>
+  previewBetween(planFor({ ...baseConfig, ...from }), planFor({ ...baseConfig, ...to }));
 
 async function impact(to: object, { from = {}, cluster = new FakeCluster(["default", "default"], 2, from) } = {}) {
   const settings = settingsOf(to);
@@ -65,6 +52,12 @@ describe("computectl impact", () => {
     assert.match(markdown, /nova-compute \(default\), `nova.conf`:\n```diff\n \[libvirt\]\n\+rx_queue_size = 512\n```/);
     assert.match(markdown, /\n {3}libvirt:\n- {4}image: .*\n\+ {4}image: example.com\/libvirt:2\n/);
     assert.match(markdown, /started later\n\n- libvirt \(default\): the QEMU .*\n- nova-compute .*\[libvirt\]/);
+  });
+
+  it("says that Placement keeps a ratio that is taken away", async () => {
+    const report = await impact({}, { from: nova({ allocationRatios: { cpu: 8 } }) });
+    assert.match(asMarkdown(report), /### Cautions\n\n```text\nnova.allocationRatios.cpu changes from 8 .*\n.* keep 8/);
+    assert.deepEqual(report.warnings, []);
   });
 
   it("names privileges gained and lost, on the node and in the API", async () => {
@@ -153,6 +146,19 @@ describe("computectl impact", () => {
       assert.deepEqual([effectOf({ priority: 7 }), effectOf({ advertSeconds: 2 })], [["moves"], ["doubled"]]);
     });
 
+    it("says that it is lost when a selector leaves keepalived no node", async () => {
+      const report = await impact({ keepalived: { ...baseConfig.keepalived, nodeSelector: { nobody: "has-this" } } });
+      assert.equal(fates(report, "stop").length, 2);
+      assert.match(asMarkdown(report), /`192.0.2.10` \*\*is unreachable from then on/);
+    });
+
+    it("says that it is interrupted when all its nodes lose keepalived and others get it", async () => {
+      const cluster = new FakeCluster(["default", "default", "edge"], 2);
+      const nodeSelector = { "openstack-compute/pool": "edge" };
+      const report = await impact({ keepalived: { ...baseConfig.keepalived, nodeSelector } }, { cluster });
+      assert.deepEqual(report.addresses, [{ address: "192.0.2.10", effect: "interrupted" }]);
+    });
+
     it("warns when there is no standby", async () => {
       const report = await impact(api({ routerId: 52 }), { cluster: new FakeCluster(["default"], 1) });
       assert.match(asMarkdown(report), /`192.0.2.10` \*\*is unreachable/);
@@ -226,7 +232,14 @@ describe("computectl impact", () => {
       const many = names.map((name) => name.repeat(99));
       const violations = many.map((message) => ({ policy: "p", level: "mandatory", message }));
 
-      const markdown = asMarkdown({ ...report, hardStops: many, violations, errors: many, warnings: many });
+      const markdown = asMarkdown({
+        ...report,
+        hardStops: many,
+        violations,
+        errors: many,
+        cautions: many,
+        warnings: many,
+      });
 
       assert.ok(markdown.length < 64_000, `${markdown.length} characters`);
       assert.equal(markdown.match(/^\| (libvirt|nova-compute) \|/gm).length, 100);

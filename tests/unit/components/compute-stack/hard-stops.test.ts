@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { hardStops } from "../../../../components/compute-stack/hard-stops";
-import { type Facts, factsOf } from "../../../../components/compute-stack/hard-stops/facts";
+import { factsOf } from "../../../../components/compute-stack/hard-stops/facts";
+import type { Facts } from "../../../../components/compute-stack/hard-stops/memory";
 import { planOf } from "../../../../components/compute-stack/plan";
 import { parseStack } from "../../../../components/compute-stack/schema";
 
@@ -10,6 +11,7 @@ const ceph = { volumes: { user: "cinder", key: { secret: "a", key: "b" }, conf: 
 const taint = (key: string) => ({ key, operator: "Exists" });
 const narrow = { key: "a", value: "b", effect: "NoSchedule" };
 const tolerating = (toleration: object) => ({ nodes: { tolerations: [toleration] } });
+const cell = (url: string) => ({ controlPlane: { ...base.controlPlane, transportUrl: `rabbit://${url}` } });
 
 function facts(config: object): Facts {
   return factsOf(planOf(parseStack({ ...base, ...config }), () => "u")) as Facts;
@@ -17,13 +19,16 @@ function facts(config: object): Facts {
 
 /** The facts whose change is stopped. */
 function stopped(before: object, after: object): string[] {
-  return hardStops(facts(before), facts(after), {}).map(({ message }) => message.split(" ")[2] ?? "");
+  const errors = hardStops(facts(before), facts(after), {}).filter(({ severity }) => severity === "error");
+  return errors.map(({ message }) => message.split(" ")[2] ?? "");
 }
 
 describe("the remembered facts", () => {
   it("keep their names and spellings, or every deployed stack would be stopped", () => {
     const pools = { gpu: { tolerations: [taint("gpu")], nova: { disks: { type: "ceph", ceph: "volumes" } } } };
-    assert.deepEqual(facts({ ceph, pools, issuers: { vnc: { name: "x" } } }), {
+    const { rights, ...others } = facts({ ceph, pools, issuers: { vnc: { name: "x" } } });
+    assert.match(rights, /(^|,)openstack\/compute-libvirt:pods(,|$)/);
+    assert.deepEqual(others, {
       mode: "deployed",
       namespace: "openstack",
       release: "2025.2",
@@ -42,13 +47,56 @@ describe("the remembered facts", () => {
       "pools.gpu": "deployed",
       "pools.gpu.nova.disks": "ceph:volumes/vms",
       "pools.gpu.tolerations": "gpu=*:*",
+      "ceph.volumes.user": "cinder",
+      "ceph.volumes.key": "secret:a/b",
+      "ceph.volumes.conf": "monitors:192.0.2.1",
+      cell: "secret:nova-rabbitmq-user/TRANSPORT_URL",
+      "controlPlane.consoleType": "vnc",
+      "controlPlane.serialConsoleUrl": "none",
+      credentials: "none",
+      "issuers.admissionPolicy": "true",
+      "issuers.certificateDuration": "720h",
+      keepalived: "deployed",
+      "keepalived.credentials": "none",
+      "keepalived.nodeSelector": "openstack-control-plane=enabled",
+      "keepalived.tolerations": "none",
+      "libvirt.hostDevices": "false",
+      "network.address": "none",
+      "network.backend": "ovs",
+      "nodes.virtType": "kvm",
+      "nova.allocationRatios.cpu": "none",
+      "nova.allocationRatios.disk": "none",
+      "nova.allocationRatios.ram": "none",
+      "nova.conf.DEFAULT.initial_allocation_ratios": "none",
+      "nova.cpu.dedicatedSet": "none",
+      "nova.cpu.sharedSet": "none",
+      "nova.mediatedDevices": "none",
+      "nova.pci.devices": "none",
+      "nova.volumes": "none",
+      "nova.vtpm": "false",
+      "security.migrationTls": "true",
+      "ssh.clientKey": "own",
+      "ssh.hostKey": "own",
+      "ssh.port": "8022",
+      stateMounts: "none",
     });
+  });
+
+  it("hold no part of a RabbitMQ URL", () => {
+    assert.equal(facts(cell("user:password@broker:5672/nova")).cell, "brokers:45a2aec7");
   });
 });
 
 describe("a hard stop", () => {
   const onCeph = { disks: { type: "ceph", ceph: "volumes" } };
   const pools = { a: {}, b: {} };
+  const disks = { mountPath: "/var/lib/nova/instances", hostPath: "/srv/instances", readOnly: false };
+  const mounting = (one: object) => ({ extraMounts: { one } });
+  const onBoth = (one: object) => ({ nova: mounting(one), libvirt: mounting(one) });
+  const monitors = (...monitors: string[]) => ({ ceph: { volumes: { ...ceph.volumes, conf: { monitors } } } });
+  const pinning = (dedicatedSet: string) => ({ nova: { cpu: { dedicatedSet } } });
+  const passing = (devices: object) => ({ nova: { pci: { devices } } });
+  const gpu = { vendorId: "10de" };
   const cases: [what: string, before: object, after: object, stops: string[]][] = [
     ["a wider selector", { nodes: { selector: { a: "1", b: "2" } } }, { nodes: { selector: { b: "2" } } }, []],
     ["a newer release", { release: "2025.1" }, { release: "2025.2" }, []],
@@ -75,7 +123,44 @@ describe("a hard stop", () => {
       { nova: { extraMounts: { a: { mountPath: "/var/lib/nova2", hostPath: "/a" } } } },
       [],
     ],
-    ["the end of keepalived", {}, { keepalived: undefined }, []],
+    ["the end of keepalived", {}, { keepalived: undefined }, ["keepalived"]],
+    [
+      "keepalived on other nodes",
+      {},
+      { keepalived: { ...keepalived, nodeSelector: { a: "1" } } },
+      ["keepalived.nodeSelector"],
+    ],
+    ["disks that libvirt no longer mounts", onBoth(disks), { nova: mounting(disks) }, ["stateMounts"]],
+    ["disks that nova no longer mounts", onBoth(disks), { libvirt: mounting(disks) }, ["stateMounts"]],
+    ["disks that neither mounts any more", onBoth(disks), {}, ["stateDirectories"]],
+    ["disks that become read-only", onBoth(disks), onBoth({ ...disks, readOnly: true }), ["stateMounts"]],
+    ["disks that become writable", onBoth({ ...disks, readOnly: true }), onBoth(disks), []],
+    ["disks that libvirt comes to mount too", { nova: mounting(disks) }, onBoth(disks), []],
+    ["a ConfigMap beside guests' files", {}, onBoth({ mountPath: "/var/lib/nova/vendor", configMap: "a" }), []],
+    ["monitors that are replaced but one", monitors("a", "b"), monitors("v2:B:3300", "c"), []],
+    ["other monitors", monitors("a", "b"), monitors("c"), ["ceph.volumes.conf"]],
+    ["another user and password on the brokers", cell("a:b@one,a:b@two/nova"), cell("c:d@two:5671/nova?ssl=1"), []],
+    ["another virtual host", cell("a:b@one/nova"), cell("a:b@one/nova_cell2"), ["cell"]],
+    ["a URL that moves to a Secret", cell("a:b@one/nova"), {}, ["cell"]],
+    ["the other Open vSwitch backend", {}, { network: { backend: "ovn" } }, []],
+    ["longer certificates", {}, { issuers: { certificateDuration: "721h" } }, []],
+    ["shorter ones with no policy", {}, { issuers: { certificateDuration: "1h", admissionPolicy: false } }, []],
+    ["more dedicated CPUs", pinning("4-7"), pinning("2-9,^3"), []],
+    ["a renamed PCI device", passing({ a: gpu }), passing({ b: { ...gpu, trusted: true } }), []],
+    ["the last PCI device", passing({ a: gpu }), {}, ["nova.pci.devices"]],
+    [
+      "a PCI device that an override gave",
+      { nova: { conf: { pci: { device_spec: ['{"vendor_id": "10de"}'] } } } },
+      {},
+      ["nova.pci.devices"],
+    ],
+    [
+      "a PCI device that leaves the overrides for nova.pci",
+      { nova: { conf: { pci: { device_spec: ['[{"vendor_id": "10de"}]'] } } } },
+      passing({ a: gpu }),
+      [],
+    ],
+    ["a feature that the fleet drops, with its pools", { pools, nova: { vtpm: true } }, { pools }, ["nova.vtpm"]],
     [
       "another value in the selector",
       {},
@@ -117,9 +202,12 @@ describe("a hard stop", () => {
     for (const allow of others) assert.equal(verdict(allow), "error");
   });
 
-  it("takes an old value that YAML made a number of", () => {
-    const { allowChangeFrom } = parseStack({ ...base, allowChangeFrom: { release: 2025.2, "nodes.uid": 42424 } });
-    assert.deepEqual(allowChangeFrom, { release: "2025.2", "nodes.uid": "42424" });
+  it("takes an old value that YAML made a number or a switch of", () => {
+    const { allowChangeFrom } = parseStack({
+      ...base,
+      allowChangeFrom: { release: 2025.2, "nodes.uid": 42424, "nova.vtpm": true },
+    });
+    assert.deepEqual(allowChangeFrom, { release: "2025.2", "nodes.uid": "42424", "nova.vtpm": "true" });
   });
 
   it("refuses an override that is set ahead of its change, and not one that is spent", () => {

@@ -1,0 +1,70 @@
+// The changes that go through with a warning: they strand no guest, but do something that their diff does not show.
+import { none } from "./memory";
+import { becomes, losesItem, type Rule } from "./rule";
+import { membersOf } from "./sources";
+
+const untilReboot = "until they are hard-rebooted";
+const outdatedPods =
+  "One that the rollout leaves out may not start again after a crash or a reboot, so roll it by hand.";
+
+export const cautions: Rule[] = [
+  {
+    facts: /^nova\.allocationRatios\.\w+$/,
+    when: becomes(none),
+    orGone: true,
+    harm: ({ old }) =>
+      `Without a ratio nova leaves Placement's as it is, so these nodes keep ${old} and new ones get another. To go ` +
+      "back, set the ratio that you want. nova's own are 4 for cpu, and 1 for ram and disk.",
+  },
+  {
+    facts: /^nova\.conf\.DEFAULT\.initial_allocation_ratios$/,
+    harm: "nova gives these ratios only to a node that is new to it. For the others, set nova.allocationRatios.",
+  },
+  {
+    facts: /^ceph\.[^.]+\.conf$/,
+    when: ({ old, current }) => membersOf(old).some((monitor) => !membersOf(current).includes(monitor)),
+    harm:
+      "Guests' definitions and Cinder's attachments list the monitors that the cluster had when they were made. A " +
+      "guest can start only while one of its own answers, so migrate guests before the last of those goes.",
+  },
+  {
+    facts: /^nova\.cpu\.sharedSet$/,
+    harm: `Running guests stay on the old set's CPUs ${untilReboot} or migrated, also on those that become dedicated.`,
+  },
+  {
+    facts: /^(keepalived\.)?credentials$/,
+    when: losesItem,
+    harm: `A credential leaves the stack's own Secret, where the present pods read it. ${outdatedPods}`,
+  },
+  {
+    facts: /^rights$/,
+    when: losesItem,
+    unless: ["namespace"],
+    harm: `An account loses a right with which the present pods wait for something. ${outdatedPods}`,
+  },
+  {
+    facts: /^issuers\.admissionPolicy$/,
+    when: becomes("true"),
+    harm: "It holds outdated pods too. One that asks another issuer, or for longer, gets no certificate until it is rolled.",
+  },
+  {
+    facts: /^ssh\.(port|hostKey|clientKey)$/,
+    harm: "Until every node is rolled, resizes and cold migrations between a restarted node and an outdated one may fail.",
+  },
+  {
+    facts: /^security\.migrationTls$/,
+    harm: "Until every node is rolled, live migrations between a restarted node and an outdated one may fail.",
+  },
+  {
+    facts: /^network\.address$/,
+    harm: `Where this picks another address, running guests' consoles listen on the old one and fail ${untilReboot} or migrated.`,
+  },
+  {
+    facts: /^controlPlane\.consoleType$/,
+    harm: `Running guests keep the console that they have. They have none that works, and may not migrate, ${untilReboot}.`,
+  },
+  {
+    facts: /^controlPlane\.serialConsoleUrl$/,
+    harm: `Running guests keep their serial port. They lack the new console or its log, and may not migrate, ${untilReboot}.`,
+  },
+];

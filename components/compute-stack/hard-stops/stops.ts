@@ -1,0 +1,229 @@
+// The changes that an update refuses without an override.
+import { secondsOf } from "../../../lib/settings/signers";
+import { cpusIn } from "../../nova-compute/features/cpu";
+import { configCommand } from "./commands";
+import { none, notKnown } from "./memory";
+import { losesFiles } from "./mounts";
+import { becomes, type Change, gainsItem, losesItem, type Rule } from "./rule";
+import { leadsElsewhere } from "./sources";
+import { toleratesAll } from "./tolerations";
+
+const podsGo = "would lose libvirt and nova-compute, and their guests could not be managed or migrated";
+const addressesGo = "would lose keepalived at once, and an address is unreachable if no node is left to hold it";
+const guestsFirst = "Move or delete those guests first.";
+
+const dropsToleration = ({ old, current }: Change): boolean => !toleratesAll(current, old);
+const isStacksOwn = (key: string): boolean => key.startsWith("secret:compute-ceph/");
+
+const ceph: Rule[] = [
+  {
+    facts: /^ceph\.[^.]+\.uuid$/,
+    orGone: true,
+    harm: ({ name, old, current }) =>
+      "Guests and Cinder's attachments name the old UUID, so those guests could not start or migrate again. " +
+      (current
+        ? `To keep it, run \`${configCommand("set", name.split("."), old)}\`.`
+        : "To rename the entry, set the new one's `uuid` to it. After the override, a preview gives the " +
+          "`pulumi state unprotect` command for its RandomUuid."),
+  },
+  {
+    facts: /^ceph\.[^.]+\.user$/,
+    harm:
+      "Guests and Cinder's attachments name the old user, and libvirt would hand them the new user's key, so they " +
+      "could not start or migrate again. Add an entry for the new user, and keep this one.",
+  },
+  {
+    facts: /^ceph\.[^.]+\.conf$/,
+    when: ({ old, current }) => leadsElsewhere(old, current),
+    harm:
+      "The two have no monitor in common, as far as the stack can tell. On another cluster nova would not find " +
+      "guests' disks, and would make them anew at a hard reboot. Add an entry for another cluster; override only if " +
+      "it is the same.",
+  },
+  {
+    facts: /^ceph\.[^.]+\.key$/,
+    when: ({ old, current }) => isStacksOwn(old) && !isStacksOwn(current),
+    harm:
+      "The pods that run now read the key from the stack's own Secret, which would lose it. Until a node's pods are " +
+      "replaced, nova may not reach Ceph there. Running guests keep their copy. Override this when the rollout can " +
+      "reach every node, and roll manual pools straight after it.",
+  },
+];
+
+const certificates: Rule[] = [
+  {
+    facts: /^issuers\.api$/,
+    harm: "Under another CA, restarted nodes and the others would not trust each other, and migrations would fail.",
+  },
+  {
+    facts: /^issuers\.vnc$/,
+    harm: "Under another CA, the console proxy and the guests would not trust each other, and consoles would fail.",
+  },
+  {
+    facts: /^issuers\.certificateDuration$/,
+    when: ({ old, current, wanted }) =>
+      secondsOf(current) < secondsOf(old) && wanted("issuers.admissionPolicy") === "true",
+    harm:
+      "The admission policy would at once refuse the longer certificates that the present pods ask for. On a node " +
+      "that the rollout leaves out, in a manual pool or cordoned, they would expire, and migrations and consoles " +
+      "would fail. Override this if you will roll every node before then.",
+  },
+];
+
+const guestsFiles: Rule[] = [
+  {
+    facts: /^nodes\.[ug]id$/,
+    harm: "Guests' disks and console logs belong to the old id, so nova and QEMU could no longer open them.",
+  },
+  {
+    facts: /^stateDirectories$/,
+    harm: "Guests' disks and definitions are in the old directories, where nova and libvirt would no longer look.",
+  },
+  {
+    facts: /^stateMounts$/,
+    when: ({ old, current }) => losesFiles(old, current),
+    unless: ["stateDirectories"],
+    harm:
+      "A container would no longer see guests' files, or could no longer write them. In `extraMounts`, give nova " +
+      "and libvirt the same host path with `readOnly: false`, and lay nothing else over these directories.",
+  },
+  {
+    facts: /^nova\.disks$/,
+    harm:
+      "nova would look for the disks of existing guests in the new place, or read them in the new format, and those " +
+      "guests could not start again. Use a new pool of nodes.",
+  },
+];
+
+const guestsHardware: Rule[] = [
+  {
+    facts: /^nodes\.virtType$/,
+    harm:
+      "Each guest would get another kind of machine and CPU at its next start, and could migrate to no node that is " +
+      "restarted. Use a new pool of nodes.",
+  },
+  {
+    facts: /^network\.backend$/,
+    when: becomes(none),
+    harm: "The pods would lose Open vSwitch, so no guest with a port on it could start or migrate.",
+  },
+  {
+    facts: /^nova\.vtpm$/,
+    when: becomes("false"),
+    harm: `nova-compute refuses to start on a node where a guest has a vTPM. ${guestsFirst}`,
+  },
+  {
+    facts: /^nova\.volumes$/,
+    when: losesItem,
+    harm: "Guests with a volume of that kind could not detach it, start again or migrate. Detach those volumes first.",
+  },
+  {
+    facts: /^nova\.cpu\.dedicatedSet$/,
+    when: ({ old, current }) => !isSubset(cpusIn(old), new Set(cpusIn(current))),
+    harm: `Guests stay pinned to the CPUs that leave the set, and nova could no longer account for them. ${guestsFirst}`,
+  },
+  {
+    facts: /^nova\.(pci\.devices|mediatedDevices)$/,
+    when: losesItem,
+    harm:
+      "nova would no longer manage devices that guests may hold, and those guests might not start again or move. " +
+      `${guestsFirst} To match more devices, add an entry and keep the old one.`,
+  },
+  {
+    facts: /^libvirt\.hostDevices$/,
+    when: becomes("false"),
+    unless: ["nova.pci.devices", "nova.mediatedDevices"],
+    harm: `libvirt could no longer hand guests their devices, so those guests could not start again. ${guestsFirst}`,
+  },
+];
+
+const cloud: Rule[] = [
+  {
+    facts: /^nodes\.hostName$/,
+    harm: "nova and Neutron know each guest by its node's name, and nova-compute refuses to start under another.",
+  },
+  {
+    facts: /^cell$/,
+    when: ({ old, current }) => current !== notKnown && leadsElsewhere(old, current),
+    harm:
+      "controlPlane.transportUrl may lead to another cell. Each guest is in the database of the old one, and " +
+      "nova-compute refuses to join another with guests on its node. Use a new pool, and move only empty nodes to " +
+      "it. Override this if it is the same cell, under another Secret or on other brokers.",
+  },
+  {
+    facts: /^release$/,
+    when: ({ old, current }) => current < old,
+    harm: "nova-compute refuses to start beside a newer fleet, and guests cannot migrate to an older QEMU.",
+  },
+];
+
+const placement: Rule[] = [
+  {
+    facts: /^nodes\.selector$/,
+    when: gainsItem,
+    harm: `Nodes that no longer match ${podsGo}. That happens at once, on all of them. Label or empty them first.`,
+  },
+  {
+    facts: /^nodes\.poolLabel$/,
+    harm: "Nodes would change pool, and so restart, all at once. Give each the new label with its present value first.",
+  },
+  {
+    facts: /^tolerations$/,
+    when: dropsToleration,
+    harm: `Nodes with a taint that is no longer tolerated ${podsGo}. Remove the taint, or empty them, first.`,
+  },
+  {
+    facts: /^pools\.[^.]+$/,
+    orGone: true,
+    harm: `The pool's nodes ${podsGo}. Move them to another pool, or empty them, first.`,
+  },
+  {
+    facts: /^keepalived$/,
+    orGone: true,
+    harm: "Every virtual address would be unreachable at once. Give them to something else, or stop using them, first.",
+  },
+  {
+    facts: /^keepalived\.nodeSelector$/,
+    when: gainsItem,
+    harm: `Nodes that no longer match ${addressesGo}. Label them first.`,
+  },
+  {
+    facts: /^keepalived\.tolerations$/,
+    when: dropsToleration,
+    harm: `Nodes with a taint that is no longer tolerated ${addressesGo}. Remove the taint first.`,
+  },
+];
+
+const stack: Rule[] = [
+  {
+    facts: /^namespace$/,
+    harm: "Every daemon would be replaced at once, under new CAs and SSH keys: the old ones stay in the old namespace.",
+  },
+  {
+    facts: /^cluster$/,
+    harm:
+      "cluster.context leads to another cluster: that is the UID of its namespace kube-system. The old one would keep " +
+      "its daemons, with no stack to update them. Use another stack. After an override, run `pulumi up` and then " +
+      "`pulumi up --refresh`, which makes the objects in the new cluster.",
+  },
+  {
+    facts: /^mode$/,
+    harm:
+      "Deployed daemons would stay in the cluster with no stack to update them, and rendered ones would count as " +
+      "deployed when they are not. Use another stack, with the same Ceph UUIDs.",
+  },
+  {
+    facts: /^owner$/,
+    orGone: true,
+    harm:
+      "The stack is new, but its DaemonSets exist. It would take them over, and delete them at a destroy. Select the " +
+      'stack that made them. If its state is lost, follow "A lost state" in docs/operations.md: pin each UUID, and ' +
+      "run the next `pulumi up` with PULUMI_K8S_UPSERT_EXISTING_OBJECTS=true PULUMI_K8S_ENABLE_PATCH_FORCE=true.",
+  },
+];
+
+export const stops: Rule[] = [ceph, certificates, guestsFiles, guestsHardware, cloud, placement, stack].flat();
+
+function isSubset(items: number[], set: Set<number>): boolean {
+  return items.every((item) => set.has(item));
+}
