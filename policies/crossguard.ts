@@ -34,6 +34,8 @@ export function watchConfiguration(): () => Settings {
     // Only what is thrown once the SDK's handler has the request reaches the user with its message.
     request.getPolicyconfigMap = (): Sections => {
       settings = parseSettings(grantsFileOf(sections));
+      // The engine shows what a pack prints, and a pack has no other way to warn.
+      for (const warning of settings.warnings) console.error(`warning: The grants file: ${warning}`);
       return sections;
     };
     return request;

@@ -1,6 +1,6 @@
 import { type FieldPath, UnreadableField } from "./model/field";
 import { matchesName } from "./model/names";
-import type { Inspection, Policy, Settings, Violation } from "./model/policy";
+import { type Inspection, placeholderReasons, type Policy, type Settings, type Violation } from "./model/policy";
 import type { Resource } from "./model/resource";
 
 export interface Finding {
@@ -14,40 +14,59 @@ export interface Finding {
   message: string;
 }
 
+/** In characters. Every finding takes some, a repeated one too, so one object has a few hundred at most. */
+const room = { all: 300_000, eachFinding: 500, longestMessage: 4000 };
+
+class OutOfRoom extends Error {}
+
 /** What one policy has against one object. It fails closed: a field that a check needs and cannot read is a finding. */
 export function evaluate(policy: Policy, resource: Resource, settings: Settings): Finding[] {
   const level = settings.levels[policy.name] ?? policy.level;
   if (level === "disabled" || isExempt(policy, resource, settings)) return [];
 
-  const violations: Violation[] = [];
+  const findings: Finding[] = [];
   const unreadable = new Set<string>();
-  const inspection: Inspection = {
-    resource,
-    settings,
-    report: (violation) => violations.push(violation),
-    attempt: (check, inspect) => {
-      try {
-        inspect();
-      } catch (error) {
-        if (!(error instanceof UnreadableField)) throw error;
-        const { field, message } = error;
-        if (!unreadable.has(field.toString())) violations.push({ check, field, problem: message });
-        unreadable.add(field.toString());
-      }
-    },
-  };
-  inspection.attempt(policy.name, () => policy.inspect(inspection));
-
-  return violations.map(({ check = policy.name, container, field, problem }) => {
-    const subject = container === undefined ? resource.toString() : `${resource.toString()}, container ${container}`;
-    const sentences = [`${subject}: ${field.toString()} ${problem}`];
-    if (!policy.hasOwnGrants && resource.identity) {
-      const exemption = { namespace: resource.identity.namespace, object: resource.pattern, reason: "why it is safe" };
-      sentences.push(`To allow it as it is, add to "${policy.name}".exempt: ${JSON.stringify(exemption)}`);
-    }
+  let left = room.all;
+  const add = ({ check = policy.name, container, field }: Omit<Violation, "problem">, text: string): void => {
     const { kind, name } = resource.label;
-    return { policy: policy.name, check, level, kind, name, container, path: field.path, message: sentences.join(" ") };
-  });
+    const message = text.length > room.longestMessage ? `${text.slice(0, room.longestMessage)}…` : text;
+    findings.push({ policy: policy.name, check, level, kind, name, container, path: field.path, message });
+  };
+  const report = (violation: Violation, isRepeated = false): void => {
+    if (left < 0) throw new OutOfRoom();
+    const message = describe(violation, policy, resource);
+    left -= room.eachFinding + message.length;
+    if (!isRepeated) add(violation, message);
+  };
+  const attempt: Inspection["attempt"] = (check, inspect) => {
+    try {
+      inspect();
+    } catch (error) {
+      if (!(error instanceof UnreadableField)) throw error;
+      const { field, message } = error;
+      report({ check, field, problem: message }, unreadable.has(field.toString()));
+      unreadable.add(field.toString());
+    }
+  };
+  try {
+    attempt(policy.name, () => policy.inspect({ resource, settings, report, attempt }));
+  } catch (error) {
+    if (!(error instanceof OutOfRoom)) throw error;
+    add(
+      { field: resource.root },
+      `${resource.toString()}: has too many findings to list. Mend these, and check again.`,
+    );
+  }
+  return findings;
+}
+
+function describe({ container, field, problem }: Violation, policy: Policy, resource: Resource): string {
+  const subject = container === undefined ? resource.toString() : `${resource.toString()}, container ${container}`;
+  const sentence = `${subject}: ${field.toString()} ${problem}`;
+  if (policy.hasOwnGrants || !resource.identity) return sentence;
+  const { namespace } = resource.identity;
+  const exemption = { namespace, object: resource.pattern, reason: placeholderReasons.exemption };
+  return `${sentence} To allow it as it is, add to "${policy.name}".exempt: ${JSON.stringify(exemption)}`;
 }
 
 function isExempt(policy: Policy, { identity }: Resource, settings: Settings): boolean {

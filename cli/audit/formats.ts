@@ -1,18 +1,34 @@
 import { isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { policies } from "../../policies/checks";
-import type { Audit } from "./manifests";
+import type { Audit } from "./audit";
 
-export function asText({ objects, findings }: Audit): string {
-  const mandatory = findings.filter(({ level }) => level === "mandatory").length;
+const mostNotes = 20;
+
+/** What was not checked, for standard error. */
+export function notesOn({ skipped, unreadable }: Audit): string[] {
+  const some = (lines: string[], rest: string): string[] =>
+    lines.length > mostNotes ? [...lines.slice(0, mostNotes), `${lines.length - mostNotes} more ${rest}`] : lines;
+  const notes = skipped.map(({ file, reason }) => `${file}: skipped, since ${reason}.`);
+  return [
+    ...some(unreadable, "files cannot be read."),
+    ...some(notes, "files were skipped; --json lists them all."),
+  ].map(printable);
+}
+
+export function asText({ objects, findings, counts, omitted, unreadable }: Audit): string {
   const lines = findings.map(({ file, line, level, policy, message }) =>
     printable(`${file}:${line}: ${level} [${policy}] ${message}`),
   );
-  const checked = `${objects} ${objects === 1 ? "object" : "objects"} checked`;
-  return [...lines, `${checked}: ${mandatory} mandatory, ${findings.length - mandatory} advisory.`].join("\n");
+  const summary = [
+    `${objects} ${objects === 1 ? "object" : "objects"} checked: ${counts.mandatory} mandatory, ${counts.advisory} advisory.`,
+    ...(omitted > 0 ? [`${omitted} of them are not listed.`] : []),
+    ...(unreadable.length > 0 ? [`${unreadable.length} of the files could not be read.`] : []),
+  ];
+  return [...lines, summary.join(" ")].join("\n");
 }
 
-export function asJson({ findings }: Audit): string {
+export function asJson({ findings, omitted, skipped, unreadable }: Audit): string {
   const rows = findings.map(({ policy, check, level, file, line, kind, name, container = null, message }) => ({
     policy,
     check,
@@ -24,19 +40,30 @@ export function asJson({ findings }: Audit): string {
     container,
     message,
   }));
-  return JSON.stringify({ findings: rows }, null, 2);
+  return JSON.stringify({ findings: rows, omitted, skipped, unreadable }, null, 2);
 }
 
-export function asSarif({ findings }: Audit): string {
-  const rules = policies.map(({ name, description }) => ({ id: name, shortDescription: { text: description } }));
+export function asSarif({ findings, unreadable }: Audit): string {
+  const rules = policies.map(({ name, description }) => ({
+    id: name,
+    shortDescription: { text: description },
+    fullDescription: { text: description },
+    help: { text: `${description} Each finding says how to mend or allow it. See "${name}" in docs/policies.md.` },
+  }));
   const results = findings.map(({ policy, level, message, file, line }) => ({
     ruleId: policy,
     level: level === "mandatory" ? "error" : "warning",
-    message: { text: message },
+    message: { text: asSarifText(message) },
     locations: [{ physicalLocation: { artifactLocation: { uri: uriOf(file) }, region: { startLine: line } } }],
   }));
-  const run = { tool: { driver: { name: "computectl audit", rules } }, results };
+  const invocations = [{ executionSuccessful: unreadable.length === 0 }];
+  const run = { tool: { driver: { name: "computectl audit", rules } }, invocations, results };
   return JSON.stringify({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] });
+}
+
+/** In a SARIF message, [a](b) is a link and {0} a placeholder. */
+function asSarifText(message: string): string {
+  return message.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&");
 }
 
 function uriOf(file: string): string {
@@ -44,6 +71,6 @@ function uriOf(file: string): string {
 }
 
 /** A name in a manifest must not be able to start a line of its own, or drive the terminal. */
-function printable(line: string): string {
+export function printable(line: string): string {
   return line.replace(/\p{Cc}/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -1,18 +1,32 @@
 import { readText, UnreadableInput } from "../../lib/input";
+import { lineAt, YamlFile } from "../../lib/yaml";
 import { InvalidGrants, parseSettings, type Settings } from "../../policies/checks";
+
+const largestMiB = 1;
 
 /** Grants are JSON, not YAML, because Pulumi reads the same file. */
 export async function readSettings(file: string | undefined): Promise<Settings> {
   if (file === undefined) return parseSettings({});
-  const text = await readText(file);
+  const text = await readText(file, largestMiB);
   try {
-    return parseSettings(JSON.parse(text.trim() ? text : "{}"));
+    return parseSettings(text.trim() ? parseJson(file, text) : {});
   } catch (error) {
-    if (error instanceof InvalidGrants) throw new UnreadableInput(`${file}: ${error.message}`);
-    if (!(error instanceof SyntaxError)) throw error;
+    throw error instanceof InvalidGrants ? new UnreadableInput(`${file}: ${error.message}`) : error;
+  }
+}
+
+function parseJson(file: string, text: string): unknown {
+  let contents: unknown;
+  try {
+    contents = JSON.parse(text);
+  } catch (error) {
     // The parser's message can quote the file, which may not be the one that the user meant.
-    const position = /at position (\d+)/.exec(error.message)?.[1];
-    const line = position ? `:${text.slice(0, Number(position)).split("\n").length}` : "";
+    const position = /at position (\d+)/.exec((error as Error).message)?.[1];
+    const line = position ? `:${lineAt(text, Number(position))}` : "";
     throw new UnreadableInput(`${file}${line}: not JSON. A grants file has no comments and no trailing commas.`);
   }
+  // JSON.parse lets the last of two equal keys win. The YAML reader refuses them, and takes any JSON once its
+  // colons stand by their keys and its text has no Unicode line breaks.
+  new YamlFile(file, text.replace(/"(\s+):/g, '":$1').replace(/[\u0085\u2028\u2029]/g, " "));
+  return contents;
 }

@@ -1,48 +1,67 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { readText, UnreadableInput } from "../../lib/input";
-import { YamlFile } from "../../lib/yaml";
+import { UnreadableInput } from "../../lib/input";
+import { namespaceName } from "../../lib/settings/fields";
 import { policies } from "../../policies/checks";
-import { asJson, asSarif, asText } from "./formats";
+import { Audit } from "./audit";
+import { inputsOf, open } from "./files";
+import { asJson, asSarif, asText, notesOn, printable } from "./formats";
 import { readSettings } from "./grants";
-import { type Audit, auditFile } from "./manifests";
+import { auditFile, type Rules } from "./manifests";
 
 interface Options {
   grants?: string;
   only?: string[];
+  namespace?: string;
   json?: true;
   sarif?: true;
 }
 
 export const audit: Command = new Command("audit")
   .description("run the policy checks on Kubernetes manifests")
-  .argument("<file...>", "YAML or JSON manifests; - for standard input")
+  .argument("<file...>", "YAML or JSON manifests, or folders of them; - for standard input")
   .option("--grants <file>", "the grants file, as for pulumi's --policy-pack-config")
   .option("--only <policy>", "run this policy alone; can be repeated", addPolicyName)
+  .option("--namespace <name>", "the namespace of objects that name none", checkNamespace)
   .addOption(new Option("--json", "print the findings as JSON").conflicts("sarif"))
   .option("--sarif", "print the findings as SARIF, for code scanning")
-  .action(async (files: string[], options: Options): Promise<void> => {
-    const result = await auditFiles(files, options);
-    console.log((options.json ? asJson : options.sarif ? asSarif : asText)(result));
-    process.exitCode = result.findings.some(({ level }) => level === "mandatory") ? 1 : 0;
+  .action(async (names: string[], options: Options): Promise<void> => {
+    const result = await auditAll(names, await rulesOf(options));
+    for (const note of notesOn(result)) console.error(note);
+    if (result.objects > 0) console.log((options.json ? asJson : options.sarif ? asSarif : asText)(result));
+    process.exitCode = result.unreadable.length > 0 ? 2 : result.counts.mandatory > 0 ? 1 : 0;
   });
 
-async function auditFiles(names: string[], { grants, only }: Options): Promise<Audit> {
+async function rulesOf({ grants, only, namespace }: Options): Promise<Rules> {
   const settings = await readSettings(grants);
+  for (const warning of settings.warnings) console.error(printable(`${grants}: warning: ${warning}`));
   const disabled = only?.find((name) => settings.levels[name] === "disabled");
   if (disabled) throw new UnreadableInput(`${grants}: ${disabled} is disabled there, so --only would check nothing.`);
-  const chosen = policies.filter(({ name }) => only?.includes(name) ?? true);
+  return { policies: policies.filter(({ name }) => only?.includes(name) ?? true), settings, namespace };
+}
 
-  const audits: Audit[] = [];
-  for (const name of names) {
-    const file = new YamlFile(name, await readText(name));
-    if (file.documents.some((document) => document !== null)) audits.push(auditFile(file, chosen, settings));
+async function auditAll(names: string[], rules: Rules): Promise<Audit> {
+  const result = new Audit();
+  for (const input of inputsOf(names)) {
+    try {
+      const file = await open(input);
+      if ("skipped" in file) result.skipped.push({ file: input.file, reason: file.skipped });
+      else auditFile(file, rules, result);
+    } catch (error) {
+      if (!(error instanceof UnreadableInput)) throw error;
+      result.unreadable.push(error.message);
+    }
   }
   // A command that failed earlier in a pipe must not look like a clean result.
-  if (audits.length === 0) throw new UnreadableInput(`${names.join(", ")}: empty, so nothing was checked.`);
-  return {
-    objects: audits.reduce((sum, { objects }) => sum + objects, 0),
-    findings: audits.flatMap(({ findings }) => findings),
-  };
+  if (result.objects === 0 && result.unreadable.length === 0) {
+    const subject = names.length > 3 ? `${names.length} files` : names.join(", ");
+    result.unreadable.push(`${subject}: empty, so nothing was checked. There is no Kubernetes object in it.`);
+  }
+  return result;
+}
+
+function checkNamespace(name: string): string {
+  if (!namespaceName.safeParse(name).success) throw new InvalidArgumentError("It is not the name of a namespace.");
+  return name;
 }
 
 function addPolicyName(name: string, earlier: string[] = []): string[] {

@@ -3,8 +3,11 @@
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { parseDocument } from "yaml";
 import { z } from "zod";
+import { readText } from "../input";
+import { YamlFault, YamlFile } from "../yaml";
+
+const largestMiB = 16;
 
 export interface Address {
   context: string;
@@ -63,7 +66,12 @@ const user = z.object({
 });
 
 /** An entry's content is checked only if the context leads to it. */
-const entries = optional(z.array(z.looseObject({ name: z.unknown().optional() })));
+const entries = optional(
+  z
+    .array(z.unknown())
+    .max(10_000)
+    .pipe(z.array(z.looseObject({ name: z.unknown().optional() }))),
+);
 const file = optional(z.object({ contexts: entries, clusters: entries, users: entries }));
 
 /** An entry's paths are relative to the folder of the file that has it. */
@@ -135,26 +143,21 @@ async function defaultSources(): Promise<Source[]> {
 }
 
 async function sourceAt(path: string): Promise<Source | undefined> {
-  const bytes = await readFile(path).catch((error: unknown) => {
-    if (codeOf(error) !== "ENOENT") throw new Error(`the kubeconfig cannot be read (${codeOf(error)})`);
+  const content = await readText(path, largestMiB).catch((error: unknown) => {
+    const code = codeOf((error as Error).cause);
+    if (code !== "ENOENT") throw new Error(`the kubeconfig cannot be read (${code || `over ${largestMiB} MiB`})`);
   });
-  if (!bytes) return undefined;
-  // Windows PowerShell's `>` writes UTF-16.
-  const content = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
-  return parsed(`the kubeconfig ${path}`, dirname(resolve(path)), content);
+  return content === undefined ? undefined : parsed(`the kubeconfig ${path}`, dirname(resolve(path)), content);
 }
 
 function parsed(name: string, directory: string, content: string): Source {
-  const document = parseDocument(content, { merge: true, uniqueKeys: false, logLevel: "silent" });
-  const [fault] = document.errors;
-  if (fault) throw new Error(`${name} is not valid YAML, at line ${fault.linePos?.[0].line ?? 1}`);
-  let value: unknown;
   try {
-    value = document.toJS();
-  } catch {
-    throw new Error(`${name} is not valid YAML: an alias cannot be resolved`);
+    return { name, directory, content: checked(file, new YamlFile(name, content).documents[0], name) };
+  } catch (error) {
+    if (!(error instanceof YamlFault)) throw error;
+    const problem = error.problem.replace(/^not valid YAML: |\.$/g, "");
+    throw new Error(`${name} is not valid YAML, at line ${error.line}: ${problem}`, { cause: error });
   }
-  return { name, directory, content: checked(file, value, name) };
 }
 
 /** The first file that has the name wins. */

@@ -61,7 +61,7 @@ function section<Shape extends z.ZodRawShape>(
 function strict<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   const describe = (key: string): string => `${JSON.stringify(key)} is not known; ${suggest(key, Object.keys(shape))}`;
   return z.strictObject(shape, {
-    error: (issue) => (issue.code === "unrecognized_keys" ? issue.keys.map(describe).join(" ") : undefined),
+    error: (issue) => (issue.code === "unrecognized_keys" ? issue.keys.slice(0, 5).map(describe).join(" ") : undefined),
   });
 }
 

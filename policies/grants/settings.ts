@@ -8,6 +8,7 @@ import {
   defaultSelectors,
   optionalGrants,
 } from "./built-in";
+import { doubtsAbout } from "./doubts";
 import { grantsFile, type Section } from "./schema";
 
 export class InvalidGrants extends Error {
@@ -15,12 +16,19 @@ export class InvalidGrants extends Error {
   override stack = this.message;
 }
 
+/** Enough for about 3,000 grants. */
+const mostValues = 50_000;
+const mostProblems = 50;
+
 /** Checks the contents of a grants file and fills in the defaults. `{}` gives the default grants. */
 export function parseSettings(contents: unknown): Settings {
+  if (valuesIn(contents) > mostValues) {
+    throw new InvalidGrants(`The grants file has over ${mostValues} values. Name workloads by a prefix and "*".`);
+  }
   const parsed = grantsFile.safeParse(contents);
   if (!parsed.success) {
-    const problems = parsed.error.issues.map(({ path, message }) => `  ${path.join(".") || "top level"}: ${message}`);
-    throw new InvalidGrants(["The grants file is not valid:", ...problems].join("\n"));
+    const problems = parsed.error.issues.map(({ path, message }) => `${path.join(".") || "top level"}: ${message}`);
+    throw new InvalidGrants(["The grants file is not valid:", ...theFirstOf(problems)].join("\n  "));
   }
   const file = parsed.data;
   const sections: Record<string, Section | undefined> = file;
@@ -32,7 +40,18 @@ export function parseSettings(contents: unknown): Settings {
     namespace,
     nodeSelector: approvedSelectors[nodes],
   });
-  const settings: Settings = { levels: {}, exemptions: {}, approvedSelectors, grants: [...grants], dormantGrants: {} };
+  const warnings = theFirstOf([
+    ...doubtsAbout("privileged-scope.grants", grants),
+    ...policies.flatMap(({ name }) => [...doubtsAbout(`${name}.exempt`, sections[name]?.exempt)]),
+  ]);
+  const settings: Settings = {
+    levels: {},
+    exemptions: {},
+    approvedSelectors,
+    grants: [...grants],
+    dormantGrants: {},
+    warnings,
+  };
   for (const [name, group] of Object.entries({ ...defaultGrants, ...optionalGrants })) {
     if (builtIn[name] ?? name in defaultGrants) settings.grants.push(...group.map(place));
     else settings.dormantGrants[name] = group.map(place);
@@ -44,6 +63,16 @@ export function parseSettings(contents: unknown): Settings {
     settings.exemptions[name] = sections[name]?.exempt ?? defaults.map((exemption) => ({ ...exemption, namespace }));
   }
   return settings;
+}
+
+function valuesIn(value: unknown): number {
+  const children = typeof value === "object" ? Object.values(value ?? {}) : [];
+  return children.reduce((sum: number, child) => sum + valuesIn(child), 1);
+}
+
+function theFirstOf(problems: string[]): string[] {
+  const shown = problems.slice(0, mostProblems).map((problem) => problem.slice(0, 2000));
+  return problems.length > mostProblems ? [...shown, `and ${problems.length - mostProblems} more.`] : shown;
 }
 
 /** No policy rewrites a pod, since that would move or restart it. As in the engine, "remediate" then blocks. */

@@ -16,13 +16,13 @@ export function isConfinedToAny(pod: Pod, selectors: Labels[]): boolean {
   return terms.length > 0 && terms.every((term) => selectors.some((labels) => satisfies(term, labels)));
 }
 
-/** The labels that every node which the pod can run on has. */
+/** The labels that every node which the pod can run on has. Each takes a pass over its affinity, so only the first 32. */
 export function confinementOf(pod: Pod): Labels {
   const selected = pod.spec.get("nodeSelector").entries();
   const expressions = affinityTerms(pod).flatMap((term) => term.get("matchExpressions").items());
   const keys = [...selected.map(([key]) => key), ...expressions.map((expression) => expression.get("key").text())];
   const labels: Labels = {};
-  for (const key of new Set(keys)) {
+  for (const key of [...new Set(keys)].slice(0, 32)) {
     const value = requiredValue(pod, key);
     if (value !== undefined) labels[key] = value;
   }

@@ -26,6 +26,8 @@ const TEMPLATE_BY_KIND = new Map([
   ["CronJob", ["spec", "jobTemplate", ...TEMPLATE]],
 ]);
 
+export const podKinds = [...TEMPLATE_BY_KIND.keys()];
+
 /** The pod that an object is or makes. A custom kind counts if it keeps a pod template where a built-in one does. */
 export function podOf({ kind, group, root, isPatch }: Resource): Pod | undefined {
   const usual = TEMPLATE_BY_KIND.get(kind);

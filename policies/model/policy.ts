@@ -39,7 +39,12 @@ export interface Settings {
   grants: Grant[];
   /** The built-in grants that are switched off, by name, for a violation to point at. */
   dormantGrants: Record<string, Grant[]>;
+  /** What the file says and probably does not mean. */
+  warnings: string[];
 }
+
+/** What a suggested grant or exemption has for its reason. */
+export const placeholderReasons = { grant: "why it is needed", exemption: "why it is safe" };
 
 export interface Grant {
   namespace: string;

@@ -12,17 +12,24 @@ export const nestedMounts: Policy = {
       const shared = mounts.filter((mount) => mount.get("mountPropagation").text() === "Bidirectional");
       if (shared.length === 0) return;
       const declared = mounts.map((mount) => mount.get("mountPath").text());
-      const paths = [...declared, ...implicitMounts(container, pod)].map(normalizePath);
+      // With a slash at their ends, whatever is below a folder sorts right after it.
+      const paths = [...new Set([...declared, ...implicitMounts(container, pod)].map(normalizePath))];
+      paths.sort((a, b) => (withSlash(a) < withSlash(b) ? -1 : 1));
+      const following = new Map(paths.map((path, index) => [path, paths[index + 1]]));
       for (const field of shared) {
         const folder = normalizePath(field.get("mountPath").text());
-        const nested = paths.find((path) => isBelow(path, folder));
-        if (nested === undefined) continue;
+        const nested = following.get(folder);
+        if (nested === undefined || !isBelow(nested, folder)) continue;
         const problem = `is Bidirectional, and ${nested} is mounted under it. Move that, or use HostToContainer.`;
         inspection.report({ container: container.name, field, problem });
       }
     });
   },
 };
+
+function withSlash(path: string): string {
+  return path === "/" ? path : `${path}/`;
+}
 
 /** What Kubernetes mounts without being asked. */
 function implicitMounts(container: Container, { spec }: Pod): string[] {

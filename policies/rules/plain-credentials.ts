@@ -1,11 +1,7 @@
+import { isCredential, namesCredential } from "../model/credentials";
 import type { Field } from "../model/field";
 import { eachContainer } from "../model/pod";
 import type { Inspection, Policy } from "../model/policy";
-
-// A name that ends otherwise, such as PASSWORD_FILE or rbd_secret_uuid, only points at a credential.
-const CREDENTIAL_NAME = /(password|passwd|passphrase|token|secret|(secret|private|access|api)[_.-]?key|[_.-]pass)$/i;
-// Switches, paths, and blanks that are filled in later: $(NAME), ${NAME}, {{ name }}, <name>, %(name)s.
-const NOT_A_CREDENTIAL = /^(|true|false|yes|no|on|off|none|null|[01]|[|>[{][-+]?|([/`]|\$[({\w]|\{\{|<|%[(s]).*)$/i;
 
 // `name = value` or `name: value`, at the start of a line or of an entry in JSON.
 const SETTING = /(?:^[\s-]*(?:export )?["']?|[{,] ?")([\w.-]{1,100})["']?[ \t]{0,80}[=:][ \t]*(["']?)([^\s"',]*)/g;
@@ -53,7 +49,7 @@ function inspectConfigMap({ resource, report, attempt }: Inspection): void {
 /** Describes the credential in a named value, without quoting any of the value. */
 function credentialIn(name: string, field: Field, encoding: BufferEncoding = "utf8"): string | undefined {
   // Generated ids are unknown in a first preview. The update, which knows them, is checked before it creates anything.
-  if (field.isUnknown && !CREDENTIAL_NAME.test(name)) return undefined;
+  if (field.isUnknown && !namesCredential(name)) return undefined;
   const text = Buffer.from(field.text(), encoding).toString();
   if (isCredential(name, text.trim())) return "what its name says is a credential";
   const isProgram = /\.(py|js|rb|pl|lua)$/.test(name) || /^#!(?!.*sh\b)/.test(text);
@@ -66,10 +62,6 @@ function setsCredential(line: string, isProgram: boolean): boolean {
   return [...line.matchAll(SETTING)].some(
     ([, name = "", quote, value = ""]) => (quote !== "" || !isProgram) && isCredential(name, value),
   );
-}
-
-function isCredential(name: string, value: string): boolean {
-  return CREDENTIAL_NAME.test(name) && !NOT_A_CREDENTIAL.test(value);
 }
 
 function signatureIn(text: string): string | undefined {

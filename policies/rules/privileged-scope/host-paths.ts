@@ -33,14 +33,13 @@ export const hostPathVolumes: Check = {
 
   *container({ field }, workload) {
     const mounts = field.get("volumeMounts").items();
-    const volumes = volumesOf(workload);
-    const hostPaths = volumes.filter(isHostPath);
+    const volumes = hostPathsByName(workload);
     for (const mount of mounts) {
-      const isMounted = (volume: Field): boolean => volume.get("name").text() === mount.get("name").text();
-      if (workload.isPatch && !volumes.some(isMounted)) {
+      const hostPaths = volumes.size > 0 ? volumes.get(mount.get("name").text()) : undefined;
+      if (workload.isPatch && !hostPaths) {
         throw new UnreadableField(mount, "mounts a volume that may be a host path. Repeat the volume in the patch.");
       }
-      for (const volume of hostPaths.filter(isMounted)) {
+      for (const volume of hostPaths ?? []) {
         const access = mount.get("readOnly").flag() ? "ro" : "rw";
         yield use(mount, volume, access, mount.get("mountPropagation").text());
       }
@@ -66,6 +65,23 @@ function parse(privilege: string): { path: string; access: number; propagation: 
 
 function volumesOf({ spec }: Workload): Field[] {
   return spec.get("volumes").items();
+}
+
+const indexes = new WeakMap<Workload, Map<string, Field[]>>();
+
+/** Made once for all containers. Other volumes are in it, with no path, only for a patch: their names may be unknown. */
+function hostPathsByName(workload: Workload): Map<string, Field[]> {
+  const known = indexes.get(workload);
+  if (known) return known;
+  const index = new Map<string, Field[]>();
+  for (const volume of volumesOf(workload).filter((one) => isHostPath(one) || workload.isPatch)) {
+    const name = volume.get("name").text();
+    const named = index.get(name) ?? [];
+    if (isHostPath(volume)) named.push(volume);
+    index.set(name, named);
+  }
+  indexes.set(workload, index);
+  return index;
 }
 
 function isHostPath(volume: Field): boolean {

@@ -2,7 +2,7 @@ import { ifReadable } from "../../model/field";
 import { matchesName } from "../../model/names";
 import { confinementOf, formatLabels, isConfinedTo } from "../../model/placement";
 import { containersOf, podOf } from "../../model/pod";
-import type { Grant, Inspection, Policy } from "../../model/policy";
+import { type Grant, type Inspection, type Labels, placeholderReasons, type Policy } from "../../model/policy";
 import { baseline } from "./baseline";
 import type { Use, Workload } from "./check";
 import { inspectPatch } from "./patches";
@@ -10,6 +10,9 @@ import { covers } from "./privileges";
 
 /** Stands for containers that cannot be seen or named. Only a grant to every container matches it. */
 const UNSEEN = "*";
+
+/** With the labels that all its nodes are known to have. */
+type Placed = Workload & { nodes: Labels };
 
 export const privilegedScope: Policy = {
   name: "privileged-scope",
@@ -21,7 +24,12 @@ export const privilegedScope: Policy = {
     const pod = podOf(resource);
     if (!pod) return;
     const containers = containersOf(pod, inspection, "privileged-scope");
-    const workload = { ...pod, containers, isPatch: resource.isPatch };
+    const workload = {
+      ...pod,
+      containers,
+      isPatch: resource.isPatch,
+      nodes: ifReadable(() => confinementOf(pod)) ?? {},
+    };
     const everyone =
       resource.isPatch || containers.length === 0 ? [UNSEEN] : containers.map(({ name }) => name ?? UNSEEN);
 
@@ -40,7 +48,7 @@ export const privilegedScope: Policy = {
   },
 };
 
-function demandGrant(inspection: Inspection, workload: Workload, check: string, use: Use, users: string[]): void {
+function demandGrant(inspection: Inspection, workload: Placed, check: string, use: Use, users: string[]): void {
   const { resource, settings, report } = inspection;
   const refused = users.filter(
     (container) =>
@@ -77,12 +85,7 @@ function offers(grant: Grant, object: string, container: string, { privilege }: 
 }
 
 /** Points at a grant that nearly fits, and spells out the smallest one that would. */
-function* advice(
-  { resource, settings }: Inspection,
-  workload: Workload,
-  use: Use,
-  refused: string[],
-): Iterable<string> {
+function* advice({ resource, settings }: Inspection, workload: Placed, use: Use, refused: string[]): Iterable<string> {
   if (!resource.identity) {
     yield "No grant can apply while the workload's name or namespace is not known.";
     return;
@@ -103,9 +106,9 @@ function* advice(
     namespace,
     workload: resource.pattern,
     containers: refused,
-    nodeSelector: ifReadable(() => confinementOf(workload)) ?? {},
+    nodeSelector: workload.nodes,
     allow: [use.privilege],
-    reason: "why it is needed",
+    reason: placeholderReasons.grant,
   };
   yield `The smallest grant, for "privileged-scope".grants: ${JSON.stringify(smallest)}`;
 }

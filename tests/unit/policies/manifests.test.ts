@@ -1,10 +1,15 @@
 import assert from "node:assert/strict";
+import { Audit } from "../../../cli/audit/audit";
+import { readAsKubectl } from "../../../cli/audit/kubectl";
 import { auditFile } from "../../../cli/audit/manifests";
-import { YamlFile } from "../../../lib/yaml";
 import { parseSettings, policies } from "../../../policies/checks";
 
 const scope = policies.filter(({ name }) => name === "privileged-scope");
-const audit = (text: string) => auditFile(new YamlFile("in.yaml", text), scope, parseSettings({}));
+function audit(text: string, rules = {}): Audit {
+  const result = new Audit();
+  auditFile(readAsKubectl("in.yaml", text), { policies: scope, settings: parseSettings({}), ...rules }, result);
+  return result;
+}
 const places = (text: string) => audit(text).findings.map(({ name, line }) => `${name}:${line}`);
 const pod = (name: string) => ({ kind: "Pod", metadata: { name }, spec: { hostPID: true, containers: [{ name }] } });
 
@@ -42,12 +47,12 @@ describe("reading manifests", () => {
       { kind: "ConfigMap", items: [pod("a")] },
     ];
     for (const list of lists) assert.deepEqual(places(JSON.stringify(list)), ["a:1"]);
-    assert.deepEqual(audit("kind: List\nitems: []"), { objects: 0, findings: [] });
+    assert.equal(audit("kind: List\nitems: []").objects, 0);
   });
 
   it("gives the items of a typed list its API group", () => {
     const list = { apiVersion: "cert-manager.io/v1", kind: "CertificateList", items: [{ spec: { isCA: true } }] };
-    const { findings } = auditFile(new YamlFile("in.json", JSON.stringify(list)), policies, parseSettings({}));
+    const { findings } = audit(JSON.stringify(list), { policies });
     assert.deepEqual(
       findings.map(({ policy }) => policy),
       ["ca-key-rotation"],
@@ -59,11 +64,56 @@ describe("reading manifests", () => {
     assert.deepEqual(places(text), ["a:5"]);
   });
 
-  const faults: [what: string, text: string, message: RegExp][] = [
-    ["a document without a kind", `${POD}---\nreplicas: 1`, /in.yaml:16: not a Kubernetes object/],
-    ["prose", "Error: release not found\n  try again", /not a Kubernetes object|plain text/],
-  ];
-  for (const [what, text, message] of faults) {
-    it(`refuses ${what}`, () => assert.throws(() => audit(text), message));
-  }
+  it("reads JSON objects in a row, on one line each or on many", () => {
+    const [a, b] = [pod("a"), pod("b")];
+    assert.deepEqual(places(`${JSON.stringify(a)}\r\n\r\n${JSON.stringify(b)}\r\n`), ["a:1", "b:3"]);
+    assert.deepEqual(places([a, b].map((one) => JSON.stringify(one, null, 1)).join("\n")), ["a:7", "b:21"]);
+  });
+
+  it("reads numbers and !!binary as kubectl does", () => {
+    const ports = "[{ hostPort: 010 }, { hostPort: 1_000 }, { hostPort: 0x50 }, { hostPort: 00 }]";
+    const { findings } = audit(`kind: Pod\nspec:\n  !!binary aG9zdFBJRA==: on\n  containers: [{ ports: ${ports} }]`);
+    assert.deepEqual(
+      findings.map(({ message }) => /needs "(.*?)"/.exec(message)[1]),
+      ["hostPID", "hostPort:8", "hostPort:1000", "hostPort:80"],
+    );
+  });
+
+  it("passes over what has no kind, with a note", () => {
+    const { objects, skipped } = audit(`${POD}---\nreplicas: 1`);
+    assert.deepEqual([objects, skipped], [1, [{ file: "in.yaml", reason: 'what is at line 16 has no "kind"' }]]);
+    for (const text of ["resources: [a.yaml]", "- { op: remove, path: /a }", "release not found"]) {
+      assert.match(audit(text).skipped[0].reason, /holds no Kubernetes object/);
+    }
+  });
+
+  it("gives a namespace only to objects that could have one and name none", () => {
+    const roleRef = { kind: "ClusterRole", name: "admin" };
+    const objects = [["RoleBinding"], ["RoleBinding", "own"], ["ClusterRoleBinding"]].map(([kind, namespace]) => ({
+      kind,
+      metadata: { name: "a", namespace },
+      roleRef,
+    }));
+    const { findings } = audit(JSON.stringify(objects), { policies, namespace: "given" });
+    assert.deepEqual(
+      findings.map(({ message }) => /"namespace":"(\w+)"/.exec(message)[1]),
+      ["given", "own", "default"],
+    );
+  });
+
+  it("lists a bounded number of findings for one object", () => {
+    const containers = Array(2000).fill({ name: "a", securityContext: { privileged: true } });
+    const { findings } = audit(JSON.stringify({ ...pod("a"), spec: { containers } }));
+    assert.ok(findings.length < 500);
+    assert.match(findings.at(-1).message, /too many findings/);
+  });
+
+  it("counts all findings, and drops advisories before mandatory ones", () => {
+    const result = new Audit();
+    result.addObject([...Array(30_000).fill({ level: "advisory" }), { level: "mandatory" }]);
+    assert.deepEqual(
+      [result.findings.length, result.omitted, result.findings.at(-1).level],
+      [25_000, 5001, "mandatory"],
+    );
+  });
 });

@@ -50,6 +50,27 @@ describe("the grants file", () => {
     it(`refuses ${what}`, () => assert.throws(() => parseSettings(file), message));
   }
 
+  it("lists a bounded number of faults, and refuses a huge file at once", () => {
+    const many = (count: number) => granting(...Array(count).fill({}));
+    assert.throws(() => parseSettings(many(100)), /(\n.*){50}\n {2}and 550 more\.$/);
+    assert.throws(() => parseSettings(many(50_000)), /over 50000 values/);
+  });
+
+  it("warns of an unknown kind or privilege and of a placeholder, and keeps their meaning", () => {
+    const allow = ["hostPort:http", "capability:CAP_net admin", "hostPort:443", "capability:BPF", "hostPath:/a b:ro"];
+    const odd = { ...grant, workload: "Deamonset/agent", allow, reason: "why it is needed" };
+    const exempt = [{ namespace: "a", object: "Configmap/b", reason: "why it is safe" }];
+    const { warnings, grants } = parseSettings({ ...granting(grant, odd), "plain-credentials": { exempt } });
+    assert.deepEqual(
+      warnings.map((warning) => warning.split(":")[0]),
+      [
+        ...["workload", "allow.0", "allow.1", "reason"].map((field) => `privileged-scope.grants.1.${field}`),
+        ...["object", "reason"].map((field) => `plain-credentials.exempt.0.${field}`),
+      ],
+    );
+    assert.deepEqual(grants[1], odd);
+  });
+
   it("reports all faults together", () => {
     assert.throws(() => parseSettings({ a: {}, "helm-release": { b: 1 } }), /(?=.*"a" is not)(?=.*"b" is not)/s);
   });

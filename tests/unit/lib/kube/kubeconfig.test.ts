@@ -58,11 +58,12 @@ describe("the API client", () => {
     const api = new StandInApi();
     const secret = "hunter2";
     const refusals: Record<string, [kubeconfig: () => string | object, RegExp]> = {
-      "a YAML fault": [() => `users:\n- user:\n    token: ${secret}\n   name: [`, /not valid YAML, at line 4$/],
+      "a YAML fault": [() => `users:\n- user:\n    token: ${secret}\n   name: [`, /not valid YAML, at line 4: /],
+      "a repeated key": [() => `users:\n- user:\n    token: a\n    token: ${secret}\n`, /at line 4: repeats a key/],
       "a token that reads as an alias": [() => `users:\n- user:\n    token: *${secret}\n`, /not valid YAML/],
       "a token that reads as a map": [
         () => stringify(api.config()).replace("first", `{{${secret}}}`),
-        /the user in the kubeconfig \S+ has no valid token$/,
+        /has a map or a list in place of a key/,
       ],
       "a file that holds only a token": [() => secret, /is not a YAML map$/],
       "a key in place of its path": [() => api.config({ "client-key": secret }), /client-key names a file that cannot/],
