@@ -52,6 +52,8 @@ export interface NodesSettings {
   selector?: Record<string, string>;
   /** The label whose value is a node's pool. Default: `"openstack-compute/pool"`. */
   poolLabel?: string;
+  /** The label whose value is a node's zone. A rollout takes one zone at a time. */
+  zoneLabel?: string;
   /** For every daemon on a hypervisor. */
   tolerations?: Toleration[];
   /** Which of its names a node has in nova. It must match Neutron's, and cannot change under guests. Default: `"fqdn"`. */
@@ -392,9 +394,11 @@ export interface NovaSettings {
 export interface RolloutSettings {
   /** Leaves outdated pods running until `computectl roll`. Default: `false`. */
   manual?: boolean | string;
-  /** How many hypervisors restart together, over all pools. A pool can only lower its own share. Default: `1`. */
+  /** The most hypervisors that restart together, over all pools. A pool can only lower its own part. Default: `1`. */
   nodesAtOnce?: number | string;
-  /** How long one pod may wait for a migration to end, and again to be replaced and become ready. Default: `900`. */
+  /** How long a restarted node must stay healthy before another takes its place. Default: `60`. */
+  settleSeconds?: number | string;
+  /** How long one pod may wait for its images, for a migration to end, and to be replaced and become ready: each anew. Default: `900`. */
   timeoutSeconds?: number | string;
 }
 
@@ -793,9 +797,11 @@ export interface PoolsNovaSettings {
 export interface PoolsRolloutSettings {
   /** Leaves outdated pods running until `computectl roll`. Default: `false`. */
   manual?: boolean | string | null;
-  /** How many hypervisors restart together, over all pools. A pool can only lower its own share. Default: `1`. */
+  /** The most hypervisors that restart together, over all pools. A pool can only lower its own part. Default: `1`. */
   nodesAtOnce?: number | string | null;
-  /** How long one pod may wait for a migration to end, and again to be replaced and become ready. Default: `900`. */
+  /** How long a restarted node must stay healthy before another takes its place. Default: `60`. */
+  settleSeconds?: number | string | null;
+  /** How long one pod may wait for its images, for a migration to end, and to be replaced and become ready: each anew. Default: `900`. */
   timeoutSeconds?: number | string | null;
 }
 

@@ -1,11 +1,12 @@
 // The rollout of `pulumi up`, on the nodes that an operator chooses, with a drain before each and a count after.
 import { UnreadableInput } from "../../lib/input";
 import type { Nova } from "../../lib/openstack/nova";
-import { isDue, servesGuests, type Visit } from "../../lib/rollout/batches";
+import { servesGuests, type Visit } from "../../lib/rollout/batches";
 import type { Member } from "../../lib/rollout/fleet";
-import { carryOut, type Rollout, schedule, survey } from "../../lib/rollout/rollout";
-import { type Outcome, reasonToSpare, visit, type Visitor } from "../../lib/rollout/visit";
-import { within } from "../../lib/rollout/within";
+import type { Rollout } from "../../lib/rollout/plan";
+import { carryOut } from "../../lib/rollout/rollout";
+import { reasonToSpare, visit } from "../../lib/rollout/visit";
+import { type Outcome, type Visitor, watchUntil } from "../../lib/rollout/visitor";
 import { didYouMean } from "../../lib/suggest";
 import { halfDrained, whileDrained } from "./drain";
 import { witnessOn } from "./guests";
@@ -15,11 +16,13 @@ export interface Choice {
   nodes?: string[];
   /** Drains through this. */
   nova?: Nova;
+  /** Restarts current pods too. */
+  force?: boolean;
   dryRun?: boolean;
 }
 
 export interface Step {
-  /** Nodes with the same number go together. */
+  /** Its place in the order. */
   step: number;
   node: string;
   drain: boolean;
@@ -35,31 +38,29 @@ export interface Summary {
 }
 
 export async function rollByHand(rollout: Rollout, choice: Choice): Promise<Summary> {
-  const { nova, nodes = [], dryRun } = choice;
-  const steps = new Map<Member[], Step>();
+  const { nova, nodes = [], force = false, dryRun } = choice;
+  const steps = new Map<Visit, Step>();
   try {
-    const { fleet, members } = await survey(rollout);
     const insisted = new Set(nova ? [...nodes, ...(await halfDrained(nova))] : []);
     const isDrained = (member: Member): boolean =>
       nova !== undefined && servesGuests(member) && (member.outdated || insisted.has(member.node));
-    const batches = await schedule(
-      rollout,
-      chosen(members, choice).filter((member) => isDue(member) || isDrained(member)),
-    );
-
     const stepFor = ({ node, members }: Visit, step: number): Step => {
       const restart = members.filter(({ outdated }) => outdated).map(({ app }) => app);
       return { step, node, drain: members.some(isDrained), restart, done: false };
     };
-    for (const [index, batch] of batches.entries())
-      for (const one of batch) steps.set(one.members, stepFor(one, index + 1));
 
-    const attendAndNote = async (visitor: Visitor, members: Member[]): Promise<Outcome> => {
-      const { excuse } = await attend(visitor, members, members.some(isDrained) ? nova : undefined);
-      Object.assign(steps.get(members) ?? {}, { done: !excuse, skipped: excuse });
-      return { excuse };
-    };
-    if (!dryRun) await carryOut(rollout, fleet, batches, attendAndNote);
+    await carryOut(rollout, {
+      dryRun,
+      choose: (members) => chosen(members, choice).map((member) => ({ ...member, outdated: member.outdated || force })),
+      disturbs: (member) => member.outdated || isDrained(member),
+      foresee: (stages) => stages.flat().forEach((one, index) => steps.set(one, stepFor(one, index + 1))),
+      attend: (visitor, members) => attend(visitor, members, members.some(isDrained) ? nova : undefined),
+      note: (one, outcome) =>
+        Object.assign(steps.get(one) ?? {}, {
+          done: outcome !== undefined && !outcome.excuse,
+          skipped: outcome?.excuse,
+        }),
+    });
     return { steps: [...steps.values()] };
   } catch (error) {
     if (error instanceof UnreadableInput) throw error;
@@ -69,11 +70,11 @@ export async function rollByHand(rollout: Rollout, choice: Choice): Promise<Summ
 
 async function attend(visitor: Visitor, members: Member[], nova?: Nova): Promise<Outcome> {
   const first = members.find(servesGuests);
-  if (!first) return visit(visitor, members);
-  const { timeoutSeconds } = visitor.settingsFor(first.pool);
-  const spared = await within(timeoutSeconds, visitor.report, async () => ({
-    excuse: await reasonToSpare(visitor, first),
-  }));
+  if (!first || !(nova ?? members.some(({ outdated }) => outdated))) return visit(visitor, members);
+  const spared = await watchUntil(visitor, first, async () => {
+    await visitor.lease.confirm();
+    return { excuse: await reasonToSpare(visitor.fleet, first) };
+  });
   if (spared.excuse) return spared;
   const restart = async (): Promise<Outcome> => {
     const witness = witnessOn(visitor, first);

@@ -3,7 +3,7 @@ import { isReady } from "../../lib/kube/pods";
 import type { Nova, Server, Service } from "../../lib/openstack/nova";
 import { servesGuests } from "../../lib/rollout/batches";
 import type { Member } from "../../lib/rollout/fleet";
-import type { Outcome, Visitor } from "../../lib/rollout/visit";
+import type { Outcome, Visitor } from "../../lib/rollout/visitor";
 import { within } from "../../lib/rollout/within";
 import { readyLibvirt } from "./guests";
 

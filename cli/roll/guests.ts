@@ -1,6 +1,6 @@
 import { isReady } from "../../lib/kube/pods";
 import type { Member } from "../../lib/rollout/fleet";
-import type { Visitor, Witness } from "../../lib/rollout/visit";
+import type { Visitor, Witness } from "../../lib/rollout/visitor";
 import { within } from "../../lib/rollout/within";
 import { type Guest, guestsOf } from "../reports";
 

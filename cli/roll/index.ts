@@ -12,11 +12,13 @@ interface Options extends StackOptions {
   pool?: string[];
   node?: string[];
   drain?: true;
+  force?: true;
+  takeOver?: true;
   dryRun?: true;
 }
 
 export const roll: Command = stackCommand("roll", async (settings, options: Options) => {
-  const { pool, node, drain, dryRun, json } = options;
+  const { pool, node, drain, force, takeOver, dryRun, json } = options;
   const nova = drain && novaOf(await credentialsIn(process.env));
   // The rollout is patient with a cluster that is away, which is no help when it was never there.
   const client = await readCluster(settings, (connected) => connected.daemonSets().then(() => connected));
@@ -26,10 +28,11 @@ export const roll: Command = stackCommand("roll", async (settings, options: Opti
       client,
       ...planOf(settings).rollout,
       command: commandLine(["computectl", "roll", ...flagsOf(options)]),
+      takeOver,
       progress: console.error,
       warn: console.error,
     },
-    { pools: pool, nodes: node, nova, dryRun },
+    { pools: pool, nodes: node, nova, force, dryRun },
   );
   if (json) printJson(summary);
   else console.log(asText(summary));
@@ -39,15 +42,18 @@ export const roll: Command = stackCommand("roll", async (settings, options: Opti
   .option("--pool <name...>", "only the hypervisors of these pools")
   .option("--node <name...>", "only these nodes; with --drain, also when they are up to date")
   .option("--drain", "live-migrate each node's guests away first, with the credentials of OS_CLOUD or OS_*")
+  .option("--force", "restart the pods that are up to date too, as nova needs after an OpenStack upgrade")
+  .option("--take-over", "in an emergency, take the Lease from another operator, whose run then stops")
   .option("--dry-run", "print the steps, and change nothing")
   .option("--json", "print the steps and their outcome as JSON");
 
 /** Advice to run it again must lead to the same nodes, and to the drain that enables them. */
 function flagsOf(options: Options): string[] {
-  const { pool, node, drain } = options;
+  const { pool, node, drain, force } = options;
   return [
     ...stackFlag(options),
     ...(drain ? ["--drain"] : []),
+    ...(force ? ["--force"] : []),
     ...(pool ? ["--pool", ...pool] : []),
     ...(node ? ["--node", ...node] : []),
   ];

@@ -1,7 +1,7 @@
 import type { V1DaemonSet } from "@kubernetes/client-node";
 import type { Daemon } from "../../lib/daemon";
 import { labels } from "../../lib/labels";
-import type { RolloutPlan } from "../../lib/rollout/rollout";
+import type { RolloutPlan } from "../../lib/rollout/plan";
 import { settingsOf } from "../../lib/rollout/schema";
 import { type Late, unknown } from "../../lib/settings/late";
 import { inOrder, type Manifest, printable } from "../../lib/workload/manifest";
@@ -87,7 +87,12 @@ export function planOf(settings: Settings, generatedUuid: (entry: string) => Lat
     parts: built,
     manifests,
     daemonSets,
-    rollout: { daemons, daemonSets: daemonSets.map(nameToRoll), settingsFor: settingsOf(settings) },
+    rollout: {
+      daemons,
+      daemonSets: daemonSets.map(nameToRoll),
+      settingsFor: settingsOf(settings),
+      zoneLabel: settings.nodes.zoneLabel,
+    },
     warnings: warningsAbout(resolved),
   };
 }

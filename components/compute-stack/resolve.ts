@@ -101,8 +101,9 @@ function rolledByUp(
   if (rolled.length === 0 || !("context" in cluster)) return undefined;
   return {
     daemonSets: rolled.flatMap(({ daemonSets }) => daemonSets),
-    // Between two restarts, one pod may take its time to become ready, and the next may wait for a migration.
-    patienceSeconds: 2 * Math.max(...rolled.map(({ timeoutSeconds }) => timeoutSeconds)),
+    // Between two restarts, one node may take its time to be ready and settle, and the next may wait for a migration.
+    patienceSeconds:
+      2 * Math.max(...rolled.flatMap(({ timeoutSeconds, settleSeconds }) => [timeoutSeconds, settleSeconds])),
   };
 }
 

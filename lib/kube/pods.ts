@@ -24,18 +24,6 @@ export function splitStatus(message: string): { text: string; data?: unknown } {
   }
 }
 
-/** What a pod's own status says about why it is not ready, if it says anything. */
-export function troubleOf({ metadata, status }: V1Pod): string | undefined {
-  if (metadata?.deletionTimestamp) return "it is shutting down";
-  const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
-  for (const { name, ready, state, lastState } of containers) {
-    const ended = [state?.terminated, lastState?.terminated].find((end) => end?.exitCode);
-    const message = ended?.message ?? state?.waiting?.message;
-    if (!ready && message) return `${name}: ${splitStatus(message).text.split("\n").slice(-3).join(" ")}`;
-  }
-  return status?.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False")?.message;
-}
-
 /** Why the rollout passes a node over, if it does. */
 export function excuseOf(node: V1Node | undefined): string | undefined {
   if (!node) return "is gone";

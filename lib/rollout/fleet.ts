@@ -25,6 +25,8 @@ export interface Fleet {
   uncheckedSecrets: string[];
   /** The pods of the whole fleet, or of one node. */
   members(node?: string): Promise<Member[]>;
+  /** Those of these pods that belong to the DaemonSets. */
+  membersAmong(pods: V1Pod[]): Member[];
 }
 
 const revisionLabel = "controller-revision-hash";
@@ -55,11 +57,17 @@ export async function readFleet(client: Client, daemons: Daemon[], names?: strin
       rotated,
     };
   };
+  const membersAmong = (pods: V1Pod[]): Member[] => pods.filter((pod) => owners.has(ownerOf(pod))).map(toMember);
   return {
     daemonSets,
     uncheckedSecrets: rotations.unchecked.sort(),
-    members: async (node) => (await client.pods(node)).filter((pod) => owners.has(ownerOf(pod))).map(toMember),
+    members: async (node) => membersAmong(await client.pods(node)),
+    membersAmong,
   };
+}
+
+export function daemonSetOf({ daemonSets }: Pick<Fleet, "daemonSets">, { pod }: Member): V1DaemonSet | undefined {
+  return daemonSets.find(({ metadata }) => metadata?.uid === ownerOf(pod));
 }
 
 export function lackingPods({ status }: V1DaemonSet): boolean {
@@ -70,7 +78,7 @@ function isSettled({ metadata, status }: V1DaemonSet): boolean {
   return status?.observedGeneration === metadata?.generation;
 }
 
-function ownerOf({ metadata }: V1Pod | V1ControllerRevision): string | undefined {
+export function ownerOf({ metadata }: V1Pod | V1ControllerRevision): string | undefined {
   return metadata?.ownerReferences?.[0]?.uid;
 }
 

@@ -38,6 +38,9 @@ export const actSeconds = 10;
 const handoverSeconds = trustSeconds + actSeconds;
 const lapseSeconds = 30;
 
+/** For work that takes nothing down, or that must do without. */
+export const noLease: Lease = { lost: new AbortController().signal, confirm: () => Promise.resolve() };
+
 /** Holds the namespace's Lease while `work` runs. It fails if another operator has it, and says who. */
 export async function withLease<T>(claim: Claim, work: (lease: Lease) => Promise<T>): Promise<T> {
   const holding = new Holding(claim);
@@ -49,7 +52,7 @@ export async function withLease<T>(claim: Claim, work: (lease: Lease) => Promise
       `Going on without the Lease ${name}, so a second operator could take more nodes down at the same time. ` +
         "Give this identity the right to get, create and update Leases in the namespace.",
     );
-    return work({ lost: new AbortController().signal, confirm: () => Promise.resolve() });
+    return work(noLease);
   }
   return work(holding).finally(() => holding.release());
 }
@@ -75,10 +78,11 @@ class Holding implements Lease {
       if (!found) continue;
       const other = this.otherHolderOf(found);
       if (other && !takeOver) {
+        if (!first)
+          progress(`The Lease ${name} is held by ${other}. It lapses in ${lapseSeconds} s if that has ended.`);
         first ??= { version: found.metadata?.resourceVersion, at: Date.now() };
         if (found.metadata?.resourceVersion !== first.version) throw new Error(refusalBy(other));
         if (Date.now() - first.at < lapseSeconds * 1000) {
-          progress(`The Lease ${name} is held by ${other}. It lapses in ${lapseSeconds} s if that has ended.`);
           await sleep(1000);
           continue;
         }

@@ -5,7 +5,8 @@ import { excuseOf } from "../kube/pods";
 import { few } from "../settings/text";
 import { isDue } from "./batches";
 import { lackingPods, type Member, readFleet } from "./fleet";
-import { leftForHand, type RolloutPlan } from "./rollout";
+import type { RolloutPlan } from "./plan";
+import { leftForHand } from "./rollout";
 import { whySpared } from "./visit";
 
 export interface Outlook {

@@ -1,40 +1,35 @@
-import type { Daemon } from "../daemon";
-import type { Client } from "../kube/client";
 import { excuseOf } from "../kube/pods";
-import { isDue, mayHoldAddress, plan, type Visit } from "./batches";
+import { isDue, mayHoldAddress, type Stage, stagesOf } from "./batches";
 import { type Fleet, lackingPods, type Member, readFleet, unsettled } from "./fleet";
-import type { SettingsFor } from "./schema";
+import { type Lease, noLease, withLease } from "./lease";
+import { LiveFleet } from "./live-fleet";
+import { type Rollout, zoneOf } from "./plan";
+import { isHealthy } from "./recovery";
 import { holdsAddress } from "./signals";
 import { visit } from "./visit";
-import { within } from "./within";
+import { Window, type Work } from "./window";
+import { type Pace, within } from "./within";
 
-/** What a stack gives its rollout. */
-export interface RolloutPlan {
-  daemons: Daemon[];
-  /** The names of the stack's own. One that it no longer declares is still there: Pulumi deletes after the rollout. */
-  daemonSets: string[];
-  settingsFor: SettingsFor;
+/** What one command wants of the rollout. */
+export interface Order extends Partial<Pick<Work, "attend" | "note">> {
+  /** The pods that are its business, of all in the fleet. */
+  choose: (members: Member[]) => Member[];
+  /** Whether it restarts or drains a pod. By default, if that is outdated. */
+  disturbs?: (member: Member) => boolean;
+  /** Is told the stages before the first begins, and all pods of the fleet. */
+  foresee?: (stages: Stage[], members: Member[]) => void;
+  dryRun?: boolean;
 }
 
-export interface Rollout extends RolloutPlan {
-  client: Client;
-  /** What the operator types to go on. */
-  command: string;
-  progress: (message: string) => void;
-  warn: (message: string) => void;
-}
-
-/**
- * Restarts outdated pods, a batch of nodes at a time across all pools, and ends when every pod is ready.
- * It keeps no state: the next run reads what is left to do from the cluster.
- */
-export async function roll(rollout: Rollout): Promise<void> {
-  const { fleet, members } = await survey(rollout);
+/** The rollout of `pulumi up`. */
+export function roll(rollout: Rollout): Promise<void> {
   const isManual = ({ pool }: Member): boolean => rollout.settingsFor(pool).manual;
-  for (const warning of leftForHand(members.filter(isManual))) rollout.warn(warning);
-
-  const pending = members.filter((member) => isDue(member) && !isManual(member));
-  await carryOut(rollout, fleet, await schedule(rollout, pending));
+  return carryOut(rollout, {
+    choose: (members) => members.filter((member) => !isManual(member)),
+    foresee(_stages, members) {
+      for (const warning of leftForHand(members.filter(isManual))) rollout.warn(warning);
+    },
+  });
 }
 
 /** The warning about pods of pools that are rolled by hand. */
@@ -43,76 +38,106 @@ export function leftForHand(members: Member[]): string[] {
   return left > 0 ? [`${left} outdated pods are left running for \`computectl roll\`: rollout.manual is set.`] : [];
 }
 
+/**
+ * Restarts outdated pods within the budget, and ends when every node that it visited has settled and is still healthy.
+ * It keeps no state: the next run reads what is left to do from the cluster.
+ */
+export async function carryOut(given: Rollout, order: Order): Promise<void> {
+  const { choose, disturbs = ({ outdated }) => outdated, foresee, dryRun, attend = visit, note } = order;
+  const rollout = { ...given, warn: onceEach(given.warn) };
+  const run = async (fleet: LiveFleet, members: Member[], lease: Lease): Promise<void> => {
+    const stages = await schedule(rollout, fleet, choose(members), disturbs);
+    foresee?.(stages, members);
+    if (!dryRun) await new Window(rollout, fleet, lease, { stages, attend, note }).run(members);
+  };
+
+  const needsLease = await following(rollout, async (fleet, members) => {
+    if (!dryRun && choose(members).some(disturbs)) return true;
+    await run(fleet, members, noLease);
+    return false;
+  });
+  // It looks again, because only a look under the Lease is sure to show all that the last holder did.
+  if (needsLease)
+    await withLease(rollout, (lease) => following(rollout, (fleet, members) => run(fleet, members, lease)));
+}
+
+function onceEach(warn: Rollout["warn"]): Rollout["warn"] {
+  const said = new Set<string>();
+  return (message) => {
+    if (!said.has(message)) warn(message);
+    said.add(message);
+  };
+}
+
+/** Watches the fleet while `work` runs. */
+async function following<T>(rollout: Rollout, work: (fleet: LiveFleet, members: Member[]) => Promise<T>): Promise<T> {
+  const watches = new AbortController();
+  try {
+    const fleet = new LiveFleet(rollout.client, await survey(rollout), rollout.warn, watches.signal);
+    const pause = (): Promise<void> => fleet.changeOn("", 1000);
+    return await work(fleet, await beforeStart(rollout, async () => fleet.fault ?? fleet.members(), { pause }));
+  } finally {
+    watches.abort();
+  }
+}
+
 /** The fleet, once Kubernetes has caught up with its DaemonSets. */
-export async function survey(rollout: Rollout): Promise<{ fleet: Fleet; members: Member[] }> {
-  const { client, daemons, daemonSets, settingsFor, progress, warn } = rollout;
-  const found = await within(settingsFor().timeoutSeconds, progress, async () => {
-    const fleet = await readFleet(client, daemons, daemonSets);
-    if (!fleet) return unsettled;
-    const name = fleet.daemonSets.find(lackingPods)?.metadata?.name;
-    if (name) return `Kubernetes has not made all pods of ${name}; see \`kubectl describe daemonset ${name}\``;
-    return { fleet, members: await fleet.members() };
-  }).catch((error: unknown) => {
-    throw new Error(`The rollout could not start: ${(error as Error).message}`);
+async function survey(rollout: Rollout): Promise<Fleet> {
+  const { client, daemons, daemonSets, warn } = rollout;
+  const fleet = await beforeStart(rollout, async () => {
+    const found = await readFleet(client, daemons, daemonSets);
+    if (!found) return unsettled;
+    const name = found.daemonSets.find(lackingPods)?.metadata?.name;
+    return name ? `Kubernetes has not made all pods of ${name}; see \`kubectl describe daemonset ${name}\`` : found;
   });
 
-  for (const { metadata, status } of found.fleet.daemonSets) {
+  for (const { metadata, status } of fleet.daemonSets) {
     if (!status?.desiredNumberScheduled)
       warn(`No node matches the selector and tolerations of ${metadata?.name ?? ""}.`);
   }
-  for (const name of found.fleet.uncheckedSecrets)
-    warn(`A rotation of Secret ${name} would go unseen: it may not be read.`);
-  return found;
+  for (const name of fleet.uncheckedSecrets) warn(`A rotation of Secret ${name} would go unseen: it may not be read.`);
+  return fleet;
 }
 
-export async function schedule(rollout: Rollout, pending: Member[]): Promise<Visit[][]> {
-  return plan(pending, await holdersAmong(rollout, pending), rollout.settingsFor);
+function beforeStart<T extends object>(
+  { settingsFor, progress }: Rollout,
+  attempt: () => Promise<T | string>,
+  pace?: Pace,
+): Promise<T> {
+  return within(settingsFor().timeoutSeconds, progress, attempt, pace).catch((error: unknown) => {
+    throw new Error(`The rollout could not start: ${(error as Error).message}`);
+  });
 }
 
-/** `attend` does the work on one node. */
-export async function carryOut(rollout: Rollout, fleet: Fleet, batches: Visit[][], attend = visit): Promise<void> {
-  for (const [index, batch] of batches.entries()) {
-    const progress = (message: string): void => rollout.progress(`Step ${index + 1} of ${batches.length}, ${message}`);
-    await rollBatch({ ...rollout, progress }, fleet, batch, attend);
-  }
+async function schedule(
+  rollout: Rollout,
+  fleet: LiveFleet,
+  chosen: Member[],
+  disturbs: (member: Member) => boolean,
+): Promise<Stage[]> {
+  // A pod that an earlier run left may be between two crashes. It must settle before a second node gets the same.
+  const isUnproven = (member: Member): boolean => {
+    const { daemon, pod, pool } = member;
+    const readySince = pod.status?.conditions?.find(({ type }) => type === "Ready")?.lastTransitionTime;
+    const isRecent = Date.now() - Number(readySince) < rollout.settingsFor(pool).settleSeconds * 1000;
+    return daemon.awaited && (isRecent || !isHealthy(member));
+  };
+  const goesOn = chosen.some(disturbs);
+  const pending = chosen.filter((member) => isDue(member) || disturbs(member) || (goesOn && isUnproven(member)));
+  const holders = await holdersAmong(rollout, fleet, pending);
+  return stagesOf(pending, { disturbs, holders, zoneOf: (node) => zoneOf(rollout, fleet.node(node)) });
 }
 
 /** The nodes whose pod is to restart and holds an address. One that cannot be asked may. */
-async function holdersAmong({ client, warn }: Rollout, pending: Member[]): Promise<Set<string>> {
+async function holdersAmong({ client, warn }: Rollout, fleet: LiveFleet, pending: Member[]): Promise<Set<string>> {
   const holders = new Set<string>();
   for (const member of pending.filter((one) => mayHoldAddress(one) && one.outdated)) {
     try {
-      if (!excuseOf(await client.node(member.node)) && (await holdsAddress(client, member))) holders.add(member.node);
+      if (!excuseOf(fleet.node(member.node)) && (await holdsAddress(client, member))) holders.add(member.node);
     } catch (error) {
       warn(`Node ${member.node} is taken to hold a virtual address: ${(error as Error).message}`);
       holders.add(member.node);
     }
   }
   return holders;
-}
-
-/** Every node of a batch is seen to its end, so that a failure leaves no other half done. */
-async function rollBatch(
-  { client, settingsFor, command, progress, warn }: Rollout,
-  fleet: Fleet,
-  batch: Visit[],
-  attend: typeof visit,
-): Promise<void> {
-  const failures = new Map<string, string>();
-  await Promise.all(
-    batch.map(async ({ node, members }) => {
-      const report = (message: string): void => progress(`node ${node}: ${message}`);
-      try {
-        const { excuse } = await attend({ client, fleet, settingsFor, report }, members);
-        if (excuse) warn(`Skipped node ${node}, which ${excuse}. The next \`${command}\` looks at it again.`);
-      } catch (error) {
-        failures.set(node, `The rollout stopped at node ${node}: ${(error as Error).message}`);
-      }
-    }),
-  );
-  if (failures.size === 0) return;
-  const advice =
-    `No further node was touched. Mend the cause or revert the change, then run \`${command}\` again. ` +
-    `To go on regardless, run \`kubectl cordon ${[...failures.keys()].join(" ")}\` first.`;
-  throw new Error([...failures.values(), advice].join("\n"));
 }

@@ -1,17 +1,37 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { integer, section, toggle } from "../settings/fields";
+import { wrongType } from "../settings/problems";
+
+const expected = "a whole number from 1 to 1000, or a share from 1% to 100%";
+
+const countOrShare = z
+  .union([z.number(), z.string()], { error: ({ input }) => wrongType(input, expected) })
+  .transform((value) => String(value).trim().replace(/^\+/, "").replace(" %", "%"))
+  .refine((value) => /^(1000|[1-9]\d{0,2}|(100|[1-9]\d?)%)$/.test(value), `must be ${expected}`)
+  .transform((value) => (value.endsWith("%") ? value : Number(value)))
+  .meta({ title: expected.replace(/^a /, "") });
 
 export const rollout = section({
   manual: toggle.default(false).describe("Leaves outdated pods running until `computectl roll`."),
-  nodesAtOnce: integer(1, 100)
+  nodesAtOnce: countOrShare
     .default(1)
-    .describe("How many hypervisors restart together, over all pools. A pool can only lower its own share."),
+    .describe("The most hypervisors that restart together, over all pools. A pool can only lower its own part."),
+  settleSeconds: integer(0, 3600)
+    .default(60)
+    .describe("How long a restarted node must stay healthy before another takes its place."),
   timeoutSeconds: integer(1, 86_400)
     .default(900)
-    .describe("How long one pod may wait for a migration to end, and again to be replaced and become ready."),
+    .describe(
+      "How long one pod may wait for its images, for a migration to end, and to be replaced and become ready: each anew.",
+    ),
 }).prefault({});
 
 export type RolloutSettings = z.output<typeof rollout>;
+
+/** A share is rounded down, but never to no node at all. */
+export function mostAtOnce({ nodesAtOnce }: RolloutSettings, nodes: number): number {
+  return typeof nodesAtOnce === "number" ? nodesAtOnce : Math.max(1, Math.floor((nodes * parseInt(nodesAtOnce)) / 100));
+}
 
 /** A pool's settings, or the fleet's. */
 export type SettingsFor = (pool?: string) => RolloutSettings;

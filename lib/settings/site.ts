@@ -18,6 +18,9 @@ const nodes = section({
     .prefault({ "openstack-compute-node": "enabled" })
     .describe("The labels that make a node a hypervisor."),
   poolLabel: labelKey.default("openstack-compute/pool").describe("The label whose value is a node's pool."),
+  zoneLabel: labelKey
+    .optional()
+    .describe("The label whose value is a node's zone. A rollout takes one zone at a time."),
   tolerations: tolerations.default([]).describe("For every daemon on a hypervisor."),
   hostName: z
     .enum(["fqdn", "short"])

@@ -20,6 +20,7 @@ describe("the rollout under the engine", () => {
       controlPlane: { profile: "atmosphere", consoleUrl: "https://console.example.com/" },
       monitoring: { exporter: { enabled: false } },
       ...config,
+      rollout: { settleSeconds: 0, ...config.rollout },
     });
   const workers = { libvirt: { conf: { libvirtd: { max_workers: 37 } } } };
 

@@ -4,10 +4,13 @@ import assert from "node:assert/strict";
 import type { V1DaemonSet, V1Lease, V1Node, V1ObjectMeta, V1Pod, V1PodSpec, V1Taint } from "@kubernetes/client-node";
 import { planOf } from "../../components/compute-stack/plan";
 import { parseStack, type Settings } from "../../components/compute-stack/schema";
-import type { Client } from "../../lib/kube/client";
+import type { Client, Followed } from "../../lib/kube/client";
+import type { Follower } from "../../lib/kube/lists";
 import { labels } from "../../lib/labels";
-import { roll, type Rollout } from "../../lib/rollout/rollout";
+import type { Rollout } from "../../lib/rollout/plan";
+import { roll } from "../../lib/rollout/rollout";
 import { FakeLeases } from "./fake-leases";
+import { FakeWatch } from "./fake-watch";
 
 export const baseConfig = {
   cluster: { context: "test" },
@@ -33,6 +36,7 @@ interface Machine {
   dead?: boolean;
   cordoned?: boolean;
   taints?: V1Taint[];
+  zone?: string;
 }
 
 type DaemonSet = V1DaemonSet & { metadata: { name: string; uid: string }; revision: string };
@@ -57,10 +61,20 @@ export class FakeCluster implements Client {
   /** Why a pod cannot become ready. */
   fault: (app: string, node: string, pod: Pod) => string | undefined = () => undefined;
   runsDespiteFault = false;
+  /** The last words of a pod's container that has crashed, and when. */
+  crash: (app: string, node: string, pod: Pod) => { message: string; finishedAt: Date } | undefined = () => undefined;
+  startSeconds: (app: string, node: string) => number = () => 3;
+  /** Why a node does not have an image yet. */
+  pullFault: (image: string, node: string) => string | undefined = () => undefined;
+  /** The pods that pull images, while they exist. */
+  pullers: V1Pod[] = [];
+  longestTick = 20_000;
+  onTick: () => void = () => undefined;
   onDelete: (node: string) => void = () => undefined;
   settings!: Settings;
   private sets: DaemonSet[] = [];
   private running: Pod[] = [];
+  private watches: FakeWatch<object>[] = [];
   private serial = 0;
 
   /** Nodes are node1, node2 and so on. The first `gateways` of them also run keepalived. */
@@ -72,7 +86,7 @@ export class FakeCluster implements Client {
     for (const set of this.sets) {
       for (const [node, { pool, gateway }] of this.machines) {
         const runs = appOf(set) === "keepalived" ? gateway : (set.metadata.labels?.[labels.pool] ?? pool) === pool;
-        if (runs) this.running.push(this.newPod(set, node, 60_000));
+        if (runs) this.running.push(this.newPod(set, node, 3_600_000));
       }
     }
   }
@@ -83,7 +97,10 @@ export class FakeCluster implements Client {
     this.sets = planOf(this.settings).daemonSets.map((set) => {
       const name = set.metadata?.name ?? "";
       const revision = JSON.stringify(set.spec?.template);
-      return { ...set, metadata: { ...set.metadata, name, uid: name }, status, revision };
+      const before = this.sets.find(({ metadata }) => metadata.name === name);
+      const generation = (before?.metadata.generation ?? 0) + Number(before?.revision !== revision);
+      const metadata = { ...set.metadata, name, uid: name, generation };
+      return { ...set, metadata, status: { ...status, observedGeneration: generation }, revision };
     });
     return this;
   }
@@ -99,7 +116,7 @@ export class FakeCluster implements Client {
   /** Runs any rollout, on a clock of its own. */
   async run<T>(rollOut: (rollout: Rollout) => Promise<T>): Promise<T> {
     [this.deleted, this.warned, this.progress] = [[], [], []];
-    const state = { ended: false };
+    const [state, start] = [{ ended: false }, Date.now()];
     const outcome = rollOut({
       ...planOf(this.settings).rollout,
       client: this,
@@ -111,11 +128,22 @@ export class FakeCluster implements Client {
     void Promise.allSettled([outcome]).then(() => (state.ended = true));
     while (!state.ended) {
       await yieldToPromises();
-      const down = this.running.filter((pod) => appOf(pod) !== "libvirt-exporter" && !this.isReady(pod));
-      this.mostNodesDown = Math.max(this.mostNodesDown, new Set(down.map(({ spec }) => spec.nodeName)).size);
-      mock.timers.tick(500);
+      this.mostNodesDown = Math.max(this.mostNodesDown, this.nodesDown().length);
+      this.onTick();
+      this.watches = this.watches.filter(({ isOver }) => !isOver);
+      for (const watch of this.watches) void watch.catchUp();
+      await yieldToPromises();
+      // The longer nothing has changed, the faster the clock goes.
+      const quiet = Date.now() - Math.max(start, ...this.watches.map(({ changedAt }) => changedAt));
+      mock.timers.tick(Math.min(this.longestTick, 500 * Math.max(1, Math.floor(quiet / 2000))));
     }
     return outcome;
+  }
+
+  /** Those on which one of these daemons is not ready. */
+  nodesDown(apps = ["libvirt", "nova-compute", "keepalived"]): string[] {
+    const down = this.running.filter((pod) => apps.includes(appOf(pod)) && !this.isReady(pod));
+    return [...new Set(down.map(({ spec }) => spec.nodeName))];
   }
 
   nodes() {
@@ -135,8 +163,11 @@ export class FakeCluster implements Client {
   }
 
   pods(node?: string) {
-    const pods = this.running.filter(({ spec }) => (node ?? spec.nodeName) === spec.nodeName);
-    return this.answer(pods.map((pod) => ({ ...pod, status: this.statusOf(pod) })));
+    const pods = [
+      ...this.running.map((pod) => ({ ...pod, status: this.statusOf(pod) })),
+      ...this.pullers.map((pod) => ({ ...pod, status: this.statusOfPuller(pod) })),
+    ];
+    return this.answer(pods.filter(({ spec }) => (node ?? spec?.nodeName) === spec?.nodeName));
   }
 
   secretMetadata(name: string) {
@@ -164,7 +195,9 @@ export class FakeCluster implements Client {
   }
 
   deletePod({ metadata, spec: { nodeName } }: Pod) {
+    this.pullers = this.pullers.filter((pod) => pod.metadata?.name !== metadata.name);
     const index = this.running.findIndex((pod) => pod.metadata.uid === metadata.uid);
+    if (index < 0) return this.answer(undefined);
     const pod = this.running[index];
     const set = this.sets.find((one) => one.metadata.uid === metadata.ownerReferences?.[0]?.uid);
     assert.ok(pod && set, `there is no pod ${metadata.name}`);
@@ -183,12 +216,15 @@ export class FakeCluster implements Client {
     return this.answer(this.leases.write(lease));
   }
 
-  follow(): void {
-    assert.fail("nothing follows a list");
+  follow<List extends keyof Followed>(list: List, follower: Follower<Followed[List]>, signal: AbortSignal): void {
+    const watch = new FakeWatch<object>(() => this[list](), follower, signal);
+    this.watches.push(watch);
+    void watch.catchUp();
   }
 
-  createPod(): Promise<void> {
-    assert.fail("nothing makes a pod");
+  createPod(pod: V1Pod) {
+    this.pullers.push({ ...pod, metadata: { ...pod.metadata, uid: pod.metadata?.name } });
+    return this.answer(undefined);
   }
 
   private answer<T>(value: T): Promise<T> {
@@ -201,8 +237,8 @@ export class FakeCluster implements Client {
   }
 
   private describe(name: string): V1Node {
-    const { pool, gateway, dead, cordoned, taints } = this.machine(name);
-    const own = { "openstack-compute-node": "enabled", [labels.pool]: pool };
+    const { pool, gateway, dead, cordoned, taints, zone } = this.machine(name);
+    const own = { "openstack-compute-node": "enabled", [labels.pool]: pool, ...(zone && { zone }) };
     return {
       metadata: {
         name,
@@ -231,16 +267,28 @@ export class FakeCluster implements Client {
     };
   }
 
+  private readyAt(pod: Pod): number {
+    return Number(pod.metadata.creationTimestamp) + this.startSeconds(appOf(pod), pod.spec.nodeName) * 1000;
+  }
+
   private isReady(pod: Pod): boolean {
-    return (
-      Date.now() - Number(pod.metadata.creationTimestamp) >= 3000 && !this.fault(appOf(pod), pod.spec.nodeName, pod)
-    );
+    return Date.now() >= this.readyAt(pod) && !this.fault(appOf(pod), pod.spec.nodeName, pod);
+  }
+
+  private statusOfPuller({ spec }: V1Pod) {
+    const containerStatuses = spec?.containers.map(({ name, image = "" }) => {
+      const message = this.pullFault(image, spec.nodeName ?? "");
+      const state = message ? { waiting: { reason: "ErrImagePull", message } } : { terminated: { exitCode: 0 } };
+      return { name, image, imageID: "", ready: false, restartCount: 0, state };
+    });
+    return { containerStatuses };
   }
 
   private statusOf(pod: Pod) {
     const [ready, message] = [this.isReady(pod), this.fault(appOf(pod), pod.spec.nodeName, pod)];
     const state =
       message && !this.runsDespiteFault ? { waiting: { message } } : { running: { startedAt: new Date(0) } };
+    const crash = this.crash(appOf(pod), pod.spec.nodeName, pod);
     const containers = pod.spec.containers.map(({ name }) => ({
       name,
       ready,
@@ -249,8 +297,14 @@ export class FakeCluster implements Client {
       image: "",
       imageID: "",
       restartCount: 0,
+      ...(crash &&
+        name === appOf(pod) && {
+          state: { running: { startedAt: crash.finishedAt } },
+          lastState: { terminated: { exitCode: 1, reason: "Error", ...crash } },
+        }),
     }));
-    return { conditions: condition(ready), containerStatuses: containers };
+    const conditions = condition(ready).map((one) => ({ ...one, lastTransitionTime: new Date(this.readyAt(pod)) }));
+    return { conditions, containerStatuses: containers };
   }
 }
 

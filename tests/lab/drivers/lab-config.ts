@@ -49,6 +49,6 @@ export const labConfig: Config = {
     },
   },
   keepalived: { instances: Object.fromEntries(instances) },
-  // All nodes together, to save time. The rollout's own scenarios go one at a time.
-  rollout: { nodesAtOnce: 3, timeoutSeconds: 240 },
+  // To save time. The rollout's own scenarios go one at a time, and settle for longer where that is their point.
+  rollout: { nodesAtOnce: 3, settleSeconds: 1, timeoutSeconds: 240 },
 };

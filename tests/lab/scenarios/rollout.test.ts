@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import {
+  computectl,
   diagnoses,
   ensureDeployed,
-  images,
   isReady,
   keepalived,
   kubectl,
@@ -43,12 +43,10 @@ describe("a rollout", () => {
       );
       const inFlight = (node: string) => new RegExp(`stopped at node ${node}: .*migration is in flight: ${name}`);
 
-      const ended = await endedBy(() =>
-        assert.rejects(
-          up({ ...libvirtChange, rollout: { nodesAtOnce: 2, timeoutSeconds: 5 } }),
-          ({ message }) => inFlight("node1").test(message) && inFlight("node2").test(message),
-        ),
-      );
+      const ended = await endedBy(async () => {
+        await assert.rejects(up({ ...libvirtChange, rollout: { timeoutSeconds: 5 } }), inFlight("node1"));
+        assert.match((await computectl(["roll", "--stack=lab", "--node=node2"])).stdout, inFlight("node2"));
+      });
 
       assert.deepEqual(ended, []);
     } finally {
@@ -75,23 +73,6 @@ describe("a rollout", () => {
       await kubectl(["wait", "--for=condition=Ready", "--timeout=3m", "node/node1"]);
       for (const daemon of [keepalived, libvirt, novaCompute]) await daemon.ready(node1);
     }
-  });
-
-  it("stops at the first node with a bad image, and recovers on a revert with no guest lost", async () => {
-    const guest = await server.guest();
-    const bad = { images: { libvirt: `${images.libvirt}-missing` }, rollout: { nodesAtOnce: 1, timeoutSeconds: 5 } };
-
-    const ended = await endedBy(async () => {
-      await assert.rejects(up(bad), /stopped at node node1/);
-      // However long the pull takes to fail, the next run names it.
-      await diagnoses("image-pull", node1, /libvirt:\S+-missing/);
-      await assert.rejects(up(bad), /stopped at node node1: .*pull.*libvirt:\S+-missing/);
-    });
-    assert.deepEqual(ended, ["libvirt@node1"]);
-
-    await up();
-    assert.ok(isReady(await libvirt.pod(node1)));
-    await guest.assertUndisturbed();
   });
 
   it("restarts one node while RabbitMQ is away, however often it runs", async () => {

@@ -61,7 +61,7 @@ describe("Linux guests that the last release started, on libvirt 9.0", () => {
   before(async () => {
     const [release] = await Promise.all([lastRelease(), wipe()]);
     await useProgram(release);
-    await up({ ...older, ...local });
+    await up({ ...older, ...local, rollout: { settleSeconds: undefined } });
     await connectCloud();
     uuid = await cephUuid();
     const root = { source_type: "image", destination_type: "volume", volume_size: 1, boot_index: 0 };

@@ -64,6 +64,20 @@ describe("computectl roll", () => {
     });
   }
 
+  it("restarts current pods with --force, of the chosen nodes alone", async () => {
+    const cluster = new FakeCluster(["pets", "default"], 2, { pools });
+    assert.deepEqual((await byHand(cluster, { pools: ["pets"] })).steps, []);
+    assert.equal((await byHand(cluster, { pools: ["pets"], force: true })).error, undefined);
+    assert.deepEqual(cluster.deleted, ["libvirt@node1", "nova-compute@node1"]);
+  });
+
+  it("does not call a node done that fell ill afterwards", async () => {
+    const cluster = outdatedFleet();
+    cluster.fault = (app, node) => (node === "node1" && cluster.deleted.length === 3 ? "ill" : undefined);
+    const { steps } = await byHand(cluster);
+    assert.deepEqual(steps.map(({ done }) => done).slice(0, 2), [false, true]);
+  });
+
   it("refuses a name that it does not know, before it touches any other", async () => {
     const cluster = outdatedFleet();
     await assert.rejects(
@@ -104,7 +118,7 @@ describe("computectl roll", () => {
       migrateInTurn(cluster);
       mock.timers.tick(1000);
       assert.equal((await byHand(cluster)).error, undefined);
-      assert.match(cluster.progress.at(-1), /1 of 1 guests run as before/);
+      assert.match(cluster.progress.join(), /1 of 1 guests run as before/);
     });
 
     it("takes neither for lost, between two restarts", async () => {
@@ -127,12 +141,12 @@ describe("computectl roll", () => {
       const cluster = new FakeCluster(["default"], 0, { pools }).apply(change);
       cluster.guests.set("node1", guests(["kept", 1]));
       let calls = 0;
-      for (const method of ["node", "pods", "exec", "deletePod"]) {
+      for (const method of ["exec", "deletePod"]) {
         const real = cluster[method].bind(cluster);
         cluster[method] = (...args) => (++calls === failing ? Promise.reject(new Error("refused")) : real(...args));
       }
       assert.equal((await byHand(cluster)).error, undefined, `call ${failing}`);
-      assert.match(cluster.progress.at(-1), /1 of 1 guests run as before/);
+      assert.match(cluster.progress.join(), /1 of 1 guests run as before/);
       return calls;
     };
     const calls = await rollWithFailure(0);
@@ -141,9 +155,11 @@ describe("computectl roll", () => {
 
   it("skips a node that stops being a hypervisor after its pod was deleted, without waiting for another", async () => {
     const cluster = outdatedFleet();
-    const [node, pods] = [cluster.node.bind(cluster), cluster.pods.bind(cluster)];
+    const [nodes, pods] = [cluster.nodes.bind(cluster), cluster.pods.bind(cluster)];
     const isRetired = (name: string) => name === "node1" && cluster.deleted.length > 0;
-    cluster.node = async (name) => ({ ...(await node(name)), ...(isRetired(name) && { metadata: { name } }) });
+    const withoutLabels = (node) => ({ ...node, metadata: { ...node.metadata, labels: {} } });
+    cluster.nodes = async () =>
+      (await nodes()).map((node) => (isRetired(node.metadata.name) ? withoutLabels(node) : node));
     cluster.pods = async (name) => (await pods(name)).filter(({ spec }) => !isRetired(spec.nodeName));
 
     const { steps, error } = await byHand(cluster);
@@ -201,6 +217,13 @@ describe("computectl roll", () => {
       assert.deepEqual([steps[0].skipped, servers[0].host], ["is cordoned", "node1.example.com"]);
     });
 
+    it("moves no guest for an image that the node cannot pull", async () => {
+      const [cluster, servers] = [outdatedFleet(), [server("a", "ACTIVE")]];
+      cluster.apply({ pools, images: { libvirt: "example.com/missing:1" } }).pullFault = () => "not found";
+      assert.match((await byHand(cluster, { nova: fakeNova(servers) })).error, /cannot pull/);
+      assert.equal(servers[0].host, "node1.example.com");
+    });
+
     it("keeps a node that it broke disabled, and enables it once a revert has mended it", async () => {
       const [cluster, nova] = [outdatedFleet(), fakeNova()];
       cluster.apply({ pools, images: { libvirt: "example.com/bad:1" } });
@@ -254,8 +277,9 @@ describe("computectl roll, in a namespace that two stacks share", () => {
 
   it("plans no restart of the other stack's pods", async () => {
     const cluster = new FakeCluster(["default"], 1).apply({ libvirt: change.libvirt });
-    const lists = { daemonsets: "daemonSets", controllerrevisions: "revisions", pods: "pods" };
+    const lists = { daemonsets: "daemonSets", controllerrevisions: "revisions", pods: "pods", nodes: "nodes" };
     api.otherwise = async (response, call) => {
+      if (call.path.includes("watch=true")) return;
       const list = lists[basename(call.path.replace(/\?.*/, ""))];
       (list ? json({ items: await cluster[list]() }) : status(404))(response, call);
     };

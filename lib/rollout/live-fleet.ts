@@ -1,0 +1,169 @@
+// The fleet as watches report it, so that a look at it costs the API server nothing.
+import type { CoreV1Event, KubernetesObject, V1DaemonSet, V1Node, V1Pod } from "@kubernetes/client-node";
+import type { Client, Followed } from "../kube/client";
+import type { Follower } from "../kube/lists";
+import { nodeOf } from "../kube/pods";
+import type { Fleet, Member } from "./fleet";
+
+/** The latest of one list's objects, in groups such as the pods of a node. */
+class Mirror<T extends KubernetesObject> implements Follower<T> {
+  fault?: string = "Reading the nodes and the pods";
+  private readonly groups = new Map<string, Map<string | undefined, T>>();
+
+  constructor(
+    private readonly keyOf: (item: T) => string,
+    /** Without a key, anything may have changed. */
+    private readonly onChange: (key?: string) => void,
+    readonly polled: () => void,
+  ) {}
+
+  of(key: string): T[] {
+    return [...(this.groups.get(key)?.values() ?? [])];
+  }
+
+  all(): T[] {
+    return [...this.groups.values()].flatMap((group) => [...group.values()]);
+  }
+
+  listed(items: T[]): void {
+    this.groups.clear();
+    for (const item of items) this.keep(item);
+    this.fault = undefined;
+    this.onChange();
+  }
+
+  changed(item: T): void {
+    this.keep(item);
+    this.onChange(this.keyOf(item));
+  }
+
+  deleted(item: T): void {
+    const key = this.keyOf(item);
+    const group = this.groups.get(key);
+    group?.delete(item.metadata?.uid);
+    if (group?.size === 0) this.groups.delete(key);
+    this.onChange(key);
+  }
+
+  interrupted(fault: string): void {
+    this.fault = fault;
+  }
+
+  private keep(item: T): void {
+    const key = this.keyOf(item);
+    this.groups.set(key, (this.groups.get(key) ?? new Map<string | undefined, T>()).set(item.metadata?.uid, item));
+  }
+}
+
+const nameOf = ({ metadata }: KubernetesObject): string => metadata?.name ?? "";
+const timeOf = ({ lastTimestamp, eventTime }: CoreV1Event): number => Number(lastTimestamp ?? eventTime);
+
+export class LiveFleet implements Fleet {
+  /** As they were at the start. */
+  readonly daemonSets: V1DaemonSet[];
+  readonly uncheckedSecrets: string[];
+  private readonly mirrors: { [List in keyof Followed]: Mirror<Followed[List]> };
+  private readonly waiters = new Map<string, Set<() => void>>();
+  private oldPods = new Set<string | undefined>();
+
+  /** It follows the cluster until the signal fires. */
+  constructor(
+    client: Client,
+    private readonly fleet: Fleet,
+    warn: (message: string) => void,
+    signal: AbortSignal,
+  ) {
+    ({ daemonSets: this.daemonSets, uncheckedSecrets: this.uncheckedSecrets } = fleet);
+    const polled = (kind: string) => (): void =>
+      warn(`This identity may not watch ${kind}, so the rollout lists them again and again. Give it that right.`);
+    const wake = (node?: string): void => this.wake(node);
+    this.mirrors = {
+      nodes: new Mirror<V1Node>(nameOf, wake, polled("Nodes")),
+      pods: new Mirror(nodeOf, wake, polled("Pods")),
+      daemonSets: new Mirror<V1DaemonSet>(nameOf, wake, polled("DaemonSets")),
+      warnings: new Mirror<CoreV1Event>(
+        ({ involvedObject }) => involvedObject.uid ?? "",
+        () => undefined,
+        polled("Events"),
+      ),
+    };
+    const follow = <List extends keyof Followed>(list: List): void => client.follow(list, this.mirrors[list], signal);
+    for (const list of Object.keys(this.mirrors)) follow(list as keyof Followed);
+  }
+
+  /** Why what is known may be out of date. */
+  get fault(): string | undefined {
+    const { nodes, pods, daemonSets } = this.mirrors;
+    return nodes.fault ?? pods.fault ?? daemonSets.fault;
+  }
+
+  /** It fails while changes go unseen. */
+  members(node?: string): Promise<Member[]> {
+    if (this.fault) return Promise.reject(new Error(this.fault));
+    return Promise.resolve(this.membersAmong(node === undefined ? this.mirrors.pods.all() : this.podsOn(node)));
+  }
+
+  membersAmong(pods: V1Pod[]): Member[] {
+    return this.fleet.membersAmong(pods);
+  }
+
+  podsOn(node: string): V1Pod[] {
+    return this.mirrors.pods.of(node);
+  }
+
+  /** The member with its pod as that is now, or as it was if it is gone. */
+  latest(member: Member): Member {
+    const pod = this.podsOn(member.node).find(({ metadata }) => metadata?.uid === member.pod.metadata?.uid);
+    return { ...member, pod: pod ?? member.pod };
+  }
+
+  nodes(): V1Node[] {
+    return this.mirrors.nodes.all();
+  }
+
+  node(name: string): V1Node | undefined {
+    return this.mirrors.nodes.of(name)[0];
+  }
+
+  /** Kubernetes' latest about the pod. */
+  warningAbout({ metadata }: V1Pod): string | undefined {
+    const events = this.mirrors.warnings.of(metadata?.uid ?? "");
+    return events.sort((a, b) => timeOf(a) - timeOf(b)).at(-1)?.message;
+  }
+
+  /** Whether its spec has changed since the start, or it is gone. */
+  hasChanged(daemonSet: V1DaemonSet): boolean {
+    const [then, now] = [daemonSet.metadata, this.mirrors.daemonSets.of(nameOf(daemonSet))[0]?.metadata];
+    return now?.uid !== then?.uid || now?.generation !== then?.generation;
+  }
+
+  /** From now on, `isNew` tells the pods that are there from those that come later. */
+  markOldPods(): void {
+    this.oldPods = new Set(this.mirrors.pods.all().map(({ metadata }) => metadata?.uid));
+  }
+
+  isNew({ metadata }: V1Pod): boolean {
+    return !this.oldPods.has(metadata?.uid);
+  }
+
+  /** Resolves when the node or a pod on it changes, or after so long. */
+  changeOn(node: string, milliseconds?: number): Promise<void> {
+    const waiters = this.waiters.get(node) ?? new Set();
+    this.waiters.set(node, waiters);
+    return new Promise((resolve) => {
+      const end = (): void => {
+        clearTimeout(timer);
+        waiters.delete(end);
+        resolve();
+      };
+      const timer = milliseconds === undefined ? undefined : setTimeout(end, milliseconds);
+      waiters.add(end);
+    });
+  }
+
+  /** Ends each `changeOn` of this node, or of all. */
+  wake(node?: string): void {
+    const woken = node === undefined ? [...this.waiters.values()] : [this.waiters.get(node) ?? []];
+    for (const waiters of woken) for (const end of waiters) end();
+  }
+}

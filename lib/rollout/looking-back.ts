@@ -1,0 +1,54 @@
+// A node that the rollout has visited stays under its eyes until the rollout ends.
+import type { Visit } from "./batches";
+import type { Member } from "./fleet";
+import { isHealthy, kinOf, untilHealthy } from "./recovery";
+import type { Outcome, Visitor } from "./visitor";
+
+export interface Ward {
+  /** It has been healthy for the settling time. This is said again after each recovery. */
+  settled(): void;
+  /** While a node is unwell, no pod is deleted anywhere. */
+  unwell(isUnwell: boolean): void;
+}
+
+/** A new pod that has been ready is not slow to start. This is enough for a probe that failed once to pass again. */
+const relapseSeconds = 60;
+
+/** It fails if the node falls ill. Otherwise it ends with the rollout, or with an excuse such as a cordon. */
+export async function lookAfter(visitor: Visitor, { node, members }: Visit, ward: Ward): Promise<Outcome> {
+  const { fleet, settingsFor, signal, report } = visitor;
+  const kin = kinOf(fleet, members);
+  const { settleSeconds, timeoutSeconds } = settingsFor(kin[0]?.pool);
+  const podsOf = ({ app }: Member): Member[] => fleet.membersAmong(fleet.podsOn(node)).filter((one) => one.app === app);
+  const firstUnwell = (): Member | undefined => kin.find((member) => !podsOf(member).some(isHealthy));
+
+  let settlesAt: number | undefined = Date.now() + (kin.length > 0 ? settleSeconds * 1000 : 0);
+  let relapsed = new Set<string>();
+  if (kin.length > 0 && settleSeconds > 0) report(`ready; it must stay so for ${settleSeconds} s`);
+  while (!signal.aborted) {
+    const member = firstUnwell();
+    if (!member) {
+      if (settlesAt !== undefined && Date.now() >= settlesAt && !fleet.fault) {
+        [settlesAt, relapsed] = [undefined, new Set()];
+        ward.settled();
+      }
+      await fleet.changeOn(node, settlesAt && (fleet.fault ? 1000 : settlesAt - Date.now()));
+      continue;
+    }
+
+    ward.unwell(true);
+    const pod = podsOf(member)[0]?.pod;
+    const isSame = pod?.metadata?.uid === member.pod.metadata?.uid && !pod?.metadata?.deletionTimestamp;
+    const seconds = pod && isSame && fleet.isNew(pod) ? Math.min(relapseSeconds, timeoutSeconds) : timeoutSeconds;
+    const outcome = await untilHealthy(visitor, member, seconds).catch((error: unknown) => {
+      throw new Error(`it was ready and then fell ill: ${(error as Error).message}`, { cause: error });
+    });
+    if (outcome.excuse) return outcome;
+    if (relapsed.has(member.app))
+      throw new Error(`${member.app} keeps turning unready: ${(pod && fleet.warningAbout(pod)) ?? "see its log"}`);
+    relapsed.add(member.app);
+    ward.unwell(false);
+    settlesAt = Date.now() + settleSeconds * 1000;
+  }
+  return {};
+}
