@@ -87,6 +87,7 @@ export const answers: Record<string, Answer> = {
 
   "nodes.selector": stopped({ a: "1" }, { a: "1", b: "2" }),
   "nodes.poolLabel": stopped("a", "b"),
+  "nodes.zoneLabel": onlyTheRollout,
   ...tolerations("nodes.tolerations"),
   "nodes.hostName": stopped("fqdn", "short"),
   "nodes.virtType": stopped("kvm", "qemu"),
@@ -192,6 +193,7 @@ export const answers: Record<string, Answer> = {
 
   "rollout.manual": onlyTheRollout,
   "rollout.nodesAtOnce": onlyTheRollout,
+  "rollout.settleSeconds": onlyTheRollout,
   "rollout.timeoutSeconds": onlyTheRollout,
 
   "pools.NAME.abstract": stopped(false, true),
