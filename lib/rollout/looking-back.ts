@@ -40,7 +40,7 @@ export async function lookAfter(visitor: Visitor, { node, members }: Visit, ward
     const pod = podsOf(member)[0]?.pod;
     const isSame = pod?.metadata?.uid === member.pod.metadata?.uid && !pod?.metadata?.deletionTimestamp;
     const seconds = pod && isSame && fleet.isNew(pod) ? Math.min(relapseSeconds, timeoutSeconds) : timeoutSeconds;
-    const outcome = await untilHealthy(visitor, member, seconds).catch((error: unknown) => {
+    const outcome = await untilHealthy(visitor, member, { seconds }).catch((error: unknown) => {
       throw new Error(`it was ready and then fell ill: ${(error as Error).message}`, { cause: error });
     });
     if (outcome.excuse) return outcome;

@@ -7,6 +7,7 @@ import { mayHoldAddress } from "./batches";
 import type { Member } from "./fleet";
 import { containersOf, failureOf, type Health, healthOf } from "./health";
 import type { LiveFleet } from "./live-fleet";
+import { failedProbe } from "./signals";
 import { type Outcome, type Visitor, watchUntil } from "./visitor";
 
 const askEverySeconds = 5;
@@ -27,9 +28,19 @@ export function kinOf(fleet: LiveFleet, members: Member[]): Member[] {
   return [...byApp.values()].sort((a, b) => a.daemon.restartOrder - b.daemon.restartOrder);
 }
 
+export interface Wait {
+  seconds?: number;
+  /** Kubernetes' word is not enough: its last probe may be older than a change on the node. */
+  probeAfresh?: boolean;
+}
+
 /** Waits for the member's daemon on its node. If the member is outdated, only its successor will do. */
-export async function untilHealthy(visitor: Visitor, member: Member, seconds?: number): Promise<Outcome> {
-  const { fleet } = visitor;
+export async function untilHealthy(
+  visitor: Visitor,
+  member: Member,
+  { seconds, probeAfresh }: Wait = {},
+): Promise<Outcome> {
+  const { client, fleet } = visitor;
   const { app, node, outdated } = member;
   const isSuccessor = ({ pod }: Member): boolean => pod.metadata?.uid !== member.pod.metadata?.uid;
   const examine = examiner(visitor, member.pod);
@@ -37,11 +48,14 @@ export async function untilHealthy(visitor: Visitor, member: Member, seconds?: n
   const attempt = async (): Promise<(Outcome & { failure?: string }) | string> => {
     const neighbours = await fleet.members(node);
     const candidates = neighbours.filter((other) => other.app === app);
-    if (candidates.some((other) => (isSuccessor(other) || !outdated) && isHealthy(other))) return {};
+    const healthy = candidates.find((other) => (isSuccessor(other) || !outdated) && isHealthy(other));
+    const doubt = healthy && probeAfresh ? await failedProbe(client, healthy) : undefined;
+    if (healthy && !doubt) return {};
 
-    const pod = (candidates.find(isSuccessor) ?? candidates[0])?.pod;
     const excuse = excuseFor(fleet, member, neighbours);
     if (excuse) return { excuse };
+    if (doubt) return `${app} does not pass its readiness probe: ${doubt}`;
+    const pod = (candidates.find(isSuccessor) ?? candidates[0])?.pod;
     if (!pod) return `no ${app} pod has been scheduled there`;
     if (outdated && !candidates.some(isSuccessor)) return `${pod.metadata?.name ?? app} is shutting down`;
 

@@ -13,6 +13,19 @@ export async function holdsAddress(client: Client, member: Member): Promise<bool
   return hasStarted(member) && (await member.daemon.holdsAddress?.(askOf(client, member))) === true;
 }
 
+/** Why the daemon's readiness probe fails right now, if it does. */
+export async function failedProbe(client: Client, member: Member): Promise<string | undefined> {
+  const command = member.pod.spec?.containers.find(({ name }) => name === member.app)?.readinessProbe?.exec?.command;
+  if (!command || !hasStarted(member)) return undefined;
+  return askOf(
+    client,
+    member,
+  )(command).then(
+    () => undefined,
+    (error: unknown) => (error as Error).message,
+  );
+}
+
 /** A daemon's own container has its name. Unready is not enough to pass it over: it may be at work all the same. */
 function hasStarted({ app, pod }: Member): boolean {
   return pod.status?.containerStatuses?.some(({ name, started }) => name === app && started) ?? false;

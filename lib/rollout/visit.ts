@@ -22,9 +22,11 @@ export async function visit(visitor: Visitor, members: Member[]): Promise<Outcom
     const recovery = member.daemon.awaited ? await untilHealthy(visitor, visitor.fleet.latest(member)) : {};
     if (recovery.excuse) return recovery;
   }
-  // Those that were current must still be at work.
+  // Those that were current must still be at work, with whatever they need having restarted under them.
+  const lastRestarted = members.findLast(({ outdated, daemon }) => outdated && daemon.awaited);
   for (const kin of kinOf(visitor.fleet, members)) {
-    const outcome = await untilHealthy(visitor, kin);
+    const probeAfresh = kin.daemon.restartOrder > (lastRestarted?.daemon.restartOrder ?? Infinity);
+    const outcome = await untilHealthy(visitor, kin, { probeAfresh });
     if (outcome.excuse) return outcome;
   }
   return {};
@@ -72,9 +74,10 @@ async function deleteWhenIdle(visitor: Visitor, member: Member): Promise<Outcome
       if (isQuiet) await witness?.count();
       const guests = await migratingGuests(client, await fleet.members(node));
       if (guests.length > 0) {
-        busyUntil = Date.now() + afterMigrationSeconds * 1000;
+        busyUntil = Infinity;
         return `${app} is left running while a migration is in flight: ${guests.join(", ")}`;
       }
+      busyUntil = Math.min(busyUntil, Date.now() + afterMigrationSeconds * 1000);
       if (!isQuiet) return `${app} is left running while nova finishes a migration`;
     }
     await lease.confirm();

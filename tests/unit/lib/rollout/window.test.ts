@@ -201,6 +201,17 @@ describe("the rollout's window", () => {
       assert.ok(deletions[1] >= 160);
     });
 
+    it("does not take nova's last probe for proof that it works with a new libvirt", async () => {
+      const cluster = outdated(2, { settleSeconds: 0 });
+      const [connects, exec] = [Date.now() + 12_000, cluster.exec.bind(cluster)];
+      cluster.exec = (pod, container, command) =>
+        container === "nova-compute" && Date.now() < connects
+          ? Promise.reject(new Error("exit code 1"))
+          : exec(pod, container, command);
+      const { error, deletions } = await timed(cluster);
+      assert.deepEqual([error, deletions[1] >= 12], [undefined, true]);
+    });
+
     it("lets an operator cordon a finished node and switch it off", async () => {
       const cluster = outdated(3);
       const machine = cluster.machines.get("node1");
