@@ -66,6 +66,15 @@ export interface NodesSettings {
   gid?: number | string;
 }
 
+export interface NetworkAgentSettings {
+  /** Off where the node itself runs Open vSwitch. Default: `true`. */
+  wait?: boolean | string;
+  /** The labels of its pods. By default, those that OpenStack-Helm gives the agent of `backend`. */
+  selector?: Record<string, string>;
+  /** Where its pods are. The stack's own by default. */
+  namespace?: string;
+}
+
 export interface NetworkAddressSettings {
   /** Only addresses of this interface. */
   interface?: string;
@@ -74,8 +83,10 @@ export interface NetworkAddressSettings {
 }
 
 export interface NetworkSettings {
-  /** Whose agent the pods wait for on their node. Default: `"ovs"`. */
+  /** `ovs` and `ovn` give the pods the node's /run/openvswitch, and each has a default agent. Default: `"ovs"`. */
   backend?: "ovs" | "ovn" | "none";
+  /** The pod that must be ready on a node before the daemons start there. */
+  agent?: NetworkAgentSettings;
   /** Picks the address for nova and consoles. The node's own by default. */
   address?: NetworkAddressSettings;
   /** Picks the address for migrations. The same by default. */
@@ -98,6 +109,11 @@ export interface SecretReference {
   secret: string;
   /** The key in it. */
   key: string;
+}
+
+export interface ControlPlaneTransportCertificateSettings {
+  /** A Secret with `tls.crt` and `tls.key`. A renewal needs no restart. */
+  secret: string;
 }
 
 export interface ControlPlaneKeystoneSettings {
@@ -140,6 +156,8 @@ export interface ControlPlaneSettings {
   serialConsoleUrl?: string;
   /** The cell's RabbitMQ URL. A Secret's key may also be a whole nova.conf, which then gives the queue settings too. */
   transportUrl?: Input<string> | SecretReference;
+  /** A client certificate for RabbitMQ. It turns TLS on. */
+  transportCertificate?: ControlPlaneTransportCertificateSettings;
   /** The user with which nova calls Placement, Neutron and Cinder, and gets service tokens. */
   keystone?: ControlPlaneKeystoneSettings | ControlPlaneKeystoneAuthUrlSettings;
   /** The Services that must be ready before nova starts. */
@@ -226,12 +244,16 @@ export interface Resources {
 export interface LibvirtExtraMountsSettings {
   /** Where the containers see it. */
   mountPath: string;
-  /** A path on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node. The policy pack wants a grant for it. */
   hostPath?: string;
   /** A ConfigMap, instead. */
   configMap?: string;
   /** A Secret, instead. */
   secret?: string;
+  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  key?: string;
+  /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
+  executable?: boolean | string;
   /** Only a host path can be writable. Default: `true`. */
   readOnly?: boolean | string;
   /** Which containers get it, init containers too. Default: `["libvirt"]`. */
@@ -257,6 +279,12 @@ export interface LibvirtSettings {
   priorityClassName?: string;
   /** More volumes, by a name of your choice. */
   extraMounts?: Record<string, LibvirtExtraMountsSettings>;
+  /** More environment variables for the daemon's own container. */
+  env?: Record<string, string | SecretReference | ConfigMapReference>;
+  /** More labels for the pods. */
+  podLabels?: Record<string, string>;
+  /** More annotations for the pods. */
+  podAnnotations?: Record<string, string>;
 }
 
 export interface NovaCpuSettings {
@@ -296,13 +324,31 @@ export interface NovaPciDevicesSettings {
   physicalNetwork?: string;
   /** Lets guests change their port's address and mode. */
   trusted?: boolean | string;
+  /** What Placement counts them as. */
+  resourceClass?: string;
+  /** Their traits in Placement. */
+  traits?: string[];
+  /** Off for devices that the node itself binds to a VFIO driver. */
+  managed?: boolean | string;
+  /** Lets guests with one migrate live. The device's driver must be able to. */
+  liveMigratable?: boolean | string;
+  /** For virtual functions whose ports a DPU manages. */
+  remoteManaged?: boolean | string;
+  /** Keeps a device reserved after its guest, until you have cleaned it. Default: `false`. */
+  oneTimeUse?: boolean | string;
 }
 
 export interface NovaPciAliasesSettings {
   /** The devices' vendor. */
-  vendorId: string;
+  vendorId?: string;
   /** The devices' product. */
-  productId: string;
+  productId?: string;
+  /** Their class in Placement, beside those two or in their place. */
+  resourceClass?: string;
+  /** The traits that they must have in Placement. */
+  traits?: string[];
+  /** Whether they must be live-migratable, or must not. */
+  liveMigratable?: boolean | string;
   /** Needed for a device that can do SR-IOV. */
   deviceType?: "type-PCI" | "type-PF" | "type-VF";
   /** How near the guest's CPUs it must be. */
@@ -321,11 +367,15 @@ export interface NovaMediatedDevicesSettings {
   addresses: string[];
   /** How many of this type the node may make. */
   maxInstances?: number | string;
+  /** What Placement counts them as. `VGPU`, if left out. */
+  resourceClass?: string;
 }
 
 export interface NovaDisksSettings {
-  /** `local` is qcow2 files in /var/lib/nova. Default: `"local"`. */
-  type?: "local" | "ceph";
+  /** `local` is qcow2 files in /var/lib/nova, and `raw` is raw files there. Default: `"local"`. */
+  type?: "local" | "raw" | "lvm" | "ceph";
+  /** For the type `lvm`: the node's volume group. */
+  volumeGroup?: string;
   /** For the type `ceph`: the entry of `ceph` to use. */
   ceph?: string;
   /** For the type `ceph`: the RBD pool. Default: `"vms"`. */
@@ -335,8 +385,10 @@ export interface NovaDisksSettings {
 export interface NovaVolumesSettings {
   /** Through the node's own iscsid and initiator name. Default: `false`. */
   iscsi?: boolean | string;
-  /** Through the node's own multipathd. Fibre Channel needs this too. Default: `false`. */
+  /** Through the node's own multipathd. Default: `false`. */
   multipath?: boolean | string;
+  /** Through the node's own HBAs. Default: `false`. */
+  fibreChannel?: boolean | string;
   /** NVMe over Fabrics, through the node's own `nvme` and host NQN. Default: `false`. */
   nvme?: boolean | string;
   /** Mounted by nova, where libvirt sees it. Default: `false`. */
@@ -346,12 +398,16 @@ export interface NovaVolumesSettings {
 export interface NovaExtraMountsSettings {
   /** Where the containers see it. */
   mountPath: string;
-  /** A path on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node. The policy pack wants a grant for it. */
   hostPath?: string;
   /** A ConfigMap, instead. */
   configMap?: string;
   /** A Secret, instead. */
   secret?: string;
+  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  key?: string;
+  /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
+  executable?: boolean | string;
   /** Only a host path can be writable. Default: `true`. */
   readOnly?: boolean | string;
   /** Which containers get it, init containers too. Default: `["nova-compute"]`. */
@@ -389,6 +445,12 @@ export interface NovaSettings {
   priorityClassName?: string;
   /** More volumes, by a name of your choice. */
   extraMounts?: Record<string, NovaExtraMountsSettings>;
+  /** More environment variables for the daemon's own container. */
+  env?: Record<string, string | SecretReference | ConfigMapReference>;
+  /** More labels for the pods. */
+  podLabels?: Record<string, string>;
+  /** More annotations for the pods. */
+  podAnnotations?: Record<string, string>;
 }
 
 export interface RolloutSettings {
@@ -405,12 +467,16 @@ export interface RolloutSettings {
 export interface MonitoringExporterExtraMountsSettings {
   /** Where the containers see it. */
   mountPath: string;
-  /** A path on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node. The policy pack wants a grant for it. */
   hostPath?: string;
   /** A ConfigMap, instead. */
   configMap?: string;
   /** A Secret, instead. */
   secret?: string;
+  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  key?: string;
+  /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
+  executable?: boolean | string;
   /** Only a host path can be writable. Default: `true`. */
   readOnly?: boolean | string;
   /** Which containers get it, init containers too. Default: `["exporter"]`. */
@@ -418,14 +484,22 @@ export interface MonitoringExporterExtraMountsSettings {
 }
 
 export interface MonitoringExporterSettings {
-  /** Serves libvirt's metrics on port 9177 of a pod on each hypervisor. Default: `true`. */
+  /** Serves libvirt's metrics from a pod on each hypervisor. Default: `true`. */
   enabled?: boolean | string;
+  /** On the pod's own address. Default: `9177`. */
+  port?: number | string;
   /** For the daemon's own container. Default: `{"requests":{"cpu":"10m","memory":"32Mi"}}`. */
   resources?: Resources;
   /** The pod's priority class. Default: `"system-node-critical"`. */
   priorityClassName?: string;
   /** More volumes, by a name of your choice. */
   extraMounts?: Record<string, MonitoringExporterExtraMountsSettings>;
+  /** More environment variables for the daemon's own container. */
+  env?: Record<string, string | SecretReference | ConfigMapReference>;
+  /** More labels for the pods. */
+  podLabels?: Record<string, string>;
+  /** More annotations for the pods. */
+  podAnnotations?: Record<string, string>;
 }
 
 export interface MonitoringPrometheusSettings {
@@ -479,12 +553,16 @@ export interface KeepalivedInstancesSettings {
 export interface KeepalivedExtraMountsSettings {
   /** Where the containers see it. */
   mountPath: string;
-  /** A path on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node. The policy pack wants a grant for it. */
   hostPath?: string;
   /** A ConfigMap, instead. */
   configMap?: string;
   /** A Secret, instead. */
   secret?: string;
+  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  key?: string;
+  /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
+  executable?: boolean | string;
   /** Only a host path can be writable. Default: `true`. */
   readOnly?: boolean | string;
   /** Which containers get it, init containers too. Default: `["keepalived"]`. */
@@ -498,7 +576,7 @@ export interface KeepalivedSettings {
   tolerations?: Toleration[];
   /** Groups of addresses that move together, by a name of your choice. */
   instances: Record<string, KeepalivedInstancesSettings>;
-  /** Also waits for the agent of `network.backend`, if that makes the interface. Default: `false`. */
+  /** Also waits for `network.agent`, if that makes the interface. Default: `false`. */
   waitForNetworkAgent?: boolean | string;
   /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
   waitSeconds?: number | string;
@@ -508,6 +586,12 @@ export interface KeepalivedSettings {
   priorityClassName?: string;
   /** More volumes, by a name of your choice. */
   extraMounts?: Record<string, KeepalivedExtraMountsSettings>;
+  /** More environment variables for the daemon's own container. */
+  env?: Record<string, string | SecretReference | ConfigMapReference>;
+  /** More labels for the pods. */
+  podLabels?: Record<string, string>;
+  /** More annotations for the pods. */
+  podAnnotations?: Record<string, string>;
 }
 
 export interface PoolsImagesSettings {
@@ -534,6 +618,15 @@ export interface PoolsNodesSettings {
   virtType?: "kvm" | "qemu" | null;
 }
 
+export interface PoolsNetworkAgentSettings {
+  /** Off where the node itself runs Open vSwitch. Default: `true`. */
+  wait?: boolean | string | null;
+  /** The labels of its pods. By default, those that OpenStack-Helm gives the agent of `backend`. */
+  selector?: Record<string, string | null | undefined> | null;
+  /** Where its pods are. The stack's own by default. */
+  namespace?: string | null;
+}
+
 export interface PoolsNetworkAddressSettings {
   /** Only addresses of this interface. */
   interface?: string | null;
@@ -542,8 +635,10 @@ export interface PoolsNetworkAddressSettings {
 }
 
 export interface PoolsNetworkSettings {
-  /** Whose agent the pods wait for on their node. Default: `"ovs"`. */
+  /** `ovs` and `ovn` give the pods the node's /run/openvswitch, and each has a default agent. Default: `"ovs"`. */
   backend?: "ovs" | "ovn" | "none" | null;
+  /** The pod that must be ready on a node before the daemons start there. */
+  agent?: PoolsNetworkAgentSettings | null;
   /** Picks the address for nova and consoles. The node's own by default. */
   address?: PoolsNetworkAddressSettings | null;
   /** Picks the address for migrations. The same by default. */
@@ -555,6 +650,11 @@ export interface PoolsControlPlaneTransportUrlSettings {
   secret?: string | null;
   /** The key in it. */
   key?: string | null;
+}
+
+export interface PoolsControlPlaneTransportCertificateSettings {
+  /** A Secret with `tls.crt` and `tls.key`. A renewal needs no restart. */
+  secret?: string | null;
 }
 
 export interface PoolsControlPlaneKeystoneSettings {
@@ -597,6 +697,8 @@ export interface PoolsControlPlaneSettings {
   serialConsoleUrl?: string | null;
   /** The cell's RabbitMQ URL. A Secret's key may also be a whole nova.conf, which then gives the queue settings too. */
   transportUrl?: Input<string> | PoolsControlPlaneTransportUrlSettings | null;
+  /** A client certificate for RabbitMQ. It turns TLS on. */
+  transportCertificate?: PoolsControlPlaneTransportCertificateSettings | null;
   /** The user with which nova calls Placement, Neutron and Cinder, and gets service tokens. */
   keystone?: PoolsControlPlaneKeystoneSettings | PoolsControlPlaneKeystoneAuthUrlSettings | null;
   /** The Services that must be ready before nova starts. */
@@ -629,12 +731,16 @@ export interface PoolsLibvirtResourcesSettings {
 export interface PoolsLibvirtExtraMountsSettings {
   /** Where the containers see it. */
   mountPath?: string | null;
-  /** A path on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node. The policy pack wants a grant for it. */
   hostPath?: string | null;
   /** A ConfigMap, instead. */
   configMap?: string | null;
   /** A Secret, instead. */
   secret?: string | null;
+  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  key?: string | null;
+  /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
+  executable?: boolean | string | null;
   /** Only a host path can be writable. Default: `true`. */
   readOnly?: boolean | string | null;
   /** Which containers get it, init containers too. Default: `["libvirt"]`. */
@@ -660,6 +766,12 @@ export interface PoolsLibvirtSettings {
   priorityClassName?: string | null;
   /** More volumes, by a name of your choice. */
   extraMounts?: Record<string, PoolsLibvirtExtraMountsSettings | null | undefined> | null;
+  /** More environment variables for the daemon's own container. */
+  env?: Record<string, string | PoolsControlPlaneTransportUrlSettings | PoolsControlPlaneCaSettings | null | undefined> | null;
+  /** More labels for the pods. */
+  podLabels?: Record<string, string | null | undefined> | null;
+  /** More annotations for the pods. */
+  podAnnotations?: Record<string, string | null | undefined> | null;
 }
 
 export interface PoolsNovaCpuSettings {
@@ -699,6 +811,18 @@ export interface PoolsNovaPciDevicesSettings {
   physicalNetwork?: string | null;
   /** Lets guests change their port's address and mode. */
   trusted?: boolean | string | null;
+  /** What Placement counts them as. */
+  resourceClass?: string | null;
+  /** Their traits in Placement. */
+  traits?: string[] | null;
+  /** Off for devices that the node itself binds to a VFIO driver. */
+  managed?: boolean | string | null;
+  /** Lets guests with one migrate live. The device's driver must be able to. */
+  liveMigratable?: boolean | string | null;
+  /** For virtual functions whose ports a DPU manages. */
+  remoteManaged?: boolean | string | null;
+  /** Keeps a device reserved after its guest, until you have cleaned it. Default: `false`. */
+  oneTimeUse?: boolean | string | null;
 }
 
 export interface PoolsNovaPciAliasesSettings {
@@ -706,6 +830,12 @@ export interface PoolsNovaPciAliasesSettings {
   vendorId?: string | null;
   /** The devices' product. */
   productId?: string | null;
+  /** Their class in Placement, beside those two or in their place. */
+  resourceClass?: string | null;
+  /** The traits that they must have in Placement. */
+  traits?: string[] | null;
+  /** Whether they must be live-migratable, or must not. */
+  liveMigratable?: boolean | string | null;
   /** Needed for a device that can do SR-IOV. */
   deviceType?: "type-PCI" | "type-PF" | "type-VF" | null;
   /** How near the guest's CPUs it must be. */
@@ -724,11 +854,15 @@ export interface PoolsNovaMediatedDevicesSettings {
   addresses?: string[] | null;
   /** How many of this type the node may make. */
   maxInstances?: number | string | null;
+  /** What Placement counts them as. `VGPU`, if left out. */
+  resourceClass?: string | null;
 }
 
 export interface PoolsNovaDisksSettings {
-  /** `local` is qcow2 files in /var/lib/nova. Default: `"local"`. */
-  type?: "local" | "ceph" | null;
+  /** `local` is qcow2 files in /var/lib/nova, and `raw` is raw files there. Default: `"local"`. */
+  type?: "local" | "raw" | "lvm" | "ceph" | null;
+  /** For the type `lvm`: the node's volume group. */
+  volumeGroup?: string | null;
   /** For the type `ceph`: the entry of `ceph` to use. */
   ceph?: string | null;
   /** For the type `ceph`: the RBD pool. Default: `"vms"`. */
@@ -738,8 +872,10 @@ export interface PoolsNovaDisksSettings {
 export interface PoolsNovaVolumesSettings {
   /** Through the node's own iscsid and initiator name. Default: `false`. */
   iscsi?: boolean | string | null;
-  /** Through the node's own multipathd. Fibre Channel needs this too. Default: `false`. */
+  /** Through the node's own multipathd. Default: `false`. */
   multipath?: boolean | string | null;
+  /** Through the node's own HBAs. Default: `false`. */
+  fibreChannel?: boolean | string | null;
   /** NVMe over Fabrics, through the node's own `nvme` and host NQN. Default: `false`. */
   nvme?: boolean | string | null;
   /** Mounted by nova, where libvirt sees it. Default: `false`. */
@@ -749,12 +885,16 @@ export interface PoolsNovaVolumesSettings {
 export interface PoolsNovaExtraMountsSettings {
   /** Where the containers see it. */
   mountPath?: string | null;
-  /** A path on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node. The policy pack wants a grant for it. */
   hostPath?: string | null;
   /** A ConfigMap, instead. */
   configMap?: string | null;
   /** A Secret, instead. */
   secret?: string | null;
+  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  key?: string | null;
+  /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
+  executable?: boolean | string | null;
   /** Only a host path can be writable. Default: `true`. */
   readOnly?: boolean | string | null;
   /** Which containers get it, init containers too. Default: `["nova-compute"]`. */
@@ -792,6 +932,12 @@ export interface PoolsNovaSettings {
   priorityClassName?: string | null;
   /** More volumes, by a name of your choice. */
   extraMounts?: Record<string, PoolsNovaExtraMountsSettings | null | undefined> | null;
+  /** More environment variables for the daemon's own container. */
+  env?: Record<string, string | PoolsControlPlaneTransportUrlSettings | PoolsControlPlaneCaSettings | null | undefined> | null;
+  /** More labels for the pods. */
+  podLabels?: Record<string, string | null | undefined> | null;
+  /** More annotations for the pods. */
+  podAnnotations?: Record<string, string | null | undefined> | null;
 }
 
 export interface PoolsRolloutSettings {

@@ -1,8 +1,7 @@
 import { checkNovaConf } from "../../components/nova-compute/catalogue";
 import { novaOptions } from "../../components/nova-compute/catalogue";
-import { overrides } from "../../components/nova-compute/overrides";
+import { isCredential, ownedMessage } from "../../components/nova-compute/overrides";
 import { authPluginSection } from "../../lib/settings/catalogue/entries";
-import { holdsCredential } from "../../lib/settings/overrides";
 import type { Release } from "../../lib/settings/releases";
 import { type Options, readOslo } from "./conf-files";
 import type { Draft } from "./draft";
@@ -108,7 +107,7 @@ export class NovaConf {
     if (isOfControlPlane(name)) return { harmless: "Only the control plane reads it" };
     if (ofKeystoneUser.test(name)) return { harmless: "The one user of controlPlane.keystone takes its place" };
     if (needed && !needed.test(values.at(-1) ?? "")) return { problem: reasons.fixed };
-    if (entry?.secret ?? holdsCredential(option)) {
+    if (entry?.secret ?? isCredential(section, option)) {
       return {
         problem:
           "It is a credential; set it with `pulumi config set --secret --path openstack-compute:nova.secretConf.SECTION.OPTION`",
@@ -120,7 +119,7 @@ export class NovaConf {
         harmless: `nova ${this.release} has no such option; if a plugin reads it, add it to nova.uncheckedConf`,
       };
     }
-    if (!overrides().safeParse({ [section]: { [option]: "" } }).success) return { harmless: reasons.own };
+    if (ownedMessage(section, option)) return { harmless: reasons.own };
     if (values.some((value) => value.replace(escapedDollar, "").includes("$"))) {
       return { problem: "It refers to another option with $; set it, with the value written out" };
     }

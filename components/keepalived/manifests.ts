@@ -19,8 +19,8 @@ import type { KeepalivedSettings } from "./schema";
 import { termsAnnotation, termsOf } from "./terms";
 
 export function keepalivedManifests(settings: KeepalivedSettings): Manifest[] {
-  const { namespace, images, network, keepalived } = settings;
-  const gate = gateFor(keepalived.waitForNetworkAgent ? network.backend : "none");
+  const { namespace, images, keepalived } = settings;
+  const gate = keepalived.waitForNetworkAgent ? gateFor(settings) : { services: [] };
   return [
     daemonSet({
       daemon: keepalivedDaemon,

@@ -114,9 +114,7 @@ export const keepalived = section({
       report(context, clashes(instances));
     })
     .describe("Groups of addresses that move together, by a name of your choice."),
-  waitForNetworkAgent: toggle
-    .default(false)
-    .describe("Also waits for the agent of `network.backend`, if that makes the interface."),
+  waitForNetworkAgent: toggle.default(false).describe("Also waits for `network.agent`, if that makes the interface."),
   waitSeconds,
   ...daemonFields(["keepalived", "gate"], { cpu: "50m", memory: "32Mi" }),
 });

@@ -48,7 +48,7 @@ function scriptSettings(settings: LibvirtSettings): object {
   return {
     namespace,
     waitSeconds: libvirt.waitSeconds,
-    gate: gateFor(network.backend),
+    gate: gateFor(settings),
     hostName: nodes.hostName,
     network: { address: network.address, migration: network.migration },
     uid: nodes.uid,

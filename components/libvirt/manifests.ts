@@ -15,7 +15,7 @@ const agentRule = {
 
 export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
   const [{ namespace }] = pools;
-  const gates = pools.flatMap(({ network }) => gateRules(gateFor(network.backend)));
+  const gates = pools.flatMap((settings) => gateRules(gateFor(settings)));
   const needs = accessFor(libvirtDaemon, namespace, [agentRule, ...gates]);
   const scripts = scriptsOf(libvirtDaemon, namespace, __dirname, [...gateScripts, "node.py"]);
   return pools.map((settings) =>

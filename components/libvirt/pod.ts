@@ -37,7 +37,7 @@ export function libvirtPod(settings: LibvirtSettings, scripts: Manifest): Pod {
     ...onHostNetwork,
     // Guests must outlive the pod's own process namespace, and the next libvirtd must find them.
     hostPID: true,
-    initContainers: [gateContainer(image, incoming, gateFor(settings.network.backend))],
+    initContainers: [gateContainer(image, incoming, gateFor(settings))],
     containers: [
       libvirtContainer(image, libvirt, [...stateMounts(), ...featureMounts(settings), ...cephMounts(settings, owner)]),
       certificateAgent(image, settings.nodes.gid),

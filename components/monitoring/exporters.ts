@@ -8,9 +8,7 @@ import type { Manifest } from "../../lib/workload/manifest";
 import { hostDirectory } from "../../lib/workload/mounts";
 import { scriptsOf, snapshot } from "../../lib/workload/snapshot";
 import { exporterImage, libvirtExporterDaemon, metricsImage, vipExporterDaemon } from "./daemon";
-import type { MonitoringSettings } from "./schema";
-
-const [libvirtPort, certificatesPort] = [9177, 9178];
+import { certificatesPort, type MonitoringSettings } from "./schema";
 
 // The directory, because each libvirtd makes its socket anew. This user can open only the read-only one.
 const libvirtDirectory = hostDirectory("/run/libvirt", { readOnly: true });
@@ -44,15 +42,15 @@ function libvirtExporter(
   const exporter = {
     name: "exporter",
     image: imageFor(exporterImage, images),
-    args: ["--libvirt.uri", "/run/libvirt/libvirt-sock-ro", "--web.listen-address", `:${libvirtPort}`],
-    ports: [{ name: "metrics", containerPort: libvirtPort }],
+    args: ["--libvirt.uri", "/run/libvirt/libvirt-sock-ro", "--web.listen-address", `:${monitoring.exporter.port}`],
+    ports: [{ name: "metrics", containerPort: monitoring.exporter.port }],
     resources: monitoring.exporter.resources,
     securityContext: confined(nobody, nobody),
     // Not /metrics, which takes as long as the busiest guest.
     readinessProbe: { tcpSocket: { port: "metrics" } },
     mounts: [libvirtDirectory],
   };
-  const containers = [exporter, ...(monitoring.prometheus.enabled ? [certificates(settings, scripts)] : [])];
+  const helpers = monitoring.prometheus.enabled ? [certificates(settings, scripts)] : [];
   return daemonSet({
     daemon: libvirtExporterDaemon,
     namespace,
@@ -61,7 +59,7 @@ function libvirtExporter(
     settings: monitoring.exporter,
     path: ["monitoring", "exporter"],
     needs,
-    pod: { ...placement, containers },
+    pod: { ...placement, containers: [exporter, ...helpers] },
   });
 }
 
@@ -84,7 +82,7 @@ export function vipExporter(settings: MonitoringSettings, vips: NonNullable<Moni
     daemon: vipExporterDaemon,
     namespace,
     images,
-    settings: { ...monitoring.exporter, extraMounts: {} },
+    settings: { ...monitoring.exporter, extraMounts: {}, env: {}, podLabels: {}, podAnnotations: {} },
     path: ["monitoring", "prometheus"],
     needs: accessFor(vipExporterDaemon, namespace, []),
     pod: {

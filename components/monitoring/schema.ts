@@ -18,8 +18,14 @@ import type { Pool } from "../../lib/settings/pools";
 import { parseOrThrow } from "../../lib/settings/problems";
 import { site } from "../../lib/settings/site";
 
+export const certificatesPort = 9178;
+
 const exporter = section({
-  enabled: toggle.default(true).describe("Serves libvirt's metrics on port 9177 of a pod on each hypervisor."),
+  enabled: toggle.default(true).describe("Serves libvirt's metrics from a pod on each hypervisor."),
+  port: integer(1024, 65535)
+    .refine((port) => port !== certificatesPort, "is where the same pod serves the certificates' metrics; use another")
+    .default(9177)
+    .describe("On the pod's own address."),
   ...daemonFields(["exporter"], { cpu: "10m", memory: "32Mi" }),
 });
 

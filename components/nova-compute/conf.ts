@@ -4,44 +4,16 @@ import { sortedEntries } from "../../lib/settings/text";
 import type { Files } from "../../lib/workload/mounts";
 import { type Gate, gateFor } from "../../lib/workload/snapshot";
 import { type ControlPlane, profileOf } from "./control-plane";
+import { base } from "./defaults";
 import { addedBy } from "./features";
 import { entryOfDisks } from "./features/disks";
 import { type OsloConf, writeOslo } from "./format";
 import type { NovaComputeSettings } from "./schema";
 import { authenticatingSections, plainKeystoneOptions, secretOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";
+import { transportOptions } from "./transport-certificate";
 
 const caFile = "control-plane-ca.pem";
-
-const base: OsloConf = {
-  DEFAULT: {
-    compute_driver: "libvirt.LibvirtDriver",
-    state_path: "/var/lib/nova",
-    resume_guests_state_on_host_boot: true,
-    // nova's own default is vfat, which the default image cannot make.
-    default_ephemeral_format: "ext4",
-  },
-  oslo_concurrency: { lock_path: "/var/lib/nova/tmp" },
-  upgrade_levels: { compute: "auto" },
-  workarounds: {
-    // privsep-helper is all that nova runs as root, so sudo allows just that and rootwrap has nothing left to filter.
-    disable_rootwrap: true,
-    // nova's own comparison refuses migrations between identical KVM hosts. libvirt still makes its check.
-    skip_cpu_compare_on_dest: true,
-  },
-  service_user: { send_service_user_token: true },
-  cinder: { catalog_info: "volumev3::internalURL" },
-  barbican: { barbican_endpoint_type: "internal" },
-  glance: { num_retries: 3 },
-  libvirt: {
-    // By name, or the library would prefer a socket that the node's own virtqemud has left.
-    connection_uri: "qemu+unix:///system?socket=/run/libvirt/libvirt-sock",
-    images_type: "qcow2",
-    disk_cachemodes: "network=writeback",
-    hw_disk_discard: "unmap",
-    live_migration_scheme: "tls",
-  },
-};
 
 function consoleOptions({ consoleType, consoleUrl, serialConsoleUrl }: ControlPlane): OsloConf {
   return {
@@ -60,10 +32,10 @@ function trustOptions({ ca }: ControlPlane): OsloConf[] {
   ];
 }
 
-/** All of nova.conf that is the same on every node of a pool, and no secret. Later layers win. */
-export function novaConf(settings: NovaComputeSettings): OsloConf {
+/** What the program itself puts into nova.conf. Later layers win. */
+export function ownLayers(settings: NovaComputeSettings): OsloConf[] {
   const { nodes, network, security, controlPlane, nova } = settings;
-  const layers: OsloConf[] = [
+  return [
     base,
     // From 2026.1 nova sleeps this long at every stop, busy or not. Its own 160 s would be most of a node's rollout.
     settings.release >= "2026.1" ? { DEFAULT: { manager_shutdown_timeout: 20 } } : {},
@@ -74,11 +46,15 @@ export function novaConf(settings: NovaComputeSettings): OsloConf {
     ...authenticatingSections.map((section) => ({ [section]: { auth_type: "password" } })),
     ...plainKeystoneOptions(controlPlane),
     ...trustOptions(controlPlane),
+    transportOptions(controlPlane),
     consoleOptions(controlPlane),
     ...addedBy(nova).options,
-    nova.conf,
-    nova.uncheckedConf,
   ];
+}
+
+/** All of nova.conf that is the same on every node of a pool, and no secret. */
+export function novaConf(settings: NovaComputeSettings): OsloConf {
+  const layers = [...ownLayers(settings), settings.nova.conf, settings.nova.uncheckedConf];
   const conf = new Map<string, OsloConf[string]>();
   for (const [section, options] of layers.flatMap((layer) => Object.entries(layer))) {
     conf.set(section, { ...conf.get(section), ...Object.fromEntries(sortedEntries(options)) });
@@ -91,8 +67,8 @@ export function secondsOption(conf: OsloConf, option: string, novasDefault: numb
   return Number(conf.DEFAULT?.[option]) || novasDefault;
 }
 
-export function novaGate({ network, controlPlane }: NovaComputeSettings): Gate {
-  return gateFor(network.backend, profileOf(controlPlane).services);
+export function novaGate(settings: NovaComputeSettings): Gate {
+  return gateFor(settings, profileOf(settings.controlPlane).services);
 }
 
 /** A mounted ceph.conf is read-only or the node's own, so the pod writes over it only for guests' own disks. */
@@ -101,7 +77,7 @@ function clientsInCephConf({ ceph, nova }: NovaComputeSettings): NovaComputeSett
     ({ mountPath, containers }) =>
       containers.includes("nova-compute") && ["/etc/ceph", "/etc/ceph/ceph.conf"].includes(mountPath),
   );
-  return isMounted && nova.disks.type === "local" ? {} : ceph;
+  return isMounted && nova.disks.type !== "ceph" ? {} : ceph;
 }
 
 /** What the pod's scripts read. */
@@ -127,6 +103,7 @@ function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): object {
       origin: origin(source),
       options,
     })),
+    transportCertificate: controlPlane.transportCertificate?.secret,
     ceph: sortedEntries(clientsInCephConf(settings)).map(([entry, { user, key }]) => ({
       entry,
       user,

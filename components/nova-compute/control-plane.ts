@@ -39,6 +39,11 @@ export const controlPlane = section({
     .describe(
       "The cell's RabbitMQ URL. A Secret's key may also be a whole nova.conf, which then gives the queue settings too.",
     ),
+  transportCertificate: section({
+    secret: objectName.describe("A Secret with `tls.crt` and `tls.key`. A renewal needs no restart."),
+  })
+    .optional()
+    .describe("A client certificate for RabbitMQ. It turns TLS on."),
   keystone: z
     .union([keystoneSecret, keystoneUser], {
       error: ({ input }) => wrongType(input, "{ secret: NAME } or { authUrl, username, password }"),

@@ -25,8 +25,8 @@ export const novaDaemon: Daemon = {
   restartOrder: 20,
   awaited: true,
   servesGuests: true,
-  // The second is where pods of 0.1.0 have their key.
-  followsLive: ["ceph-keys", "credentials/ceph.key"],
+  // The last is where pods of 0.1.0 have their key.
+  followsLive: ["ceph-keys", "transport-certificate", "credentials/ceph.key"],
   keptByGuests: ({ linesIn }) =>
     guestSections
       .filter((section) => linesIn("nova.conf").some((line) => line.slice(1) === `[${section}]`))

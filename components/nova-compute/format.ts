@@ -24,6 +24,30 @@ export type OsloValue = z.infer<typeof osloValue>;
 /** Sections, then options. An option that is `undefined` is left out. */
 export type OsloConf = Record<string, Record<string, OsloValue | undefined>>;
 
+export interface Option<Value> {
+  section: string;
+  option: string;
+  /** "section.option" in lower case, since oslo.config ignores the case of a section's name. */
+  name: string;
+  value: Value;
+}
+
+export function optionsIn<Value>(conf: Record<string, Record<string, Value | undefined>>): Option<Value>[] {
+  return sortedEntries(conf).flatMap(([section, options]) =>
+    sortedEntries(options).map(([option, value]) => ({
+      section,
+      option,
+      name: `${section}.${option}`.toLowerCase(),
+      value,
+    })),
+  );
+}
+
+/** The options by their `name`. Later layers win. */
+export function valuesIn(...layers: OsloConf[]): Map<string, OsloValue> {
+  return new Map(layers.flatMap(optionsIn).map(({ name, value }) => [name, value]));
+}
+
 /** The text of an oslo.config file. A list becomes a repeated key, which is how a MultiStrOpt is set. */
 export function writeOslo(conf: OsloConf): string {
   return sortedEntries(conf)

@@ -1,9 +1,12 @@
 import type { Pools } from "../../lib/settings/pools";
+import { SettingsError, under } from "../../lib/settings/problems";
 import { accessFor } from "../../lib/workload/access";
 import { daemonSet } from "../../lib/workload/daemon-set";
+import { withExtraMounts } from "../../lib/workload/extras";
 import type { Manifest } from "../../lib/workload/manifest";
 import { gateRules, gateScripts, scriptsOf } from "../../lib/workload/snapshot";
 import { novaGate } from "./conf";
+import { confProblems } from "./conf-rules";
 import { novaDaemon } from "./daemon";
 import { novaPod } from "./pod";
 import type { NovaComputeSettings } from "./schema";
@@ -14,16 +17,20 @@ export function novaComputeManifests(pools: Pools<NovaComputeSettings>): Manifes
   const keys = sshKeys(namespace, ssh);
   const needs = [...accessFor(novaDaemon, namespace, pools.map(novaGate).flatMap(gateRules)), ...keys.manifests];
   const scripts = scriptsOf(novaDaemon, namespace, __dirname, [...gateScripts, "node.py"]);
-  return pools.map((settings) =>
-    daemonSet({
+  return pools.map((settings) => {
+    const path = [...settings.pool.path, "nova"];
+    const pod = novaPod(settings, { scripts, keys });
+    const problems = confProblems(settings, withExtraMounts(pod.containers[0], { settings: settings.nova, path }));
+    if (problems.length > 0) throw new SettingsError(under(path, problems));
+    return daemonSet({
       daemon: novaDaemon,
       namespace,
       pool: settings.pool.name,
       images: settings.images,
       settings: settings.nova,
-      path: [...settings.pool.path, "nova"],
+      path,
       needs,
-      pod: novaPod(settings, { scripts, keys }),
-    }),
-  );
+      pod,
+    });
+  });
 }

@@ -19,6 +19,7 @@ import { addedBy } from "./features";
 import type { NovaComputeSettings } from "./schema";
 import { secretOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";
+import { transportDirectory, transportFiles } from "./transport-certificate";
 
 /** What all pools share. */
 export interface Common {
@@ -38,6 +39,7 @@ export function novaPod(settings: NovaComputeSettings, { scripts, keys }: Common
   const credentials = [
     ...credentialFiles(owner, "credentials", Object.fromEntries(sources)),
     ...credentialFiles(owner, "ceph-keys", cephKeys),
+    ...credentialFiles(owner, transportDirectory, transportFiles(settings.controlPlane)),
   ];
   return {
     ...pool.placement,

@@ -10,8 +10,8 @@ import type { Release } from "../../lib/settings/releases";
 import { type Site, site } from "../../lib/settings/site";
 import { controlPlane } from "./control-plane";
 import { novaImage } from "./daemon";
-import { addedBy, featureProblems, type Features, featureSchemas } from "./features";
-import { clashes, overrides, secretOverrides } from "./overrides";
+import { featureProblems, type Features, featureSchemas } from "./features";
+import { overrides, secretOverrides } from "./overrides";
 import { ssh } from "./ssh";
 
 export function novaSection(release: Release) {
@@ -22,16 +22,7 @@ export function novaSection(release: Release) {
     secretConf: secretOverrides.describe("The same again, unchecked too, for values that are credentials."),
     waitSeconds,
     ...daemonFields(["nova-compute", "sshd", "gate"], { cpu: "200m", memory: "256Mi" }),
-  })
-    .superRefine(
-      (nova, context) => {
-        for (const key of ["conf", "uncheckedConf", "secretConf"] as const) {
-          report(context, under([key], clashes(nova[key], addedBy(nova).options)));
-        }
-      },
-      { when: ({ issues }) => issues.length === 0 },
-    )
-    .prefault({});
+  }).prefault({});
 }
 
 /** The rules between nova's settings and the others, in one pool. */

@@ -41,13 +41,17 @@ export async function readRotations(
 /** The stack's own Secrets are mounted whole, with no items, and are in the pod's hash. */
 function readAtStart(daemons: Daemon[], { metadata, spec }: V1Pod | V1PodTemplateSpec): Reference[] {
   const { followsLive = [] } = daemonOf(daemons, metadata?.labels?.[labels.app]);
-  return (spec?.volumes ?? []).flatMap(({ name, projected }) =>
+  const files = (spec?.volumes ?? []).flatMap(({ name, projected }) =>
     (projected?.sources ?? []).flatMap(({ secret }) =>
       (secret?.items ?? [])
         .filter(({ path }) => !followsLive.includes(name) && !followsLive.includes(`${name}/${path}`))
         .map(({ key }) => ({ secret: secret?.name ?? "", key })),
     ),
   );
+  const variables = (spec?.containers ?? []).flatMap(({ env = [] }) =>
+    env.flatMap(({ valueFrom }) => valueFrom?.secretKeyRef ?? []),
+  );
+  return [...files, ...variables.map(({ name = "", key }) => ({ secret: name, key }))];
 }
 
 /** The API server notes when each writer last changed any of its own fields, so another's label does not count. */

@@ -4,7 +4,7 @@ import { objectName, section, text } from "./fields";
 import { isOutput, type Late } from "./late";
 import { SettingsError, wrongType } from "./problems";
 
-const dataKey = text(/^(?!\.\.)(?!\.$)[\w.-]{1,253}$/, 'a key of letters, digits and "_.-"');
+export const dataKey = text(/^(?!\.\.)(?!\.$)[\w.-]{1,253}$/, 'a key of letters, digits and "_.-"');
 
 export const secretRef = section({
   secret: objectName.describe("A Secret in the stack's namespace. The program never reads it."),

@@ -1,17 +1,6 @@
 import { z } from "zod";
-import {
-  absolutePath,
-  integer,
-  labelKey,
-  labelValue,
-  listOf,
-  mapOf,
-  objectName,
-  section,
-  shortName,
-  text,
-  toggle,
-} from "./fields";
+import { integer, labelKey, labelValue, listOf, objectName, section, text } from "./fields";
+import { podExtras } from "./pod-extras";
 
 export const tolerations = listOf(
   section({
@@ -85,22 +74,6 @@ export function withFleetRequests<Section extends { resources: Resources }>(flee
   return aboveTheirLimits(merged).length > 0 ? pool : { ...pool, resources: merged };
 }
 
-function extraMount<const Name extends string>(containers: readonly [Name, ...Name[]]) {
-  return section({
-    mountPath: absolutePath.describe("Where the containers see it."),
-    hostPath: absolutePath.optional().describe("A path on the node. The policy pack wants a grant for it."),
-    configMap: objectName.optional().describe("A ConfigMap, instead."),
-    secret: objectName.optional().describe("A Secret, instead."),
-    readOnly: toggle.default(true).describe("Only a host path can be writable."),
-    containers: listOf(z.enum(containers))
-      .default([containers[0]])
-      .describe("Which containers get it, init containers too."),
-  }).refine(
-    ({ hostPath, configMap, secret }) => [hostPath, configMap, secret].filter(Boolean).length === 1,
-    "needs exactly one of hostPath, configMap and secret",
-  );
-}
-
 /** What every daemon takes. `containers` starts with the daemon's own. */
 export function daemonFields<const Name extends string>(
   containers: readonly [Name, ...Name[]],
@@ -109,9 +82,7 @@ export function daemonFields<const Name extends string>(
   return {
     resources: resources.prefault({ requests }).describe("For the daemon's own container."),
     priorityClassName: objectName.default("system-node-critical").describe("The pod's priority class."),
-    extraMounts: mapOf(shortName, extraMount(containers))
-      .default({})
-      .describe("More volumes, by a name of your choice."),
+    ...podExtras(containers),
   };
 }
 

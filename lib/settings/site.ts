@@ -1,6 +1,17 @@
 import { z } from "zod";
 import { tolerations } from "./daemon-settings";
-import { cidr, integer, interfaceName, labelKey, namespaceName, nodeSelector, section, toggle } from "./fields";
+import {
+  cidr,
+  integer,
+  interfaceName,
+  labelKey,
+  labelValue,
+  mapOf,
+  namespaceName,
+  nodeSelector,
+  section,
+  toggle,
+} from "./fields";
 import { images } from "./images";
 import { type Release, releases } from "./releases";
 
@@ -39,8 +50,21 @@ const addressSource = section({
   cidr: cidr.optional().describe("Only addresses in this IPv4 or IPv6 network."),
 }).refine((source) => source.interface ?? source.cidr, "needs an interface, a cidr or both");
 
+const agent = section({
+  wait: toggle.default(true).describe("Off where the node itself runs Open vSwitch."),
+  selector: mapOf(labelKey, labelValue)
+    .refine((labels) => Object.keys(labels).length > 0, "is empty, which would match any pod; name at least one label")
+    .optional()
+    .describe("The labels of its pods. By default, those that OpenStack-Helm gives the agent of `backend`."),
+  namespace: namespaceName.optional().describe("Where its pods are. The stack's own by default."),
+});
+
 const network = section({
-  backend: z.enum(["ovs", "ovn", "none"]).default("ovs").describe("Whose agent the pods wait for on their node."),
+  backend: z
+    .enum(["ovs", "ovn", "none"])
+    .default("ovs")
+    .describe("`ovs` and `ovn` give the pods the node's /run/openvswitch, and each has a default agent."),
+  agent: agent.prefault({}).describe("The pod that must be ready on a node before the daemons start there."),
   address: addressSource.optional().describe("Picks the address for nova and consoles. The node's own by default."),
   migration: addressSource.optional().describe("Picks the address for migrations. The same by default."),
 });

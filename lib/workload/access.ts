@@ -1,22 +1,31 @@
 import type { Daemon } from "../daemon";
+import { groups } from "../groups";
 import { type Manifest, metadata } from "./manifest";
 import type { Rule } from "./snapshot";
 
-/** A daemon's account, with a Role only if it has rules. */
+/** A daemon's account, with a Role in each namespace where it has rules. */
 export function accessFor({ name }: Daemon, namespace: string, needed: Rule[]): Manifest[] {
-  const rules = [...new Map(needed.map((rule) => [JSON.stringify(rule), rule])).values()];
+  const distinct = [...new Map(needed.map((rule) => [JSON.stringify(rule), rule])).values()];
   const account = { apiVersion: "v1", kind: "ServiceAccount", metadata: metadata(name, namespace) };
-  if (rules.length === 0) return [account];
-
-  const apiGroup = "rbac.authorization.k8s.io";
-  const role = { apiVersion: `${apiGroup}/v1`, kind: "Role", metadata: metadata(name, namespace), rules };
-  const binding = {
-    apiVersion: `${apiGroup}/v1`,
-    kind: "RoleBinding",
-    metadata: metadata(name, namespace),
-    roleRef: { apiGroup, kind: "Role", name },
-    subjects: [{ kind: "ServiceAccount", name, namespace }],
-    after: [role],
-  };
-  return [account, binding];
+  const bindings = groups(distinct, (rule) => rule.namespace ?? namespace).map((rules) => {
+    const home = rules[0].namespace ?? namespace;
+    // Another stack may need a Role there too, and this one may need one in several namespaces.
+    const roleName = home === namespace ? name : `${name}.${namespace}.${home}`;
+    const apiGroup = "rbac.authorization.k8s.io";
+    const role = {
+      apiVersion: `${apiGroup}/v1`,
+      kind: "Role",
+      metadata: metadata(roleName, home),
+      rules: rules.map(({ apiGroups, resources, verbs }) => ({ apiGroups, resources, verbs })),
+    };
+    return {
+      apiVersion: `${apiGroup}/v1`,
+      kind: "RoleBinding",
+      metadata: metadata(roleName, home),
+      roleRef: { apiGroup, kind: "Role", name: roleName },
+      subjects: [{ kind: "ServiceAccount", name, namespace }],
+      after: [role],
+    };
+  });
+  return [account, ...bindings];
 }

@@ -1,8 +1,9 @@
 import type { types } from "@pulumi/kubernetes";
 import type { Mount } from "./mounts";
 
-export interface Container extends Omit<types.input.core.v1.Container, "volumeMounts"> {
+export interface Container extends Omit<types.input.core.v1.Container, "env" | "volumeMounts"> {
   name: string;
+  env?: types.input.core.v1.EnvVar[];
   mounts: Mount[];
 }
 

@@ -4,16 +4,16 @@ import { type Daemon, daemonSetName } from "../daemon";
 import { labels, product } from "../labels";
 import type { DaemonSettings } from "../settings/daemon-settings";
 import type { Images } from "../settings/images";
-import { SettingsError } from "../settings/problems";
-import { sortedEntries } from "../settings/text";
 import { checksum } from "./checksum";
 import type { Container } from "./containers";
+import { withExtraMounts, withExtraVariables } from "./extras";
 import { type Manifest, metadata } from "./manifest";
 import type { Mount } from "./mounts";
 
 export interface Pod extends Omit<types.input.core.v1.PodSpec, "initContainers" | "containers" | "volumes"> {
   initContainers?: Container[];
-  containers: Container[];
+  /** The daemon's own comes first. */
+  containers: [Container, ...Container[]];
 }
 
 export interface Workload {
@@ -35,7 +35,8 @@ export interface Workload {
 export function daemonSet(workload: Workload): Manifest {
   const { daemon, namespace, pool, images, settings, pod } = workload;
   const initContainers = pod.initContainers?.map((container) => withExtraMounts(container, workload));
-  const containers = pod.containers.map((container) => withExtraMounts(container, workload));
+  const [own, ...helpers] = pod.containers;
+  const containers = [withExtraVariables(own, workload), ...helpers].map((one) => withExtraMounts(one, workload));
   const mounts = [...(initContainers ?? []), ...containers].flatMap((container) => container.mounts);
   const objects = [...new Set(mounts.flatMap((mount) => mount.objects ?? []))];
 
@@ -52,6 +53,9 @@ export function daemonSet(workload: Workload): Manifest {
     containers: containers.map((container) => finish(container, images)),
     volumes: volumesOf(mounts),
   };
+  const { podLabels, podAnnotations } = settings;
+  const extraMetadata = unlessEmpty([podLabels, podAnnotations].flatMap(Object.keys)) && [podLabels, podAnnotations];
+  const hash = checksum({ ...spec, extraMetadata }, objects);
   return {
     apiVersion: "apps/v1",
     kind: "DaemonSet",
@@ -63,7 +67,10 @@ export function daemonSet(workload: Workload): Manifest {
       selector: { matchLabels },
       updateStrategy: { type: "OnDelete" },
       template: {
-        metadata: { labels: matchLabels, annotations: { [`${product}/hash`]: checksum(spec, objects) } },
+        metadata: {
+          labels: { ...podLabels, ...matchLabels },
+          annotations: { ...podAnnotations, [`${product}/hash`]: hash },
+        },
         spec,
       },
     },
@@ -82,31 +89,6 @@ function unlessEmpty<T>(items: T[]): T[] | undefined {
   return items.length > 0 ? items : undefined;
 }
 
-function withExtraMounts(container: Container, { settings, path }: Workload): Container {
-  const mounts = [...container.mounts];
-  for (const [name, extra] of sortedEntries(settings.extraMounts)) {
-    if (!extra.containers.includes(container.name)) continue;
-    const { mountPath, readOnly, hostPath, configMap, secret } = extra;
-    // A mount below a Bidirectional one would leak to the node, and double there with each restart.
-    const clash = mounts.find((mount) =>
-      mount.mountPropagation === "Bidirectional"
-        ? `${mountPath}/`.startsWith(`${mount.mountPath}/`)
-        : mountPath === mount.mountPath,
-    );
-    if (clash) {
-      const message = `clashes with the mount ${clash.mountPath} of the container ${container.name}; choose another path`;
-      throw new SettingsError([{ path: [...path, "extraMounts", name, "mountPath"], message }]);
-    }
-    const source = hostPath
-      ? { hostPath: { path: hostPath } }
-      : secret
-        ? { secret: { secretName: secret } }
-        : { configMap: { name: configMap } };
-    mounts.push({ volume: { name: `extra-${name}`, ...source }, mountPath, readOnly });
-  }
-  return { ...container, mounts };
-}
-
 function finish({ mounts, ...container }: Container, images: Images): types.input.core.v1.Container {
   return {
     ...container,
@@ -114,9 +96,10 @@ function finish({ mounts, ...container }: Container, images: Images): types.inpu
     // The default is under /dev, which is the node's own in some containers.
     terminationMessagePath: "/termination-log",
     terminationMessagePolicy: "FallbackToLogsOnError",
-    volumeMounts: mounts.map(({ volume, mountPath, readOnly, mountPropagation }) => ({
+    volumeMounts: mounts.map(({ volume, mountPath, subPath, readOnly, mountPropagation }) => ({
       name: volume.name,
       mountPath,
+      subPath,
       readOnly,
       mountPropagation,
     })),

@@ -9,6 +9,8 @@ import { type Manifest, metadata } from "./manifest";
 export interface Mount {
   volume: types.input.core.v1.Volume & { name: string };
   mountPath: string;
+  /** The one file of the volume that is mounted. */
+  subPath?: string;
   readOnly?: boolean;
   mountPropagation?: "HostToContainer" | "Bidirectional";
   objects?: Manifest[];

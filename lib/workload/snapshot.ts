@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Daemon } from "../daemon";
 import type { Site } from "../settings/site";
+import { sortedEntries } from "../settings/text";
 import { confined, type Container, helperResources, nobody, nodeIdentity, script } from "./containers";
 import type { Manifest } from "./manifest";
 import { apiToken, configMap, type Mount } from "./mounts";
@@ -30,6 +31,8 @@ export const gateScripts = ["pod.py", "kube.py", "gate.py"];
 export interface Gate {
   /** A label selector for a pod that must be ready on the same node. */
   agent?: string;
+  /** Where that pod is, if not in the stack's namespace. */
+  agentNamespace?: string;
   services: string[];
 }
 
@@ -39,19 +42,24 @@ const agents = {
   none: undefined,
 };
 
-export function gateFor(backend: Site["network"]["backend"], services: string[] = []): Gate {
-  return { agent: agents[backend], services };
+export function gateFor({ namespace, network }: Pick<Site, "namespace" | "network">, services: string[] = []): Gate {
+  const { wait, selector, namespace: home } = network.agent;
+  const labels = selector && sortedEntries(selector).map((label) => label.join("="));
+  const agent = labels?.join() ?? agents[network.backend];
+  return wait && agent ? { agent, agentNamespace: home === namespace ? undefined : home, services } : { services };
 }
 
 export interface Rule {
   apiGroups: string[];
   resources: string[];
   verbs: string[];
+  /** Where it holds, if not in the stack's namespace. */
+  namespace?: string;
 }
 
-export function gateRules({ agent, services }: Gate): Rule[] {
+export function gateRules({ agent, agentNamespace, services }: Gate): Rule[] {
   return [
-    ...(agent ? [{ apiGroups: [""], resources: ["pods"], verbs: ["list"] }] : []),
+    ...(agent ? [{ apiGroups: [""], resources: ["pods"], verbs: ["list"], namespace: agentNamespace }] : []),
     ...(services.length > 0
       ? [{ apiGroups: ["discovery.k8s.io"], resources: ["endpointslices"], verbs: ["list"] }]
       : []),

@@ -103,6 +103,8 @@ const blockDevices = [
 export const optionalGrants: Record<string, BuiltInGrant[]> = {
   iscsi: [...blockDevices, ...nova(["nova-compute"], { "hostPath:/etc/iscsi:ro": "The node's initiator name." })],
   multipath: blockDevices,
+  fibreChannel: blockDevices,
+  lvm: blockDevices,
   nvme: [...blockDevices, ...nova(["nova-compute"], { "hostPath:/etc/nvme:rw": "The node's host NQN and id." })],
   nfs: nova(["nova-compute"], {
     "hostPath:/var/lib/nova:rw:Bidirectional": "nova mounts a share, and libvirt must see it.",

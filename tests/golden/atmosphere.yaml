@@ -167,7 +167,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 340b8474f20eb7c339b0a1fdaaa8d484502b6fde389d1b1413d174ada907e330
+            openstack-compute/hash: d3cf7817edd324768b71bebfdc9f64caabb85bff881caf7cf34813b8c952b714
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -539,11 +539,11 @@
       ceph_secrets.py: sha256:7aa0050b557d8e82
       certificate_agent.py: sha256:2eba57717156de86
       cgroups.py: sha256:108e2141b4ee5d15
-      gate.py: sha256:6139449d82470aae
+      gate.py: sha256:dbc422a2dc7f21c5
       guests.py: sha256:5fb96780eccc5eb2
       identity.py: sha256:0bc200634f23380f
       inherited.py: sha256:b3e637dc0a1e5221
-      kube.py: sha256:71b4ce59f8d8e328
+      kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
@@ -750,7 +750,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 984796aacde321a389fe9aa3ea57d3b9a864037ed167151654bef656a720cf68
+            openstack-compute/hash: c8752145c4b3562162f5219f7abe9c617d6ecddbdb2af8e02f2a1c58800ab218
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1161,20 +1161,22 @@
     data:
       ceph_conf.py: sha256:c1111467efd526a4
       device_paths.py: sha256:9c584b4cb18e2fbd
-      gate.py: sha256:6139449d82470aae
+      disks.py: sha256:23de59a130b0e942
+      gate.py: sha256:dbc422a2dc7f21c5
       guest_devices.py: sha256:9efa4427d493b079
-      kube.py: sha256:71b4ce59f8d8e328
+      kube.py: sha256:b4a84e66ecd07a5b
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:b5f9ac432b9144e6
+      node_needs.py: sha256:8b0b911b42b1587e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:af28d0c40c8f3840
+      prepare_nova.py: sha256:7044d0c4094d6cd0
       probe.sh: sha256:882b5c6f36e2516b
       run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718
+      transport_certificate.py: sha256:675dae81eb20386f
     kind: ConfigMap
     metadata:
       annotations:

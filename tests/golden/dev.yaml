@@ -279,7 +279,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8f84a22331dffe60d40a8c9c1cc585ef919dc56a77056e3a8ec779a5c435ed51
+            openstack-compute/hash: 6632d13afcea9c7de92a27158373c893452eb9df7c9a650069ad71385c4d90ea
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -514,10 +514,10 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:6139449d82470aae
+      gate.py: sha256:dbc422a2dc7f21c5
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
-      kube.py: sha256:71b4ce59f8d8e328
+      kube.py: sha256:b4a84e66ecd07a5b
       pod.py: sha256:3401671c07139385
       probe.sh: sha256:4e4954811dee475d
       record-states.sh: sha256:056415a82b7ed6f3
@@ -622,7 +622,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a73313e4cd62db7aa1ebb2e61bf56c28fe3790ce1d30253e1398b298be0f89c1
+            openstack-compute/hash: cdde66f28b6f2db25052a16cd56a94060254a94246e51f333dcd7690ac9fc79e
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -993,11 +993,11 @@
       ceph_secrets.py: sha256:7aa0050b557d8e82
       certificate_agent.py: sha256:2eba57717156de86
       cgroups.py: sha256:108e2141b4ee5d15
-      gate.py: sha256:6139449d82470aae
+      gate.py: sha256:dbc422a2dc7f21c5
       guests.py: sha256:5fb96780eccc5eb2
       identity.py: sha256:0bc200634f23380f
       inherited.py: sha256:b3e637dc0a1e5221
-      kube.py: sha256:71b4ce59f8d8e328
+      kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
@@ -1203,7 +1203,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 73863347eac03f07db5fabc7fbb7212d989631f5fa6325b09f85cac74ab64d72
+            openstack-compute/hash: 96991738788f30ae4cf62e2ab9b85e327d0957bfeb0f829c259eef5a817c391f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1616,20 +1616,22 @@
     data:
       ceph_conf.py: sha256:c1111467efd526a4
       device_paths.py: sha256:9c584b4cb18e2fbd
-      gate.py: sha256:6139449d82470aae
+      disks.py: sha256:23de59a130b0e942
+      gate.py: sha256:dbc422a2dc7f21c5
       guest_devices.py: sha256:9efa4427d493b079
-      kube.py: sha256:71b4ce59f8d8e328
+      kube.py: sha256:b4a84e66ecd07a5b
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:b5f9ac432b9144e6
+      node_needs.py: sha256:8b0b911b42b1587e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:af28d0c40c8f3840
+      prepare_nova.py: sha256:7044d0c4094d6cd0
       probe.sh: sha256:882b5c6f36e2516b
       run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718
+      transport_certificate.py: sha256:675dae81eb20386f
     kind: ConfigMap
     metadata:
       annotations:

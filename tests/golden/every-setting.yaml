@@ -273,7 +273,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d680f15a6b12bd1f9dce53511f3a2bb98c7f63ce55738522734f732faf8f2396
+            openstack-compute/hash: 86a6d445aed7764ac4a2c1db40bd56d714eb0cb039ab2d679c21dbf95d513922
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -555,10 +555,10 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:6139449d82470aae
+      gate.py: sha256:dbc422a2dc7f21c5
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
-      kube.py: sha256:71b4ce59f8d8e328
+      kube.py: sha256:b4a84e66ecd07a5b
       pod.py: sha256:3401671c07139385
       probe.sh: sha256:4e4954811dee475d
       record-states.sh: sha256:056415a82b7ed6f3
@@ -663,7 +663,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d410332f026a0b08097c66e1a4f82dca5e48822cf1ddb863043d6a163f6f33cd
+            openstack-compute/hash: dc0b48914bf18ce7ffbf773fd815dcc8ebf186ae1818279ccb0ff588c26e143e
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1122,7 +1122,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 64b1db123118c6db6a63f93c052d2f884cede4a305e9d8e47f76f567b30207ad
+            openstack-compute/hash: 0afefbcfce4851078f5f937f7be8ce54a8ebdbad6fed02a3edc4230418b161e5
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1550,11 +1550,11 @@
       ceph_secrets.py: sha256:7aa0050b557d8e82
       certificate_agent.py: sha256:2eba57717156de86
       cgroups.py: sha256:108e2141b4ee5d15
-      gate.py: sha256:6139449d82470aae
+      gate.py: sha256:dbc422a2dc7f21c5
       guests.py: sha256:5fb96780eccc5eb2
       identity.py: sha256:0bc200634f23380f
       inherited.py: sha256:b3e637dc0a1e5221
-      kube.py: sha256:71b4ce59f8d8e328
+      kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
@@ -2456,7 +2456,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e97f8ab10fbfebcfdd9720d3eb671f6be6da36e0f0a725cd70f25194457e3f89
+            openstack-compute/hash: 083b3019b8cb9a2aec7768c67c8fb1d582bf274ff6fa78940f1b7974d8ba121d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2979,7 +2979,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7328858dc51e28b5e0d21f637f55874a6dac638a56732b65fb1ac3442df3b0a4
+            openstack-compute/hash: d1c61e7c316435cd57e384b2a0f44b010a89484b385748319692f783b0782385
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3471,20 +3471,22 @@
     data:
       ceph_conf.py: sha256:c1111467efd526a4
       device_paths.py: sha256:9c584b4cb18e2fbd
-      gate.py: sha256:6139449d82470aae
+      disks.py: sha256:23de59a130b0e942
+      gate.py: sha256:dbc422a2dc7f21c5
       guest_devices.py: sha256:9efa4427d493b079
-      kube.py: sha256:71b4ce59f8d8e328
+      kube.py: sha256:b4a84e66ecd07a5b
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:b5f9ac432b9144e6
+      node_needs.py: sha256:8b0b911b42b1587e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:af28d0c40c8f3840
+      prepare_nova.py: sha256:7044d0c4094d6cd0
       probe.sh: sha256:882b5c6f36e2516b
       run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718
+      transport_certificate.py: sha256:675dae81eb20386f
     kind: ConfigMap
     metadata:
       annotations:

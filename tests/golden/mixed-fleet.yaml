@@ -361,7 +361,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d1d083fe67a926464b9a383d79db626c8cb4dbce95464951790d2fb1b5d1233f
+            openstack-compute/hash: d511d34b77b7cd27bc7c693e9965c8da1532b447e39d41557234152ae5f4d2ed
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -754,7 +754,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d0973e43f4b6651102beb09816a29093a917aaa57410ee242aa2a9cd55346c8d
+            openstack-compute/hash: bf61712bb5a8f49ab343fd080665c4b8c3d434cab675cce2af79c4cfac8e3d55
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1158,7 +1158,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 06c22ade972fa238d0698a1c95cac821b84f94c82b6d69e2af0a15ee8bb32800
+            openstack-compute/hash: 84c8402994c349951577ad4fa9af43995b4290f33d8c800fb1452fca6211e8d8
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1551,7 +1551,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 129e717d50d3ad083906b726a3c01e488c2f78508c3315934b6764fb5a34c2b4
+            openstack-compute/hash: 6ee9daf3b4e49394c4b8bb3308fc840208902b6d598cc3b02631a0f8979e34e3
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1966,7 +1966,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f0d955898e5812e75352485ef97ab0f441efa661bbbdcb083c84d0bb29b85d4b
+            openstack-compute/hash: 2fddd42fa6ff752dcee7d22f6aba7739a108b696c0b53ed0a2588a93229079b3
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2365,11 +2365,11 @@
       ceph_secrets.py: sha256:7aa0050b557d8e82
       certificate_agent.py: sha256:2eba57717156de86
       cgroups.py: sha256:108e2141b4ee5d15
-      gate.py: sha256:6139449d82470aae
+      gate.py: sha256:dbc422a2dc7f21c5
       guests.py: sha256:5fb96780eccc5eb2
       identity.py: sha256:0bc200634f23380f
       inherited.py: sha256:b3e637dc0a1e5221
-      kube.py: sha256:71b4ce59f8d8e328
+      kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:e368f1555e513005
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
@@ -2571,7 +2571,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 674c2502e50d47b7b1de73d731027a7e629a0b88f94d22d1f99f5959880c4ab8
+            openstack-compute/hash: 8399c9d3a9df301de5f6495de6b434c97bc674ae9a6f82c0881f41e49b2af31c
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2997,7 +2997,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9c05fee255566cc2c29e52a024ad25936a829c6f71249721946a8a87ba37b2f9
+            openstack-compute/hash: 645f7937b2499f782a2de9d16c3f49ce59ddb97ec288a212dcf20a5948a9c722
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3434,7 +3434,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e6b8221df6e4b0d3255ff2a6185bd3dc824023ec437fa1a632e68954563bf116
+            openstack-compute/hash: a83f26cc93634d5e5fbb47b9fc32fb3d17579de54ece56371ca2db7a61db20d6
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3860,7 +3860,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 392afd278582b9a0ebcba7867f4db12ac6274c2bf78b1f7d321dfa56eb0f3db1
+            openstack-compute/hash: e47e9573534bc84e9f38e5a88798f4ee98b1d07532cd6e382f99f1b7d6e9375c
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4298,7 +4298,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e9cb8d16082cbaa4d5d830490cacaac1262e876fe8161b883796515d384437dc
+            openstack-compute/hash: 9feb2749fa02bfb69097eb729cf89cb033a2efdf28efa04212c6fd9a60ee0eb6
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4707,20 +4707,22 @@
     data:
       ceph_conf.py: sha256:c1111467efd526a4
       device_paths.py: sha256:9c584b4cb18e2fbd
-      gate.py: sha256:6139449d82470aae
+      disks.py: sha256:23de59a130b0e942
+      gate.py: sha256:dbc422a2dc7f21c5
       guest_devices.py: sha256:9efa4427d493b079
-      kube.py: sha256:71b4ce59f8d8e328
+      kube.py: sha256:b4a84e66ecd07a5b
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:b5f9ac432b9144e6
+      node_needs.py: sha256:8b0b911b42b1587e
       node_options.py: sha256:b1702ff9b153c40f
       on-node.sh: sha256:e65488adbed418bb
       pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:af28d0c40c8f3840
+      prepare_nova.py: sha256:7044d0c4094d6cd0
       probe.sh: sha256:882b5c6f36e2516b
       run_nova.py: sha256:a2443a4f44e5945a
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718
+      transport_certificate.py: sha256:675dae81eb20386f
     kind: ConfigMap
     metadata:
       annotations:

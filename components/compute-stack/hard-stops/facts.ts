@@ -95,6 +95,7 @@ export function keepalivedFacts(placement: Pick<V1PodSpec, "nodeSelector" | "tol
 }
 
 function spellDisks(disks: Hypervisors["nova"]["disks"]): string {
+  if (disks.type === "lvm") return `lvm:${disks.volumeGroup ?? ""}`;
   return disks.type === "ceph" ? `ceph:${disks.ceph ?? ""}/${disks.pool}` : disks.type;
 }
 

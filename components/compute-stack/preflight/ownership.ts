@@ -12,7 +12,8 @@ export function isOurs({ metadata }: KubernetesObject): boolean {
 
 /** Pulumi's provider passes the preview of an object that exists. An update would then fail on it, or take it over. */
 export function ownershipChecks({ manifests }: Plan): Check[] {
-  return groups(manifests, ({ kind }) => kind).map(([{ apiVersion, kind, metadata }, ...others]) => {
+  const lists = groups(manifests, ({ kind, metadata }) => `${kind}/${metadata.namespace ?? ""}`);
+  return lists.map(([{ apiVersion, kind, metadata }, ...others]) => {
     const names = [metadata.name, ...others.map((other) => other.metadata.name)];
     const advice = advices[kind] ?? "Delete it, or use another namespace.";
     return {

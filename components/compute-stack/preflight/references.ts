@@ -19,7 +19,7 @@ interface Reference extends Collection {
 /** One check, and so one list, for each kind that the stack refers to and does not make. */
 export function referenceChecks(plan: Plan): Check[] {
   const made = new Set(plan.manifests.flatMap(namesMadeBy));
-  const all = [...plan.daemonSets.flatMap(referencesOf), ...issuerReferences(plan)];
+  const all = [...plan.daemonSets.flatMap(referencesOf), ...issuerReferences(plan), ...otherNamespaces(plan)];
   const outside = all.filter(({ kind, name }) => !made.has(`${kind}/${name}`));
   return groups(outside, ({ apiVersion, kind }) => `${apiVersion}/${kind}`).map((references) => {
     const [{ apiVersion, kind, namespace }] = references;
@@ -42,7 +42,7 @@ function namesMadeBy({ kind, metadata, spec }: Manifest): string[] {
 }
 
 function referencesOf({ metadata, spec }: V1DaemonSet): Reference[] {
-  const { volumes = [], imagePullSecrets = [], priorityClassName } = spec?.template.spec ?? {};
+  const { volumes = [], containers = [], imagePullSecrets = [], priorityClassName } = spec?.template.spec ?? {};
   const user = metadata?.name ?? "";
   const to = (kind: string, name?: string, items: { key: string }[] = []): Reference[] =>
     name
@@ -60,9 +60,22 @@ function referencesOf({ metadata, spec }: V1DaemonSet): Reference[] {
         ...to("Secret", secret?.name, secret?.items),
         ...to("ConfigMap", configMap?.name, configMap?.items),
       ]),
+    ...containers
+      .flatMap(({ env = [] }) => env.flatMap(({ valueFrom }) => valueFrom ?? []))
+      .flatMap(({ secretKeyRef, configMapKeyRef }) => [
+        ...to("Secret", secretKeyRef?.name, secretKeyRef && [secretKeyRef]),
+        ...to("ConfigMap", configMapKeyRef?.name, configMapKeyRef && [configMapKeyRef]),
+      ]),
     ...imagePullSecrets.flatMap(({ name }) => to("Secret", name)),
     ...(priorityClassName ? [{ ...priority, name: priorityClassName }] : []),
   ];
+}
+
+/** Those in which the pods wait for a network agent. */
+function otherNamespaces({ settings, manifests }: Plan): Reference[] {
+  return manifests.flatMap(({ metadata: { namespace: name = settings.namespace } }) =>
+    name === settings.namespace ? [] : { apiVersion: "v1", kind: "Namespace", name, keys: [], user: "network.agent" },
+  );
 }
 
 /** A reference to an issuer names its group, but not a version by which to list it. */

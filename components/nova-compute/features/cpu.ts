@@ -22,6 +22,11 @@ const cpuSet = text(new RegExp(`^(?=.{1,1024}$)${term}( *, *${term})*$`), 'a set
   })
   .refine((set) => cpusIn(set).length > 0, "excludes every CPU that it names; leave at least one");
 
+/** nova passes over empty items. */
+export function isCpuSet(set: string): boolean {
+  return cpuSet.safeParse(set.replace(/^[ ,]+|[ ,]+$/g, "").replace(/,[ ,]+/g, ",")).success;
+}
+
 const cpuFields = section({
   mode: z
     .enum(["host-model", "host-passthrough", "custom", "none"])

@@ -1,14 +1,56 @@
 import { z } from "zod";
 import { entryName, section, text } from "../../../lib/settings/fields";
-import { feature } from "./feature";
+import { type Additions, feature } from "./feature";
 
 const place = section({
-  type: z.enum(["local", "ceph"]).default("local").describe("`local` is qcow2 files in /var/lib/nova."),
+  type: z
+    .enum(["local", "raw", "lvm", "ceph"])
+    .default("local")
+    .describe("`local` is qcow2 files in /var/lib/nova, and `raw` is raw files there."),
+  volumeGroup: text(/^[\w+][\w+.-]{0,63}$/, "the name of a volume group, as `vgs` lists it")
+    .optional()
+    .describe("For the type `lvm`: the node's volume group."),
   ceph: entryName.optional().describe("For the type `ceph`: the entry of `ceph` to use."),
   pool: text(/^\w[\w.-]{0,127}$/, "the name of a Ceph pool")
     .default("vms")
     .describe("For the type `ceph`: the RBD pool."),
+}).refine(({ type, volumeGroup }) => type !== "lvm" || volumeGroup, {
+  path: ["volumeGroup"],
+  error: "is missing, but the type is lvm; name the node's volume group",
 });
+
+type Place = z.output<typeof place>;
+
+/** Nodes keep the words of `forScripts.disks` in a record, which disks.py compares. So they never change. */
+function additions({ type, volumeGroup = "", ceph = "", pool }: Place): Additions {
+  switch (type) {
+    case "local":
+      // Without use_cow_images, a resize from a node with raw disks would bring them unconverted.
+      return { reliesOn: { DEFAULT: { use_cow_images: true } }, forScripts: { disks: "in local files" } };
+    case "raw":
+      return {
+        // With use_cow_images, a resize would convert the disks to qcow2, and nova would go on reading them as raw.
+        options: { libvirt: { images_type: "raw" }, DEFAULT: { use_cow_images: false } },
+        forScripts: { disks: "in raw files" },
+      };
+    case "lvm":
+      return {
+        options: {
+          libvirt: { images_type: "lvm", images_volume_group: volumeGroup },
+          DEFAULT: { use_cow_images: false },
+        },
+        nodePrograms: ["lvcreate", "lvremove", "lvs", "vgs"],
+        forScripts: { disks: `on LVM, in ${volumeGroup}`, volumeGroup },
+      };
+    case "ceph":
+      return {
+        options: {
+          libvirt: { images_type: "rbd", images_rbd_pool: pool, images_rbd_ceph_conf: "/etc/ceph/ceph.conf" },
+        },
+        forScripts: { disks: `on Ceph, in ${ceph}/${pool}` },
+      };
+  }
+}
 
 export const disks = feature({
   schema: place.prefault({}).describe("Where guests' own disks are."),
@@ -16,14 +58,7 @@ export const disks = feature({
     options: /^libvirt\.(images_type|images_rbd_(pool|ceph_conf)|rbd_(user|secret_uuid))$/,
     setting: "nova.disks",
   },
-  adds({ type, ceph = "", pool }) {
-    // Nodes keep these words in a record, and refuse to start under guests if they differ.
-    if (type === "local") return { forScripts: { disks: "in local files" } };
-    return {
-      options: { libvirt: { images_type: "rbd", images_rbd_pool: pool, images_rbd_ceph_conf: "/etc/ceph/ceph.conf" } },
-      forScripts: { disks: `on Ceph, in ${ceph}/${pool}` },
-    };
-  },
+  adds: additions,
   problems({ type, ceph }, stack) {
     const entries = Object.keys(stack.ceph);
     if (type !== "ceph" || (ceph && entries.includes(ceph))) return [];
@@ -33,6 +68,6 @@ export const disks = feature({
 });
 
 /** The entry of `ceph` that holds guests' own disks, if one does. */
-export function entryOfDisks({ type, ceph }: z.output<typeof place>): string | undefined {
+export function entryOfDisks({ type, ceph }: Place): string | undefined {
   return type === "ceph" ? ceph : undefined;
 }

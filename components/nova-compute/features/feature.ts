@@ -1,12 +1,15 @@
 import type { z } from "zod";
 import type { Problem } from "../../../lib/settings/problems";
+import type { Release } from "../../../lib/settings/releases";
 import type { Mount } from "../../../lib/workload/mounts";
 import type { OsloConf } from "../format";
 
 /** What a feature adds to a hypervisor. A privilege among it also needs a grant in policies/grants/built-in.ts. */
 export interface Additions {
-  /** For nova.conf. An override of an option that is set here is refused. */
+  /** For nova.conf. An override that differs from an option here is refused. */
   options?: OsloConf;
+  /** Defaults of nova's own that no override may change either. */
+  reliesOn?: OsloConf;
   /** For the nova-compute container. One takes the place of the pod's own mount at the same path. */
   mounts?: Mount[];
   /** Programs that nova's image must have. */
@@ -22,11 +25,14 @@ export interface Additions {
 /** One typed setting under `nova`, and all that follows from it. */
 export interface Feature<Schema extends z.ZodType = z.ZodType> {
   schema: Schema;
-  /** The options that no override may set, even while the feature is off, and the setting to use instead. */
+  /** The options that no override may change, even while the feature is off, and the setting to use instead. */
   owns?: { options: RegExp; setting: string };
-  adds(value: z.output<Schema>): Additions;
+  /** `isOverridden` takes "section.option", for an override that needs the feature's mounts. */
+  adds(value: z.output<Schema>, isOverridden: (options: RegExp) => boolean): Additions;
   /** What is wrong with the value, beside the stack's other settings. */
   problems?(value: z.output<Schema>, stack: { ceph: object }): Problem[];
+  /** What is wrong with it beside the rest of nova.conf, overrides included. */
+  problemsBeside?(value: z.output<Schema>, conf: OsloConf, release: Release): Problem[];
 }
 
 /** Gives a feature's functions the type of its schema. */

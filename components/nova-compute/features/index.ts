@@ -1,7 +1,8 @@
 import type { z } from "zod";
 import { type Problem, under } from "../../../lib/settings/problems";
+import type { Release } from "../../../lib/settings/releases";
 import type { Mount } from "../../../lib/workload/mounts";
-import type { OsloConf } from "../format";
+import { optionsIn, type OsloConf } from "../format";
 import { allocationRatios } from "./allocation-ratios";
 import { cpu } from "./cpu";
 import { disks } from "./disks";
@@ -30,8 +31,14 @@ export function featureProblems(nova: Features, stack: { ceph: object }): Proble
   return all.flatMap(([key, feature]) => under([key], feature.problems?.(nova[key], stack) ?? []));
 }
 
+export function problemsBesideConf(nova: Features, conf: OsloConf, release: Release): Problem[] {
+  return all.flatMap(([key, feature]) => under([key], feature.problemsBeside?.(nova[key], conf, release) ?? []));
+}
+
 interface AllAdditions {
   options: OsloConf[];
+  /** The options and defaults that no override may change, each with its setting. */
+  claims: { setting: string; conf: OsloConf }[];
   mounts: Mount[];
   imagePrograms: string[];
   /** Each with the setting that needs it. */
@@ -41,10 +48,15 @@ interface AllAdditions {
 }
 
 /** What the features add together, as they are set. */
-export function addedBy(nova: Features): AllAdditions {
-  const each = all.map(([key, feature]) => ({ setting: `nova.${key}`, ...feature.adds(nova[key]) }));
+export function addedBy(nova: Features & Record<"conf" | "uncheckedConf", OsloConf>): AllAdditions {
+  const overridden = [nova.conf, nova.uncheckedConf].flatMap(optionsIn).filter(({ value }) => String(value) !== "");
+  const isOverridden = (options: RegExp): boolean => overridden.some(({ name }) => options.test(name));
+  const each = all.map(([key, feature]) => ({ setting: `nova.${key}`, ...feature.adds(nova[key], isOverridden) }));
   return {
     options: each.map(({ options = {} }) => options),
+    claims: each.flatMap(({ setting, options = {}, reliesOn = {} }) =>
+      [options, reliesOn].map((conf) => ({ setting, conf })),
+    ),
     mounts: each.flatMap(({ mounts = [] }) => mounts),
     imagePrograms: each.flatMap(({ imagePrograms = [] }) => imagePrograms),
     nodePrograms: Object.fromEntries(

@@ -16,6 +16,9 @@ const byType = mapOf(
       .min(1, "is empty; name at least one device")
       .describe("The devices that offer this type."),
     maxInstances: integer(1, 4096).optional().describe("How many of this type the node may make."),
+    resourceClass: text(/^(VGPU|CUSTOM_[A-Z0-9_]{1,248})$/, 'VGPU, or CUSTOM_ and then capitals, digits and "_"')
+      .optional()
+      .describe("What Placement counts them as. `VGPU`, if left out."),
   }),
 ).superRefine((types, context) => {
   const seen = new Set<string>();
@@ -36,8 +39,11 @@ const byType = mapOf(
 function mediatedDeviceOptions(types: z.output<typeof byType>): OsloConf {
   const entries = sortedEntries(types);
   const sections = entries.map(
-    ([type, { addresses, maxInstances }]) =>
-      [`mdev_${type}`, { device_addresses: addresses.join(","), max_instances: maxInstances }] as const,
+    ([type, { addresses, maxInstances, resourceClass }]) =>
+      [
+        `mdev_${type}`,
+        { device_addresses: addresses.join(","), max_instances: maxInstances, mdev_class: resourceClass },
+      ] as const,
   );
   return {
     devices: { enabled_mdev_types: entries.map(([type]) => type).join(",") || undefined },
@@ -47,5 +53,8 @@ function mediatedDeviceOptions(types: z.output<typeof byType>): OsloConf {
 
 export const mediatedDevices = feature({
   schema: byType.default({}).describe("Virtual GPUs and the like, by type, such as `nvidia-35`."),
-  adds: (types) => ({ options: mediatedDeviceOptions(types), hostDevices: Object.keys(types).length > 0 }),
+  adds: (types, isOverridden) => ({
+    options: mediatedDeviceOptions(types),
+    hostDevices: Object.keys(types).length > 0 || isOverridden(/^devices\.enabled_(mdev|vgpu)_types$/),
+  }),
 });

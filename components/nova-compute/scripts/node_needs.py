@@ -5,13 +5,11 @@ import shutil
 import socket
 from pathlib import Path
 
-from pod import SNAPSHOT, NotReady, log, read_record, require_programs, run, settings, write_file
+from pod import SNAPSHOT, NotReady, read_record, require_programs, run, settings
 
 LIBVIRT_SOCKET = "/run/libvirt/libvirt-sock"
 ONLINE_CPUS = Path("/sys/devices/system/cpu/online")
 STATE = Path("/var/lib/nova")
-GUESTS = "instances/????????-????-????-????-????????????"
-RUNNING = Path("/run/libvirt/qemu")
 INITIATOR_NAME = Path("/etc/iscsi/initiatorname.iscsi")
 WRAPPERS = Path("/usr/local/sbin")
 CRYPTSETUP_LOCKS = Path("/run/cryptsetup")
@@ -34,25 +32,6 @@ def has_cpus() -> None:
         )
 
 
-def keeps_its_disks() -> None:
-    """nova looks for every guest's disk where its config says. At a hard reboot it makes a missing one anew, empty."""
-    record, wanted = STATE / "openstack-compute.disks", settings()["disks"]
-    recorded = read_record(record)
-    last = recorded or _where_disks_seem(wanted)
-    if last != wanted and any(STATE.glob(GUESTS)):
-        raise NotReady(
-            f"the guests on this node have their disks {last}, but nova.disks now says {wanted}; "
-            f"put the setting or the node's pool back, and change it on an empty node (the record is {record})"
-        )
-    if recorded != wanted:
-        # No record is better than an outdated one.
-        record.unlink(missing_ok=True)
-        try:
-            write_file(record, wanted)
-        except NotReady as reason:
-            log(f"{reason}. nova starts all the same, so that guests can be deleted or moved")
-
-
 def drop_empty_identity() -> None:
     """nova writes compute_id in place, and never starts again if that was cut short.
 
@@ -61,14 +40,6 @@ def drop_empty_identity() -> None:
     identity = STATE / "compute_id"
     if not read_record(identity):
         identity.unlink(missing_ok=True)
-
-
-def _where_disks_seem(wanted: str) -> str:
-    """For guests that something else started. Those that boot from a volume fit either answer."""
-    if any(STATE.glob(f"{GUESTS}/disk")):
-        return "in local files"
-    on_ceph = any(re.search(r"protocol='rbd' name='[^']+_disk'", path.read_text()) for path in RUNNING.glob("*.xml"))
-    return "on Ceph" if on_ceph and not wanted.startswith("on Ceph") else wanted
 
 
 def has_initiator_name() -> None:

@@ -7,10 +7,12 @@ import sys
 from pathlib import Path
 
 import ceph_conf
+import disks
 import guest_devices
 import node_needs
 import node_options
 import spice
+import transport_certificate
 from node_needs import STATE
 from pod import (
     SNAPSHOT,
@@ -102,12 +104,14 @@ def main() -> None:
     user = nova_user()
     os.set_inheritable(hold_lock("nova-compute"), True)
     node_needs.has_cpus()
-    node_needs.keeps_its_disks()
+    disks.are_as_set()
     node_needs.drop_empty_identity()
     wait_for(node_needs.has_programs)
+    wait_for(disks.has_volume_group, every=5)
     if settings()["iscsi"]:
         wait_for(node_needs.has_initiator_name)
     options = wait_for(lambda: {**node_options.of_node(), **node_options.of_credentials()})
+    wait_for(transport_certificate.is_usable)
     wait_for(configure_ssh)
     wait_for(ceph_conf.has_key_of_disks)
     wait_for(node_needs.libvirt_listens)

@@ -72,6 +72,18 @@ function toBoolean(value: Scalar): boolean | Fault {
   return new Fault("must be true or false");
 }
 
+/** For a switch that may come from unchecked overrides, and so be spelt in any way. */
+export function isOn(value: Value | undefined): boolean {
+  return toBoolean(String(value)) === true;
+}
+
+/** Whether the daemon reads an override as it reads `ours`, whose type is the option's. */
+export function isSame(value: Value, ours: Value | undefined): boolean {
+  if (typeof ours === "boolean") return toBoolean(String(value)) === ours;
+  if (typeof ours === "number") return String(value).trim() !== "" && Number(value) === ours;
+  return ours !== undefined && [value].flat().join("\n") === [ours].flat().join("\n");
+}
+
 function toNumber(entry: Entry, value: Scalar): number | Fault {
   const { type, keyword, min = -Infinity, max = Infinity } = entry;
   const number = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i.test(String(value)) ? Number(value) : NaN;

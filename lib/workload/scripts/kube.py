@@ -20,9 +20,9 @@ def trust() -> ssl.SSLContext:
     return context
 
 
-def call(method: str, group: str, resource: str, body: object = None, **query: str) -> Any:
-    """Calls a resource in the pod's namespace. Deleting what is already gone is no error."""
-    path = f"/{group}/namespaces/{settings()['namespace']}/{resource}?{urlencode(query)}"
+def call(method: str, group: str, resource: str, body: object = None, namespace: str = "", **query: str) -> Any:
+    """Calls a resource, by default in the pod's namespace. Deleting what is already gone is no error."""
+    path = f"/{group}/namespaces/{namespace or settings()['namespace']}/{resource}?{urlencode(query)}"
     headers = {"Authorization": f"Bearer {(ACCOUNT / 'token').read_text()}", "Content-Type": "application/json"}
     connection = http.client.HTTPSConnection(
         os.environ["KUBERNETES_SERVICE_HOST"],

@@ -143,6 +143,7 @@ describe("computectl adopt", () => {
     });
     assert.deepEqual(settings.network, {
       backend: "ovs",
+      agent: { wait: true },
       address: { interface: "eth0" },
       migration: { interface: "eth0" },
     });
@@ -396,8 +397,15 @@ describe("computectl adopt", () => {
       const valueOf = ({ secret, choices, type }) =>
         secret ? "HUSH" : (choices?.[0] ?? { boolean: "true", string: "text" }[type] ?? 7);
       const cpu = "[libvirt]\ncpu_mode = custom\n[compute]\ncpu_dedicated_set = 1\ncpu_shared_set = 2\n";
-      const nova =
-        entries.map((entry) => `[${entry.section}]\n${entry.name} = ${valueOf(entry)}\n`).join("") + novaConf + cpu;
+      const device = '"vendor_id": "10de", "product_id": "20b0"';
+      const parsed = {
+        vcpu_pin_set: "",
+        reserved_host_cpus: 0,
+        device_spec: `{${device}}`,
+        alias: `{"name": "gpu", ${device}}`,
+      };
+      const lineOf = (entry) => `[${entry.section}]\n${entry.name} = ${parsed[entry.name] ?? valueOf(entry)}\n`;
+      const nova = entries.map(lineOf).join("") + novaConf + cpu;
 
       const { settings, leftOut, subjects } = await adopt(cluster({ nova }));
 

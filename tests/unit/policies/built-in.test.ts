@@ -12,6 +12,8 @@ type Config = Record<string, object | string>;
 const FEATURES: Record<string, Config> = {
   iscsi: { nova: { volumes: { iscsi: true } } },
   multipath: { nova: { volumes: { multipath: true } } },
+  fibreChannel: { nova: { volumes: { fibreChannel: true } } },
+  lvm: { nova: { disks: { type: "lvm", volumeGroup: "guests" } } },
   nvme: { nova: { volumes: { nvme: true } } },
   nfs: { nova: { volumes: { nfs: true } } },
   hostDevices: { libvirt: { hostDevices: true } },

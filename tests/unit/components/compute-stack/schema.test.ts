@@ -139,7 +139,7 @@ const refusals: [what: string, changes: object, path: string, message: RegExp][]
     "an option that is also typed",
     { nova: { allocationRatios: { cpu: 2 }, conf: { DEFAULT: { cpu_allocation_ratio: 4 } } } },
     "nova.conf.DEFAULT.cpu_allocation_ratio",
-    /keep only one/,
+    /contradicts nova.allocationRatios/,
   ],
   [
     "overlapping CPU sets",
@@ -175,7 +175,7 @@ const refusals: [what: string, changes: object, path: string, message: RegExp][]
     "CPU flags that nesting would replace",
     { nova: { cpu: { nested: true }, conf: { libvirt: { cpu_model_extra_flags: "pcid" } } } },
     "nova.conf.libvirt.cpu_model_extra_flags",
-    /keep only one/,
+    /contradicts nova.cpu/,
   ],
   [
     "a mount that would leak to the node",

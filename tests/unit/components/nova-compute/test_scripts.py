@@ -76,32 +76,6 @@ class Needs(ScriptTest):
                 node_needs.wrap_node_programs()
             self.assertEqual({path.name for path in wrappers.iterdir()}, wrapped)
 
-    def test_moves_disks_elsewhere_only_on_an_empty_node(self):
-        self.replace(node_needs, STATE=self.root, RUNNING=self.root)
-        self.write("instances/_base/image", "")
-        for place in ("in local files", "on Ceph, in a/vms"):
-            self.settings["disks"] = place
-            node_needs.keeps_its_disks()
-        self.write("instances/457eb676-33da-42ec-9a8c-9293d545c337/console.log", "")
-        node_needs.keeps_its_disks()
-        self.settings["disks"] = "in local files"
-        with self.refuses("have their disks on Ceph, in a/vms, but nova.disks now says in local files"):
-            node_needs.keeps_its_disks()
-
-    def test_looks_at_guests_that_something_else_started(self):
-        self.replace(node_needs, STATE=self.root, RUNNING=self.root)
-        disk = self.write("instances/457eb676-33da-42ec-9a8c-9293d545c337/disk", "")
-        self.settings["disks"] = "on Ceph, in a/vms"
-        with self.refuses("have their disks in local files"):
-            node_needs.keeps_its_disks()
-        disk.unlink()
-        self.write("instance-1.xml", "<source protocol='rbd' name='vms/457eb676_disk' index='1'>")
-        self.settings["disks"] = "in local files"
-        with self.refuses("have their disks on Ceph"):
-            node_needs.keeps_its_disks()
-        self.settings["disks"] = "on Ceph, in a/vms"
-        node_needs.keeps_its_disks()
-
     def test_adds_the_vendors_flag_for_nesting_if_the_node_allows_it(self):
         self.replace(node_options, MODULES=self.root)
         self.settings["nested"] = {"flags": ["pcid"]}
@@ -112,45 +86,9 @@ class Needs(ScriptTest):
         self.assertEqual(node_options._nesting(), {("libvirt", "cpu_model_extra_flags"): "pcid,svm"})
 
 
-class Records(ScriptTest):
-    def setUp(self):
-        super().setUp()
-        self.replace(node_needs, STATE=self.root, RUNNING=self.root, log=mock.Mock())
-        self.settings["disks"] = "in local files"
-        self.record = self.root / "openstack-compute.disks"
-
-    def add_guest(self):
-        self.write("instances/457eb676-33da-42ec-9a8c-9293d545c337/disk", "")
-
-    def test_starts_on_a_full_disk_and_keeps_the_record(self):
-        self.add_guest()
-        with self.full_disk():
-            node_needs.keeps_its_disks()
-        self.assertIn("cannot be written", node_needs.log.call_args.args[0])
-        node_needs.keeps_its_disks()
-        with self.full_disk():
-            node_needs.keeps_its_disks()
-        self.assertEqual(self.record.read_text(), "in local files")
-
-    def test_leaves_no_outdated_record_on_a_full_disk(self):
-        self.record.write_text("on Ceph, in a/vms")
-        with self.full_disk():
-            node_needs.keeps_its_disks()
-        self.add_guest()
-        node_needs.keeps_its_disks()
-        self.assertEqual(self.record.read_text(), "in local files")
-
-    def test_looks_at_the_guests_where_the_record_is_torn(self):
-        self.add_guest()
-        for torn in ("", "\0" * 14):
-            self.record.write_text(torn)
-            self.settings["disks"] = "on Ceph, in a/vms"
-            with self.refuses("have their disks in local files"):
-                node_needs.keeps_its_disks()
-            self.settings["disks"] = "in local files"
-            node_needs.keeps_its_disks()
-
+class Identity(ScriptTest):
     def test_drops_a_compute_id_only_if_it_holds_nothing(self):
+        self.replace(node_needs, STATE=self.root)
         for text, kept in ("", False), ("\0" * 36, False), ("457eb676", True):
             identity = self.write("compute_id", text)
             node_needs.drop_empty_identity()

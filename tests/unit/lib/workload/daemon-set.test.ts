@@ -6,7 +6,7 @@ function volumesFor(...paths: string[]) {
   const { spec } = daemonSet({
     daemon: { app: "a", name: "a" },
     images: { pullSecrets: [] },
-    settings: { extraMounts: {} },
+    settings: { extraMounts: {}, env: {}, podLabels: {}, podAnnotations: {} },
     needs: [],
     pod: { containers: [{ name: "a", mounts: paths.map((path) => hostDirectory(path)) }] },
   });

@@ -23,6 +23,11 @@ const vrrp2 = { beside: { "keepalived.instances.NAME.version": 2 } };
 /** What all daemons have. Mounts come apart, since the hypervisor's daemons see guests' files through theirs. */
 const daemon = (name: string): Record<string, Answer> => ({
   [`${name}.priorityClassName`]: onlyNewPods,
+  ...Object.fromEntries(
+    ["env.NAME.secret", "env.NAME.configMap", "env.NAME.key"].map((key) => [`${name}.${key}`, onlyNewPods]),
+  ),
+  [`${name}.podLabels`]: onlyNewPods,
+  [`${name}.podAnnotations`]: onlyNewPods,
   [`${name}.resources.limits.cpu`]: onlyNewPods,
   [`${name}.resources.limits.memory`]: onlyNewPods,
   [`${name}.resources.requests.cpu`]: onlyNewPods,
@@ -33,6 +38,8 @@ const daemon = (name: string): Record<string, Answer> => ({
 const mounts = (name: string): Record<string, Answer> => ({
   [`${mount(name)}.mountPath`]: stopped(disks.mountPath, "/disks", sharedDisks),
   [`${mount(name)}.hostPath`]: stopped(disks.hostPath, "/srv/other", sharedDisks),
+  [`${mount(name)}.key`]: onlyNewPods,
+  [`${mount(name)}.executable`]: onlyNewPods,
   [`${mount(name)}.readOnly`]: stopped(false, true, sharedDisks),
   [`${mount(name)}.containers`]: stopped(undefined, ["gate"], sharedDisks),
   [`${mount(name)}.configMap`]: stopped(
@@ -95,6 +102,9 @@ export const answers: Record<string, Answer> = {
   "nodes.gid": stopped(1000, 1001),
 
   "network.backend": stopped("ovn", "none"),
+  "network.agent.wait": onlyNewPods,
+  "network.agent.selector": onlyNewPods,
+  "network.agent.namespace": onlyNewPods,
   "network.address.interface": reported("eth0", "eth1"),
   "network.address.cidr": reported("192.0.2.0/24", "198.51.100.0/24"),
   "network.migration.interface": harmless(
@@ -109,6 +119,7 @@ export const answers: Record<string, Answer> = {
 
   "controlPlane.profile": stopped("atmosphere", "openstack-helm"),
   "controlPlane.transportUrl": stopped(url("cell1"), url("cell2")),
+  "controlPlane.transportCertificate.secret": sameCloud,
   "controlPlane.consoleType": reported("vnc", "spice"),
   "controlPlane.consoleUrl": harmless("nova puts it into each new console link, and no guest holds it"),
   "controlPlane.serialConsoleUrl": reported("wss://serial.example.com/", undefined),
@@ -176,18 +187,30 @@ export const answers: Record<string, Answer> = {
   "nova.pci.devices.NAME.interface": stopped("eth2", "eth3"),
   "nova.pci.devices.NAME.physicalNetwork": stopped("physnet1", "physnet2", gpu),
   "nova.pci.devices.NAME.trusted": onlyNewGuests,
+  "nova.pci.devices.NAME.resourceClass": onlyNewGuests,
+  "nova.pci.devices.NAME.traits": onlyNewGuests,
+  "nova.pci.devices.NAME.managed": onlyNewGuests,
+  "nova.pci.devices.NAME.liveMigratable": onlyNewGuests,
+  "nova.pci.devices.NAME.remoteManaged": onlyNewGuests,
+  "nova.pci.devices.NAME.oneTimeUse": onlyNewGuests,
+  "nova.pci.aliases.NAME.resourceClass": onlyNewGuests,
+  "nova.pci.aliases.NAME.traits": onlyNewGuests,
+  "nova.pci.aliases.NAME.liveMigratable": onlyNewGuests,
   "nova.pci.aliases.NAME.vendorId": onlyNewGuests,
   "nova.pci.aliases.NAME.productId": onlyNewGuests,
   "nova.pci.aliases.NAME.deviceType": onlyNewGuests,
   "nova.pci.aliases.NAME.numaPolicy": onlyNewGuests,
   "nova.mediatedDevices.NAME.addresses": stopped(["0000:84:00.0"], ["0000:85:00.0"]),
   "nova.mediatedDevices.NAME.maxInstances": onlyNewGuests,
+  "nova.mediatedDevices.NAME.resourceClass": onlyNewGuests,
   "nova.vtpm": stopped(true, false),
   "nova.disks.type": stopped("ceph", "local", onCeph),
+  "nova.disks.volumeGroup": stopped("a", "b", { beside: { "nova.disks.type": "lvm" } }),
   "nova.disks.ceph": stopped("one", "other", onCeph),
   "nova.disks.pool": stopped("vms", "other", onCeph),
   "nova.volumes.iscsi": stopped(true, false),
   "nova.volumes.multipath": stopped(true, false),
+  "nova.volumes.fibreChannel": onlyNewPods,
   "nova.volumes.nvme": stopped(true, false),
   "nova.volumes.nfs": stopped(true, false),
 
@@ -203,6 +226,7 @@ export const answers: Record<string, Answer> = {
   ...daemon("monitoring.exporter"),
   ...otherMounts("monitoring.exporter"),
   "monitoring.exporter.enabled": onlyMetrics,
+  "monitoring.exporter.port": onlyMetrics,
   "monitoring.prometheus.enabled": onlyMetrics,
   "monitoring.prometheus.labels": onlyMetrics,
   "monitoring.prometheus.vipPort": onlyMetrics,

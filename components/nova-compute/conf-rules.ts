@@ -1,0 +1,145 @@
+// What the catalogue cannot say: values that nova refuses at its start, or that need something of the pod.
+import { isOn } from "../../lib/settings/catalogue/values";
+import type { Problem } from "../../lib/settings/problems";
+import type { Container } from "../../lib/workload/containers";
+import { directoriesForFiles, isMounted } from "../../lib/workload/extras";
+import { novaConf, ownLayers } from "./conf";
+import { addedBy, problemsBesideConf } from "./features";
+import { isCpuSet } from "./features/cpu";
+import { type Option, optionsIn, type OsloValue, valuesIn } from "./format";
+import { clashes } from "./overrides";
+import { aliasFault, deviceSpecFault } from "./pci-overrides";
+import type { NovaComputeSettings } from "./schema";
+import { transportOptions } from "./transport-certificate";
+
+/** A fault, if there is one, and the options that have a part in it. The first that is overridden gets the blame. */
+type Rule = [fault: string | false | undefined, ...options: string[]];
+
+type Values = Map<string, OsloValue>;
+
+/** The problems of one pool's whole nova.conf, with paths below `nova`. `container` is the one that reads it. */
+export function confProblems(settings: NovaComputeSettings, container: Container): Problem[] {
+  const { nova, controlPlane, release } = settings;
+  const transport = { setting: "controlPlane.transportCertificate", conf: transportOptions(controlPlane) };
+  const contradictions = clashes(nova, ownLayers(settings), [...addedBy(nova).claims, transport]);
+  if (contradictions.length > 0) return contradictions;
+
+  const conf = novaConf(settings);
+  const values = valuesIn(conf);
+  const ofPod = podRules(values, container);
+  const checked = optionsIn(nova.conf);
+  return [
+    ...problemsBesideConf(nova, conf, release),
+    ...blame("conf", checked, [...ofPod, ...cpuRules(values), ...storageRules(values), ...pciRules(values)]),
+    // A patched nova may take what the released one refuses, but it runs in the same pod.
+    ...blame("uncheckedConf", optionsIn(nova.uncheckedConf), ofPod),
+    ...directoriesForFiles(nova, container, [...values], /^\/etc\/ceph\/ceph\.conf$/),
+  ];
+}
+
+function blame(key: string, overrides: Option<OsloValue>[], rules: Rule[]): Problem[] {
+  return rules.flatMap(([message, ...names]) => {
+    const [culprit] = names.flatMap((name) => overrides.filter((override) => override.name === name));
+    return message && culprit ? { path: [key, culprit.section, culprit.option], message } : [];
+  });
+}
+
+const textOf = (value: OsloValue | undefined): string => String(value ?? "");
+const itemsOf = (value: OsloValue | undefined): string[] => [value ?? []].flat().map(String);
+
+function podRules(values: Values, container: Container): Rule[] {
+  const isOutside = (name: string, least: number, most: number): boolean => {
+    const number = Number(values.get(name) ?? least);
+    return !(Number.isInteger(number) && number >= least && number <= most);
+  };
+  const socket = /^unix:(\/.*)/.exec(textOf(values.get("os_vif_ovs.ovsdb_connection")))?.[1];
+  const mountFix = /^(\/var)?\/run\/openvswitch\//.test(socket ?? "")
+    ? "set network.backend to ovs or ovn, and network.agent to whom the pods wait for"
+    : "add its directory to nova.extraMounts";
+  return [
+    [
+      isOutside("default.report_interval", 1, 86_400) &&
+        "must be from 1 to 86400 seconds, since the pod is ready only while nova reports",
+      "default.report_interval",
+    ],
+    [
+      isOutside("default.graceful_shutdown_timeout", 0, 86_400) &&
+        "must be from 0 to 86400 seconds, since the pod's grace period follows it",
+      "default.graceful_shutdown_timeout",
+    ],
+    [
+      socket && !isMounted(socket, container) && `names a socket that the pod does not have; ${mountFix}`,
+      "os_vif_ovs.ovsdb_connection",
+    ],
+  ];
+}
+
+function cpuRules(values: Values): Rule[] {
+  const has = (name: string): boolean => textOf(values.get(name)) !== "";
+  const isCustom = values.get("libvirt.cpu_mode") === "custom";
+  const [dedicated, shared] = [has("compute.cpu_dedicated_set"), has("compute.cpu_shared_set")];
+  const isPinned = has("default.vcpu_pin_set");
+  return [
+    [
+      isCustom !== has("libvirt.cpu_models") &&
+        "would keep nova from starting: the mode custom needs models, and no other takes any; use nova.cpu for both",
+      "libvirt.cpu_models",
+      "libvirt.cpu_mode",
+    ],
+    [
+      isPinned &&
+        (dedicated || !isCpuSet(textOf(values.get("default.vcpu_pin_set")))) &&
+        'must be a set of CPUs, such as "4-31", and cannot stand beside nova.cpu.dedicatedSet; use the sets of nova.cpu',
+      "default.vcpu_pin_set",
+    ],
+    [
+      !isPinned &&
+        (dedicated || shared) &&
+        Number(values.get("default.reserved_host_cpus")) > 0 &&
+        "cannot stand beside the sets of nova.cpu; remove it, and leave the node's own CPUs out of those",
+      "default.reserved_host_cpus",
+    ],
+    [
+      !itemsOf(values.get("default.reserved_huge_pages")).every(isReservation) &&
+        "must have a node, a size and a count in each item, such as node:0,size:2048,count:64",
+      "default.reserved_huge_pages",
+    ],
+  ];
+}
+
+function isReservation(item: string): boolean {
+  const fields = [/node\s*:\s*\d+/, /size\s*:\s*(\d+|\d*\.?\d+[kKMGT]?i?(b|bit|B))/, /count\s*:\s*\d+/];
+  return fields.every(({ source }) => new RegExp(`(^|,)\\s*${source}\\s*(,|$)`).test(item));
+}
+
+function storageRules(values: Values): Rule[] {
+  return [
+    [
+      values.get("libvirt.images_type") === "rbd" &&
+        !isOn(values.get("default.force_raw_images") ?? true) &&
+        "must be true for disks on Ceph, or nova does not start; remove it",
+      "default.force_raw_images",
+    ],
+    [
+      isOn(values.get("libvirt.volume_enforce_multipath")) &&
+        !isOn(values.get("libvirt.volume_use_multipath")) &&
+        "needs multipath, or nova does not start; set nova.volumes.multipath",
+      "libvirt.volume_enforce_multipath",
+    ],
+    [
+      values.get("compute.max_disk_devices_to_attach") === 0 && "must be at least 1, or -1 for no limit",
+      "compute.max_disk_devices_to_attach",
+    ],
+  ];
+}
+
+function pciRules(values: Values): Rule[] {
+  const firstFault = (name: string, faultOf: (item: string) => string | undefined): Rule => [
+    itemsOf(values.get(name)).map(faultOf).find(Boolean),
+    name,
+  ];
+  return [
+    firstFault("pci.device_spec", (item) => deviceSpecFault(item, isOn(values.get("pci.report_in_placement")))),
+    firstFault("pci.alias", (item) => aliasFault(item, isOn(values.get("filter_scheduler.pci_in_placement")))),
+  ];
+}

@@ -1,0 +1,42 @@
+import type { OsloConf } from "./format";
+
+/** What nova.conf has whatever the settings are. */
+export const base: OsloConf = {
+  DEFAULT: {
+    compute_driver: "libvirt.LibvirtDriver",
+    state_path: "/var/lib/nova",
+    resume_guests_state_on_host_boot: true,
+    // nova's own default is vfat, which the default image cannot make.
+    default_ephemeral_format: "ext4",
+  },
+  oslo_concurrency: { lock_path: "/var/lib/nova/tmp" },
+  upgrade_levels: { compute: "auto" },
+  workarounds: {
+    // privsep-helper is all that nova runs as root, so sudo allows just that and rootwrap has nothing left to filter.
+    disable_rootwrap: true,
+    // nova's own comparison refuses migrations between identical KVM hosts. libvirt still makes its check.
+    skip_cpu_compare_on_dest: true,
+  },
+  service_user: { send_service_user_token: true },
+  cinder: { catalog_info: "volumev3::internalURL" },
+  barbican: { barbican_endpoint_type: "internal" },
+  glance: { num_retries: 3 },
+  libvirt: {
+    // By name, or the library would prefer a socket that the node's own virtqemud has left.
+    connection_uri: "qemu+unix:///system?socket=/run/libvirt/libvirt-sock",
+    images_type: "qcow2",
+    disk_cachemodes: "network=writeback",
+    hw_disk_discard: "unmap",
+    live_migration_scheme: "tls",
+  },
+};
+
+/** nova's own defaults for options that the program owns and does not always write. */
+export const assumed: OsloConf = {
+  DEFAULT: { instances_path: "/var/lib/nova/instances", servicegroup_driver: "db" },
+  barbican: { verify_ssl: true },
+  libvirt: { live_migration_tunnelled: false, swtpm_enabled: false, volume_use_multipath: false },
+  serial_console: { enabled: false },
+  spice: { enabled: false },
+  vnc: { enabled: true },
+};
