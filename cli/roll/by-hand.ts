@@ -1,6 +1,6 @@
 // The rollout of `pulumi up`, on the nodes that an operator chooses, with a drain before each and a count after.
 import { UnreadableInput } from "../../lib/input";
-import type { Nova } from "../../lib/openstack/nova";
+import type { Cloud } from "../../lib/openstack/cloud";
 import { servesGuests, type Visit } from "../../lib/rollout/batches";
 import type { Member } from "../../lib/rollout/fleet";
 import type { Rollout } from "../../lib/rollout/plan";
@@ -8,14 +8,14 @@ import { carryOut } from "../../lib/rollout/rollout";
 import { reasonToSpare, visit } from "../../lib/rollout/visit";
 import { type Outcome, type Visitor, watchUntil } from "../../lib/rollout/visitor";
 import { didYouMean } from "../../lib/suggest";
-import { halfDrained, whileDrained } from "./drain";
+import { type Drain, halfDrained, whileDrained } from "./drain";
 import { witnessOn } from "./guests";
 
 export interface Choice {
   pools?: string[];
   nodes?: string[];
   /** Drains through this. */
-  nova?: Nova;
+  cloud?: Cloud;
   /** Restarts current pods too. */
   force?: boolean;
   dryRun?: boolean;
@@ -38,23 +38,26 @@ export interface Summary {
 }
 
 export async function rollByHand(rollout: Rollout, choice: Choice): Promise<Summary> {
-  const { nova, nodes = [], force = false, dryRun } = choice;
+  const { cloud, nodes = [], force = false, dryRun } = choice;
   const steps = new Map<Visit, Step>();
   try {
-    const insisted = new Set(nova ? [...nodes, ...(await halfDrained(nova))] : []);
+    const insisted = new Set(cloud ? [...nodes, ...(await halfDrained(cloud))] : []);
     const isDrained = (member: Member): boolean =>
-      nova !== undefined && servesGuests(member) && (member.outdated || insisted.has(member.node));
+      cloud !== undefined && servesGuests(member) && (member.outdated || insisted.has(member.node));
     const stepFor = ({ node, members }: Visit, step: number): Step => {
       const restart = members.filter(({ outdated }) => outdated).map(({ app }) => app);
       return { step, node, drain: members.some(isDrained), restart, done: false };
     };
+
+    const toCome = (): string[] => [...steps.values()].flatMap(({ node, drain, done }) => (drain && !done ? node : []));
+    const drain = cloud && { cloud, toCome };
 
     await carryOut(rollout, {
       dryRun,
       choose: (members) => chosen(members, choice).map((member) => ({ ...member, outdated: member.outdated || force })),
       disturbs: (member) => member.outdated || isDrained(member),
       foresee: (stages) => stages.flat().forEach((one, index) => steps.set(one, stepFor(one, index + 1))),
-      attend: (visitor, members) => attend(visitor, members, members.some(isDrained) ? nova : undefined),
+      attend: (visitor, members) => attend(visitor, members, members.some(isDrained) ? drain : undefined),
       note: (one, outcome) =>
         Object.assign(steps.get(one) ?? {}, {
           done: outcome !== undefined && !outcome.excuse,
@@ -68,9 +71,9 @@ export async function rollByHand(rollout: Rollout, choice: Choice): Promise<Summ
   }
 }
 
-async function attend(visitor: Visitor, members: Member[], nova?: Nova): Promise<Outcome> {
+async function attend(visitor: Visitor, members: Member[], drain?: Drain): Promise<Outcome> {
   const first = members.find(servesGuests);
-  if (!first || !(nova ?? members.some(({ outdated }) => outdated))) return visit(visitor, members);
+  if (!first || !(drain ?? members.some(({ outdated }) => outdated))) return visit(visitor, members);
   const spared = await watchUntil(visitor, first, async () => {
     await visitor.lease.confirm();
     return { excuse: await reasonToSpare(visitor.fleet, first) };
@@ -82,7 +85,7 @@ async function attend(visitor: Visitor, members: Member[], nova?: Nova): Promise
     if (!outcome.excuse) await witness.compare();
     return outcome;
   };
-  return nova ? whileDrained(nova, visitor, first, restart) : restart();
+  return drain ? whileDrained(drain, visitor, first, restart) : restart();
 }
 
 function chosen(members: Member[], { pools, nodes }: Choice): Member[] {

@@ -1,92 +1,124 @@
-// Empties a node through nova. All that a later run must know is in the reason for which its service is disabled.
+// Empties a node for its restart. All that a later run must know is in the reason for which its service is disabled.
 import { isReady } from "../../lib/kube/pods";
-import type { Nova, Server, Service } from "../../lib/openstack/nova";
+import type { Cloud } from "../../lib/openstack/cloud";
+import type { Service } from "../../lib/openstack/nova";
 import { servesGuests } from "../../lib/rollout/batches";
 import type { Member } from "../../lib/rollout/fleet";
 import type { Outcome, Visitor } from "../../lib/rollout/visitor";
-import { within } from "../../lib/rollout/within";
+import { describeEntry, emptyHost } from "../drain/empty";
+import { isDisabledBy, marks, untilOffered } from "../drain/marks";
+import type { Mover } from "../drain/move";
+import { emptiestFirst, usableHypervisors } from "../drain/room";
+import { describeStray } from "../guests/census";
+import { byNodeName, type Host, hostOn } from "../guests/hosts";
 import { readyLibvirt } from "./guests";
 
-const unfinished = "computectl roll --drain has not finished with node";
+export interface Drain {
+  cloud: Cloud;
+  /** The nodes that this run has yet to drain, though they may be up to date. */
+  toCome: () => string[];
+}
 
-const canMove = ({ status }: Server): boolean => ["ACTIVE", "PAUSED"].includes(status);
-const isBusy = ({ task, status }: Server): boolean => task !== null || status === "BUILD";
+/** Each refusal shows in the server's history, which its owner can read. */
+const mostNamedHosts = 3;
 
 /** The nodes that an earlier run disabled and did not enable again. */
-export async function halfDrained(nova: Nova): Promise<string[]> {
-  const reasons = (await nova.services()).flatMap(({ reason }) => (reason?.startsWith(unfinished) ? reason : []));
-  return reasons.flatMap((reason) => reason.split(" ").at(-2) ?? []);
+export async function halfDrained({ nova }: Cloud): Promise<string[]> {
+  const marked = (await nova.services()).filter((service) => isDisabledBy("roll", service));
+  return marked.flatMap(({ reason }) => reason?.split(" ").at(-2) ?? []);
 }
 
 export async function whileDrained(
-  nova: Nova,
+  drain: Drain,
   visitor: Visitor,
-  { node, pool }: Member,
+  member: Member,
   work: () => Promise<Outcome>,
 ): Promise<Outcome> {
-  const { client, fleet, settingsFor, report } = visitor;
+  const { cloud } = drain;
+  const { node, pool } = member;
+  const { client, fleet, lease, settingsFor, report } = visitor;
   // With the uid, because another cloud may have a node of this name.
-  const mark = `${unfinished} ${node} (${(await client.node(node))?.metadata?.uid ?? ""})`;
+  const mark = `${marks.roll} ${node} (${(await client.node(node))?.metadata?.uid ?? ""})`;
   const marked = async (): Promise<Service | undefined> =>
-    (await nova.services()).find(({ reason }) => reason === mark);
-  // An operator who disables the host meanwhile replaces the mark, and that stands.
-  const restore = (): Promise<unknown> => marked().then((ours) => ours && nova.enable(ours));
+    (await cloud.nova.services()).find(({ reason }) => reason === mark);
+  // An operator who disables the host meanwhile replaces the mark, and that stands. One who takes over relies on it.
+  const restore = async (): Promise<Service | undefined> => {
+    const ours = lease.lost.aborted ? undefined : await marked();
+    if (ours) await cloud.nova.enable(ours);
+    return ours;
+  };
 
   const resumed = await marked();
-  const service = resumed ?? (await serviceOn(nova, visitor, node));
-  // What nova has disabled by itself, it would enable by itself in the middle of the drain.
-  if (!service.disabled || service.reason?.startsWith("AUTO: ")) await nova.disable(service, mark);
-  report(`nova schedules nothing to ${service.host}`);
+  const host = await hostOf(cloud, visitor, member, resumed);
   try {
-    await moveGuests(nova, service.host, settingsFor(pool).timeoutSeconds, report);
+    await moveGuests(drain, visitor, host, mark);
   } catch (error) {
     const wasLeftBroken = resumed && (await fleet.members(node)).some((one) => servesGuests(one) && !isReady(one.pod));
     if (!wasLeftBroken) await restore();
-    throw new Error(`${(error as Error).message}. Its pods and its service are as they were.`, { cause: error });
+    const state = lease.lost.aborted ? "Its service stays disabled" : "Its pods and its service are as they were";
+    throw new Error(`${(error as Error).message}. ${state}.`, { cause: error });
   }
   const outcome = await work().catch((error: unknown) => {
     throw new Error(`${(error as Error).message}. Its service stays disabled.`, { cause: error });
   });
-  await restore();
+  // The next node's guests are to come here.
+  if ((await restore()) && !outcome.excuse) {
+    await untilOffered(cloud, host, { seconds: settingsFor(pool).timeoutSeconds, report });
+  }
   return outcome;
 }
 
-/** By the id that nova keeps on the node. Another cloud's credentials cannot match that, as they could a host's name. */
-async function serviceOn(nova: Nova, visitor: Visitor, node: string): Promise<Service> {
+/** An earlier run may have left the node without a libvirt. Then its mark names the host. */
+async function hostOf(cloud: Cloud, visitor: Visitor, { node, pool }: Member, marked?: Service): Promise<Host> {
   const libvirt = await readyLibvirt(visitor, node);
-  if (!libvirt) throw new Error("its libvirt is not ready, so no guest can be migrated; roll it without --drain");
-  const id = (await visitor.client.exec(libvirt.pod, "libvirt", ["cat", "/var/lib/nova/compute_id"])).trim();
-  const service = await nova.serviceOf(id);
-  if (!service) throw new Error(`nova knows no hypervisor ${id}; are the credentials for this cloud and region?`);
-  return service;
+  if (libvirt) return hostOn({ client: visitor.client, cloud }, [libvirt]);
+  const hypervisor = marked && (await cloud.nova.hypervisors()).find(({ host }) => host === marked.host);
+  if (!hypervisor) throw new Error("its libvirt is not ready, so no guest can be migrated; roll it without --drain");
+  return { node, pool, id: hypervisor.id, service: marked, domains: () => Promise.resolve([]) };
 }
 
-/** One at a time, and to where the scheduler says. */
-async function moveGuests(nova: Nova, host: string, seconds: number, report: Visitor["report"]): Promise<void> {
-  const atRest = (id: string): Promise<{ server?: Server }> =>
-    within(seconds, report, async () => {
-      const server = await nova.server(id);
-      if (server && isBusy(server)) return `server ${id} is ${server.task ?? "building"}`;
-      return server && (await nova.isMigrating(id)) ? `nova is cleaning up after server ${id}` : { server };
-    }).catch((error: unknown) => {
-      throw new Error(`${(error as Error).message}; nova goes on with it, and rollout.timeoutSeconds allows more time`);
-    });
+async function moveGuests(drain: Drain, visitor: Visitor, host: Host, mark: string): Promise<void> {
+  const { cloud } = drain;
+  const { lease, signal, settingsFor, report } = visitor;
+  const { service } = host;
+  const mayStart = async (): Promise<void> => {
+    if (signal.aborted) throw new Error("the rollout has stopped");
+    await lease.confirm();
+  };
 
-  for (;;) {
-    const servers = await nova.serversOn(host);
-    // Its owner may be at work on it, or an interrupted run may have left it on its way.
-    const next = servers.find(isBusy) ?? servers.find(canMove);
-    if (!next) {
-      for (const { id, status } of servers) report(`server ${id} stays: nova migrates none that is ${status}`);
-      return;
-    }
-    if (!isBusy(next)) await nova.liveMigrate(next.id);
-    const { server } = await atRest(next.id);
-    if (!server) continue;
-    const wasMoving = !isBusy(next) || next.task === "migrating";
-    if ((wasMoving && server.status === "ERROR") || (!isBusy(next) && server.host === host)) {
-      throw new Error(`the migration of server ${server.id} failed: ${await nova.whyNotMigrated(server.id)}`);
-    }
-    if (server.host !== host) report(`server ${server.id} runs on ${server.host}`);
-  }
+  await mayStart();
+  if (!service.disabled || isDisabledBy("nova", service)) await cloud.nova.disable(service, mark);
+  report(`nova schedules nothing to ${service.host}`);
+  const { guests, strays } = await emptyHost({
+    cloud,
+    host,
+    allowed: ["live"],
+    guestsAtOnce: 1,
+    stopsAtFailure: true,
+    destinationsFor: await towardsFinishedNodes(drain, visitor, host),
+    mayStart,
+    seconds: settingsFor(host.pool).timeoutSeconds,
+    report,
+  });
+  const failure = guests.find(({ outcome }) => outcome === "failed");
+  if (failure) throw new Error(describeEntry(failure));
+  for (const stray of strays) report(describeStray(stray));
+}
+
+/** So that a guest moves once. Left to itself, the scheduler may well choose the node that is drained next. */
+async function towardsFinishedNodes(
+  { cloud, toCome }: Drain,
+  { fleet }: Visitor,
+  host: Host,
+): Promise<Mover["destinationsFor"]> {
+  const hypervisorOf = byNodeName(await usableHypervisors(cloud.nova, host.service.zone));
+  const others = (await fleet.members()).filter((one) => servesGuests(one) && hypervisorOf(one.node));
+  const unfinished = new Set([...toCome(), ...others.flatMap((one) => (one.outdated ? one.node : []))]);
+  if (!others.some(({ node }) => unfinished.has(node))) return () => [undefined];
+
+  const finished = others.filter(({ node }) => !unfinished.has(node));
+  const alike = finished.filter(({ pool }) => pool === host.pool);
+  const hypervisors = (alike.length > 0 ? alike : finished).flatMap(({ node }) => hypervisorOf(node) ?? []);
+  const ranked = emptiestFirst([...new Set(hypervisors)]);
+  return (server) => [...ranked(server).slice(0, mostNamedHosts), undefined];
 }

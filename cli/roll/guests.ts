@@ -5,7 +5,7 @@ import { within } from "../../lib/rollout/within";
 import { type Guest, guestsOf } from "../reports";
 
 export async function readyLibvirt({ fleet }: Visitor, node: string): Promise<Member | undefined> {
-  return (await fleet.members(node)).find(({ app, pod }) => app === "libvirt" && isReady(pod));
+  return (await fleet.members(node)).find(({ daemon, pod }) => daemon.migratingGuests && isReady(pod));
 }
 
 /** Fails unless the same process runs each of a node's guests after a restart as before it. */
@@ -33,7 +33,7 @@ export function witnessOn(visitor: Visitor, { node, pool }: Member): Witness {
           `${lost.join(", ")} stopped meanwhile; unless their owners did that, see /var/log/libvirt/qemu there`,
         );
       }
-      report(`${before.length} of ${before.length} guests run as before`);
+      if (before.length > 0) report(`${before.length} of ${before.length} guests run as before`);
     },
   };
 }

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { planOf } from "../../components/compute-stack/offline";
+import { cloudOf } from "../../lib/openstack/cloud";
 import { credentialsIn } from "../../lib/openstack/credentials";
-import { novaOf } from "../../lib/openstack/nova";
+import { sessionOf } from "../../lib/openstack/session";
 import { commandLine } from "../../lib/shell";
 import { readCluster } from "../cluster";
 import { printJson } from "../output";
@@ -19,7 +20,7 @@ interface Options extends StackOptions {
 
 export const roll: Command = stackCommand("roll", async (settings, options: Options) => {
   const { pool, node, drain, force, takeOver, dryRun, json } = options;
-  const nova = drain && novaOf(await credentialsIn(process.env));
+  const cloud = drain && cloudOf(sessionOf(await credentialsIn(process.env)));
   // The rollout is patient with a cluster that is away, which is no help when it was never there.
   const client = await readCluster(settings, (connected) => connected.daemonSets().then(() => connected));
 
@@ -32,7 +33,7 @@ export const roll: Command = stackCommand("roll", async (settings, options: Opti
       progress: console.error,
       warn: console.error,
     },
-    { pools: pool, nodes: node, nova, force, dryRun },
+    { pools: pool, nodes: node, cloud, force, dryRun },
   );
   if (json) printJson(summary);
   else console.log(asText(summary));

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { FAILSAFE_SCHEMA } from "js-yaml";
+import { FAILSAFE_SCHEMA, Type } from "js-yaml";
 import { readText, UnreadableInput } from "../input";
 import { didYouMean } from "../suggest";
 import { YamlFile } from "../yaml";
@@ -17,6 +17,17 @@ const besideCloud = [
   ...["password", "application_credential_secret", "token"],
   ...["region_name", "interface", "cacert", "cert", "key"],
 ];
+
+/** Everything but null is read as text, so that a password of digits keeps them all. */
+const schema = FAILSAFE_SCHEMA.extend({
+  implicit: [
+    new Type("tag:yaml.org,2002:null", {
+      kind: "scalar",
+      resolve: (text: string) => /^(~|null)$/i.test(text),
+      construct: () => null,
+    }),
+  ],
+});
 
 export async function valuesIn(env: NodeJS.ProcessEnv): Promise<Values> {
   const own = Object.entries(env).filter(([name]) => name.startsWith("OS_"));
@@ -88,8 +99,7 @@ function flat(layers: Entry[]): Values {
 
 async function section(file: string | undefined, key: string): Promise<Entry> {
   if (!file) return {};
-  // Everything is read as text, so that a password of digits keeps them all.
-  const [document] = new YamlFile(file, await readText(file), { schema: FAILSAFE_SCHEMA }).documents;
+  const [document] = new YamlFile(file, await readText(file), { schema }).documents;
   return asEntry(asEntry(document)[key]);
 }
 

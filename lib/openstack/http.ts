@@ -19,6 +19,12 @@ export function unlessGone(error: unknown): undefined {
   throw error;
 }
 
+export interface Question {
+  body?: object;
+  /** Runs just before each attempt, and fails if the request is no longer wanted. */
+  check?: () => Promise<void>;
+}
+
 export interface Answer {
   headers: http.IncomingHttpHeaders;
   /** Only if it is JSON. */
@@ -30,9 +36,10 @@ const patienceSeconds = 120;
 const longestPauseSeconds = 15;
 
 /** One call to an OpenStack API, repeated while the service is overloaded or restarting. */
-export async function ask(url: URL, options: https.RequestOptions, body?: object): Promise<Answer> {
+export async function ask(url: URL, options: https.RequestOptions, { body, check }: Question): Promise<Answer> {
   const deadline = Date.now() + patienceSeconds * 1000;
   for (let usual = 0.25; ; usual = Math.min(2 * usual, longestPauseSeconds)) {
+    await check?.();
     try {
       return await attempt(url, options, body);
     } catch (error) {

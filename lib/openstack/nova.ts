@@ -1,93 +1,140 @@
-import type { Credentials } from "./credentials";
-import { unlessGone } from "./http";
-import { list, sessionOf } from "./session";
+import { type Question, unlessGone } from "./http";
+import {
+  type Answers,
+  type Hypervisor,
+  type Migration,
+  type Server,
+  type Service,
+  toHypervisor,
+  toMigration,
+  toServer,
+  toService,
+} from "./nova-answers";
+import { list, type Session, withQuery } from "./session";
 
-export interface Service {
-  id: string;
+export type { Hypervisor, Migration, Server, Service };
+
+export interface NewServer {
+  name: string;
+  metadata: Record<string, string>;
   host: string;
-  disabled: boolean;
-  reason: string | null;
+  image: string;
+  flavor: string;
+  network?: string;
 }
 
-export interface Server {
-  id: string;
-  host: string;
-  status: string;
-  task: string | null;
-}
+export const isBusy = ({ task, status }: Server): boolean => task !== null || status === "BUILD";
 
-/** All that a drain asks of nova. It takes an administrator. */
-export interface Nova {
-  services(): Promise<Service[]>;
-  serviceOf(hypervisor: string): Promise<Service | undefined>;
-  disable(service: Service, reason: string): Promise<unknown>;
-  enable(service: Service): Promise<unknown>;
-  serversOn(host: string): Promise<Server[]>;
-  server(id: string): Promise<Server | undefined>;
-  liveMigrate(id: string): Promise<unknown>;
-  /** True until the old host has cleaned up, which is after the server has arrived. */
-  isMigrating(id: string): Promise<boolean>;
-  whyNotMigrated(id: string): Promise<string>;
-}
+/** The compute API, for an administrator. Wherever a host is named, the scheduler still has to accept it. */
+export class Nova {
+  constructor(private readonly session: Session) {}
 
-interface Answers {
-  services: { id: string; host: string; status: string; disabled_reason: string | null }[];
-  hypervisor: { service: { id: string } };
-  server: { id: string; status: string; "OS-EXT-SRV-ATTR:host": string; "OS-EXT-STS:task_state": string | null };
-  migrations: object[];
-  instanceActions: { action: string; request_id: string }[];
-  instanceAction: { events: { event: string; result: string | null; details: string | null }[] };
-}
+  async services(host?: string): Promise<Service[]> {
+    return (await this.list("service", withQuery("os-services", { binary: "nova-compute", host }))).map(toService);
+  }
 
-export function novaOf(credentials: Credentials): Nova {
-  const session = sessionOf(credentials);
-  const call = (method: "GET" | "PUT" | "POST", path: string, body?: object): Promise<unknown> =>
-    session("compute", path, { method, body });
-  const get = async <Key extends keyof Answers>(key: Key, path: string): Promise<Answers[Key]> =>
-    ((await call("GET", path)) as Answers)[key];
+  async disable({ id }: Service, reason: string): Promise<void> {
+    const body = { status: "disabled", disabled_reason: reason };
+    await this.session("compute", `os-services/${id}`, { method: "PUT", body });
+  }
 
-  const services = async (): Promise<Service[]> =>
-    (await get("services", "os-services?binary=nova-compute")).map(({ id, host, status, disabled_reason }) => ({
-      id,
-      host,
-      disabled: status === "disabled",
-      reason: disabled_reason,
-    }));
+  async enable({ id }: Service): Promise<void> {
+    await this.session("compute", `os-services/${id}`, { method: "PUT", body: { status: "enabled" } });
+  }
 
-  return {
-    services,
-    async serviceOf(id) {
-      const hypervisor = await get("hypervisor", `os-hypervisors/${encodeURIComponent(id)}`).catch(unlessGone);
-      return (await services()).find((service) => service.id === hypervisor?.service.id);
-    },
-    disable: ({ id }, reason) => call("PUT", `os-services/${id}`, { status: "disabled", disabled_reason: reason }),
-    enable: ({ id }) => call("PUT", `os-services/${id}`, { status: "enabled" }),
-    serversOn: async (host) =>
-      (
-        await list<Answers["server"]>(
-          session,
-          "compute",
-          "servers",
-          `servers/detail?all_tenants=true&host=${encodeURIComponent(host)}`,
-        )
-      ).map(toServer),
-    server: (id) => get("server", `servers/${id}`).then(toServer, unlessGone),
-    liveMigrate: (id) =>
-      call("POST", `servers/${id}/action`, { "os-migrateLive": { host: null, block_migration: "auto" } }),
-    isMigrating: async (id) => (await get("migrations", `servers/${id}/migrations`)).length > 0,
-    async whyNotMigrated(id) {
-      const path = `servers/${id}/os-instance-actions`;
-      const request = (await get("instanceActions", path)).find(
-        ({ action }) => action === "live-migration",
-      )?.request_id;
-      const events = request ? (await get("instanceAction", `${path}/${request}`)).events : [];
-      const failure = events.find(({ result }) => result === "Error");
-      return `${failure?.details ?? "nova rolled it back"} (look for ${request ?? id} in nova's logs)`;
-    },
-  };
-}
+  async hypervisors(): Promise<Hypervisor[]> {
+    return (await this.list("hypervisor", "os-hypervisors/detail")).map(toHypervisor);
+  }
 
-function toServer(server: Answers["server"]): Server {
-  const { id, status } = server;
-  return { id, status, host: server["OS-EXT-SRV-ATTR:host"], task: server["OS-EXT-STS:task_state"] };
+  hypervisor(id: string): Promise<Hypervisor | undefined> {
+    return this.get("hypervisor", `os-hypervisors/${encodeURIComponent(id)}`).then(toHypervisor, unlessGone);
+  }
+
+  flavors(): Promise<{ id: string; name: string }[]> {
+    return list(this.session, "compute", "flavors", "flavors?is_public=None");
+  }
+
+  /** Of all projects, but for those that are soft-deleted. */
+  async serversOn(host: string): Promise<Server[]> {
+    const servers = await this.list("server", withQuery("servers/detail", { all_tenants: "true", host }));
+    // nova drops a filter that its policy does not allow, without a word.
+    return servers.map(toServer).filter((server) => server.host === host);
+  }
+
+  /** Of the caller's project. */
+  async ownServers(namePattern: string): Promise<Server[]> {
+    return (await this.list("server", withQuery("servers/detail", { name: namePattern }))).map(toServer);
+  }
+
+  server(id: string): Promise<Server | undefined> {
+    return this.get("server", `servers/${id}`).then(toServer, unlessGone);
+  }
+
+  async create({ name, metadata, host, image, flavor, network }: NewServer): Promise<string> {
+    const networks = network ? [{ uuid: network }] : "none";
+    const body = { server: { name, metadata, host, imageRef: image, flavorRef: flavor, networks } };
+    return ((await this.session("compute", "servers", { method: "POST", body })) as Pick<Answers, "server">).server.id;
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.session("compute", `servers/${id}`, { method: "DELETE" }).catch(unlessGone);
+  }
+
+  async forceDelete(id: string): Promise<void> {
+    await this.act(id, { forceDelete: null }).catch(unlessGone);
+  }
+
+  async consoleOutput(id: string): Promise<string> {
+    return ((await this.act(id, { "os-getConsoleOutput": { length: 50 } })) as { output: string }).output;
+  }
+
+  async attach(id: string, volumeId: string): Promise<void> {
+    const body = { volumeAttachment: { volumeId } };
+    await this.session("compute", `servers/${id}/os-volume_attachments`, { method: "POST", body });
+  }
+
+  async liveMigrate(id: string, host?: string, check?: Question["check"]): Promise<void> {
+    await this.act(id, { "os-migrateLive": { host: host ?? null, block_migration: "auto" } }, check);
+  }
+
+  /** This reboots a server that runs. */
+  async coldMigrate(id: string, host?: string, check?: Question["check"]): Promise<void> {
+    await this.act(id, { migrate: host ? { host } : null }, check);
+  }
+
+  async confirmMigration(id: string): Promise<void> {
+    await this.act(id, { confirmResize: null });
+  }
+
+  /** All that ever led to or from the host. */
+  async migrationsOf(host: string): Promise<Migration[]> {
+    return (await this.list("migration", withQuery("os-migrations", { host }))).map(toMigration);
+  }
+
+  async lastMigration(id: string): Promise<Migration | undefined> {
+    const page = await this.session("compute", withQuery("os-migrations", { instance_uuid: id, limit: "1" }));
+    return (page as { migrations: Answers["migration"][] }).migrations.map(toMigration)[0];
+  }
+
+  /** The server's last action of a kind, such as `live-migration`. */
+  async lastAction(id: string, kind: string): Promise<Answers["instanceAction"] | undefined> {
+    const path = `servers/${id}/os-instance-actions`;
+    const { instanceActions } = (await this.session("compute", path)) as {
+      instanceActions: Answers["instanceAction"][];
+    };
+    const request = instanceActions.find(({ action }) => action === kind)?.request_id;
+    return request === undefined ? undefined : this.get("instanceAction", `${path}/${request}`);
+  }
+
+  private act(id: string, body: object, check?: Question["check"]): Promise<unknown> {
+    return this.session("compute", `servers/${id}/action`, { method: "POST", body, check });
+  }
+
+  private async get<Kind extends keyof Answers>(kind: Kind, path: string): Promise<Answers[Kind]> {
+    return ((await this.session("compute", path)) as Answers)[kind];
+  }
+
+  private list<Kind extends keyof Answers>(kind: Kind, path: string): Promise<Answers[Kind][]> {
+    return list(this.session, "compute", `${kind}s`, path);
+  }
 }

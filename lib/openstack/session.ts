@@ -1,5 +1,5 @@
 import type { Credentials } from "./credentials";
-import { ask, Refusal } from "./http";
+import { ask, type Question, Refusal } from "./http";
 
 interface Dialect {
   /** Its other types in a catalogue. */
@@ -23,9 +23,8 @@ const services = {
 
 type ServiceType = keyof typeof services;
 
-export interface Request {
+export interface Request extends Question {
   method?: "GET" | "POST" | "PUT" | "DELETE";
-  body?: object;
   accept?: string;
 }
 
@@ -46,7 +45,7 @@ export function sessionOf(credentials: Credentials): Session {
       throw error;
     }));
 
-  return async (service, path, { method = "GET", body, accept } = {}) => {
+  return async (service, path, { method = "GET", accept, ...question } = {}) => {
     const { aliases = [], version, microversion }: Dialect = services[service];
     const send = async (ticket: Ticket): Promise<unknown> => {
       const root = endpointOf([service, ...aliases], ticket, credentials).replace(/\/+$/, "");
@@ -56,7 +55,7 @@ export function sessionOf(credentials: Credentials): Session {
         ...(microversion && { "openstack-api-version": microversion }),
         ...(accept && { accept }),
       };
-      return (await ask(new URL(`${base}/${path}`), { ...credentials.tls, method, headers }, body)).body;
+      return (await ask(new URL(`${base}/${path}`), { ...credentials.tls, method, headers }, question)).body;
     };
     const held = signInOnce();
     return send(await held).catch(async (error: unknown) => {
@@ -66,6 +65,11 @@ export function sessionOf(credentials: Credentials): Session {
       return send(await signInOnce());
     });
   };
+}
+
+export function withQuery(path: string, fields: Record<string, string | undefined>): string {
+  const given = Object.entries(fields).filter((field): field is [string, string] => field[1] !== undefined);
+  return `${path}?${new URLSearchParams(given).toString()}`;
 }
 
 /** Every page of one of nova's, Cinder's or Neutron's lists. */
@@ -85,7 +89,7 @@ export async function list<T>(session: Session, service: ServiceType, key: strin
 
 async function signIn({ url, auth, tls }: Credentials): Promise<Ticket> {
   const tokens = new URL(url.replace(/(\/v3)?\/*$/, "/v3/auth/tokens"));
-  const { headers, body } = await ask(tokens, { ...tls, method: "POST" }, { auth });
+  const { headers, body } = await ask(tokens, { ...tls, method: "POST" }, { body: { auth } });
   const { token } = (body ?? {}) as { token?: Partial<Ticket> };
   if (!token) throw new Error(`${tokens.origin} does not answer as Keystone would; check auth_url`);
   return { token: String(headers["x-subject-token"]), catalog: token.catalog ?? [] };

@@ -25,11 +25,11 @@ export function authority(service: ServiceName): string {
 export const admin = { name: "admin", password: "lab-admin-password" };
 
 const curl = ["curl", "--silent", "--show-error", "--fail-with-body", "--max-time", "120"];
-let token: string | undefined;
+const tokens = new Map<string, string>();
 
-function signIn(): Promise<string> {
-  const named = { name: admin.name, domain: { id: "default" } };
-  const identity = { methods: ["password"], password: { user: { ...named, password: admin.password } } };
+function signIn(user: typeof admin): Promise<string> {
+  const named = { name: user.name, domain: { id: "default" } };
+  const identity = { methods: ["password"], password: { user: { ...named, password: user.password } } };
   return services.run(
     [...curl, "--json", "@-", "-o", "/dev/null", "-w", "%header{x-subject-token}", `${keystone.url}/auth/tokens`],
     JSON.stringify({ auth: { identity, scope: { project: named } } }),
@@ -40,11 +40,16 @@ class Api {
   readonly url: string;
 
   constructor(
-    service: ServiceName,
-    path = "",
+    private readonly service: ServiceName,
+    private readonly path = "",
     private readonly microversion?: string,
+    private readonly user = admin,
   ) {
     this.url = `http://${authority(service)}${path}`;
+  }
+
+  as(user: typeof admin): Api {
+    return new Api(this.service, this.path, this.microversion, user);
   }
 
   get<T>(path: string): Promise<T> {
@@ -57,7 +62,8 @@ class Api {
 
   /** A body is sent as JSON, unless it is a Buffer. */
   async send<T>(method: string, path: string, body?: object): Promise<T> {
-    token ??= await signIn();
+    const token = tokens.get(this.user.name) ?? (await signIn(this.user));
+    tokens.set(this.user.name, token);
     const raw = Buffer.isBuffer(body);
     const headers = [
       `X-Auth-Token: ${token}`,

@@ -13,15 +13,15 @@ export interface Run {
   stderr: string;
 }
 
-/** It is killed, with no chance to clean up, as soon as its progress matches `killAt`. */
-export async function computectl(words: string[], killAt?: RegExp): Promise<Run> {
+/** It gets the signal as soon as its progress matches `killAt`. The usual one leaves it no chance to clean up. */
+export async function computectl(words: string[], killAt?: RegExp, signal: NodeJS.Signals = "SIGKILL"): Promise<Run> {
   const { program, args, options } = await asOperator(["computectl", ...words]);
   const child = spawn(program, args, options);
   const run = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text: string) => (run.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     run.stderr += text;
-    if (killAt?.test(run.stderr)) child.kill("SIGKILL");
+    if (!child.killed && killAt?.test(run.stderr)) child.kill(signal);
   });
   await once(child, "close");
   return { ...run, code: child.exitCode };

@@ -61,7 +61,7 @@ export class Server {
   }
 
   static async all(): Promise<Server[]> {
-    const { servers } = await nova.get<{ servers: { id: string }[] }>("/servers");
+    const { servers } = await nova.get<{ servers: { id: string }[] }>("/servers?all_tenants=true");
     return servers.map(({ id }) => new Server(id));
   }
 

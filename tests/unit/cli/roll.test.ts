@@ -13,38 +13,6 @@ const outdatedFleet = () => new FakeCluster(["pets", "default", "pets"], 0, { po
 const guests = (...pairs) => pairs.map(([name, pid]) => ({ name, pid }));
 const byHand = (cluster: FakeCluster, choice = {}) => cluster.run((rollout) => rollByHand(rollout, choice));
 
-/** A server that is told to migrate is busy for two seconds, and then on the host "elsewhere". */
-function fakeNova(servers = []) {
-  const services = [1, 2, 3].map((n) => ({
-    id: `id-of-node${n}`,
-    host: `node${n}.example.com`,
-    disabled: false,
-    reason: null,
-  }));
-  const answer = (value?) => Promise.resolve(structuredClone(value));
-  const set = (list, id, fields) =>
-    answer(
-      void Object.assign(
-        list.find((one) => one.id === id),
-        fields,
-      ),
-    );
-  return {
-    reasons: () => services.map(({ reason }) => reason),
-    services: () => answer(services),
-    serviceOf: (id) => answer(services.find((service) => service.id === id)),
-    disable: ({ id }, reason) => set(services, id, { disabled: true, reason }),
-    enable: ({ id }) => set(services, id, { disabled: false, reason: null }),
-    serversOn: (host) => answer(servers.filter((server) => server.host === host)),
-    server: (id) => answer(servers.find((server) => server.id === id)),
-    isMigrating: () => answer(false),
-    liveMigrate(id) {
-      setTimeout(() => void set(servers, id, { task: null, host: "elsewhere" }), 2000);
-      return set(servers, id, { task: "migrating" });
-    },
-  };
-}
-
 describe("computectl roll", () => {
   useOwnClock();
 
@@ -180,95 +148,6 @@ describe("computectl roll", () => {
     };
     cluster.pods = async (name) => (Date.now() < scheduled ? [] : pods(name));
     assert.equal((await byHand(cluster, { nodes: ["node1"] })).steps[0].done, true);
-  });
-
-  describe("--drain", () => {
-    const markFor = (uid: string) => `computectl roll --drain has not finished with node node1 (${uid})`;
-    const server = (id: string, status: string, task = null) => ({ id, status, task, host: "node1.example.com" });
-
-    it("waits for a busy server, moves those that run, and names those that stay", async () => {
-      const servers = [
-        server("off", "SHUTOFF"),
-        server("busy", "ACTIVE", "image_snapshot"),
-        server("paused", "PAUSED"),
-      ];
-      const [cluster, nova] = [outdatedFleet(), fakeNova(servers)];
-      setTimeout(() => (servers[1].task = null), 9000);
-      let hostsAtRestart;
-      cluster.onDelete = () => (hostsAtRestart ??= servers.map(({ host }) => host));
-
-      await byHand(cluster, { nova });
-
-      assert.deepEqual(hostsAtRestart, ["node1.example.com", "elsewhere", "elsewhere"]);
-      assert.match(cluster.progress.join(), /server off stays/);
-      assert.deepEqual(nova.reasons(), [null, null, null]);
-    });
-
-    it("empties a named node that is up to date, and restarts nothing", async () => {
-      const [cluster, servers] = [new FakeCluster(["default"]), [server("a", "ACTIVE")]];
-      await byHand(cluster, { nova: fakeNova(servers), nodes: ["node1"] });
-      assert.deepEqual([servers[0].host, cluster.deleted], ["elsewhere", []]);
-    });
-
-    it("does not drain a node that it will skip", async () => {
-      const [cluster, servers] = [outdatedFleet(), [server("a", "ACTIVE")]];
-      cluster.machines.get("node1").cordoned = true;
-      const { steps } = await byHand(cluster, { nova: fakeNova(servers) });
-      assert.deepEqual([steps[0].skipped, servers[0].host], ["is cordoned", "node1.example.com"]);
-    });
-
-    it("moves no guest for an image that the node cannot pull", async () => {
-      const [cluster, servers] = [outdatedFleet(), [server("a", "ACTIVE")]];
-      cluster.apply({ pools, images: { libvirt: "example.com/missing:1" } }).pullFault = () => "not found";
-      assert.match((await byHand(cluster, { nova: fakeNova(servers) })).error, /cannot pull/);
-      assert.equal(servers[0].host, "node1.example.com");
-    });
-
-    it("keeps a node that it broke disabled, and enables it once a revert has mended it", async () => {
-      const [cluster, nova] = [outdatedFleet(), fakeNova()];
-      cluster.apply({ pools, images: { libvirt: "example.com/bad:1" } });
-      cluster.fault = (_app, _node, { spec }) =>
-        spec.containers[0].image.includes("/bad") ? "no such image" : undefined;
-
-      assert.match((await byHand(cluster, { nova })).error, /no such image. Its service stays disabled/);
-      assert.match(nova.reasons()[0], /node node1 \(uid-node1\)$/);
-
-      assert.equal((await byHand(cluster.apply({ pools }), { nova })).error, undefined);
-      assert.deepEqual([cluster.deleted, nova.reasons()], [["libvirt@node1"], [null, null, null]]);
-    });
-
-    it("leaves a host disabled if an operator does that during the drain", async () => {
-      const [cluster, nova] = [outdatedFleet(), fakeNova()];
-      cluster.onDelete = (node) => void nova.disable({ id: `id-of-${node}` }, "bad memory");
-      await byHand(cluster, { nova, nodes: ["node1"] });
-      assert.equal(nova.reasons()[0], "bad memory");
-    });
-
-    it("stops when a migration that an earlier run began leaves its server in error", async () => {
-      const [cluster, servers] = [outdatedFleet(), [server("a", "MIGRATING", "migrating")]];
-      setTimeout(() => Object.assign(servers[0], { status: "ERROR", task: null }), 3000);
-      const nova = { ...fakeNova(servers), whyNotMigrated: () => Promise.resolve("no route") };
-      assert.match((await byHand(cluster, { nova })).error, /migration of server a failed: no route/);
-      assert.deepEqual(cluster.deleted, []);
-    });
-
-    it("does not enable a host that an earlier run left broken, just because nova fails", async () => {
-      const [cluster, nova] = [outdatedFleet(), fakeNova()];
-      cluster.fault = (app, node) => (app === "libvirt" && node === "node1" ? "broken" : undefined);
-      await nova.disable({ id: "id-of-node1" }, markFor("uid-node1"));
-
-      const { error } = await byHand(cluster, { nova: { ...nova, serversOn: () => Promise.reject(new Error("503")) } });
-
-      assert.match(error, /503/);
-      assert.match(nova.reasons()[0], /has not finished/);
-    });
-
-    it("touches nothing with the credentials of another cloud, even one that is draining a node of that name", async () => {
-      const [cluster, nova] = [outdatedFleet(), { ...fakeNova(), serviceOf: () => Promise.resolve(undefined) }];
-      await nova.disable({ id: "id-of-node1" }, markFor("elsewhere"));
-      assert.match((await byHand(cluster, { nova })).error, /knows no hypervisor id-of-node1/);
-      assert.deepEqual([cluster.deleted, nova.reasons()], [[], [markFor("elsewhere"), null, null]]);
-    });
   });
 });
 

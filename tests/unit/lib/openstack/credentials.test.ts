@@ -7,7 +7,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { credentialsIn } from "../../../../lib/openstack/credentials";
-import { novaOf } from "../../../../lib/openstack/nova";
+import { Nova } from "../../../../lib/openstack/nova";
+import { sessionOf } from "../../../../lib/openstack/session";
 
 describe("OpenStack's credentials", () => {
   let folder: string;
@@ -29,7 +30,7 @@ describe("OpenStack's credentials", () => {
     assert.deepEqual(
       await inCloud(
         `\uFEFFclouds:\r\n  prod:\r\n    interface: internal\r\n    auth:\r\n      ${auth}\r\n`,
-        "clouds: { prod: { auth: { password: 007 } } }",
+        "clouds: { prod: { cacert: null, auth: { password: 007 } } }",
       ),
       await credentialsIn({ ...variables, OS_PASSWORD: "007", OS_ENDPOINT_TYPE: "internalURL", OS_REGION_NAME: "" }),
     );
@@ -141,10 +142,10 @@ describe("OpenStack's credentials", () => {
 
     after(() => server.close());
 
-    const servicesWith = async (changes) => novaOf(await credentialsIn({ ...env, ...changes })).services();
+    const servicesWith = async (changes) => new Nova(sessionOf(await credentialsIn({ ...env, ...changes }))).services();
 
     it("reach the region's nova, and sign in again when the token has expired", async () => {
-      const nova = novaOf(await credentialsIn(env));
+      const nova = new Nova(sessionOf(await credentialsIn(env)));
       await nova.services();
       valid = "";
       assert.equal((await nova.services())[0].host, "/Two/os-services?binary=nova-compute");

@@ -51,6 +51,13 @@ describe("a session with OpenStack", () => {
     assert.deepEqual(await (await session())("compute", "x", { method: "POST" }), { done: true });
   });
 
+  it("asks before each attempt whether the request is still wanted", async () => {
+    answers.push([503]);
+    const check = async () => assert.deepEqual(asked, [], "no longer");
+    await assert.rejects((await session())("compute", "x", { method: "POST", check }), /no longer/);
+    assert.equal(asked.length, 1);
+  });
+
   it("gives up at once when told to stay away for longer than it would wait", async () => {
     answers.push([429, { overLimit: { message: 'Not "now"' } }, { "retry-after": "3600" }]);
     await assert.rejects((await session())("compute", "x"), /answers 429: Not "now"$/);

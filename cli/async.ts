@@ -1,0 +1,37 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+export interface Patience {
+  seconds: number;
+  report: (message: string) => void;
+  signal?: AbortSignal;
+}
+
+export class Timeout extends Error {}
+
+const pollMilliseconds = 1000;
+
+/** Repeats `look` while it says what it waits for. Unlike the rollout's `within`, it ends when `look` fails. */
+export async function until<T extends object>(
+  { seconds, report, signal }: Patience,
+  look: () => Promise<T | string>,
+): Promise<T> {
+  const deadline = Date.now() + seconds * 1000;
+  for (let reported = ""; ; await sleep(pollMilliseconds)) {
+    signal?.throwIfAborted();
+    const found = await look();
+    if (typeof found !== "string") return found;
+    if (Date.now() >= deadline) throw new Timeout(seconds > 0 ? `after ${seconds} s, ${found}` : found);
+    if (found !== reported) report((reported = found));
+  }
+}
+
+/** Like `map`, with up to `limit` at work. A slow one holds up no other, as it would in a stream. */
+export async function mapAtOnce<T, R>(limit: number, items: T[], work: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  const queue = items.entries();
+  const worker = async (): Promise<void> => {
+    for (const [index, item] of queue) results[index] = await work(item);
+  };
+  await Promise.all(Array.from({ length: limit }, worker));
+  return results;
+}

@@ -1,0 +1,114 @@
+import { UnreadableInput } from "../../lib/input";
+import type { Service } from "../../lib/openstack/nova";
+import { mapAtOnce } from "../async";
+import type { Site } from "../cloud";
+import { chooseNodes, type Host, hostOn, serviceOf } from "../guests/hosts";
+import { type Emptier, emptyHost, foreseeHost, isEmpty, type Result } from "./empty";
+import { isDisabledBy, marks } from "./marks";
+import { emptiestFirst, type Room, roomFor } from "./room";
+
+export interface Order {
+  nodes: string[];
+  to?: string[];
+  reason?: string;
+  guestsAtOnce: number;
+  allowReboot?: boolean;
+  dryRun?: boolean;
+}
+
+export interface Drained extends Result {
+  node: string;
+  /** nova's name for it. */
+  host: string;
+  empty: boolean;
+  /** Why the work on it broke off. */
+  error?: string;
+}
+
+export interface Summary {
+  room?: Room;
+  nodes: Drained[];
+  /** Why no guest was moved at all. */
+  error?: string;
+}
+
+export interface Operator {
+  progress: (message: string) => void;
+  /** Runs the work while no rollout and no other drain does. The function that it passes fails once that is over. */
+  exclusively: <T>(work: (confirm: () => Promise<void>) => Promise<T>) => Promise<T>;
+}
+
+export async function drainNodes(site: Site, order: Order, { progress, exclusively }: Operator): Promise<Summary> {
+  const { cloud, settingsFor } = site;
+  const { nodes, to = [], guestsAtOnce, allowReboot, dryRun } = order;
+  const both = to.find((node) => nodes.includes(node));
+  if (both) throw new UnreadableInput(`--to: ${both} is to be drained itself; name another node`);
+
+  const summary: Summary = { nodes: [] };
+  try {
+    const [hosts, destinations] = [await hostsOn(site, nodes), await hostsOn(site, to)];
+    summary.room = await roomFor(cloud, hosts, destinations);
+    progress(summary.room.message);
+
+    const allowed: Emptier["allowed"] = allowReboot ? ["live", "cold", "reboot"] : ["live", "cold"];
+    if (dryRun) {
+      summary.nodes = await eachHost(hosts, (host) => foreseeHost({ cloud, host, allowed }));
+      return summary;
+    }
+    const named = await mapAtOnce(1, destinations, ({ id }) => cloud.nova.hypervisor(id));
+    const destinationsFor = to.length > 0 ? emptiestFirst(named.filter((one) => one !== undefined)) : () => [undefined];
+
+    await exclusively(async (mayStart) => {
+      const reportOn = (node: string) => (message: string) => progress(`node ${node}: ${message}`);
+      // All of them first, so that no guest goes to the next.
+      for (const { node, service } of hosts) {
+        await mayStart();
+        reportOn(node)(await disable(site, service, order.reason));
+      }
+      const policy = { cloud, allowed, destinationsFor, guestsAtOnce, stopsAtFailure: false, mayStart };
+      summary.nodes = await eachHost(hosts, async (host) => {
+        const [seconds, report] = [settingsFor(host.pool).timeoutSeconds, reportOn(host.node)];
+        const result = await emptyHost({ ...policy, host, seconds, report });
+        const { disabled } = await serviceOf(cloud.nova, host.service.host);
+        if (!disabled) throw new Error("someone has enabled it meanwhile, so it can get new guests");
+        return result;
+      });
+    });
+    return summary;
+  } catch (error) {
+    if (error instanceof UnreadableInput) throw error;
+    return { ...summary, error: (error as Error).message };
+  }
+}
+
+async function hostsOn(site: Site, nodes: string[]): Promise<Host[]> {
+  return mapAtOnce(1, nodes.length > 0 ? await chooseNodes(site, nodes) : [], (pods) =>
+    hostOn(site, pods).catch((error: unknown) => {
+      throw new Error(`Nothing was changed, because of node ${pods[0].node}: ${(error as Error).message}`);
+    }),
+  );
+}
+
+/** One after the other: the scheduler could otherwise send two members of an anti-affinity group to one host. */
+function eachHost(hosts: Host[], work: (host: Host) => Promise<Result>): Promise<Drained[]> {
+  return mapAtOnce(1, hosts, async (host) => {
+    const names = { node: host.node, host: host.service.host };
+    try {
+      const result = await work(host);
+      return { ...names, empty: isEmpty(result), ...result };
+    } catch (error) {
+      return { ...names, empty: false, guests: [], strays: [], error: (error as Error).message };
+    }
+  });
+}
+
+async function disable({ cloud }: Site, { host }: Service, reason?: string): Promise<string> {
+  const service = await serviceOf(cloud.nova, host);
+  // A rollout's mark must go too, or the next `roll --drain` would enable the host during its maintenance.
+  const isTemporary = isDisabledBy("nova", service) || isDisabledBy("roll", service);
+  if (service.disabled && !isTemporary && !(reason && isDisabledBy("drain", service))) {
+    return `${host} is disabled already, and keeps its reason: ${service.reason ?? "none"}`;
+  }
+  await cloud.nova.disable(service, marks.drain + (reason ?? "maintenance"));
+  return `nova schedules nothing to ${host}`;
+}

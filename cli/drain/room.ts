@@ -1,0 +1,55 @@
+// Whether guests fit elsewhere, and where best. Both are estimates: the scheduler has the last word.
+import type { Cloud } from "../../lib/openstack/cloud";
+import type { Hypervisor, Nova, Server } from "../../lib/openstack/nova";
+import type { Resources } from "../../lib/openstack/placement";
+import type { Host } from "../guests/hosts";
+
+export interface Room {
+  /** Unknown if Placement could not be asked. */
+  enough?: boolean;
+  message: string;
+}
+
+/** The hypervisors that the scheduler would consider. */
+export async function usableHypervisors(nova: Nova, zone?: string): Promise<Hypervisor[]> {
+  const services = (await nova.services()).filter((one) => one.up && !one.disabled && one.zone === (zone ?? one.zone));
+  const hosts = new Set(services.map(({ host }) => host));
+  return (await nova.hypervisors()).filter(({ host }) => hosts.has(host));
+}
+
+/** Packs what these hosts' guests hold in Placement onto the others, the largest first. */
+export async function roomFor({ nova, placement }: Cloud, hosts: Host[], destinations: Host[]): Promise<Room> {
+  try {
+    const needs: Resources[] = [];
+    for (const { id } of hosts) needs.push(...(await placement.allocationsOn(id)).values());
+    const isAmong = (some: Host[], id: string): boolean => some.some((host) => host.id === id);
+    const free = await placement.free();
+    const spaces = (await usableHypervisors(nova))
+      .filter(({ id }) => !isAmong(hosts, id) && (destinations.length === 0 || isAmong(destinations, id)))
+      .map(({ id }) => free.get(id) ?? {});
+
+    const largestFirst = needs.sort((a, b) => (b.MEMORY_MB ?? 0) - (a.MEMORY_MB ?? 0));
+    const homeless = largestFirst.filter((need) => !take(spaces, need)).length;
+    const share = homeless > 0 ? `no room for ${homeless} of the ${needs.length}` : `room for all ${needs.length}`;
+    return { enough: homeless === 0, message: `By CPUs, memory and disk, the other hosts have ${share} guests.` };
+  } catch (error) {
+    return { message: `Whether the other hosts have room is not known: ${(error as Error).message}` };
+  }
+}
+
+function take(spaces: Resources[], need: Resources): boolean {
+  const amounts = Object.entries(need);
+  const space = spaces.find((one) => amounts.every(([kind, amount]) => (one[kind] ?? 0) >= amount));
+  if (space) for (const [kind, amount] of amounts) space[kind] = (space[kind] ?? 0) - amount;
+  return space !== undefined;
+}
+
+/** For one server after another, these hosts with the emptiest first. Each is expected to land on its first. */
+export function emptiestFirst(hypervisors: Hypervisor[]): (server: Server) => string[] {
+  const spaces = hypervisors.map(({ host, freeMemoryMiB }) => ({ host, freeMemoryMiB }));
+  return ({ flavor }) => {
+    const [first] = spaces.sort((a, b) => b.freeMemoryMiB - a.freeMemoryMiB);
+    if (first) first.freeMemoryMiB -= flavor.memoryMiB;
+    return spaces.map(({ host }) => host);
+  };
+}

@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import { openSite } from "../cloud";
+import { printJson } from "../output";
+import { stackCommand, type StackOptions } from "../stack-file";
+import { resumeNodes } from "./resume";
+
+export const resume: Command = stackCommand("resume", async (settings, options: StackOptions & { dryRun?: true }) => {
+  const nodes = await resumeNodes(await openSite(settings), { ...options, nodes: resume.args }, console.error);
+  if (options.json) printJson({ nodes });
+  else console.log(nodes.map(({ node, message }) => `${node}: ${message}`).join("\n"));
+  process.exitCode = nodes.every(({ enabled }) => enabled) ? 0 : 1;
+})
+  .description("let nova use drained hypervisors again, once they are ready")
+  .argument("<node...>", "the nodes that computectl drain has disabled")
+  .option("--dry-run", "say whether each could be enabled now, and change nothing")
+  .option("--json", "print each node's outcome as JSON");

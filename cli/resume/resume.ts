@@ -1,0 +1,67 @@
+import { isReady } from "../../lib/kube/pods";
+import { servesGuests } from "../../lib/rollout/batches";
+import { mapAtOnce, until } from "../async";
+import type { Site } from "../cloud";
+import { isDisabledBy, untilOffered } from "../drain/marks";
+import { chooseNodes, type Host, hostOn, type Pods, serviceOf } from "../guests/hosts";
+
+export interface Resumed {
+  node: string;
+  /** nova schedules to it, or would after a run that is not dry. */
+  enabled: boolean;
+  message: string;
+}
+
+const nodesAtOnce = 8;
+
+/** It holds no Lease: giving capacity back must never wait for a rollout. */
+export async function resumeNodes(
+  site: Site,
+  { nodes, dryRun }: { nodes: string[]; dryRun?: boolean },
+  progress: (message: string) => void,
+): Promise<Resumed[]> {
+  return mapAtOnce(nodesAtOnce, await chooseNodes(site, nodes), async (pods) => {
+    const { node } = pods[0];
+    try {
+      const message = await resume(site, pods, dryRun, (news) => progress(`node ${node}: ${news}`));
+      const isCordoned = (await site.client.node(node))?.spec?.unschedulable;
+      const reminder = isCordoned ? "; rollouts skip it until you uncordon it" : "";
+      return { node, enabled: true, message: message + reminder };
+    } catch (error) {
+      return { node, enabled: false, message: (error as Error).message };
+    }
+  });
+}
+
+async function resume(site: Site, pods: Pods, dryRun = false, report: (message: string) => void): Promise<string> {
+  const { client, fleet, cloud, settingsFor } = site;
+  const [{ node, pool }] = pods;
+  const seconds = dryRun ? 0 : settingsFor(pool).timeoutSeconds;
+
+  const readyHost = async (): Promise<Host | string> => {
+    const found = await client.node(node);
+    if (!found || !isReady(found)) return "the node is not ready";
+    const current = (await fleet.members(node)).filter(servesGuests);
+    const unready = pods.find(({ app }) => !current.some((one) => one.app === app && isReady(one.pod)));
+    if (unready) return `${unready.app} is not ready; \`computectl doctor\` says why`;
+    return hostOn(site, current);
+  };
+  // Just after a boot a pod may still be listed as ready, though it cannot be asked yet.
+  const host = await until({ seconds, report }, () => readyHost().catch((error: unknown) => (error as Error).message));
+  const service = await until({ seconds, report }, async () => {
+    const now = await serviceOf(cloud.nova, host.service.host);
+    if (!now.up) return "nova lists the host as down";
+    return isDisabledBy("nova", now) ? `nova has disabled the host: ${now.reason ?? ""}` : now;
+  });
+
+  if (service.disabled && !isDisabledBy("drain", service)) {
+    const command = `openstack compute service set --enable ${service.host} nova-compute`;
+    throw new Error(
+      `it stays disabled, for a reason that is not a drain's: ${service.reason ?? "none"}. If that is over, run \`${command}\``,
+    );
+  }
+  if (dryRun) return service.disabled ? "it would be enabled" : "it is enabled already";
+  if (service.disabled) await cloud.nova.enable(service);
+  await untilOffered(cloud, host, { seconds, report });
+  return `nova schedules to ${service.host}`;
+}

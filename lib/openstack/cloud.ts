@@ -1,0 +1,50 @@
+// All of a cloud's services that computectl uses. Those of which it asks little have no file of their own.
+import { Cinder } from "./cinder";
+import { Nova } from "./nova";
+import { Placement } from "./placement";
+import { list, type Session, withQuery } from "./session";
+
+export interface Named {
+  id: string;
+  name: string;
+}
+
+export interface Port {
+  id: string;
+  status: string;
+  "binding:host_id": string;
+}
+
+export interface Cloud {
+  nova: Nova;
+  placement: Placement;
+  cinder: Cinder;
+  glance: { images(nameOrId: string): Promise<Named[]> };
+  neutron: { networks(nameOrId: string): Promise<Named[]>; portsOf(server: string): Promise<Port[]> };
+  barbican: {
+    /** Fetches a secret as nova would for the caller, and forgets it. */
+    tryToRead(secret: string): Promise<void>;
+  };
+}
+
+export function cloudOf(session: Session): Cloud {
+  const filter = (word: string): Record<string, string> =>
+    /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(word) ? { id: word.toLowerCase() } : { name: word };
+  return {
+    nova: new Nova(session),
+    placement: new Placement(session),
+    cinder: new Cinder(session),
+    glance: { images: (word) => list(session, "image", "images", withQuery("images", filter(word))) },
+    neutron: {
+      networks: (word) => list(session, "network", "networks", withQuery("networks", filter(word))),
+      portsOf: (server) => list(session, "network", "ports", withQuery("ports", { device_id: server })),
+    },
+    barbican: {
+      async tryToRead(secret) {
+        const path = `secrets/${encodeURIComponent(secret)}`;
+        const { content_types } = (await session("key-manager", path)) as { content_types?: { default: string } };
+        await session("key-manager", `${path}/payload`, { accept: content_types?.default });
+      },
+    },
+  };
+}

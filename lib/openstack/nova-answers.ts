@@ -1,0 +1,118 @@
+// nova's records under plain names.
+
+export interface Service {
+  id: string;
+  host: string;
+  zone: string;
+  up: boolean;
+  disabled: boolean;
+  reason: string | null;
+}
+
+export interface Hypervisor {
+  /** The node's compute_id, and the id of its provider in Placement. */
+  id: string;
+  name: string;
+  host: string;
+  freeMemoryMiB: number;
+}
+
+export interface Server {
+  id: string;
+  name: string;
+  project: string;
+  host: string | null;
+  zone: string;
+  status: string;
+  task: string | null;
+  locked: boolean;
+  flavor: { name: string; vcpus: number; memoryMiB: number; diskGiB: number };
+  volumes: string[];
+  metadata: Record<string, string>;
+  fault?: string;
+}
+
+export interface Migration {
+  id: string;
+  server: string;
+  /** A "migration" is a cold one that keeps the flavor. */
+  type: "live-migration" | "migration" | "resize" | "evacuation";
+  status: string;
+  source: string | null;
+  /** Only once a host has accepted the server. */
+  destination: string | null;
+}
+
+export interface Answers {
+  service: { id: string; host: string; zone: string; state: string; status: string; disabled_reason: string | null };
+  hypervisor: { id: string; hypervisor_hostname: string; free_ram_mb: number; service: { host: string } };
+  server: {
+    id: string;
+    name: string;
+    tenant_id: string;
+    status: string;
+    locked: boolean;
+    flavor: { original_name: string; vcpus: number; ram: number; disk: number };
+    metadata: Record<string, string>;
+    fault?: { message: string };
+    "OS-EXT-AZ:availability_zone": string;
+    "OS-EXT-SRV-ATTR:host"?: string | null;
+    "OS-EXT-STS:task_state": string | null;
+    "os-extended-volumes:volumes_attached": { id: string }[];
+  };
+  migration: {
+    uuid: string;
+    instance_uuid: string;
+    migration_type: Migration["type"];
+    status: string;
+    source_compute: string | null;
+    dest_compute: string | null;
+  };
+  instanceAction: {
+    action: string;
+    request_id: string;
+    events: { result: string | null; details?: string | null }[];
+  };
+}
+
+export function toService({ id, host, zone, state, status, disabled_reason }: Answers["service"]): Service {
+  return { id, host, zone, up: state === "up", disabled: status === "disabled", reason: disabled_reason };
+}
+
+export function toHypervisor({ id, hypervisor_hostname, free_ram_mb, service }: Answers["hypervisor"]): Hypervisor {
+  return { id, name: hypervisor_hostname, host: service.host, freeMemoryMiB: free_ram_mb };
+}
+
+export function toServer(server: Answers["server"]): Server {
+  const { id, name, status, locked, flavor, metadata } = server;
+  const host = server["OS-EXT-SRV-ATTR:host"];
+  if (host === undefined) {
+    // Else every host would look empty.
+    throw new Error(`nova does not say where server ${id} is; its cell is down, or you are no administrator`);
+  }
+  return {
+    id,
+    name,
+    project: server.tenant_id,
+    host,
+    zone: server["OS-EXT-AZ:availability_zone"],
+    status,
+    task: server["OS-EXT-STS:task_state"],
+    locked,
+    flavor: { name: flavor.original_name, vcpus: flavor.vcpus, memoryMiB: flavor.ram, diskGiB: flavor.disk },
+    volumes: server["os-extended-volumes:volumes_attached"].map((volume) => volume.id),
+    metadata,
+    fault: server.fault?.message,
+  };
+}
+
+export function toMigration(migration: Answers["migration"]): Migration {
+  return {
+    id: migration.uuid,
+    server: migration.instance_uuid,
+    type: migration.migration_type,
+    status: migration.status,
+    source: migration.source_compute,
+    destination: migration.dest_compute,
+  };
+}
