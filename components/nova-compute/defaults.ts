@@ -8,6 +8,8 @@ export const base: OsloConf = {
     resume_guests_state_on_host_boot: true,
     // nova's own default is vfat, which the default image cannot make.
     default_ephemeral_format: "ext4",
+    // As many as `computectl drain` starts. nova would queue all but one.
+    max_concurrent_live_migrations: 4,
   },
   oslo_concurrency: { lock_path: "/var/lib/nova/tmp" },
   upgrade_levels: { compute: "auto" },
@@ -28,6 +30,8 @@ export const base: OsloConf = {
     disk_cachemodes: "network=writeback",
     hw_disk_discard: "unmap",
     live_migration_scheme: "tls",
+    // Slows a busy guest until it can move. Post-copy would lose the guest if the network failed.
+    live_migration_permit_auto_converge: true,
   },
 };
 

@@ -750,7 +750,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c8752145c4b3562162f5219f7abe9c617d6ecddbdb2af8e02f2a1c58800ab218
+            openstack-compute/hash: 1daeb7394cedb9461ab1f2957a12ba6da147f45fe0cf793656194dfde7ce45fe
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1084,6 +1084,7 @@
         disk_allocation_ratio = 3
         instance_usage_audit = true
         instance_usage_audit_period = hour
+        max_concurrent_live_migrations = 4
         ram_allocation_ratio = 0.9
         resume_guests_state_on_host_boot = true
         state_path = /var/lib/nova
@@ -1106,6 +1107,7 @@
         disk_cachemodes = network=writeback
         hw_disk_discard = unmap
         images_type = qcow2
+        live_migration_permit_auto_converge = true
         live_migration_scheme = tls
         live_migration_with_native_tls = true
         virt_type = kvm

@@ -1203,7 +1203,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 96991738788f30ae4cf62e2ab9b85e327d0957bfeb0f829c259eef5a817c391f
+            openstack-compute/hash: 412e763aa580276b4686b65193b36090eac60e4135fa2ccf6f09d4e49158cbce
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1538,6 +1538,7 @@
         default_ephemeral_format = ext4
         instance_usage_audit = true
         instance_usage_audit_period = hour
+        max_concurrent_live_migrations = 4
         resume_guests_state_on_host_boot = true
         state_path = /var/lib/nova
 
@@ -1561,6 +1562,7 @@
         images_rbd_ceph_conf = /etc/ceph/ceph.conf
         images_rbd_pool = vms
         images_type = rbd
+        live_migration_permit_auto_converge = true
         live_migration_scheme = tls
         live_migration_with_native_tls = true
         virt_type = kvm

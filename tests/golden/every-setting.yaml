@@ -2456,7 +2456,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 083b3019b8cb9a2aec7768c67c8fb1d582bf274ff6fa78940f1b7974d8ba121d
+            openstack-compute/hash: a1edcbdddc0ae5ed28299851067707a9d800a466e69111254a0323c38c024953
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2817,6 +2817,7 @@
         [DEFAULT]
         compute_driver = libvirt.LibvirtDriver
         default_ephemeral_format = ext4
+        max_concurrent_live_migrations = 4
         resume_guests_state_on_host_boot = true
         state_path = /var/lib/nova
 
@@ -2861,6 +2862,7 @@
         images_rbd_ceph_conf = /etc/ceph/ceph.conf
         images_rbd_pool = vms
         images_type = rbd
+        live_migration_permit_auto_converge = true
         live_migration_scheme = tls
         live_migration_with_native_tls = false
         swtpm_enabled = true
@@ -2979,7 +2981,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d1c61e7c316435cd57e384b2a0f44b010a89484b385748319692f783b0782385
+            openstack-compute/hash: 4ab763bfede9c33dacb0ef52c41ec0b296a596daec9bb8328065b15103b45800
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3326,6 +3328,7 @@
         [DEFAULT]
         compute_driver = libvirt.LibvirtDriver
         default_ephemeral_format = ext4
+        max_concurrent_live_migrations = 4
         resume_guests_state_on_host_boot = true
         state_path = /var/lib/nova
 
@@ -3370,6 +3373,7 @@
         images_rbd_ceph_conf = /etc/ceph/ceph.conf
         images_rbd_pool = vms
         images_type = rbd
+        live_migration_permit_auto_converge = true
         live_migration_scheme = tls
         live_migration_with_native_tls = false
         swtpm_enabled = true

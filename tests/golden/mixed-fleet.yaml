@@ -2571,7 +2571,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8399c9d3a9df301de5f6495de6b434c97bc674ae9a6f82c0881f41e49b2af31c
+            openstack-compute/hash: b7f5b2ea0bd3a22e16647bb479e6dfc842624e86fd0e9ab7b90c080999bdc18d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2882,6 +2882,7 @@
         compute_driver = libvirt.LibvirtDriver
         cpu_allocation_ratio = 4
         default_ephemeral_format = ext4
+        max_concurrent_live_migrations = 4
         ram_allocation_ratio = 1
         reserved_host_memory_mb = 16384
         resume_guests_state_on_host_boot = true
@@ -2915,6 +2916,7 @@
         images_rbd_ceph_conf = /etc/ceph/ceph.conf
         images_rbd_pool = vms
         images_type = rbd
+        live_migration_permit_auto_converge = true
         live_migration_scheme = tls
         live_migration_with_native_tls = true
         swtpm_enabled = true
@@ -2997,7 +2999,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 645f7937b2499f782a2de9d16c3f49ce59ddb97ec288a212dcf20a5948a9c722
+            openstack-compute/hash: 38ca02769780ab7c2a0405c16b48d5110ad904b51795f3ffcd6ccd3796fe73b0
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3319,6 +3321,7 @@
         compute_driver = libvirt.LibvirtDriver
         cpu_allocation_ratio = 4
         default_ephemeral_format = ext4
+        max_concurrent_live_migrations = 4
         ram_allocation_ratio = 1
         reserved_host_memory_mb = 16384
         resume_guests_state_on_host_boot = true
@@ -3352,6 +3355,7 @@
         images_rbd_ceph_conf = /etc/ceph/ceph.conf
         images_rbd_pool = vms
         images_type = rbd
+        live_migration_permit_auto_converge = true
         live_migration_scheme = tls
         live_migration_with_native_tls = true
         swtpm_enabled = true
@@ -3434,7 +3438,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a83f26cc93634d5e5fbb47b9fc32fb3d17579de54ece56371ca2db7a61db20d6
+            openstack-compute/hash: 11dc9c7f8348a40ff64ba27065039ff684fdf95e0e0e354fcecc83cbd23bbaa3
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3745,6 +3749,7 @@
         compute_driver = libvirt.LibvirtDriver
         cpu_allocation_ratio = 8
         default_ephemeral_format = ext4
+        max_concurrent_live_migrations = 4
         ram_allocation_ratio = 1
         reserved_host_memory_mb = 16384
         resume_guests_state_on_host_boot = true
@@ -3778,6 +3783,7 @@
         images_rbd_ceph_conf = /etc/ceph/ceph.conf
         images_rbd_pool = vms
         images_type = rbd
+        live_migration_permit_auto_converge = true
         live_migration_scheme = tls
         live_migration_with_native_tls = true
         swtpm_enabled = true
@@ -3860,7 +3866,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e47e9573534bc84e9f38e5a88798f4ee98b1d07532cd6e382f99f1b7d6e9375c
+            openstack-compute/hash: d9238a1d78beca79be4c4d7d74c37ebf02d6ef526efccc36ec4d0c12b78c6344
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4173,6 +4179,7 @@
         compute_driver = libvirt.LibvirtDriver
         cpu_allocation_ratio = 4
         default_ephemeral_format = ext4
+        max_concurrent_live_migrations = 4
         ram_allocation_ratio = 1
         reserved_host_memory_mb = 16384
         resume_guests_state_on_host_boot = true
@@ -4209,6 +4216,7 @@
         images_rbd_ceph_conf = /etc/ceph/ceph.conf
         images_rbd_pool = vms
         images_type = rbd
+        live_migration_permit_auto_converge = true
         live_migration_scheme = tls
         live_migration_with_native_tls = true
         swtpm_enabled = true
@@ -4298,7 +4306,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9feb2749fa02bfb69097eb729cf89cb033a2efdf28efa04212c6fd9a60ee0eb6
+            openstack-compute/hash: 5584ad0d969d4198faaf28994eb9bb66118a44b0b0531854a4c11d24b5657c94
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4605,6 +4613,7 @@
         compute_driver = libvirt.LibvirtDriver
         cpu_allocation_ratio = 4
         default_ephemeral_format = ext4
+        max_concurrent_live_migrations = 4
         ram_allocation_ratio = 1
         reserved_host_memory_mb = 16384
         resume_guests_state_on_host_boot = true
@@ -4639,6 +4648,7 @@
         disk_cachemodes = network=writeback
         hw_disk_discard = unmap
         images_type = qcow2
+        live_migration_permit_auto_converge = true
         live_migration_scheme = tls
         live_migration_with_native_tls = true
         swtpm_enabled = true

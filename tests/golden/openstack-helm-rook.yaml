@@ -926,7 +926,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f5f6de6210665c41eb873613c16f71daabdd89e0a0777d2d66905194b94e1132
+            openstack-compute/hash: da4aa3670da5f0717cd83218a67683d42625d8b2b0dc9ad79ff8ecc2640f3246
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1265,6 +1265,7 @@
         default_ephemeral_format = ext4
         instance_usage_audit = true
         instance_usage_audit_period = hour
+        max_concurrent_live_migrations = 4
         reserved_host_memory_mb = 8192
         resume_guests_state_on_host_boot = true
         state_path = /var/lib/nova
@@ -1292,6 +1293,7 @@
         images_rbd_ceph_conf = /etc/ceph/ceph.conf
         images_rbd_pool = vms
         images_type = rbd
+        live_migration_permit_auto_converge = true
         live_migration_scheme = tls
         live_migration_with_native_tls = true
         virt_type = kvm
