@@ -40,6 +40,6 @@ jobs:
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
         run: |
-          grants=()
-          [[ ! -e grants.$STACK.json ]] || grants=(--policy-pack-config "grants.$STACK.json")
+          grants=() file=grants.${STACK##*/}.json
+          [[ ! -e $file ]] || grants=(--policy-pack-config "$file")
           pulumi up --stack "$STACK" --yes --policy-pack policies "${grants[@]}"

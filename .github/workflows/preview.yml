@@ -36,13 +36,14 @@ jobs:
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
         run: |
-          grants=()
-          [[ ! -e grants.$STACK.json ]] || grants=(--grants "grants.$STACK.json")
+          grants=() file=grants.${STACK##*/}.json
+          [[ ! -e $file ]] || grants=(--grants "$file")
           node cli/computectl.js impact --stack "$STACK" "${grants[@]}" | tee impact.md "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
-          name: impact-${{ matrix.stack }}
+          # By its place in STACKS, since a name such as acme/prod is not valid here.
+          name: impact-${{ strategy.job-index }}
           path: impact.md
           overwrite: true
           retention-days: 1
@@ -62,7 +63,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with:
-          pattern: impact-${{ matrix.stack }}
+          pattern: impact-${{ strategy.job-index }}
           merge-multiple: true
       - name: Post the report, over the last one
         shell: bash

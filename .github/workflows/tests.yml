@@ -26,6 +26,7 @@ jobs:
           - { script: start, node: lts/*, sdks: newest }
           - { script: lint, node: 24 }
           - { script: "test:engine", node: 24 }
+          - { script: "test:engine", node: 20, versions: oldest }
     steps:
       - uses: actions/checkout@v5
         with: { persist-credentials: false }
@@ -39,6 +40,14 @@ jobs:
         uses: mamba-org/setup-micromamba@v2
       - if: matrix.sdks == 'newest'
         run: npm install --no-save --ignore-scripts @pulumi/{pulumi,kubernetes,policy,random}@latest
-      - run: npm run "$SCRIPT"
+      - if: matrix.versions != 'oldest'
+        run: npm run "$SCRIPT"
         env:
           SCRIPT: ${{ matrix.script }}
+      - if: matrix.versions == 'oldest'
+        uses: pulumi/actions@v7
+        with: { pulumi-version: 3.248.0 }
+      - if: matrix.versions == 'oldest'
+        run: npm run test:engine -- --grep "the dev configuration, from nothing"
+        env:
+          OPENSTACK_COMPUTE_KUBERNETES_VERSION: 1.29.4

@@ -23,7 +23,7 @@ def obtain_missing() -> None:
         try:
             if not identity.is_valid():
                 signing.issue(identity, signing.wanted(identity))
-        except signing.WrongClock as reason:  # the kubelet's back-off spares the issuer
+        except signing.LastingFault as reason:  # the kubelet's back-off spares the issuer
             fail(f"Cannot start: {reason}")
 
 

@@ -14,14 +14,16 @@ from typing import Any
 import kube
 import node
 from identity import Identity, certificates_in, record_of, renewal_time
-from pod import NotReady, log, run, settings, writing
+from pod import NotReady, log, run, set_status, settings, writing
 
 GROUP = "apis/cert-manager.io/v1"
 # How far this node's clock may lag behind the issuer's, in seconds.
 LONGEST_LAG = 300
+# How long a request may wait for its approval, and for an issuer that then has to ask a CA elsewhere.
+APPROVAL_SECONDS, SIGNING_SECONDS = 30, 300
 
 
-class WrongClock(NotReady):
+class LastingFault(NotReady):
     """Asking again at once would not help."""
 
 
@@ -63,7 +65,7 @@ def _fill(generation: Path, identity: Identity, request: dict[str, Any]) -> None
     (generation / "key.pem").chmod(0o640)
     status = _sign(_request_name(identity), {**request["spec"], "request": base64.b64encode(csr.encode()).decode()})
     if not status.get("ca"):
-        raise NotReady(f"the issuer gives no CA certificate to trust; set issuers.{identity.purpose} to one that does")
+        raise LastingFault(f"the issuer gives no CA certificate to trust; set issuers.{identity.purpose} to one that does")
     chain, root = (base64.b64decode(status[field]).decode() for field in ("certificate", "ca"))
     (generation / "cert.pem").write_text(chain)
     # libvirtd and QEMU look for a certificate's issuer in this file alone, so it needs the intermediate CAs too.
@@ -76,7 +78,7 @@ def _await_start(record: Any) -> None:
     """QEMU refuses a certificate that has not begun by this node's clock, so the old one stays until then."""
     lag = record["notBefore"] - time.time()
     if lag > LONGEST_LAG or time.time() >= renewal_time(record):
-        raise WrongClock(
+        raise LastingFault(
             f"a new certificate is good from {time.ctime(record['notBefore'])} to {time.ctime(record['notAfter'])}, "
             f"which does not fit this node's clock, {time.ctime(time.time())}; correct that clock or the issuer's"
         )
@@ -106,7 +108,7 @@ def _sign(name: str, spec: dict[str, Any]) -> Any:
 
 
 def _await_signature(resource: str) -> Any:
-    deadline, pause = time.monotonic() + min(30, settings()["waitSeconds"]), 0.1
+    began, pause = time.monotonic(), 0.1
     while True:
         time.sleep(pause)
         request = kube.call("GET", GROUP, resource)
@@ -116,10 +118,16 @@ def _await_signature(resource: str) -> Any:
         verdict = conditions.get("Denied") or conditions.get("Ready") or {}
         if "Denied" in conditions or verdict.get("reason") == "Failed":
             raise NotReady(f"cert-manager refused the request: {verdict.get('message')}")
-        if time.monotonic() > deadline:
-            raise NotReady(
-                f"the request is not signed: {verdict.get('message', 'nothing answers it; is cert-manager running?')}"
-            )
+        waited, approved = time.monotonic() - began, "Approved" in conditions
+        reason = verdict.get("message") or (
+            "it is approved, and no issuer answers it"
+            if approved
+            else "nothing approves it; is cert-manager running, and does its approver allow this request?"
+        )
+        if waited > min(SIGNING_SECONDS if approved else APPROVAL_SECONDS, settings()["waitSeconds"]):
+            raise NotReady(f"the request is not signed: {reason}")
+        if waited > APPROVAL_SECONDS:
+            set_status(f"Waiting: the request is not signed: {reason}", "waiting")
         pause = min(2 * pause, 2)
 
 
