@@ -137,6 +137,9 @@ export class YamlFile {
     if (/[^\w-]/.test(state.anchor ?? "")) {
       throw this.fault(line, "an anchor may have only letters, digits, - and _. Quote text that starts with &.");
     }
+    if (state.tag !== null && /^:[,\]}]/.test(state.input.slice(state.position, state.position + 2))) {
+      throw this.fault(line, "tools differ on whether this colon is part of the text. Put a space after it.");
+    }
     const value: unknown = state.result;
     const parsed =
       typeof value === "object" && value !== null ? this.collection(value, state, open) : this.scalar(state, open);

@@ -54,6 +54,7 @@ describe("the YAML reader", () => {
     ["a merge in quotes", 'spec:\n  "<<": { hostPID: true }', /:2: tools differ on whether this << merges/],
     ["a merge without a key", "spec:\n  !!merge : { a: b }", /not valid YAML/],
     ["a key that starts with ?", "spec: { ?hostPID: true }", /:1: tools differ on a key that starts with \?/],
+    ["a colon that other tools take into the key", "spec: { a:, b: 1 }", /:1: tools differ on whether this colon/],
     ["an anchor that other tools end sooner", "spec: { &a?hostPID : true }", /:1: an anchor may have only/],
     ["a comment that starts a document", "a: b\n---#c:\n  kind: Pod", /:2: tools differ on whether this line/],
     ["a byte order mark before a later document", "a: b\n---\n\uFEFFspec: {}", /:3: has a byte order mark/],
