@@ -167,7 +167,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d3cf7817edd324768b71bebfdc9f64caabb85bff881caf7cf34813b8c952b714
+            openstack-compute/hash: adfb7b11afc759f966a265f4abc9a374cc311fbe7b614263be032a3f8138ee0b
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -537,7 +537,7 @@
     apiVersion: v1
     data:
       ceph_secrets.py: sha256:7aa0050b557d8e82
-      certificate_agent.py: sha256:2eba57717156de86
+      certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       gate.py: sha256:dbc422a2dc7f21c5
       guests.py: sha256:5fb96780eccc5eb2
@@ -555,7 +555,7 @@
       reloads.py: sha256:d43cc9c5871e5737
       report.py: sha256:36f11af7b3c3af11
       run_libvirtd.py: sha256:da930a13aa50f8fd
-      signing.py: sha256:63086a4b1be12dbb
+      signing.py: sha256:906429a13faf2b99
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap

@@ -663,7 +663,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: dc0b48914bf18ce7ffbf773fd815dcc8ebf186ae1818279ccb0ff588c26e143e
+            openstack-compute/hash: beb56ea6e87812e34a9bc797e7ea13a72fbfa93932798f2d3a38278d6f8587a4
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1122,7 +1122,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 0afefbcfce4851078f5f937f7be8ce54a8ebdbad6fed02a3edc4230418b161e5
+            openstack-compute/hash: 00da2c914fd4e4e5294b56e15a34f219b32e0dfc52966c8715ae3f7f98e27bce
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1548,7 +1548,7 @@
     apiVersion: v1
     data:
       ceph_secrets.py: sha256:7aa0050b557d8e82
-      certificate_agent.py: sha256:2eba57717156de86
+      certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       gate.py: sha256:dbc422a2dc7f21c5
       guests.py: sha256:5fb96780eccc5eb2
@@ -1566,7 +1566,7 @@
       reloads.py: sha256:d43cc9c5871e5737
       report.py: sha256:36f11af7b3c3af11
       run_libvirtd.py: sha256:da930a13aa50f8fd
-      signing.py: sha256:63086a4b1be12dbb
+      signing.py: sha256:906429a13faf2b99
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap

@@ -361,7 +361,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d511d34b77b7cd27bc7c693e9965c8da1532b447e39d41557234152ae5f4d2ed
+            openstack-compute/hash: 2399f8b7c7100db7078360f7cf9708c998a8135ce77d2af9e1373a0f203abc79
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -754,7 +754,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: bf61712bb5a8f49ab343fd080665c4b8c3d434cab675cce2af79c4cfac8e3d55
+            openstack-compute/hash: b9abca503d34da260c09aa3a59cf93a9c06445a31761ca8996f86545415c1eab
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1158,7 +1158,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 84c8402994c349951577ad4fa9af43995b4290f33d8c800fb1452fca6211e8d8
+            openstack-compute/hash: 6918797f7fc3ab0d7dc2fb552867166e1e7097a1821e7dda6cfe4dfff6e830be
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1551,7 +1551,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6ee9daf3b4e49394c4b8bb3308fc840208902b6d598cc3b02631a0f8979e34e3
+            openstack-compute/hash: ba06c849b7334fdea78f6d220cc2bbbcd836623e29803eab0909c2de54e3aaf4
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1966,7 +1966,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2fddd42fa6ff752dcee7d22f6aba7739a108b696c0b53ed0a2588a93229079b3
+            openstack-compute/hash: c4b1f3625e90768864c5e7f425a37e6aef7a8659171779ec29d9c232c213fbc3
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2363,7 +2363,7 @@
     apiVersion: v1
     data:
       ceph_secrets.py: sha256:7aa0050b557d8e82
-      certificate_agent.py: sha256:2eba57717156de86
+      certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       gate.py: sha256:dbc422a2dc7f21c5
       guests.py: sha256:5fb96780eccc5eb2
@@ -2381,7 +2381,7 @@
       reloads.py: sha256:d43cc9c5871e5737
       report.py: sha256:36f11af7b3c3af11
       run_libvirtd.py: sha256:da930a13aa50f8fd
-      signing.py: sha256:63086a4b1be12dbb
+      signing.py: sha256:906429a13faf2b99
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
