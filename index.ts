@@ -1,17 +1,15 @@
-import { existsSync, readFileSync } from "node:fs";
 import * as pulumi from "@pulumi/pulumi";
-import { ComputeStack, type ComputeStackArgs } from "./components";
-import { fromEngine, refuseUnread } from "./components/compute-stack/engine-config";
-import { checkAsWritten } from "./components/compute-stack/stack-file";
-
-const stackFile = `Pulumi.${pulumi.getStack()}.yaml`;
-if (existsSync(stackFile)) checkAsWritten(readFileSync(stackFile, "utf8"));
-
-const config = pulumi.runtime.allConfig();
-refuseUnread(config, pulumi.getProject());
+import { ComputeStack } from "./components";
+import { refuseUnread } from "./components/compute-stack/engine-config";
+import { layersFromEngine } from "./components/compute-stack/stack-file";
 
 // All keys are read, not only the known ones, so that ComputeStack can refuse a misspelt one.
-const stack = new ComputeStack("compute", fromEngine(config) as ComputeStackArgs);
+const config = pulumi.runtime.allConfig();
+refuseUnread(config, pulumi.getProject());
+const settings = layersFromEngine(config, pulumi.getRootDirectory(), pulumi.getStack());
+
+// As layers, which the arguments' type does not show, so that each problem can name its file and line.
+const stack = settings.locating(() => new ComputeStack("compute", settings as never));
 
 export const cinder = stack.cinder;
 export const issuers = stack.issuers;

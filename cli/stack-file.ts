@@ -1,8 +1,21 @@
+import { existsSync } from "node:fs";
+import { dirname, relative } from "node:path";
 import { Command, Option } from "commander";
-import { parseStack, type Settings, settingsIn, UnreadableStackFile } from "../components/compute-stack/offline";
+import {
+  layersFrom,
+  parseStack,
+  projectAt,
+  type Settings,
+  SettingsFile,
+  type StackFile,
+  stackFileIn,
+  stackFileName,
+} from "../components/compute-stack/offline";
 import { readText, UnreadableInput } from "../lib/input";
+import type { Layered } from "../lib/settings/layered";
 import { formatPath, SettingsError } from "../lib/settings/problems";
 import { printJson } from "./output";
+import { askPulumi } from "./pulumi-config";
 
 export interface StackOptions {
   stack?: string;
@@ -10,26 +23,30 @@ export interface StackOptions {
   json?: true;
 }
 
-/** A command that works on the settings in a stack file. */
+/** A command that works on a stack's settings. `layers` tells where each was written. */
 export function stackCommand(
   name: string,
-  action: (settings: Settings, options: StackOptions) => void | Promise<void>,
+  action: (settings: Settings, options: StackOptions, layers: Layered) => void | Promise<void>,
 ): Command {
   const command: Command = new Command(name)
-    .addOption(new Option("--stack <name>", "read Pulumi.<name>.yaml in this directory").conflicts("config"))
+    .addOption(new Option("--stack <name>", "read this stack, such as prod or acme/prod").conflicts("config"))
     .option("--config <file>", "read this stack file; - for standard input");
 
   return command.action(async (options: StackOptions): Promise<void> => {
     const { stack, config, json } = options;
-    const file =
-      config ?? (stack ? `Pulumi.${stack}.yaml` : command.error("error: give --stack <name> or --config <file>"));
+    const file = config ?? (stack ? fileOf(stack) : command.error("error: give --stack <name> or --config <file>"));
+    let layers: Layered | undefined;
     try {
-      await action(parseStack(await readStackFile(file)), options);
+      layers = await readStack(file, stack);
+      await action(parseStack(layers), options, layers);
     } catch (error) {
       if (!(error instanceof SettingsError)) throw error;
-      if (json)
-        printJson({ problems: error.problems.map(({ path, message }) => ({ path: formatPath(path), message })) });
-      else console.error(`${file}: ${error.message}`);
+      const { problems, message } = layers?.located(error) ?? error;
+      if (json) {
+        printJson({
+          problems: problems.map(({ path, place, ...rest }) => ({ path: formatPath(path), ...rest, ...place })),
+        });
+      } else console.error(`${file}: ${message}`);
       process.exitCode = 1;
     }
   });
@@ -40,11 +57,38 @@ export function stackFlag({ stack, config }: StackOptions): string[] {
   return stack ? ["--stack", stack] : ["--config", config ?? ""];
 }
 
-export async function readStackFile(file: string): Promise<unknown> {
-  try {
-    return settingsIn(await readText(file));
-  } catch (error) {
-    if (!(error instanceof UnreadableStackFile)) throw error;
-    throw new UnreadableInput(`${file}${error.line ? `:${error.line}` : ""}: ${error.message}`);
+/** Where Pulumi keeps it, unless it stands here in a folder of the project, as an example does. */
+function fileOf(stack: string): string {
+  const [here, project] = [stackFileName(stack), projectAt(".")];
+  const isHere = !project || (existsSync(here) && relative(".", project.directory) !== "");
+  return isHere ? here : relative(".", project.stackFileOf(stack));
+}
+
+/** All that the engine would give the program. Pulumi is asked only where the files cannot tell. */
+export async function readStack(path: string, stack?: string): Promise<Layered> {
+  const directory = dirname(path);
+  const project = projectAt(directory) ?? projectAt(".");
+  const projectHasSettings = Object.keys(project?.settings.value ?? {}).length > 0;
+  // A stack need not have a file, but nothing here tells such a stack from a misspelt name.
+  if (stack && projectHasSettings && !existsSync(path)) {
+    return layersFrom({ directory, project }, await askPulumi(stack, `${path}: there is no such file`));
   }
+  const file = await stackFileAt(path);
+  const sources = { directory, project, file };
+  if (file.importsEnvironments) {
+    const why = `${path}: imports ESC environments`;
+    if (!stack) throw new UnreadableInput(`${why}, which pulumi opens only for a stack; give --stack <name> instead.`);
+    return layersFrom(sources, await askPulumi(stack, why));
+  }
+  if (file.hasConfig || (stack && projectHasSettings)) return layersFrom(sources);
+  throw new UnreadableInput(`${path}: has no map under "config:"; is it a Pulumi.<stack>.yaml?`);
+}
+
+/** The settings in one stack file, without those of any other. */
+export async function readStackFile(path: string): Promise<unknown> {
+  return (await stackFileAt(path)).settings.value;
+}
+
+async function stackFileAt(path: string): Promise<StackFile> {
+  return stackFileIn(new SettingsFile(path, await readText(path)));
 }

@@ -1,7 +1,10 @@
 import { createReadStream } from "node:fs";
 
 /** Input that cannot be read. Its message is all that the user needs. */
-export class UnreadableInput extends Error {}
+export class UnreadableInput extends Error {
+  /** Pulumi prints an error with this mark without a stack. */
+  readonly __pulumiRunError = true;
+}
 
 /** The text of a file, or of standard input for `-`. */
 export async function readText(file: string, largestMiB = 64): Promise<string> {

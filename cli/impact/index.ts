@@ -20,7 +20,7 @@ export const impact: Command = new Command("impact")
     const preview = await runPreview(stack, grants).catch((error: unknown) =>
       impact.error(`error: cannot run pulumi (${(error as Error).message}); is it installed, and on PATH?`),
     );
-    const report = reportOn(preview, await readLive(preview.config));
+    const report = reportOn(preview, await readLive(stack, preview.config));
     if (json) printJson(report);
     else console.log(asMarkdown(report));
     process.exitCode = report.passed ? 0 : 1;

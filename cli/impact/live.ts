@@ -1,11 +1,10 @@
 import type { V1Node } from "@kubernetes/client-node";
 import { z } from "zod";
-import { daemons, fromEngine } from "../../components/compute-stack/offline";
+import { daemons, layersFromEngine } from "../../components/compute-stack/offline";
 import { type Client, connect } from "../../lib/kube/client";
 import { cluster } from "../../lib/kube/schema";
 import { type Member, readFleet } from "../../lib/rollout/fleet";
 import { rollout, type SettingsFor, settingsOf } from "../../lib/rollout/schema";
-import { Layered } from "../../lib/settings/layered";
 import { site } from "../../lib/settings/site";
 
 /** The cluster as the rollout would find it. */
@@ -25,9 +24,9 @@ const settings = z.object({
 });
 
 /** The cluster of the stack that was previewed, or why it cannot be read. */
-export async function readLive(config: Record<string, string> = {}): Promise<Live | string> {
+export async function readLive(stack: string, config: Record<string, string> = {}): Promise<Live | string> {
   try {
-    const { data } = settings.safeParse(Layered.of(fromEngine(config)).merged());
+    const { data } = settings.safeParse(layersFromEngine(config, ".", stack).merged());
     if (!data) return "the stack's settings could not be read";
     if (!("context" in data.cluster)) return "the stack is rendered, not deployed";
     return await survey(await connect(data.cluster, data.namespace), settingsOf(data));

@@ -1,5 +1,7 @@
 import { product } from "../../lib/labels";
-import { SettingsError } from "../../lib/settings/problems";
+import type { Entries } from "../../lib/settings/layers";
+import { type Place, SettingsError } from "../../lib/settings/problems";
+import { YamlFault, YamlFile } from "../../lib/yaml";
 
 const prefix = `${product}:`;
 
@@ -11,19 +13,26 @@ export function ownEntries<T>(config: Record<string, T>): [string, T][] {
 }
 
 /** Settings from what the engine gives a program: text for every key, with maps and lists as JSON. */
-export function fromEngine(config: Record<string, string>): unknown {
+export function fromEngine(config: Record<string, string>): Entries {
   return Object.fromEntries(ownEntries(config).map(([key, text]) => [key, decode(key, text)]));
 }
 
-export function decode(key: string, text: string): unknown {
+export function decode(key: string, text: string, place?: Place): unknown {
+  // The engine keeps a null inside a value, but hands over a key whose whole value is null as empty text.
+  if (text === "") return null;
   if (!/^(\{.*\}|\[.*\])$/s.test(text)) return text;
   try {
-    return JSON.parse(text);
-  } catch {
-    // The parser's own message would quote the text, which may hold a password.
+    const value: unknown = JSON.parse(text);
+    // JSON.parse takes a repeated key, __proto__ and any depth.
+    new YamlFile(key, text);
+    return value;
+  } catch (error) {
+    // JSON.parse's own message would quote the text, which may hold a password.
     const message =
-      "is text that looks like JSON but is not; write it as YAML without quotes, or set its keys with --path";
-    throw new SettingsError([{ path: [key], message }]);
+      error instanceof YamlFault
+        ? error.problem
+        : "is text that looks like JSON but is not; write it as YAML without quotes, or set its keys with --path";
+    throw new SettingsError([{ path: [key], message, place }]);
   }
 }
 

@@ -4,5 +4,7 @@ export { type Terms, termsAnnotation, termsOfFirstRelease } from "../keepalived/
 export { fromEngine } from "./engine-config";
 export { headings, notChecked, unseenRotations } from "./finding";
 export { daemons, type Plan, planOf, render } from "./plan";
+export { projectAt, stackFileName } from "./project-file";
 export { parseStack, type Settings } from "./schema";
-export { settingsIn, UnreadableStackFile } from "./stack-file";
+export { SettingsFile } from "./settings-file";
+export { layersFrom, layersFromEngine, type StackFile, stackFileIn } from "./stack-file";

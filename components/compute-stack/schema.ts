@@ -1,14 +1,15 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { cluster } from "../../lib/kube/schema";
 import { rollout } from "../../lib/rollout/schema";
 import { toggle } from "../../lib/settings/fields";
 import { parseFleet } from "../../lib/settings/fleet";
 import { missingImage } from "../../lib/settings/images";
 import { Layered } from "../../lib/settings/layered";
+import type { Layer } from "../../lib/settings/layers";
 import { withPools } from "../../lib/settings/pools";
 import type { Problem } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
-import { site } from "../../lib/settings/site";
+import { releaseOf, site } from "../../lib/settings/site";
 import { ceph } from "../ceph-secrets/schema";
 import { issuers } from "../issuers/schema";
 import { keepalived } from "../keepalived/schema";
@@ -19,10 +20,12 @@ import { controlPlane } from "../nova-compute/control-plane";
 import { novaProblems, novaSection } from "../nova-compute/schema";
 import { ssh } from "../nova-compute/ssh";
 import { allowChangeFrom } from "./hard-stops/schema";
+import { include, withIncluded } from "./include";
 
 /** Every key of a stack file, without the project's prefix. */
 export function stackSchema(release: Release) {
   return withPools({
+    include: include.describe("YAML files whose settings lie under these, relative to the file that names them."),
     cluster: cluster.describe("Where the stack goes."),
     createNamespace: toggle.default(false).describe("Makes the namespace, protected. Otherwise it must exist."),
     ...site,
@@ -69,8 +72,16 @@ function problemsBetween(settings: Settings, layered: Layered): Problem[] {
   ];
 }
 
+/** The schema for what is the same in every release, such as which settings are credentials. */
+export const anyRelease = z.lazy(() => stackSchema(releaseOf({})));
+
+/** A stack's own settings, over those of the files that they include from `directory`. */
+export function layersOf(own: Layer, directory: string): Layered {
+  return withIncluded(own, directory, anyRelease);
+}
+
 /** Checks a whole stack, and throws all of its problems together. It takes settings, or their layers. */
 export function parseStack(input: unknown): Settings {
-  const layered = Layered.of(input);
+  const layered = input instanceof Layered ? input : layersOf({ value: input, path: [] }, ".");
   return parseFleet(stackSchema, layered, (settings) => problemsBetween(settings, layered));
 }

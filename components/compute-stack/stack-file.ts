@@ -1,109 +1,99 @@
-import { type Document, isMap, isPair, LineCounter, parseDocument, type Scalar, visit } from "yaml";
-import { product } from "../../lib/labels";
-import { unknown } from "../../lib/settings/late";
-import { notPlain, type Problem, SettingsError } from "../../lib/settings/problems";
-import { decode, ownEntries } from "./engine-config";
-import { parseStack } from "./schema";
+// A stack's settings from where Pulumi keeps them: its own file, the project's, and ESC environments.
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { UnreadableInput } from "../../lib/input";
+import { isOutput } from "../../lib/settings/late";
+import type { Layered } from "../../lib/settings/layered";
+import { type Entries, isMap, layersAt } from "../../lib/settings/layers";
+import { notPlain, type Place, SettingsError } from "../../lib/settings/problems";
+import { fromEngine, ownEntries } from "./engine-config";
+import { type Project, projectAt, stackFileName } from "./project-file";
+import { layersOf, parseStack } from "./schema";
+import { type FileLayer, SettingsFile } from "./settings-file";
 
-const largestMiB = 1;
 /** The engine passes all settings in one environment variable, as JSON inside JSON. */
 const largestVariableKiB = 128;
 
-/** Not a stack file at all. The message never quotes the file, which may hold a password. */
-export class UnreadableStackFile extends Error {
-  constructor(
-    message: string,
-    readonly line?: number,
-  ) {
-    super(message);
-  }
+export interface StackFile {
+  settings: FileLayer;
+  hasConfig: boolean;
+  /** Only `pulumi` can open them. */
+  importsEnvironments: boolean;
 }
 
-/** The settings in a Pulumi.<stack>.yaml, as the engine would hand them to the program. Encrypted values are unknown. */
-export function settingsIn(text: string): unknown {
-  const document = parseYaml(text);
-  if (!isMap(document.get("config")))
-    throw new UnreadableStackFile('has no map under "config:"; is it a Pulumi.<stack>.yaml?');
-  const misread = misreadScalars(document);
-  if (misread.length > 0) throw new SettingsError(misread);
-
-  // The engine hands over a key's own value as text.
-  const asRead = (key: string, value: unknown): unknown =>
-    typeof value === "number" || typeof value === "string" ? decode(key, String(value)) : value;
-  const settings = Object.fromEntries(ownEntries(configOf(document)).map(([key, value]) => [key, asRead(key, value)]));
-  if (Buffer.byteLength(JSON.stringify(JSON.stringify(settings))) > largestVariableKiB * 1024) {
-    throw new UnreadableStackFile(
-      `has over ${largestVariableKiB} KiB of settings, more than Pulumi can hand to a program on Linux; move what pools share to the top level`,
+export function stackFileIn(file: SettingsFile): StackFile {
+  const { config, environment } = file.root;
+  const keys = Object.keys(isMap(config) ? config : {}).map((key) => [key, ["config", key]] as [string, string[]]);
+  const settings = file.layer(new Map(ownEntries(Object.fromEntries(keys))));
+  if (Buffer.byteLength(JSON.stringify(JSON.stringify(settings.value))) > largestVariableKiB * 1024) {
+    throw new UnreadableInput(
+      `${file.name}: has over ${largestVariableKiB} KiB of settings, more than Pulumi can hand to a program on Linux; move some to a file that it includes`,
     );
   }
-  return settings;
+  return { settings, hasConfig: isMap(config), importsEnvironments: Object.keys(environment ?? {}).length > 0 };
+}
+
+/** The settings in the text of one Pulumi.<stack>.yaml, as the engine would hand them over. */
+export function settingsIn(text: string): Entries {
+  return stackFileIn(new SettingsFile("the stack file", text)).settings.value;
+}
+
+export interface Sources {
+  /** Of the stack file, whether there is one or not. */
+  directory: string;
+  file?: StackFile;
+  project?: Project;
+}
+
+/** The files alone. Where both have a top-level key, Pulumi takes the stack's, and merges nothing. */
+function writtenIn({ file, project }: Sources): Entries {
+  return { ...project?.settings.value, ...file?.settings.value };
+}
+
+/** A stack's settings, over those that they include. `settings` are Pulumi's word on them, where it was asked. */
+export function layersFrom(sources: Sources, settings = writtenIn(sources)): Layered {
+  const { directory, file, project } = sources;
+  const placeOf = (path: PropertyKey[]): Place | undefined => {
+    const writer = [file?.settings, project?.settings].find((layer) => layer && layersAt([layer], path).length > 0);
+    return writer?.placeOf?.(path) ?? (file?.importsEnvironments ? { file: "an ESC environment" } : undefined);
+  };
+  return layersOf({ value: settings, path: [], placeOf }, directory);
 }
 
 /**
- * Refuses what only the file still shows once the engine has read it: a value that Pulumi read as another, and an
- * encrypted value in a place where it would be written to a ConfigMap.
+ * The same, from what the engine gave a program in `root`. It refuses what only the files still show: a value that
+ * Pulumi read as another, and an encrypted value in a place where it would be written to a ConfigMap.
  */
-export function checkAsWritten(text: string): void {
+export function layersFromEngine(config: Record<string, string>, root: string, stack: string): Layered {
+  const project = unlessUnreadable(() => projectAt(root));
+  const path = project?.stackFileOf(stack) ?? join(root, stackFileName(stack));
+  const file = existsSync(path) ? unlessUnreadable(() => stackFileIn(SettingsFile.at(path))) : undefined;
+  const sources = { directory: dirname(path), file, project };
+  if (holdsUnknown(writtenIn(sources))) refuseMisplacedSecrets(sources);
+  return layersFrom(sources, fromEngine(config));
+}
+
+function holdsUnknown(value: unknown): boolean {
+  return isOutput(value) || (typeof value === "object" && Object.values(value ?? {}).some(holdsUnknown));
+}
+
+/** The engine has read the file, so what we cannot read in it costs only line numbers and the checks above. */
+function unlessUnreadable<T>(read: () => T): T | undefined {
   try {
-    const settings = settingsIn(text);
-    if (text.includes("secure")) parseStack(settings);
+    return read();
   } catch (error) {
-    // The engine has read the file, and has the rest of the configuration too. Other faults are judged on that.
-    if (error instanceof UnreadableStackFile) return;
+    if (error instanceof UnreadableInput) return undefined;
+    throw error;
+  }
+}
+
+function refuseMisplacedSecrets(sources: Sources): void {
+  try {
+    parseStack(layersFrom(sources));
+  } catch (error) {
     if (!(error instanceof SettingsError)) throw error;
-    const own = error.problems.filter(({ message }) => [notPlain, octal, date].includes(message));
-    if (own.length > 0) throw new SettingsError(own);
+    // Other faults are judged on what the engine has, which may be more.
+    const misplaced = error.problems.filter(({ message }) => message === notPlain);
+    if (misplaced.length > 0) throw new SettingsError(misplaced);
   }
-}
-
-function parseYaml(text: string): Document {
-  if (text.length > largestMiB * 2 ** 20)
-    throw new UnreadableStackFile(`is larger than ${largestMiB} MiB; is it a stack file?`);
-  const lineCounter = new LineCounter();
-  // Pulumi takes a lone carriage return as a line break too.
-  const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
-    lineCounter,
-    prettyErrors: false,
-    merge: true,
-    stringKeys: true,
-  });
-  const [error] = document.errors;
-  if (error) throw new UnreadableStackFile(withoutValue(error), lineCounter.linePos(error.pos[0]).line);
-  return document;
-}
-
-function configOf(document: Document): Record<string, unknown> {
-  const reviver = (_key: unknown, value: unknown): unknown =>
-    typeof value === "object" && Object.keys(value ?? {}).join() === "secure" ? unknown : value;
-  try {
-    return (document.toJS({ reviver, maxAliasCount: 10_000 }) as { config: Record<string, unknown> }).config;
-  } catch (error) {
-    throw new UnreadableStackFile(withoutValue(error as Error));
-  }
-}
-
-/** An unquoted password that starts with * or | would be quoted back, as an alias or a header. */
-function withoutValue({ message }: Error): string {
-  return message.replace(/: .*/s, "");
-}
-
-const octal = "starts with a zero, so Pulumi reads it as octal; drop the zero, or quote it if it is text";
-const date = "looks like a date, which Pulumi rewrites; quote it";
-
-function misreadScalars(document: Document): Problem[] {
-  const problems: Problem[] = [];
-  visit(document, {
-    Scalar(role, { type, source = "" }, ancestors) {
-      const message = /^[+-]?0[\d_]+$/.test(source)
-        ? octal
-        : /^\d{4}-\d\d?-\d\d?($|[Tt ]\d)/.test(source)
-          ? date
-          : undefined;
-      if (!message || role === "key" || type !== "PLAIN") return;
-      const [root, key = "", ...rest] = ancestors.filter(isPair).map((pair) => String((pair.key as Scalar).value));
-      const isOurs = root === "config" && ownEntries({ [key]: source }).length > 0;
-      if (isOurs) problems.push({ path: [key.replace(`${product}:`, ""), ...rest], message });
-    },
-  });
-  return problems;
 }

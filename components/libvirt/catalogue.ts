@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { catalogue, currentNames } from "../../lib/settings/catalogue/entries";
 import { type Checked, convert, Fault } from "../../lib/settings/catalogue/values";
+import { mostProblems } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
 import { sortedEntries } from "../../lib/settings/text";
 import { didYouMean } from "../../lib/suggest";
@@ -16,6 +17,7 @@ const unchecked = "libvirt.uncheckedConf";
 export function checkLibvirtConf(release: Release, file: LibvirtFile, conf: LibvirtConf): Checked<LibvirtConf> {
   const checked: Checked<LibvirtConf> = { conf: {}, problems: [] };
   for (const [name, value] of sortedEntries(conf)) {
+    if (checked.problems.length > mostProblems) break;
     const result = checkOption(release, file, name, value);
     if (result instanceof Fault) checked.problems.push({ path: [name], message: result.message });
     else checked.conf[name] = result;

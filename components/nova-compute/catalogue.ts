@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { authPluginSection, catalogue, currentNames, type Entry } from "../../lib/settings/catalogue/entries";
 import { type Checked, convert, Fault } from "../../lib/settings/catalogue/values";
+import { mostProblems } from "../../lib/settings/problems";
 import { type Release, releases } from "../../lib/settings/releases";
 import { sortedEntries } from "../../lib/settings/text";
 import { didYouMean } from "../../lib/suggest";
@@ -16,6 +17,7 @@ export function checkNovaConf(release: Release, conf: OsloConf): Checked<OsloCon
   // keystoneauth reads its plugin's options from any section that an `auth_section` names.
   const authSections = new Set(Object.values(conf).map((overrides) => overrides.auth_section));
   for (const [section, overrides] of sortedEntries(conf)) {
+    if (checked.problems.length > mostProblems) break;
     const options =
       novaOptions(release, section) ?? (authSections.has(section) && novaOptions(release, authPluginSection));
     if (!options) {
@@ -24,6 +26,7 @@ export function checkNovaConf(release: Release, conf: OsloConf): Checked<OsloCon
     }
     const accepted: OsloConf[string] = (checked.conf[section] = {});
     for (const [name, value] of sortedEntries(overrides)) {
+      if (checked.problems.length > mostProblems) break;
       const entry = options.get(name);
       const result = entry
         ? checkOption(release, section, entry, value)

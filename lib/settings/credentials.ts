@@ -41,13 +41,31 @@ export function outputOf(format: z.ZodType<string>, what: string): z.ZodType<Out
     .transform((value) => value.apply(check));
 }
 
+const title = "credential";
+
 export function credential(format: z.ZodType<string, string>, what: string): z.ZodType<Credential, Credential> {
   return z
     .union([outputOf(format, what), format, secretRef], {
       error: ({ input }) =>
         wrongType(input, "{ secret: NAME, key: KEY }, or text set with `pulumi config set --secret --path`"),
     })
-    .meta({ title: "credential" });
+    .meta({ title });
+}
+
+/** Whether the setting at `path` below a schema is a credential. */
+export function isCredentialAt(schema: z.core.$ZodType | undefined, path: string[]): boolean {
+  const [key, ...rest] = path;
+  if (schema && key === undefined && z.globalRegistry.get(schema)?.title === title) return true;
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault)
+    return isCredentialAt(schema.def.innerType, path);
+  if (schema instanceof z.ZodLazy) return isCredentialAt(schema._zod.innerType, path);
+  if (schema instanceof z.ZodPipe) return [schema.in, schema.out].some((side) => isCredentialAt(side, path));
+  if (schema instanceof z.ZodUnion) return schema.options.some((form) => isCredentialAt(form, path));
+  if (key === undefined) return false;
+  if (schema instanceof z.ZodRecord) return isCredentialAt(schema.valueType, rest);
+  return (
+    schema instanceof z.ZodObject && isCredentialAt(new Map(Object.entries<z.ZodType>(schema.shape)).get(key), rest)
+  );
 }
 
 /** How a pod's messages name the place that a credential comes from. */

@@ -26,11 +26,7 @@ export function parseFleet<Settings extends Fleet>(
   rules: (settings: Settings) => Problem[],
 ): Settings {
   const layered = Layered.of(input);
-  try {
-    return parseLayers(schemaFor, layered, rules);
-  } catch (error) {
-    throw layered.located(error);
-  }
+  return layered.locating(() => parseLayers(schemaFor, layered, rules));
 }
 
 function parseLayers<Settings extends Fleet>(

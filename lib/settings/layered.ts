@@ -54,11 +54,21 @@ export class Layered {
     return writer ? writer.placeOf?.(writer.path) : this.placeOf(path.slice(0, -1));
   }
 
-  /** An error whose problems name their files and lines, if it is about settings. */
-  located(error: unknown): unknown {
-    if (!(error instanceof SettingsError)) return error;
-    const withPlace = (problem: Problem): Problem => ({ place: this.placeOf(problem.path), ...problem });
-    return new SettingsError(error.problems.map(withPlace), error.isPartial);
+  /** Runs `work`. If that finds problems in the settings, each of them names its file and line. */
+  locating<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw error instanceof SettingsError ? this.located(error) : error;
+    }
+  }
+
+  located({ problems, isPartial }: SettingsError): SettingsError {
+    const withPlace = (problem: Problem): Problem => ({
+      ...problem,
+      place: problem.place ?? this.placeOf(problem.path),
+    });
+    return new SettingsError(problems.map(withPlace), isPartial);
   }
 }
 

@@ -1,4 +1,5 @@
 // The one rule by which settings combine: included files, a stack's own, base pools and pools alike.
+import { isOutput } from "./late";
 import type { Place } from "./problems";
 
 /** Settings, or a part of them, as one source wrote them. */
@@ -14,7 +15,8 @@ export type Entries = Record<string, unknown>;
 
 /** An Output is no map, and so is never looked into. */
 export function isMap(value: unknown): value is Entries {
-  return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+  if (typeof value !== "object" || value === null || isOutput(value)) return false;
+  return Object.getPrototypeOf(value) === Object.prototype;
 }
 
 /**

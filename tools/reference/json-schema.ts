@@ -31,16 +31,46 @@ export function settingsSchema(reused: "inline" | "ref"): Schema {
   });
 }
 
-/** For an editor: a whole Pulumi.<stack>.yaml. Other projects' keys, such as a provider's, pass unchecked. */
+/**
+ * For an editor: a whole Pulumi.<stack>.yaml, or a file that one includes. Other projects' keys, such as a
+ * provider's, pass unchecked.
+ */
 export function stackFileSchema(): Schema {
-  const { properties = {}, required = [], $schema, definitions } = settingsSchema("ref");
-  const qualify = (key: string): string => `${product}:${key}`;
+  const { properties = {}, $schema, definitions = {} } = asLayer(settingsSchema("ref"));
   const config: Schema = {
     type: "object",
-    properties: Object.fromEntries(Object.entries(properties).map(([key, schema]) => [qualify(key), schema])),
-    required: required.map(qualify),
+    properties: mapEntries(properties, ([key]) => [`${product}:${key}`, { $ref: `#/properties/${key}` }]),
     patternProperties: { [`^(?!${product}:)`]: {} },
     additionalProperties: false,
   };
-  return { $schema, title: `A stack of ${product}`, type: "object", properties: { config }, definitions };
+  return {
+    $schema,
+    title: `A stack of ${product}`,
+    type: "object",
+    properties: { config, ...properties },
+    definitions: mapEntries(definitions as Record<string, Schema>, ([name, schema]) => [name, asLayer(schema)]),
+  };
+}
+
+/** An editor sees one layer. There, any key may be left to another layer, or be null to take its value away. */
+function asLayer(schema: Schema): Schema {
+  const { properties, additionalProperties: values, anyOf } = schema;
+  const orNull = ({ description, ...field }: Schema): Schema => ({
+    description,
+    anyOf: [asLayer(field), { type: "null" }],
+  });
+  return {
+    ...schema,
+    required: undefined,
+    anyOf: anyOf?.map(asLayer),
+    properties: properties && mapEntries(properties, ([key, field]) => [key, orNull(field as Schema)]),
+    additionalProperties: typeof values === "object" ? orNull(values) : values,
+  };
+}
+
+function mapEntries<T>(
+  map: Record<string, T>,
+  convert: (entry: [string, T]) => [string, Schema],
+): Record<string, Schema> {
+  return Object.fromEntries(Object.entries(map).map(convert));
 }

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { parseAllDocuments } from "yaml";
-import { checkAsWritten } from "../../../components/compute-stack/stack-file";
 
 const dev = readFileSync("Pulumi.dev.yaml", "utf8");
 
@@ -39,7 +38,7 @@ describe("computectl render", () => {
     assert.doesNotMatch(stdout, /marker/);
   });
 
-  it("refuses, as `pulumi up` does, what Pulumi would misread and a secret that would reach a ConfigMap", () => {
+  it("refuses what Pulumi would misread and a secret that would reach a ConfigMap", () => {
     const changes = [
       ["routerId: 51", "routerId: 051", /keepalived.instances.api.routerId: .*octal/],
       ["{ openstack-compute-node: enabled }", "{ bought: 2025-01-01 }", /nodes.selector.bought: looks like a date/],
@@ -47,9 +46,7 @@ describe("computectl render", () => {
     ] as const;
     for (const [right, wrong, message] of changes) {
       assert.match(renderText(dev.replace(right, wrong)).stderr, message);
-      assert.throws(() => checkAsWritten(dev.replace(right, wrong)), message);
     }
-    checkAsWritten(dev.replace("{ secret: cinder-volume-rbd-keyring, key: key }", "{ secure: v1:a }"));
   });
 
   it("refuses more settings than Pulumi could start the program with", () => {

@@ -1,0 +1,45 @@
+import { existsSync } from "node:fs";
+import { dirname, extname, join, resolve } from "node:path";
+import { product } from "../../lib/labels";
+import { isMap } from "../../lib/settings/layers";
+import { type FileLayer, SettingsFile } from "./settings-file";
+
+/** What a Pulumi.yaml says about its stacks. */
+export interface Project {
+  directory: string;
+  /** Its own settings. A stack that has one of their top-level keys gets nothing of that key from here. */
+  settings: FileLayer;
+  stackFileOf: (stack: string) => string;
+}
+
+/** The nearest project, as Pulumi finds it: in this directory or above. */
+export function projectAt(start: string): Project | undefined {
+  const directory = resolve(start);
+  const file = [".json", ".yaml", ".yml"].map((ending) => join(directory, `Pulumi${ending}`)).find(existsSync);
+  if (file) return projectIn(file);
+  return directory === dirname(directory) ? undefined : projectAt(dirname(directory));
+}
+
+/** A stack may be named with its organization and its project, as in acme/prod. Its file is not. */
+export function stackFileName(stack: string, ending = ".yaml"): string {
+  return `Pulumi.${stack.replace(/.*\//, "")}${ending}`;
+}
+
+function projectIn(path: string): Project {
+  const file = SettingsFile.at(path);
+  const { name, config, stackConfigDir = config } = file.root;
+  const locations = new Map<string, string[]>();
+  for (const [written, declaration] of Object.entries(isMap(config) ? config : {})) {
+    const [namespace, key = ""] = written.includes(":") ? written.split(":") : [name, written];
+    if (namespace !== product) continue;
+    // A map is a declaration, which may give a type and no value.
+    const field = isMap(declaration) && ["default", "value"].find((one) => (declaration[one] ?? null) !== null);
+    if (field !== undefined) locations.set(key, ["config", written, ...(field ? [field] : [])]);
+  }
+  const stacks = join(dirname(path), typeof stackConfigDir === "string" ? stackConfigDir : "");
+  return {
+    directory: dirname(path),
+    settings: file.layer(locations),
+    stackFileOf: (stack) => join(stacks, stackFileName(stack, extname(path))),
+  };
+}
