@@ -1,18 +1,33 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { stringify } from "yaml";
 import { planOf } from "../../components/compute-stack/offline";
+import { defaultPool } from "../../lib/settings/pools";
 import type { Manifest } from "../../lib/workload/manifest";
 import { printJson } from "../output";
-import { stackCommand } from "../stack-file";
+import { stackCommand, type StackOptions } from "../stack-file";
+import { asText, settingsOfPool } from "./settings";
 
-export const render: Command = stackCommand("render", (settings, { json }) => {
-  const { manifests, warnings } = planOf(settings);
-  for (const warning of warnings) console.error(`warning: ${warning}`);
-  if (json) printJson({ apiVersion: "v1", kind: "List", items: manifests });
-  else process.stdout.write(asYaml(manifests));
+interface Options extends StackOptions {
+  settings?: string;
+}
+
+export const render: Command = stackCommand("render", (settings, { json, settings: pool }: Options, layers) => {
+  const plan = planOf(settings);
+  for (const warning of plan.warnings) console.error(`warning: ${warning}`);
+  if (pool === undefined) {
+    if (json) printJson({ apiVersion: "v1", kind: "List", items: plan.manifests });
+    else process.stdout.write(asYaml(plan.manifests));
+  } else {
+    const resolved = settingsOfPool(pool, plan, layers);
+    if (json) printJson({ pool, settings: resolved });
+    else process.stdout.write(asText(resolved));
+  }
 })
-  .description("check a stack file and print its manifests, with no engine or cluster")
-  .option("--json", "print a List, or the problems, as JSON");
+  .description("check a stack's settings and print its manifests, with no engine or cluster")
+  .addOption(
+    new Option("--settings [pool]", "print a pool's settings instead, each with its file").preset(defaultPool),
+  )
+  .option("--json", "print a List, the settings or the problems as JSON");
 
 /** Kubernetes reads YAML 1.1, in which an unquoted `yes` is not text. */
 function asYaml(manifests: Manifest[]): string {

@@ -30,6 +30,15 @@ export const sectionsPerPool = ["release", "network", "controlPlane", "libvirt",
 
 export const partsPerPool = { images: poolImages, nodes: poolNodes };
 
+/** The path by which a pool sets one of the fleet's settings. For what no pool can set, that is the fleet's own. */
+export function writtenAt(pool: string, path: string[]): string[] {
+  const [section, key = ""] = path;
+  if (pool === defaultPool) return path;
+  if (section === "nodes" && key === "tolerations") return ["pools", pool, ...path.slice(1)];
+  const isPart = Object.entries(partsPerPool).some(([name, { shape }]) => name === section && key in shape);
+  return isPart || sectionsPerPool.some((name) => name === section) ? ["pools", pool, ...path] : path;
+}
+
 /** The settings of a pool, from those of its fleet. A part that is used alone has only some of the sections. */
 export function poolSchema<Shape extends z.ZodRawShape>(fleet: Shape) {
   const whole = sectionsPerPool.filter((key) => key in fleet).map((key) => [key, fleet[key]]);

@@ -24,6 +24,15 @@ describe("the generated reference", () => {
       }
     });
 
+    it("accepts stack files and included files that leave keys to each other, or take them away", () => {
+      const files = readdirSync("examples/company", { recursive: true }).filter((name) => name.endsWith(".yaml"));
+      assert.ok(files.length > 3);
+      for (const name of files) {
+        assert.ok(validate(parse(readFileSync(`examples/company/${name}`, "utf8"))), JSON.stringify(validate.errors));
+      }
+      assert.equal(validate({ nova: { vtmp: true } }), false);
+    });
+
     it("flags a misspelt area, a misspelt key and a wrong choice", () => {
       for (const [right, wrong] of [
         [":nodes:", ":node:"],

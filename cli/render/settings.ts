@@ -1,0 +1,47 @@
+// A pool's settings as its pods get them, each with where it came from.
+import { anyRelease, holdsSecret, type Plan } from "../../components/compute-stack/offline";
+import { UnreadableInput } from "../../lib/input";
+import { isOutput } from "../../lib/settings/late";
+import type { Layered } from "../../lib/settings/layered";
+import { leavesOf } from "../../lib/settings/layers";
+import { defaultPool, writtenAt } from "../../lib/settings/pools";
+import { formatPath, formatPlace, type Place } from "../../lib/settings/problems";
+import { few } from "../../lib/settings/text";
+
+export interface Setting extends Partial<Place> {
+  path: string;
+  value: unknown;
+  /** The pool under which it was written, unless that was at the top level. */
+  pool?: string;
+}
+
+export function settingsOfPool(name: string, { settings, hypervisors }: Plan, layers: Layered): Setting[] {
+  const found = hypervisors?.find(({ pool }) => pool.name === name);
+  if (!found && name !== defaultPool) {
+    const known = few([defaultPool, ...Object.keys(settings.pools)], 20);
+    throw new UnreadableInput(`The pool ${name} is abstract, or does not exist. The stack's pools are ${known}.`);
+  }
+  // In the Plan, a pool's issuers and Ceph entries are what was made of the settings.
+  const resolved = { ...settings, ...found, issuers: settings.issuers, ceph: settings.ceph };
+  return leavesOf({ ...resolved, include: undefined, pools: undefined, pool: undefined })
+    .filter(([, value]) => value !== undefined)
+    .map(([path, value]) => {
+      const writer = layers.writerOf(writtenAt(name, path));
+      const isSecret = isOutput(value) || holdsSecret(anyRelease, path, value);
+      return {
+        path: formatPath(path),
+        value: isSecret ? "<secret>" : value,
+        ...writer?.placeOf?.(writer.path),
+        pool: writer?.path[0] === "pools" ? String(writer.path[1]) : undefined,
+      };
+    });
+}
+
+/** Lines such as `nova.vtpm: true  # shared/base.yaml:12`, with the comments in a column. */
+export function asText(settings: Setting[]): string {
+  const rows = settings.map(({ path, value, file, line, pool }) => ({
+    setting: `${path}: ${JSON.stringify(value)}`,
+    origin: file ? formatPlace({ file, line }) + (pool ? `, pool ${pool}` : "") : "default",
+  }));
+  return rows.map(({ setting, origin }) => `${setting.padEnd(70)} # ${origin}\n`).join("");
+}
