@@ -24,9 +24,7 @@ export const render: Command = stackCommand("render", (settings, { json, setting
   }
 })
   .description("check a stack's settings and print its manifests, with no engine or cluster")
-  .addOption(
-    new Option("--settings [pool]", "print a pool's settings instead, each with its file").preset(defaultPool),
-  )
+  .addOption(new Option("--settings [pool]", "print a pool's settings instead, each with its file").preset(defaultPool))
   .option("--json", "print a List, the settings or the problems as JSON");
 
 /** Kubernetes reads YAML 1.1, in which an unquoted `yes` is not text. */

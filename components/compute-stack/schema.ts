@@ -8,7 +8,7 @@ import { Layered } from "../../lib/settings/layered";
 import type { Layer } from "../../lib/settings/layers";
 import { withPools } from "../../lib/settings/pools";
 import type { Problem } from "../../lib/settings/problems";
-import type { Release } from "../../lib/settings/releases";
+import { perRelease, type Release } from "../../lib/settings/releases";
 import { releaseOf, site } from "../../lib/settings/site";
 import { ceph } from "../ceph-secrets/schema";
 import { issuers } from "../issuers/schema";
@@ -72,8 +72,10 @@ function problemsBetween(settings: Settings, layered: Layered): Problem[] {
   ];
 }
 
+const schemaFor = perRelease(stackSchema);
+
 /** The schema for what is the same in every release, such as which settings are credentials. */
-export const anyRelease = z.lazy(() => stackSchema(releaseOf({})));
+export const anyRelease = z.lazy(() => schemaFor(releaseOf({})));
 
 /** A stack's own settings, over those of the files that they include from `directory`. */
 export function layersOf(own: Layer, directory: string): Layered {
@@ -83,5 +85,5 @@ export function layersOf(own: Layer, directory: string): Layered {
 /** Checks a whole stack, and throws all of its problems together. It takes settings, or their layers. */
 export function parseStack(input: unknown): Settings {
   const layered = input instanceof Layered ? input : layersOf({ value: input, path: [] }, ".");
-  return parseFleet(stackSchema, layered, (settings) => problemsBetween(settings, layered));
+  return parseFleet(schemaFor, layered, (settings) => problemsBetween(settings, layered));
 }

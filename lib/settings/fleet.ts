@@ -4,7 +4,7 @@ import { Layered } from "./layered";
 import { merge, sizeOf } from "./layers";
 import { type Fleet, inPool, type OwnSettings, poolSchema } from "./pools";
 import { check, formatPath, mostProblems, type Problem, report, SettingsError, under } from "./problems";
-import type { Release } from "./releases";
+import { perRelease, type Release } from "./releases";
 import { releaseOf } from "./site";
 
 /** Of all pools together, each with what it inherits. It bounds the time that a small file can take. */
@@ -40,19 +40,16 @@ function parseLayers<Settings extends Fleet>(
   });
   const { data: fleet, problems } = check(schema, written);
 
-  const schemas = new Map<Release, z.ZodType<OwnSettings>>();
-  const schemaOfPool = (release: Release): z.ZodType<OwnSettings> =>
+  const schemaOfPool = perRelease((release) =>
     (poolSchema(schemaFor(release).shape) as z.ZodType<OwnSettings>).superRefine((pool, context) => {
       if (fleet) report(context, rules(inPool(fleet, pool)));
-    });
+    }),
+  );
 
   const pools: Fleet["pools"] = {};
   for (const [name, settings] of writtenPools(layered, problems)) {
     if (problems.length > mostFaultsMet) throw new SettingsError(eachOnce(problems, layered), true);
-    const release = releaseOf(settings);
-    const ofRelease = schemas.get(release) ?? schemaOfPool(release);
-    schemas.set(release, ofRelease);
-    const pool = check(ofRelease, settings);
+    const pool = check(schemaOfPool(releaseOf(settings)), settings);
     if (pool.data) pools[name] = pool.data;
     problems.push(...under(["pools", name], pool.problems));
   }
