@@ -5,7 +5,19 @@ import { UnreadableInput } from "../lib/input";
 const wrongUsage = 2;
 
 /** Each is exported under its name by the folder of that name. */
-const commands = ["render", "images", "audit", "impact", "doctor", "verify", "guests", "roll", "drain", "resume", "adopt"];
+const commands = [
+  "render",
+  "images",
+  "audit",
+  "impact",
+  "doctor",
+  "verify",
+  "guests",
+  "roll",
+  "drain",
+  "resume",
+  "adopt",
+];
 
 /** On demand, so that no command pays for another's start. */
 function load(name: string): Command {

@@ -978,6 +978,8 @@ export interface PoolsSettings {
 
 /** The arguments of ComputeStack. */
 export interface ComputeStackArgs {
+  /** YAML files whose settings lie under these, relative to the file that names them. */
+  include?: string[];
   /** Where the stack goes. */
   cluster: ClusterSettings | ClusterRenderToSettings;
   /** Makes the namespace, protected. Otherwise it must exist. Default: `false`. */

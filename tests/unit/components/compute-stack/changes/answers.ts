@@ -74,6 +74,7 @@ const issuer = (name: string): Record<string, Answer> => {
 export const answers: Record<string, Answer> = {
   allowChangeFrom: harmless("it changes no object, and one that outlives its change is refused"),
   createNamespace: harmless("the namespace is protected, and the preflight refuses one that is someone else's"),
+  include: harmless("the settings in those files are each judged as the stack's own are"),
   namespace: stopped("a", "b"),
   release: stopped("2025.2", "2025.1"),
 
