@@ -1,11 +1,39 @@
-import type { KubernetesObject, V1Container, V1DaemonSet, V1PodSpec, V1Volume } from "@kubernetes/client-node";
+import { posix } from "node:path";
+import type {
+  KubernetesObject,
+  V1Container,
+  V1DaemonSet,
+  V1EnvVar,
+  V1KeyToPath,
+  V1PodSpec,
+  V1Volume,
+  V1VolumeMount,
+} from "@kubernetes/client-node";
 import { selects } from "../../lib/kube/placement";
 import type { ConfigMapRef, SecretRef } from "../../lib/settings/credentials";
+import { isBelow, normalizePath } from "../../policies/model/paths";
 
 /** During a handover, its value says whose pods a node runs: `chart`, `stack` or `none`. */
 export const ownerLabel = "openstack-compute/owner";
 
 export type Source = SecretRef | ConfigMapRef;
+
+/** A key of a Secret or a ConfigMap at a path in a container, or with an empty key all of them in a directory. */
+export interface Placed {
+  path: string;
+  source: Source;
+  executable: boolean;
+}
+
+/** A container's mount, with what lies behind it. */
+export interface Mount {
+  path: string;
+  given: V1VolumeMount;
+  volume?: V1Volume;
+  /** Where it is on the node, if it is there. */
+  hostPath?: string;
+  files: Placed[];
+}
 
 /** One DaemonSet of a chart. */
 export class Daemon {
@@ -14,7 +42,7 @@ export class Daemon {
 
   /** `main` is the container that runs the daemon itself. */
   private constructor(
-    private readonly daemonSet: V1DaemonSet,
+    readonly daemonSet: V1DaemonSet,
     readonly pod: V1PodSpec,
     readonly main: V1Container,
   ) {
@@ -22,7 +50,7 @@ export class Daemon {
     this.containers = [main, ...pod.containers.filter((one) => one !== main), ...(pod.initContainers ?? [])];
   }
 
-  /** By the pods' label and a container's name, which both families have kept while names and selectors changed. */
+  /** By the pods' label and a container's name, which all families have kept while names and selectors changed. */
   static among(daemonSets: V1DaemonSet[], application: string, container: string): Daemon[] {
     return structuredClone(daemonSets).flatMap((daemonSet) => {
       const template = daemonSet.spec?.template;
@@ -30,6 +58,7 @@ export class Daemon {
       if (!template?.spec || !main || template.metadata?.labels?.application !== application) return [];
       // As the chart wrote it, so that a handover that has begun changes nothing.
       Reflect.deleteProperty(template.spec.nodeSelector ?? {}, ownerLabel);
+      main.env &&= main.env.filter(({ name }) => name !== "DBUS_SYSTEM_BUS_ADDRESS");
       return new Daemon(daemonSet, template.spec, main);
     });
   }
@@ -42,37 +71,73 @@ export class Daemon {
     return this.containers.find((container) => container.name === name);
   }
 
-  /** A variable's value in the first container that has one. */
+  /** A variable of the first container that sets it. Of two in one container, the kubelet takes the last. */
+  variable(name: string): V1EnvVar | undefined {
+    const candidates = this.containers.map(({ env = [] }) => env.findLast((one) => one.name === name));
+    return candidates.find((one) => Boolean(one?.value) || one?.valueFrom);
+  }
+
   env(name: string): string | undefined {
-    return this.containers.flatMap(({ env = [] }) => env).find((one) => one.name === name && one.value)?.value;
+    return this.variable(name)?.value;
   }
 
   volume(name: string): V1Volume | undefined {
     return this.pod.volumes?.find((volume) => volume.name === name);
   }
 
-  /** The Secrets and ConfigMaps that are mounted at a path. `key` is empty where a whole one is. */
-  sourcesAt(path: string): Source[] {
-    const mounts = this.containers.flatMap(({ volumeMounts = [] }) => volumeMounts);
-    const mount = mounts.find(({ mountPath }) => withoutSlash(mountPath) === withoutSlash(path));
-    const volume = mount && this.volume(mount.name);
-    const key = mount?.subPath ?? "";
-    const named = (secret?: string, configMap?: string): Source[] =>
-      secret ? [{ secret, key }] : configMap ? [{ configMap, key }] : [];
-    return (
-      volume?.projected?.sources?.flatMap(({ secret, configMap }) => named(secret?.name, configMap?.name)) ??
-      named(volume?.secret?.secretName, volume?.configMap?.name)
-    );
+  mounts({ volumeMounts = [] }: V1Container = this.main): Mount[] {
+    return volumeMounts.map((given) => {
+      const volume = this.volume(given.name);
+      const path = normalizePath(given.mountPath);
+      const hostPath = volume?.hostPath && normalizePath(`${volume.hostPath.path}/${given.subPath ?? ""}`);
+      return { path, given, volume, hostPath, files: placed(volume, path, given.subPath) };
+    });
+  }
+
+  hasMount(path: string): boolean {
+    return this.mounts().some((mount) => mount.path === path);
+  }
+
+  /** All that comes from Secrets and ConfigMaps, that of the daemon's own container first. */
+  files(): Placed[] {
+    return this.containers.flatMap((container) => this.mounts(container)).flatMap(({ files }) => files);
   }
 
   /** Where a file comes from, whether it is mounted by itself or with its directory. */
   sourceOf(path: string): Source | undefined {
-    const [, directory = "", key = ""] = /^(.*)\/(.*)$/.exec(path) ?? [];
-    const [[file], [whole]] = [this.sourcesAt(path), this.sourcesAt(directory)];
-    return file ?? (whole && { ...whole, key });
+    const files = this.files();
+    const alone = files.find((file) => file.path === path && file.source.key !== "");
+    const whole = files.find((file) => file.path === posix.dirname(path) && file.source.key === "");
+    return alone?.source ?? (whole && { ...whole.source, key: posix.basename(path) });
   }
 }
 
-export function withoutSlash(path: string): string {
-  return path.replace(/\/$/, "");
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || isBelow(path, folder);
+}
+
+export function objectOf(source: Source): string {
+  return "secret" in source ? `Secret/${source.secret}` : `ConfigMap/${source.configMap}`;
+}
+
+function placed(volume: V1Volume | undefined, mountPath: string, subPath = ""): Placed[] {
+  const { secret, configMap, projected } = volume ?? {};
+  const defaultMode = (secret ?? configMap ?? projected)?.defaultMode ?? 0;
+  const of = (object: { secret: string } | { configMap: string }, items: V1KeyToPath[] = []): Placed[] => {
+    const file = (path: string, key: string, mode = defaultMode): Placed => ({
+      path,
+      source: { ...object, key },
+      executable: (mode & 0o111) !== 0,
+    });
+    if (items.length === 0) return [file(mountPath, subPath)];
+    const root = normalizePath(subPath);
+    return items
+      .filter(({ path }) => isWithin(normalizePath(path), root))
+      .map(({ key, path, mode }) => file(posix.join(mountPath, posix.relative(root, normalizePath(path))), key, mode));
+  };
+  const parts = projected?.sources ?? [{ configMap, secret: secret && { ...secret, name: secret.secretName } }];
+  return parts.flatMap((part) => [
+    ...(part.secret?.name ? of({ secret: part.secret.name }, part.secret.items) : []),
+    ...(part.configMap?.name ? of({ configMap: part.configMap.name }, part.configMap.items) : []),
+  ]);
 }

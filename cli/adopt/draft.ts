@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { parseStack, type Settings } from "../../components/compute-stack/schema";
-import { formatPath, SettingsError } from "../../lib/settings/problems";
-import type { Notes } from "./report";
+import { parseStack, type Plan, planOf } from "../../components/compute-stack/offline";
+import { formatPath, type Problem, SettingsError } from "../../lib/settings/problems";
+import type { Notes } from "./notes";
 
 /** Settings as they were read, before the schema has seen them. */
 export type Draft = Record<string, unknown>;
@@ -10,20 +10,20 @@ function isDraft(value: unknown): value is Draft {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Without the keys that say nothing. */
+/** Without the keys that say nothing. An empty list says something. */
 export function compact(draft: Draft): Draft {
   const entries = Object.entries(draft).map(([key, value]) => [key, isDraft(value) ? compact(value) : value] as const);
-  const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0;
+  const isEmpty = (value: unknown): boolean => isDraft(value) && Object.keys(value).length === 0;
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined && !isEmpty(value)));
 }
 
-/** What to lay over `base` to get `wanted`. A key that only `base` has is undefined in it. */
+/** What to lay over `base` to get `wanted`. A key that only `base` has is null in it. */
 export function difference(base: Draft, wanted: Draft): Draft {
   const changed = Object.keys({ ...base, ...wanted }).filter((key) => !isDeepStrictEqual(base[key], wanted[key]));
   return Object.fromEntries(
     changed.map((key) => {
       const [old, current] = [base[key], wanted[key]];
-      return [key, isDraft(old) && isDraft(current ?? {}) ? difference(old, (current ?? {}) as Draft) : current];
+      return [key, isDraft(old) && isDraft(current) ? difference(old, current) : (current ?? null)];
     }),
   );
 }
@@ -35,27 +35,38 @@ export function leavesOf(draft: Draft, parent: string[] = []): [path: string[], 
   );
 }
 
-/** Takes from the draft whatever the schema refuses, and says so. The rest is a valid stack, if anything is left. */
-export function settle(draft: Draft, notes: Notes): Settings | undefined {
+/** Takes from the draft whatever a stack refuses, and says so. The rest is a valid stack, if anything is left. */
+export function settle(draft: Draft, notes: Notes): Plan | undefined {
   const told = new Set<string>();
   for (;;) {
-    try {
-      return parseStack(draft);
-    } catch (error) {
-      const [problem] = error instanceof SettingsError ? error.problems : [];
-      if (!problem) throw error;
-      const path = formatPath(problem.path);
+    const outcome = attempt(draft);
+    if (!Array.isArray(outcome)) return outcome;
+    for (const { path, message } of outcome) {
+      const subject = formatPath(path);
       // A key that was removed may come back as missing, and then takes its parent along.
-      if (!told.has(path)) notes.problem(path, `It ${problem.message}. The file has neither it nor what needs it`);
-      told.add(path);
-      if (!remove(draft, problem.path.map(String))) return undefined;
+      if (!told.has(subject)) notes.problem(subject, `It ${message}. The file has neither it nor what needs it`);
+      told.add(subject);
     }
+    const places = outcome.flatMap(({ path }) => placeOf(draft, path.map(String)) ?? []);
+    if (places.length === 0) return undefined;
+    for (const { map, key } of places) Reflect.deleteProperty(map, key);
   }
 }
 
-/** Removes as much of a path as exists, and a list as a whole. */
-function remove(draft: Draft, [key, ...rest]: string[]): boolean {
-  if (key === undefined || !Object.hasOwn(draft, key)) return false;
-  const value = draft[key];
-  return (isDraft(value) && remove(value, rest)) || Reflect.deleteProperty(draft, key);
+function attempt(draft: Draft): Plan | Problem[] {
+  const hidden = leavesOf(draft).filter(([path]) => path.includes("__proto__"));
+  if (hidden.length > 0) return hidden.map(([path]) => ({ path, message: "is a name that no stack file can hold" }));
+  try {
+    return planOf(parseStack(draft));
+  } catch (error) {
+    if (error instanceof SettingsError) return error.problems;
+    throw error;
+  }
+}
+
+/** As much of a path as exists, where a list counts as one value. */
+function placeOf(map: Draft, [key, ...rest]: string[]): { map: Draft; key: string } | undefined {
+  if (key === undefined || !Object.hasOwn(map, key)) return undefined;
+  const value = map[key];
+  return (isDraft(value) ? placeOf(value, rest) : undefined) ?? { map, key };
 }

@@ -20,7 +20,9 @@ interface Options {
 }
 
 export const adopt: Command = new Command("adopt")
-  .description("write the stack file for a running OpenStack-Helm or Atmosphere compute plane, which is only read")
+  .description(
+    "write the stack file for the compute plane of OpenStack-Helm, Atmosphere or Genestack, which is only read",
+  )
   .requiredOption("--stack <name>", "write Pulumi.<name>.yaml and grants.<name>.json in this directory")
   .requiredOption("--context <name>", "the cluster, as your kubeconfig names it")
   .option("--kubeconfig <file>", "that file, if not $KUBECONFIG or ~/.kube/config")

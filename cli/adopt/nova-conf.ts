@@ -1,47 +1,20 @@
-import { checkNovaConf } from "../../components/nova-compute/catalogue";
-import { novaOptions } from "../../components/nova-compute/catalogue";
+import { checkNovaConf, novaOptions } from "../../components/nova-compute/catalogue";
 import { isCredential, ownedMessage } from "../../components/nova-compute/overrides";
-import { authPluginSection } from "../../lib/settings/catalogue/entries";
+import { authPluginSection, type Entry } from "../../lib/settings/catalogue/entries";
 import type { Release } from "../../lib/settings/releases";
+import type { ChartOptions } from "./comparison";
 import { type Options, readOslo } from "./conf-files";
 import type { Draft } from "./draft";
-import { reasons, type Refusal, refusalOfValue } from "./refusals";
-import type { Notes } from "./report";
+import { carried, harmless, type Notes, problem, type Verdict } from "./notes";
+import { isOfControlPlane, keptDefaults, standingVerdict } from "./nova-options";
+import { refusalOfValue, verdicts } from "./refusals";
 
-const ofControlPlane = [
-  /^(\w*database|conductor|scheduler|cors|wsgi|keystone_authtoken|oslo_middleware|ironic)\./,
-  /^filter_scheduler\.(?!track_instance_changes$)/,
-  /^DEFAULT\.(osapi_compute_|metadata_(listen|workers))/,
-  /^(vnc|spice|serial_console)\.(\w+proxy_(host|port)|auth_schemes|vencrypt_\w+)$/,
-  /^neutron\.(metadata_proxy_shared_secret|service_metadata_proxy)$/,
-];
-
-function isOfControlPlane(name: string): boolean {
-  return ofControlPlane.some((options) => options.test(name));
-}
-
-const ofKeystoneUser =
-  /^(placement|neutron|cinder|service_user)\.(auth_\w+|username|password|(project|user)_(domain_)?name|(os_)?region_name)$/;
-
-/** They name files of the chart's pod, in place of which the stack's pod has its own. */
-const ofThePod = /^DEFAULT\.log_config_append$|\.(lock_path|helper_command|policy_file)$/;
-
-/** Options that the stack sets itself, with the only values under which guests would not notice. */
-const required: [options: RegExp, value: RegExp][] = [
-  [/^DEFAULT\.host$/, /^$/],
-  [/^DEFAULT\.state_path$/, /^\/var\/lib\/nova\/?$/],
-  [/^DEFAULT\.instances_path$/, /^(\/var\/lib\/nova|\$state_path)\/instances\/?$/],
-  [/^DEFAULT\.compute_driver$/, /^libvirt\.LibvirtDriver$/],
-  [/^DEFAULT\.servicegroup_driver$/, /^db$/],
-  [/^libvirt\.images_type$/, /^(default|qcow2|rbd)$/],
-  [/^libvirt\.live_migration_scheme$/, /^tls$/],
-  [/^libvirt\.live_migration_uri$/, /^qemu\+tls:/],
-  [/\.insecure$|^libvirt\.live_migration_tunnelled$/, /^false$/i],
-  [/^barbican\.verify_ssl$/, /^true$/i],
-];
+const asSecret = "set it with `pulumi config set --secret --path openstack-compute:nova.secretConf.SECTION.OPTION`";
 
 /** A chart's nova.conf. Typed settings take their options from it, and the rest become overrides or notes. */
 export class NovaConf {
+  /** For the comparison with the stack's, which judges the options that the stack owns. */
+  readonly chart: ChartOptions = { values: new Map(), owned: [] };
   private readonly options: Options<string[]>;
 
   constructor(
@@ -50,19 +23,28 @@ export class NovaConf {
     private readonly notes: Notes,
   ) {
     this.options = readOslo(texts);
-    for (const line of this.options.unreadable) notes.problem(`nova.conf line ${line}`, reasons.unreadable);
+    for (const line of this.options.unreadable) notes.tell(`nova.conf line ${line}`, verdicts.unreadable);
+    for (const name of this.options.repeated) {
+      if (this.entryOf(name)?.many !== "repeated")
+        this.tell(name, harmless("It is repeated; like nova, adopt takes the last"));
+    }
     for (const name of [...this.options.remaining.keys()]) this.modernise(name);
+    for (const [name, values] of this.options.remaining) this.chart.values.set(name, literal(values.at(-1) ?? ""));
   }
 
+  /** An option's value, whether or not it has been taken. */
   peek(name: string): string | undefined {
-    const value = this.options.remaining.get(name)?.at(-1);
-    return value ? literal(value) : undefined;
+    const value = this.chart.values.get(name);
+    return value === "" ? undefined : value;
+  }
+
+  isSet(name: string): boolean {
+    return this.peek(name) !== undefined;
   }
 
   text(name: string): string | undefined {
-    const value = this.peek(name);
     this.options.take(name);
-    return value;
+    return this.peek(name);
   }
 
   number(name: string): number | undefined {
@@ -76,66 +58,94 @@ export class NovaConf {
 
   isOn(name: string, novasDefault = false): boolean {
     const value = this.text(name);
+    if (value && !/^(true|yes|on|1|false|no|off|0)$/i.test(value)) this.tell(name, verdicts.unreadable);
     return value === undefined ? novasDefault : /^(true|yes|on|1)$/i.test(value);
   }
 
-  /** Takes every option that has this value. */
-  drop(value: string): void {
-    for (const name of this.options.remaining.keys()) if (this.peek(name) === value) this.options.take(name);
+  /** Takes each of these options that has this value. */
+  drop(options: RegExp, value: string): void {
+    for (const name of this.options.remaining.keys())
+      if (options.test(name) && this.peek(name) === value) this.text(name);
   }
 
-  /** All that remains, for the setting `nova.conf`. `privatePaths` are the mounts that only the chart's pod has. */
-  overrides(privatePaths: string[]): Draft {
+  tell(name: string, verdict: Verdict): void {
+    this.notes.tell(novaSubject(name), verdict);
+  }
+
+  problem(name: string, reason: string): void {
+    this.tell(name, problem(reason));
+  }
+
+  /** All that remains, for the setting `nova.conf`. */
+  overrides(): Draft {
+    for (const [name, value] of keptDefaults) {
+      if (this.chart.values.has(name)) continue;
+      this.options.remaining.set(name, [value]);
+      this.tell(name, carried("The chart leaves it at nova's default, which is not the stack's"));
+    }
     const conf = new Map<string, Draft>();
     for (const [name, values] of this.options.remaining) {
       const [section, option] = partsOf(name);
-      const isRepeated = novaOptions(this.release, section)?.get(option)?.many === "repeated";
-      const value = isRepeated ? values.map(literal) : literal(values.at(-1) ?? "");
-      const checked = checkNovaConf(this.release, { [section]: { [option]: value } });
-      const [fault] = checked.problems;
-      const refusal = this.refusal(name, values, privatePaths) ?? (fault && { problem: `It ${fault.message}` });
-      if (refusal) this.notes.refuse(subjectOf(name), refusal);
-      else conf.set(section, { ...conf.get(section), ...checked.conf[section] });
+      const verdict = standingVerdict(name, values.at(-1) ?? "");
+      if (verdict) this.tell(name, verdict);
+      else if (ownedMessage(section, option)) this.chart.owned.push(name);
+      else {
+        const override = this.overrideOf(name, values);
+        if (override) conf.set(section, { ...conf.get(section), ...override });
+      }
     }
     return Object.fromEntries(conf);
   }
 
-  private refusal(name: string, values: string[], privatePaths: string[]): Refusal | undefined {
+  private overrideOf(name: string, all: string[]): Draft | undefined {
     const [section, option] = partsOf(name);
-    const entry = novaOptions(this.release, section)?.get(option);
-    const [, needed] = required.find(([options]) => options.test(name)) ?? [];
-    if (isOfControlPlane(name)) return { harmless: "Only the control plane reads it" };
-    if (ofKeystoneUser.test(name)) return { harmless: "The one user of controlPlane.keystone takes its place" };
-    if (needed && !needed.test(values.at(-1) ?? "")) return { problem: reasons.fixed };
-    if (entry?.secret ?? isCredential(section, option)) {
-      return {
-        problem:
-          "It is a credential; set it with `pulumi config set --secret --path openstack-compute:nova.secretConf.SECTION.OPTION`",
-      };
+    const isRepeated = this.entryOf(name)?.many === "repeated";
+    const values = isRepeated ? all : all.slice(-1);
+    let refusal = this.refusal(name, values);
+    if (!refusal) {
+      const value = isRepeated ? values.map(literal) : literal(values.join());
+      const { conf, problems } = checkNovaConf(this.release, { [section]: { [option]: value } });
+      if (!problems[0]) return conf[section];
+      refusal = problem(`It ${problems[0].message}`);
     }
-    if (ofThePod.test(name)) return { harmless: reasons.own };
+    this.tell(name, refusal);
+    return undefined;
+  }
+
+  private refusal(name: string, values: string[]): Verdict | undefined {
+    const entry = this.entryOf(name);
+    const isCredentialOption = entry?.secret ?? isCredential(...partsOf(name));
+    if (values.join() === "" && (isCredentialOption || /^(integer|float)$/.test(entry?.type ?? ""))) {
+      return harmless("It is empty, which nova takes for no value");
+    }
+    if (isCredentialOption) return problem(`It is a credential; ${asSecret}`);
     if (!entry || entry.type === "removed") {
-      return {
-        harmless: `nova ${this.release} has no such option; if a plugin reads it, add it to nova.uncheckedConf`,
-      };
+      return harmless(`nova ${this.release} has no such option; if a plugin reads it, add it to nova.uncheckedConf`);
     }
-    if (ownedMessage(section, option)) return { harmless: reasons.own };
-    if (values.some((value) => value.replace(escapedDollar, "").includes("$"))) {
-      return { problem: "It refers to another option with $; set it, with the value written out" };
+    if (values.some((value) => /\$[{a-z_]/i.test(value.replace(escapedDollar, "")))) {
+      return problem("It refers to another option with $; add it to nova.conf, with the value written out");
     }
-    return refusalOfValue(values.join(" "), privatePaths);
+    return values.map((value) => refusalOfValue(value, asSecret)).find(Boolean);
+  }
+
+  private entryOf(name: string): Entry | undefined {
+    const [section, option] = partsOf(name);
+    return novaOptions(this.release, section)?.get(option);
   }
 
   /** nova still reads many old names, which the stack refuses. */
   private modernise(name: string): void {
-    const [section, option] = partsOf(name);
-    const { section: pattern = "", replacement } = novaOptions(this.release, section)?.get(option) ?? {};
+    const [section] = partsOf(name);
+    const { section: pattern = "", replacement } = this.entryOf(name) ?? {};
     if (!replacement || pattern === authPluginSection || isOfControlPlane(name)) return;
     const home = replacement.section === pattern ? section : replacement.section;
     const current = `${home.replace("*", () => section.slice(pattern.length - 1))}.${replacement.name}`;
     const values = this.options.take(name) ?? [];
     if (!this.options.remaining.has(current)) this.options.remaining.set(current, values);
-    this.notes.problem(subjectOf(name), `It is an old name, which nova may have ignored; it was read as ${current}`);
+    this.problem(
+      name,
+      `It is an old name, which nova may have ignored; it was read as ${current}. Rename it in the chart`,
+    );
   }
 }
 
@@ -150,7 +160,7 @@ function partsOf(name: string): [section: string, option: string] {
   return [name.slice(0, dot), name.slice(dot + 1)];
 }
 
-function subjectOf(name: string): string {
+export function novaSubject(name: string): string {
   const [section, option] = partsOf(name);
   return `nova.conf [${section}] ${option}`;
 }

@@ -1,48 +1,77 @@
 import { groups } from "../../lib/groups";
+import { hasLabels } from "../../lib/kube/placement";
 import { labels } from "../../lib/labels";
+import { defaultPool } from "../../lib/settings/pools";
 import { formatPath } from "../../lib/settings/problems";
 import { type Release, releases } from "../../lib/settings/releases";
 import type { Cloud } from "./cloud";
 import type { Daemon } from "./daemon";
 import { compact, difference, type Draft, leavesOf } from "./draft";
-import { hypervisorSettings, type Pair } from "./hypervisor";
-import type { Notes } from "./report";
+import { type Hypervisor, type Pair, readHypervisor } from "./hypervisor";
+import { differs, type Notes } from "./notes";
 
 interface Variant extends Pair {
   nodes: string[];
 }
 
+export interface Fleet {
+  settings: Draft;
+  /** Each pair of the chart's DaemonSets, with the pool that takes its place. */
+  successions: [hypervisor: Hypervisor, pool: string][];
+}
+
 /** The settings of all hypervisors. The charts' overrides for hosts and labels become pools. */
-export function fleetSettings(cloud: Cloud, notes: Notes): Draft {
-  const [base, ...others] = variantsOf(cloud, notes);
-  if (!base) return {};
-  const release = releaseOf(base.nova, notes);
-  const fleet = hypervisorSettings(cloud, base, release, notes);
+export function readFleet(cloud: Cloud, notes: Notes): Fleet {
+  const [base, ...others] = variantsOf(cloud, notes).map((variant) => ({
+    ...variant,
+    ...readHypervisor(cloud, variant, releaseOf(variant.nova, notes), notes),
+  }));
+  if (!base) return { settings: {}, successions: [] };
+  noteOutsiders(cloud, base, notes);
+  const successions: Fleet["successions"] = [[base, defaultPool]];
   const pools = new Map<string, Draft>();
-  for (const variant of others) {
-    const plain = poolName(variant, base);
+  for (const alike of groups(others, ({ settings }) => JSON.stringify(settings))) {
+    const plain = poolName(alike[0], base);
     const name = pools.has(plain) ? `${plain}-${pools.size}` : plain;
-    if (variant.nova.main.image !== base.nova.main.image && releaseOf(variant.nova, notes) !== release) {
-      notes.problem(
-        `release in pool ${name}`,
-        "Its nova is of another release, but a stack has one; finish the upgrade first",
-      );
-    }
-    const pool = poolOf(name, difference(fleet, hypervisorSettings(cloud, variant, release, notes)), notes);
-    if (Object.keys(pool).length === 0) continue;
+    const pool = poolOf(name, difference(base.settings, alike[0].settings), notes);
+    const isOwn = Object.keys(pool).length > 0;
+    for (const variant of alike) successions.push([variant, isOwn ? name : defaultPool]);
+    if (!isOwn) continue;
     pools.set(name, pool);
-    notes.commands.push(`kubectl label nodes ${variant.nodes.join(" ")} --overwrite ${labels.pool}=${name}`);
+    const nodes = alike.flatMap((variant) => variant.nodes);
+    notes.commands.add(`kubectl label nodes ${nodes.join(" ")} --overwrite ${labels.pool}=${name}`);
   }
-  return { release, ...fleet, pools: Object.fromEntries(pools) };
+  return { settings: { ...base.settings, pools: Object.fromEntries(pools) }, successions };
+}
+
+/** The nodes that an affinity keeps the chart off, and whose labels would let the stack on. */
+function noteOutsiders({ nodes, libvirt, nova }: Cloud, base: Pair, notes: Notes): void {
+  const selector = { ...base.libvirt.pod.nodeSelector, ...base.nova.pod.nodeSelector };
+  for (const node of nodes.filter((one) => hasLabels(one, selector))) {
+    if ([...libvirt, ...nova].some((daemon) => daemon.selects(node))) continue;
+    notes.problem(
+      `Node ${node.metadata?.name ?? ""}`,
+      "It has a hypervisor's labels and none of the chart's pods; take the labels off, or never hand it over",
+    );
+  }
 }
 
 /** Each pair of DaemonSets that some node runs: the charts' defaults first, or else the most common. */
 function variantsOf(cloud: Cloud, notes: Notes): Variant[] {
   const placed = cloud.nodes.flatMap((node) => {
     const name = node.metadata?.name ?? "";
-    const [libvirt, nova] = [cloud.libvirt, cloud.nova].map((daemons) => daemons.find((one) => one.selects(node)));
+    const [libvirt, nova] = [cloud.libvirt, cloud.nova].map((daemons) => {
+      const [first, second] = daemons.filter((one) => one.selects(node));
+      if (first && second)
+        notes.problem(`Node ${name}`, `Both ${first.name} and ${second.name} select it; keep one off it`);
+      return first;
+    });
     if (libvirt && nova) return { libvirt, nova, name };
-    if (libvirt ?? nova) notes.problem(`Node ${name}`, "It has only one of libvirt and nova, and would get both");
+    if (libvirt ?? nova)
+      notes.problem(
+        `Node ${name}`,
+        "It has only one of libvirt and nova; give it both in the chart, or never hand it over",
+      );
     return [];
   });
   const variants = groups(placed, ({ libvirt, nova }) => `${libvirt.name} ${nova.name}`).map((same) => ({
@@ -52,7 +81,8 @@ function variantsOf(cloud: Cloud, notes: Notes): Variant[] {
   }));
   for (const daemon of [...cloud.libvirt, ...cloud.nova]) {
     const isUsed = variants.some(({ libvirt, nova }) => daemon === libvirt || daemon === nova);
-    if (!isUsed) notes.leaveOut(`DaemonSet ${daemon.name}`, "It runs on no hypervisor");
+    if (!isUsed)
+      notes.tell(`DaemonSet ${daemon.name}`, differs("It runs on no hypervisor, so no pool has its settings"));
   }
   const overrides = ({ libvirt, nova }: Pair): number => [libvirt, nova].filter((one) => !isDefault(one)).length;
   return variants.sort((a, b) => overrides(a) - overrides(b) || b.nodes.length - a.nodes.length);
@@ -73,23 +103,16 @@ function poolName({ libvirt, nova }: Pair, base: Pair): string {
 }
 
 function poolOf(name: string, changes: Draft, notes: Notes): Draft {
-  const { libvirt, nova, images = {}, nodes = {}, ...others } = changes;
-  const { exporter, ...ownImages } = images as Draft;
-  const { tolerations, ...ofNodes } = nodes as Draft;
-  const pool = { images: ownImages, tolerations, libvirt, nova };
-  const fleetWide = { ...others, nodes: ofNodes, ...(exporter !== undefined && { images: { exporter } }) };
-  for (const [path] of leavesOf(fleetWide)) {
+  const { release, images, network, controlPlane, libvirt, nova, nodes = {}, ...others } = changes;
+  const { tolerations, virtType, ...ofNodes } = nodes as Draft;
+  for (const [path] of leavesOf({ ...others, nodes: ofNodes })) {
     notes.problem(
       `${formatPath(path)} in pool ${name}`,
-      "The chart's differs there, but a stack has one for all nodes",
+      "The chart's differs there, but a stack has one for all nodes; make them agree, or give those nodes their own stack",
     );
   }
-  for (const [path, value] of leavesOf({ libvirt: libvirt ?? {}, nova: nova ?? {} })) {
-    const reason = "The chart does not set it there, but a pool inherits it; give the pool its own value";
-    // Local disks take no notice of the settings for Ceph.
-    if (value === undefined && path[1] !== "disks") notes.problem(`${formatPath(path)} in pool ${name}`, reason);
-  }
-  return compact(pool);
+  const own = { tolerations: tolerations === null ? [] : tolerations, nodes: { virtType } };
+  return compact({ release, images, ...own, network, controlPlane, libvirt, nova });
 }
 
 function releaseOf({ main }: Daemon, notes: Notes): Release {

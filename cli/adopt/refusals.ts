@@ -1,23 +1,20 @@
 import { lineOfText } from "../../lib/settings/text";
+import { harmless, problem, type Verdict } from "./notes";
 
-/** Why an option is not carried over. */
-export type Refusal = { harmless: string } | { problem: string };
-
-export const reasons = {
-  own: "The stack sets it in its own way",
-  fixed: "The stack cannot run with this value; change it in the chart first",
-  unreadable: "It cannot be read; carry it over by hand",
+/** The verdicts that several readers give. */
+export const verdicts = {
+  same: harmless("The stack has the same"),
+  own: harmless("The stack does this in its own way"),
+  fixed: problem("The stack cannot run with this value; change it in the chart first"),
+  unreadable: problem("It cannot be read; correct it in the chart, and run adopt again"),
 };
 
-/** What keeps a value out of a stack file, whatever its option. */
-export function refusalOfValue(value: string, privatePaths: string[]): Refusal | undefined {
-  if (/:\/\/\S*@|(password|passwd|secret|token|key)["']?\s*[=:]/i.test(value)) {
-    return { problem: "Its value seems to hold a credential; set it by hand, for nova in nova.secretConf" };
+const credential = /:\/\/\S{0,512}@|(password|passwd|secret|token|key)["']?\s*[=:]|PRIVATE KEY/i;
+
+/** What keeps a text out of a stack file. `safePlace` says how to set it as a credential. */
+export function refusalOfValue(value: string, safePlace: string): Verdict | undefined {
+  if (!lineOfText.safeParse(value).success || value.includes("\uFFFD")) {
+    return problem("It is not one line of UTF-8 text; correct it in the chart, or set it in the stack file by hand");
   }
-  if (!lineOfText.safeParse(value).success) return { problem: "It is not one line of text; set it by hand" };
-  const paths = value.match(/(?<![\w/])\/[\w./-]+/g) ?? [];
-  if (paths.some((path) => privatePaths.some((mount) => `${path}/`.startsWith(`${mount}/`)))) {
-    return { problem: "It names a file that only the chart's pod has; add that to extraMounts, and set it again" };
-  }
-  return undefined;
+  return credential.test(value) ? problem(`Its value seems to hold a credential; ${safePlace}`) : undefined;
 }

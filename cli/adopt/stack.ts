@@ -1,14 +1,15 @@
-import { isDeepStrictEqual } from "node:util";
-import type { Settings } from "../../components/compute-stack/schema";
+import { servesAdmissionPolicy } from "../../components/issuers/schema";
 import type { LiveCluster } from "../../lib/kube/schema";
-import { defaultNamespace, defaultSelectors } from "../../policies/grants/built-in";
 import type { Cloud } from "./cloud";
-import { ownerLabel } from "./daemon";
+import { compare } from "./comparison";
+import type { Daemon } from "./daemon";
 import { compact, type Draft, settle } from "./draft";
+import { grantsFor } from "./grants";
 import { keepalivedSettings } from "./keepalived";
-import { backendOf } from "./pod";
-import { fleetSettings } from "./pools";
-import { Notes, type Report } from "./report";
+import { stockAgentOf } from "./network";
+import { differs, Notes } from "./notes";
+import { readFleet } from "./pools";
+import type { Report } from "./report";
 
 export interface Adoption {
   settings: Draft;
@@ -19,13 +20,15 @@ export interface Adoption {
 /** The stack that takes a cloud's compute plane over, if it has one. */
 export function adoption(cloud: Cloud, cluster: LiveCluster): Adoption | undefined {
   const notes = new Notes();
-  const daemons = [...cloud.libvirt, ...cloud.nova, ...cloud.keepalived];
   const [keepalived, ...further] = cloud.keepalived;
   for (const { name } of further) notes.problem(`DaemonSet ${name}`, "A stack has one keepalived; use another for it");
+  const daemons = [...cloud.libvirt, ...cloud.nova, ...(keepalived ? [keepalived] : [])];
 
-  const { release, images, ...fleet } = fleetSettings(cloud, notes);
+  const { settings: ofFleet, successions } = readFleet(cloud, notes);
+  const { release, images, issuers, ...fleet } = ofFleet;
   if (!release && !keepalived) return undefined;
-  const agent = keepalived && backendOf(keepalived);
+  const agent = keepalived && stockAgentOf(keepalived);
+  const pullSecrets = new Set(daemons.flatMap((daemon) => cloud.pullSecretsOf(daemon)));
   const settings = compact({
     cluster,
     namespace: cloud.namespace,
@@ -35,41 +38,45 @@ export function adoption(cloud: Cloud, cluster: LiveCluster): Adoption | undefin
       keepalived: keepalived?.main.image,
       // The default would come from a registry that this cloud may not reach.
       keepalivedGate: agent && cloud.nova[0]?.main.image,
-      pullSecrets: [...new Set(daemons.flatMap((daemon) => cloud.pullSecretsOf(daemon)))],
+      pullPolicy: pullPolicyOf(daemons, notes),
+      pullSecrets: pullSecrets.size > 0 ? [...pullSecrets] : undefined,
     },
     network: { backend: agent },
     ...fleet,
+    issuers: release && { ...(issuers as Draft | undefined), admissionPolicy: admissionPolicyOf(cloud, notes) },
     keepalived: keepalived && keepalivedSettings(cloud, keepalived, notes),
   });
-  const parsed = settle(settings, notes);
-  const { problems, leftOut, commands } = notes;
-  const daemonSets = daemons.filter((daemon) => !further.includes(daemon)).map(({ name }) => name);
-  return { settings, grants: parsed ? grantsFor(parsed) : {}, report: { daemonSets, problems, leftOut, commands } };
+  const plan = settle(settings, notes);
+  if (plan) for (const [hypervisor, pool] of successions) compare(hypervisor, plan, pool, notes);
+  return {
+    settings,
+    grants: plan ? grantsFor(plan) : {},
+    report: { daemonSets: daemons.map(({ name }) => name), ...notes.parts(), commands: [...notes.commands] },
+  };
 }
 
-/** What the policy pack must allow beyond its defaults. */
-function grantsFor(settings: Settings): Draft {
-  const anywhere = (uses: (pool: Pick<Settings, "libvirt" | "nova">) => boolean): true | undefined =>
-    [settings, ...Object.values(settings.pools)].some(uses) || undefined;
-  const approved = (nodes: keyof typeof defaultSelectors, selector: Record<string, string> | undefined): Draft => {
-    const lasting = Object.fromEntries(Object.entries(selector ?? {}).filter(([key]) => key !== ownerLabel));
-    return isDeepStrictEqual(lasting, defaultSelectors[nodes]) ? {} : { [nodes]: lasting };
-  };
-  return compact({
-    "privileged-scope": {
-      namespace: settings.namespace === defaultNamespace ? undefined : settings.namespace,
-      builtIn: {
-        vtpm: anywhere(({ nova }) => nova.vtpm),
-        iscsi: anywhere(({ nova }) => nova.volumes.iscsi),
-        multipath: anywhere(({ nova }) => nova.volumes.multipath),
-        hostDevices: anywhere(({ libvirt }) => libvirt.hostDevices),
-      },
-    },
-    "node-selector": {
-      approved: {
-        ...approved("hypervisors", settings.nodes.selector),
-        ...approved("keepalived", settings.keepalived?.nodeSelector),
-      },
-    },
-  });
+function pullPolicyOf(daemons: Daemon[], notes: Notes): string | undefined {
+  const policies = new Set(daemons.map(({ main }) => main.imagePullPolicy ?? "IfNotPresent"));
+  if (policies.size === 1) return policies.has("IfNotPresent") ? undefined : [...policies][0];
+  for (const { main } of daemons.filter(
+    (daemon) => (daemon.main.imagePullPolicy ?? "IfNotPresent") !== "IfNotPresent",
+  )) {
+    notes.tell(
+      `${main.name}'s field imagePullPolicy`,
+      differs("images.pullPolicy is for all pods, and is IfNotPresent"),
+    );
+  }
+  return undefined;
+}
+
+/** A protection is switched off only for a server that says that it is too old. */
+function admissionPolicyOf({ version }: Cloud, notes: Notes): false | undefined {
+  if (!version.minor || servesAdmissionPolicy(version)) return undefined;
+  notes.tell(
+    "issuers.admissionPolicy",
+    differs(
+      "It needs Kubernetes 1.30, so it is off: a hypervisor can ask for any certificate. Remove it after an upgrade",
+    ),
+  );
+  return false;
 }

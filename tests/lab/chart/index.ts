@@ -40,15 +40,20 @@ async function novaConf(): Promise<string> {
     DEFAULT: {
       compute_driver: "libvirt.LibvirtDriver",
       cpu_allocation_ratio: 4.5,
+      default_ephemeral_format: "ext4",
+      resume_guests_state_on_host_boot: true,
       shutdown_timeout: 1,
       state_path: "/var/lib/nova",
       transport_url: await readSecret("nova-rabbitmq-user", "TRANSPORT_URL"),
       update_resources_interval: 15,
     },
+    barbican: { barbican_endpoint_type: "internal" },
+    cinder: { ...user, catalog_info: "volumev3::internalURL" },
     libvirt: {
       connection_uri: "qemu+unix:///system?socket=/run/libvirt/libvirt-sock",
       cpu_mode: "none",
       disk_cachemodes: "network=writeback",
+      hw_disk_discard: "unmap",
       images_rbd_ceph_conf: "/etc/ceph/ceph.conf",
       images_rbd_pool: "vms",
       images_type: "rbd",
@@ -58,6 +63,7 @@ async function novaConf(): Promise<string> {
       virt_type: "qemu",
     },
     neutron: user,
+    os_vif_ovs: { ovsdb_connection: "unix:/run/openvswitch/db.sock" },
     oslo_concurrency: { lock_path: "/var/lib/nova/tmp" },
     oslo_messaging_notifications: { driver: "noop" },
     oslo_messaging_rabbit: { rabbit_ha_queues: true },
@@ -125,6 +131,13 @@ export async function installChart(): Promise<void> {
       },
     }),
   );
+}
+
+/** Removes what Helm does when the charts' DaemonSets are switched off. */
+export async function switchOffCharts(): Promise<void> {
+  const [libvirt, nova] = ["libvirt-libvirt-default", "nova-compute-default"];
+  const objects = [`daemonset/${libvirt}`, `configmap/${libvirt}-bin`, `secret/${libvirt}-etc`];
+  await kubectl(["delete", ...objects, `daemonset/${nova}`, `secret/${nova}`]);
 }
 
 /** Call it when no server is left, and no stack. */

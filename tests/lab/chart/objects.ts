@@ -78,7 +78,7 @@ const privileged = { securityContext: { privileged: true } };
 const asRoot = { securityContext: { runAsUser: 0 } };
 
 function cephPlacement(image: string): object {
-  const mounts = [...cephMounts, "ceph-etc/ceph.conf:/tmp/ceph.conf"];
+  const mounts = [...cephMounts, "ceph-etc/ceph.conf:/etc/ceph/ceph.conf.template"];
   return running("ceph-keyring.sh", "ceph-keyring-placement", image, mounts, { CEPH_CINDER_USER: "cinder" });
 }
 

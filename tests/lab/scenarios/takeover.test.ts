@@ -1,98 +1,65 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { checkout } from "../../../tools/scratch-project";
-import { kubernetesBinaries } from "../../../tools/toolchain";
+import { waitFor } from "../../support/wait";
+import { chart, chartNodes, installChart, removeChart, switchOffCharts } from "../chart";
+import { block, Operator, reportsIn } from "../chart/operator";
+import { Sentry } from "../chart/sentry";
+import { guestNetwork } from "../cloud/neutron";
 import {
   cephKeySecret,
   connectToConsole,
-  control,
   type Guest,
+  guestImages,
   hypervisor,
   issueClientCertificates,
-  keepalived,
   kubectl,
-  lastTick,
   libvirt,
   list,
   type Node,
   node1,
   node2,
-  nova,
   novaCompute,
   novaPassword,
   readSecret,
   schedulable,
   Server,
+  services,
   soleHolder,
   virsh,
 } from "../drivers";
-import { chart, chartNodes, installChart, removeChart } from "../chart";
-import { kubeconfig } from "../cloud/kubernetes";
-import { offered } from "../drivers/hypervisors";
-import { Sentry } from "../chart/sentry";
-import { Stack } from "../../support/stack";
-import { waitFor } from "../../support/wait";
+import type { Report } from "../drivers/linux-guest";
 
-const page = readFileSync(join(checkout, "docs/takeover.md"), "utf8");
-
-/** The shell blocks of one of the page's steps. */
-function blocksOf(step: number): string[] {
-  const section = page.split(/^## /m).find((text) => text.startsWith(`${step}. `)) ?? "";
-  return [...section.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, block]) => block);
-}
-
+// Either half also runs alone, with --grep.
 describe("taking over from a chart", () => {
-  let stack: Stack;
-  let sentry: Sentry;
-  let server: Server;
-  let guest: Guest;
+  let operator: Operator;
+  let report: string;
+  /** What adopt says to run, which after the first time is only the line that sets DAEMONSETS. */
   let preparation: string;
+  /** Both were started by the chart, on node2. The small one is for what restarts a guest. */
+  let [linux, small]: Server[] = [];
+  let booted: Report;
 
-  /** Runs commands as the operator would, in the stack's directory. */
-  async function shell(script: string, expectedCode = 0): Promise<string> {
-    const variables = {
-      ...stack.env,
-      PATH: `${await kubernetesBinaries()}:${stack.env.PATH}`,
-      PULUMI_SKIP_CONFIRMATIONS: "true",
-      PULUMI_OPTION_SKIP_PREVIEW: "true",
-      CONTEXT: "lab",
-      STACK: stack.name,
-    };
-    const setUp = `ln -sfn '${checkout}/policies' policies; npx() { node '${checkout}/cli/computectl.js' "\${@:2}"; }`;
-    const [program, ...args] = [...control.networkPrefix, "bash", "-eo", "pipefail", "-c", `${setUp}\n${script}`];
-    const child = spawn(program, args, { cwd: stack.directory, env: variables, stdio: ["ignore", "pipe", "pipe"] });
-    const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
-    assert.equal(child.exitCode, expectedCode, stdout + stderr);
-    return stdout + stderr;
+  const shell = (script: string, expectedCode?: number) => operator.shell(script, expectedCode);
+
+  async function adoptAsReader() {
+    await shell(`
+      kubectl create clusterrole adopt --verb=list --resource=nodes,daemonsets,serviceaccounts,configmaps,secrets
+      kubectl create clusterrolebinding adopt --clusterrole=adopt --user=reader
+      kubectl config view --raw --flatten >reader.conf
+      kubectl --kubeconfig reader.conf config set users.lab.act-as reader`);
+    try {
+      assert.match(await shell("kubectl --kubeconfig reader.conf auth can-i patch daemonsets", 1), /^no/);
+      return await shell(`KUBECONFIG=reader.conf ${block(1)}`);
+    } finally {
+      await kubectl(["delete", "clusterrole,clusterrolebinding", "adopt"]);
+    }
   }
 
-  /** The node's nova-compute has sent a heartbeat since now, and can take servers. The chart's pod has no probe. */
-  async function reportsIn(node: Node) {
-    const since = Date.now();
-    await waitFor(
-      `nova-compute on ${node.name} to report`,
-      async () => {
-        const path = `/os-services?binary=nova-compute&host=${node.fqdn}`;
-        const [service] = (await nova.get<{ services: { status: string; updated_at: string }[] }>(path)).services;
-        return service.status === "enabled" && Date.parse(`${service.updated_at}Z`) > since;
-      },
-      240,
-    );
-    await offered(node);
-  }
-
-  async function handOver(node: Node, owner: "stack" | "chart") {
-    const [definition, forward, , back] = blocksOf(4);
-    await shell(`NODE=${node.name}\n${definition}${owner === "stack" ? forward : back}`);
-    const workloads =
-      owner === "stack" ? [libvirt, novaCompute, keepalived] : [chart.libvirt, chart.nova, chart.keepalived];
-    for (const workload of workloads) await workload.ready(node);
-    await (owner === "stack" ? schedulable(node) : reportsIn(node));
+  /** Steps 2 and 3. */
+  async function deployBesideTheChart() {
+    await shell(preparation + block(2));
+    preparation = `${preparation.trim().split("\n")[0]}\n`;
+    return shell(block(3));
   }
 
   async function identityOf(node: Node) {
@@ -102,149 +69,209 @@ describe("taking over from a chart", () => {
     return { id: known.id, service: known.service.id, files };
   }
 
+  /** The Linux guest pings a host outside the hypervisors during `work`, and loses no write. Returns the pings lost. */
+  async function pingsLostDuring(work: () => Promise<unknown>) {
+    const [outside] = /(?<=inet )[\d.]+/.exec(await services.sh("ip -4 address show guests")) ?? [];
+    const count = await (await linux.shell()).ping(outside);
+    await work();
+    const { lost } = await count();
+    await linux.console.assertUndisturbed(booted);
+    return lost;
+  }
+
   // The helpers of Server wait for the stack's pods, which a node of the chart does not have.
   async function liveMigrate(target: Node) {
-    const ticks = await (await server.guest()).ticks();
-    await server.act({ "os-migrateLive": { host: target.fqdn, block_migration: "auto" } });
-    await server.settle("ACTIVE");
-    assert.equal((await server.guest()).node, target);
-    assert.ok(lastTick(await server.consoleOutput()) > ticks, "the guest started again from zero");
+    await pingsLostDuring(async () => {
+      await linux.act({ "os-migrateLive": { host: target.fqdn, block_migration: "auto" } });
+      await linux.settle("ACTIVE");
+    });
+    assert.equal(await linux.node(), target);
   }
 
   before(async () => {
     await Server.deleteAll();
     await installChart();
-    stack = await Stack.create({ name: "adopted", env: { KUBECONFIG: kubeconfig }, prefix: control.networkPrefix });
-    // adopt comes before the stack exists, and overwrites nothing.
-    await shell(`pulumi stack rm --yes ${stack.name}`);
+    operator = await Operator.create();
     await Promise.all(chartNodes.map(reportsIn));
     // node2 has systemd-machined, which the chart's libvirtd reaches through the node's /run and the stack's does not.
-    server = await Server.create(node2.fqdn);
-    guest = await server.guest();
-    if ((await soleHolder(chart.vip)) !== node2) await chart.keepalived.replace(node1);
-    await soleHolder(chart.vip, node2);
-    sentry = new Sentry(chartNodes, chart.vip);
+    const networked = { imageRef: guestImages.linux.id, networks: [{ uuid: await guestNetwork() }] };
+    [linux, small, report] = await Promise.all([
+      Server.create(node2.fqdn, "linux", networked),
+      Server.create(node2.fqdn),
+      adoptAsReader(),
+    ]);
+    [, preparation] = report.split(/^To run before the handover$/m);
+    booted = await linux.console.booted();
   });
 
   after(async () => {
-    sentry?.stop();
     await Server.deleteAll();
-    await stack?.attempt("destroy", "--skip-preview", "--exclude-protected");
-    await stack?.remove();
+    await operator?.stack.attempt("destroy", "--skip-preview", "--exclude-protected");
+    await operator?.stack.remove();
     await kubectl(["delete", "secret", "--ignore-not-found", "keepalived-password-1"]);
     await removeChart();
     await kubectl(["label", "nodes", "--all", "openstack-compute/owner-"]);
   });
 
-  it("writes the stack file as a user who may only list, and shows no secret", async () => {
-    await shell(`
-      kubectl create clusterrole adopt --verb=list --resource=nodes,daemonsets,serviceaccounts,configmaps,secrets
-      kubectl create clusterrolebinding adopt --clusterrole=adopt --user=reader
-      kubectl config view --raw --flatten >reader.conf
-      kubectl --kubeconfig reader.conf config set users.lab.act-as reader`);
-    try {
-      assert.match(await shell("kubectl --kubeconfig reader.conf auth can-i patch daemonsets", 1), /^no/);
-      const report = await shell(`KUBECONFIG=reader.conf ${blocksOf(1)[0]}`);
-      const [, commands] = report.split(/^To run before the handover$/m);
-      preparation = commands;
+  describe("one node and back", () => {
+    let sentry: Sentry;
+    let guest: Guest;
 
-      const written = report + (await readFile(stack.file, "utf8"));
+    before(async () => {
+      guest = await small.guest();
+      if ((await soleHolder(chart.vip)) !== node2) await chart.keepalived.replace(node1);
+      await soleHolder(chart.vip, node2);
+      sentry = new Sentry(chartNodes, chart.vip);
+    });
+
+    after(() => sentry?.stop());
+
+    it("has a stack file from a user who may only list, and shows no secret", async () => {
+      const written = report + (await readFile(operator.stack.file, "utf8"));
       const secrets = [await readSecret(cephKeySecret, "key"), novaPassword, "lab-rabbit-password", "Vrrp4Lab"];
       for (const secret of [...secrets, "PRIVATE KEY", "pvc-ceph-client-key"]) assert.ok(!written.includes(secret));
-    } finally {
-      await kubectl(["delete", "clusterrole,clusterrolebinding", "adopt"]);
-    }
+    });
+
+    it("deploys beside the chart, and restarts or starts no pod", async () => {
+      const pods = async () => (await list<{ metadata: { uid: string } }>("pods")).map(({ metadata }) => metadata.uid);
+      const before = await pods();
+
+      const output = await deployBesideTheChart();
+
+      assert.match(
+        output,
+        /Switched off: security.migrationTls, security.consoleClientChecks, security.sshHostKeyChecks/,
+      );
+      assert.deepEqual(await pods(), before);
+    });
+
+    it("hands a node over with the same QEMU, compute_id, host name, CAs and Ceph UUID, and loses no ping", async () => {
+      const before = await identityOf(node2);
+
+      assert.equal(await pingsLostDuring(() => operator.handOver(node2, "stack")), 0);
+
+      await guest.assertUndisturbed();
+      assert.deepEqual(await identityOf(node2), before);
+      assert.match(await guest.virsh("dumpxml"), new RegExp(`<secret type='ceph' uuid='${chart.cephUuid}'/>`));
+      assert.match(await virsh(node2, ["secret-list"]), new RegExp(`^${chart.cephUuid} +ceph cinder$`));
+      await soleHolder(chart.vip, node1);
+    });
+
+    it("migrates the chart's guest live to the node that is not handed over, and back", async () => {
+      await liveMigrate(node1);
+      await liveMigrate(node2);
+    });
+
+    // So far the stack's keepalived has followed the chart's adverts. From here on it is the other way round.
+    it("moves the address from the chart's keepalived to the stack's", async () => {
+      await chart.keepalived.replace(node1);
+
+      await soleHolder(chart.vip, node2);
+      assert.match(await shell(block(4, 2)), new RegExp(`node2 .*${chart.vip}`));
+    });
+
+    it("leaves consoles open to a client without a certificate, as they were", async () => {
+      await issueClientCertificates();
+
+      assert.equal((await connectToConsole(guest)).accepted, true);
+    });
+
+    it("resizes to that node, and back", async () => {
+      await small.resize("other");
+      assert.equal(await small.node(), node1);
+      assert.match(await chart.nova.logs(node1), /Accepted publickey for nova/);
+
+      await small.resize("tiny");
+      guest = await small.guest();
+      assert.equal(guest.node, node2);
+      assert.match(await novaCompute.logs(node2), /Accepted publickey for nova/);
+    });
+
+    // Without step 2's variable, the chart's libvirtd kills these guests, which systemd-machined does not know.
+    it("hands the node back under guests that the stack started", async () => {
+      // The real charts start libvirtd through this command, so the variable must not break it.
+      await node2.sh("DBUS_SYSTEM_BUS_ADDRESS=unix:path=/nonexistent systemd-run --scope --slice=system true");
+      const before = await identityOf(node2);
+
+      assert.equal(await pingsLostDuring(() => operator.handOver(node2, "chart")), 0);
+
+      await guest.assertRunning();
+      const status = ["virsh", "qemu-monitor-command", guest.name, "--hmp", "info status"];
+      assert.equal(await chart.libvirt.exec(node2, status, { container: "libvirt" }), "VM status: running");
+      assert.deepEqual(await identityOf(node2), before);
+    });
+
+    it("never had the address on two nodes, or two libvirtds on one", () => {
+      assert.deepEqual([...sentry.seen].sort(), [
+        "node1 runs the chart's libvirtd",
+        "node2 runs the chart's libvirtd",
+        "node2 runs the stack's libvirtd",
+        "the address is on node1",
+        "the address is on node2",
+      ]);
+    });
+
+    it("goes all the way back, and leaves the chart its issuers, its pods and its guest", async () => {
+      const pod = await chart.libvirt.podName(node1);
+
+      await shell(preparation + block(3, 1) + block(2, 1));
+
+      const listing = () => kubectl(["get", "nodes,daemonsets", "--show-labels"]);
+      await waitFor(
+        "the stack's traces to go",
+        async () => !/openstack-compute\/|compute-libvirt/.test(await listing()),
+      );
+      await kubectl(["get", "issuer/libvirt-api", "issuer/libvirt-vnc"]);
+      assert.equal(await chart.libvirt.podName(node1), pod);
+      await guest.assertRunning();
+    });
   });
 
-  it("deploys beside the chart, and restarts or starts no pod", async () => {
-    const pods = async () => (await list<{ metadata: { uid: string } }>("pods")).map(({ metadata }) => metadata.uid);
-    const before = await pods();
+  describe("to the end", () => {
+    it("hands every node over and retires the chart, and loses no ping", async () => {
+      const lost = await pingsLostDuring(async () => {
+        await deployBesideTheChart();
+        await Promise.all(chartNodes.map((node) => operator.handOver(node, "stack")));
+        await switchOffCharts();
+        await shell(block(5));
+      });
 
-    await shell(preparation + blocksOf(2)[0]);
-    const output = await shell(blocksOf(3)[0]);
+      assert.equal(lost, 0);
+      assert.equal(await kubectl(["get", "daemonsets", "--selector=lab.test/chart", "--output=name"]), "");
+      await soleHolder(chart.vip);
+    });
 
-    assert.match(
-      output,
-      /Switched off: security.migrationTls, security.consoleClientChecks, security.sshHostKeyChecks/,
-    );
-    assert.deepEqual(await pods(), before);
-  });
+    it("turns the protections on, with nothing of the chart's to start from, and loses no ping", async () => {
+      await liveMigrate(node1);
+      // Only to save time.
+      await shell("pulumi config set --path openstack-compute:rollout.settleSeconds 1");
+      const pod = await libvirt.podName(node1);
 
-  it("hands a node over with the same QEMU, compute_id, host name, CAs and Ceph UUID", async () => {
-    const before = await identityOf(node2);
+      assert.equal(await pingsLostDuring(() => shell(block(6))), 0);
 
-    await handOver(node2, "stack");
+      assert.notEqual(await libvirt.podName(node1), pod);
+      for (const node of chartNodes) {
+        assert.match(await libvirt.exec(node, ["cat", "/pod/qemu.conf"]), /^migrate_tls_force = 1$/m);
+        assert.match(await novaCompute.exec(node, ["cat", "/etc/ssh/ssh_config"]), /^StrictHostKeyChecking yes$/m);
+      }
+    });
 
-    await guest.assertUndisturbed();
-    assert.deepEqual(await identityOf(node2), before);
-    assert.match(await guest.virsh("dumpxml"), new RegExp(`<secret type='ceph' uuid='${chart.cephUuid}'/>`));
-    assert.match(await virsh(node2, ["secret-list"]), new RegExp(`^${chart.cephUuid} +ceph cinder$`));
-    await soleHolder(chart.vip, node1);
-  });
+    it("then migrates over TLS, resizes, and demands a certificate at the console of a guest that has started since", async () => {
+      await Promise.all([...chartNodes.map(schedulable), issueClientCertificates()]);
 
-  it("migrates the chart's guest live to the node that is not handed over, and back", async () => {
-    await liveMigrate(node1);
-    await liveMigrate(node2);
-  });
+      await Promise.all([liveMigrate(node2), small.resize("other")]);
 
-  // So far the stack's keepalived has followed the chart's adverts. From here on it is the other way round.
-  it("moves the address from the chart's keepalived to the stack's", async () => {
-    await chart.keepalived.replace(node1);
+      const guest = await small.guest();
+      assert.equal(guest.node, node1);
+      assert.equal((await connectToConsole(guest)).accepted, false);
+      assert.equal((await connectToConsole(guest, "libvirt-vnc")).accepted, true);
+    });
 
-    await soleHolder(chart.vip, node2);
-    assert.match(await shell(blocksOf(4)[2]), new RegExp(`node2 .*${chart.vip}`));
-  });
+    it("takes the label off, and loses no ping", async () => {
+      assert.equal(await pingsLostDuring(() => shell(block(6, 1))), 0);
 
-  it("leaves consoles open to a client without a certificate, as they were", async () => {
-    await issueClientCertificates();
-
-    assert.equal((await connectToConsole(await server.guest())).accepted, true);
-  });
-
-  it("resizes to that node, and back", async () => {
-    await server.resize("other");
-    assert.equal((await server.guest()).node, node1);
-    assert.match(await chart.nova.logs(node1), /Accepted publickey for nova/);
-
-    await server.resize("tiny");
-    guest = await server.guest();
-    assert.equal(guest.node, node2);
-    assert.match(await novaCompute.logs(node2), /Accepted publickey for nova/);
-  });
-
-  // Without step 2's variable, the chart's libvirtd kills this guest, which systemd-machined does not know.
-  it("hands the node back under a guest that the stack started", async () => {
-    // The real charts start libvirtd through this command, so the variable must not break it.
-    await node2.sh("DBUS_SYSTEM_BUS_ADDRESS=unix:path=/nonexistent systemd-run --scope --slice=system true");
-    const before = await identityOf(node2);
-
-    await handOver(node2, "chart");
-
-    await guest.assertRunning();
-    const status = ["virsh", "qemu-monitor-command", guest.name, "--hmp", "info status"];
-    assert.equal(await chart.libvirt.exec(node2, status, { container: "libvirt" }), "VM status: running");
-    assert.deepEqual(await identityOf(node2), before);
-  });
-
-  it("never had the address on two nodes, or two libvirtds on one", () => {
-    assert.deepEqual([...sentry.seen].sort(), [
-      "node1 runs the chart's libvirtd",
-      "node2 runs the chart's libvirtd",
-      "node2 runs the stack's libvirtd",
-      "the address is on node1",
-      "the address is on node2",
-    ]);
-  });
-
-  it("goes all the way back, and leaves the chart its issuers, its pods and its guest", async () => {
-    const pod = await chart.libvirt.podName(node1);
-
-    await shell(`${preparation.trim().split("\n")[0]}\n${blocksOf(3)[1]}${blocksOf(2)[1]}`);
-
-    const listing = () => kubectl(["get", "nodes,daemonsets", "--show-labels"]);
-    await waitFor("the stack's traces to go", async () => !/openstack-compute\/|compute-libvirt/.test(await listing()));
-    await kubectl(["get", "issuer/libvirt-api", "issuer/libvirt-vnc"]);
-    assert.equal(await chart.libvirt.podName(node1), pod);
-    await guest.assertRunning();
+      assert.doesNotMatch(await kubectl(["get", "nodes,daemonsets", "--show-labels"]), /openstack-compute\/owner/);
+      await Promise.all([...chartNodes.map(schedulable), soleHolder(chart.vip)]);
+    });
   });
 });

@@ -1,4 +1,4 @@
 #!/bin/bash
 set -euo pipefail
-cat /tmp/ceph.conf >/etc/ceph/ceph.conf
+cat /etc/ceph/ceph.conf.template >/etc/ceph/ceph.conf
 printf '[client.%s]\nkey = %s\n' "$CEPH_CINDER_USER" "$(</tmp/client-keyring)" >"/etc/ceph/ceph.client.$CEPH_CINDER_USER.keyring"
