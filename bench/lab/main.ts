@@ -1,9 +1,10 @@
 // How soon does a hypervisor's libvirt come back, and a virtual address move, beside upstream's settings? And what do
-// we cost a hypervisor? Run, with the lab up: npx tsx bench/lab/main.ts [restart] [failover] [footprint]
+// we cost a hypervisor? Run, with the lab up: npx tsx bench/lab/main.ts [restart] [reconnect] [failover] [footprint]
 import { ensureDeployed } from "../../tests/lab/drivers";
 import { runMain } from "../../tools/run-main";
 import { measureFailovers } from "./failover";
 import { measureFootprint } from "./footprint";
+import { measureReconnects } from "./reconnect";
 import { measureRestarts } from "./restart";
 import { report } from "./timings";
 
@@ -14,6 +15,10 @@ const measurements: Record<string, () => Promise<void>> = {
   async restart() {
     await ensureDeployed();
     report("libvirt pod deleted until the next is ready", await measureRestarts(), goal);
+  },
+  async reconnect() {
+    await ensureDeployed();
+    report("libvirt pod deleted until nova schedules there again", await measureReconnects(), 1 / 4);
   },
   async failover() {
     await ensureDeployed();

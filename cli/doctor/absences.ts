@@ -3,7 +3,7 @@ import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
 import type { Plan } from "../../components/compute-stack/offline";
 import { hasLabels, runsOn, selects } from "../../lib/kube/placement";
 import { labels } from "../../lib/labels";
-import type { Problem } from "./problem";
+import type { PodProblem } from "./problem";
 
 /** By the stack file. A hypervisor wants the daemons for guests even if its label names a pool that nobody has declared. */
 export function daemonsFor({ settings, daemonSets, rollout }: Plan, node: V1Node): string[] {
@@ -21,7 +21,7 @@ export function whyAbsent(
   node: V1Node,
   daemonSets: V1DaemonSet[],
   warnings: Map<string, string>,
-): Problem {
+): PodProblem {
   const absent = { cause: "no-pod", summary: `${app} has no pod` } as const;
   const daemonSet = daemonSets.find((one) => appOf(one) === app && selects(one, node));
   if (!daemonSet) {

@@ -1,13 +1,14 @@
 import { Readable } from "node:stream";
 import type { V1Node } from "@kubernetes/client-node";
-import { planOf, type Settings } from "../../components/compute-stack/offline";
+import { checkupsOf, planOf, type Settings } from "../../components/compute-stack/offline";
+import type { Checkup } from "../../lib/checkup";
 import { groups } from "../../lib/groups";
 import type { Client } from "../../lib/kube/client";
+import { labels } from "../../lib/labels";
 import { readFleet, unsettled } from "../../lib/rollout/fleet";
 import { byName } from "../../lib/settings/text";
-import { addressProblems } from "./addresses";
 import { type Examination, examineNode, type Row } from "./node";
-import type { Problem } from "./problem";
+import { notChecked, type Problem } from "./problem";
 
 export interface Diagnosis<Next = Problem["next"]> {
   nodes: Row[];
@@ -34,7 +35,7 @@ export async function examine(client: Client, settings: Settings): Promise<Diagn
   if (!fleet) throw new Error(unsettled);
   const members = new Map(groups(await fleet.members(), ({ node }) => node).map((own) => [own[0].node, own]));
   const warnings = new Map(events.map(({ involvedObject, message }) => [involvedObject.uid ?? "", message ?? ""]));
-  const context = { client, plan, daemonSets: fleet.daemonSets, warnings };
+  const context = { client, plan, checkups: checkupsOf(plan), daemonSets: fleet.daemonSets, warnings };
 
   const examineOne = (node: V1Node): Promise<Examination> =>
     examineNode(context, node, members.get(node.metadata?.name ?? "") ?? []);
@@ -42,9 +43,20 @@ export async function examine(client: Client, settings: Settings): Promise<Diagn
   const ours = all.filter(({ row }) => Object.keys(row.daemons).length > 0).sort((a, b) => byPool(a.row, b.row));
   if (ours.length === 0) return { nodes: [], problems: [nothingRuns] };
 
-  const gateways = ours.filter(({ row }) => row.daemons.keepalived).map((one) => [one.row.name, one.gateway] as const);
-  const addresses = addressProblems(settings.keepalived?.instances ?? {}, new Map(gateways));
-  return { nodes: ours.map(({ row }) => row), problems: [...addresses, ...ours.flatMap(({ problems }) => problems)] };
+  const names = nodes.map(({ metadata }) => metadata?.name ?? "");
+  const across = await Promise.all(context.checkups.map((checkup) => compare(checkup, names)));
+  return {
+    nodes: ours.map(({ row }) => row),
+    problems: [...across.flat(), ...ours.flatMap(({ problems }) => problems)],
+  };
+}
+
+async function compare(checkup: Checkup, nodes: string[]): Promise<Problem[]> {
+  try {
+    return await checkup.compare(nodes);
+  } catch (error) {
+    return [notChecked(error, ["kubectl", "get", "pods", "-l", `${labels.app}=${checkup.daemon.app}`])];
+  }
 }
 
 function byPool(a: Row, b: Row): number {

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import type { Words } from "../../lib/checkup";
 import { commandLine } from "../../lib/shell";
 import { liveCluster, readCluster } from "../cluster";
 import { printJson } from "../output";
 import { stackCommand, stackFlag } from "../stack-file";
 import { examine } from "./examine";
-import type { Problem } from "./problem";
 import { asText } from "./text";
 
 export const doctor: Command = stackCommand("doctor", async (settings, options) => {
@@ -13,10 +13,10 @@ export const doctor: Command = stackCommand("doctor", async (settings, options) 
   // The advice must not depend on which context happens to be current.
   const { context, kubeconfig } = liveCluster(settings);
   const kubectl = ["kubectl", ...(kubeconfig ? ["--kubeconfig", kubeconfig] : []), "--context", context];
-  const typed = ([tool, ...args]: Problem["next"]): string =>
-    commandLine(
-      tool === "kubectl" ? [...kubectl, "-n", settings.namespace, ...args] : [tool, ...args, ...stackFlag(options)],
-    );
+  const typed = ([tool, ...args]: Words): string =>
+    tool === "kubectl"
+      ? commandLine([...kubectl, "-n", settings.namespace, ...args])
+      : commandLine([tool, ...args, ...(tool === "computectl" ? stackFlag(options) : [])]);
   const diagnosis = { nodes, problems: problems.map((problem) => ({ ...problem, next: typed(problem.next) })) };
 
   if (options.json) printJson(diagnosis);

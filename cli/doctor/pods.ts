@@ -1,26 +1,22 @@
 // Why a pod is not ready.
 import type { V1ContainerStatus, V1Pod } from "@kubernetes/client-node";
+import type { Words } from "../../lib/checkup";
 import type { Client } from "../../lib/kube/client";
 import type { Member } from "../../lib/rollout/fleet";
+import { containersOf, failureOf, isCrash } from "../../lib/rollout/health";
 import { askStatus, type Awaited, statusIn } from "../../lib/rollout/status";
-import type { Problem } from "./problem";
+import type { PodProblem } from "./problem";
 
 const summaries = { waiting: "is waiting", "cannot-start": "refuses to start", unready: "is running, but not ready" };
 
-/** A container that has run for this long has got over its last crash. */
-const recoveredSeconds = 60;
-
-export function isRunning({ status }: V1Pod, container: string): boolean {
-  return status?.containerStatuses?.some(({ name, state }) => name === container && state?.running) ?? false;
-}
-
 /** `warning` is Kubernetes' latest about the pod. */
-export async function whyUnready(client: Client, member: Member, warning?: string): Promise<Problem> {
+export async function whyUnready(client: Client, member: Member, warning?: string): Promise<PodProblem> {
   const { app, pod } = member;
   const name = pod.metadata?.name ?? "";
-  const describe: Problem["next"] = ["kubectl", "describe", "pod", name];
-  const containers = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
-  const stuck = containers.find(({ ready }) => !ready);
+  const describe: Words = ["kubectl", "describe", "pod", name];
+  const containers = containersOf(pod);
+  // One that crashes soon after each start is ready much of the time.
+  const stuck = containers.find(({ ready }) => !ready) ?? containers.find(failureOf);
 
   if (pod.metadata?.deletionTimestamp) {
     const evidence = warning ?? `its grace period ends at ${pod.metadata.deletionTimestamp.toISOString()}`;
@@ -56,26 +52,30 @@ export async function whyUnready(client: Client, member: Member, warning?: strin
   return { cause: "pending", summary: `${app} has not started`, evidence, next: describe };
 }
 
-/** The container's own words, now or when it last ended. */
+/** The container's own words: those with which it ended, if that was in failure, or else those that it has now. */
 async function whatItSays(
   client: Client,
   { app, pod }: Member,
   status: V1ContainerStatus,
-): Promise<Problem | undefined> {
-  const { name, state, lastState, restartCount } = status;
-  const log: Problem["next"] = ["kubectl", "logs", pod.metadata?.name ?? "", "-c", name];
-  const hasRecovered = Date.now() - Number(state?.running?.startedAt) > recoveredSeconds * 1000;
-  const ended = [state?.terminated, hasRecovered ? undefined : lastState?.terminated].find((end) => end?.exitCode);
+): Promise<PodProblem | undefined> {
+  const { name, state, restartCount } = status;
+  const log: Words = ["kubectl", "logs", pod.metadata?.name ?? "", "-c", name];
+  const lastLog: Words = state?.running ? [...log, "--previous"] : log;
+  const ended = failureOf(status);
   const lastWords = statusIn(ended?.message ?? "");
 
-  if (ended && lastWords.state === "unready") {
+  if (ended && isCrash(ended)) {
     const end = `${name} ended with status ${ended.exitCode} (${ended.reason ?? "no reason"}) after ${restartCount} restarts`;
     const evidence = [end, ...lastWords.text.split("\n").slice(-5)].join("\n").trim();
+    return { cause: "crash-loop", summary: `${app} crashes`, evidence, next: lastLog };
+  }
+  // On its way to the same refusal, a new try says only that it is starting.
+  if (lastWords.state === "cannot-start") {
     return {
-      cause: "crash-loop",
-      summary: `${app} crashes`,
-      evidence,
-      next: state?.running ? [...log, "--previous"] : log,
+      cause: "cannot-start",
+      summary: `${app} ${summaries["cannot-start"]}`,
+      evidence: lastWords.text,
+      next: lastLog,
     };
   }
   const said = state?.running ? await askStatus(client, pod, name) : lastWords;
@@ -86,7 +86,7 @@ async function whatItSays(
 }
 
 /** The command that shows the thing for which a pod waits. */
-function lookAt({ kind, name }: Awaited, { metadata }: V1Pod, container: string): Problem["next"] | undefined {
+function lookAt({ kind, name }: Awaited, { metadata }: V1Pod, container: string): Words | undefined {
   if (kind === "selector") return ["kubectl", "get", "pods", "-l", name, "-o", "wide"];
   if (kind === "pod" || kind === "service") return ["kubectl", "describe", kind, name];
   if (kind === "interface") return ["kubectl", "exec", metadata?.name ?? "", "-c", container, "--", "ip", "address"];

@@ -1,5 +1,7 @@
-import type { Awaited } from "../../lib/rollout/status";
+import type { Finding, Words } from "../../lib/checkup";
+import { isRefusal } from "../../lib/kube/refusal";
 
+/** What the doctor can find of any daemon. The parts' checkups add causes of their own. */
 export type Cause =
   | "node-not-ready"
   | "no-pod"
@@ -11,23 +13,23 @@ export type Cause =
   | "crash-loop"
   | "unready"
   | "stale-readiness"
-  | "certificate"
-  | "old-qemu"
-  | "address-unheld"
-  | "address-doubled"
   | "not-checked";
 
-type Words = [tool: "kubectl" | "computectl", verb: string, ...args: string[]];
-
-export interface Problem<Next = Words> {
-  cause: Cause;
-  node?: string;
+export interface Problem<Next = Words> extends Finding<Next> {
   daemon?: string;
-  /** The same words for every node that has this problem. */
-  summary: string;
-  /** What the pod, the node or Kubernetes says. */
-  evidence: string;
-  next: Next;
-  /** What a waiting pod waits for, if it says. */
-  awaited?: Awaited;
+}
+
+export interface PodProblem extends Problem {
+  cause: Cause;
+}
+
+/** For a question that got no answer. `next` is where to look, unless it is a right that is missing. */
+export function notChecked(error: unknown, next: Words): PodProblem {
+  const { message, cause } = error as Error;
+  return {
+    cause: "not-checked",
+    summary: "a pod cannot be asked",
+    evidence: message,
+    next: isRefusal(cause, 403) ? ["kubectl", "auth", "can-i", "create", "pods", "--subresource=exec"] : next,
+  };
 }

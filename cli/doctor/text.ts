@@ -39,8 +39,9 @@ function cells(row: Row, daemons: string[]): string[] {
 }
 
 /** One outage is one paragraph, though each node reports it with its own name, pod and times. */
-function gistOf({ cause, node = "", summary, evidence }: Problem<string>): string {
-  return summary + (cause === "old-qemu" ? "" : evidence.replaceAll(node, "").replace(/\d+|\S+-\w{5}\b/g, ""));
+function gistOf({ node = "", summary, evidence }: Problem<string>): string {
+  const words = evidence.replaceAll(node, "").split(/\s+/);
+  return [summary, ...new Set(words.filter((word) => !/\d|-\w{5}\b/.test(word)))].join(" ");
 }
 
 function paragraph(group: Group<Problem<string>>): string {

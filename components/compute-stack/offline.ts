@@ -1,10 +1,9 @@
 // computectl's one door to the stack: all that can be known of it with no engine and no cluster.
-export type { Instance } from "../keepalived/schema";
 export { type Terms, termsAnnotation, termsOfFirstRelease } from "../keepalived/terms";
 export { fromEngine } from "./engine-config";
 export { headings, notChecked, unseenRotations } from "./finding";
 export { holdsSecret } from "./include";
-export { daemons, type Plan, planOf, render } from "./plan";
+export { checkupsOf, daemons, type Plan, planOf, render } from "./plan";
 export { projectAt, stackFileName } from "./project-file";
 export { anyRelease, parseStack, type Settings } from "./schema";
 export { SettingsFile } from "./settings-file";

@@ -1,4 +1,5 @@
 import type { V1DaemonSet } from "@kubernetes/client-node";
+import type { Checkup } from "../../lib/checkup";
 import type { Daemon } from "../../lib/daemon";
 import { labels } from "../../lib/labels";
 import type { RolloutPlan } from "../../lib/rollout/plan";
@@ -7,12 +8,15 @@ import { type Late, unknown } from "../../lib/settings/late";
 import { inOrder, type Manifest, printable } from "../../lib/workload/manifest";
 import { cephManifests } from "../ceph-secrets/manifests";
 import { issuersManifests } from "../issuers/manifests";
+import { keepalivedCheckup } from "../keepalived/checkup";
 import { keepalivedDaemon } from "../keepalived/daemon";
 import { keepalivedManifests } from "../keepalived/manifests";
+import { libvirtCheckup } from "../libvirt/checkup";
 import { libvirtDaemon } from "../libvirt/daemon";
 import { libvirtManifests } from "../libvirt/manifests";
 import { libvirtExporterDaemon, vipExporterDaemon } from "../monitoring/daemon";
 import { monitoringManifests } from "../monitoring/manifests";
+import { novaCheckup } from "../nova-compute/checkup";
 import { novaDaemon } from "../nova-compute/daemon";
 import { novaComputeManifests } from "../nova-compute/manifests";
 import { forMonitoring, namespaceManifest, type Resolved, resolve } from "./resolve";
@@ -25,6 +29,8 @@ interface Part {
   after?: string[];
   /** Nothing, if the stack goes without this part. */
   manifests: (stack: Resolved) => Manifest[] | undefined;
+  /** What the doctor asks its daemon. */
+  checkup?: (stack: Resolved) => Checkup;
 }
 
 /** What a stack is made of, in order. A key is the end of that component's name. */
@@ -35,11 +41,13 @@ const parts = {
     daemons: [libvirtDaemon],
     after: ["issuers", "ceph"],
     manifests: ({ hypervisors }) => hypervisors && libvirtManifests(hypervisors),
+    checkup: libvirtCheckup,
   },
   nova: {
     daemons: [novaDaemon],
     after: ["issuers", "ceph"],
     manifests: ({ hypervisors }) => hypervisors && novaComputeManifests(hypervisors),
+    checkup: ({ hypervisors }) => novaCheckup(hypervisors ?? []),
   },
   monitoring: {
     daemons: [libvirtExporterDaemon, vipExporterDaemon],
@@ -48,6 +56,7 @@ const parts = {
   keepalived: {
     daemons: [keepalivedDaemon],
     manifests: ({ settings: { keepalived, ...site } }) => keepalived && keepalivedManifests({ ...site, keepalived }),
+    checkup: ({ settings }) => keepalivedCheckup(settings.keepalived?.instances ?? {}),
   },
 } satisfies Record<string, Part>;
 
@@ -95,6 +104,10 @@ export function planOf(settings: Settings, generatedUuid: (entry: string) => Lat
     },
     warnings: warningsAbout(resolved),
   };
+}
+
+export function checkupsOf(plan: Plan): Checkup[] {
+  return Object.values<Part>(parts).flatMap(({ checkup }) => checkup?.(plan) ?? []);
 }
 
 /** The objects that `pulumi up` would apply. */

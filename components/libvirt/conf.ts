@@ -54,10 +54,13 @@ function scriptSettings(settings: LibvirtSettings): object {
     uid: nodes.uid,
     virtType: nodes.virtType,
     hugepages: libvirt.hugepages,
+    migrationTls: settings.security.migrationTls,
     shutdownSeconds: libvirt.shutdownSeconds,
     issuers,
     requestPrefix: libvirtDaemon.name,
-    ceph: Object.fromEntries(sortedEntries(ceph).map(([entry, { key }]) => [entry, { origin: origin(key) }])),
+    ceph: Object.fromEntries(
+      sortedEntries(ceph).map(([entry, { user, key }]) => [entry, { user, origin: origin(key) }]),
+    ),
   };
 }
 

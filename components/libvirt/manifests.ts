@@ -17,7 +17,12 @@ export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
   const [{ namespace }] = pools;
   const gates = pools.flatMap((settings) => gateRules(gateFor(settings)));
   const needs = accessFor(libvirtDaemon, namespace, [agentRule, ...gates]);
-  const scripts = scriptsOf(libvirtDaemon, namespace, __dirname, [...gateScripts, "node.py"]);
+  const scripts = scriptsOf(libvirtDaemon, namespace, __dirname, [
+    ...gateScripts,
+    "node.py",
+    "checks.py",
+    "ceph_keys.py",
+  ]);
   return pools.map((settings) =>
     daemonSet({
       daemon: libvirtDaemon,

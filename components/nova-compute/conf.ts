@@ -72,12 +72,12 @@ export function novaGate(settings: NovaComputeSettings): Gate {
 }
 
 /** A mounted ceph.conf is read-only or the node's own, so the pod writes over it only for guests' own disks. */
-function clientsInCephConf({ ceph, nova }: NovaComputeSettings): NovaComputeSettings["ceph"] {
+function writesCephConf({ ceph, nova }: NovaComputeSettings): boolean {
   const isMounted = Object.values(nova.extraMounts).some(
     ({ mountPath, containers }) =>
       containers.includes("nova-compute") && ["/etc/ceph", "/etc/ceph/ceph.conf"].includes(mountPath),
   );
-  return isMounted && nova.disks.type !== "ceph" ? {} : ceph;
+  return Object.keys(ceph).length > 0 && (!isMounted || nova.disks.type === "ceph");
 }
 
 /** What the pod's scripts read. */
@@ -104,7 +104,8 @@ function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): object {
       options,
     })),
     transportCertificate: controlPlane.transportCertificate?.secret,
-    ceph: sortedEntries(clientsInCephConf(settings)).map(([entry, { user, key }]) => ({
+    writesCephConf: writesCephConf(settings),
+    ceph: sortedEntries(settings.ceph).map(([entry, { user, key }]) => ({
       entry,
       user,
       origin: origin(key),

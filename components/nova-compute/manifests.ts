@@ -16,7 +16,7 @@ export function novaComputeManifests(pools: Pools<NovaComputeSettings>): Manifes
   const [{ namespace, ssh }] = pools;
   const keys = sshKeys(namespace, ssh);
   const needs = [...accessFor(novaDaemon, namespace, pools.map(novaGate).flatMap(gateRules)), ...keys.manifests];
-  const scripts = scriptsOf(novaDaemon, namespace, __dirname, [...gateScripts, "node.py"]);
+  const scripts = scriptsOf(novaDaemon, namespace, __dirname, [...gateScripts, "node.py", "checks.py", "ceph_keys.py"]);
   return pools.map((settings) => {
     const path = [...settings.pool.path, "nova"];
     const pod = novaPod(settings, { scripts, keys });

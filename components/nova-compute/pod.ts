@@ -60,7 +60,7 @@ export function novaPod(settings: NovaComputeSettings, { scripts, keys }: Common
         env: nodeIdentity,
         resources: nova.resources,
         securityContext: privilegedRoot,
-        ...probes(secondsOption(conf, "report_interval", 10)),
+        ...probes(),
         mounts: [snapshot, memory("run", "/run/nova"), ...credentials, ...sshKeys, ...nodeMounts(settings)],
       },
       sshServer(settings, sshKeys),
@@ -68,7 +68,7 @@ export function novaPod(settings: NovaComputeSettings, { scripts, keys }: Common
   };
 }
 
-function probes(reportSeconds: number): Pick<Container, "startupProbe" | "readinessProbe" | "livenessProbe"> {
+function probes(): Pick<Container, "startupProbe" | "readinessProbe" | "livenessProbe"> {
   const probe = (...args: string[]): object => ({
     exec: { command: script("probe.sh", ...args) },
     timeoutSeconds: 5,
@@ -77,7 +77,7 @@ function probes(reportSeconds: number): Pick<Container, "startupProbe" | "readin
     // It only hurries the first readiness, and restarts nothing: each of the start script's waits has its own deadline.
     startupProbe: { ...probe("started", "120"), periodSeconds: 3, failureThreshold: 1_000_000 },
     // Each probe costs the node a run of runc.
-    readinessProbe: { ...probe("reported", String(3 * reportSeconds)), periodSeconds: 15, failureThreshold: 1 },
+    readinessProbe: { ...probe("ready", "60"), periodSeconds: 15, failureThreshold: 1 },
     // Local only: a restart cures no broker, and would interrupt whatever nova is doing.
     livenessProbe: { ...probe("running", "600"), periodSeconds: 60 },
   };

@@ -53,19 +53,25 @@ export function failureOf({ state, lastState }: V1ContainerStatus): V1ContainerS
   return end?.exitCode && !end.reason?.endsWith("Unknown") ? end : undefined;
 }
 
+/** Our scripts end with status 1 once they have said why. After any other end, their last status is beside the point. */
+export function isCrash({ exitCode, message = "" }: V1ContainerStateTerminated): boolean {
+  return exitCode !== 1 || statusIn(message).state === "unready";
+}
+
 function healthOfContainer(container: V1ContainerStatus): Health | undefined {
-  const { name, ready, state } = container;
+  const { name, ready, state, lastState, restartCount } = container;
   const end = failureOf(container);
   if (end) {
     const said = statusIn(end.message ?? "");
-    const isOrderly = said.state !== "unready" && end.reason !== "OOMKilled";
-    if (isOrderly) return ready ? undefined : healthIn(name, said);
+    if (!isCrash(end)) return ready ? undefined : healthIn(name, said);
     const how = `${name} ended with status ${end.exitCode} (${end.reason ?? "no reason"})`;
     return { verdict: "failed", reason: [how, lastLines(said.text)].filter(Boolean).join(": ") };
   }
   const { reason = "", message } = state?.waiting ?? {};
   if (!message) return undefined;
-  return { verdict: hopeless.includes(reason) ? "failed" : "starting", reason: `${name}: ${message}` };
+  // With no failure to show, it ends with status 0, as when the kubelet stops it for its liveness probe.
+  const isLooping = reason === "CrashLoopBackOff" && lastState?.terminated?.exitCode === 0 && restartCount >= 3;
+  return { verdict: isLooping || hopeless.includes(reason) ? "failed" : "starting", reason: `${name}: ${message}` };
 }
 
 function healthIn(container: string, { state, fault, awaited, text }: Status): Health {

@@ -113,10 +113,37 @@ for (const release of releases) {
       });
     });
 
-    it("show the pod which heartbeats reach the database", async () => {
-      const outcomes = [true, false, false, true];
-      assert.deepEqual(await nova.ask("heartbeats", outcomes), outcomes);
-    });
+    async function assertStates(...steps: [step: unknown[], state: RegExp][]) {
+      const states = await nova.ask(
+        "states_after",
+        steps.map(([step]) => step),
+      );
+      for (const [index, [step, state]] of steps.entries())
+        assert.match(states[index], state, `${String(step)}: ${states[index]}`);
+    }
+
+    it("show the pod its heartbeats, its connection to libvirt and its resource updates", () =>
+      assertStates(
+        [["start"], /first heartbeat/],
+        [["heartbeat"], /^None: .*has yet to tell Placement/],
+        [["mend"], /^ready$/],
+        [["heartbeat", false], /^remote: .*check RabbitMQ/],
+        [["heartbeat"], /^ready$/],
+        [["lose_libvirt"], /^disabled \| None: .*no connection to libvirt/],
+        [["mend"], /^disabled /],
+        [["libvirt_returns"], /^disabled /],
+        [["mend"], /^ready$/],
+        [["placement_answers", 503], /^ready$/],
+        [["periodic_update"], /^remote: .*ResourceProviderSyncFailed/],
+        [["placement_answers", 400], /^remote: /],
+        [["periodic_update"], /^None: .*reserved value is greater than total/],
+        [["periodic_update"], /^local: .*greater than total; correct nova.reservedMemoryMiB$/],
+        [["placement_answers", 200], /^local: /],
+        [["periodic_update"], /^ready$/],
+      ));
+
+    it("show the pod why a start has failed", () =>
+      assertStates([["start_with_unknown_cpu"], /^local: InvalidCPUInfo: .*Skylak-Server/]));
 
     it("refuse a value that skipped the catalogue", async () => {
       const conf = { libvirt: { virt_type: "kvn" } };

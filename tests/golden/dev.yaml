@@ -279,7 +279,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6632d13afcea9c7de92a27158373c893452eb9df7c9a650069ad71385c4d90ea
+            openstack-compute/hash: 9ef0c65842f414ac1ff01a87f26bd4760b6eb518ad5f58d312e35f0dcc620736
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -518,7 +518,7 @@
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:b4a84e66ecd07a5b
-      pod.py: sha256:3401671c07139385
+      pod.py: sha256:6d90d0e765419682
       probe.sh: sha256:4e4954811dee475d
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:5b0ba4c59d0f5a17
@@ -622,7 +622,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e7cbbacdbe6e3710428805d499c6d6488da7bd35f263abe60c3cda1ed66ff1ca
+            openstack-compute/hash: cc0b76e36663313d41ce7718fc6bd2afd6ee61c181be5f8ef41d050326ee06bc
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -955,6 +955,7 @@
           "uid": 42424,
           "virtType": "kvm",
           "hugepages": [],
+          "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
             "api": {
@@ -972,6 +973,7 @@
           "requestPrefix": "compute-libvirt",
           "ceph": {
             "volumes": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret cinder-volume-rbd-keyring"
             }
           }
@@ -990,25 +992,28 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_secrets.py: sha256:7aa0050b557d8e82
+      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      ceph_secrets.py: sha256:0acffde8cf38e50d
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
+      checks.py: sha256:6bc740053efd67d5
       gate.py: sha256:dbc422a2dc7f21c5
       guests.py: sha256:5fb96780eccc5eb2
+      handshake.py: sha256:7083e8413c74f352
       identity.py: sha256:0bc200634f23380f
       inherited.py: sha256:b3e637dc0a1e5221
       kube.py: sha256:b4a84e66ecd07a5b
-      migration_tls.py: sha256:e368f1555e513005
+      migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
-      node_shutdown.py: sha256:bc61e33d0b1be48a
+      node_shutdown.py: sha256:a3891d0d896bd7c8
       option_roms.py: sha256:1ca5130ee01dd310
-      pod.py: sha256:3401671c07139385
+      pod.py: sha256:6d90d0e765419682
       predecessor.py: sha256:3f0c2945f4acecbc
       probe.sh: sha256:db2de534aecb1d9a
-      reloads.py: sha256:d43cc9c5871e5737
-      report.py: sha256:36f11af7b3c3af11
-      run_libvirtd.py: sha256:da930a13aa50f8fd
+      reloads.py: sha256:c7059eed6b98b027
+      report.py: sha256:8593ff1038b06f61
+      run_libvirtd.py: sha256:054cf7b1211b8d3c
       signing.py: sha256:906429a13faf2b99
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -1203,7 +1208,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 412e763aa580276b4686b65193b36090eac60e4135fa2ccf6f09d4e49158cbce
+            openstack-compute/hash: 86b3182b6f06ae744fa02734c0655b815ce8c84a00488ade91a0dc050094b7dd
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1255,8 +1260,8 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - reported
-                    - "30"
+                    - ready
+                    - "60"
                 failureThreshold: 1
                 periodSeconds: 15
                 timeoutSeconds: 5
@@ -1601,7 +1606,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"ceph":[{"entry":"volumes","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring","holdsDisks":true}],"cpus":"","vtpm":false,"disks":"on Ceph, in volumes/vms","iscsi":false,"imagePrograms":[],"nodePrograms":{}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"writesCephConf":true,"ceph":[{"entry":"volumes","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring","holdsDisks":true}],"cpus":"","vtpm":false,"disks":"on Ceph, in volumes/vms","iscsi":false,"imagePrograms":[],"nodePrograms":{}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -1616,7 +1621,10 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_conf.py: sha256:c1111467efd526a4
+      ceph_access.py: sha256:d746828b0745e5de
+      ceph_conf.py: sha256:80dcbfc91ae05a30
+      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:23de59a130b0e942
       gate.py: sha256:dbc422a2dc7f21c5
@@ -1624,12 +1632,16 @@
       kube.py: sha256:b4a84e66ecd07a5b
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:8b0b911b42b1587e
-      node_options.py: sha256:b1702ff9b153c40f
+      node_options.py: sha256:97c99c315f57746a
+      nova_errors.py: sha256:3b1cfd5eb7622042
+      nova_report.py: sha256:1ed30a93a4ff89f9
+      nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:7044d0c4094d6cd0
-      probe.sh: sha256:882b5c6f36e2516b
-      run_nova.py: sha256:a2443a4f44e5945a
+      open_vswitch.py: sha256:af6155368de74e61
+      pod.py: sha256:6d90d0e765419682
+      prepare_nova.py: sha256:948346ac1e8a2afc
+      probe.sh: sha256:da79acba730f364e
+      run_nova.py: sha256:fab67ddb1549e4e3
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718

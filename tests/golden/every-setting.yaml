@@ -273,7 +273,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 86a6d445aed7764ac4a2c1db40bd56d714eb0cb039ab2d679c21dbf95d513922
+            openstack-compute/hash: a33e3d7544d7f47cb98658845a73b04319dd61cf2313aba25ad4d6abac887751
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -559,7 +559,7 @@
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:b4a84e66ecd07a5b
-      pod.py: sha256:3401671c07139385
+      pod.py: sha256:6d90d0e765419682
       probe.sh: sha256:4e4954811dee475d
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:5b0ba4c59d0f5a17
@@ -663,7 +663,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: beb56ea6e87812e34a9bc797e7ea13a72fbfa93932798f2d3a38278d6f8587a4
+            openstack-compute/hash: 3aff50a4a4caa664bfdb1801f824e489659a5e08c500a509e2cdf8a113b9ea05
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1065,6 +1065,7 @@
             "2Mi",
             "1Gi"
           ],
+          "migrationTls": false,
           "shutdownSeconds": 300,
           "issuers": {
             "api": {
@@ -1082,9 +1083,11 @@
           "requestPrefix": "compute-libvirt",
           "ceph": {
             "fast": {
+              "user": "fast",
               "origin": "key \"fast\" of Secret compute-ceph"
             },
             "volumes": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret keyring"
             }
           }
@@ -1122,7 +1125,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 00da2c914fd4e4e5294b56e15a34f219b32e0dfc52966c8715ae3f7f98e27bce
+            openstack-compute/hash: 3238a2e773a4af8d9726b47593d1d0502682789025e02a8743c8a2023c460e64
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1509,6 +1512,7 @@
             "2Mi",
             "1Gi"
           ],
+          "migrationTls": false,
           "shutdownSeconds": 300,
           "issuers": {
             "api": {
@@ -1526,9 +1530,11 @@
           "requestPrefix": "compute-libvirt",
           "ceph": {
             "fast": {
+              "user": "fast",
               "origin": "key \"fast\" of Secret compute-ceph"
             },
             "volumes": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret keyring"
             }
           }
@@ -1547,25 +1553,28 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_secrets.py: sha256:7aa0050b557d8e82
+      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      ceph_secrets.py: sha256:0acffde8cf38e50d
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
+      checks.py: sha256:6bc740053efd67d5
       gate.py: sha256:dbc422a2dc7f21c5
       guests.py: sha256:5fb96780eccc5eb2
+      handshake.py: sha256:7083e8413c74f352
       identity.py: sha256:0bc200634f23380f
       inherited.py: sha256:b3e637dc0a1e5221
       kube.py: sha256:b4a84e66ecd07a5b
-      migration_tls.py: sha256:e368f1555e513005
+      migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
-      node_shutdown.py: sha256:bc61e33d0b1be48a
+      node_shutdown.py: sha256:a3891d0d896bd7c8
       option_roms.py: sha256:1ca5130ee01dd310
-      pod.py: sha256:3401671c07139385
+      pod.py: sha256:6d90d0e765419682
       predecessor.py: sha256:3f0c2945f4acecbc
       probe.sh: sha256:db2de534aecb1d9a
-      reloads.py: sha256:d43cc9c5871e5737
-      report.py: sha256:36f11af7b3c3af11
-      run_libvirtd.py: sha256:da930a13aa50f8fd
+      reloads.py: sha256:c7059eed6b98b027
+      report.py: sha256:8593ff1038b06f61
+      run_libvirtd.py: sha256:054cf7b1211b8d3c
       signing.py: sha256:906429a13faf2b99
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -2456,7 +2465,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a1edcbdddc0ae5ed28299851067707a9d800a466e69111254a0323c38c024953
+            openstack-compute/hash: aeff0856571e207a88e0d0788a4f9e08be7ad5e69f9e3796b9de66c02b363f60
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2508,8 +2517,8 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - reported
-                    - "30"
+                    - ready
+                    - "60"
                 failureThreshold: 1
                 periodSeconds: 15
                 timeoutSeconds: 5
@@ -2930,7 +2939,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -2981,7 +2990,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4ab763bfede9c33dacb0ef52c41ec0b296a596daec9bb8328065b15103b45800
+            openstack-compute/hash: 166db6c0b015cd256f934f59a05b888c3426535335ccd6e6f917fe7e796e2363
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3021,8 +3030,8 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - reported
-                    - "30"
+                    - ready
+                    - "60"
                 failureThreshold: 1
                 periodSeconds: 15
                 timeoutSeconds: 5
@@ -3441,7 +3450,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -3473,7 +3482,10 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_conf.py: sha256:c1111467efd526a4
+      ceph_access.py: sha256:d746828b0745e5de
+      ceph_conf.py: sha256:80dcbfc91ae05a30
+      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:23de59a130b0e942
       gate.py: sha256:dbc422a2dc7f21c5
@@ -3481,12 +3493,16 @@
       kube.py: sha256:b4a84e66ecd07a5b
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:8b0b911b42b1587e
-      node_options.py: sha256:b1702ff9b153c40f
+      node_options.py: sha256:97c99c315f57746a
+      nova_errors.py: sha256:3b1cfd5eb7622042
+      nova_report.py: sha256:1ed30a93a4ff89f9
+      nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:7044d0c4094d6cd0
-      probe.sh: sha256:882b5c6f36e2516b
-      run_nova.py: sha256:a2443a4f44e5945a
+      open_vswitch.py: sha256:af6155368de74e61
+      pod.py: sha256:6d90d0e765419682
+      prepare_nova.py: sha256:948346ac1e8a2afc
+      probe.sh: sha256:da79acba730f364e
+      run_nova.py: sha256:fab67ddb1549e4e3
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718

@@ -361,7 +361,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2399f8b7c7100db7078360f7cf9708c998a8135ce77d2af9e1373a0f203abc79
+            openstack-compute/hash: f584448f46d33ecd5f3866dd8659920d64f7f4d50448f91fba2dcf174ecc215c
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -697,6 +697,7 @@
           "uid": 42424,
           "virtType": "kvm",
           "hugepages": [],
+          "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
             "api": {
@@ -714,9 +715,11 @@
           "requestPrefix": "compute-libvirt",
           "ceph": {
             "archive": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret ceph-archive"
             },
             "fast": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret ceph-fast"
             }
           }
@@ -754,7 +757,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b9abca503d34da260c09aa3a59cf93a9c06445a31761ca8996f86545415c1eab
+            openstack-compute/hash: 8b3518bd8a3465642f0c6b4e458156237c2ea0a4e54aa9beb0f6c00602a459b8
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1101,6 +1104,7 @@
           "uid": 42424,
           "virtType": "kvm",
           "hugepages": [],
+          "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
             "api": {
@@ -1118,9 +1122,11 @@
           "requestPrefix": "compute-libvirt",
           "ceph": {
             "archive": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret ceph-archive"
             },
             "fast": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret ceph-fast"
             }
           }
@@ -1158,7 +1164,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6918797f7fc3ab0d7dc2fb552867166e1e7097a1821e7dda6cfe4dfff6e830be
+            openstack-compute/hash: 59d261f295b21c26371b2e553b1c7e644cba5f9e52c56141d2aba8dc682d9667
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1494,6 +1500,7 @@
           "uid": 42424,
           "virtType": "kvm",
           "hugepages": [],
+          "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
             "api": {
@@ -1511,9 +1518,11 @@
           "requestPrefix": "compute-libvirt",
           "ceph": {
             "archive": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret ceph-archive"
             },
             "fast": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret ceph-fast"
             }
           }
@@ -1551,7 +1560,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ba06c849b7334fdea78f6d220cc2bbbcd836623e29803eab0909c2de54e3aaf4
+            openstack-compute/hash: dab0775e4b5fb43e81d8e170ab609ed02ca652f1cb6e0d8032ac4b253dbbbe7b
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1909,6 +1918,7 @@
           "uid": 42424,
           "virtType": "kvm",
           "hugepages": [],
+          "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
             "api": {
@@ -1926,9 +1936,11 @@
           "requestPrefix": "compute-libvirt",
           "ceph": {
             "archive": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret ceph-archive"
             },
             "fast": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret ceph-fast"
             }
           }
@@ -1966,7 +1978,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c4b1f3625e90768864c5e7f425a37e6aef7a8659171779ec29d9c232c213fbc3
+            openstack-compute/hash: 5b4aeb4ede8f27a0926407e26ec454a4201f613202c5913012fee4215e87f5dc
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2324,6 +2336,7 @@
           "hugepages": [
             "1Gi"
           ],
+          "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
             "api": {
@@ -2341,9 +2354,11 @@
           "requestPrefix": "compute-libvirt",
           "ceph": {
             "archive": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret ceph-archive"
             },
             "fast": {
+              "user": "cinder",
               "origin": "key \"key\" of Secret ceph-fast"
             }
           }
@@ -2362,25 +2377,28 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_secrets.py: sha256:7aa0050b557d8e82
+      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      ceph_secrets.py: sha256:0acffde8cf38e50d
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
+      checks.py: sha256:6bc740053efd67d5
       gate.py: sha256:dbc422a2dc7f21c5
       guests.py: sha256:5fb96780eccc5eb2
+      handshake.py: sha256:7083e8413c74f352
       identity.py: sha256:0bc200634f23380f
       inherited.py: sha256:b3e637dc0a1e5221
       kube.py: sha256:b4a84e66ecd07a5b
-      migration_tls.py: sha256:e368f1555e513005
+      migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:6d2c66e3ebf33bcd
       node_check.py: sha256:0942d2cd8d346e4a
-      node_shutdown.py: sha256:bc61e33d0b1be48a
+      node_shutdown.py: sha256:a3891d0d896bd7c8
       option_roms.py: sha256:1ca5130ee01dd310
-      pod.py: sha256:3401671c07139385
+      pod.py: sha256:6d90d0e765419682
       predecessor.py: sha256:3f0c2945f4acecbc
       probe.sh: sha256:db2de534aecb1d9a
-      reloads.py: sha256:d43cc9c5871e5737
-      report.py: sha256:36f11af7b3c3af11
-      run_libvirtd.py: sha256:da930a13aa50f8fd
+      reloads.py: sha256:c7059eed6b98b027
+      report.py: sha256:8593ff1038b06f61
+      run_libvirtd.py: sha256:054cf7b1211b8d3c
       signing.py: sha256:906429a13faf2b99
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -2571,7 +2589,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b7f5b2ea0bd3a22e16647bb479e6dfc842624e86fd0e9ab7b90c080999bdc18d
+            openstack-compute/hash: 1ec9224ae9dc38eb33ab06137acf2d72a2e229e161a6a5af33c680feddb3d36f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2611,8 +2629,8 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - reported
-                    - "30"
+                    - ready
+                    - "60"
                 failureThreshold: 1
                 periodSeconds: 15
                 timeoutSeconds: 5
@@ -2965,7 +2983,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -2999,7 +3017,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 38ca02769780ab7c2a0405c16b48d5110ad904b51795f3ffcd6ccd3796fe73b0
+            openstack-compute/hash: 14d1b7dd4eed9508f5bd7bda18b012bb60efff6ae0c88cc54b00c977a0e9e2b4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3051,8 +3069,8 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - reported
-                    - "30"
+                    - ready
+                    - "60"
                 failureThreshold: 1
                 periodSeconds: 15
                 timeoutSeconds: 5
@@ -3404,7 +3422,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -3438,7 +3456,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 11dc9c7f8348a40ff64ba27065039ff684fdf95e0e0e354fcecc83cbd23bbaa3
+            openstack-compute/hash: 7e62f06a5b782015ec073ea6853644559e33d17e43c2e175dc755f5159890541
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3478,8 +3496,8 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - reported
-                    - "30"
+                    - ready
+                    - "60"
                 failureThreshold: 1
                 periodSeconds: 15
                 timeoutSeconds: 5
@@ -3832,7 +3850,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -3866,7 +3884,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d9238a1d78beca79be4c4d7d74c37ebf02d6ef526efccc36ec4d0c12b78c6344
+            openstack-compute/hash: 2376e77f669a206ff7853fc7c78c6763882244b78aee391939cf79377781327b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3906,8 +3924,8 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - reported
-                    - "30"
+                    - ready
+                    - "60"
                 failureThreshold: 1
                 periodSeconds: 15
                 timeoutSeconds: 5
@@ -4272,7 +4290,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -4306,7 +4324,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5584ad0d969d4198faaf28994eb9bb66118a44b0b0531854a4c11d24b5657c94
+            openstack-compute/hash: d651905edf49d6721dfbf4111e88d7fe4ba05b08ce2287e8e0764cc43c653aba
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4346,8 +4364,8 @@
                   command:
                     - bash
                     - /pod/probe.sh
-                    - reported
-                    - "30"
+                    - ready
+                    - "60"
                 failureThreshold: 1
                 periodSeconds: 15
                 timeoutSeconds: 5
@@ -4700,7 +4718,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":false}],"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","vtpm":true,"disks":"in local files","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":false}],"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","vtpm":true,"disks":"in local files","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -4715,7 +4733,10 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_conf.py: sha256:c1111467efd526a4
+      ceph_access.py: sha256:d746828b0745e5de
+      ceph_conf.py: sha256:80dcbfc91ae05a30
+      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:23de59a130b0e942
       gate.py: sha256:dbc422a2dc7f21c5
@@ -4723,12 +4744,16 @@
       kube.py: sha256:b4a84e66ecd07a5b
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:8b0b911b42b1587e
-      node_options.py: sha256:b1702ff9b153c40f
+      node_options.py: sha256:97c99c315f57746a
+      nova_errors.py: sha256:3b1cfd5eb7622042
+      nova_report.py: sha256:1ed30a93a4ff89f9
+      nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      pod.py: sha256:3401671c07139385
-      prepare_nova.py: sha256:7044d0c4094d6cd0
-      probe.sh: sha256:882b5c6f36e2516b
-      run_nova.py: sha256:a2443a4f44e5945a
+      open_vswitch.py: sha256:af6155368de74e61
+      pod.py: sha256:6d90d0e765419682
+      prepare_nova.py: sha256:948346ac1e8a2afc
+      probe.sh: sha256:da79acba730f364e
+      run_nova.py: sha256:fab67ddb1549e4e3
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718

@@ -1,15 +1,13 @@
 """Gives libvirt the Ceph keys, and follows them as the kubelet updates their files."""
 
-import base64
-import binascii
 import re
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from ceph_keys import Key, handed_down
 from guests import VIRSH
-from pod import SNAPSHOT, NotReady, log, read_credential, read_record, run, settings, write_file
+from pod import LOCKS, SNAPSHOT, NotReady, log, read_record, run, settings, write_file
 
-KEYS = Path("/ceph-keys")
 SECRETS = Path("/etc/libvirt/secrets")
 CEPH_CONF = Path("/etc/ceph/ceph.conf")
 
@@ -20,8 +18,12 @@ class CephSecrets:
         self.given: dict[str, str] = {}
         SECRETS.chmod(0o700)
         _forget_removed_entries()
+        self.keys = {
+            entry: Key(entry, client["user"], client["origin"], held=read_record(SECRETS / f"{_uuid(entry)}.base64"))
+            for entry, client in settings()["ceph"].items()
+        }
 
-    def refresh(self, running: bool) -> list[str]:
+    def refresh(self, running: bool) -> list[NotReady]:
         """Hands over each key that is new, and returns the problems. One bad key keeps no other from its guests."""
         problems = []
         for entry in settings()["ceph"]:
@@ -29,8 +31,11 @@ class CephSecrets:
                 self._define(entry, running)
                 self._hand_over(entry, running)
             except NotReady as reason:
-                problems.append(str(reason))
+                problems.append(reason)
         return problems
+
+    def doubts(self) -> list[str]:
+        return [key.doubt for key in self.keys.values() if key.doubt]
 
     def _define(self, entry: str, running: bool) -> None:
         if entry in self.defined:
@@ -42,7 +47,7 @@ class CephSecrets:
         self.defined.add(entry)
 
     def _hand_over(self, entry: str, running: bool) -> None:
-        key = _read_key(entry)
+        key = self.keys[entry].follow()
         if key == self.given.get(entry):
             return
         if running:
@@ -51,27 +56,19 @@ class CephSecrets:
             log(f"libvirt has the new key of ceph.{entry}")
         else:
             write_file(SECRETS / f"{_uuid(entry)}.base64", key, 0o600)
+        write_file(handed_down(entry), key, 0o600)
         self.given[entry] = key
 
 
 def _forget_removed_entries() -> None:
     """The directory is the node's, and nova keeps secrets of other kinds in it."""
+    for left in LOCKS.glob(handed_down("*").name):
+        left.unlink()
     current = {_uuid(entry) for entry in settings()["ceph"]}
     for definition in SECRETS.glob("*.xml"):
         if definition.stem not in current and re.search(r"<usage type=.ceph.>", read_record(definition)):
             definition.with_suffix(".base64").unlink(missing_ok=True)
             definition.unlink()
-
-
-def _read_key(entry: str) -> str:
-    setting, origin = f"ceph.{entry}.key", settings()["ceph"][entry]["origin"]
-    key = read_credential(KEYS / entry, setting, origin).strip()
-    try:
-        if base64.b64decode(key.encode(), validate=True):
-            return key
-    except binascii.Error:
-        pass
-    raise NotReady(f"{setting} is not a Ceph key; {origin} must hold the key alone, as `ceph auth get-key` prints it")
 
 
 def _uuid(entry: str) -> str:

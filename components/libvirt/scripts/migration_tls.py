@@ -9,7 +9,7 @@ import ctypes
 import sys
 from pathlib import Path
 
-from pod import NotReady, log, run, write_file
+from pod import NotReady, Silent, run, write_file
 
 # libvirt starts QEMU with an empty environment, so QEMU reads this.
 SYSTEM = Path("/etc/gnutls/config")
@@ -27,12 +27,13 @@ def configure() -> None:
 
 
 def protect() -> None:
-    """A node on which this has no effect still runs guests, and says what they risk."""
+    """A node on which this has no effect still runs its guests, but is not ready."""
     try:
         configure()
         run("env", "-u", "GNUTLS_SYSTEM_PRIORITY_FILE", sys.executable, "-B", __file__)
     except NotReady as reason:
-        log(f"A migration of more than 64 GiB to this node may kill its guest: {reason}")
+        message = f"a migration of more than 64 GiB to this node may kill its guest: {reason}"
+        raise NotReady(message, fault=None if isinstance(reason, Silent) else "local") from None
 
 
 def versions() -> list[int]:

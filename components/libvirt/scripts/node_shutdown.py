@@ -12,6 +12,7 @@ from stop_guests import FLUSH_SECONDS
 NODE = Path("/proc/1/root")
 UNIT = "openstack-compute-guests.service"
 SCRIPT = "/run/openstack-compute/stop_guests.py"
+RISK = "A shutdown of this node will cut its guests' power, so stop or move them first"
 
 # systemd stops units in the reverse of their order, and ignores the names that a node lacks.
 NEEDED_BY_GUESTS = (
@@ -44,19 +45,26 @@ def files(seconds: int) -> dict[str, str]:
     }
 
 
-def prepare() -> None:
-    """Call just before libvirtd starts. A node on which this cannot work still runs guests."""
-    warning = "A shutdown of this node will cut its guests' power, so stop or move them first"
-    if not (NODE / "run/systemd/system").is_dir():
-        log(f"{warning}: it has no systemd")
+def install() -> None:
+    """A node on which this fails still runs guests, and the doctor names it."""
+    if not _has_systemd():
+        log(f"{RISK}: it has no systemd")
         return
     try:
         _install()
     except (NotReady, OSError) as reason:
-        log(f"{warning}: {reason}")
-    if _is_stopping():
-        # Through a new libvirtd, nova would see the guests stop.
+        log(f"{RISK}: {reason}")
+        raise NotReady(f"{UNIT} is not installed: {reason}") from None
+
+
+def check_not_stopping() -> None:
+    """Call just before libvirtd starts. Through a new one, nova would see the guests stop."""
+    if _has_systemd() and _is_stopping():
         raise NotReady("this node is shutting down")
+
+
+def _has_systemd() -> bool:
+    return (NODE / "run/systemd/system").is_dir()
 
 
 def _install() -> None:

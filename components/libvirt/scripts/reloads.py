@@ -4,12 +4,23 @@ libvirtd, and QEMU before 10.2, free the old certificate even if a handshake sti
 taking connections, and reloads only if none of those that it has can be in a handshake.
 """
 
+import fcntl
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from xml.etree import ElementTree
 
 import guests
 from identity import VNC
-from pod import SNAPSHOT, NotReady, run
+from pod import LOCKS, SNAPSHOT, NotReady, run
+
+
+@contextmanager
+def tls_lock() -> Iterator[None]:
+    """Keeps the pod's own handshake and a reload apart, so that the reload never finds that client and stands back."""
+    with (LOCKS / "tls.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def _administer(command: str, *arguments: str) -> str:
@@ -20,6 +31,7 @@ def _limit_clients(total: str, unauthenticated: str) -> None:
     _administer("server-clients-set", "--max-clients", total, "--max-unauth-clients", unauthenticated)
 
 
+@tls_lock()
 def reload_libvirtd() -> None:
     # From the file and not from libvirtd, where a round that was cut short may have left zeros.
     conf = dict(re.findall(r"^(\w+) = (\d+)$", (SNAPSHOT / "libvirtd.conf").read_text(), re.MULTILINE))

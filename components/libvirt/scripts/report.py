@@ -1,4 +1,4 @@
-"""Usage: report.py certificates|guests. Tells computectl, as JSON, what only the node knows. It changes nothing."""
+"""Usage: report.py certificates|guests [warnings]. Tells computectl, as JSON, what only the node knows."""
 
 import filecmp
 import json
@@ -8,17 +8,25 @@ from contextlib import suppress
 from pathlib import Path
 
 from guests import processes
-from identity import API, VNC
-from pod import current_problem
+from identity import API, VNC, Identity
+from pod import current_problem, read_record
 
 PROC = Path("/proc")
+# run_libvirtd.py keeps it.
+WARNINGS = Path("/run/libvirtd-warnings.json")
 
 
 def certificates() -> dict[str, object]:
     """For the container `certificates`, whose status says why a request failed."""
     records = [identity.record() for identity in (API, VNC)]
     expiry = min(record["notAfter"] for record in records) if all(records) else None
-    return {"notAfter": expiry, "trouble": current_problem()}
+    chains = {identity.purpose: _chain(identity) for identity in (API, VNC) if identity.record()}
+    return {"notAfter": expiry, "trouble": current_problem(), "chains": chains}
+
+
+def _chain(identity: Identity) -> dict[str, str]:
+    generation = identity.current.resolve()
+    return {"own": (generation / "cert.pem").read_text(), "trusted": (generation / "ca.pem").read_text()}
 
 
 def guests() -> list[dict[str, object]]:
@@ -41,5 +49,10 @@ def _guest(name: str, pid: int) -> dict[str, object]:
     }
 
 
+def guests_and_warnings() -> dict[str, object]:
+    return {"guests": guests(), **json.loads(read_record(WARNINGS) or "{}")}
+
+
 if __name__ == "__main__":
-    print(json.dumps(certificates() if sys.argv[1] == "certificates" else guests()))
+    reports = {"certificates": certificates, "guests": guests, "guests warnings": guests_and_warnings}
+    print(json.dumps(reports[" ".join(sys.argv[1:])]()))

@@ -1,7 +1,10 @@
 """The libvirt container's main process. It runs libvirtd outside the pod's cgroups, and stays inside them itself:
 systemd removes a cgroup that is empty, and the runtime can only probe and stop what is in it."""
 
+import json
+import math
 import resource
+import signal
 import subprocess
 import threading
 from collections.abc import Callable
@@ -11,6 +14,7 @@ from pathlib import Path
 
 import cgroups
 import guests
+import handshake
 import inherited
 import migration_tls
 import node
@@ -18,6 +22,7 @@ import node_check
 import node_shutdown
 import predecessor
 from ceph_secrets import CephSecrets, share_ceph_conf
+from checks import Check, Recurring, set_problems
 from identity import API, VNC
 from pod import (
     SNAPSHOT,
@@ -27,16 +32,16 @@ from pod import (
     raise_file_limit,
     run,
     set_status,
+    settings,
     start,
     wait_for,
     write_file,
 )
+from report import WARNINGS
 
 # What probe.sh looks for.
 STARTED, READY = Path("/run/libvirtd-started"), Path("/run/libvirtd-ready")
 ROUND_SECONDS = 5
-# Returns its problems, each with its fix.
-Check = Callable[[], list[str]]
 LOCKED_MEMORY = 64 * 2**20
 # libvirt reloads its certificates from these paths only, whatever libvirtd.conf says.
 LIBVIRT_PKI = {
@@ -48,9 +53,9 @@ LIBVIRT_PKI = {
 }
 
 
-def configure() -> None:
+def configure(address: str) -> None:
     write_file(Path("/etc/libvirt/qemu.conf"), (SNAPSHOT / "qemu.conf").read_text(), 0o600)
-    listen = f'listen_addr = "{wait_for(node.migration_address)}"\n'
+    listen = f'listen_addr = "{address}"\n'
     write_file(Path("/etc/libvirt/libvirtd.conf"), (SNAPSHOT / "libvirtd.conf").read_text() + listen)
     for name, target in LIBVIRT_PKI.items():
         link = Path("/etc/pki", name)
@@ -58,7 +63,6 @@ def configure() -> None:
         link.unlink(missing_ok=True)
         link.symlink_to(API.directory / target)
     share_ceph_conf()
-    migration_tls.protect()
 
 
 def has_certificates() -> None:
@@ -82,14 +86,16 @@ def answers() -> bool:
     return False
 
 
-def readiness_checks(secrets: CephSecrets) -> list[Check]:
-    """All that readiness asks for, besides a libvirtd that answers. They run every round, so each must be cheap."""
-    return [partial(secrets.refresh, running=True)]
+def leave_warnings(secrets: CephSecrets, shutdown_unit: Check) -> None:
+    """For the doctor: what is wrong, but keeps no guest from running."""
+    warnings = {"doubtedKeys": secrets.doubts(), "shutdownUnit": [str(problem) for problem in shutdown_unit()]}
+    with suppress(NotReady):  # the next round tries again
+        write_file(WARNINGS, json.dumps(warnings))
 
 
-def publish(problems: list[str]) -> None:
+def publish(problems: list[NotReady]) -> None:
     """Readiness is a file of its own, since a full disk would leave the status empty but lets a file be removed."""
-    set_status("; ".join(problems))
+    set_problems(problems)
     if problems:
         READY.unlink(missing_ok=True)
     for sign in [STARTED] if problems else [READY, STARTED]:
@@ -98,8 +104,8 @@ def publish(problems: list[str]) -> None:
                 sign.touch()
 
 
-def supervise(libvirtd: subprocess.Popen[bytes], checks: list[Check]) -> None:
-    """Returns when libvirtd has ended."""
+def supervise(libvirtd: subprocess.Popen[bytes], checks: list[Check], chores: list[Callable[[], None]]) -> None:
+    """Returns when libvirtd has ended. `checks` are all that readiness asks for, besides a libvirtd that answers."""
     # In a thread, because a wait with a timeout polls twenty times a second.
     running = threading.Thread(target=libvirtd.wait, daemon=True)
     running.start()
@@ -113,7 +119,8 @@ def supervise(libvirtd: subprocess.Popen[bytes], checks: list[Check]) -> None:
         inherited.provide()
     while running.is_alive():
         publish([problem for check in checks for problem in check()])
-        guests.trim_console_logs()
+        for chore in chores:
+            chore()
         running.join(ROUND_SECONDS)
 
 
@@ -122,16 +129,26 @@ def main() -> None:
     hold_lock("libvirt")
     predecessor.end_leftover_libvirtd()
     wait_for(node_check.check_node)
-    configure()
+    address = wait_for(node.migration_address)
+    configure(address)
+    safe_tls = Recurring(migration_tls.protect, every=math.inf)
+    safe_tls()
     wait_for(has_certificates, every=0.3)
     secrets = CephSecrets()
     secrets.refresh(running=False)
     raise_limits()
+    shutdown_unit = Recurring(node_shutdown.install, every=math.inf, retry=60)
+    leave_warnings(secrets, shutdown_unit)
+    node_shutdown.check_not_stopping()
 
-    node_shutdown.prepare()
+    checks: list[Check] = [
+        partial(secrets.refresh, running=True),
+        Recurring(partial(handshake.completes, address), every=60),
+        *([safe_tls] if settings()["migrationTls"] else []),
+    ]
     libvirtd = cgroups.start_outside_pod(predecessor.COMMAND, inherited.pass_on)
     try:
-        supervise(libvirtd, readiness_checks(secrets))
+        supervise(libvirtd, checks, [guests.trim_console_logs, partial(leave_warnings, secrets, shutdown_unit)])
     finally:
         libvirtd.terminate()
         try:
@@ -141,6 +158,8 @@ def main() -> None:
             libvirtd.kill()
         # With no status, Kubernetes shows the end of the log, where libvirtd has said why it stopped.
         set_status("")
+    if libvirtd.returncode < 0:
+        raise SystemExit(f"libvirtd died: {signal.strsignal(-libvirtd.returncode)}")
     raise SystemExit(f"libvirtd ended with status {libvirtd.returncode}")
 
 

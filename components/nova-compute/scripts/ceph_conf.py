@@ -1,12 +1,12 @@
 """nova's one ceph.conf, for guests' own disks and for the encrypted volumes that it opens in order to grow them."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import pod
+from ceph_access import key_file
+from ceph_keys import KEYS
 
-KEYS = Path("/ceph-keys")
 CLUSTER = re.compile(r"^[ \t]*((?:mon[ _-]host|fsid)[ \t]*=(?:.*\\\n)*.*)", re.MULTILINE)
 
 
@@ -25,7 +25,7 @@ def text() -> str:
     for client in clients:
         own = _conf_of(client)
         # Ceph reads the key's file at each connection, so a rotated key needs no restart.
-        lines = [f"keyfile = {KEYS / client['entry']}", *(CLUSTER.findall(own) if own != shared else [])]
+        lines = [f"keyfile = {key_file(client['entry'])}", *(CLUSTER.findall(own) if own != shared else [])]
         sections.setdefault(client["user"], "\n".join(lines))
     return shared + "".join(f"\n[client.{user}]\n{lines}\n" for user, lines in sections.items())
 

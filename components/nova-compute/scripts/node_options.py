@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import node
-from pod import NotReady, read_credential, settings
+from pod import SNAPSHOT, NotReady, read_credential, settings
 
 CREDENTIALS = Path("/credentials")
 MODULES = Path("/sys/module")
@@ -73,6 +73,11 @@ def of_queues() -> Options:
     """RabbitMQ refuses a client that declares a queue differently, so the control plane's nova.conf is followed."""
     options = _options_in((CREDENTIALS / TRANSPORT).read_text())
     return {key: value for key, value in options.items() if key[0] == "oslo_messaging_rabbit" and QUEUES.match(key[1])}
+
+
+def configured(section: str, option: str) -> str:
+    """As the pod's nova.conf has it, or ""."""
+    return _options_in((SNAPSHOT / "nova.conf").read_text()).get((section, option), "")
 
 
 def _options_in(text: str) -> Options:

@@ -13,6 +13,7 @@ import node_needs
 import node_options
 import spice
 import transport_certificate
+from ceph_access import CephAccess, keys_of_libvirt
 from node_needs import STATE
 from pod import (
     SNAPSHOT,
@@ -98,7 +99,7 @@ def become(user: pwd.struct_passwd) -> None:
 
 
 def main() -> None:
-    for sign in ("started", "reported", "running"):
+    for sign in ("started", "ready", "running"):
         (RUN / sign).unlink(missing_ok=True)
     require_programs("nova", ["nova-compute", "privsep-helper", "sudo", "ssh", "scp", "ssh-keygen", "ip"])
     user = nova_user()
@@ -120,14 +121,16 @@ def main() -> None:
 
     write(RUN / "node.conf", node_options.as_text(options), 0o640)
     write(RUN / "queues.conf", node_options.as_text(node_options.of_queues()))
-    if settings()["ceph"]:
+    if settings()["writesCephConf"]:
         write(Path("/etc/ceph/ceph.conf"), ceph_conf.text())
     node_needs.wrap_node_programs()
     allow_privsep()
     move_home(user)
     wait_for(claim_state_directory)
     raise_file_limit()
+    inherited = keys_of_libvirt()
     become(user)
+    CephAccess(inherited).follow()
     files = [RUN / "queues.conf", SNAPSHOT / "nova.conf", *SNAPSHOT.glob("nova-ceph.conf"), RUN / "node.conf"]
     arguments = [word for file in files for word in ("--config-file", str(file))]
     os.execv(sys.executable, [sys.executable, "-B", str(SNAPSHOT / "run_nova.py"), *arguments])

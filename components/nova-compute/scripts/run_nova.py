@@ -1,8 +1,7 @@
-"""Runs nova-compute, and leaves the signs of life that probe.sh reads. nova has no health check of its own.
+"""Runs nova-compute, with a few threads beside it that judge its health. nova has no health check of its own.
 
-`started` is touched once.
-`reported` is touched when nova's heartbeat has reached the database, which is nova's own meaning of "up".
-`running` is touched for as long as the process schedules its threads.
+probe.sh reads three files: `started` is touched once, `running` for as long as the process schedules its threads, and
+`ready` for as long as no check has a problem.
 """
 
 import importlib
@@ -10,24 +9,21 @@ import signal
 import sys
 import threading
 import time
+import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import device_paths
+import nova_report
+import open_vswitch
+from ceph_access import CephAccess
+from checks import Check, Recurring, set_problems
+from nova_errors import explain
+from nova_watch import NovaWatch
+from pod import NotReady, State, fail, set_status
 
 SIGNS = Path("/run/nova")
-
-
-def record_heartbeats(driver: Any) -> None:
-    report_state = driver._report_state
-
-    def report_and_record(self: Any, service: Any) -> None:
-        report_state(self, service)
-        # With no default: a nova that renames this must not pass for connected.
-        if not service.model_disconnected:
-            (SIGNS / "reported").touch()
-
-    driver._report_state = report_and_record
 
 
 def skip_devices_without_parent(node_device: Any) -> None:
@@ -44,11 +40,55 @@ def skip_devices_without_parent(node_device: Any) -> None:
     node_device.create = create_if_possible
 
 
-def keep_running() -> None:
-    (SIGNS / "started").touch()
-    while True:
+def repeat(step: Callable[[], object], every: float) -> None:
+    def loop() -> None:
+        while True:
+            step()
+            time.sleep(every)
+
+    threading.Thread(target=loop, daemon=True).start()
+
+
+def in_background(check: Check, name: str) -> Check:
+    """For a check that may block. The result gives its latest problems at once."""
+    latest = [NotReady(f"{name} has not been checked yet")]
+
+    def step() -> None:
+        try:
+            latest[:] = check()
+        except Exception as error:
+            latest[:] = [NotReady(f"{name} cannot be checked: {explain(error)}")]
+
+    repeat(step, every=5)
+    return latest.copy
+
+
+class Publisher:
+    """Turns the checks' problems into the container's status and the probes' files, until nova has ended."""
+
+    def __init__(self, checks: list[Check]) -> None:
+        self.checks = checks
+        self.has_ended = False
+
+    def publish(self) -> None:
+        if self.has_ended:
+            return
+        problems = [problem for check in self.checks for problem in check()]
+        set_problems(problems)
         (SIGNS / "running").touch()
-        time.sleep(10)
+        if problems:
+            (SIGNS / "ready").unlink(missing_ok=True)
+        else:
+            (SIGNS / "ready").touch()
+
+    def end(self, failure: NotReady | None) -> None:
+        """nova itself ends with status 0 after a failed start, and leaves the reason far up in its log."""
+        self.has_ended = True
+        if failure:
+            state: State = "waiting" if failure.awaited else "cannot-start"
+            fail(f"Cannot start: {failure}", state, failure.awaited, failure.fault)
+        # With no status, Kubernetes shows the end of the log.
+        set_status("")
 
 
 def main() -> None:
@@ -61,9 +101,22 @@ def main() -> None:
     # On a new host nova connects before it does this, and a connection made without it never gets an event.
     libvirt.virEventRegisterDefaultImpl()
     skip_devices_without_parent(libvirt.virNodeDevice)
-    record_heartbeats(importlib.import_module("nova.servicegroup.drivers.db").DbDriver)
-    threading.Thread(target=keep_running, daemon=True).start()
-    sys.exit(command.main())
+
+    nova, ceph = NovaWatch(), CephAccess()
+    nova.attach()
+    switch = Recurring(open_vswitch.socket_opens, every=15)
+    publisher = Publisher([nova.problems, in_background(ceph.problems, "Ceph"), in_background(switch, "Open vSwitch")])
+    (SIGNS / "started").touch()
+    repeat(publisher.publish, every=1)
+    repeat(nova.mend, every=0.25)
+    nova_report.serve(nova, ceph)
+    try:
+        sys.exit(command.main())
+    except Exception as error:
+        traceback.print_exc()
+        nova.start_failure = explain(error)
+    finally:
+        publisher.end(nova.start_failure)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,9 @@ from typing import Any, Literal, NoReturn, TypeVar
 
 T = TypeVar("T")
 State = Literal["waiting", "cannot-start", "unready"]
-Awaited = Literal["selector", "pod", "service", "interface", "certificate", "libvirt"]
+Awaited = Literal["selector", "pod", "service", "interface", "certificate", "libvirt", "nova"]
+# A local fault lasts until the node or its settings change, and stops a rollout. A remote one is another service's.
+Fault = Literal["local", "remote"] | None
 
 SNAPSHOT = Path(__file__).parent
 # What is wrong right now: a sentence, which probes print, then a line of JSON for computectl. Kubernetes keeps both
@@ -30,10 +32,11 @@ LOCKS = Path("/run/libvirt/openstack-compute")
 class NotReady(Exception):
     """Something that the pod needs is missing or wrong. The message says what, and how to mend it."""
 
-    def __init__(self, message: str, kind: Awaited | None = None, name: str = "") -> None:
+    def __init__(self, message: str, kind: Awaited | None = None, name: str = "", fault: Fault = None) -> None:
         """With `kind` and `name`, the doctor can show the thing that is missing."""
         super().__init__(message)
         self.awaited = {"kind": kind, "name": name} if kind else None
+        self.fault = fault
 
 
 @cache
@@ -45,10 +48,12 @@ def log(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def set_status(problem: str, state: State = "unready", awaited: object = None) -> None:
+def set_status(problem: str, state: State = "unready", awaited: object = None, fault: Fault = None) -> None:
     """Records the current problem, or with "" that there is none. Only a new problem is logged."""
     sentence = " ".join(problem.split())
-    status = f"{sentence}\n{json.dumps({'state': state, 'awaited': awaited})}" if problem else ""
+    data = {"state": state, "awaited": awaited, **({"fault": fault} if fault else {})}
+    # The kubelet keeps only the last 4 KiB of a message.
+    status = f"{sentence[:2000]}\n{json.dumps(data)}" if problem else ""
     if status != STATUS.read_text(errors="replace"):
         if problem:
             log(sentence)
@@ -60,8 +65,8 @@ def current_problem() -> str:
     return STATUS.read_text(errors="replace").partition("\n")[0]
 
 
-def fail(reason: str, state: State = "cannot-start", awaited: object = None) -> NoReturn:
-    set_status(reason, state, awaited)
+def fail(reason: str, state: State = "cannot-start", awaited: object = None, fault: Fault = None) -> NoReturn:
+    set_status(reason, state, awaited, fault)
     sys.exit(1)
 
 
@@ -82,12 +87,16 @@ def wait_for(check: Callable[[], T], every: float = 1) -> T:
             return result
 
 
+class Silent(NotReady):
+    """A program has not answered in time."""
+
+
 def run(*command: str, stdin: bytes = b"", seconds: float = 10) -> str:
     """Runs a program and returns its output. A secret goes in `stdin`, never in `command`."""
     try:
         done = subprocess.run(command, input=stdin, capture_output=True, timeout=seconds, check=False)
     except subprocess.TimeoutExpired:
-        raise NotReady(f"{command[0]} did not answer within {seconds} s") from None
+        raise Silent(f"{command[0]} did not answer within {seconds} s") from None
     if done.returncode != 0:
         raise NotReady(f"{command[0]} failed: {' '.join(done.stderr.decode(errors='replace').split())}")
     return done.stdout.decode(errors="replace")
@@ -179,3 +188,7 @@ def start(main: Callable[[], object]) -> None:
         main()
     except NotReady as reason:
         fail(f"Cannot start: {reason}")
+    except Exception:
+        # With no status, Kubernetes shows the end of the log.
+        set_status("")
+        raise

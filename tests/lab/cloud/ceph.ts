@@ -24,13 +24,19 @@ export async function publishCeph(): Promise<void> {
   await rotateCephKey();
 }
 
-/** Gives client.cinder a new key, in Ceph, for Cinder and in its Secret, and returns it. The key before it stops working. */
-export async function rotateCephKey(): Promise<string> {
+/** Gives client.cinder a new key, in Ceph and for Cinder, and returns it. The key before it stops working. */
+export async function changeCephKey(): Promise<string> {
   const key = await services.sh("ceph-authtool --gen-print-key");
   const capabilities = 'caps mon = "profile rbd"\ncaps osd = "profile rbd pool=vms, profile rbd pool=volumes"';
   const keyring = `[client.cinder]\nkey = ${key}\n${capabilities}\n`;
   await services.run(words("ceph auth import -i -"), keyring);
   await services.write("/etc/ceph/ceph.client.cinder.keyring", keyring);
+  return key;
+}
+
+/** The same, and puts the key in its Secret. */
+export async function rotateCephKey(): Promise<string> {
+  const key = await changeCephKey();
   await setSecret(cephKeySecret, { key });
   return key;
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Diagnosis } from "../../../cli/doctor/examine";
-import type { Cause, Problem } from "../../../cli/doctor/problem";
+import type { Problem } from "../../../cli/doctor/problem";
 import { waitFor } from "../../support/wait";
 import { asOperator } from "./operator";
 import type { Node } from "../machine/node";
@@ -35,24 +35,37 @@ export async function doctor(): Promise<Diagnosis<string>> {
   return diagnosis;
 }
 
-/** Waits until the doctor blames this cause and no other, for a node or for the virtual addresses. */
-export function diagnoses(cause: Cause, where: Node | "addresses", evidence: RegExp): Promise<Problem<string>> {
-  return waitFor(`the doctor to find ${cause}`, async () => {
-    const own = (await doctor()).problems.filter(
-      ({ node }) => node === (where === "addresses" ? undefined : where.name),
-    );
-    assert.ok(
-      own.every((one) => one.cause === cause && evidence.test(one.evidence)),
-      JSON.stringify(own, undefined, 2),
-    );
-    return own[0];
-  });
+/** Waits until the doctor blames this cause and no other, for a node, the virtual addresses or the whole fleet. */
+export function diagnoses(
+  cause: string,
+  where: Node | "addresses" | "fleet",
+  evidence: RegExp,
+  seconds?: number,
+): Promise<Problem<string>> {
+  return waitFor(
+    `the doctor to find ${cause}`,
+    async () => {
+      const own = (await doctor()).problems.filter(
+        ({ node }) => node === (typeof where === "string" ? undefined : where.name),
+      );
+      assert.ok(
+        own.every((one) => one.cause === cause && evidence.test(one.evidence)),
+        JSON.stringify(own, undefined, 2),
+      );
+      return own[0];
+    },
+    seconds,
+  );
 }
 
 export function healthyFleet(): Promise<Diagnosis<string>> {
-  return waitFor("the doctor to find nothing", async () => {
-    const diagnosis = await doctor();
-    assert.deepEqual(diagnosis.problems, []);
-    return diagnosis;
-  });
+  return waitFor(
+    "the doctor to find nothing",
+    async () => {
+      const diagnosis = await doctor();
+      assert.deepEqual(diagnosis.problems, []);
+      return diagnosis;
+    },
+    120,
+  );
 }

@@ -37,6 +37,14 @@ export function offered(node: Node): Promise<Hypervisor> {
   return waitFor(`nova to list ${node.name} as up and enabled`, usable, 180);
 }
 
+/** Sets it in Placement, where nova leaves it while the stack sets none. Without a ratio, it is nova's own again. */
+export async function setCpuRatio(node: Node, ratio = 4): Promise<void> {
+  const path = `/resource_providers/${(await offered(node)).id}/inventories/VCPU`;
+  await waitFor("Placement to take the ratio", async () =>
+    placement.send("PUT", path, { ...(await placement.get<object>(path)), allocation_ratio: ratio }),
+  );
+}
+
 /** Makes a node a hypervisor as an operator does: with a label. */
 export async function enlist(node: Node): Promise<Hypervisor> {
   await node.label({ "openstack-compute-node": "enabled" });

@@ -1,11 +1,11 @@
 // What scenarios use. docs/lab.md describes the lab that it drives.
-export { cephKeySecret, rotateCephKey } from "../cloud/ceph";
+export { cephKeySecret, changeCephKey, rotateCephKey } from "../cloud/ceph";
 export { computectl, diagnoses, healthyFleet } from "./computectl";
 export { apiServer, certManager } from "../cloud/kubernetes";
 export { cephUuid, connectCloud, destroy, ensureDeployed, labStack, up, useProgram, wipe } from "./deployment";
 export { Guest, lastTick, virsh } from "./guest";
 export { control, services } from "../machine/host";
-export { discharge, enlist, hypervisor, schedulable } from "./hypervisors";
+export { discharge, enlist, hypervisor, schedulable, setCpuRatio } from "./hypervisors";
 export { images } from "../build/images";
 export { apply, kubectl, list, readSecret, setSecret } from "../cloud/kubectl";
 export { migrationNetwork, migrationNetwork6, setSecondLink } from "../machine/network";

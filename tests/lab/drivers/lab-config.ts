@@ -41,10 +41,8 @@ export const labConfig: Config = {
     disks: { type: "ceph", ceph: "volumes" },
     conf: {
       DEFAULT: {
-        // Each is a minute by default. The guest ignores a request to shut down,
+        // A minute by default, and the guest ignores a request to shut down.
         shutdown_timeout: 1,
-        // and it is this periodic task that finds libvirtd again after a restart.
-        update_resources_interval: 15,
       },
     },
   },

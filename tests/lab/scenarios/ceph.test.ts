@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import {
   cephKeySecret,
   cephUuid,
+  changeCephKey,
   diagnoses,
   ensureDeployed,
   isReady,
@@ -12,7 +13,9 @@ import {
   novaCompute,
   readSecret,
   rotateCephKey,
+  schedulable,
   Server,
+  services,
   setSecret,
   virsh,
 } from "../drivers";
@@ -28,7 +31,7 @@ describe("a Ceph key", () => {
 
   afterEach(async () => {
     await setSecret(cephKeySecret, { key });
-    for (const node of [node1, node2]) await libvirt.ready(node);
+    for (const node of [node1, node2]) await schedulable(node);
     await Server.deleteAll();
   });
 
@@ -40,7 +43,7 @@ describe("a Ceph key", () => {
     key = await rotateCephKey();
     const held = () => libvirt.exec(node1, ["cat", `/etc/libvirt/secrets/${uuid}.base64`]);
     await waitFor("libvirt to hold the new key", async () => (await held()) === key);
-    const heldByNova = () => novaCompute.exec(node1, ["cat", "/ceph-keys/volumes"]);
+    const heldByNova = () => novaCompute.exec(node1, ["cat", "/run/nova/ceph-volumes.key"]);
     await waitFor("nova to hold the new key", async () => (await heldByNova()) === key);
     await (await Server.boot(node1)).guest();
 
@@ -49,6 +52,24 @@ describe("a Ceph key", () => {
     const visible = await node1.sh("ps -eww -o args e; find /var/log -type f -exec cat {} +");
     assert.match(visible, /libvirt has the new key of ceph.volumes/);
     assert.ok(!visible.includes(oldKey) && !visible.includes(key), "a key is in a log or a process list");
+  });
+
+  it("that Ceph refuses replaces the one that works in no pod, old or new, and the doctor names it", async () => {
+    await setSecret(cephKeySecret, { key: await services.sh("ceph-authtool --gen-print-key") });
+    for (const node of [node1, node2]) await diagnoses("ceph-key", node, /keeps its previous key.*Ceph refuses/);
+
+    await libvirt.replace(node2);
+    await novaCompute.replace(node2);
+
+    for (const node of [node1, node2]) await (await Server.boot(node)).guest();
+  });
+
+  it("that Ceph no longer accepts makes nova unready, and leaves libvirt ready", async () => {
+    key = await changeCephKey();
+
+    await novaCompute.until(node1, "to be unready", (pod) => !isReady(pod));
+    await diagnoses("unready", node1, /Ceph refuses ceph.volumes.key/, 150);
+    assert.ok(isReady(await libvirt.pod(node1)));
   });
 
   const complaint = /ceph\.volumes\.key is missing or empty.*cinder-volume-rbd-keyring/;

@@ -5,18 +5,14 @@ import fnmatch
 import functools
 import tempfile
 import types
-from pathlib import Path
-from unittest import mock
 
 import node_options
 import nova_options
-import run_nova
-from nova import service
 from nova.conf import CONF
 from nova.pci import request, whitelist
-from nova.servicegroup.drivers.db import DbDriver
 from nova.virt import hardware
 from nova.virt.libvirt.driver import LibvirtDriver
+from nova_hooks import states_after
 from oslo_config import cfg
 from serve import serve
 
@@ -119,23 +115,4 @@ def mediated_devices():
     }
 
 
-def heartbeats(outcomes):
-    """Whether the pod's sign of life follows each of nova's own reports, which reach the database or do not."""
-
-    class Driver(DbDriver):
-        pass
-
-    run_nova.record_heartbeats(Driver)
-    with mock.patch.multiple(service, importutils=mock.Mock(), conductor=mock.Mock(), setup_profiler=mock.Mock()):
-        compute = service.Service("host", "nova-compute", "compute", "a.Manager")
-    compute.service_ref = mock.MagicMock()
-    signs = []
-    for reaches in outcomes:
-        compute.service_ref.save.side_effect = None if reaches else OSError
-        with tempfile.TemporaryDirectory() as folder, mock.patch.object(run_nova, "SIGNS", Path(folder)):
-            Driver()._report_state(compute)
-            signs.append(Path(folder, "reported").exists())
-    return signs
-
-
-serve(read_text, read_as_from_pod, read_declared, read_hardware, heartbeats)
+serve(read_text, read_as_from_pod, read_declared, read_hardware, states_after)

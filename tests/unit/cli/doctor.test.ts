@@ -177,10 +177,26 @@ describe("the doctor", () => {
     assert.deepEqual([cause, evidence.split("\n")[1]], ["crash-loop", "Liveness probe failed"]);
   });
 
+  it("gives the exception of the previous container, while the next is on its way to the same", async () => {
+    const message = 'Cannot start: InvalidCPUInfo\n{"state": "cannot-start", "awaited": null, "fault": "local"}';
+    const again = {
+      name: "nova",
+      state: { running: { startedAt: new Date() } },
+      lastState: { terminated: { exitCode: 1, message } },
+    };
+    const member = { app: "nova-compute", pod: { status: { containerStatuses: [again] } } };
+    const { cause, evidence, next } = await whyUnready(undefined, member);
+    assert.deepEqual([cause, evidence, next.at(-1)], ["cannot-start", "Cannot start: InvalidCPUInfo", "--previous"]);
+  });
+
   it("does not call an address unheld when it may not look", async () => {
     const cluster = fleetOf(1);
     mock.method(cluster, "exec", () => Promise.reject(new Error("forbidden")));
-    assert.deepEqual(await causesIn(cluster), ["not-checked node1 libvirt", "not-checked node1 keepalived"]);
+    assert.deepEqual(await causesIn(cluster), [
+      "not-checked node1 libvirt",
+      "not-checked node1 nova-compute",
+      "not-checked node1 keepalived",
+    ]);
   });
 
   it("suspects another router when every node stands by", async () => {

@@ -63,22 +63,22 @@ describe("the probes", () => {
     assert.deepEqual(both(), ["refused", "refused"]);
   });
 
-  it("let nova start with its first report, or without one when that takes long", () => {
+  it("let nova start when it is ready, or before when that takes long", () => {
     write("run/nova/started");
-    assert.match(probe("nova-compute", "started", "120"), /has not reported/);
+    assert.equal(probe("nova-compute", "started", "120"), "nova-compute is starting");
     write("run/nova/started", "", 130);
     assert.equal(probe("nova-compute", "started", "120"), "passes");
-    assert.match(probe("nova-compute", "reported", "30"), /has not reported/);
+    assert.equal(probe("nova-compute", "ready", "60"), "nova-compute is starting");
     write("run/nova/started");
-    write("run/nova/reported");
+    write("run/nova/ready");
     assert.equal(probe("nova-compute", "started", "120"), "passes");
-    assert.equal(probe("nova-compute", "reported", "30"), "passes");
+    assert.equal(probe("nova-compute", "ready", "60"), "passes");
   });
 
-  it("take no old report of nova's for fresh, also after the clock was put back", () => {
+  it("take no old verdict of nova's for fresh, also after the clock was put back", () => {
     for (const secondsAgo of [3600, -3600]) {
-      write("run/nova/reported", "", secondsAgo);
-      assert.match(probe("nova-compute", "reported", "30"), /check RabbitMQ/);
+      write("run/nova/ready", "", secondsAgo);
+      assert.match(probe("nova-compute", "ready", "60"), /has been stuck/);
     }
   });
 

@@ -154,37 +154,41 @@ class Unit(ScriptTest):
         return ""
 
     def test_reloads_systemd_only_for_a_change_and_never_stops_the_unit(self):
-        node_shutdown.prepare()
-        node_shutdown.prepare()
+        node_shutdown.install()
+        node_shutdown.install()
         self.assertEqual(self.changes, ["daemon-reload", "start"])
         self.settings["shutdownSeconds"] = 300
-        node_shutdown.prepare()
+        node_shutdown.install()
         self.assertEqual(self.changes, ["daemon-reload", "start"] * 2)
         self.assertIn("stop_guests.py 300\nTimeoutStopSec=360\n", (self.units / node_shutdown.UNIT).read_text())
         self.assertEqual(self.said, [])
 
     def test_starts_a_unit_that_someone_has_stopped(self):
-        node_shutdown.prepare()
+        node_shutdown.install()
         self.state["ActiveState"] = "inactive"
-        node_shutdown.prepare()
+        node_shutdown.install()
         self.assertEqual(self.state["ActiveState"], "active")
 
     def test_keeps_libvirtd_from_starting_during_a_shutdown(self):
         self.state["SystemState"] = "stopping"
         with self.refuses("this node is shutting down"):
-            node_shutdown.prepare()
+            node_shutdown.install()
+            node_shutdown.check_not_stopping()
         self.assertEqual(self.changes, [])
 
     def test_goes_on_in_an_image_without_nsenter(self):
         self.replace(node_shutdown, _on_node=mock.Mock(side_effect=FileNotFoundError("no nsenter")))
-        node_shutdown.prepare()
+        with self.refuses("is not installed: no nsenter"):
+            node_shutdown.install()
+        node_shutdown.check_not_stopping()
         self.assertRegex("".join(self.said), "will cut its guests' power.*no nsenter")
 
-    def test_says_so_and_goes_on_where_it_cannot_work(self):
+    def test_fails_for_the_doctor_only_where_there_is_a_systemd(self):
         for self.broken in ("python3", "systemctl"):
-            node_shutdown.prepare()
+            with self.refuses(f"no {self.broken}"):
+                node_shutdown.install()
         self.units.rename(self.root / "elsewhere")
-        node_shutdown.prepare()
+        node_shutdown.install()
         self.assertEqual(
             [message.split("stop or move them first: ")[1] for message in self.said],
             ["no python3", "no systemctl", "it has no systemd"],

@@ -2,6 +2,7 @@ import os
 import subprocess
 from unittest import mock
 
+import ceph_keys
 import ceph_secrets
 import cgroups
 import guests
@@ -159,13 +160,16 @@ class CephKeys(ScriptTest):
         self.replace(
             ceph_secrets,
             SNAPSHOT=self.root,
-            KEYS=self.root / "keys",
+            LOCKS=self.root / "locks",
             SECRETS=self.root,
             CEPH_CONF=self.root / "ceph/ceph.conf",
             run=mock.Mock(),
             log=mock.Mock(),
         )
-        self.settings["ceph"] = {name: {"origin": f"Secret {name}"} for name in "ab"}
+        self.replace(ceph_keys, KEYS=self.root / "keys", LOCKS=self.root / "locks")
+        self.replace(ceph_keys, run=mock.Mock(return_value="connect 0"))
+        (self.root / "locks").mkdir()
+        self.settings["ceph"] = {name: {"user": "cinder", "origin": f"Secret {name}"} for name in "ab"}
         for name in "ab":
             self.write(f"ceph-{name}.uuid", f"uuid-{name}")
             self.write(f"ceph-{name}.conf", "[global]\n")
@@ -173,14 +177,13 @@ class CephKeys(ScriptTest):
     def test_places_good_keys_privately_and_names_the_entry_of_a_bad_one(self):
         self.write("keys/a", "AAAA\n")
         secrets = ceph_secrets.CephSecrets()
-        self.assertEqual(
-            secrets.refresh(running=False), ["ceph.b.key is missing or empty; it should come from Secret b"]
-        )
+        (problem,) = secrets.refresh(running=False)
+        self.assertEqual(str(problem), "ceph.b.key is missing or empty; it should come from Secret b")
         placed = self.root / "uuid-a.base64"
         self.assertEqual((placed.read_text(), placed.stat().st_mode & 0o777), ("AAAA", 0o600))
 
         self.write("keys/b", "key = marker")
-        (problem,) = secrets.refresh(running=True)
+        (problem,) = map(str, secrets.refresh(running=True))
         self.assertRegex(problem, "^ceph.b.key is not a Ceph key")
         self.assertNotIn("marker", problem)
 
@@ -196,6 +199,16 @@ class CephKeys(ScriptTest):
         self.assertEqual(call.kwargs, {"stdin": b"BBBB"})
         self.assertIn("uuid-b", call.args)
         self.assertNotIn("BBBB", " ".join(call.args))
+
+    def test_keeps_the_nodes_key_in_a_new_pod_and_stays_ready_while_ceph_refuses_another(self):
+        ceph_keys.run.return_value = "connect 13"
+        on_node = self.write("uuid-a.base64", "AAAA")
+        for name in "ab":
+            self.write(f"keys/{name}", "BBBB")
+        secrets = ceph_secrets.CephSecrets()
+        self.assertEqual(secrets.refresh(running=False), [])
+        self.assertEqual((on_node.read_text(), ceph_keys.handed_down("a").read_text()), ("AAAA", "AAAA"))
+        self.assertRegex("".join(secrets.doubts()), "^the node keeps its previous key, since Ceph refuses ceph.a.key")
 
     def test_lets_libvirtd_start_on_a_full_disk_and_defines_the_secrets_later(self):
         for name in "ab":
@@ -238,7 +251,8 @@ class Files(ScriptTest):
 class LibvirtdReload(ScriptTest):
     def test_puts_back_the_configured_limits_when_it_has_to_wait(self):
         self.write("libvirtd.conf", 'max_clients = 900\nlog_outputs = "3:stderr"\n')
-        self.replace(reloads, SNAPSHOT=self.root, run=mock.Mock(return_value=" 7    tls    2030-01-01 00:00:00+0000"))
+        self.replace(reloads, SNAPSHOT=self.root, LOCKS=self.root)
+        self.replace(reloads, run=mock.Mock(return_value=" 7    tls    2030-01-01 00:00:00+0000"))
         with self.refuses("has a client on port 16514"):
             reloads.reload_libvirtd()
         closing, _, opening = (call.args[-4:] for call in reloads.run.call_args_list)

@@ -1,13 +1,17 @@
 import os
 import subprocess
 import sys
+import threading
 from unittest import mock
 
 import guests
+import handshake
 import inherited
 import migration_tls
+import reloads
 import run_libvirtd
 from harness import ScriptTest
+from pod import NotReady, Silent
 
 TLS_1_2, TLS_1_3 = 4, 5
 UBUNTU = "[overrides]\ndisabled-version = tls1.0\ndisabled-version = tls1.1\ndisabled-version = dtls0.9"
@@ -38,10 +42,45 @@ class MigrationTls(ScriptTest):
         self.assertEqual(migration_tls.ORIGINAL.read_text(), UBUNTU)
         self.assertEqual(self.versions_under(migration_tls.SYSTEM) & {1, 2, 3, TLS_1_2, TLS_1_3}, {TLS_1_2})
 
-    def test_warns_when_gnutls_reads_another_file(self):
-        self.replace(migration_tls, log=mock.Mock())
-        migration_tls.protect()
-        self.assertRegex(migration_tls.log.call_args.args[0], "may kill its guest: .*GnuTLS ignores")
+    def test_is_a_local_fault_when_gnutls_reads_another_file(self):
+        with self.refuses("may kill its guest: .*GnuTLS ignores") as caught:
+            migration_tls.protect()
+        self.assertEqual(caught.exception.fault, "local")
+
+
+class Handshake(ScriptTest):
+    def setUp(self):
+        super().setUp()
+        self.write("libvirtd.conf", 'listen_tls = 1\ntls_priority = "NONE"\n')
+        self.replace(reloads, SNAPSHOT=self.root, LOCKS=self.root, run=mock.Mock(return_value=""))
+        self.replace(handshake, SNAPSHOT=self.root, run=mock.Mock(), signing=mock.Mock(wanted=lambda _: "now"))
+        self.replace(handshake, API=mock.Mock(record=lambda: {"request": "now"}))
+
+    def fault_after(self, failure, words):
+        handshake.run.side_effect = failure
+        with self.refuses(words) as caught:
+            handshake.completes("2001:db8::1")
+        return caught.exception.fault
+
+    def test_blames_the_settings_only_if_libvirtd_answers_and_has_the_certificate_that_it_should(self):
+        self.assertEqual(self.fault_after(NotReady("no"), 'tls_priority = "NONE"$'), "local")
+        self.assertIn("qemu+tls://[2001:db8::1]/system", handshake.run.call_args.args)
+        self.assertIsNone(self.fault_after(Silent("busy"), "busy$"))
+        handshake.API.record = lambda: {"request": "for another address"}
+        self.assertIsNone(self.fault_after(NotReady("no"), "a new certificate is due"))
+
+    def test_has_left_before_a_reload_looks_for_clients(self):
+        reload = threading.Thread(target=reloads.reload_libvirtd)
+
+        def connected(*_):
+            reload.start()
+            reload.join(0.1)
+            reloads.run.assert_not_called()
+
+        handshake.run.side_effect = connected
+        handshake.completes("192.0.2.1")
+        reload.join()
+        self.assertIn("server-update-tls", reloads.run.call_args_list[2].args)
 
 
 class InheritedGuests(ScriptTest):
@@ -76,7 +115,7 @@ class Readiness(ScriptTest):
         run_libvirtd.publish([])
         self.assertEqual(self.signs(), (True, True))
         with self.full_disk():
-            run_libvirtd.publish(["no key"])
+            run_libvirtd.publish([NotReady("no key")])
         self.assertEqual(self.signs(), (True, False))
 
     def test_follows_the_checks_until_libvirtd_ends(self):
@@ -89,7 +128,7 @@ class Readiness(ScriptTest):
                 seen.append(self.signs())
                 if len(seen) == 3:
                     libvirtd.stdin.close()
-                return ["no key"] if len(seen) == 1 else []
+                return [NotReady("no key")] if len(seen) == 1 else []
 
-            run_libvirtd.supervise(libvirtd, [check])
+            run_libvirtd.supervise(libvirtd, [check], [])
         self.assertEqual(seen[:3], [(False, False), (True, False), (True, True)])

@@ -65,14 +65,14 @@ describe("nova's pod", () => {
   });
 
   it("writes no ceph.conf over one that is mounted, unless guests' own disks need it", () => {
-    const users = (mount, disks = {}) => {
+    const writes = (mount, disks = {}) => {
       const extraMounts = { own: { hostPath: "/etc/ceph", ...mount } };
-      return scriptSettings({ ceph: { volumes }, nova: { extraMounts, disks } }).ceph.map(({ user }) => user);
+      return scriptSettings({ ceph: { volumes }, nova: { extraMounts, disks } }).writesCephConf;
     };
-    assert.deepEqual(users({ mountPath: "/etc/ceph" }), []);
-    assert.deepEqual(users({ mountPath: "/etc/ceph/ceph.conf" }), []);
-    assert.deepEqual(users({ mountPath: "/etc/ceph/glance.conf" }), ["cinder"]);
-    assert.deepEqual(users({ mountPath: "/etc/ceph", containers: ["sshd"] }), ["cinder"]);
-    assert.deepEqual(users({ mountPath: "/etc/ceph" }, { type: "ceph", ceph: "volumes" }), ["cinder"]);
+    assert.equal(writes({ mountPath: "/etc/ceph" }), false);
+    assert.equal(writes({ mountPath: "/etc/ceph/ceph.conf" }), false);
+    assert.equal(writes({ mountPath: "/etc/ceph/glance.conf" }), true);
+    assert.equal(writes({ mountPath: "/etc/ceph", containers: ["sshd"] }), true);
+    assert.equal(writes({ mountPath: "/etc/ceph" }, { type: "ceph", ceph: "volumes" }), true);
   });
 });

@@ -16,19 +16,20 @@ class CephConf(ScriptTest):
 
     def test_gives_a_volumes_user_its_key_though_disks_are_local(self):
         self.clients(("volumes", "cinder", HERE))
-        self.assertEqual(ceph_conf.text(), f"{HERE}\n[client.cinder]\nkeyfile = /ceph-keys/volumes\n")
+        self.assertEqual(ceph_conf.text(), f"{HERE}\n[client.cinder]\nkeyfile = /run/nova/ceph-volumes.key\n")
 
     def test_leads_a_user_of_another_cluster_to_its_own_monitors(self):
         self.clients(("far", "cinder", THERE), ("near", "nova", HERE), disks="near")
         self.assertEqual(
             ceph_conf.text(),
-            f"{HERE}\n[client.nova]\nkeyfile = /ceph-keys/near\n\n[client.cinder]\nkeyfile = /ceph-keys/far\n"
+            f"{HERE}\n[client.nova]\nkeyfile = /run/nova/ceph-near.key\n"
+            "\n[client.cinder]\nkeyfile = /run/nova/ceph-far.key\n"
             "fsid = 1234\nmon host = [v2:192.0.2.2:3300],\\\n192.0.2.3\n",
         )
 
     def test_lets_no_namesake_lead_guests_disks_to_another_cluster(self):
         self.clients(("far", "cinder", THERE), ("near", "cinder", HERE), disks="near")
-        self.assertEqual(ceph_conf.text(), f"{HERE}\n[client.cinder]\nkeyfile = /ceph-keys/near\n")
+        self.assertEqual(ceph_conf.text(), f"{HERE}\n[client.cinder]\nkeyfile = /run/nova/ceph-near.key\n")
 
     def test_waits_for_the_key_of_guests_disks_and_for_no_other(self):
         self.replace(ceph_conf, KEYS=self.root)

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { mock } from "node:test";
 import { askHealth, healthOf } from "../../../../lib/rollout/health";
 
 const saying = (text: string, data: object) => `${text}\n${JSON.stringify(data).replace(":", ": ")}`;
-const runningFor = (seconds: number) => ({ running: { startedAt: new Date(Date.now() - seconds * 1000) } });
+const runningFor = (seconds: number) => ({ running: { startedAt: new Date(-seconds * 1000) } });
 const ended = (message: string, more = {}) => ({ terminated: { exitCode: 1, reason: "Error", message, ...more } });
 const backingOff = { waiting: { reason: "CrashLoopBackOff", message: "back-off 10s" } };
 
@@ -12,6 +13,9 @@ function podWith(container: object) {
 }
 
 describe("a pod's health", () => {
+  beforeEach(() => mock.timers.enable({ apis: ["Date"], now: 0 }));
+  afterEach(() => mock.timers.reset());
+
   const refusal = saying("Cannot start: InvalidCPUInfo", { state: "cannot-start" });
   const gaveUp = saying("Gave up: no address", { state: "waiting" });
   const cases = {
@@ -20,7 +24,8 @@ describe("a pod's health", () => {
       "a crash loop, between two tries": { state: backingOff, lastState: ended("oops") },
       "a crash loop, in a moment of readiness": { ready: true, state: runningFor(5), lastState: ended("oops") },
       "a refusal, while it is tried again": { state: runningFor(5), lastState: ended(refusal) },
-      "too little memory, whatever it waited for": { state: ended(gaveUp, { reason: "OOMKilled" }) },
+      "too little memory, whatever it waited for": { state: ended(gaveUp, { exitCode: 137, reason: "OOMKilled" }) },
+      "a loop of ends without an error": { state: backingOff, lastState: ended("", { exitCode: 0 }), restartCount: 3 },
       "an image name that is none": { state: { waiting: { reason: "InvalidImageName", message: "bad" } } },
     },
     remote: {

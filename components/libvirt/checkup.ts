@@ -1,0 +1,97 @@
+// What can be wrong with a hypervisor whose libvirt pod is ready. scripts/report.py answers.
+import { type Checkup, doubtedKey, type Examined, type Finding, type Patient } from "../../lib/checkup";
+import { script } from "../../lib/workload/containers";
+import { Authorities, type Chains } from "./authorities";
+import { libvirtDaemon } from "./daemon";
+
+interface Certificates {
+  /** When the first of them expires, in seconds, unless one is missing. */
+  notAfter: number | null;
+  /** Why one is not issued, renewed or loaded. */
+  trouble: string;
+  /** A pod of 0.1.0 has none. */
+  chains?: Chains;
+}
+
+interface Guest {
+  name: string;
+  /** The time of its QEMU's file, in seconds. */
+  qemuBuilt: number;
+  /** Its QEMU is the one in the pod's image. */
+  qemuIsCurrent: boolean;
+}
+
+interface Hypervisor {
+  guests: Guest[];
+  doubtedKeys?: string[];
+  /** Why it is not installed. */
+  shutdownUnit?: string[];
+}
+
+const mostNamed = 5;
+
+const timeOf = (seconds: number): string => new Date(seconds * 1000).toISOString().replace(/\.\d+/, "");
+
+export function libvirtCheckup(): Checkup {
+  const authorities = new Authorities();
+  return {
+    daemon: libvirtDaemon,
+    async examine(patient) {
+      const parts = await Promise.all([examineCertificates(patient, authorities), examineHypervisor(patient)]);
+      return {
+        facts: { ...parts[0].facts, ...parts[1].facts },
+        findings: parts.flatMap(({ findings = [] }) => findings),
+      };
+    },
+    compare: () => authorities.splits(),
+  };
+}
+
+async function examineCertificates({ node, runs, ask }: Patient, authorities: Authorities): Promise<Examined> {
+  if (!runs("certificates")) return {};
+  const report = await ask("certificates", script("report.py", "certificates"));
+  const { notAfter, trouble, chains = {} } = JSON.parse(report) as Certificates;
+  authorities.add(node, chains);
+
+  const facts = notAfter ? { certificateExpires: timeOf(notAfter) } : {};
+  const expired = notAfter && notAfter * 1000 < Date.now() ? `it expired at ${timeOf(notAfter)}` : "";
+  if (!trouble && !expired) return { facts };
+  const finding: Finding = {
+    cause: "certificate",
+    summary: "a certificate is not issued, renewed or loaded",
+    evidence: [trouble, expired].filter(Boolean).join("; "),
+    next: ["kubectl", "get", "issuers,clusterissuers", "-o", "wide"],
+  };
+  return { facts, findings: [finding] };
+}
+
+async function examineHypervisor({ node, pod, runs, ask }: Patient): Promise<Examined> {
+  if (!runs("libvirt")) return {};
+  const report = JSON.parse(await ask("libvirt", script("report.py", "guests", "warnings"))) as Hypervisor | Guest[];
+  // A pod of 0.1.0 gives its guests alone.
+  const { guests, doubtedKeys = [], shutdownUnit = [] } = Array.isArray(report) ? { guests: report } : report;
+  const unprotected = (evidence: string): Finding => ({
+    cause: "shutdown-unit",
+    summary: "a shutdown of the node would cut its guests' power",
+    evidence,
+    next: ["kubectl", "logs", pod, "-c", "libvirt"],
+  });
+  return {
+    facts: { guests: guests.length },
+    findings: [...oldQemu(node, guests), ...doubtedKeys.map(doubtedKey), ...shutdownUnit.map(unprotected)],
+  };
+}
+
+function oldQemu(node: string, guests: Guest[]): Finding[] {
+  const old = guests.filter(({ qemuIsCurrent }) => !qemuIsCurrent);
+  if (old.length === 0) return [];
+  const named = old.slice(0, mostNamed).map(({ name, qemuBuilt }) => `${name} runs one built at ${timeOf(qemuBuilt)}`);
+  return [
+    {
+      cause: "old-qemu",
+      summary: "guests run another QEMU than the image's, until they are migrated or hard-rebooted",
+      evidence: `${old.length} of ${guests.length} guests: ${named.join(", ")}`,
+      next: ["computectl", "roll", "--drain", "--node", node],
+    },
+  ];
+}

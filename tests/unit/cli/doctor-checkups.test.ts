@@ -1,0 +1,128 @@
+// What the doctor makes of the answers of ready pods. The lab's doctor scenarios bring these states about.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { mock } from "node:test";
+import { examine } from "../../../cli/doctor/examine";
+import { Authorities } from "../../../components/libvirt/authorities";
+import { FakeCluster } from "../../support/fake-cluster";
+
+const sound = {
+  disabled: false,
+  disabledReason: null,
+  forcedDown: false,
+  mapped: true,
+  differences: [],
+  doubtedKeys: [],
+};
+
+/** `answers` has, by the end of a command, what node1 answers. */
+async function diagnosis(answers: Record<string, unknown>, prepare = (_: FakeCluster) => {}) {
+  const cluster = new FakeCluster(["default"], 1);
+  cluster.holders.add("node1");
+  prepare(cluster);
+  const usual = cluster.exec.bind(cluster);
+  mock.method(cluster, "exec", async (pod, container, command) => {
+    const question = Object.keys(answers).find((end) => command.join(" ").endsWith(end));
+    return question ? JSON.stringify(answers[question]) : usual(pod, container, command);
+  });
+  const { nodes, problems } = await examine(cluster, cluster.settings);
+  return { nodes, found: problems.map(({ cause, node, evidence }) => `${cause} ${node}: ${evidence}`).join("\n") };
+}
+
+const hostThatIs = (state: object) => ({
+  "nova_report.py host": { answer: { host: "node1.test", ...sound, ...state } },
+});
+
+describe("the doctor's checkups", () => {
+  it("find nothing on a sound host, and give its name in nova", async () => {
+    const { nodes, found } = await diagnosis(hostThatIs({}));
+    assert.deepEqual([nodes[0].host, found], ["node1.test", ""]);
+  });
+
+  it("find each state that keeps servers off a host", async () => {
+    const ratio = {
+      resource: "VCPU",
+      field: "allocation_ratio",
+      found: 8,
+      option: "initial_cpu_allocation_ratio",
+      wanted: 4,
+    };
+    const state = { mapped: false, forcedDown: true, disabled: true, disabledReason: "new disk", differences: [ratio] };
+    assert.match(
+      (await diagnosis(hostThatIs(state))).found,
+      /^unmapped node1.*\nforced-down node1.*\ndisabled node1.*new disk\nplacement-differs node1.* 8, .* 4.*allocationRatios.cpu.*$/,
+    );
+  });
+
+  it("leave out nova's own disabling while libvirt is in trouble", async () => {
+    const answers = hostThatIs({ disabled: true, disabledReason: "AUTO: Connection to libvirt lost" });
+    const { found } = await diagnosis(
+      answers,
+      (cluster) => (cluster.fault = (app) => (app === "libvirt" ? "oops" : undefined)),
+    );
+    assert.equal(found, "pending node1: oops");
+  });
+
+  it("find servers on a silent host, unless it is a node that is examined anyway", async () => {
+    const answer = ["node1.test", "gone.test"].map((host) => ({ host, servers: 2 }));
+    const { found } = await diagnosis({ ...hostThatIs({}), "nova_report.py abandoned": { answer } });
+    assert.match(found, /^abandoned-guests undefined: gone.test sends no heartbeat and has 2 servers[^\n]*$/);
+  });
+
+  it("do not take a nova that cannot answer for sound", async () => {
+    for (const question of ["host", "abandoned"]) {
+      const { found } = await diagnosis({
+        ...hostThatIs({}),
+        [`nova_report.py ${question}`]: { error: "no Placement" },
+      });
+      assert.match(found, /^not-checked .*no Placement$/);
+    }
+  });
+
+  it("pass on the libvirt pod's warnings", async () => {
+    const warnings = { guests: [], doubtedKeys: ["Ceph refuses it"], shutdownUnit: ["no python3"] };
+    const { found } = await diagnosis({ "report.py guests warnings": warnings });
+    assert.equal(found, "ceph-key node1: Ceph refuses it\nshutdown-unit node1: no python3");
+  });
+
+  describe("compare CAs", () => {
+    let folder: string;
+    before(() => {
+      folder = mkdtempSync(join(tmpdir(), "authorities-"));
+      const make = (name: string, subject: string, words = "", key = `-newkey ed25519 -nodes -keyout ${name}.key`) =>
+        execFileSync("openssl", `req -x509 ${key} -subj /CN=${subject} -out ${name}.pem ${words}`.trim().split(" "), {
+          cwd: folder,
+          stdio: "ignore",
+        });
+      const under = (ca: string) => `-CA ${ca}.pem -CAkey ${ca}.key`;
+      for (const name of ["old", "new"]) make(name, "ca");
+      make("renewed", "ca", "", "-key old.key");
+      make("middle", "middle", under("old"));
+      for (const ca of ["old", "new", "middle"]) make(`of-${ca}`, "node", under(ca));
+    });
+    after(() => rmSync(folder, { recursive: true }));
+
+    /** Each node is its certificate, and then the CAs that it trusts. */
+    function splitsAmong(...nodes: string[]) {
+      const authorities = new Authorities();
+      for (const [index, node] of nodes.entries()) {
+        const [own, ...trusted] = node.split(" ").map((name) => readFileSync(join(folder, `${name}.pem`), "utf8"));
+        authorities.add(`node${index + 1}`, { api: { own, trusted: trusted.join("") } });
+      }
+      return authorities.splits().map(({ evidence }) => evidence);
+    }
+
+    it("by their keys, so that a renewal, an intermediate CA or a bundle of both splits nothing", () => {
+      assert.deepEqual(splitsAmong("of-old old", "of-old renewed", "of-middle middle old"), []);
+      assert.deepEqual(splitsAmong("of-old old new", "of-new old new"), []);
+    });
+
+    it("and name the nodes on each side, also where trust is one-sided", () => {
+      assert.match(splitsAmong("of-old old", "of-new new", "of-old old")[0], /^node1, node3: CN=ca.*\nnode2: CN=ca/);
+      assert.equal(splitsAmong("of-old old new", "of-new new").length, 1);
+    });
+  });
+});
