@@ -59,7 +59,7 @@ export async function startKernelSwitch(): Promise<void> {
 export async function startIscsiArray(): Promise<void> {
   await new Daemon(services, "tgtd", words("tgtd --foreground"), words("tgtadm --mode system --op show")).start();
   const module = "/usr/lib/python3/dist-packages/iscsi_files.py";
-  await services.run(["install", "/dev/stdin", module], await readFile(hardwareFile("iscsi_files.py")));
+  await services.run(["tee", module], await readFile(hardwareFile("iscsi_files.py")));
   await runBackend("iscsi", { volume_driver: "iscsi_files.Driver" });
   await createVolumeType("iscsi", "iscsi");
 }

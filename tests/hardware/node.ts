@@ -1,7 +1,7 @@
 // node4, a whole virtual machine under software emulation. See docs/hardware.md.
 import { existsSync, readFileSync } from "node:fs";
 import { cp, readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { kubectl } from "../lab/cloud/kubectl";
 import { Daemon } from "../lab/machine/daemon";
 import { control, Host } from "../lab/machine/host";
@@ -34,7 +34,8 @@ class EmulatedNode extends Node {
   }
 
   override async write(path: string, content: string | Buffer): Promise<void> {
-    await this.run(["install", "-D", "--mode=644", "/dev/stdin", path], content);
+    await this.run(["mkdir", "--parents", dirname(path)]);
+    await this.run(["tee", path], content);
   }
 
   override async create(): Promise<void> {

@@ -31,7 +31,7 @@ describe("a guest on real devices", () => {
     await guest.answers();
     const datapaths = await openVswitch.exec(node4, ["ovs-dpctl", "show", "--statistics", "system@ovs-system"]);
     assert.match(datapaths, /port \d+: tap[\w-]+\n\s+RX packets:[1-9]/);
-    assert.match(datapaths, /port \d+: genev_sys_6081 .*\n\s+RX packets:[1-9]/);
+    assert.ok(Number(await node4.sh("cat /sys/class/net/genev_sys_6081/statistics/rx_packets")) > 0);
   });
 
   it("boots from an iSCSI volume with two paths, and loses no write when one is cut", async () => {
