@@ -4,7 +4,7 @@ import type { Late } from "../../lib/settings/late";
 import { type Manifest, metadata } from "../../lib/workload/manifest";
 import type { CephSecretsSettings } from "./schema";
 
-const secretName = "compute-ceph";
+export const secretName = "compute-ceph";
 
 /** A Secret for the keys that were given as values. It is no part of a pod's hash: pods follow it as it changes. */
 export function cephManifests({ namespace, ceph }: CephSecretsSettings): Manifest[] {

@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { checkout } from "../../tools/scratch-project";
+import { run } from "../../tools/toolchain/run";
 import { Deployment } from "../support/deployment";
 
 const newKey = () => randomBytes(28).toString("base64");
@@ -66,5 +70,61 @@ describe("the UUIDs of Ceph entries", () => {
     const removal = await deployment.stack.attempt("preview");
     assert.notEqual(removal.code, 0);
     assert.match(removal.output, /Hard stop: ceph\.archive\.uuid \(.*\) goes away/);
+  });
+
+  describe("when the state is lost, and the runbook is followed", () => {
+    const page = readFileSync(join(checkout, "docs/operations.md"), "utf8");
+    const runbook = page.split(/^## /m).find((section) => section.startsWith("A lost state"));
+    const [look, takeOver] = [...runbook.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, block]) => block);
+    const wrong = "457eb676-33da-42ec-9a8c-9293d545c337";
+    let pins: string[];
+
+    /** What the commands print, and whether all of them passed. */
+    async function shell(script: string): Promise<{ passed: boolean; output: string }> {
+      const { directory, env, name } = deployment.stack;
+      const options = { PULUMI_OPTION_POLICY_PACK_CONFIG: "grants.json", PULUMI_OPTION_SKIP_PREVIEW: "true" };
+      const variables = { ...env, ...options, PULUMI_SKIP_CONFIRMATIONS: "true", STACK: name };
+      return run("bash", ["-ec", script], { cwd: directory, env: variables }).then(
+        (output) => ({ passed: true, output }),
+        ({ stdout, stderr }) => ({ passed: false, output: stdout + stderr }),
+      );
+    }
+
+    before(async () => {
+      await deployment.configure({ ceph: { archive: entry("archive"), volumes, fast } });
+      uuids = await deployment.uuids();
+      const lost = await shell(`ln -sfn '${checkout}/policies' policies; pulumi stack rm --force --preserve-config`);
+      assert.ok(lost.passed, lost.output);
+    });
+
+    it("are read from the cluster", async () => {
+      const { passed, output } = await shell(look);
+      pins = output.match(/(?<=`)pulumi config set [^`]*/g) ?? [];
+
+      assert.equal(passed, false);
+      assert.match(output, /Hard stop: owner \(another-stack\) goes away/);
+      assert.deepEqual(pins.map((pin) => pin.split(" ").at(-1)).sort(), Object.values(uuids).sort(), output);
+    });
+
+    it("are guarded from a wrong one, in spite of the override", async () => {
+      const mistaken = pins.map((pin) => pin.replace(uuids.fast, wrong));
+      const effect = await deployment.effectOf(async () => {
+        const { passed, output } = await shell([...mistaken, takeOver].join("\n"));
+        assert.equal(passed, false);
+        assert.deepEqual(output.match(/(?<=Hard stop: ).*/g), [
+          `ceph.fast.uuid changes from ${uuids.fast} to ${wrong}.`,
+        ]);
+      });
+      assert.deepEqual(effect, []);
+    });
+
+    it("are kept, and no object changes", async () => {
+      const effect = await deployment.effectOf(async () => {
+        const { passed, output } = await shell([...pins, takeOver].join("\n"));
+        assert.ok(passed, output);
+      });
+      assert.deepEqual(effect, []);
+      assert.deepEqual(await deployment.uuids(), uuids);
+    });
   });
 });

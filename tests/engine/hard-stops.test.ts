@@ -29,8 +29,8 @@ describe("changes that strand guests", () => {
     nodes: { tolerations: [{ key: "hypervisor", operator: "Exists" }] },
     issuers: {},
     ceph: { volumes: entry("cinder"), fast: entry("fast") },
-    nova: devConfig.nova,
-    pools: { gpu: {} },
+    nova: { ...(devConfig.nova as object), vtpm: true, allocationRatios: { cpu: 8 } },
+    pools: { gpu: {}, edge: { nova: { pci: { devices: { nic: { vendorId: "8086", physicalNetwork: "edge" } } } } } },
   };
   const harmful = {
     namespace: "stops-elsewhere",
@@ -45,7 +45,8 @@ describe("changes that strand guests", () => {
     issuers: { api: { name: "stops-api", kind: "ClusterIssuer" }, vnc: { name: "stops-vnc", kind: "ClusterIssuer" } },
     ceph: { volumes: { ...entry("cinder"), uuid: pinned }, renamed: entry("fast") },
     nova: { extraMounts: { disks: { mountPath: "/var/lib/nova/instances", hostPath: "/srv/disks", readOnly: false } } },
-    pools: {},
+    pools: { edge: { controlPlane: { transportUrl: "rabbit://nova:password@rabbitmq/cell2" } } },
+    keepalived: { ...(devConfig.keepalived as object), nodeSelector: { nobody: "here" } },
   };
   const changes = [
     `ceph.volumes.uuid changes from [0-9a-f-]{36} to ${pinned}`,
@@ -63,6 +64,10 @@ describe("changes that strand guests", () => {
     "tolerations changes from hypervisor=.* to none",
     "pools.gpu \\(deployed\\) goes away",
     "release changes from 2025.2 to 2025.1",
+    "nova.vtpm changes from true to false",
+    "pools.edge.nova.pci.devices changes from vendor_id=8086 physical_network=edge to none",
+    "pools.edge.cell changes from secret:nova-rabbitmq-user/TRANSPORT_URL to brokers:[0-9a-f]{8}",
+    "keepalived.nodeSelector changes from .* to nobody=here",
   ];
   const stops = changes.map((change) => new RegExp(`^error: Hard stop: ${change}`));
   const deployment = new Deployment("stops", { config: original, pack: false });
@@ -87,6 +92,10 @@ describe("changes that strand guests", () => {
 
   it("are all stopped by one preview", async () => {
     preview = await assertAllStopped("preview");
+    assertFindings(
+      findingsIn(preview).filter((finding) => finding.includes(": Caution")),
+      [/^warning: Caution: nova.allocationRatios.cpu changes from 8 to none/],
+    );
   });
 
   it("are stopped by an up with no preview, even one that continues on errors", async () => {
@@ -109,14 +118,18 @@ describe("changes that strand guests", () => {
       changes.map((change) => new RegExp(`^warning: Hard stop overridden: ${change}`)),
     );
     assert.deepEqual(await deployment.daemonSets(), []);
-    assert.equal((await cluster.list(harmful.namespace, "daemonsets")).length, 4);
+    assert.equal((await cluster.list(harmful.namespace, "daemonsets")).length, 6);
     assert.equal((await deployment.uuids()).volumes, pinned);
   });
 
   it("are stopped after a destroy too, and not let through by an old override", async () => {
     await deployment.stack.destroy("--skip-preview", "--exclude-protected");
     const allowChangeFrom = { "nodes.uid": 42424, "pools.gpu": "deployed" };
-    await deployment.configure({ nodes: { ...harmful.nodes, uid: 1000 }, pools: { gpu: {} }, allowChangeFrom });
+    await deployment.configure({
+      nodes: { ...harmful.nodes, uid: 1000 },
+      pools: { ...harmful.pools, gpu: {} },
+      allowChangeFrom,
+    });
     assertStopped(await deployment.stack.attempt("preview"), [
       /nodes.uid changes from 64060 to 1000/,
       /allowChangeFrom names the present value of pools.gpu/,
@@ -174,17 +187,5 @@ describe("a change of cluster", () => {
     assert.match((await readdir(renderTo, { recursive: true })).join(), /daemonset/);
     assert.match(await inSpare(), /compute-keepalived/);
     assert.doesNotMatch(await spare.kubectl("get", "configmaps", "-n", namespace, "-o=json"), /192\.0\.2\.11/);
-  });
-
-  it("leaves DaemonSets that a new stack takes over only by the printed step", async () => {
-    const heir = await Stack.create({ config: { ...base, cluster: devConfig.cluster }, pack: false, env: cluster.env });
-    try {
-      const preview = await heir.attempt("preview");
-      assertStopped(preview, [/^error: Hard stop: owner \(another-stack\) goes away/]);
-      await followAdvice(heir, preview);
-      assertFindings(stopsIn(await heir.preview()), [/^warning: Hard stop overridden: owner/]);
-    } finally {
-      await heir.remove();
-    }
   });
 });

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { cluster } from "../support/cluster";
+import { assertFindings, findingsIn } from "../support/findings";
 import { anyCluster, clusterId, releases, stackOf } from "../support/release";
-import type { Stack } from "../support/stack";
+import type { Operation, Stack } from "../support/stack";
 
+const verdictsIn = (run: Operation) => findingsIn(run).filter((finding) => /: (Hard stop|Caution)/.test(finding));
 const revealed = (_key: string, value) => (typeof value?.plaintext === "string" ? JSON.parse(value.plaintext) : value);
 
 for (const release of readdirSync(releases).filter((name) => /^\d/.test(name))) {
@@ -27,11 +30,22 @@ for (const release of readdirSync(releases).filter((name) => /^\d/.test(name))) 
     after(() => stack.remove());
 
     it("previews under its own grants with nothing replaced or deleted, and no hard stop", async () => {
-      const { changes } = await stack.preview();
+      const preview = await stack.preview();
       assert.deepEqual(
-        changes.filter(({ op }) => op !== "update" && op !== "create"),
+        preview.changes.filter(({ op }) => op !== "update" && op !== "create"),
         [],
       );
+      assert.deepEqual(verdictsIn(preview), []);
+    });
+
+    it("is stopped by a fact that it may not have remembered, in the same update as the upgrade", async () => {
+      const settings = await readFile(stack.file, "utf8");
+      await writeFile(stack.file, settings.replace("user: cinder", "user: other"));
+      const preview = await stack.attempt("preview");
+      await writeFile(stack.file, settings);
+
+      assert.notEqual(preview.code, 0);
+      assertFindings(verdictsIn(preview), [/^error: Hard stop: ceph.volumes.user changes from cinder to other/]);
     });
 
     it("keeps its UUIDs and its other outputs through an `up`", async () => {

@@ -1,5 +1,6 @@
 // The changes that an update refuses without an override.
 import { secondsOf } from "../../../lib/settings/signers";
+import { secretName } from "../../ceph-secrets/manifests";
 import { cpusIn } from "../../nova-compute/features/cpu";
 import { configCommand } from "./commands";
 import { none, notKnown } from "./memory";
@@ -13,7 +14,7 @@ const addressesGo = "would lose keepalived at once, and an address is unreachabl
 const guestsFirst = "Move or delete those guests first.";
 
 const dropsToleration = ({ old, current }: Change): boolean => !toleratesAll(current, old);
-const isStacksOwn = (key: string): boolean => key.startsWith("secret:compute-ceph/");
+const isStacksOwn = (key: string): boolean => key.startsWith(`secret:${secretName}/`);
 
 const ceph: Rule[] = [
   {
