@@ -28,6 +28,13 @@ export const cautions: Rule[] = [
       "guest can start only while one of its own answers, so migrate guests before the last of those goes.",
   },
   {
+    facts: /^controlPlane\.keystone$/,
+    unless: ["cell"],
+    harm:
+      "It must lead to the same cloud and region. In another, nova would become ready all the same, and find none of " +
+      "its guests' ports and volumes.",
+  },
+  {
     facts: /^nova\.cpu\.sharedSet$/,
     harm: `Running guests stay on the old set's CPUs ${untilReboot} or migrated, also on those that become dedicated.`,
   },

@@ -21,7 +21,7 @@ import { spellCell, spellCephCluster, spellKey, spellReference } from "./sources
 import { spellTolerations } from "./tolerations";
 
 export function factsOf({ settings, hypervisors, daemonSets, manifests }: Plan): Facts<Late> {
-  const { cluster, namespace, keepalived } = settings;
+  const { cluster, namespace, createNamespace, keepalived } = settings;
   const [ofPools, credentialsOf] = [daemonSetsByPool(daemonSets), credentialsIn(manifests)];
   const pools = hypervisors?.map((one) => {
     const own = ofPools.get(one.pool.name) ?? [];
@@ -31,6 +31,7 @@ export function factsOf({ settings, hypervisors, daemonSets, manifests }: Plan):
   return {
     mode: "context" in cluster ? "deployed" : "rendered",
     namespace,
+    createNamespace: String(createNamespace),
     rights: rightsIn(manifests),
     ...(hypervisors && fleetFacts(settings, hypervisors[0])),
     ...(pools && byPool(Object.fromEntries(pools))),
@@ -73,11 +74,12 @@ function fleetFacts({ nodes, issuers, ssh }: Settings, { ceph }: Hypervisors): F
 /** Every pool has every one of these, since a fact that a pool lacks would be taken for the fleet's. */
 function poolFacts(settings: Hypervisors): Facts<Late> {
   const { release, nodes, network, controlPlane, nova } = settings;
-  const { transportUrl } = profileOf(controlPlane);
+  const { transportUrl, keystone } = profileOf(controlPlane);
   return {
     release,
     tolerations: spellTolerations(nodes.tolerations),
     cell: transportUrl ? spellCell(transportUrl) : none,
+    "controlPlane.keystone": keystone ? spellCloud(keystone) : none,
     "network.backend": network.backend,
     "network.address": spell(network.address ?? {}) || none,
     "nova.disks": spellDisks(nova.disks),
@@ -92,6 +94,10 @@ export function keepalivedFacts(placement: Pick<V1PodSpec, "nodeSelector" | "tol
     "keepalived.nodeSelector": spell(placement.nodeSelector ?? {}) || none,
     "keepalived.tolerations": spellTolerations(placement.tolerations),
   };
+}
+
+function spellCloud(keystone: { secret: string } | { authUrl: string; regionName: string }): string {
+  return "secret" in keystone ? `secret:${keystone.secret}` : `${keystone.regionName} of ${keystone.authUrl}`;
 }
 
 function spellDisks(disks: Hypervisors["nova"]["disks"]): string {

@@ -201,6 +201,13 @@ const stack: Rule[] = [
     harm: "Every daemon would be replaced at once, under new CAs and SSH keys: the old ones stay in the old namespace.",
   },
   {
+    facts: /^createNamespace$/,
+    when: becomes("false"),
+    harm:
+      "Pulumi would delete the namespace, with the CAs' keys and all that others keep in it. To keep it, override " +
+      "this, and take the Namespace out of the state with `pulumi state delete --force`. Do not unprotect it.",
+  },
+  {
     facts: /^cluster$/,
     harm:
       "cluster.context leads to another cluster: that is the UID of its namespace kube-system. The old one would keep " +

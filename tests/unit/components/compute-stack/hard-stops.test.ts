@@ -53,6 +53,8 @@ describe("the remembered facts", () => {
       cell: "secret:nova-rabbitmq-user/TRANSPORT_URL",
       "controlPlane.consoleType": "vnc",
       "controlPlane.serialConsoleUrl": "none",
+      "controlPlane.keystone": "secret:nova-keystone-user",
+      createNamespace: "false",
       credentials: "none",
       "issuers.admissionPolicy": "true",
       "issuers.certificateDuration": "720h",

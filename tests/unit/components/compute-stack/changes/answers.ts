@@ -12,7 +12,7 @@ const failoverTiming = harmless("old and new pods still heed each other, and the
 
 const ref = (secret: string) => ({ secret, key: "key" });
 const url = (host: string) => `rabbit://nova:password@${host}/nova`;
-const user = { authUrl: "https://keystone.example.com/v3" };
+const spelledOut = { beside: { "controlPlane.keystone": { authUrl: "https://example.com/v3", password: ref("a") } } };
 const disks = { mountPath: "/var/lib/nova/instances", hostPath: "/srv/disks", readOnly: false };
 const mount = (daemon: string) => `${daemon}.extraMounts.NAME`;
 const sharedDisks = { beside: { [mount("libvirt")]: disks, [mount("nova")]: disks } };
@@ -73,7 +73,7 @@ const issuer = (name: string): Record<string, Answer> => {
 
 export const answers: Record<string, Answer> = {
   allowChangeFrom: harmless("it changes no object, and one that outlives its change is refused"),
-  createNamespace: harmless("the namespace is protected, and the preflight refuses one that is someone else's"),
+  createNamespace: stopped(true, false),
   include: harmless("the settings in those files are each judged as the stack's own are"),
   namespace: stopped("a", "b"),
   release: stopped("2025.2", "2025.1"),
@@ -125,14 +125,14 @@ export const answers: Record<string, Answer> = {
   "controlPlane.consoleUrl": harmless("nova puts it into each new console link, and no guest holds it"),
   "controlPlane.serialConsoleUrl": reported("wss://serial.example.com/", undefined),
   "controlPlane.services": reported(["nova-api"], []),
-  "controlPlane.keystone.secret": sameCloud,
-  "controlPlane.keystone.authUrl": sameCloud,
+  "controlPlane.keystone.secret": reported("a", "b"),
+  "controlPlane.keystone.authUrl": reported("https://a.example.com/", "https://b.example.com/", spelledOut),
   "controlPlane.keystone.username": sameCloud,
-  "controlPlane.keystone.password": reported("value", ref("a"), { beside: { "controlPlane.keystone": user } }),
+  "controlPlane.keystone.password": reported("value", ref("a"), spelledOut),
   "controlPlane.keystone.projectName": sameCloud,
   "controlPlane.keystone.userDomainName": sameCloud,
   "controlPlane.keystone.projectDomainName": sameCloud,
-  "controlPlane.keystone.regionName": sameCloud,
+  "controlPlane.keystone.regionName": reported("RegionOne", "RegionTwo", spelledOut),
   "controlPlane.ca.configMap": sameCloud,
   "controlPlane.ca.secret": sameCloud,
   "controlPlane.ca.key": sameCloud,
