@@ -419,7 +419,7 @@ export interface NovaSettings {
   cpu?: NovaCpuSettings;
   /** Memory kept for the node itself. nova's own 512 is too little for a Kubernetes node. */
   reservedMemoryMiB?: number | string;
-  /** How far to overcommit. Placement's own, if left out. */
+  /** How far to overcommit. Without a ratio, a node keeps the last one that it had. */
   allocationRatios?: NovaAllocationRatiosSettings;
   /** PCI passthrough and SR-IOV. */
   pci?: NovaPciSettings;
@@ -906,7 +906,7 @@ export interface PoolsNovaSettings {
   cpu?: PoolsNovaCpuSettings | null;
   /** Memory kept for the node itself. nova's own 512 is too little for a Kubernetes node. */
   reservedMemoryMiB?: number | string | null;
-  /** How far to overcommit. Placement's own, if left out. */
+  /** How far to overcommit. Without a ratio, a node keeps the last one that it had. */
   allocationRatios?: PoolsNovaAllocationRatiosSettings | null;
   /** PCI passthrough and SR-IOV. */
   pci?: PoolsNovaPciSettings | null;

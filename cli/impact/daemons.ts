@@ -5,6 +5,7 @@ import { stringify } from "yaml";
 import { daemons } from "../../components/compute-stack/offline";
 import { daemonOf } from "../../lib/daemon";
 import { labels } from "../../lib/labels";
+import { extraPrefix } from "../../lib/workload/extras";
 import { changedLines } from "./lines";
 import type { Change } from "./preview";
 import { privilegesOf } from "./privileges";
@@ -105,6 +106,6 @@ function forLaterGuests(app: string, diffs: Diff[], before: V1DaemonSet, after: 
 function extraMountsOf(daemonSet: V1DaemonSet): object[] {
   const { containers = [], volumes = [] } = podOf(daemonSet) ?? {};
   return (containers[0]?.volumeMounts ?? [])
-    .filter(({ name }) => name.startsWith("extra-"))
+    .filter(({ name }) => name.startsWith(extraPrefix))
     .map((mount) => ({ ...mount, ...volumes.find(({ name }) => name === mount.name) }));
 }

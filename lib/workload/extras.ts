@@ -6,6 +6,9 @@ import { sortedEntries } from "../settings/text";
 import type { Container } from "./containers";
 import type { Mount } from "./mounts";
 
+/** How the name of each volume of `extraMounts` begins. */
+export const extraPrefix = "extra-";
+
 interface Extras {
   settings: DaemonSettings;
   /** Where `settings` are in the configuration, for messages. */
@@ -24,7 +27,7 @@ export function withExtraMounts(container: Container, { settings, path }: Extras
       const message = `clashes with the mount ${clash.mountPath} of the container ${container.name}; choose another path`;
       throw new SettingsError([{ path: [...path, "extraMounts", name, "mountPath"], message }]);
     }
-    mounts.push({ volume: { name: `extra-${name}`, ...sourceOf(extra) }, mountPath, readOnly, subPath: key });
+    mounts.push({ volume: { name: extraPrefix + name, ...sourceOf(extra) }, mountPath, readOnly, subPath: key });
   }
   return { ...container, mounts };
 }

@@ -34,7 +34,9 @@
         ceph.volumes.user: cinder
         ceph.volumes.uuid: 00000000-0000-4000-8000-5d2d96b881a9
         controlPlane.consoleType: vnc
+        controlPlane.keystone: secret:nova-keystone-user
         controlPlane.serialConsoleUrl: none
+        createNamespace: "false"
         credentials: none
         issuers.admissionPolicy: "true"
         issuers.api: own
@@ -59,6 +61,7 @@
         nova.allocationRatios.disk: none
         nova.allocationRatios.ram: none
         nova.conf.DEFAULT.initial_allocation_ratios: none
+        nova.conf.pci.report_in_placement: "false"
         nova.cpu.dedicatedSet: none
         nova.cpu.sharedSet: none
         nova.disks: ceph:volumes/vms

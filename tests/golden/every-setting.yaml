@@ -72,7 +72,9 @@
         ceph.volumes.user: cinder
         ceph.volumes.uuid: 00000000-0000-4000-8000-5d2d96b881a9
         controlPlane.consoleType: vnc
+        controlPlane.keystone: RegionOne of https://keystone.example.com/v3
         controlPlane.serialConsoleUrl: set
+        createNamespace: "true"
         credentials: nova.secretConf.vendor.second
         issuers.admissionPolicy: "true"
         issuers.api: own
@@ -97,10 +99,11 @@
         nova.allocationRatios.disk: none
         nova.allocationRatios.ram: none
         nova.conf.DEFAULT.initial_allocation_ratios: none
+        nova.conf.pci.report_in_placement: "false"
         nova.cpu.dedicatedSet: 4-31
         nova.cpu.sharedSet: 0-3
         nova.disks: ceph:volumes/vms
-        nova.mediatedDevices: nvidia-35,nvidia-35@0000:84:00.0
+        nova.mediatedDevices: nvidia-35=VGPU,nvidia-35@0000:84:00.0
         nova.pci.devices: vendor_id=10de
         nova.volumes: iscsi,multipath,nfs,nvme
         nova.vtpm: "true"

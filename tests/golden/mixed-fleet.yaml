@@ -43,7 +43,9 @@
         ceph.fast.user: cinder
         ceph.fast.uuid: 00000000-0000-4000-8000-115dc3606fbf
         controlPlane.consoleType: vnc
+        controlPlane.keystone: RegionOne of https://keystone.example.com/v3
         controlPlane.serialConsoleUrl: none
+        createNamespace: "false"
         credentials: none
         issuers.admissionPolicy: "true"
         issuers.api: own
@@ -64,6 +66,7 @@
         nova.allocationRatios.disk: none
         nova.allocationRatios.ram: "1"
         nova.conf.DEFAULT.initial_allocation_ratios: none
+        nova.conf.pci.report_in_placement: "false"
         nova.cpu.dedicatedSet: none
         nova.cpu.sharedSet: none
         nova.disks: ceph:fast/vms
@@ -77,7 +80,7 @@
         pools.dense.nova.allocationRatios.cpu: "8"
         pools.gpu: deployed
         pools.gpu.libvirt.hostDevices: "true"
-        pools.gpu.nova.mediatedDevices: nvidia-222,nvidia-222@0000:84:00.0
+        pools.gpu.nova.mediatedDevices: nvidia-222=VGPU,nvidia-222@0000:84:00.0
         pools.gpu.nova.pci.devices: vendor_id=10de product_id=26b9
         pools.gpu.tolerations: nvidia.com/gpu=*:*
         pools.pinned: deployed

@@ -34,7 +34,9 @@
         ceph.rook.user: openstack
         ceph.rook.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
         controlPlane.consoleType: vnc
+        controlPlane.keystone: secret:nova-keystone-user
         controlPlane.serialConsoleUrl: none
+        createNamespace: "false"
         credentials: none
         issuers.admissionPolicy: "true"
         issuers.api: own
@@ -55,6 +57,7 @@
         nova.allocationRatios.disk: none
         nova.allocationRatios.ram: none
         nova.conf.DEFAULT.initial_allocation_ratios: none
+        nova.conf.pci.report_in_placement: "false"
         nova.cpu.dedicatedSet: none
         nova.cpu.sharedSet: none
         nova.disks: ceph:rook/vms

@@ -21,6 +21,10 @@ export const cautions: Rule[] = [
     harm: "nova gives these ratios only to a node that is new to it. For the others, set nova.allocationRatios.",
   },
   {
+    facts: /^nova\.conf\.pci\.report_in_placement$/,
+    harm: "This cannot be taken back: once nova has reported a node's devices, it does not start there without it.",
+  },
+  {
     facts: /^ceph\.[^.]+\.conf$/,
     when: ({ old, current }) => membersOf(old).some((monitor) => !membersOf(current).includes(monitor)),
     harm:

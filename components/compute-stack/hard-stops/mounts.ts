@@ -1,5 +1,6 @@
 // The facts that the DaemonSets of one pool show: where their containers find guests' files and devices.
 import type { V1DaemonSet, V1VolumeMount } from "@kubernetes/client-node";
+import { extraPrefix } from "../../../lib/workload/extras";
 import { type Facts, itemsIn, spellList } from "./memory";
 
 /** Disks, definitions, NVRAM and TPM state, and the sockets by which a new libvirtd finds running guests. */
@@ -61,7 +62,7 @@ const obstacle = /=(hidden|read-only)$/;
 /** What `extraMounts` lay over guests' files, for each container: `libvirt:/var/lib/nova/instances=/srv/disks`. */
 function stateMounts(mounts: Mounted[]): string {
   const laidOver = mounts
-    .filter(({ name, mountPath }) => name.startsWith("extra-") && isWithin(guestDirectories, mountPath))
+    .filter(({ name, mountPath }) => name.startsWith(extraPrefix) && isWithin(guestDirectories, mountPath))
     .flatMap(({ container, mountPath, hostPath, readOnly }) => {
       const seen = !hostPath ? "hidden" : readOnly ? "read-only" : hostPath;
       return seen === mountPath ? [] : `${container}:${mountPath}=${seen}`;

@@ -1,4 +1,5 @@
 // The facts that nova.conf holds. They are read from there, so a typed setting and an override count alike.
+import { isOn } from "../../../lib/settings/catalogue/values";
 import type { OsloConf } from "../../nova-compute/format";
 import { type Facts, none, spellList } from "./memory";
 
@@ -9,23 +10,27 @@ export function novaFacts(conf: OsloConf): Facts {
   const one = (section: string, option: string): string | undefined => all(section, option).at(-1);
   const listed = (section: string, option: string): string[] =>
     all(section, option).flatMap((list) => list.match(/[^,\s]+/g) ?? []);
-  const isOn = (section: string, option: string): boolean => one(section, option) === "true";
   // nova takes 0 for no ratio.
   const ratio = (option: string): string => String(Number(one("DEFAULT", option)) || none);
 
   const mediated = listed("devices", "enabled_mdev_types").flatMap((type) => [
-    type,
+    `${type}=${one(`mdev_${type}`, "mdev_class") ?? "VGPU"}`,
     ...listed(`mdev_${type}`, "device_addresses").map((address) => `${type}@${address}`),
   ]);
   return {
     "nodes.virtType": one("libvirt", "virt_type") ?? "kvm",
-    "security.migrationTls": String(isOn("libvirt", "live_migration_with_native_tls")),
-    "controlPlane.consoleType": isOn("spice", "enabled") ? "spice" : one("vnc", "enabled") === "false" ? none : "vnc",
-    "controlPlane.serialConsoleUrl": isOn("serial_console", "enabled") ? "set" : none,
-    "nova.vtpm": String(isOn("libvirt", "swtpm_enabled")),
+    "security.migrationTls": String(isOn(one("libvirt", "live_migration_with_native_tls"))),
+    "controlPlane.consoleType": isOn(one("spice", "enabled"))
+      ? "spice"
+      : one("vnc", "enabled") === "false"
+        ? none
+        : "vnc",
+    "controlPlane.serialConsoleUrl": isOn(one("serial_console", "enabled")) ? "set" : none,
+    "nova.vtpm": String(isOn(one("libvirt", "swtpm_enabled"))),
     "nova.cpu.dedicatedSet": one("compute", "cpu_dedicated_set") ?? none,
     "nova.cpu.sharedSet": one("compute", "cpu_shared_set") ?? none,
-    "nova.pci.devices": spellList(all("pci", "device_spec").flatMap(matchedBy)),
+    "nova.pci.devices": spellList(all("pci", "device_spec").flatMap(spellDevices)),
+    "nova.conf.pci.report_in_placement": String(isOn(one("pci", "report_in_placement"))),
     "nova.mediatedDevices": spellList(mediated),
     ...Object.fromEntries(resources.map((of) => [`nova.allocationRatios.${of}`, ratio(`${of}_allocation_ratio`)])),
     "nova.conf.DEFAULT.initial_allocation_ratios": spellList(
@@ -34,13 +39,18 @@ export function novaFacts(conf: OsloConf): Facts {
   };
 }
 
-/** The keys of a `device_spec` that say which devices it means, and whether they are ports. */
-const matchingKeys = ["vendor_id", "product_id", "address", "devname", "physical_network"];
+/** The keys of a `device_spec` that say which devices it means, and in what form guests hold them. */
+const lastingKeys = [
+  ...["vendor_id", "product_id", "address", "devname"],
+  ...["physical_network", "resource_class", "managed", "remote_managed"],
+];
+const novasDefaults = ["managed=true", "remote_managed=false"];
 
-function matchedBy(deviceSpec: string): string[] {
+function spellDevices(deviceSpec: string): string[] {
   const spell = (spec: Record<string, unknown>): string =>
-    matchingKeys
-      .flatMap((key) => (spec[key] ? `${key}=${JSON.stringify(spec[key]).replaceAll('"', "")}` : []))
+    lastingKeys
+      .flatMap((key) => (key in spec ? `${key}=${JSON.stringify(spec[key]).replaceAll('"', "")}` : []))
+      .filter((pair) => !novasDefaults.includes(pair))
       .join(" ")
       .replaceAll(",", " ");
   try {

@@ -127,8 +127,13 @@ const guestsHardware: Rule[] = [
     facts: /^nova\.(pci\.devices|mediatedDevices)$/,
     when: losesItem,
     harm:
-      "nova would no longer manage devices that guests may hold, and those guests might not start again or move. " +
+      "nova would no longer manage devices in the form in which guests may hold them, and those guests might not start again or move. " +
       `${guestsFirst} To match more devices, add an entry and keep the old one.`,
+  },
+  {
+    facts: /^nova\.conf\.pci\.report_in_placement$/,
+    when: becomes("false"),
+    harm: "nova-compute refuses to start without it on a node whose devices it has once reported to Placement.",
   },
   {
     facts: /^libvirt\.hostDevices$/,

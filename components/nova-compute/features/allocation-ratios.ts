@@ -10,7 +10,9 @@ const ratios = section({
 });
 
 export const allocationRatios = feature({
-  schema: ratios.prefault({}).describe("How far to overcommit. Placement's own, if left out."),
+  schema: ratios
+    .prefault({})
+    .describe("How far to overcommit. Without a ratio, a node keeps the last one that it had."),
   adds: ({ cpu, ram, disk }) => ({
     options: { DEFAULT: { cpu_allocation_ratio: cpu, ram_allocation_ratio: ram, disk_allocation_ratio: disk } },
   }),

@@ -70,6 +70,7 @@ describe("the remembered facts", () => {
       "nova.allocationRatios.disk": "none",
       "nova.allocationRatios.ram": "none",
       "nova.conf.DEFAULT.initial_allocation_ratios": "none",
+      "nova.conf.pci.report_in_placement": "false",
       "nova.cpu.dedicatedSet": "none",
       "nova.cpu.sharedSet": "none",
       "nova.mediatedDevices": "none",
@@ -149,6 +150,19 @@ describe("a hard stop", () => {
     ["shorter ones with no policy", {}, { issuers: { certificateDuration: "1h", admissionPolicy: false } }, []],
     ["more dedicated CPUs", pinning("4-7"), pinning("2-9,^3"), []],
     ["a renamed PCI device", passing({ a: gpu }), passing({ b: { ...gpu, trusted: true } }), []],
+    ["a PCI key at nova's default", passing({ a: gpu }), passing({ a: { ...gpu, managed: true } }), []],
+    [
+      "devices that leave Placement",
+      { nova: { conf: { pci: { report_in_placement: true } } } },
+      {},
+      ["nova.conf.pci.report_in_placement"],
+    ],
+    [
+      "raw disks that become qcow2",
+      { pools: { a: { nova: { disks: { type: "raw" } } } } },
+      { pools },
+      ["pools.a.nova.disks"],
+    ],
     ["the last PCI device", passing({ a: gpu }), {}, ["nova.pci.devices"]],
     [
       "a PCI device that an override gave",

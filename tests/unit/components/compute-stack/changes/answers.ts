@@ -17,15 +17,16 @@ const disks = { mountPath: "/var/lib/nova/instances", hostPath: "/srv/disks", re
 const mount = (daemon: string) => `${daemon}.extraMounts.NAME`;
 const sharedDisks = { beside: { [mount("libvirt")]: disks, [mount("nova")]: disks } };
 const gpu = { beside: { "nova.pci.devices.NAME": { vendorId: "10de" } } };
+const inPlacement = { beside: { ...gpu.beside, "nova.conf.pci.report_in_placement": true } };
 const onCeph = { beside: { "nova.disks": { type: "ceph", ceph: "one" } } };
 const vrrp2 = { beside: { "keepalived.instances.NAME.version": 2 } };
 
 /** What all daemons have. Mounts come apart, since the hypervisor's daemons see guests' files through theirs. */
 const daemon = (name: string): Record<string, Answer> => ({
   [`${name}.priorityClassName`]: onlyNewPods,
-  ...Object.fromEntries(
-    ["env.NAME.secret", "env.NAME.configMap", "env.NAME.key"].map((key) => [`${name}.${key}`, onlyNewPods]),
-  ),
+  [`${name}.env.NAME.secret`]: onlyNewPods,
+  [`${name}.env.NAME.configMap`]: onlyNewPods,
+  [`${name}.env.NAME.key`]: onlyNewPods,
   [`${name}.podLabels`]: onlyNewPods,
   [`${name}.podAnnotations`]: onlyNewPods,
   [`${name}.resources.limits.cpu`]: onlyNewPods,
@@ -103,9 +104,9 @@ export const answers: Record<string, Answer> = {
   "nodes.gid": stopped(1000, 1001),
 
   "network.backend": stopped("ovn", "none"),
-  "network.agent.wait": onlyNewPods,
+  "network.agent.wait": reported(true, false),
   "network.agent.selector": onlyNewPods,
-  "network.agent.namespace": onlyNewPods,
+  "network.agent.namespace": reported("a", "b"),
   "network.address.interface": reported("eth0", "eth1"),
   "network.address.cidr": reported("192.0.2.0/24", "198.51.100.0/24"),
   "network.migration.interface": harmless(
@@ -188,11 +189,11 @@ export const answers: Record<string, Answer> = {
   "nova.pci.devices.NAME.interface": stopped("eth2", "eth3"),
   "nova.pci.devices.NAME.physicalNetwork": stopped("physnet1", "physnet2", gpu),
   "nova.pci.devices.NAME.trusted": onlyNewGuests,
-  "nova.pci.devices.NAME.resourceClass": onlyNewGuests,
+  "nova.pci.devices.NAME.resourceClass": stopped("CUSTOM_A", "CUSTOM_B", inPlacement),
   "nova.pci.devices.NAME.traits": onlyNewGuests,
-  "nova.pci.devices.NAME.managed": onlyNewGuests,
+  "nova.pci.devices.NAME.managed": stopped(false, true, gpu),
   "nova.pci.devices.NAME.liveMigratable": onlyNewGuests,
-  "nova.pci.devices.NAME.remoteManaged": onlyNewGuests,
+  "nova.pci.devices.NAME.remoteManaged": stopped(true, false, gpu),
   "nova.pci.devices.NAME.oneTimeUse": onlyNewGuests,
   "nova.pci.aliases.NAME.resourceClass": onlyNewGuests,
   "nova.pci.aliases.NAME.traits": onlyNewGuests,
@@ -203,7 +204,9 @@ export const answers: Record<string, Answer> = {
   "nova.pci.aliases.NAME.numaPolicy": onlyNewGuests,
   "nova.mediatedDevices.NAME.addresses": stopped(["0000:84:00.0"], ["0000:85:00.0"]),
   "nova.mediatedDevices.NAME.maxInstances": onlyNewGuests,
-  "nova.mediatedDevices.NAME.resourceClass": onlyNewGuests,
+  "nova.mediatedDevices.NAME.resourceClass": stopped(undefined, "CUSTOM_A", {
+    beside: { "nova.mediatedDevices.NAME.addresses": ["0000:84:00.0"] },
+  }),
   "nova.vtpm": stopped(true, false),
   "nova.disks.type": stopped("ceph", "local", onCeph),
   "nova.disks.volumeGroup": stopped("a", "b", { beside: { "nova.disks.type": "lvm" } }),
@@ -211,7 +214,7 @@ export const answers: Record<string, Answer> = {
   "nova.disks.pool": stopped("vms", "other", onCeph),
   "nova.volumes.iscsi": stopped(true, false),
   "nova.volumes.multipath": stopped(true, false),
-  "nova.volumes.fibreChannel": onlyNewPods,
+  "nova.volumes.fibreChannel": stopped(true, false),
   "nova.volumes.nvme": stopped(true, false),
   "nova.volumes.nfs": stopped(true, false),
 
