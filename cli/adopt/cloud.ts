@@ -71,7 +71,7 @@ export async function readCloud(reader: Reader, namespace: string): Promise<Clou
 }
 
 function configurationOf(daemon: Daemon): Source[] {
-  return daemon.files().flatMap(({ path, source }) => (configuration.test(path) ? source : []));
+  return daemon.files.flatMap(({ path, source }) => (configuration.test(path) ? source : []));
 }
 
 async function dataOf(reader: Reader, namespace: string, object: string): Promise<Map<string, string>> {
@@ -90,7 +90,7 @@ export function fileOf(cloud: Cloud, daemon: Daemon, path: string): string | und
 
 /** The files in a directory of a daemon's pod, in the order of their paths. A text that was not read is missing. */
 export function filesIn(cloud: Cloud, daemon: Daemon, directory: string): [path: string, text: string | undefined][] {
-  const files = daemon.files().flatMap(({ path, source }): [string, string | undefined][] => {
+  const files = daemon.files.flatMap(({ path, source }): [string, string | undefined][] => {
     const data = cloud.dataOf(source);
     if (source.key !== "") return posix.dirname(path) === directory ? [[path, data.get(source.key)]] : [];
     if (path !== directory) return [];

@@ -39,6 +39,9 @@ export interface Mount {
 export class Daemon {
   readonly name: string;
   readonly containers: V1Container[];
+  /** All that comes from Secrets and ConfigMaps, that of the daemon's own container first. */
+  readonly files: Placed[];
+  private readonly mountsOf: Map<V1Container, Mount[]>;
 
   /** `main` is the container that runs the daemon itself. */
   private constructor(
@@ -48,6 +51,8 @@ export class Daemon {
   ) {
     this.name = daemonSet.metadata?.name ?? "";
     this.containers = [main, ...pod.containers.filter((one) => one !== main), ...(pod.initContainers ?? [])];
+    this.mountsOf = new Map(this.containers.map((container) => [container, this.resolveMounts(container)]));
+    this.files = [...this.mountsOf.values()].flat().flatMap(({ files }) => files);
   }
 
   /** By the pods' label and a container's name, which all families have kept while names and selectors changed. */
@@ -85,7 +90,11 @@ export class Daemon {
     return this.pod.volumes?.find((volume) => volume.name === name);
   }
 
-  mounts({ volumeMounts = [] }: V1Container = this.main): Mount[] {
+  mounts(container = this.main): Mount[] {
+    return this.mountsOf.get(container) ?? [];
+  }
+
+  private resolveMounts({ volumeMounts = [] }: V1Container): Mount[] {
     return volumeMounts.map((given) => {
       const volume = this.volume(given.name);
       const path = normalizePath(given.mountPath);
@@ -98,16 +107,11 @@ export class Daemon {
     return this.mounts().some((mount) => mount.path === path);
   }
 
-  /** All that comes from Secrets and ConfigMaps, that of the daemon's own container first. */
-  files(): Placed[] {
-    return this.containers.flatMap((container) => this.mounts(container)).flatMap(({ files }) => files);
-  }
-
   /** Where a file comes from, whether it is mounted by itself or with its directory. */
   sourceOf(path: string): Source | undefined {
-    const files = this.files();
-    const alone = files.find((file) => file.path === path && file.source.key !== "");
-    const whole = files.find((file) => file.path === posix.dirname(path) && file.source.key === "");
+    const directory = posix.dirname(path);
+    const alone = this.files.find((file) => file.path === path && file.source.key !== "");
+    const whole = this.files.find((file) => file.path === directory && file.source.key === "");
     return alone?.source ?? (whole && { ...whole.source, key: posix.basename(path) });
   }
 }

@@ -1,5 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { stringify } from "yaml";
 import { parseStack, type Plan, planOf } from "../../components/compute-stack/offline";
+import { settingsIn } from "../../components/compute-stack/stack-file";
+import { UnreadableInput } from "../../lib/input";
+import { product } from "../../lib/labels";
 import { formatPath, type Problem, SettingsError } from "../../lib/settings/problems";
 import type { Notes } from "./notes";
 
@@ -69,4 +73,20 @@ function placeOf(map: Draft, [key, ...rest]: string[]): { map: Draft; key: strin
   if (key === undefined || !Object.hasOwn(map, key)) return undefined;
   const value = map[key];
   return (isDraft(value) ? placeOf(value, rest) : undefined) ?? { map, key };
+}
+
+/** YAML 1.1 quotes all the text that Pulumi would take for a switch, a number or a date. */
+export function asStackFile(settings: Draft): string {
+  const config = Object.fromEntries(Object.entries(settings).map(([key, value]) => [`${product}:${key}`, value]));
+  return stringify({ config }, { compat: "yaml-1.1", lineWidth: 0, aliasDuplicateObjects: false });
+}
+
+/** A fleet with an override for each host can outgrow what Pulumi hands to a program. */
+export function checkSize(settings: Draft, notes: Notes): void {
+  try {
+    settingsIn(asStackFile(settings));
+  } catch (error) {
+    if (!(error instanceof UnreadableInput)) throw error;
+    notes.problem("The stack file", `It ${error.message.slice(error.message.indexOf(": ") + 2)}`);
+  }
 }

@@ -43,6 +43,14 @@ export function readHypervisor(cloud: Cloud, pair: Pair, release: Release, notes
   const hostDevices =
     ["pci.device_spec", "devices.enabled_mdev_types"].some((option) => conf.isSet(option)) ||
     ["/run/udev", "/etc/mdevctl.d"].some((path) => libvirt.hasMount(path));
+  const migratesOverTcp = !["scheme", "uri"].some((option) => conf.isSet(`libvirt.live_migration_${option}`));
+  const listens = (kind: string): boolean => share.chart.libvirtd.values.get(`listen_${kind}`) === "1";
+  if (migratesOverTcp && listens("tcp") && listens("tls")) {
+    conf.problem(
+      "libvirt.live_migration_scheme",
+      "Without it the chart's nodes migrate over plain TCP, which the stack's do not answer; set it to tls in the chart",
+    );
+  }
   // With these, a guest's serial number or the host's UUID is the node's machine id.
   const machineId = (isUsed: boolean): string[] => (isUsed ? ["/etc/machine-id"] : []);
 

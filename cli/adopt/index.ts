@@ -1,13 +1,11 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { Command } from "commander";
-import { stringify } from "yaml";
 import { openReader } from "../../lib/kube/reader";
-import { product } from "../../lib/labels";
 import { namespaceName } from "../../lib/settings/fields";
 import { printJson } from "../output";
 import { readCloud } from "./cloud";
-import type { Draft } from "./draft";
+import { asStackFile } from "./draft";
 import { asText } from "./report";
 import { adoption } from "./stack";
 
@@ -51,9 +49,3 @@ export const adopt: Command = new Command("adopt")
     else console.log(asText(report));
     process.exitCode = report.problems.length > 0 ? 1 : 0;
   });
-
-/** YAML 1.1 quotes all the text that Pulumi would take for a switch, a number or a date. */
-export function asStackFile(settings: Draft): string {
-  const config = Object.fromEntries(Object.entries(settings).map(([key, value]) => [`${product}:${key}`, value]));
-  return stringify({ config }, { compat: "yaml-1.1", lineWidth: 0, aliasDuplicateObjects: false });
-}

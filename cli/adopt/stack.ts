@@ -3,7 +3,7 @@ import type { LiveCluster } from "../../lib/kube/schema";
 import type { Cloud } from "./cloud";
 import { compare } from "./comparison";
 import type { Daemon } from "./daemon";
-import { compact, type Draft, settle } from "./draft";
+import { checkSize, compact, type Draft, settle } from "./draft";
 import { grantsFor } from "./grants";
 import { keepalivedSettings } from "./keepalived";
 import { stockAgentOf } from "./network";
@@ -47,6 +47,7 @@ export function adoption(cloud: Cloud, cluster: LiveCluster): Adoption | undefin
     keepalived: keepalived && keepalivedSettings(cloud, keepalived, notes),
   });
   const plan = settle(settings, notes);
+  checkSize(settings, notes);
   if (plan) for (const [hypervisor, pool] of successions) compare(hypervisor, plan, pool, notes);
   return {
     settings,

@@ -8,12 +8,13 @@ import type {
   V1Volume,
   V1VolumeMount,
 } from "@kubernetes/client-node";
-import { asStackFile } from "../../cli/adopt";
 import { readCloud } from "../../cli/adopt/cloud";
+import { asStackFile } from "../../cli/adopt/draft";
 import type { Note } from "../../cli/adopt/notes";
 import { asText } from "../../cli/adopt/report";
 import { adoption } from "../../cli/adopt/stack";
-import { parseStack, render, settingsIn } from "../../components/compute-stack/offline";
+import { parseStack, render } from "../../components/compute-stack/offline";
+import { settingsIn } from "../../components/compute-stack/stack-file";
 import type { Collection } from "../../lib/kube/paths";
 import type { Reader } from "../../lib/kube/reader";
 import { evaluate, Field, parseSettings, policies, Resource } from "../../policies/checks";

@@ -1,7 +1,8 @@
 import type { V1Container, V1EnvVar } from "@kubernetes/client-node";
-import type { Source } from "../daemon";
+import type { Cloud } from "../cloud";
+import { objectOf, type Source } from "../daemon";
 import type { Draft } from "../draft";
-import { carried, differs, type Notes, problem, type Verdict } from "../notes";
+import { carried, differs, harmless, type Notes, problem, type Verdict } from "../notes";
 import { refusalOfValue, verdicts } from "../refusals";
 import type { Pod } from ".";
 import { placeOfHelper } from "./fields";
@@ -14,7 +15,7 @@ const ofHelpers =
   /^(POD_(NAME|NAMESPACE|UID|IP)|NAMESPACE|INTERFACE_NAME|PATH|TYPE|KEY_TYPES|REQUESTS_CA_BUNDLE|DEPENDENCY_(JOBS|DAEMONSET|CONTAINER|CUSTOM_RESOURCE))$/;
 
 /** The variables that an operator has given the daemon. */
-export function variablesOf({ daemon, section, taken }: Pod, helpers: V1Container[], notes: Notes): Draft {
+export function variablesOf({ cloud, daemon, section, taken }: Pod, helpers: V1Container[], notes: Notes): Draft {
   for (const helper of helpers) {
     for (const variable of helper.env ?? []) {
       const verdict =
@@ -27,7 +28,7 @@ export function variablesOf({ daemon, section, taken }: Pod, helpers: V1Containe
   const kept = [...last.values()].filter((variable) => {
     const verdict = taken.includes(variable.name)
       ? verdicts.own
-      : (stockVerdict(variable) ?? refusalOf(variable, section) ?? carried(`It is in ${section}.env`));
+      : (stockVerdict(variable) ?? refusalOf(cloud, variable, section) ?? carried(`It is in ${section}.env`));
     notes.tell(`${daemon.main.name}'s variable ${variable.name}`, verdict);
     return verdict.part === "carried";
   });
@@ -40,13 +41,17 @@ function stockVerdict({ name, valueFrom }: V1EnvVar): Verdict | undefined {
   return read.test(name) || ofDaemons.test(name) ? verdicts.own : undefined;
 }
 
-function refusalOf(variable: V1EnvVar, section: string): Verdict | undefined {
+function refusalOf(cloud: Cloud, variable: V1EnvVar, section: string): Verdict | undefined {
   const { name, value = "", valueFrom } = variable;
   const asReference = `put it in a Secret, and set ${section}.env.NAME to { secret: SECRET, key: KEY }`;
   if (/^OS_\w+__\w+$/.test(name)) {
     return problem("It overrules an option of nova.conf; set that option in the chart instead, and run adopt again");
   }
-  if (referenceOf(variable)) return undefined;
+  const reference = referenceOf(variable);
+  if (reference) {
+    const isUnset = (valueFrom?.secretKeyRef ?? valueFrom?.configMapKeyRef)?.optional && !cloud.has(objectOf(reference));
+    return isUnset ? harmless("It is optional, and its Secret or ConfigMap does not exist") : undefined;
+  }
   if (valueFrom || /\$\(\w+\)/.test(value)) {
     return problem(`Kubernetes works out its value, which ${section}.env cannot ask for; set it there as text`);
   }

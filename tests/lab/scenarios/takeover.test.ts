@@ -170,12 +170,6 @@ describe("taking over from a chart", () => {
       assert.match(await shell(block(4, 2)), new RegExp(`node2 .*${chart.vip}`));
     });
 
-    it("leaves consoles open to a client without a certificate, as they were", async () => {
-      await issueClientCertificates();
-
-      assert.equal((await connectToConsole(guest)).accepted, true);
-    });
-
     it("resizes to that node, and back", async () => {
       await small.resize("other");
       assert.equal(await small.node(), node1);
@@ -185,6 +179,12 @@ describe("taking over from a chart", () => {
       guest = await small.guest();
       assert.equal(guest.node, node2);
       assert.match(await novaCompute.logs(node2), /Accepted publickey for nova/);
+    });
+
+    it("leaves consoles open to a client without a certificate, as they were", async () => {
+      await issueClientCertificates();
+
+      assert.equal((await connectToConsole(guest)).accepted, true);
     });
 
     // Without step 2's variable, the chart's libvirtd kills these guests, which systemd-machined does not know.

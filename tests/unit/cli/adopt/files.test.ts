@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { readKeepalived, readLibvirt, readOslo } from "../../../../cli/adopt/conf-files";
+import { checkSize } from "../../../../cli/adopt/draft";
+import { Notes } from "../../../../cli/adopt/notes";
 import { literal } from "../../../../cli/adopt/nova-conf";
 import { writeOslo } from "../../../../components/nova-compute/format";
 import { UnreadableInput } from "../../../../lib/input";
@@ -47,6 +49,12 @@ describe("computectl adopt, reading files", () => {
 
     assert.deepEqual(subjects, ["qemu.conf __proto__", "nova-compute's mount /a?[2J", "nova.env.__proto__"]);
     assert.match(text, /nova.conf \[__proto__\] __proto__/);
+  });
+
+  it("says when the stack file is more than Pulumi can hand over", () => {
+    const notes = new Notes();
+    checkSize({ nova: { podAnnotations: { a: "x".repeat(200_000) } } }, notes);
+    assert.match(notes.parts().problems[0].reason, /^It has over 128 KiB of settings/);
   });
 
   it("gives back each value that the stack would write, and never throws", () => {

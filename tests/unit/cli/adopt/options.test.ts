@@ -126,6 +126,14 @@ describe("computectl adopt, with options", () => {
     assert.deepEqual(subjects, ["libvirtd.conf log_level", "libvirtd.conf tls_port"]);
   });
 
+  it("asks to settle migrations that go over plain TCP although libvirtd has TLS too", async () => {
+    const libvirtd = "listen_tls = 1\nlisten_tcp = 1";
+    const nova = "[libvirt]\nlive_migration_scheme = tls";
+
+    assert.deepEqual((await adopt(cluster({ libvirtd }))).subjects, ["nova.conf [libvirt] live_migration_scheme"]);
+    assert.deepEqual((await adopt(cluster({ libvirtd, nova }))).subjects, []);
+  });
+
   it("reads snippets before nova.conf if the start script names only that, as oslo.config does", async () => {
     const objects = [
       ...cluster(),
