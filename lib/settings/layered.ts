@@ -1,7 +1,7 @@
 // Which layers make the fleet's settings and which make a pool's, and so where any setting was written.
 import { z } from "zod";
 import { didYouMean } from "../suggest";
-import { childrenOf, type Entries, inForce, isMap, type Layer, layersAt, lineageOf, merge } from "./layers";
+import { childrenOf, type Entries, inForce, isMap, isNulled, type Layer, layersAt, lineageOf, merge } from "./layers";
 import { defaultPool, inheritance, partsPerPool, poolMap, sectionsPerPool } from "./pools";
 import { parseOrThrow, type Place, type Problem, report, SettingsError } from "./problems";
 import { sortedEntries } from "./text";
@@ -73,7 +73,7 @@ export class Layered {
 }
 
 function poolLayers(layers: Layer[]): Map<string, Layer[]> {
-  const { pools } = parseOrThrow(relations, merge(layers.map((layer) => keeping(layer, (key) => key === "pools"))));
+  const { pools } = parseOrThrow(relations, { pools: declared(layersAt(layers, ["pools"])) });
   const written = [...childrenOf(layersAt(layers, ["pools"]))];
   const isSetting = (key: string): boolean => !Object.hasOwn(inheritance, key);
   const own = new Map(written.map(([name, all]) => [name, inForce(all).map((layer) => keeping(layer, isSetting))]));
@@ -84,6 +84,13 @@ function poolLayers(layers: Layer[]): Map<string, Layer[]> {
     if (!abstract) resolved.set(name, [...fleet, ...lineage.flatMap((one) => own.get(one) ?? [])]);
   }
   return resolved;
+}
+
+/** The map of pools. Unlike any other entry, a pool stays though all of its own settings are taken away. */
+function declared(pools: Layer[]): unknown {
+  if (!isMap(pools.at(-1)?.value)) return isNulled(pools) ? {} : merge(pools);
+  const kept = [...childrenOf(pools)].filter(([, pool]) => !isNulled(pool));
+  return Object.fromEntries(kept.map(([name, pool]) => [name, merge(pool)]));
 }
 
 /** As much of the fleet's layers as a pool may set. */

@@ -21,6 +21,7 @@ export function isMap(value: unknown): value is Entries {
 
 /**
  * Lays each layer over those before it. Maps merge, lists and single values replace, and null takes a value away.
+ * A map that loses its last value that way goes too, as if it had never been written.
  * A null with nothing under it stays, for the schema to refuse: it is a misspelt key, or a value that was forgotten.
  */
 export function merge(layers: Layer[]): unknown {
@@ -31,6 +32,12 @@ export function merge(layers: Layer[]): unknown {
 }
 
 function isTakenAway(layers: Layer[]): boolean {
+  if (!isMap(layers.at(-1)?.value)) return isNulled(layers);
+  const children = [...childrenOf(layers).values()];
+  return children.length > 0 && children.every(isTakenAway);
+}
+
+export function isNulled(layers: Layer[]): boolean {
   return layers.at(-1)?.value === null && layers.some(({ value }) => value !== null);
 }
 

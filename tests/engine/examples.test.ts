@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { readStack } from "../../cli/stack-file";
+import { planOf } from "../../components/compute-stack/plan";
 import { parseStack } from "../../components/compute-stack/schema";
 import { checkout } from "../../tools/scratch-project";
 import { cluster } from "../support/cluster";
@@ -42,6 +44,29 @@ for (const name of names) {
       const { violations, changes } = await deployment.stack.preview();
       assert.deepEqual(violations, []);
       assert.ok(changes.some(({ type, name }) => type.endsWith(":DaemonSet") && name.endsWith("compute-nova-default")));
+    });
+  });
+}
+
+const company = join(examples, "company");
+
+for (const name of ["dev", "staging", "prod"]) {
+  describe(`the example company's ${name}`, () => {
+    const namespace = `company-${name}`;
+    const grants = JSON.parse(readFileSync(join(company, "grants.json"), "utf8"));
+    grants["privileged-scope"].namespace = namespace;
+    const deployment = new Deployment(namespace, { base: configIn(join(company, `Pulumi.${name}.yaml`)), grants });
+
+    it("passes a preview with the pack, with the DaemonSets that `render` gives", async () => {
+      const { directory, file } = deployment.stack;
+      cpSync(join(company, "shared"), join(directory, "shared"), { recursive: true });
+
+      const { violations, changes } = await deployment.stack.preview();
+
+      assert.deepEqual(violations, []);
+      const made = changes.filter(({ type }) => type.endsWith(":DaemonSet")).map((one) => basename(one.name));
+      const { daemonSets } = planOf(parseStack(await readStack(file)));
+      assert.deepEqual(made.sort(), daemonSets.map(({ metadata }) => metadata?.name).sort());
     });
   });
 }

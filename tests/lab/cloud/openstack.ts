@@ -62,12 +62,15 @@ function wsgi(name: ServiceName, module: string, threads = 4, more: string[] = [
   return new Daemon(services, name, [...server, ...more, "--add-header", "Connection: close"]);
 }
 
+export const novaApi = wsgi("nova-api", "nova.wsgi.osapi_compute", 1);
+export const novaScheduler = new Daemon(services, "nova-scheduler", ["nova-scheduler"]);
+
 const apis = [
   wsgi("keystone-api", "keystone.wsgi.api", 4, ["--https-socket", `:5001,${privateKeystone.ca},/etc/keystone/tls.key`]),
   wsgi("placement-api", "placement.wsgi.api"),
   wsgi("glance-api", "glance.wsgi.api"),
   wsgi("barbican-api", "barbican.wsgi.api"),
-  wsgi("nova-api", "nova.wsgi.osapi_compute", 1),
+  novaApi,
   wsgi("cinder-api", "cinder.wsgi.api", 1),
   // Neutron tells this run's workers from those of earlier runs by the start time.
   wsgi(
@@ -78,8 +81,8 @@ const apis = [
   ),
 ];
 
-const novaWorkers = ["nova-conductor", "nova-scheduler"];
-const workers = [...novaWorkers, "cinder-scheduler"].map((name) => new Daemon(services, name, [name]));
+const novaWorkers = [new Daemon(services, "nova-conductor", ["nova-conductor"]), novaScheduler];
+const workers = [...novaWorkers, new Daemon(services, "cinder-scheduler", ["cinder-scheduler"])];
 
 export async function bootServicesHost(): Promise<void> {
   const [root, environment] = await Promise.all([debianRoot("services"), openstackEnvironment()]);
