@@ -1,5 +1,6 @@
 import { stripVTControlCharacters, styleText } from "node:util";
 import { type Group, groups } from "../../lib/groups";
+import { table } from "../table";
 import type { Diagnosis } from "./examine";
 import type { Row } from "./node";
 import type { Problem } from "./problem";
@@ -8,17 +9,13 @@ const mostNamed = 5;
 
 /** `styleText` leaves the colours out unless standard output is a terminal. */
 export function asText({ nodes, problems }: Diagnosis<string>): string {
-  return [...(nodes.length > 0 ? [table(nodes)] : []), ...groups(problems, gistOf).map(paragraph)].join("\n\n");
+  return [...(nodes.length > 0 ? [tableOf(nodes)] : []), ...groups(problems, gistOf).map(paragraph)].join("\n\n");
 }
 
-function table(rows: Row[]): string {
+function tableOf(rows: Row[]): string {
   const daemons = [...new Set(rows.toReversed().flatMap((row) => Object.keys(row.daemons)))];
   const headings = ["POOL", "NODE", ...daemons.map((app) => app.toUpperCase()), "CERTIFICATE", "GUESTS", "ADDRESSES"];
-  const lines = [headings.map((heading) => styleText("bold", heading)), ...rows.map((row) => cells(row, daemons))];
-  const width = (cell = ""): number => stripVTControlCharacters(cell).length;
-  const widths = headings.map((_, column) => Math.max(...lines.map((line) => width(line[column]))));
-  const padded = (cell: string, column: number): string => cell + " ".repeat((widths[column] ?? 0) - width(cell));
-  return lines.map((line) => line.map(padded).join("  ").trimEnd()).join("\n");
+  return table(headings, rows.map((row) => cells(row, daemons)));
 }
 
 function cells(row: Row, daemons: string[]): string[] {

@@ -1,4 +1,4 @@
-// Each bad change is given to one node by hand, and judged as the rollout judges it.
+// bad-changes.test.ts has the failures that a rollout brings about.
 import assert from "node:assert/strict";
 import { askHealth } from "../../../lib/rollout/health";
 import { waitFor } from "../../support/wait";
@@ -7,7 +7,6 @@ import {
   ensureDeployed,
   isReady,
   libvirt,
-  node1,
   node2,
   novaCompute,
   restarts,
@@ -24,11 +23,6 @@ function judged(daemon: Workload, verdict: string, reason: RegExp) {
     return true;
   };
   return waitFor(`${daemon.name} to be judged ${verdict}`, isSo, 120);
-}
-
-async function giveToNode2(daemon: Workload, change: object) {
-  await up({ ...change, rollout: { manual: true } });
-  await daemon.delete(node2);
 }
 
 describe("a hypervisor's readiness", () => {
@@ -65,39 +59,12 @@ describe("a hypervisor's readiness", () => {
     await diagnoses("crash-loop", node2, /libvirtd died: Killed/);
   });
 
-  it("fails for more reserved memory than the node has", async () => {
-    await giveToNode2(novaCompute, { nova: { reservedMemoryMiB: 16_777_216 } });
-
-    await judged(novaCompute, "failed", /reserved value is greater than total; correct nova.reservedMemoryMiB/);
-    await diagnoses("unready", node2, /nova.reservedMemoryMiB/);
-  });
-
-  it("fails for an unknown CPU model, with nova's exception", async () => {
-    await giveToNode2(novaCompute, { nova: { cpu: { mode: "custom", models: ["Skylak-Server"] } } });
-
-    await judged(novaCompute, "failed", /InvalidCPUInfo.*Skylak-Server/i);
-    await diagnoses("cannot-start", node2, /InvalidCPUInfo.*Skylak-Server/i);
-  });
-
-  it("fails for a Ceph pool that does not exist", async () => {
-    await up({
-      nova: { disks: { pool: "wms" } },
-      allowChangeFrom: { "nova.disks": "ceph:volumes/vms" },
-      rollout: { manual: true },
-    });
+  it("fails for an unknown CPU model, and the doctor has nova's exception from the previous container", async () => {
+    await up({ nova: { cpu: { mode: "custom", models: ["Skylak-Server"] } }, rollout: { manual: true } });
     await novaCompute.delete(node2);
-    try {
-      await judged(novaCompute, "failed", /pool wms/i);
-    } finally {
-      await up({ allowChangeFrom: { "nova.disks": "ceph:volumes/wms" } });
-    }
-  });
 
-  it("fails for a TLS priority that no client can meet", async () => {
-    const tls_priority = "NORMAL:-CIPHER-ALL:+NULL";
-    await giveToNode2(libvirt, { libvirt: { uncheckedConf: { libvirtd: { tls_priority } } } });
+    await novaCompute.until(node2, "to be restarted", restarts);
 
-    await judged(libvirt, "failed", /completes no TLS handshake.*tls_priority = "NORMAL:-CIPHER-ALL/);
-    await schedulable(node1);
+    await diagnoses("cannot-start", node2, /InvalidCPUInfo.*Skylak-Server/i);
   });
 });
