@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { planOf } from "../../../../components/compute-stack/plan";
 import { parseStack } from "../../../../components/compute-stack/schema";
 import { selects } from "../../../../lib/kube/placement";
+import { Layered } from "../../../../lib/settings/layered";
 import { controlPlane, outdatedBy, problemsOf, rendered, stack } from "../stacks";
 
 const poolsOf = (changes) => parseStack(stack(changes)).pools;
@@ -68,6 +69,13 @@ describe("null in a pool", () => {
     for (const name of ["compute-nova-plain", "compute-libvirt-plain"]) {
       assert.deepEqual(taken.get("DaemonSet", name), never.get("DaemonSet", name));
     }
+  });
+
+  it("brings a map's default back with its last value, and leaves a pool that has none", () => {
+    const pools = { base: { nova: { resources: { limits: { cpu: 1 } } } }, a: { extends: ["base"] } };
+    const higher = { pools: { base: { nova: { resources: { limits: { cpu: null } } } } } };
+    const layers = new Layered([stack({ pools }), higher].map((value) => ({ value, path: [] })));
+    assert.deepEqual(parseStack(layers).pools, poolsOf({ pools: { base: {}, a: {} } }));
   });
 
   it("still holds where a higher pool fills the map again", () => {
