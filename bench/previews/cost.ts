@@ -7,6 +7,9 @@ export interface Cost {
   seconds: number;
   /** The most that all of the command's processes held at one time. */
   peakMiB: number;
+  /** The peak of the command's first process, and that of its largest. */
+  ownMiB: number;
+  largestMiB: number;
   /** Processor time, which other work on the machine changes little. */
   cpuSeconds: number;
   /** The same, by what used it. A process's last moments fall between two samples, and are missed. */
@@ -43,7 +46,8 @@ export async function costOf({ argv: [program, ...args], refusal, ...options }: 
   const byRole = session.cpuSeconds();
   const sampled = Object.values(byRole).reduce((sum, part) => sum + part, 0);
   // The samples miss a short process, and the kernel's sum misses one that its parent did not wait for.
-  return { seconds, peakMiB: session.peakMiB, cpuSeconds: Math.max(sampled, usedByChildren() - usedBefore), byRole };
+  const { peakMiB, ownMiB, largestMiB } = session;
+  return { seconds, peakMiB, ownMiB, largestMiB, cpuSeconds: Math.max(sampled, usedByChildren() - usedBefore), byRole };
 }
 
 function usedByChildren(): number {
@@ -61,6 +65,8 @@ function statOf(pid: string): number[] {
 
 class Session {
   peakMiB = 0;
+  ownMiB = 0;
+  largestMiB = 0;
   private readonly members = new Map<string, { commandLine: string; ticks: number }>();
   private readonly strangers = new Set<string>();
 
@@ -76,6 +82,9 @@ class Session {
         continue;
       }
       pages += resident;
+      const highWaterMiB = Number(/^VmHWM:\s*(\d+)/m.exec(readProc(pid, "status"))?.[1] ?? 0) / 1024;
+      if (Number(pid) === this.leader) this.ownMiB = Math.max(this.ownMiB, highWaterMiB);
+      this.largestMiB = Math.max(this.largestMiB, highWaterMiB);
       // A process that is ending has no command line any more.
       const commandLine = readProc(pid, "cmdline") || (this.members.get(pid)?.commandLine ?? "");
       this.members.set(pid, { commandLine, ticks: user + system });

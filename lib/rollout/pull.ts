@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import type { V1Container, V1ContainerStatus, V1Pod, V1PodSpec } from "@kubernetes/client-node";
 import { isRefusal } from "../kube/refusal";
 import { labels, product } from "../labels";
-import { daemonSetOf, type Member } from "./fleet";
+import { daemonSetOf, type Member, ownerOf } from "./fleet";
 import { reasonToSpare } from "./visit";
 import { type Outcome, type Visitor, watchUntil } from "./visitor";
 
@@ -19,13 +19,11 @@ const hopelessAnswers =
 
 export async function pullImages(visitor: Visitor, members: Member[]): Promise<Outcome> {
   const { client, fleet } = visitor;
-  // A run that was killed may have left one.
-  const leftOver = fleet
-    .podsOn(members[0]?.node ?? "")
-    .filter(({ metadata }) => metadata?.labels?.[labels.app] === app);
-  for (const pod of leftOver) await client.deletePod(pod).catch(() => undefined);
-
   for (const member of members.filter(({ outdated }) => outdated)) {
+    // A run that was killed may have left one.
+    const leftOver = fleet.podsOn(member.node).filter((pod) => ownerOf(pod) === member.pod.metadata?.uid);
+    for (const pod of leftOver) await client.deletePod(pod).catch(() => undefined);
+
     const template = daemonSetOf(fleet, member)?.spec?.template.spec;
     const present = containersIn(member.pod.spec).map(({ image }) => image);
     const wanted = containersIn(template).filter(

@@ -13,6 +13,7 @@ import { waitFor } from "./wait";
 export class ControlPlane {
   readonly kubeconfig: string;
   private binaries = "";
+  private controllers?: ChildProcess;
   private certManager?: ChildProcess;
   private readonly daemons: ChildProcess[] = [];
 
@@ -36,14 +37,7 @@ export class ControlPlane {
       this.kubectl(["wait", "--for=condition=Established", "crd", "--all"]),
     );
     this.certManager = this.launch(binary, {});
-    this.launch(join(binaries, "kube-controller-manager"), {
-      kubeconfig: this.kubeconfig,
-      "secure-port": 0,
-      "leader-elect": false,
-      "service-account-private-key-file": "accounts.key",
-      // No kubelet reports here, so that controller would taint every Node that a test makes.
-      controllers: "*,-node-lifecycle-controller",
-    });
+    this.startControllers();
     await this.until("the controller manager", () => this.kubectl(["get", "serviceaccount", "default"]));
   }
 
@@ -61,6 +55,27 @@ export class ControlPlane {
   async withoutCertManager<T>(action: () => Promise<T>): Promise<T> {
     this.certManager?.kill("SIGSTOP");
     return action().finally(() => this.certManager?.kill("SIGCONT"));
+  }
+
+  /** Runs `action` with no controller at work. Those that start afterwards first read all that it has made. */
+  async withoutControllers(action: () => Promise<void>): Promise<void> {
+    if (this.controllers?.kill("SIGKILL")) await once(this.controllers, "exit");
+    await action();
+    this.startControllers();
+  }
+
+  private startControllers(): void {
+    this.controllers = this.launch(join(this.binaries, "kube-controller-manager"), {
+      kubeconfig: this.kubeconfig,
+      "secure-port": 0,
+      "leader-elect": false,
+      "service-account-private-key-file": "accounts.key",
+      // No kubelet reports here, so that controller would taint every Node that a test makes.
+      controllers: "*,-node-lifecycle-controller",
+      // As in a large cluster. The default of 20 would set the pace of a benchmark.
+      "kube-api-qps": 500,
+      "kube-api-burst": 500,
+    });
   }
 
   private async startEtcd(): Promise<string> {

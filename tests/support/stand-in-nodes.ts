@@ -11,6 +11,12 @@ export class StandInNodes {
   started: string[] = [];
   /** While it is set, new pods do not become ready. */
   broken = false;
+  /** How long a new pod takes to become ready. */
+  startSeconds = 0;
+  /** The pods that pulled images, as the server holds them. */
+  pullers: V1Pod[] = [];
+  /** Is shown all pods, five times a second. */
+  observe: (pods: V1Pod[]) => void = () => undefined;
   private running = true;
   private loop?: Promise<void>;
 
@@ -36,22 +42,34 @@ export class StandInNodes {
 
   private async serve(): Promise<void> {
     while (this.running) {
-      for (const pod of (await this.ask("GET", "pods")).items) await this.attend(pod);
+      const { items } = await this.ask("GET", "pods");
+      this.observe(items);
+      for (const pod of items) await this.attend(pod);
       await sleep(200);
     }
   }
 
   private async attend(pod: V1Pod): Promise<void> {
-    const { name, namespace, labels: own, deletionTimestamp } = pod.metadata ?? {};
+    const { name, namespace, labels: own, creationTimestamp, deletionTimestamp } = pod.metadata ?? {};
     const path = `namespaces/${namespace}/pods/${name}`;
     if (deletionTimestamp) return this.ask("DELETE", path, { gracePeriodSeconds: 0 });
+    if (pod.spec?.restartPolicy === "Never") return this.pull(pod, path);
     if (!pod.spec?.nodeName) {
       this.started.push(`${own?.[labels.app]}@${nodeOf(pod)}`);
       await this.ask("POST", `${path}/binding`, { metadata: { name }, target: { name: nodeOf(pod) } });
     }
-    if (this.broken || pod.status?.phase === "Running") return;
+    const isStarting = Date.now() < Date.parse(String(creationTimestamp)) + this.startSeconds * 1000;
+    if (this.broken || isStarting || pod.status?.phase === "Running") return;
     const status = { phase: "Running", conditions: [{ type: "Ready", status: "True" }] };
     await this.ask("PATCH", `${path}/status`, { status });
+  }
+
+  private async pull(pod: V1Pod, path: string): Promise<void> {
+    if (pod.status?.phase === "Succeeded") return;
+    this.pullers.push(pod);
+    const state = { terminated: { exitCode: 0 } };
+    const containerStatuses = pod.spec?.containers.map(({ name, image }) => ({ name, image, state }));
+    await this.ask("PATCH", `${path}/status`, { status: { phase: "Succeeded", containerStatuses } });
   }
 
   private async ask(method: string, path: string, body?: object) {

@@ -1,0 +1,87 @@
+// What the measured commands take for the API server. It counts their requests, and answers in place of the pods.
+import { once } from "node:events";
+import { readFile, writeFile } from "node:fs/promises";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { Agent, request } from "node:https";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { WebSocketServer } from "ws";
+import { answerTo } from "./answers";
+
+interface Kubeconfig {
+  clusters: [{ name: string; cluster: { server: string; "certificate-authority-data"?: string } }];
+  users: [{ user: { token: string } }];
+}
+
+export class Front {
+  requests = 0;
+  /** Of the answers, as they were on the wire. */
+  bytes = 0;
+  private readonly server = createServer((incoming, outgoing) => this.forward(incoming, outgoing));
+  private readonly agent: Agent;
+
+  private constructor(private readonly admin: Kubeconfig) {
+    this.agent = new Agent({
+      ca: atob(admin.clusters[0].cluster["certificate-authority-data"] ?? ""),
+      keepAlive: true,
+    });
+    new WebSocketServer({ server: this.server }).on("connection", (socket, { url = "" }) => {
+      this.requests++;
+      const command = new URL(url, "http://front").searchParams.getAll("command");
+      socket.send(Buffer.from(`\x01${answerTo(command)}`));
+      socket.send(Buffer.from('\x03{"status":"Success"}'));
+      socket.close();
+    });
+  }
+
+  /** Writes a kubeconfig that leads through it. */
+  static async start(adminKubeconfig: string, ownKubeconfig: string): Promise<Front> {
+    const admin = JSON.parse(await readFile(adminKubeconfig, "utf8")) as Kubeconfig;
+    const front = new Front(admin);
+    await once(front.server.listen(0, "127.0.0.1"), "listening");
+    const server = `http://127.0.0.1:${(front.server.address() as AddressInfo).port}`;
+    const clusters = [{ name: admin.clusters[0].name, cluster: { server, "insecure-skip-tls-verify": true } }];
+    await writeFile(ownKubeconfig, JSON.stringify({ ...admin, clusters }));
+    return front;
+  }
+
+  stop(): void {
+    this.server.close().closeAllConnections();
+    this.agent.destroy();
+  }
+
+  /** A request of the benchmark's own, which is not counted. An object that is gone gives an empty answer. */
+  async ask(method: string, path: string, body?: object): Promise<string> {
+    const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
+    const sent = body ? JSON.stringify(body) : "";
+    const headers = { "content-type": type, "content-length": String(Buffer.byteLength(sent)) };
+    const [answer] = (await once(this.send({ method, url: path, headers }).end(sent), "response")) as [IncomingMessage];
+    const [said, status = 0] = [await text(answer), answer.statusCode];
+    if (status >= 300 && status !== 404) throw new Error(`${method} ${path}: ${said}`);
+    return status === 404 ? "" : said;
+  }
+
+  private forward(incoming: IncomingMessage, outgoing: ServerResponse): void {
+    this.requests++;
+    const forwarded = this.send(incoming).on("error", () => outgoing.destroy());
+    forwarded.on("response", (answer) => {
+      answer.on("data", (chunk: Buffer) => (this.bytes += chunk.length));
+      answer.pipe(outgoing.writeHead(answer.statusCode ?? 502, answer.headers));
+    });
+    outgoing.on("close", () => outgoing.writableFinished || forwarded.destroy());
+    incoming.pipe(forwarded);
+  }
+
+  private send({
+    method,
+    url = "",
+    headers,
+  }: Pick<IncomingMessage, "method" | "url" | "headers">): ReturnType<typeof request> {
+    const authorization = `Bearer ${this.admin.users[0].user.token}`;
+    return request(this.admin.clusters[0].cluster.server + url, {
+      agent: this.agent,
+      method,
+      headers: { ...headers, authorization },
+    });
+  }
+}
