@@ -1,6 +1,6 @@
 import { checkLibvirtConf } from "../../components/libvirt/catalogue";
 import type { LibvirtValue } from "../../components/libvirt/format";
-import { overrides } from "../../components/libvirt/overrides";
+import { ownedMessage } from "../../components/libvirt/overrides";
 import { holdsCredential } from "../../lib/settings/overrides";
 import type { Release } from "../../lib/settings/releases";
 import { type Cloud, fileOf } from "./cloud";
@@ -122,7 +122,7 @@ function overridesOf(
   const kept = [...options.remaining].flatMap(([option, value]) => {
     let refusal = refusalOf(file, option, value);
     // The charts' log goes to a file that nothing rotates, and the stack's to the container's own.
-    if (!refusal && (option === "log_outputs" || !overrides().safeParse({ [file]: { [option]: "" } }).success)) {
+    if (!refusal && (option === "log_outputs" || ownedMessage(file, option) !== undefined)) {
       chart.owned.push(option);
       return [];
     }

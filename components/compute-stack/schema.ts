@@ -56,10 +56,20 @@ const hypervisorKeys = [
   "monitoring.exporter",
 ];
 
+/** Both listen on the node's network, and a hypervisor may also hold virtual addresses. */
+function portClashes({ ssh, keepalived, monitoring: { prometheus } }: Settings): Problem[] {
+  if (!keepalived || !prometheus.enabled || prometheus.vipPort !== ssh.port) return [];
+  return [{ path: ["ssh", "port"], message: "is also monitoring.prometheus.vipPort; give each its own port" }];
+}
+
 /** The rules between sections. They are applied to the fleet, and to each pool. */
 function problemsBetween(settings: Settings, layered: Layered): Problem[] {
   if (settings.controlPlane) {
-    return [...missingImage(libvirtImage, settings.images, settings.release), ...novaProblems(settings)];
+    return [
+      ...missingImage(libvirtImage, settings.images, settings.release),
+      ...novaProblems(settings),
+      ...portClashes(settings),
+    ];
   }
   const orphans = hypervisorKeys.filter((key) => (layered.writerOf(key.split("."))?.value ?? null) !== null);
   if (settings.keepalived && orphans.length === 0) return [];

@@ -1,3 +1,4 @@
+import ipaddr from "ipaddr.js";
 import type { z } from "zod";
 import { credential } from "../../lib/settings/credentials";
 import { daemonFields, tolerations, waitSeconds } from "../../lib/settings/daemon-settings";
@@ -55,10 +56,43 @@ export function familyOf(address: string | undefined): 4 | 6 {
   return address?.includes(":") ? 6 : 4;
 }
 
-function instanceProblems({ addresses, peers, version, advertSeconds = 1, password }: Instance): Problem[] {
+/** Only an address that a host can have on a network. */
+function isUnusable(address: string): boolean {
+  const ranges = ["unspecified", "loopback", "multicast", "broadcast", "ipv4Mapped"];
+  return ipaddr.isValid(address) && ranges.includes(ipaddr.parse(address).range());
+}
+
+const unusable = "holds an unspecified, loopback, multicast or broadcast address; give one that a host can have";
+
+function instanceProblems({
+  interface: link,
+  healthCheck,
+  addresses,
+  peers,
+  version,
+  advertSeconds = 1,
+  password,
+}: Instance): Problem[] {
   const family = familyOf(addresses[0]);
   const steps = advertSeconds * (version === 2 ? 1 : 100);
   const rules: [broken: boolean, key: string, message: string][] = [
+    [
+      link === "lo",
+      "interface",
+      "is the loopback, on which keepalived runs no VRRP; name the one that the nodes share",
+    ],
+    [addresses.map(hostPart).some(isUnusable), "addresses", unusable],
+    [peers.some(isUnusable), "peers", unusable],
+    [
+      addresses.some((one) => one.endsWith("/0")),
+      "addresses",
+      "has the prefix length 0, which would put all of the internet on the interface; give the network's",
+    ],
+    [
+      healthCheck?.command[0]?.trim() === "",
+      "healthCheck",
+      "has a command with no program, which never passes; name one first",
+    ],
     [addresses.some((one) => familyOf(one) !== family), "addresses", "mixes IPv4 and IPv6; make one instance for each"],
     [peers.some((one) => familyOf(one) !== family), "peers", `must all be IPv${family}, as the addresses are`],
     [

@@ -5,16 +5,16 @@ import { mostProblems } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
 import { sortedEntries } from "../../lib/settings/text";
 import { didYouMean } from "../../lib/suggest";
+import type { File } from "./defaults";
 import type { LibvirtConf, LibvirtValue } from "./format";
+import { valueFault } from "./value-rules";
 
 export const libvirtDataFile = join(__dirname, "catalogue.jsonl");
-
-type LibvirtFile = "libvirtd" | "qemu";
 
 const unchecked = "libvirt.uncheckedConf";
 
 /** Checks overrides of libvirtd.conf or qemu.conf, in which libvirt itself ignores a name that it does not know. */
-export function checkLibvirtConf(release: Release, file: LibvirtFile, conf: LibvirtConf): Checked<LibvirtConf> {
+export function checkLibvirtConf(release: Release, file: File, conf: LibvirtConf): Checked<LibvirtConf> {
   const checked: Checked<LibvirtConf> = { conf: {}, problems: [] };
   for (const [name, value] of sortedEntries(conf)) {
     if (checked.problems.length > mostProblems) break;
@@ -25,15 +25,17 @@ export function checkLibvirtConf(release: Release, file: LibvirtFile, conf: Libv
   return checked;
 }
 
-function checkOption(release: Release, file: LibvirtFile, name: string, value: LibvirtValue): LibvirtValue | Fault {
+function checkOption(release: Release, file: File, name: string, value: LibvirtValue): LibvirtValue | Fault {
   const entry = catalogue(libvirtDataFile, release).get(file)?.get(name);
   if (!entry) return new Fault(unknownOption(release, file, name));
   if (entry.type === "removed") return new Fault("was removed from libvirt and does nothing; delete it");
   if (entry.secret) return new Fault("is a password, and overrides are stored as plain text; delete it and use TLS");
-  return convert(entry, value);
+  const converted = convert(entry, value);
+  const fault = converted instanceof Fault ? undefined : valueFault(file, name, converted);
+  return fault ? new Fault(fault) : converted;
 }
 
-function unknownOption(release: Release, file: LibvirtFile, name: string): string {
+function unknownOption(release: Release, file: File, name: string): string {
   const files = catalogue(libvirtDataFile, release);
   const other = file === "qemu" ? "libvirtd" : "qemu";
   if (currentNames(files.get(other)).includes(name)) return `is an option of ${other}.conf; move it to ${other}`;

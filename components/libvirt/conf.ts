@@ -3,43 +3,23 @@ import { sortedEntries } from "../../lib/settings/text";
 import type { Files } from "../../lib/workload/mounts";
 import { gateFor } from "../../lib/workload/snapshot";
 import { libvirtDaemon } from "./daemon";
-import { writeLibvirt } from "./format";
+import { base, derived, type File } from "./defaults";
+import { type LibvirtConf, writeLibvirt } from "./format";
 import type { LibvirtSettings } from "./schema";
 
-/** The start script adds `listen_addr`, which differs for each node. */
-export function libvirtdConf({ nodes, libvirt }: LibvirtSettings): string {
-  return writeLibvirt({
-    listen_tls: true,
-    listen_tcp: false,
-    tls_priority: "NORMAL:-VERS-ALL:+VERS-TLS1.3",
-    // There is no polkit in a pod, so the socket's mode is what keeps other users of the node out.
-    auth_unix_rw: "none",
-    unix_sock_rw_perms: "0770",
-    unix_sock_group: `+${nodes.gid}`,
-    auth_unix_ro: "none",
-    // nova has one connection, and libvirt's own limits starve its keepalives when many guests build at once.
-    max_client_requests: 20,
-    max_workers: 50,
-    log_outputs: "3:stderr",
-    ...libvirt.conf.libvirtd,
-    ...libvirt.uncheckedConf.libvirtd,
-  });
+/** One file's options. An override of a derived one is refused unless it means the same, and is then not written. */
+export function optionsOf(file: File, settings: LibvirtSettings): LibvirtConf {
+  const { conf, uncheckedConf } = settings.libvirt;
+  return { ...base[file], ...conf[file], ...uncheckedConf[file], ...derived(settings)[file] };
 }
 
-export function qemuConf({ nodes, security, libvirt }: LibvirtSettings): string {
-  return writeLibvirt({
-    user: `+${nodes.uid}`,
-    group: `+${nodes.gid}`,
-    // virtlogd would end with the pod, and the console logs of running guests with it.
-    stdio_handler: "file",
-    default_tls_x509_verify: true,
-    migrate_tls_force: security.migrationTls,
-    vnc_tls: security.consoleTls,
-    vnc_tls_x509_cert_dir: "/etc/pki/libvirt-vnc",
-    vnc_tls_x509_verify: security.consoleClientChecks,
-    ...libvirt.conf.qemu,
-    ...libvirt.uncheckedConf.qemu,
-  });
+/** The start script adds `listen_addr`, which differs for each node. */
+export function libvirtdConf(settings: LibvirtSettings): string {
+  return writeLibvirt(optionsOf("libvirtd", settings));
+}
+
+export function qemuConf(settings: LibvirtSettings): string {
+  return writeLibvirt(optionsOf("qemu", settings));
 }
 
 /** What the pod's scripts read. */

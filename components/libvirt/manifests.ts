@@ -1,8 +1,11 @@
 import type { Pools } from "../../lib/settings/pools";
+import { SettingsError, under } from "../../lib/settings/problems";
 import { accessFor } from "../../lib/workload/access";
 import { daemonSet } from "../../lib/workload/daemon-set";
+import { withExtraMounts } from "../../lib/workload/extras";
 import type { Manifest } from "../../lib/workload/manifest";
 import { gateFor, gateRules, gateScripts, scriptsOf } from "../../lib/workload/snapshot";
+import { confProblems } from "./conf-rules";
 import { libvirtDaemon } from "./daemon";
 import { libvirtPod } from "./pod";
 import type { LibvirtSettings } from "./schema";
@@ -23,16 +26,20 @@ export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
     "checks.py",
     "ceph_keys.py",
   ]);
-  return pools.map((settings) =>
-    daemonSet({
+  return pools.map((settings) => {
+    const path = [...settings.pool.path, "libvirt"];
+    const pod = libvirtPod(settings, scripts);
+    const problems = confProblems(settings, withExtraMounts(pod.containers[0], { settings: settings.libvirt, path }));
+    if (problems.length > 0) throw new SettingsError(under(path, problems));
+    return daemonSet({
       daemon: libvirtDaemon,
       namespace,
       pool: settings.pool.name,
       images: settings.images,
       settings: settings.libvirt,
-      path: [...settings.pool.path, "libvirt"],
+      path,
       needs,
-      pod: libvirtPod(settings, scripts),
-    }),
-  );
+      pod,
+    });
+  });
 }

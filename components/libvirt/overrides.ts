@@ -1,17 +1,19 @@
 import type { z } from "zod";
+import { isSame } from "../../lib/settings/catalogue/values";
 import { mapOf, section, type WithDefault } from "../../lib/settings/fields";
 import { fitsInConfigMap, holdsCredential } from "../../lib/settings/overrides";
 import { report } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
+import { sortedEntries } from "../../lib/settings/text";
 import { checkLibvirtConf } from "./catalogue";
+import { assumed, base, type File } from "./defaults";
 import { type LibvirtConf, libvirtOption, libvirtValue } from "./format";
-
-type File = "libvirtd" | "qemu";
 
 const authentication = "keeps hypervisors encrypted and authenticated, so it cannot be overridden; remove it";
 
 const owned: Record<File, [options: RegExp, message: string][]> = {
   libvirtd: [
+    [/^unix_sock_group$/, "must match nova's; set nodes.gid instead"],
     [/^listen_addr$/, "differs for each node; set network.migration instead"],
     [/^(listen_|tcp_|auth_(tcp|unix_)|unix_sock_|tls_(port|no_)|(key|cert|ca)_file$)/, authentication],
   ],
@@ -26,21 +28,31 @@ const owned: Record<File, [options: RegExp, message: string][]> = {
   ],
 };
 
+/** Those of `derived` in defaults.ts, which conf-rules.ts compares once it has all of a pool's settings. */
+const derivedOptions = /^(unix_sock_group|user|group|migrate_tls_force|vnc_tls|vnc_tls_x509_verify)$/;
+
+/** Why an override may not change this option, if the program owns it. */
+export function ownedMessage(file: File, option: string): string | undefined {
+  return owned[file].find(([options]) => options.test(option))?.[1];
+}
+
 function refusal(file: File, option: string): string | undefined {
   if (holdsCredential(option)) return "is a password, which would be in a ConfigMap for all to read; remove it";
-  return owned[file].find(([options]) => options.test(option))?.[1];
+  return derivedOptions.test(option) ? undefined : ownedMessage(file, option);
 }
 
 function fileOverrides(file: File, release?: Release): WithDefault<LibvirtConf> {
   return mapOf(libvirtOption, libvirtValue.optional(), 1000)
     .check(fitsInConfigMap)
     .transform((conf, context) => {
-      const allowed = Object.entries(conf).filter(([option]) => {
+      const allowed = sortedEntries(conf).filter(([option, value]) => {
         const message = refusal(file, option);
-        if (message) report(context, [{ path: [option], message }]);
+        // One that equals the program's value is passed over.
+        if (message && !isSame(value, base[file][option] ?? assumed[file][option]))
+          report(context, [{ path: [option], message }]);
         return !message;
       });
-      if (!release) return conf;
+      if (!release) return Object.fromEntries(allowed);
       const checked = checkLibvirtConf(release, file, Object.fromEntries(allowed));
       report(context, checked.problems);
       return checked.conf;

@@ -9,6 +9,7 @@ import {
   labelValue,
   listOf,
   mapOf,
+  nodePort,
   nodeSelector,
   section,
   toggle,
@@ -36,7 +37,7 @@ const prometheus = section({
   labels: mapOf(labelKey, labelValue)
     .default({})
     .describe("For the PodMonitor and the PrometheusRule, if your Prometheus selects them by label."),
-  vipPort: integer(1024, 65535).default(9178).describe("Where each of keepalived's nodes says which addresses it has."),
+  vipPort: nodePort.default(9178).describe("Where each of keepalived's nodes says which addresses it has."),
 });
 
 export const monitoring = section({

@@ -33,8 +33,15 @@ export function confProblems(settings: NovaComputeSettings, container: Container
     ...blame("conf", checked, [...ofPod, ...cpuRules(values), ...storageRules(values), ...pciRules(values)]),
     // A patched nova may take what the released one refuses, but it runs in the same pod.
     ...blame("uncheckedConf", optionsIn(nova.uncheckedConf), ofPod),
+    ...optionsAsVariables(nova.env),
     ...directoriesForFiles(nova, container, [...values], /^\/etc\/ceph\/ceph\.conf$/),
   ];
+}
+
+/** oslo.config reads OS_SECTION__OPTION, and prefers it to every file. */
+function optionsAsVariables(env: object): Problem[] {
+  const message = "would set an option of nova.conf past all checks; use nova.conf or nova.secretConf";
+  return Object.keys(env).flatMap((name) => (/^OS_\w+__\w+$/.test(name) ? { path: ["env", name], message } : []));
 }
 
 function blame(key: string, overrides: Option<OsloValue>[], rules: Rule[]): Problem[] {

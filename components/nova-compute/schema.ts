@@ -21,7 +21,7 @@ export function novaSection(release: Release) {
     uncheckedConf: overrides().describe("The same, for options that the catalogue lacks."),
     secretConf: secretOverrides.describe("The same again, unchecked too, for values that are credentials."),
     waitSeconds,
-    ...daemonFields(["nova-compute", "sshd", "gate"], { cpu: "200m", memory: "256Mi" }),
+    ...daemonFields(["nova-compute", "sshd", "gate"], { cpu: "200m", memory: "256Mi" }, 64),
   }).prefault({});
 }
 

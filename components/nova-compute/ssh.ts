@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Credential, credential } from "../../lib/settings/credentials";
-import { integer, section } from "../../lib/settings/fields";
+import { nodePort, section } from "../../lib/settings/fields";
 import { lastingKey, selfSignedIssuer } from "../../lib/workload/cert-manager";
 import type { Manifest } from "../../lib/workload/manifest";
 
@@ -11,7 +11,7 @@ const privateKey = z
   .overwrite((key) => `${key.replaceAll("\r", "").trim()}\n`);
 
 export const ssh = section({
-  port: integer(1024, 65535).default(8022).describe("Where each hypervisor's SSH server for nova listens."),
+  port: nodePort.default(8022).describe("Where each hypervisor's SSH server for nova listens."),
   hostKey: credential(privateKey, "ssh.hostKey")
     .optional()
     .describe("The servers' private key. cert-manager makes one otherwise."),

@@ -61,11 +61,19 @@ function aboveTheirLimits({ requests, limits }: Resources): string[] {
   });
 }
 
-const resources = resourceFields.superRefine((given, context) => {
-  for (const name of aboveTheirLimits(given)) {
-    context.addIssue({ code: "custom", path: ["requests", name], message: "is above its limit; lower it" });
-  }
-});
+function resources(leastMiB: number): typeof resourceFields {
+  return resourceFields.superRefine((given, context) => {
+    // To the kubelet, 0 is no limit.
+    const limit = amount(given.limits?.memory ?? "0");
+    if (limit > 0 && limit < leastMiB * 2 ** 20) {
+      const message = `is below ${leastMiB}Mi, with which the container cannot start; a number with no unit is bytes`;
+      context.addIssue({ code: "custom", path: ["limits", "memory"], message });
+    }
+    for (const name of aboveTheirLimits(given)) {
+      context.addIssue({ code: "custom", path: ["requests", name], message: "is above its limit; lower it" });
+    }
+  });
+}
 
 /** A pool's section with the requests that the fleet has by default, unless they would be above the pool's limits. */
 export function withFleetRequests<Section extends { resources: Resources }>(fleet: Section, pool: Section): Section {
@@ -74,13 +82,14 @@ export function withFleetRequests<Section extends { resources: Resources }>(flee
   return aboveTheirLimits(merged).length > 0 ? pool : { ...pool, resources: merged };
 }
 
-/** What every daemon takes. `containers` starts with the daemon's own. */
+/** What every daemon takes. `containers` starts with the daemon's own. Starting any container takes about 6 MiB. */
 export function daemonFields<const Name extends string>(
   containers: readonly [Name, ...Name[]],
   requests: z.input<typeof amounts>,
+  leastMiB = 6,
 ) {
   return {
-    resources: resources.prefault({ requests }).describe("For the daemon's own container."),
+    resources: resources(leastMiB).prefault({ requests }).describe("For the daemon's own container."),
     priorityClassName: objectName.default("system-node-critical").describe("The pod's priority class."),
     ...podExtras(containers),
   };

@@ -50,6 +50,13 @@ export function integer(least: number, most: number): z.ZodType<number, number |
   );
 }
 
+const takenPorts: Record<number, string> = { 10250: "the kubelet", 16514: "libvirtd" };
+
+/** A port on a node's own network. */
+export const nodePort = integer(1024, 65535).superRefine((port, context) => {
+  if (takenPorts[port]) context.addIssue(`is where ${takenPorts[port]} listens; use another port`);
+});
+
 export function decimal(least: number, most: number): z.ZodType<number, number | string> {
   return numeric(`a number from ${least} to ${most}`, (value) => value >= least && value <= most);
 }

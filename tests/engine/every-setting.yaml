@@ -19,6 +19,7 @@ config:
     gid: 1000
   network:
     backend: ovs
+    agent: { wait: true, selector: { app: ovs }, namespace: kube-system }
     address: { interface: eth0 }
     migration: { cidr: 198.51.100.0/24 }
   controlPlane:
@@ -29,6 +30,7 @@ config:
     transportUrl: { secret: rabbitmq, key: url }
     keystone:
       { authUrl: https://keystone.example.com/v3, username: nova, password: { secret: keystone, key: password } }
+    transportCertificate: { secret: nova-client }
     services: [rabbitmq, keystone-api]
     ca: { configMap: cloud-ca, key: ca.crt }
   issuers:
@@ -60,7 +62,11 @@ config:
     resources: { requests: { cpu: 100m, memory: 128Mi }, limits: { cpu: "2", memory: 1Gi } }
     extraMounts:
       firmware: { mountPath: /firmware, hostPath: /srv/firmware, readOnly: false, containers: [libvirt, gate] }
-      hooks: { mountPath: /hooks, configMap: hooks }
+      hooks: { mountPath: /hooks, configMap: hooks, executable: true }
+      banner: { mountPath: /etc/banner, secret: banner, key: text }
+    env: { TZ: UTC, TOKEN: { secret: vendor, key: token }, SITE: { configMap: site, key: name } }
+    podLabels: { example.com/team: compute }
+    podAnnotations: { example.com/owner: The compute team }
   nova:
     cpu: { mode: custom, models: [EPYC], dedicatedSet: 4-31, sharedSet: 0-3, nested: true }
     pci: { devices: { gpu: { vendorId: 10de } } }
@@ -82,6 +88,7 @@ config:
   monitoring:
     exporter:
       enabled: true
+      port: 9474
       resources: { limits: { cpu: 500m } }
       extraMounts: { web: { mountPath: /web, secret: web-config } }
     prometheus: { enabled: true, labels: { release: kube-prometheus-stack }, vipPort: 9178 }

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { checkNovaConf, novaDataFile } from "../../components/nova-compute/catalogue";
 import { novaConf } from "../../components/nova-compute/conf";
 import { osloOption, osloSection, osloValue, writeOslo } from "../../components/nova-compute/format";
+import { aliasFault, deviceSpecFault } from "../../components/nova-compute/pci-overrides";
 import { parseNovaCompute } from "../../components/nova-compute/schema";
 import { authPluginSection, catalogue, type Entry } from "../../lib/settings/catalogue/entries";
 import { releases } from "../../lib/settings/releases";
@@ -102,6 +103,31 @@ for (const release of releases) {
         assert.deepEqual(await nova.ask("read_hardware", text), hardwareIn(settings.nova));
       };
       await fc.assert(fc.asyncProperty(hardwareSettings, readBack), { seed, numRuns: 60 });
+    });
+
+    it("take just the PCI overrides that the schema accepts", async () => {
+      const ids = { vendor_id: "10de", product_id: "20B0" };
+      const specs = [
+        ...["*:0a:00.*", ":0a:00.", "0a:20.0", "0:0:0:0.0", "0000:84:00.8", { bus: "0[12]" }].map((address) => ({
+          address,
+        })),
+        ...["abcd", "*", "0x1", "10de0", "nvda", 4318].map((vendor_id) => ({ vendor_id })),
+        ...["no", true, "maybe"].map((managed) => ({ ...ids, managed })),
+        { address: "*:0a:00.*", devname: "eth9" },
+        [ids, ids],
+        "text",
+      ];
+      const aliases = [{}, { device_type: "PF" }, { numa_policy: "socket" }, { vendor: "a" }, { product_id: "b0" }]
+        .map((more) => ({ name: "gpu", ...ids, ...more }))
+        .concat([ids, { name: "gpu", resource_class: "CUSTOM_A" }]);
+      const cases = [
+        ...specs.map((spec) => ["device_spec", JSON.stringify(spec), deviceSpecFault]),
+        ...aliases.map((alias) => ["alias", JSON.stringify(alias), aliasFault]),
+      ];
+      for (const [option, text, faultOf] of cases) {
+        const isTaken = await nova.ask("takes_pci", writeOslo({ pci: { [option]: text } }));
+        assert.equal(faultOf(text, false) === undefined, isTaken, text);
+      }
     });
 
     it("find the huge pages that an override reserves", async () => {

@@ -53,4 +53,15 @@ def read(text):
     return options
 
 
-serve(read)
+def tls_versions(priority):
+    """The protocol versions that the GnuTLS under libvirt makes of a priority string, or None if it refuses that."""
+    gnutls = ctypes.CDLL("libgnutls.so.30")
+    gnutls.gnutls_protocol_get_name.restype = ctypes.c_char_p
+    cache, versions = ctypes.c_void_p(), ctypes.POINTER(ctypes.c_uint)()
+    if gnutls.gnutls_priority_init(ctypes.byref(cache), priority.encode(), None) != 0:
+        return None
+    count = gnutls.gnutls_priority_protocol_list(cache, ctypes.byref(versions))
+    return [gnutls.gnutls_protocol_get_name(version).decode() for version in versions[:count]]
+
+
+serve(read, tls_versions)

@@ -86,6 +86,15 @@ def read_hardware(text):
         }
 
 
+def takes_pci(text):
+    """Whether nova-compute gets past reading [pci] at its start."""
+    try:
+        read_hardware(text)
+    except Exception:
+        return False
+    return True
+
+
 def describe_device(spec):
     address = spec.address and spec.address.pci_address_spec
     return {
@@ -115,4 +124,4 @@ def mediated_devices():
     }
 
 
-serve(read_text, read_as_from_pod, read_declared, read_hardware, states_after)
+serve(read_text, read_as_from_pod, read_declared, read_hardware, takes_pci, states_after)

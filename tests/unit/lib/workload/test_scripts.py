@@ -80,6 +80,12 @@ class Gate(ScriptTest):
         gate.agent_is_ready("a=b")
         self.assertEqual(kube.call.call_args.kwargs["fieldSelector"], "spec.nodeName=node1")
 
+    def test_looks_for_the_agent_in_its_own_namespace(self):
+        self.answer()
+        with self.refuses("runs in namespace kube-system on node node1"):
+            gate.agent_is_ready("a=b", "kube-system")
+        self.assertEqual(kube.call.call_args.kwargs["namespace"], "kube-system")
+
     def test_wants_a_ready_endpoint(self):
         self.answer({"endpoints": None}, {"endpoints": [{"conditions": {"ready": False}}]})
         with self.refuses("Service nova-api has no ready endpoint"):
