@@ -112,7 +112,7 @@
         pools.dense.nova.disks: ceph:fast/vms
         pools.dense.tolerations: "*=*:NoExecute"
         release: "2025.2"
-        rights: any-configuration/compute-keepalived:pods,any-configuration/compute-libvirt:certificaterequests,any-configuration/compute-libvirt:pods,any-configuration/compute-nova:endpointslices,any-configuration/compute-nova:pods
+        rights: any-configuration/compute-libvirt:certificaterequests,any-configuration/compute-nova:endpointslices,kube-system/compute-keepalived.any-configuration.kube-system:pods,kube-system/compute-libvirt.any-configuration.kube-system:pods,kube-system/compute-nova.any-configuration.kube-system:pods
         security.migrationTls: "false"
         ssh.clientKey: own
         ssh.hostKey: secret:ssh/host
@@ -276,7 +276,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a33e3d7544d7f47cb98658845a73b04319dd61cf2313aba25ad4d6abac887751
+            openstack-compute/hash: 4fd779c0f3350daebc12f945cb8813df9f01a624da3d10d978e06ecf2af3e5c2
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -489,7 +489,7 @@
           }
           include /run/keepalived/internal.conf
         }
-      settings.json: '{"namespace":"any-configuration","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":[]}}'
+      settings.json: '{"namespace":"any-configuration","waitSeconds":120,"gate":{"agent":"app=ovs","agentNamespace":"kube-system","services":[]}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -512,7 +512,7 @@
       name: compute-keepalived
       namespace: any-configuration
 - type: kubernetes:rbac.authorization.k8s.io/v1:Role
-  name: compute-keepalived/compute-keepalived
+  name: compute-keepalived/compute-keepalived.any-configuration.kube-system
   parent: compute-keepalived
   inputs:
     apiVersion: rbac.authorization.k8s.io/v1
@@ -522,8 +522,8 @@
         pulumi.com/patchFieldManager: openstack-compute.golden
       labels:
         app.kubernetes.io/part-of: openstack-compute
-      name: compute-keepalived
-      namespace: any-configuration
+      name: compute-keepalived.any-configuration.kube-system
+      namespace: kube-system
     rules:
       - apiGroups:
           - ""
@@ -532,7 +532,7 @@
         verbs:
           - list
 - type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
-  name: compute-keepalived/compute-keepalived
+  name: compute-keepalived/compute-keepalived.any-configuration.kube-system
   parent: compute-keepalived
   inputs:
     apiVersion: rbac.authorization.k8s.io/v1
@@ -542,12 +542,12 @@
         pulumi.com/patchFieldManager: openstack-compute.golden
       labels:
         app.kubernetes.io/part-of: openstack-compute
-      name: compute-keepalived
-      namespace: any-configuration
+      name: compute-keepalived.any-configuration.kube-system
+      namespace: kube-system
     roleRef:
       apiGroup: rbac.authorization.k8s.io
       kind: Role
-      name: compute-keepalived
+      name: compute-keepalived.any-configuration.kube-system
     subjects:
       - kind: ServiceAccount
         name: compute-keepalived
@@ -614,12 +614,6 @@
           - create
           - get
           - delete
-      - apiGroups:
-          - ""
-        resources:
-          - pods
-        verbs:
-          - list
 - type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
   name: compute-libvirt/compute-libvirt
   parent: compute-libvirt
@@ -666,10 +660,12 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3aff50a4a4caa664bfdb1801f824e489659a5e08c500a509e2cdf8a113b9ea05
+            example.com/owner: The compute team
+            openstack-compute/hash: 26bf98675030d92a90db02c109d362fa8ca8e99341c5586d725f8322b71b9b22
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
+            example.com/team: compute
             openstack-compute/pool: default
         spec:
           affinity:
@@ -703,6 +699,18 @@
                       fieldPath: status.hostIP
                 - name: GNUTLS_SYSTEM_PRIORITY_FILE
                   value: /etc/gnutls/config.original
+                - name: SITE
+                  valueFrom:
+                    configMapKeyRef:
+                      key: name
+                      name: site
+                - name: TOKEN
+                  valueFrom:
+                    secretKeyRef:
+                      key: token
+                      name: vendor
+                - name: TZ
+                  value: UTC
               image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: Always
               livenessProbe:
@@ -787,6 +795,10 @@
                 - mountPath: /ceph-keys
                   name: ceph-keys
                   readOnly: true
+                - mountPath: /etc/banner
+                  name: extra-banner
+                  readOnly: true
+                  subPath: text
                 - mountPath: /firmware
                   name: extra-firmware
                   readOnly: false
@@ -1008,7 +1020,16 @@
                           path: volumes
                       name: keyring
                       optional: true
+            - name: extra-banner
+              projected:
+                sources:
+                  - secret:
+                      items:
+                        - key: text
+                          path: text
+                      name: banner
             - configMap:
+                defaultMode: 493
                 name: hooks
               name: extra-hooks
       updateStrategy:
@@ -1050,7 +1071,8 @@
           "namespace": "any-configuration",
           "waitSeconds": 60,
           "gate": {
-            "agent": "application=neutron,component=neutron-ovs-agent",
+            "agent": "app=ovs",
+            "agentNamespace": "kube-system",
             "services": []
           },
           "hostName": "short",
@@ -1128,10 +1150,12 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3238a2e773a4af8d9726b47593d1d0502682789025e02a8743c8a2023c460e64
+            example.com/owner: The compute team
+            openstack-compute/hash: 830d7c0184f588b0ede046763397852e1451c283a9838e27195dd824cea56fe1
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
+            example.com/team: compute
             openstack-compute/pool: dense
         spec:
           automountServiceAccountToken: false
@@ -1153,6 +1177,18 @@
                       fieldPath: status.hostIP
                 - name: GNUTLS_SYSTEM_PRIORITY_FILE
                   value: /etc/gnutls/config.original
+                - name: SITE
+                  valueFrom:
+                    configMapKeyRef:
+                      key: name
+                      name: site
+                - name: TOKEN
+                  valueFrom:
+                    secretKeyRef:
+                      key: token
+                      name: vendor
+                - name: TZ
+                  value: UTC
               image: registry.example.com/libvirt:2
               imagePullPolicy: Always
               livenessProbe:
@@ -1237,6 +1273,10 @@
                 - mountPath: /ceph-keys
                   name: ceph-keys
                   readOnly: true
+                - mountPath: /etc/banner
+                  name: extra-banner
+                  readOnly: true
+                  subPath: text
                 - mountPath: /firmware
                   name: extra-firmware
                   readOnly: false
@@ -1455,7 +1495,16 @@
                           path: volumes
                       name: keyring
                       optional: true
+            - name: extra-banner
+              projected:
+                sources:
+                  - secret:
+                      items:
+                        - key: text
+                          path: text
+                      name: banner
             - configMap:
+                defaultMode: 493
                 name: hooks
               name: extra-hooks
       updateStrategy:
@@ -1497,7 +1546,8 @@
           "namespace": "any-configuration",
           "waitSeconds": 60,
           "gate": {
-            "agent": "application=neutron,component=neutron-ovs-agent",
+            "agent": "app=ovs",
+            "agentNamespace": "kube-system",
             "services": []
           },
           "hostName": "short",
@@ -1550,6 +1600,47 @@
         app.kubernetes.io/part-of: openstack-compute
       name: compute-libvirt-dense
       namespace: any-configuration
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-libvirt/compute-libvirt.any-configuration.kube-system
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt.any-configuration.kube-system
+      namespace: kube-system
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-libvirt/compute-libvirt.any-configuration.kube-system
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-libvirt.any-configuration.kube-system
+      namespace: kube-system
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-libvirt.any-configuration.kube-system
+    subjects:
+      - kind: ServiceAccount
+        name: compute-libvirt
+        namespace: any-configuration
 - type: kubernetes:core/v1:ConfigMap
   name: compute-libvirt/compute-libvirt.scripts
   parent: compute-libvirt
@@ -2109,7 +2200,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6c8243ff69410639dbe0c222de75d5a3faa42650ddf77a3e3031477fd5762c6a
+            openstack-compute/hash: 6f2018c5a5f1779dc882be33bcc35489a52e86a6befc57239f9550f11bb357d7
           labels:
             app.kubernetes.io/name: libvirt-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -2120,12 +2211,12 @@
                 - --libvirt.uri
                 - /run/libvirt/libvirt-sock-ro
                 - --web.listen-address
-                - :9177
+                - :9474
               image: harbor.example.com/ghcr.io/inovex/prometheus-libvirt-exporter:v2.4.0
               imagePullPolicy: Always
               name: exporter
               ports:
-                - containerPort: 9177
+                - containerPort: 9474
                   name: metrics
               readinessProbe:
                 tcpSocket:
@@ -2411,12 +2502,6 @@
       namespace: any-configuration
     rules:
       - apiGroups:
-          - ""
-        resources:
-          - pods
-        verbs:
-          - list
-      - apiGroups:
           - discovery.k8s.io
         resources:
           - endpointslices
@@ -2468,7 +2553,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: aeff0856571e207a88e0d0788a4f9e08be7ad5e69f9e3796b9de66c02b363f60
+            openstack-compute/hash: 54262aaa94c19cfcee9f3b912229a848ddab977e93ae6b0155d8216df3845947
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2557,6 +2642,9 @@
                   readOnly: true
                 - mountPath: /ceph-keys
                   name: ceph-keys
+                  readOnly: true
+                - mountPath: /transport-certificate
+                  name: transport-certificate
                   readOnly: true
                 - mountPath: /ssh-keys
                   name: ssh-keys
@@ -2760,6 +2848,22 @@
                           path: volumes
                       name: keyring
                       optional: true
+            - name: transport-certificate
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: tls.crt
+                          path: tls.crt
+                      name: nova-client
+                      optional: true
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: tls.key
+                      name: nova-client
+                      optional: true
             - name: ssh-keys
               projected:
                 defaultMode: 256
@@ -2901,7 +3005,10 @@
         lock_path = /var/lib/nova/tmp
 
         [oslo_messaging_rabbit]
+        ssl = true
         ssl_ca_file = /pod/control-plane-ca.pem
+        ssl_cert_file = /transport-certificate/tls.crt
+        ssl_key_file = /transport-certificate/tls.key
 
         [pci]
         device_spec = {"vendor_id":"10de"}
@@ -2942,7 +3049,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -2993,7 +3100,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 166db6c0b015cd256f934f59a05b888c3426535335ccd6e6f917fe7e796e2363
+            openstack-compute/hash: f1ec92a4209851654fd335e96d01ffaae2fc00908e2fa2fa91299f118fcc3c47
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3071,6 +3178,9 @@
                   readOnly: true
                 - mountPath: /ceph-keys
                   name: ceph-keys
+                  readOnly: true
+                - mountPath: /transport-certificate
+                  name: transport-certificate
                   readOnly: true
                 - mountPath: /ssh-keys
                   name: ssh-keys
@@ -3271,6 +3381,22 @@
                           path: volumes
                       name: keyring
                       optional: true
+            - name: transport-certificate
+              projected:
+                defaultMode: 256
+                sources:
+                  - secret:
+                      items:
+                        - key: tls.crt
+                          path: tls.crt
+                      name: nova-client
+                      optional: true
+                  - secret:
+                      items:
+                        - key: tls.key
+                          path: tls.key
+                      name: nova-client
+                      optional: true
             - name: ssh-keys
               projected:
                 defaultMode: 256
@@ -3412,7 +3538,10 @@
         lock_path = /var/lib/nova/tmp
 
         [oslo_messaging_rabbit]
+        ssl = true
         ssl_ca_file = /pod/control-plane-ca.pem
+        ssl_cert_file = /transport-certificate/tls.crt
+        ssl_key_file = /transport-certificate/tls.key
 
         [pci]
         device_spec = {"vendor_id":"10de"}
@@ -3453,7 +3582,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"application=neutron,component=neutron-ovs-agent\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -3479,6 +3608,47 @@
       4dabf18193072939515e22adb298388d: 1b47061264138c4ac30d75fd1eb44270
       value:
         nova.secretConf.vendor.second: value
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-nova/compute-nova.any-configuration.kube-system
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova.any-configuration.kube-system
+      namespace: kube-system
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-nova/compute-nova.any-configuration.kube-system
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova.any-configuration.kube-system
+      namespace: kube-system
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-nova.any-configuration.kube-system
+    subjects:
+      - kind: ServiceAccount
+        name: compute-nova
+        namespace: any-configuration
 - type: kubernetes:core/v1:ConfigMap
   name: compute-nova/compute-nova.scripts
   parent: compute-nova
