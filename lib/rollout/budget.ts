@@ -29,6 +29,8 @@ class Allowance {
  */
 export class Budget {
   private readonly whole: Allowance;
+  /** Nothing waits for an exporter, so its restart must not widen the way for the daemons. */
+  private readonly awaited = new Allowance(Infinity);
   private readonly parts = new Map<string | undefined, Allowance>();
   /** Those without which a node counts as down. */
   private readonly daemonSets: V1DaemonSet[];
@@ -97,7 +99,7 @@ export class Budget {
       this.parts.set(key, part);
       return part;
     });
-    return [this.whole, ...parts];
+    return [this.whole, ...parts, ...(members.some(({ daemon }) => daemon.awaited) ? [this.awaited] : [])];
   }
 
   /** A node that is dead or cordoned uses none of the budget, or it would use it for ever. */

@@ -31,6 +31,8 @@ export class Window {
   private readonly unfinished: string[] = [];
   private readonly unsettled = new Set<Visit>();
   private readonly unwell = new Set<Visit>();
+  /** Those that have been unwell, until they have settled anew. */
+  private readonly shaken = new Set<Visit>();
   private readonly tasks: Promise<void>[] = [];
   private readonly visits: Visit[];
   /** Those with a pod on a node that is visited. */
@@ -70,7 +72,7 @@ export class Window {
     let [unblockedAt, reported] = [Date.now(), ""];
     while (!this.hasStopped()) {
       if (!this.hindrance()) this.admit(waiting, budget);
-      const atWork = this.unsettled.size + this.unwell.size;
+      const atWork = this.unsettled.size + this.shaken.size;
       if (waiting.size + atWork === 0) return;
 
       const obstacle =
@@ -101,6 +103,7 @@ export class Window {
     const { node, members } = visit;
     const visitor = this.visitorFor(visit);
     const leave = ({ excuse }: Outcome): void => {
+      this.shaken.delete(visit);
       if (!this.unsettled.delete(visit)) return;
       budget?.giveBack(visit, !excuse);
       if (excuse)
@@ -108,7 +111,10 @@ export class Window {
       this.work.note?.(visit, { excuse });
       this.wake();
     };
-    const unwell = (isUnwell: boolean): void => void (isUnwell ? this.unwell.add(visit) : this.unwell.delete(visit));
+    const unwell = (isUnwell: boolean): void => {
+      if (isUnwell) for (const set of [this.unwell, this.shaken]) set.add(visit);
+      else this.unwell.delete(visit);
+    };
 
     budget?.take(visit);
     this.unsettled.add(visit);

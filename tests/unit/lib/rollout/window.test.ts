@@ -67,6 +67,16 @@ describe("the rollout's window", () => {
     assert.deepEqual(rounds((await timed(cluster)).deletions), [1, 2]);
   });
 
+  it("does not widen for nodes where only an exporter restarts", async () => {
+    const pools = { a: {}, b: {} };
+    const cluster = new FakeCluster(["default", "default", "a", "b"], 0, { pools });
+    const images = { exporter: "example.com/exporter:2" };
+    cluster.apply({ pools: { a: change, b: change }, images, rollout: { nodesAtOnce: 4 } });
+    cluster.fault = (app, _node, pod) => (app === "libvirt" && isNew(pod) ? "broken" : undefined);
+    assert.match(await cluster.roll(), /stopped at node node3/);
+    assert.deepEqual(nodesIn(cluster.deleted), [1, 2, 3]);
+  });
+
   it("gives a pool's change to one node first, however well the other pools went", async () => {
     const pools = { gpu: {} };
     const cluster = new FakeCluster([...plain(7), "gpu", "gpu", "gpu"], 0, { pools });
@@ -189,6 +199,13 @@ describe("the rollout's window", () => {
         assert.deepEqual([cluster.deleted.length, seconds < 200], [restarts, true]);
       });
     }
+
+    it("does not end in a good moment of a node that began to flap after it had settled", async () => {
+      const cluster = outdated(2, { settleSeconds: 30 });
+      const isDown = (age: number) => age > 55 && age % 25 > 5 && age % 25 < 20;
+      cluster.fault = (_app, node, pod) => (node === "node1" && isNew(pod) && isDown(ageOf(pod)) ? "flaps" : undefined);
+      assert.match(await cluster.roll(), /node node1: libvirt keeps turning unready/);
+    });
 
     it("only pauses for a nova whose probe notices the new libvirt late", async () => {
       const cluster = outdated(2);
