@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { basename } from "node:path";
 import { mock } from "node:test";
-import { asStackFile } from "../../../cli/adopt";
+import { asStackFile } from "../../../cli/adopt/draft";
 import { rollByHand } from "../../../cli/roll/by-hand";
 import { run } from "../../../tools/toolchain/run";
 import { baseConfig, FakeCluster, useOwnClock } from "../../support/fake-cluster";
