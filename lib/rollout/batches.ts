@@ -1,8 +1,8 @@
 // Which nodes the rollout visits, and in which order.
 import { groups } from "../groups";
-import { isReady } from "../kube/pods";
 import { byName } from "../settings/text";
 import type { Member } from "./fleet";
+import { healthOf } from "./health";
 
 /** The daemons to restart or to wait for on one node, in order. */
 export interface Visit {
@@ -22,7 +22,10 @@ export interface Circumstances {
   zoneOf: (node: string) => string;
 }
 
-const isInTrouble = (member: Member): boolean => member.daemon.awaited && !isReady(member.pod);
+/** Ready is not enough: it may be between two crashes. */
+export const isHealthy = ({ pod }: Member): boolean => healthOf(pod).verdict === "ready";
+
+const isInTrouble = (member: Member): boolean => member.daemon.awaited && !isHealthy(member);
 
 /** The rollout restarts it, or waits for it. */
 export const isDue = (member: Member): boolean => member.outdated || isInTrouble(member);

@@ -1,7 +1,7 @@
 // A node that the rollout has visited stays under its eyes until the rollout ends.
-import type { Visit } from "./batches";
+import { isHealthy, type Visit } from "./batches";
 import type { Member } from "./fleet";
-import { isHealthy, kinOf, untilHealthy } from "./recovery";
+import { kinOf, untilHealthy } from "./recovery";
 import type { Outcome, Visitor } from "./visitor";
 
 export interface Ward {

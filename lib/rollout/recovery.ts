@@ -3,7 +3,7 @@ import type { V1Pod } from "@kubernetes/client-node";
 import { hasLabels, selects } from "../kube/placement";
 import { excuseOf } from "../kube/pods";
 import { labels } from "../labels";
-import { mayHoldAddress } from "./batches";
+import { isHealthy, mayHoldAddress } from "./batches";
 import type { Member } from "./fleet";
 import { containersOf, failureOf, type Health, healthOf } from "./health";
 import type { LiveFleet } from "./live-fleet";
@@ -13,8 +13,6 @@ import { type Outcome, type Visitor, watchUntil } from "./visitor";
 const askEverySeconds = 5;
 /** By then a pod that was there before the rollout has looked again at what the operator may just have mended. */
 const secondLookSeconds = 90;
-
-export const isHealthy = ({ pod }: Member): boolean => healthOf(pod).verdict === "ready";
 
 /** The daemons that must be at work on the node after a visit to these: all of a hypervisor's, or a gateway's. */
 export function kinOf(fleet: LiveFleet, members: Member[]): Member[] {

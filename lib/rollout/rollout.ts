@@ -4,7 +4,6 @@ import { type Fleet, lackingPods, type Member, readFleet, unsettled } from "./fl
 import { type Lease, noLease, withLease } from "./lease";
 import { LiveFleet } from "./live-fleet";
 import { type Rollout, zoneOf } from "./plan";
-import { isHealthy } from "./recovery";
 import { holdsAddress } from "./signals";
 import { visit } from "./visit";
 import { Window, type Work } from "./window";
@@ -115,12 +114,10 @@ async function schedule(
   chosen: Member[],
   disturbs: (member: Member) => boolean,
 ): Promise<Stage[]> {
-  // A pod that an earlier run left may be between two crashes. It must settle before a second node gets the same.
-  const isUnproven = (member: Member): boolean => {
-    const { daemon, pod, pool } = member;
+  // A pod that an earlier run left must settle before a second node gets the same.
+  const isUnproven = ({ daemon, pod, pool }: Member): boolean => {
     const readySince = pod.status?.conditions?.find(({ type }) => type === "Ready")?.lastTransitionTime;
-    const isRecent = Date.now() - Number(readySince) < rollout.settingsFor(pool).settleSeconds * 1000;
-    return daemon.awaited && (isRecent || !isHealthy(member));
+    return daemon.awaited && Date.now() - Number(readySince) < rollout.settingsFor(pool).settleSeconds * 1000;
   };
   const goesOn = chosen.some(disturbs);
   const pending = chosen.filter((member) => isDue(member) || disturbs(member) || (goesOn && isUnproven(member)));

@@ -165,19 +165,24 @@ describe("the rollout's window", () => {
   });
 
   describe("looking back", () => {
-    it("stops at a pod that crashes soon after it is ready, and so does the next run", async () => {
-      const cluster = outdated(3, { nodesAtOnce: 3 });
-      cluster.crash = (_app, _node, pod) => {
-        const finishedAt = new Date(+pod.metadata.creationTimestamp + Math.floor(ageOf(pod) / 40) * 40_000);
-        return isNew(pod) && ageOf(pod) >= 40 ? { message: "libvirtd has ended", finishedAt } : undefined;
-      };
-      const { error, seconds } = await timed(cluster);
-      assert.match(error, /node node1: it was ready and then fell ill: .*libvirtd has ended/);
-      assert.deepEqual([nodesIn(cluster.deleted), seconds < 45], [[1], true]);
+    for (const [nodes, left] of [
+      [3, "other nodes"],
+      [1, "nothing"],
+    ] as const) {
+      it(`stops at a pod that crashes soon after it is ready, and so does the next run, with ${left} to restart`, async () => {
+        const cluster = outdated(nodes, { nodesAtOnce: 3 });
+        cluster.crash = (_app, _node, pod) => {
+          const finishedAt = new Date(+pod.metadata.creationTimestamp + Math.floor(ageOf(pod) / 40) * 40_000);
+          return isNew(pod) && ageOf(pod) >= 40 ? { message: "libvirtd has ended", finishedAt } : undefined;
+        };
+        const { error, seconds } = await timed(cluster);
+        assert.match(error, /node node1: it was ready and then fell ill: .*libvirtd has ended/);
+        assert.deepEqual([nodesIn(cluster.deleted), seconds < 45], [[1], true]);
 
-      assert.match(await cluster.roll(), /node node1: .*libvirtd has ended/);
-      assert.deepEqual(cluster.deleted, []);
-    });
+        assert.match(await cluster.roll(), /node node1: .*libvirtd has ended/);
+        assert.deepEqual(cluster.deleted, []);
+      });
+    }
 
     it("stops at a pod that is ready and unready by turns", async () => {
       const cluster = outdated(3);
