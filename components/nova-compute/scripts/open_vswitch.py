@@ -18,6 +18,8 @@ def socket_opens() -> None:
             host, _, port = address.rpartition(":")
             socket.create_connection((host.strip("[]"), int(port)), timeout=5).close()
     except PermissionError:
+        if node_options.configured("os_vif_ovs", "ovsdb_interface") == "vsctl":  # which runs as root
+            return
         message = f"nova's user may not open Open vSwitch's {target}; give the socket to nodes.uid or nodes.gid"
         raise NotReady(message, fault="local") from None
     except OSError as error:

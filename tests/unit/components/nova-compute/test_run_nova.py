@@ -90,6 +90,15 @@ class OpenVswitch(ScriptTest):
             server.listen()
             open_vswitch.socket_opens()
 
+    def test_must_let_nova_in_unless_it_goes_through_a_program_that_runs_as_root(self):
+        conf = "[os_vif_ovs]\novsdb_connection = unix:/db.sock\n"
+        with mock.patch.object(socket.socket, "connect", side_effect=PermissionError):
+            self.write("nova.conf", conf)
+            with self.refuses("may not open"):
+                open_vswitch.socket_opens()
+            self.write("nova.conf", f"{conf}ovsdb_interface = vsctl\n")
+            open_vswitch.socket_opens()
+
     def test_is_not_needed_without_a_backend(self):
         self.write("nova.conf", "[DEFAULT]\n")
         self.assertIsNone(open_vswitch.socket_opens())
