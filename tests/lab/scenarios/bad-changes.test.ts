@@ -1,23 +1,32 @@
 import assert from "node:assert/strict";
+import type { V1Pod } from "@kubernetes/client-node" with { "resolution-mode": "import" };
 import type { Config } from "../../support/stack";
-import { ensureDeployed, type Guest, images, isReady, libvirt, node1, node2, Server, up } from "../drivers";
+import { waitFor } from "../../support/wait";
+import { ensureDeployed, type Guest, images, isReady, libvirt, node1, node2, nova, Server, up } from "../drivers";
 import { endedBy, livePods } from "../drivers/turnover";
 
 // The product's own settling time, and a budget that would let a change reach every node at once.
 const rollout = { nodesAtOnce: 3, settleSeconds: 60 };
 
+function hasSettled({ status }: V1Pod): boolean {
+  const ready = status?.conditions?.find((one) => one.type === "Ready" && one.status === "True");
+  return Date.now() - Date.parse(String(ready?.lastTransitionTime)) > rollout.settleSeconds * 1000;
+}
+
 // Each change takes the place of the one before it, with no revert between them.
 describe("a bad change", () => {
   let guest: Guest;
-  let allowChangeFrom: Config = {};
+  let revert: Config = {};
 
   before(async () => {
     await ensureDeployed();
     guest = await (await Server.boot(node2)).guest();
+    // A node with a pod that has not settled would go first.
+    await waitFor("every pod to have settled", async () => [...(await livePods()).values()].every(hasSettled), 180);
   });
 
   after(async () => {
-    await up({ allowChangeFrom });
+    await ensureDeployed(revert);
     await Server.deleteAll();
   });
 
@@ -35,7 +44,7 @@ describe("a bad change", () => {
       ended.filter((pod) => !pod.endsWith("@node1")),
       [],
     );
-    await Server.boot(node2);
+    await nova.send("DELETE", `/servers/${(await Server.boot(node2)).id}`);
     return ended;
   }
 
@@ -72,13 +81,12 @@ describe("a bad change", () => {
 
   it("stops at the first node: a Ceph pool that does not exist", async () => {
     const change = { nova: { disks: { pool: "nowhere" } }, allowChangeFrom: { "nova.disks": "ceph:volumes/vms" } };
-    allowChangeFrom = { "nova.disks": "ceph:volumes/nowhere" };
+    revert = { allowChangeFrom: { "nova.disks": "ceph:volumes/nowhere" } };
     await assertStops(change, /compute-nova-\S+ has failed: .*nowhere/);
   });
 
   it("is undone by a revert, which restarts nothing on the other nodes", async () => {
-    const ended = await endedBy(() => up({ allowChangeFrom }));
-    allowChangeFrom = {};
+    const ended = await endedBy(() => up(revert));
     assert.deepEqual(ended, ["nova-compute@node1"]);
     await Server.boot(node1);
     await guest.assertUndisturbed();

@@ -104,6 +104,7 @@ describe("computectl roll --drain", () => {
       kept.filter(([name]) => /^(libvirt|nova-compute)@/.test(name)),
       [],
     );
+    await setService(node3);
     const daemons = (await healthyFleet()).nodes.flatMap((row) => Object.values(row.daemons));
     assert.ok(daemons.every(({ outdated }) => !outdated));
   });

@@ -11,6 +11,7 @@ import {
   nova,
   schedulable,
   Server,
+  up,
 } from "../drivers";
 import type { Report } from "../drivers/linux-guest";
 import { bootForTenant, deleteAsTenant, ensureTenant } from "../drivers/tenant";
@@ -47,6 +48,7 @@ describe("a host's maintenance, under another project's servers", () => {
     await kubectl(["uncordon", "node2"]);
     await nova.send("PUT", `/os-services/${(await hypervisor(node2)).service.id}`, { status: "enabled" });
     await Server.deleteAll();
+    await up({ allowChangeFrom: { "nova.vtpm": "true" } });
   });
 
   it("starts with a list of the guests, and of how each can move", async () => {

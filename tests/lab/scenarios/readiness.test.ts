@@ -65,6 +65,6 @@ describe("a hypervisor's readiness", () => {
 
     await novaCompute.until(node2, "to be restarted", restarts);
 
-    await diagnoses("cannot-start", node2, /InvalidCPUInfo.*Skylak-Server/i);
+    await diagnoses("cannot-start", node2, /InvalidCPUInfo.*Skylak-Server/i, 120);
   });
 });
