@@ -8,11 +8,14 @@ import {
   kubectl,
   libvirt,
   node1,
+  node2,
+  type Node,
   novaCompute,
   up,
 } from "../../tests/lab/drivers";
 import { defineOperatorKinds, monitored } from "../../tests/lab/cloud/prometheus";
 import { waitFor } from "../../tests/support/wait";
+import { pidOfNova, withPlainNova } from "./plain-nova";
 
 const goalPercent = 2;
 const restSeconds = 120;
@@ -41,29 +44,41 @@ function pidOf(...criteria: string[]): Promise<string> {
  */
 const counted = "^(\\S*/)?(kubelet|containerd|libvirtd)|^(python3|perl) .*/pod/(run_libvirtd|certificate_agent|serve)";
 
-async function processorSeconds(): Promise<number> {
-  const pids = (await node1.run(["pgrep", "--full", counted])).split("\n");
-  const stats = await node1.run(["cat", ...pids.map((pid) => `/proc/${pid}/stat`)]);
+async function processorSeconds(node: Node, pids: string[]): Promise<number> {
+  const stats = await node.run(["cat", ...pids.map((pid) => `/proc/${pid}/stat`)]);
   const ticks = stats.split("\n").flatMap((line) => line.replace(/.*\) /, "").split(" ").slice(11, 15));
   return ticks.reduce((sum, count) => sum + Number(count), 0) / 100;
 }
 
-/** Of one core, while nothing happens. */
-async function restingPercent(): Promise<number> {
-  await sleep(15_000); // for the kubelet to finish with pods that have just come or gone
-  const before = await processorSeconds();
-  await sleep(restSeconds * 1000);
-  return (100 * ((await processorSeconds()) - before)) / restSeconds;
+/** In percent of one core. */
+interface Load {
+  aroundNova: number;
+  /** With its children. Our checks run in its process. */
+  nova: number;
 }
 
-/** The same node with none of our pods. */
-async function percentWithoutUs(): Promise<number> {
+/** While nothing happens: on node1, and in the nova of one node. */
+async function restingLoad(novasNode: Node): Promise<Load> {
+  await sleep(15_000); // for the kubelet to finish with pods that have just come or gone
+  const seconds = async (): Promise<Load> => ({
+    aroundNova: await processorSeconds(node1, (await node1.run(["pgrep", "--full", counted])).split("\n")),
+    nova: await processorSeconds(novasNode, [await pidOfNova(novasNode)]),
+  });
+  const before = await seconds();
+  await sleep(restSeconds * 1000);
+  const after = await seconds();
+  const percent = (part: keyof Load): number => (100 * (after[part] - before[part])) / restSeconds;
+  return { aroundNova: percent("aroundNova"), nova: percent("nova") };
+}
+
+/** The same node with none of our pods, and node2's plain nova. */
+async function loadWithoutUs(): Promise<Load> {
   const selectors = (await kubectl(["get", "daemonsets", "-l", ours, "-o=jsonpath={..nodeSelector}"])).split(" ");
   const wanted = selectors.flatMap((selector) => Object.entries(JSON.parse(selector) as Record<string, string>));
   await node1.label(Object.fromEntries(wanted.map(([label]) => [label, null])));
   try {
     for (const workload of workloads) await workload.gone(node1);
-    return await restingPercent();
+    return await restingLoad(node2);
   } finally {
     await node1.label(Object.fromEntries(wanted));
   }
@@ -112,28 +127,36 @@ function verdict(passes: boolean, text: string): void {
   if (!passes) process.exitCode = 1;
 }
 
+async function measureAtRest(): Promise<void> {
+  const callsBefore = await agentCalls();
+  const withUs = await restingLoad(node1);
+  const idle = (await agentCalls()) - callsBefore;
+  const renewing = await callsDuring(renew);
+  assert.ok(renewing > 0, "the count misses the calls of a renewal, so it proves nothing");
+  verdict(idle === 0, `API calls: ${idle} in ${restSeconds} s of rest, ${renewing} to renew both certificates`);
+
+  const resident = await processes();
+  for (const [name, pids] of Object.entries(resident)) {
+    console.log(`     ${name}: ${(await residentMemory(pids)).toFixed(1)} MiB`);
+  }
+  const total = await residentMemory(Object.values(resident).flat());
+  console.log(`     memory, with shared pages counted once: ${total.toFixed(1)} MiB`);
+
+  const without = await loadWithoutUs();
+  const shares = (part: keyof Load): string =>
+    `${withUs[part].toFixed(2)}% with us, ${without[part].toFixed(2)}% without`;
+  console.log(`     around nova: ${shares("aroundNova")}\n     in nova: ${shares("nova")}`);
+  const added = withUs.aroundNova - without.aroundNova + Math.max(0, withUs.nova - without.nova);
+  verdict(added < goalPercent, `we add ${added.toFixed(2)}% of a core`);
+}
+
 export async function measureFootprint(): Promise<void> {
   await defineOperatorKinds();
   await up(monitored);
   try {
     for (const workload of workloads) await workload.ready(node1);
-    const callsBefore = await agentCalls();
-    const withUs = await restingPercent();
-    const idle = (await agentCalls()) - callsBefore;
-    const renewing = await callsDuring(renew);
-    assert.ok(renewing > 0, "the count misses the calls of a renewal, so it proves nothing");
-    verdict(idle === 0, `API calls: ${idle} in ${restSeconds} s of rest, ${renewing} to renew both certificates`);
-
-    const resident = await processes();
-    for (const [name, pids] of Object.entries(resident)) {
-      console.log(`     ${name}: ${(await residentMemory(pids)).toFixed(1)} MiB`);
-    }
-    const total = await residentMemory(Object.values(resident).flat());
-    console.log(`     memory, with shared pages counted once: ${total.toFixed(1)} MiB`);
-
-    const without = await percentWithoutUs();
-    const shares = `${withUs.toFixed(2)}% with our pods, ${without.toFixed(2)}% without`;
-    verdict(withUs - without < goalPercent, `we add ${(withUs - without).toFixed(2)}% of a core: ${shares}`);
+    // From the start, so that both novas are past their first run of each periodic task when they are measured.
+    await withPlainNova(node2, measureAtRest);
   } finally {
     await ensureDeployed();
   }
