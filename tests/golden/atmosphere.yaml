@@ -758,7 +758,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 88a85e32995e0d679f31123c6f3416fb8fdd2ad055a37ea733ddb10390f289f6
+            openstack-compute/hash: acdddd48366e46c3e5813d5b300b63292dda06b95b7069d53276f3a48d42dcab
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1185,7 +1185,7 @@
       nova_report.py: sha256:1ed30a93a4ff89f9
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:af6155368de74e61
+      open_vswitch.py: sha256:108fba6fe578ce2a
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e

@@ -1211,7 +1211,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 86b3182b6f06ae744fa02734c0655b815ce8c84a00488ade91a0dc050094b7dd
+            openstack-compute/hash: 290add03d1dada786e6a3df49fd1d889beb223c73e5ba2d52c2ef251f01cd8de
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1640,7 +1640,7 @@
       nova_report.py: sha256:1ed30a93a4ff89f9
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:af6155368de74e61
+      open_vswitch.py: sha256:108fba6fe578ce2a
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e

@@ -2553,7 +2553,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 54262aaa94c19cfcee9f3b912229a848ddab977e93ae6b0155d8216df3845947
+            openstack-compute/hash: e037eb08c207177851f0eaa3a2e6fc702236306b037ed18241ae6ac4233b2168
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3100,7 +3100,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f1ec92a4209851654fd335e96d01ffaae2fc00908e2fa2fa91299f118fcc3c47
+            openstack-compute/hash: 789bc4567652686a0eebfea24e068061408b6966cd028166b982187c6bd82c0c
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3671,7 +3671,7 @@
       nova_report.py: sha256:1ed30a93a4ff89f9
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:af6155368de74e61
+      open_vswitch.py: sha256:108fba6fe578ce2a
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e

@@ -2592,7 +2592,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1ec9224ae9dc38eb33ab06137acf2d72a2e229e161a6a5af33c680feddb3d36f
+            openstack-compute/hash: 3e3615ef9bf0e9db1e2111325412368512f65e78cfc0debde33500e87a805090
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3020,7 +3020,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 14d1b7dd4eed9508f5bd7bda18b012bb60efff6ae0c88cc54b00c977a0e9e2b4
+            openstack-compute/hash: 5c02722239ba538ddcfd6de0e5e40a54eb68f08b09811c4d090a83531146a3df
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3459,7 +3459,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7e62f06a5b782015ec073ea6853644559e33d17e43c2e175dc755f5159890541
+            openstack-compute/hash: c9c22bfc88521ce24e338e3d65f593ddd5cdc6ce79e639ab362fc7216dfd449e
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3887,7 +3887,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2376e77f669a206ff7853fc7c78c6763882244b78aee391939cf79377781327b
+            openstack-compute/hash: c18b39e368b04b9926f825df7ffb7d668c6182567692aff0ec29fd07a5ece8f7
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4327,7 +4327,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d651905edf49d6721dfbf4111e88d7fe4ba05b08ce2287e8e0764cc43c653aba
+            openstack-compute/hash: f5f7733b6944e7a700a648e0eb206641756652ca3f865dd225808e270ecb659a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4752,7 +4752,7 @@
       nova_report.py: sha256:1ed30a93a4ff89f9
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:af6155368de74e61
+      open_vswitch.py: sha256:108fba6fe578ce2a
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e

@@ -934,7 +934,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3c7aaa71bf20b6fb07e47072201010edf69b861b47bd7364a8fa46b9169dbf3a
+            openstack-compute/hash: b9c06a08a495d6b1b4da1368b81818bfe33391df09dd3c2ac0863e6ac82a7606
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1374,7 +1374,7 @@
       nova_report.py: sha256:1ed30a93a4ff89f9
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:af6155368de74e61
+      open_vswitch.py: sha256:108fba6fe578ce2a
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e
