@@ -1,10 +1,11 @@
 import { UnreadableInput } from "../../lib/input";
+import { marks } from "../../lib/marks";
 import type { Service } from "../../lib/openstack/nova";
 import { mapAtOnce } from "../async";
 import type { Site } from "../cloud";
 import { chooseNodes, type Host, hostOn, serviceOf } from "../guests/hosts";
 import { type Emptier, emptyHost, foreseeHost, isEmpty, type Result } from "./empty";
-import { isDisabledBy, marks } from "./marks";
+import { isDisabledBy } from "./marks";
 import { emptiestFirst, type Room, roomFor } from "./room";
 
 export interface Order {

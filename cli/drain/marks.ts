@@ -1,16 +1,9 @@
 // Who disabled a host is read from the reason that nova keeps, so any operator can go on from anywhere.
+import { marks } from "../../lib/marks";
 import type { Cloud } from "../../lib/openstack/cloud";
 import type { Service } from "../../lib/openstack/nova";
 import { type Patience, until } from "../async";
 import type { Host } from "../guests/hosts";
-
-/** The start of each reason. */
-export const marks = {
-  drain: "computectl drain: ",
-  roll: "computectl roll --drain has not finished with node",
-  /** nova's own, while it has no libvirtd. It enables such a host by itself, in the middle of a drain too. */
-  nova: "AUTO: ",
-};
 
 export function isDisabledBy(who: keyof typeof marks, { disabled, reason }: Service): boolean {
   return disabled && reason !== null && reason.startsWith(marks[who]);

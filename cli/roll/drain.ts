@@ -1,12 +1,13 @@
 // Empties a node for its restart. All that a later run must know is in the reason for which its service is disabled.
 import { isReady } from "../../lib/kube/pods";
+import { marks } from "../../lib/marks";
 import type { Cloud } from "../../lib/openstack/cloud";
 import type { Service } from "../../lib/openstack/nova";
 import { servesGuests } from "../../lib/rollout/batches";
 import type { Member } from "../../lib/rollout/fleet";
 import type { Outcome, Visitor } from "../../lib/rollout/visitor";
 import { describeEntry, emptyHost } from "../drain/empty";
-import { isDisabledBy, marks, untilOffered } from "../drain/marks";
+import { isDisabledBy, untilOffered } from "../drain/marks";
 import type { Mover } from "../drain/move";
 import { emptiestFirst, usableHypervisors } from "../drain/room";
 import { describeStray } from "../guests/census";

@@ -1,5 +1,6 @@
 // What keeps servers off a hypervisor whose pods are ready. scripts/nova_report.py answers, with nova's own credentials.
 import { type Checkup, doubtedKey, type Finding, type Patient } from "../../lib/checkup";
+import { marks } from "../../lib/marks";
 import { script } from "../../lib/workload/containers";
 import { novaDaemon } from "./daemon";
 import type { NovaComputeSettings } from "./schema";
@@ -40,7 +41,7 @@ export function novaCheckup(pools: NovaComputeSettings[]): Checkup {
       const host = patient.isReady ? await askNova<Host>(patient, "host") : undefined;
       if (!host) return {};
       witnesses.set(cells.get(patient.pool ?? ""), patient);
-      return { facts: { host: host.host }, findings: findingsAbout(host) };
+      return { facts: { host: host.host }, findings: findingsAbout(patient.node, host) };
     },
     async compare(nodes) {
       const answers = await Promise.all([...witnesses.values()].map((one) => askNova<Abandoned[]>(one, "abandoned")));
@@ -62,7 +63,7 @@ async function askNova<T>({ ask }: Patient, question: string): Promise<T | undef
   return answer;
 }
 
-function findingsAbout(report: Host): Finding[] {
+function findingsAbout(node: string, report: Host): Finding[] {
   const { host, disabled, disabledReason, forcedDown, mapped, differences, doubtedKeys } = report;
   const setService = (flag: string): Finding["next"] => [
     "openstack",
@@ -91,13 +92,15 @@ function findingsAbout(report: Host): Finding[] {
     });
   }
   if (disabled) {
+    const isBy = (who: keyof typeof marks): boolean => disabledReason?.startsWith(marks[who]) ?? false;
+    const afterRoll: Finding["next"] = ["computectl", "roll", "--drain", "--node", node];
     findings.push({
       cause: "disabled",
       summary: "the host is disabled in nova, and gets no new servers",
       evidence: `${host}: ${disabledReason ?? "no reason is given"}`,
-      next: setService("--enable"),
+      next: isBy("drain") ? ["computectl", "resume", node] : isBy("roll") ? afterRoll : setService("--enable"),
       // nova does this itself while libvirtd is away.
-      awaited: disabledReason?.startsWith("AUTO: ") ? { kind: "libvirt", name: "" } : undefined,
+      awaited: isBy("nova") ? { kind: "libvirt", name: "" } : undefined,
     });
   }
   if (differences.length > 0) {

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { mock } from "node:test";
 import { examine } from "../../../cli/doctor/examine";
 import { Authorities } from "../../../components/libvirt/authorities";
+import { marks } from "../../../lib/marks";
 import { FakeCluster } from "../../support/fake-cluster";
 
 const sound = {
@@ -29,7 +30,11 @@ async function diagnosis(answers: Record<string, unknown>, prepare = (_: FakeClu
     return question ? JSON.stringify(answers[question]) : usual(pod, container, command);
   });
   const { nodes, problems } = await examine(cluster, cluster.settings);
-  return { nodes, found: problems.map(({ cause, node, evidence }) => `${cause} ${node}: ${evidence}`).join("\n") };
+  return {
+    nodes,
+    problems,
+    found: problems.map(({ cause, node, evidence }) => `${cause} ${node}: ${evidence}`).join("\n"),
+  };
 }
 
 const hostThatIs = (state: object) => ({
@@ -55,6 +60,14 @@ describe("the doctor's checkups", () => {
       (await diagnosis(hostThatIs(state))).found,
       /^unmapped node1.*\nforced-down node1.*\ndisabled node1.*new disk\nplacement-differs node1.* 8, .* 4.*allocationRatios.cpu.*$/,
     );
+  });
+
+  it("send a host that computectl has disabled back to the command that ends that work", async () => {
+    const advice = async (disabledReason: string) =>
+      (await diagnosis(hostThatIs({ disabled: true, disabledReason }))).problems[0].next.join(" ");
+    assert.equal(await advice(`${marks.drain}new kernel`), "computectl resume node1");
+    assert.equal(await advice(`${marks.roll} node1 (uid)`), "computectl roll --drain --node node1");
+    assert.equal(await advice("new disk"), "openstack compute service set --enable node1.test nova-compute");
   });
 
   it("leave out nova's own disabling while libvirt is in trouble", async () => {
