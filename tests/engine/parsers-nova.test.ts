@@ -171,6 +171,27 @@ for (const release of releases) {
     it("show the pod why a start has failed", () =>
       assertStates([["start_with_unknown_cpu"], /^local: InvalidCPUInfo: .*Skylak-Server/]));
 
+    it("keep a node with guests out of another cell", () =>
+      assertStates([["start_in_another_cell"], /^local: this node has guests, but its cell knows no host/]));
+
+    it("move a running guest only to a node that would find its disks, in their format", async () => {
+      const cases: [args: unknown[], refusal: RegExp][] = [
+        [["raw", "default"], /of the type raw, and the destination would take them for qcow2/],
+        [["default", "raw"], /of the type qcow2/],
+        [["rbd/vms", "default"], /of the type rbd/],
+        [["default", "rbd/vms"], /not in the destination's Ceph pool vms/],
+        [["rbd/vms", "rbd/fast"], /not in the destination's Ceph pool fast/],
+        [["rbd/vms", "rbd/vms"], /^$/],
+        [["default", "qcow2"], /^$/],
+        [["raw", "flat"], /^$/],
+        // Guests that boot from a volume: without a disk of their own, and with swap.
+        [["raw", "rbd/vms", true], /^$/],
+        [["raw", "default", true, 512], /of the type raw/],
+      ];
+      for (const [args, refusal] of cases)
+        assert.match(await nova.ask("migration_refusal", ...args), refusal, String(args));
+    });
+
     it("refuse a value that skipped the catalogue", async () => {
       const conf = { libvirt: { virt_type: "kvn" } };
       await assert.rejects(nova.ask("read_declared", writeOslo(conf), namesIn(conf)), /Valid values are/);

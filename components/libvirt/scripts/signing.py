@@ -65,7 +65,9 @@ def _fill(generation: Path, identity: Identity, request: dict[str, Any]) -> None
     (generation / "key.pem").chmod(0o640)
     status = _sign(_request_name(identity), {**request["spec"], "request": base64.b64encode(csr.encode()).decode()})
     if not status.get("ca"):
-        raise LastingFault(f"the issuer gives no CA certificate to trust; set issuers.{identity.purpose} to one that does")
+        raise LastingFault(
+            f"the issuer gives no CA certificate to trust; set issuers.{identity.purpose} to one that does"
+        )
     chain, root = (base64.b64decode(status[field]).decode() for field in ("certificate", "ca"))
     (generation / "cert.pem").write_text(chain)
     # libvirtd and QEMU look for a certificate's issuer in this file alone, so it needs the intermediate CAs too.

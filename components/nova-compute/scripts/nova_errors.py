@@ -12,6 +12,11 @@ REMOTE_NAMES = re.compile(r"ResourceProvider|ConsumerAllocation|Trait\w+Failed|S
 # libvirt's VIR_FROM_RPC and VIR_FROM_REMOTE.
 CONNECTION_DOMAINS = (7, 13)
 LONGEST = 600
+NEW_SERVICE = "has existing instances, but I appear to be a new service"
+OTHER_CELL = (
+    "this node has guests, but its cell knows no host of its name; "
+    "put back the node's pool, controlPlane.transportUrl or the host name, and change them only on an empty node"
+)
 
 
 def lost_libvirt() -> NotReady:
@@ -25,6 +30,8 @@ def explain(error: BaseException) -> NotReady:
     for objection in filter(None, map(_placements_objection, causes)):
         fix = "correct nova.reservedMemoryMiB" if "'MEMORY_MB'" in objection else "correct nova's settings"
         return NotReady(f"Placement refuses this node's inventory: {_fit(objection)}; {fix}", fault="local")
+    if NEW_SERVICE in str(error):
+        return NotReady(OTHER_CELL, fault="local")
     is_remote = any(
         type(cause).__module__.partition(".")[0] in REMOTE_PACKAGES or REMOTE_NAMES.match(type(cause).__name__)
         for cause in causes

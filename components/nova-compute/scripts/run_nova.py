@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import device_paths
+import migration_guard
 import nova_report
 import open_vswitch
 from ceph_access import CephAccess
@@ -104,6 +105,7 @@ def main() -> None:
 
     nova, ceph = NovaWatch(), CephAccess()
     nova.attach()
+    migration_guard.attach()
     switch = Recurring(open_vswitch.socket_opens, every=15)
     publisher = Publisher([nova.problems, in_background(ceph.problems, "Ceph"), in_background(switch, "Open vSwitch")])
     (SIGNS / "started").touch()

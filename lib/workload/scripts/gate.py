@@ -30,7 +30,9 @@ def agent_is_ready(selector: str, namespace: str = "") -> None:
         )
     if not any(kube.conditions(pod).get("Ready", {}).get("status") == "True" for pod in pods):
         name = pods[0]["metadata"]["name"]
-        raise NotReady(f"the network agent {name} {where} is not ready; read its log", None if namespace else "pod", name)
+        raise NotReady(
+            f"the network agent {name} {where} is not ready; read its log", None if namespace else "pod", name
+        )
 
 
 def service_is_ready(name: str) -> None:

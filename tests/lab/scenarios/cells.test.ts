@@ -67,10 +67,11 @@ describe("pools with their own interfaces and cells", () => {
     for (const { target, from, to } of ways) {
       const ticks = await (await near.guest()).ticks();
 
-      await assertSafeCipher(await migrationStream(from, to, () => near.liveMigrate(target)));
+      const packets = await migrationStream(from, to, () => near.liveMigrate(target));
 
-      assert.equal(await near.node(), target);
+      assert.equal((await near.guest()).node, target);
       assert.ok(lastTick(await near.consoleOutput()) > ticks, "the guest started again from zero");
+      await assertSafeCipher(packets);
     }
   });
 
@@ -79,7 +80,7 @@ describe("pools with their own interfaces and cells", () => {
 
     try {
       await moveTo(node3, "new");
-      const refusal = /has existing instances, but I appear to be a new service/;
+      const refusal = /this node has guests, but its cell knows no host of its name/;
       await waitFor("nova to refuse the node", async () => refusal.test(await novaCompute.logs(node3)), 180);
     } finally {
       await moveTo(node3, "far");

@@ -7,6 +7,7 @@ import {
   images,
   kubectl,
   libvirt,
+  node1,
   node3,
   novaCompute,
   schedulable,
@@ -23,7 +24,7 @@ const siteFiles = {
   apiVersion: "v1",
   kind: "ConfigMap",
   metadata: { name: "site-files" },
-  data: { hook: `#!/bin/sh\necho "$1 $2 $SITE" >>${hookLog}\n`, vendor: '{"site": "vendor-marker"}' },
+  data: { hook: `#!/bin/sh\necho "$1 $2" >>${hookLog}\n`, vendor: '{"site": "vendor-marker"}' },
 };
 
 const agentNamespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: "site-network" } };
@@ -89,7 +90,7 @@ describe("a pool with raw disks, a hook, vendor data and a network agent of its 
     await node3.label({ "openstack-compute-node": "enabled" });
     const waits = async (): Promise<boolean> =>
       /no network agent \(app=switch\) runs in namespace site-network/.test(await libvirt.logs(node3));
-    await waitFor("the gate to name the agent", waits);
+    await waitFor("the gate to name the agent", waits, 240);
 
     await apply(agent);
 
@@ -100,8 +101,9 @@ describe("a pool with raw disks, a hook, vendor data and a network agent of its 
     server = await Server.create((await schedulable(node3)).service.host, "tiny", { config_drive: true });
     guest = await server.guest();
 
-    assert.ok((await node3.sh(`cat ${hookLog}`)).includes(`${await server.domain()} started $(text)`));
-    assert.notEqual(await node3.sh(`grep --count --text vendor-marker ${fileOf("disk.config")}`), "0");
+    assert.ok((await node3.sh(`cat ${hookLog}`)).includes(`${await server.domain()} started`));
+    assert.equal(await libvirt.exec(node3, ["printenv", "SITE"]), "$(text)");
+    assert.equal(await node3.sh(`grep --count --max-count 1 --text vendor-marker ${fileOf("disk.config")}`), "1");
   });
 
   it("keeps a guest on a raw disk through a restart of both pods", async () => {
@@ -110,6 +112,18 @@ describe("a pool with raw disks, a hook, vendor data and a network agent of its 
 
     await Promise.all([libvirt.replace(node3), novaCompute.replace(node3)]);
 
+    await guest.assertUndisturbed();
+  });
+
+  it("lets no running guest go between its raw disks and Ceph", async () => {
+    const onCeph = await Server.boot(node1);
+
+    await Promise.all([server.liveMigrate(node1), onCeph.liveMigrate(node3)]);
+
+    assert.deepEqual([(await server.node()).name, (await onCeph.node()).name], [node3.name, node1.name]);
+    const refusals = await novaCompute.logs(node1);
+    assert.match(refusals, /its disk is not in the destination's Ceph pool vms/);
+    assert.match(refusals, /its disks are of the type rbd, and the destination would take them for raw/);
     await guest.assertUndisturbed();
   });
 

@@ -98,6 +98,15 @@ class Trial:
         with contextlib.suppress(exception.InvalidCPUInfo):
             self.service.start()
 
+    def start_in_another_cell(self):
+        manager = self.service.manager
+        self.driver.list_instance_uuids = lambda: [NODE]
+        manager._sanity_check_new_host = ComputeManager._sanity_check_new_host.__get__(manager)
+        manager.init_host = ComputeManager.init_host.__get__(manager)
+        objects.Service.get_by_host_and_binary.return_value = None
+        with contextlib.suppress(exception.InvalidConfiguration):
+            self.service.start()
+
     def heartbeat(self, reaches=True):
         self.record.save.side_effect = None if reaches else OSError
         self.watch.reported -= 60

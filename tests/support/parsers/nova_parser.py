@@ -13,6 +13,7 @@ from nova.pci import request, whitelist
 from nova.virt import hardware
 from nova.virt.libvirt.driver import LibvirtDriver
 from nova_hooks import states_after
+from nova_migrations import migration_refusal
 from oslo_config import cfg
 from serve import serve
 
@@ -124,4 +125,4 @@ def mediated_devices():
     }
 
 
-serve(read_text, read_as_from_pod, read_declared, read_hardware, takes_pci, states_after)
+serve(read_text, read_as_from_pod, read_declared, read_hardware, takes_pci, states_after, migration_refusal)

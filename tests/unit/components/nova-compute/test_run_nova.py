@@ -25,7 +25,7 @@ class RunNova(ScriptTest):
         super().setUp()
         self.settings["ceph"] = []
         self.replace(run_nova, SIGNS=self.root, **dict.fromkeys(["threading", "signal", "traceback"], mock.Mock()))
-        self.replace(run_nova, nova_report=mock.Mock())
+        self.replace(run_nova, nova_report=mock.Mock(), migration_guard=mock.Mock())
         self.replace(NovaWatch, attach=mock.Mock())
         self.modules = mock.Mock()
 
