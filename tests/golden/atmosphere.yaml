@@ -170,7 +170,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a27491932c12f2a30183c1018f2bbb8f124a70299177fcae5bac62d204767205
+            openstack-compute/hash: 50e1e21ff756d66e1495fa04b1be76e789a68dd427ca75863b6efc1d628ebb0d
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -546,7 +546,7 @@
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:6bc740053efd67d5
-      gate.py: sha256:dbc422a2dc7f21c5
+      gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
       identity.py: sha256:0bc200634f23380f
@@ -563,7 +563,7 @@
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:906429a13faf2b99
+      signing.py: sha256:a18afbd9b52ff413
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -758,7 +758,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: acdddd48366e46c3e5813d5b300b63292dda06b95b7069d53276f3a48d42dcab
+            openstack-compute/hash: 14ca201a90f8afb61a898791a4b1886924e4f707f18279a78f789fa9b9009646
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1175,13 +1175,14 @@
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:23de59a130b0e942
-      gate.py: sha256:dbc422a2dc7f21c5
+      gate.py: sha256:a69cd72aa663286b
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b
+      migration_guard.py: sha256:74177b105fb17029
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:8b0b911b42b1587e
       node_options.py: sha256:97c99c315f57746a
-      nova_errors.py: sha256:3b1cfd5eb7622042
+      nova_errors.py: sha256:38318ffc2610b200
       nova_report.py: sha256:1ed30a93a4ff89f9
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
@@ -1189,7 +1190,7 @@
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e
-      run_nova.py: sha256:fab67ddb1549e4e3
+      run_nova.py: sha256:74b46e1be5f79268
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718

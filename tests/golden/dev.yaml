@@ -282,7 +282,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9ef0c65842f414ac1ff01a87f26bd4760b6eb518ad5f58d312e35f0dcc620736
+            openstack-compute/hash: 8b699799f9a03ec9e7e74c7118daa225f5cd904fc9ea1113e63ad33e26b89235
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -517,7 +517,7 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:dbc422a2dc7f21c5
+      gate.py: sha256:a69cd72aa663286b
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:b4a84e66ecd07a5b
@@ -625,7 +625,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: cc0b76e36663313d41ce7718fc6bd2afd6ee61c181be5f8ef41d050326ee06bc
+            openstack-compute/hash: 76e6a722f566255337fce7c2da46cadf634eee90cbe62f2abdf6e710d642d730
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1000,7 +1000,7 @@
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:6bc740053efd67d5
-      gate.py: sha256:dbc422a2dc7f21c5
+      gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
       identity.py: sha256:0bc200634f23380f
@@ -1017,7 +1017,7 @@
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:906429a13faf2b99
+      signing.py: sha256:a18afbd9b52ff413
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -1211,7 +1211,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 290add03d1dada786e6a3df49fd1d889beb223c73e5ba2d52c2ef251f01cd8de
+            openstack-compute/hash: 3d3f65a14963453a9984efb6b6c17f0e66d580c71cf3fd56e09efcf59c4157a0
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1630,13 +1630,14 @@
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:23de59a130b0e942
-      gate.py: sha256:dbc422a2dc7f21c5
+      gate.py: sha256:a69cd72aa663286b
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b
+      migration_guard.py: sha256:74177b105fb17029
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:8b0b911b42b1587e
       node_options.py: sha256:97c99c315f57746a
-      nova_errors.py: sha256:3b1cfd5eb7622042
+      nova_errors.py: sha256:38318ffc2610b200
       nova_report.py: sha256:1ed30a93a4ff89f9
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
@@ -1644,7 +1645,7 @@
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e
-      run_nova.py: sha256:fab67ddb1549e4e3
+      run_nova.py: sha256:74b46e1be5f79268
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718

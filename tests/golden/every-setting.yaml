@@ -276,7 +276,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4fd779c0f3350daebc12f945cb8813df9f01a624da3d10d978e06ecf2af3e5c2
+            openstack-compute/hash: 4f29356ad5801a5d2620ba01710267dcb98e918d7eb8aaa18e7b43a878272c9d
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -558,7 +558,7 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:dbc422a2dc7f21c5
+      gate.py: sha256:a69cd72aa663286b
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:b4a84e66ecd07a5b
@@ -661,7 +661,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 26bf98675030d92a90db02c109d362fa8ca8e99341c5586d725f8322b71b9b22
+            openstack-compute/hash: 9b59477f5c6cb4cce578f845b6ba90265e58f0db90628df806f2e819b32fb7e7
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1151,7 +1151,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 830d7c0184f588b0ede046763397852e1451c283a9838e27195dd824cea56fe1
+            openstack-compute/hash: 23d2419965d339813291da18aabf8ea989995f0ecdd2013e36bf4d23f1fce098
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1652,7 +1652,7 @@
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:6bc740053efd67d5
-      gate.py: sha256:dbc422a2dc7f21c5
+      gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
       identity.py: sha256:0bc200634f23380f
@@ -1669,7 +1669,7 @@
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:906429a13faf2b99
+      signing.py: sha256:a18afbd9b52ff413
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -2553,7 +2553,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e037eb08c207177851f0eaa3a2e6fc702236306b037ed18241ae6ac4233b2168
+            openstack-compute/hash: 95ddebf5dbda0c4600484600511a80e226b7dff76edc542bc276b5bdda1cc170
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3100,7 +3100,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 789bc4567652686a0eebfea24e068061408b6966cd028166b982187c6bd82c0c
+            openstack-compute/hash: 2ba3287d5aa56c6c8b396731d097649ab5fca8ce3de6f0b8d93815aa4765303f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3661,13 +3661,14 @@
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:23de59a130b0e942
-      gate.py: sha256:dbc422a2dc7f21c5
+      gate.py: sha256:a69cd72aa663286b
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b
+      migration_guard.py: sha256:74177b105fb17029
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:8b0b911b42b1587e
       node_options.py: sha256:97c99c315f57746a
-      nova_errors.py: sha256:3b1cfd5eb7622042
+      nova_errors.py: sha256:38318ffc2610b200
       nova_report.py: sha256:1ed30a93a4ff89f9
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
@@ -3675,7 +3676,7 @@
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e
-      run_nova.py: sha256:fab67ddb1549e4e3
+      run_nova.py: sha256:74b46e1be5f79268
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718

@@ -364,7 +364,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f584448f46d33ecd5f3866dd8659920d64f7f4d50448f91fba2dcf174ecc215c
+            openstack-compute/hash: 8f4e46f920de10114fc72553a16a9f229349002c33d7ee9402b2f090dde942e3
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -760,7 +760,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8b3518bd8a3465642f0c6b4e458156237c2ea0a4e54aa9beb0f6c00602a459b8
+            openstack-compute/hash: e6301a616cccd351504264e8099a710883ff5752fb5600d53535f697b69535d0
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1167,7 +1167,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 59d261f295b21c26371b2e553b1c7e644cba5f9e52c56141d2aba8dc682d9667
+            openstack-compute/hash: 1209601867d79d31eac4179ff5b9a09bf0a0c9f7e4a15b4df5ba5dda978f9ea2
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1563,7 +1563,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: dab0775e4b5fb43e81d8e170ab609ed02ca652f1cb6e0d8032ac4b253dbbbe7b
+            openstack-compute/hash: e371dc1d0711c66d8fe3f18a7c97f3c3b69bb1433c1717be1b54483b0898a770
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1981,7 +1981,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5b4aeb4ede8f27a0926407e26ec454a4201f613202c5913012fee4215e87f5dc
+            openstack-compute/hash: 45909977e04784cc12cf2e7506f3df2de4d00a08fbfbf6bcdfc2247f7a5d7b47
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2385,7 +2385,7 @@
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:6bc740053efd67d5
-      gate.py: sha256:dbc422a2dc7f21c5
+      gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
       identity.py: sha256:0bc200634f23380f
@@ -2402,7 +2402,7 @@
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:906429a13faf2b99
+      signing.py: sha256:a18afbd9b52ff413
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -2592,7 +2592,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3e3615ef9bf0e9db1e2111325412368512f65e78cfc0debde33500e87a805090
+            openstack-compute/hash: ee22cb323cbe7e5cf5d3d51bda7f0f3746320f113be62df48fa8a56c66b45029
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3020,7 +3020,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5c02722239ba538ddcfd6de0e5e40a54eb68f08b09811c4d090a83531146a3df
+            openstack-compute/hash: 42e920c21ccaa813754853aaa885d45e60700bbaa13fa4ff30aae4a4feadbdf9
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3459,7 +3459,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c9c22bfc88521ce24e338e3d65f593ddd5cdc6ce79e639ab362fc7216dfd449e
+            openstack-compute/hash: 00321c967c9b2d1b79e1ed5d181ff299436babba6ba305fd4ddcfd8bbf1738d4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3887,7 +3887,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c18b39e368b04b9926f825df7ffb7d668c6182567692aff0ec29fd07a5ece8f7
+            openstack-compute/hash: 2640019d0040684a846a6e85f4004981b7077edb13c44af2fe9f5c7aca55a87f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4327,7 +4327,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f5f7733b6944e7a700a648e0eb206641756652ca3f865dd225808e270ecb659a
+            openstack-compute/hash: 118f5532a46ca5598b7df2c0a87c7dc375020a0b386410c497a5b00a2e17ade1
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4742,13 +4742,14 @@
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:23de59a130b0e942
-      gate.py: sha256:dbc422a2dc7f21c5
+      gate.py: sha256:a69cd72aa663286b
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b
+      migration_guard.py: sha256:74177b105fb17029
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:8b0b911b42b1587e
       node_options.py: sha256:97c99c315f57746a
-      nova_errors.py: sha256:3b1cfd5eb7622042
+      nova_errors.py: sha256:38318ffc2610b200
       nova_report.py: sha256:1ed30a93a4ff89f9
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
@@ -4756,7 +4757,7 @@
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e
-      run_nova.py: sha256:fab67ddb1549e4e3
+      run_nova.py: sha256:74b46e1be5f79268
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718
