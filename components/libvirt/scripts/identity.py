@@ -69,6 +69,9 @@ def record_of(generation: Path) -> Any:
         context.load_cert_chain(generation / "cert.pem", generation / "key.pem")
         context.load_verify_locations(generation / "ca.pem")
         chain, trusted = (certificates_in((generation / name).read_text()) for name in ("cert.pem", "ca.pem"))
+        # A chart that has had the node in between has written its own certificate through our links.
+        if "leaf" in record and record["leaf"] not in chain:
+            return None
         dates = {date: int(record[date]) for date in ("notBefore", "notAfter")}
         return {"request": record["request"], **dates} if set(chain[1:]) <= set(trusted) else None
     except (OSError, ValueError, KeyError, TypeError):

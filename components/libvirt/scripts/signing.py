@@ -73,7 +73,9 @@ def _fill(generation: Path, identity: Identity, request: dict[str, Any]) -> None
     # libvirtd and QEMU look for a certificate's issuer in this file alone, so it needs the intermediate CAs too.
     trusted = dict.fromkeys(certificates_in(chain)[1:] + certificates_in(root))
     (generation / "ca.pem").write_text("".join(f"{certificate}\n" for certificate in trusted))
-    (generation / "record.json").write_text(json.dumps({"request": request, **_validity(generation / "cert.pem")}))
+    dates = _validity(generation / "cert.pem")
+    record = {"request": request, "leaf": certificates_in(chain)[0], **dates}
+    (generation / "record.json").write_text(json.dumps(record))
 
 
 def _await_start(record: Any) -> None:

@@ -107,6 +107,13 @@ class Agent(ScriptTest):
             )
         self.assertEqual((self.sign.call_count, len(list(self.root.glob("pki/generation-*")))), (6, 1))
 
+    def test_replaces_a_sound_certificate_that_a_chart_has_written_through_the_links(self):
+        certificate_agent.obtain_missing()
+        self.served("server-key").write_bytes((self.root / "root.key").read_bytes())
+        self.served("server-cert").write_bytes((self.root / "root.pem").read_bytes())
+        certificate_agent.obtain_missing()
+        self.assertIn(b"node1", self.openssl(f"x509 -noout -subject -in {self.served('server-cert')}"))
+
     def test_keeps_the_old_certificate_when_the_disk_is_full(self):
         certificate_agent.tend_all()
         before = self.served("server-cert").read_text()
