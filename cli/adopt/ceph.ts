@@ -1,3 +1,4 @@
+import { commandLine } from "../../lib/shell";
 import { type Cloud, createCommand } from "./cloud";
 import { type Daemon, objectOf, type Source } from "./daemon";
 import type { Notes } from "./notes";
@@ -41,7 +42,7 @@ export function cephEntries(cloud: Cloud, libvirt: Daemon, notes: Notes): Record
     const name = entries.has(plain) ? `${plain}-${entries.size}` : plain;
     entries.set(name, { user, uuid, key, conf });
     if (!cloud.has(objectOf(key))) {
-      const command = `ceph auth get-key client.USER | ${createCommand(cloud, key)}`;
+      const command = `${commandLine(["ceph", "auth", "get-key", `client.${user}`])} | ${createCommand(cloud, key)}`;
       notes.problem(`ceph.${name}.key`, `Its Secret does not exist; make it with \`${command}\``);
     } else if (key === cindersKey && user !== "cinder") {
       notes.problem(`ceph.${name}.key`, "Its Secret is Cinder's; check that it has the key of this user");

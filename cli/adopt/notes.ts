@@ -1,4 +1,4 @@
-/** Neither field ever holds a value of the chart's, which may be a secret. */
+/** Both fields hold only the chart's names, and never a value, which may be a secret. */
 export interface Note {
   subject: string;
   reason: string;
@@ -29,6 +29,8 @@ export const problem = (reason: string): Verdict => ({ part: "problems", reason 
 
 const mostProblems = 200;
 
+const printable = (text: string): string => text.slice(0, 1000).replace(/\p{C}/gu, "?");
+
 /** What adopt tells the operator. Pools share most of what they have, so each thing is told once. */
 export class Notes {
   /** Shell commands that give the cluster what the stack file expects of it. */
@@ -36,8 +38,8 @@ export class Notes {
   private readonly told = new Map<string, Note & Verdict>();
 
   tell(subject: string, { part, reason }: Verdict): void {
-    const printable = subject.slice(0, 400).replace(/\p{C}/gu, "?");
-    this.told.set(`${printable}\n${reason}`, { subject: printable, part, reason });
+    const note = { subject: printable(subject), reason: printable(reason), part };
+    this.told.set(`${note.subject}\n${note.reason}`, note);
   }
 
   problem(subject: string, reason: string): void {

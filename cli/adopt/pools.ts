@@ -79,8 +79,11 @@ function variantsOf(cloud: Cloud, notes: Notes): Variant[] {
     nova: same[0].nova,
     nodes: same.map(({ name }) => name),
   }));
+  // A cloud that has no hypervisor yet still shows what its first would get.
+  const [libvirt, nova] = [cloud.libvirt, cloud.nova].map((daemons) => daemons.find(isDefault) ?? daemons[0]);
+  if (variants.length === 0 && libvirt && nova) variants.push({ libvirt, nova, nodes: [] });
   for (const daemon of [...cloud.libvirt, ...cloud.nova]) {
-    const isUsed = variants.some(({ libvirt, nova }) => daemon === libvirt || daemon === nova);
+    const isUsed = variants.some((pair) => daemon === pair.libvirt || daemon === pair.nova);
     if (!isUsed)
       notes.tell(`DaemonSet ${daemon.name}`, differs("It runs on no hypervisor, so no pool has its settings"));
   }

@@ -19,7 +19,7 @@ describe("computectl adopt, with Ceph", () => {
     );
     objects.push(secret("external", {}));
 
-    const { settings, subjects } = await adopt(objects);
+    const { settings, subjects, problems } = await adopt(objects);
 
     assert.deepEqual(
       Object.values(settings.ceph).map(({ user, uuid, key }) => [user, uuid, key.secret]),
@@ -30,6 +30,7 @@ describe("computectl adopt, with Ceph", () => {
       ],
     );
     assert.deepEqual(subjects, ["ceph.cinder-ec.key"]);
+    assert.match(problems["ceph.cinder-ec.key"], /`ceph auth get-key client.cinder.ec \| kubectl .* generic missing /);
   });
 
   it("takes a UUID that the chart names twice for one secret, with the key that it gets last", async () => {

@@ -67,6 +67,15 @@ describe("computectl adopt, with overrides", () => {
     assert.deepEqual((await adopt(objects.slice(1))).subjects, ["Node kvm2"]);
   });
 
+  it("takes the defaults of a cloud that has no hypervisor yet", async () => {
+    const objects = cluster().filter(({ kind }) => kind !== "Node");
+    override(objects, "nova-compute-gpu-7e492305", "gpu", "a100", `${novaConf}[DEFAULT]\ncpu_allocation_ratio = 1`);
+
+    const { file, subjects } = await adopt(objects);
+
+    assert.deepEqual([subjects, file], [[], (await adopt(cluster())).file]);
+  });
+
   it("lists one that no node has", async () => {
     const objects = cluster();
     override(objects, "nova-compute-gpu-7e492305", "gpu", "a100", novaConf);
