@@ -24,7 +24,7 @@ function chain(count: number): string {
   return `${head}  pools:\n${lines(count, pool)}`;
 }
 
-const files: Record<string, { text: string; refusal?: string }> = {
+const files: Record<string, { text: string; included?: string; refusal?: string }> = {
   "no pools": { text: head },
   "50 pools": { text: chain(50) },
   "200 pools": { text: chain(200) },
@@ -33,6 +33,11 @@ const files: Record<string, { text: string; refusal?: string }> = {
     refusal: "with its aliases written out",
   },
   "70,000 unknown keys": { text: head + lines(70_000, (n) => `  key${n}: 1`), refusal: "over 128 KiB of settings" },
+  "70,000 unknown keys, included by 200 pools": {
+    text: `${chain(200)}  include: [included.yaml]\n`,
+    included: `nova:\n${lines(70_000, (n) => `  k${n}: 1`)}`,
+    refusal: "is not a setting",
+  },
   "1,000 unknown options in 200 pools": {
     text: `${chain(200)}  nova:\n    conf:\n      DEFAULT:\n${lines(1000, (n) => `        option_${n}: 1`)}`,
     refusal: "is not an option",
@@ -43,8 +48,9 @@ async function measure(directory: string): Promise<Map<string, Cost[]>> {
   const costs = new Map(Object.keys(files).map((name) => [name, [] as Cost[]]));
   const file = join(directory, "Pulumi.bench.yaml");
   for (let round = 0; round < runs; round++) {
-    for (const [name, { text, refusal }] of Object.entries(files)) {
+    for (const [name, { text, included = "", refusal }] of Object.entries(files)) {
       await writeFile(file, text);
+      await writeFile(join(directory, "included.yaml"), included);
       const args = [join(checkout, "cli/computectl.js"), "render", "--config", file];
       costs.get(name)?.push(await costOf({ argv: [process.execPath, ...args], refusal }));
     }
@@ -55,9 +61,9 @@ async function measure(directory: string): Promise<Map<string, Cost[]>> {
 function report(costs: Map<string, Cost[]>): void {
   const of = (name: string, figure: keyof typeof mostForRefusal): number =>
     median(costs.get(name)?.map((cost) => cost[figure]) ?? []);
-  const rows = Object.entries(files).map(([name, { text, refusal }]) => ({
+  const rows = Object.entries(files).map(([name, { text, included = "", refusal }]) => ({
     name,
-    KiB: Math.ceil(text.length / 1024),
+    KiB: Math.ceil((text.length + included.length) / 1024),
     CPU: Number(of(name, "cpuSeconds").toFixed(2)),
     "peak MiB": Math.round(of(name, "peakMiB")),
     passes: refusal && (["cpuSeconds", "peakMiB"] as const).every((one) => of(name, one) <= mostForRefusal[one]),

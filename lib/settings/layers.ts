@@ -62,7 +62,14 @@ export function childrenOf(layers: Layer[]): Map<string, Layer[]> {
 
 /** The layers that set a path. The last of them gives its value. */
 export function layersAt(layers: Layer[], path: PropertyKey[]): Layer[] {
-  return path.reduce<Layer[]>((parents, key) => childrenOf(parents).get(String(key)) ?? [], layers);
+  return path.reduce((parents, key) => inForce(parents).flatMap((parent) => childOf(parent, String(key))), layers);
+}
+
+/** It passes over the siblings, since each of a large map's problems is looked up. */
+function childOf({ value: parent, path, placeOf }: Layer, key: string): Layer[] {
+  const isThere = (isMap(parent) || Array.isArray(parent)) && Object.prototype.propertyIsEnumerable.call(parent, key);
+  const value = isThere ? (parent as Entries)[key] : undefined;
+  return value === undefined ? [] : [{ value, path: [...path, key], placeOf }];
 }
 
 /** Each value that is no map, or is an empty one, with its path. */

@@ -8,11 +8,15 @@ const term = "(\\^ *)?\\d{1,4}( *- *\\d{1,4})?";
 
 /** The CPUs in a set as nova spells it: ranges and single CPUs, less those after a "^", wherever they stand. */
 export function cpusIn(set = ""): number[] {
-  const [included, excluded] = [new Set<number>(), new Set<number>()];
-  for (const [, exclusion, first, last = first] of set.matchAll(/(\^ *)?(\d+)(?: *- *(\d+))?/g)) {
-    for (let cpu = Number(first); cpu <= Number(last); cpu++) (exclusion ? excluded : included).add(cpu);
-  }
-  return [...included].filter((cpu) => !excluded.has(cpu));
+  const ranges = [...set.matchAll(/(\^ *)?(\d+)(?: *- *(\d+))?/g)].map(([, exclusion, first, last = first]) => ({
+    isIn: exclusion ? 0 : 1,
+    start: Number(first),
+    end: Number(last) + 1,
+  }));
+  // Filled a range at a time, since a short text can name each CPU a hundred times.
+  const cpus = new Uint8Array(Math.max(0, ...ranges.map(({ end }) => end)));
+  for (const { isIn, start, end } of ranges.sort((a, b) => b.isIn - a.isIn)) cpus.fill(isIn, start, end);
+  return [...cpus.keys()].filter((cpu) => cpus[cpu]);
 }
 
 const cpuSet = text(new RegExp(`^(?=.{1,1024}$)${term}( *, *${term})*$`), 'a set of CPUs, such as "4-31,^16"')
