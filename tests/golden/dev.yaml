@@ -625,7 +625,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 76e6a722f566255337fce7c2da46cadf634eee90cbe62f2abdf6e710d642d730
+            openstack-compute/hash: 8eecbbcf851fda5aa84c6004eb15aa41b331c44707c77ff377a67924bdf014da
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1003,7 +1003,7 @@
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
-      identity.py: sha256:0bc200634f23380f
+      identity.py: sha256:84fee58c8317b3a9
       inherited.py: sha256:b3e637dc0a1e5221
       kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:4ec819595f3d580c
@@ -1017,7 +1017,7 @@
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:a18afbd9b52ff413
+      signing.py: sha256:6b1b48b14eb3bad9
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap

@@ -661,7 +661,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 9b59477f5c6cb4cce578f845b6ba90265e58f0db90628df806f2e819b32fb7e7
+            openstack-compute/hash: 22db0669a4970c93fdeb20038b0dfd52b3b380cb76acf469854a7bc580c465f1
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1151,7 +1151,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 23d2419965d339813291da18aabf8ea989995f0ecdd2013e36bf4d23f1fce098
+            openstack-compute/hash: 769adaf71e644567e66a075515766f6f0ca01edaab018d87e23713954b0c7a12
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1655,7 +1655,7 @@
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
-      identity.py: sha256:0bc200634f23380f
+      identity.py: sha256:84fee58c8317b3a9
       inherited.py: sha256:b3e637dc0a1e5221
       kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:4ec819595f3d580c
@@ -1669,7 +1669,7 @@
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:a18afbd9b52ff413
+      signing.py: sha256:6b1b48b14eb3bad9
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap

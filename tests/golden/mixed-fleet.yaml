@@ -364,7 +364,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8f4e46f920de10114fc72553a16a9f229349002c33d7ee9402b2f090dde942e3
+            openstack-compute/hash: 28b365b8dd2d3fd3b5bec56c4b0845b21e0c088ebc8f3742e87473dd067d0b25
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -760,7 +760,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e6301a616cccd351504264e8099a710883ff5752fb5600d53535f697b69535d0
+            openstack-compute/hash: 7efbdb6853d90b2b654d521516137d27ecaa1436e2b6f0469e58ef44ca18a1e6
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1167,7 +1167,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1209601867d79d31eac4179ff5b9a09bf0a0c9f7e4a15b4df5ba5dda978f9ea2
+            openstack-compute/hash: 9fc0c95bdbe9882f1070f09e5dc43b0ebbc9f16fec061d6fd9278a3a25a5503d
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1563,7 +1563,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e371dc1d0711c66d8fe3f18a7c97f3c3b69bb1433c1717be1b54483b0898a770
+            openstack-compute/hash: 71ad1204dfb58d8d01f4d47cf46be97b59c87903c95998324fe2a2dd0d424a62
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1981,7 +1981,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 45909977e04784cc12cf2e7506f3df2de4d00a08fbfbf6bcdfc2247f7a5d7b47
+            openstack-compute/hash: 31b2e60a77fc78d294335664ef52d4b6d0bb65929d2364071b6ce6b95b6db78b
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2388,7 +2388,7 @@
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
-      identity.py: sha256:0bc200634f23380f
+      identity.py: sha256:84fee58c8317b3a9
       inherited.py: sha256:b3e637dc0a1e5221
       kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:4ec819595f3d580c
@@ -2402,7 +2402,7 @@
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:a18afbd9b52ff413
+      signing.py: sha256:6b1b48b14eb3bad9
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap

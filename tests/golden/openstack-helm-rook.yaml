@@ -341,7 +341,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e98ca8bd81208e4f42d680d704cefc0b786449b98ef4e689a2e922bc968b69e1
+            openstack-compute/hash: 96ae533711de552255325e1f188ae02d41159320a337c78b1a8b837fa2ef41dd
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -725,7 +725,7 @@
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
-      identity.py: sha256:0bc200634f23380f
+      identity.py: sha256:84fee58c8317b3a9
       inherited.py: sha256:b3e637dc0a1e5221
       kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:4ec819595f3d580c
@@ -739,7 +739,7 @@
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:a18afbd9b52ff413
+      signing.py: sha256:6b1b48b14eb3bad9
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
