@@ -1,18 +1,19 @@
 import { groups } from "../../lib/groups";
 import { imageOfAnotherRelease } from "../../lib/settings/images";
+import { defaultPool } from "../../lib/settings/pools";
 import { formatProblem } from "../../lib/settings/problems";
 import { few } from "../../lib/settings/text";
-import { hooksThatCannotRun } from "../libvirt/conf-rules";
+import { hooksThatCannotRun, uuidForAll } from "../libvirt/conf-rules";
 import { libvirtImage } from "../libvirt/daemon";
-import { novaImage } from "../nova-compute/daemon";
+import { novaImage, sshImage } from "../nova-compute/daemon";
 import type { Resolved } from "./resolve";
 
 /** Each once, with the pools that it is true of. */
 export function warningsAbout({ hypervisors }: Resolved): string[] {
   const found = (hypervisors ?? []).flatMap(({ pool, images, release, libvirt }) =>
-    [libvirtImage, novaImage]
+    [libvirtImage, novaImage, sshImage]
       .flatMap((image) => imageOfAnotherRelease(image, images, release))
-      .concat(hooksThatCannotRun(libvirt))
+      .concat(hooksThatCannotRun(libvirt), pool.name === defaultPool ? uuidForAll(libvirt) : [])
       .map((problem) => ({ pool: pool.name, text: formatProblem(problem) })),
   );
   return groups(found, ({ text }) => text).map(

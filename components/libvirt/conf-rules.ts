@@ -88,3 +88,12 @@ export function hooksThatCannotRun({ extraMounts }: LibvirtSection): Problem[] {
       message: "is not executable, so libvirt runs no hook from it; set executable: true",
     }));
 }
+
+/** Only a pool of one host can have its own. */
+export function uuidForAll({ conf, uncheckedConf }: LibvirtSection): Problem[] {
+  const message =
+    "gives every node the same id, and libvirt migrates no guest between two such; set it in a pool of one";
+  return Object.entries({ conf, uncheckedConf })
+    .filter(([, { libvirtd }]) => libvirtd.host_uuid !== undefined)
+    .map(([key]) => ({ path: ["libvirt", key, "libvirtd", "host_uuid"], message }));
+}

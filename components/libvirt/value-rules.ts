@@ -37,6 +37,7 @@ const rules: Record<File, Record<string, Rule>> = {
   libvirtd: {
     access_drivers: each(/^none$/, "would deny nova everything, since a pod has no polkit; remove it"),
     admin_max_client_requests: atLeast(1),
+    admin_max_clients: atLeast(1),
     host_uuid: ([uuid = ""]) =>
       !/^(?!([\da-f]{2})\1{15}$)[\da-f]{32}$/i.test(uuid.replace(/[- ]/g, "")) &&
       "must be a UUID that is not one byte repeated; each node needs its own, so better remove it",

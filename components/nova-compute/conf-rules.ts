@@ -27,10 +27,10 @@ export function confProblems(settings: NovaComputeSettings, container: Container
   const conf = novaConf(settings);
   const values = valuesIn(conf);
   const ofPod = podRules(values, container);
-  const checked = optionsIn(nova.conf);
+  const ofNova = [cpuRules, memoryRules, storageRules, pciRules, logRules].flatMap((rules) => rules(values));
   return [
     ...problemsBesideConf(nova, conf, release),
-    ...blame("conf", checked, [...ofPod, ...cpuRules(values), ...storageRules(values), ...pciRules(values)]),
+    ...blame("conf", optionsIn(nova.conf), [...ofPod, ...ofNova]),
     // A patched nova may take what the released one refuses, but it runs in the same pod.
     ...blame("uncheckedConf", optionsIn(nova.uncheckedConf), ofPod),
     ...optionsAsVariables(nova.env),
@@ -53,6 +53,7 @@ function blame(key: string, overrides: Option<OsloValue>[], rules: Rule[]): Prob
 
 const textOf = (value: OsloValue | undefined): string => String(value ?? "");
 const itemsOf = (value: OsloValue | undefined): string[] => [value ?? []].flat().map(String);
+const listIn = (value: OsloValue | undefined): string[] => textOf(value).split(",").filter(Boolean);
 
 function podRules(values: Values, container: Container): Rule[] {
   const isOutside = (name: string, least: number, most: number): boolean => {
@@ -106,6 +107,29 @@ function cpuRules(values: Values): Rule[] {
         "cannot stand beside the sets of nova.cpu; remove it, and leave the node's own CPUs out of those",
       "default.reserved_host_cpus",
     ],
+  ];
+}
+
+function memoryRules(values: Values): Rule[] {
+  const inFiles = Number(values.get("libvirt.file_backed_memory") ?? 0);
+  return [
+    [
+      inFiles > 0 &&
+        Number(values.get("default.ram_allocation_ratio")) !== 1 &&
+        "cannot be overcommitted, and nova insists on a ratio that says so; set nova.allocationRatios.ram to 1",
+      "libvirt.file_backed_memory",
+    ],
+    [
+      inFiles > 0 &&
+        inFiles <= Number(values.get("default.reserved_host_memory_mb") ?? 512) &&
+        "must be above nova.reservedMemoryMiB (512 by default), which nova takes out of it",
+      "libvirt.file_backed_memory",
+    ],
+    [
+      !listIn(values.get("libvirt.pmem_namespaces")).every((item) => item.includes(":")) &&
+        "must have a label and its namespaces in each item, such as 4GB:ns0|ns1",
+      "libvirt.pmem_namespaces",
+    ],
     [
       !itemsOf(values.get("default.reserved_huge_pages")).every(isReservation) &&
         "must have a node, a size and a count in each item, such as node:0,size:2048,count:64",
@@ -136,6 +160,18 @@ function storageRules(values: Values): Rule[] {
     [
       values.get("compute.max_disk_devices_to_attach") === 0 && "must be at least 1, or -1 for no limit",
       "compute.max_disk_devices_to_attach",
+    ],
+  ];
+}
+
+function logRules(values: Values): Rule[] {
+  const isLevel = (item: string): boolean =>
+    /=(\d+|CRITICAL|FATAL|ERROR|WARN(ING)?|INFO|DEBUG|TRACE|NOTSET)\s*$/.test(item);
+  return [
+    [
+      !listIn(values.get("default.default_log_levels")).every(isLevel) &&
+        "must have a logger and a level in capitals in each item, such as oslo.messaging=INFO, or nova does not start",
+      "default.default_log_levels",
     ],
   ];
 }

@@ -58,16 +58,37 @@ export function missingImage(image: Image, chosen: Images, release: Release): Pr
   return [{ path: ["images", image.key], message: `has no default for release ${release}; set it to your own image` }];
 }
 
+/** Some builds are tagged by a release's name. Before 2023.1, releases had no number. */
+const releasesByName = new Map(
+  Object.entries({
+    yoga: "yoga",
+    zed: "zed",
+    antelope: "2023.1",
+    bobcat: "2023.2",
+    caracal: "2024.1",
+    dalmatian: "2024.2",
+    epoxy: "2025.1",
+    flamingo: "2025.2",
+    gazpacho: "2026.1",
+  }),
+);
+
 /** Such as 2025.2 in nova:2025.2-ubuntu_noble. The date 2025.11 is none. */
 function releaseInTag(image: string): string | undefined {
   const [, tag = ""] = /:([^:/]+)$/.exec(image.replace(/@.*/, "")) ?? [];
-  return /(?<![\d.])20\d\d\.[12](?!\d)/.exec(tag)?.[0];
+  return (
+    /(?<![\d.])20\d\d\.[12](?!\d)/.exec(tag)?.[0] ??
+    tag
+      .split(/[._-]/)
+      .map((word) => releasesByName.get(word))
+      .find(Boolean)
+  );
 }
 
 /** An image that is set whole does not follow `release`, by which options are checked and written. */
 export function imageOfAnotherRelease({ key }: Image, chosen: Images, release: Release): Problem[] {
   const named = releaseInTag(chosen[key] ?? "") ?? release;
   if (named === release) return [];
-  const message = `has a tag of release ${named}, but its options are written for ${release}; set release or the image to match`;
+  const message = `has a tag of release ${named}, but release is ${release}; make the two match`;
   return [{ path: ["images", key], message }];
 }

@@ -119,7 +119,10 @@ function pick(value: unknown, isKept: (key: string) => boolean): unknown {
 function unknownBases(name: string, bases: string[], pools: object): Problem[] {
   return bases.flatMap((base, index) => {
     if (Object.hasOwn(pools, base)) return [];
-    const guess = didYouMean(base, Object.keys(pools));
+    const guess = didYouMean(
+      base,
+      Object.keys(pools).filter((other) => other !== name),
+    );
     const message =
       base === defaultPool
         ? "names the top-level settings, which lie under every pool already; remove it"

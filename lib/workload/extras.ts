@@ -34,7 +34,11 @@ export function withExtraMounts(container: Container, { settings, path }: Extras
 
 function clashes(mount: Mount, extra: Pick<Mount, "mountPath" | "subPath">): boolean {
   // A mount below a Bidirectional one would leak to the node, and double there with each restart.
-  const takesNoneBelow = mount.mountPropagation === "Bidirectional" || mount.subPath !== undefined;
+  // In a file, or in the read-only snapshot, the runtime cannot make the place to mount on.
+  const takesNoneBelow =
+    mount.mountPropagation === "Bidirectional" ||
+    mount.subPath !== undefined ||
+    (mount.readOnly === true && "emptyDir" in mount.volume);
   return (
     extra.mountPath === mount.mountPath ||
     (takesNoneBelow && extra.mountPath.startsWith(`${mount.mountPath}/`)) ||

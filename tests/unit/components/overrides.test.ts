@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { planOf } from "../../../components/compute-stack/plan";
+import { parseStack } from "../../../components/compute-stack/schema";
 import { problemsOf, rendered, stack, vip, volumes } from "./stacks";
 
 const nova = (conf, more = {}) => ({ nova: { conf, ...more } });
@@ -22,6 +24,7 @@ describe("a value that a daemon would not take", () => {
     ["libvirtd", "max_workers", 0, /at least 1/],
     ["libvirtd", "max_client_requests", 0, /at least 1/],
     ["libvirtd", "admin_max_client_requests", 0, /at least 1/],
+    ["libvirtd", "admin_max_clients", 0, /at least 1/],
     ["libvirtd", "host_uuid", "abc", /must be a UUID/],
     ["libvirtd", "host_uuid", "00000000-0000-0000-0000-000000000000", /must be a UUID/],
     ["libvirtd", "host_uuid_source", "machine-id", /libvirt.extraMounts/],
@@ -53,6 +56,10 @@ describe("a value that a daemon would not take", () => {
     ["DEFAULT.force_raw_images", false, /disks on Ceph/, onCeph],
     ["DEFAULT.use_cow_images", false, /nova.disks/],
     ["DEFAULT.use_cow_images", true, /nova.disks/, { disks: { type: "raw" } }],
+    ["DEFAULT.default_log_levels", ["amqp=WARN", "nova=debug"], /in capitals/],
+    ["libvirt.file_backed_memory", 4096, /allocationRatios.ram/],
+    ["libvirt.file_backed_memory", 512, /above nova.reservedMemoryMiB/, { allocationRatios: { ram: 1 } }],
+    ["libvirt.pmem_namespaces", "ns0", /a label/],
     ["libvirt.cpu_mode", "custom", /needs models/],
     ["libvirt.cpu_models", ["EPYC"], /no other takes any/],
     ["libvirt.volume_enforce_multipath", true, /nova.volumes.multipath/],
@@ -97,6 +104,21 @@ describe("a value that a daemon would not take", () => {
   for (const [changes, path, message] of ofSettings) {
     it(`is refused for ${path}: ${message.source}`, () => assertRefused(changes, path, message));
   }
+
+  it("is warned of where it is right for one host, and all would get it", () => {
+    const own = libvirt({ libvirtd: { host_uuid: "8510b1a1-1afa-4da6-8111-785fae202c1e" } });
+    const warningsOf = (changes: object) => planOf(parseStack(stack(changes))).warnings;
+    assert.match(warningsOf(own).join(), /host_uuid: gives every node the same id/);
+    assert.deepEqual(warningsOf({ pools: { hv042: own } }), []);
+  });
+
+  it("has neighbours in nova.conf that are accepted", () => {
+    const conf = {
+      DEFAULT: { default_log_levels: "amqp=WARN, nova.virt=5" },
+      libvirt: { file_backed_memory: 4096, pmem_namespaces: ["4GB:ns0|ns1"] },
+    };
+    assert.deepEqual(problemsOf(stack(nova(conf, { allocationRatios: { ram: 1 } }))), {});
+  });
 
   it("has neighbours that are accepted", () => {
     const libvirtd = {

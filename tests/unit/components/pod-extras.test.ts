@@ -32,6 +32,11 @@ describe("an extra mount", () => {
     assert.deepEqual(problemsOf(stack({ nova: { conf: located, extraMounts: { providers } } })), {});
   });
 
+  it("cannot lie where the container's runtime could not put it", () => {
+    const extraMounts = { a: { configMap: "site", key: "v", mountPath: "/pod/site.conf" } };
+    assert.match(problemsOf(stack({ nova: { extraMounts } }))["nova.extraMounts.a.mountPath"], /the mount \/pod of/);
+  });
+
   it("is executable on request, and a hook that is not gets a warning", () => {
     const withHooks = (more) => ({ libvirt: { extraMounts: { hooks: { ...hooks, ...more } } } });
     const warnings = (more) => planOf(parseStack(stack(withHooks(more)))).warnings.join();

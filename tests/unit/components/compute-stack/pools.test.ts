@@ -126,8 +126,10 @@ describe("a pool's own settings", () => {
     const images = { nova: "r.test:2024/nova:2025.2-noble", libvirt: "r.test/2024.1/libvirt:2025.11" };
     assert.deepEqual(warningsOf({ images }), []);
     const [warning, ...others] = warningsOf({ images, pools: { a: { release: "2025.1" }, b: { extends: ["a"] } } });
-    assert.match(warning, /^In the pools a, b, images.nova: has a tag of release 2025.2, .* for 2025.1/);
+    assert.match(warning, /^In the pools a, b, images.nova: has a tag of release 2025.2, but release is 2025.1/);
     assert.deepEqual(others, []);
+    assert.match(warningsOf({ images: { ssh: "r.test/ssh:epoxy-noble" } }).join(), /images.ssh: .* release 2025.1,/);
+    assert.deepEqual(warningsOf({ images: { nova: "r.test/nova:flamingo", libvirt: "r.test/zed:customized" } }), []);
   });
 
   it("give its nodes one exporter, of its own image", () => {
