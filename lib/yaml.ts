@@ -7,6 +7,13 @@ import { UnreadableInput } from "./input";
 const maxGrowth = 20;
 const maxValues = 5_000_000;
 const maxCollections = 1_000_000;
+/** Each new key costs far more than one that has been seen. */
+const maxKeys = 250_000;
+/** Of one map or list. A key counts, and so does its value. */
+const maxChildren = 2 * maxKeys;
+/** The parser joins a text from pieces, which end at these characters. Each piece takes some 50 bytes. */
+const pieceEnd = /\r\n?|[\n\\]|''/g;
+const maxPieces = 4_000_000;
 
 /** js-yaml takes these as ordinary text. The parsers of kubectl and Pulumi do not, and would see other fields. */
 const ambiguities: [RegExp, problem: string][] = [
@@ -72,6 +79,7 @@ interface Open extends Extent {
 export class YamlFile {
   readonly documents: unknown[];
   private readonly collections = new Map<unknown, Collection>();
+  private readonly keys = new Set<string>();
   private readonly open: Open[] = [];
   private readonly total: Extent = { size: 0, values: 0 };
   private readonly options: Required<YamlOptions>;
@@ -86,6 +94,8 @@ export class YamlFile {
       const position = text.search(pattern);
       if (position >= 0) throw this.fault(lineAt(text, position), problem);
     }
+    if (hasMoreThan(maxPieces, pieceEnd, text))
+      throw this.fault(1, "has over 4 million lines and escapes. Split the file.");
     this.documents = this.parse(text);
   }
 
@@ -183,6 +193,9 @@ export class YamlFile {
     if (this.total.values > maxValues || this.collections.size > maxCollections) {
       throw this.fault(line, "has over 5 million values, or over a million maps and lists. Split the file.");
     }
+    if (this.keys.size > maxKeys || (this.open.at(-1)?.children.length ?? 0) >= maxChildren) {
+      throw this.fault(line, "has over 250,000 different keys, or a list of over 500,000 items. Split the file.");
+    }
   }
 
   private record(value: object, children: Parsed[], lastLine: number, before: Extent): Collection {
@@ -229,6 +242,7 @@ export class YamlFile {
       } else {
         key = this.keyOf(child, map);
         collection.lines[key] = child.line;
+        this.keys.add(key);
       }
     }
   }
@@ -258,6 +272,13 @@ export class YamlFile {
 
 function keepSource(collection: Collection, key: Key, { source }: Parsed): void {
   if (source && /^[-+.]?\d/.test(source)) (collection.sources ??= new Map()).set(key, source);
+}
+
+function hasMoreThan(most: number, pattern: RegExp, text: string): boolean {
+  const search = new RegExp(pattern);
+  let count = 0;
+  while (count <= most && search.test(text)) count += 1;
+  return count > most;
 }
 
 export function lineAt(text: string, position: number): number {

@@ -53,8 +53,9 @@ function credentialIn(name: string, field: Field, encoding: BufferEncoding = "ut
   const text = Buffer.from(field.text(), encoding).toString();
   if (isCredential(name, text.trim())) return "what its name says is a credential";
   const isProgram = /\.(py|js|rb|pl|lua)$/.test(name) || /^#!(?!.*sh\b)/.test(text);
-  const line = text.split("\n").findIndex((candidate) => setsCredential(candidate, isProgram));
-  return signatureIn(text) ?? (line >= 0 ? `a credential on its line ${line + 1}` : undefined);
+  const lines = text.split("\n");
+  const line = lines.findIndex((candidate) => setsCredential(candidate, isProgram));
+  return signatureIn(lines) ?? (line >= 0 ? `a credential on its line ${line + 1}` : undefined);
 }
 
 /** In a program, a value without quotes is an expression. */
@@ -64,7 +65,6 @@ function setsCredential(line: string, isProgram: boolean): boolean {
   );
 }
 
-function signatureIn(text: string): string | undefined {
-  const lines = text.split("\n");
+function signatureIn(lines: string[]): string | undefined {
   return SIGNATURES.find(([, pattern]) => lines.some((line) => pattern.test(line)))?.[0];
 }

@@ -58,6 +58,8 @@ describe("the YAML reader", () => {
     ["an anchor that other tools end sooner", "spec: { &a?hostPID : true }", /:1: an anchor may have only/],
     ["a comment that starts a document", "a: b\n---#c:\n  kind: Pod", /:2: tools differ on whether this line/],
     ["a byte order mark before a later document", "a: b\n---\n\uFEFFspec: {}", /:3: has a byte order mark/],
+    ["a text of very many pieces", `a: "${"\\n".repeat(4_000_001)}"`, /:1: has over 4 million lines and escapes/],
+    ["a very long list", `[${"a,".repeat(500_001)}]`, /:1: .* a list of over 500,000 items/],
     ...["\u0085", "\u2028", "\u2029"].map((end): [string, string, RegExp] => [
       `a field that ${encodeURI(end)} hides in a comment`,
       `spec:\n  # note${end}  hostPID: true`,
