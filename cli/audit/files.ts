@@ -6,6 +6,8 @@ import { readAsKubectl } from "./kubectl";
 
 const extensions = /\.(ya?ml|json|jsonl|ndjson)$/i;
 const foreignFolders = [".git", "node_modules"];
+/** The faults that a template's braces cause. kubectl would apply a file with one of the others, such as a repeated key. */
+const stopsKubectl = /^(not valid YAML(?!.* tag\b)|has a map or a list in place of a key)/;
 
 export interface Input {
   file: string;
@@ -46,7 +48,9 @@ export async function open({ file, isNamed }: Input): Promise<YamlFile | { skipp
   } catch (error) {
     if (!(error instanceof YamlFault) || isNamed) throw error;
     const faultyLine = text.split("\n", error.line).at(-1) ?? "";
-    if (/^[^"'#]*\{[{%]/.test(faultyLine)) return { skipped: "it is a template; audit what is made of it" };
+    if (stopsKubectl.test(error.problem) && /^[^"'#]*\{[{%]/.test(faultyLine)) {
+      return { skipped: "it is a template; audit what is made of it" };
+    }
     if (mayHaveKind(text)) throw error;
     return { skipped: 'it cannot be read as YAML, and has no "kind"' };
   }

@@ -91,12 +91,13 @@ describe("computectl audit", () => {
       ]);
     });
 
-    it("goes on past a manifest that it must refuse, however its kind is spelt, and exits 2", () => {
+    it("goes on past a manifest that it must refuse, whatever it looks like, and exits 2", () => {
       write("odd/merge.yaml", "kind: Pod\nspec:\n  ! <<: { hostPID: true }");
       write("odd/spelt.yaml", '"\\x6bind": Pod\nspec:\n  ! <<: { hostPID: true }');
+      write("odd/twice.yaml", "kind: Pod\nnote: a\nnote: like a {{ template }}");
       const { status, stdout } = audit(["--json", "odd", "repo"]);
       const { findings, unreadable } = JSON.parse(stdout);
-      assert.deepEqual([status, findings.length, unreadable.length], [2, 1, 2]);
+      assert.deepEqual([status, findings.length, unreadable.length], [2, 1, 3]);
     });
   });
 
