@@ -1,10 +1,11 @@
 // A pool's settings as its pods get them, each with where it came from.
+import { isDeepStrictEqual } from "node:util";
 import { anyRelease, holdsSecret, type Plan } from "../../components/compute-stack/offline";
 import { UnreadableInput } from "../../lib/input";
 import { isOutput } from "../../lib/settings/late";
 import type { Layered } from "../../lib/settings/layered";
 import { leavesOf } from "../../lib/settings/layers";
-import { defaultPool, writtenAt } from "../../lib/settings/pools";
+import { defaultPool, resolvePools, writtenAt } from "../../lib/settings/pools";
 import { formatPath, formatPlace, type Place } from "../../lib/settings/problems";
 import { few } from "../../lib/settings/text";
 
@@ -13,6 +14,8 @@ export interface Setting extends Partial<Place> {
   value: unknown;
   /** The pool under which it was written, unless that was at the top level. */
   pool?: string;
+  /** Other settings have changed it, as PCI devices turn `libvirt.hostDevices` on. */
+  derived?: true;
 }
 
 export function settingsOfPool(name: string, { settings, hypervisors }: Plan, layers: Layered): Setting[] {
@@ -23,14 +26,17 @@ export function settingsOfPool(name: string, { settings, hypervisors }: Plan, la
   }
   // In the Plan, a pool's issuers and Ceph entries are what was made of the settings.
   const resolved = { ...settings, ...found, issuers: settings.issuers, ceph: settings.ceph };
+  const parsed = resolvePools(settings).find(({ pool }) => pool.name === name);
+  const asParsed = new Map(leavesOf(parsed).map(([path, value]) => [formatPath(path), value]));
   return leavesOf({ ...resolved, include: undefined, pools: undefined, pool: undefined })
     .filter(([, value]) => value !== undefined)
-    .map(([path, value]) => {
+    .map(([path, value]): Setting => {
       const writer = layers.writerOf(writtenAt(name, path));
       const isSecret = isOutput(value) || holdsSecret(anyRelease, path, value);
+      const shown = { path: formatPath(path), value: isSecret ? "<secret>" : value };
+      if (!isDeepStrictEqual(value, asParsed.get(shown.path))) return { ...shown, derived: true };
       return {
-        path: formatPath(path),
-        value: isSecret ? "<secret>" : value,
+        ...shown,
         ...writer?.placeOf?.(writer.path),
         pool: writer?.path[0] === "pools" ? String(writer.path[1]) : undefined,
       };
@@ -39,9 +45,11 @@ export function settingsOfPool(name: string, { settings, hypervisors }: Plan, la
 
 /** Lines such as `nova.vtpm: true  # shared/base.yaml:12`, with the comments in a column. */
 export function asText(settings: Setting[]): string {
-  const rows = settings.map(({ path, value, file, line, pool }) => ({
-    setting: `${path}: ${JSON.stringify(value)}`,
-    origin: file ? formatPlace({ file, line }) + (pool ? `, pool ${pool}` : "") : "default",
-  }));
-  return rows.map(({ setting, origin }) => `${setting.padEnd(70)} # ${origin}\n`).join("");
+  const line = (one: Setting): string => `${one.path}: ${JSON.stringify(one.value)}`.padEnd(70);
+  return settings.map((one) => `${line(one)} # ${originOf(one)}\n`).join("");
+}
+
+function originOf({ file, line, pool, derived }: Setting): string {
+  if (derived) return "follows from other settings";
+  return file ? formatPlace({ file, line }) + (pool ? `, pool ${pool}` : "") : "default";
 }

@@ -1,6 +1,8 @@
 # yaml-language-server: $schema=../../../docs/stack.schema.json
 # Production's cells and zones, and the pools that nodes join by their label openstack-compute/pool.
 # The top-level settings are those of zone a, in the first cell.
+nodes:
+  zoneLabel: topology.kubernetes.io/zone # a rollout takes one zone at a time
 network:
   migration: { cidr: 10.1.0.0/20 }
 

@@ -34,10 +34,12 @@ describe("the example company", () => {
       /^controlPlane.transportUrl.secret: "nova-cell2" +# shared\/production.yaml:\d+, pool cell2$/m,
       /^rollout.nodesAtOnce: 4 +# Pulumi.prod.yaml:12$/m,
       /^ceph.volumes.user: "cinder" +# shared\/company.yaml:\d+$/m,
+      /^libvirt.hostDevices: true +# follows from other settings$/m,
       /^nodes.uid: 42424 +# default$/m,
     ]) {
       assert.match(lines, line);
     }
+    assert.equal(lines.match(/follows from/g).length, 1);
     assert.throws(() => settingsOfPool("gpu", prod, layers), /is abstract, or does not exist/);
   });
 
