@@ -38,6 +38,9 @@ export default defineConfig(
       ],
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      // Kubernetes' client declares its object types as classes, but the objects are plain JSON.
+      "@typescript-eslint/no-misused-spread": "off",
+      "@typescript-eslint/no-unsafe-class-instance-assignment": "off",
     },
   },
   importDirections,
