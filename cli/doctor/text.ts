@@ -15,7 +15,10 @@ export function asText({ nodes, problems }: Diagnosis<string>): string {
 function tableOf(rows: Row[]): string {
   const daemons = [...new Set(rows.toReversed().flatMap((row) => Object.keys(row.daemons)))];
   const headings = ["POOL", "NODE", ...daemons.map((app) => app.toUpperCase()), "CERTIFICATE", "GUESTS", "ADDRESSES"];
-  return table(headings, rows.map((row) => cells(row, daemons)));
+  return table(
+    headings,
+    rows.map((row) => cells(row, daemons)),
+  );
 }
 
 function cells(row: Row, daemons: string[]): string[] {

@@ -6,7 +6,7 @@ import { type Patience, until } from "../async";
 import type { Host } from "../guests/hosts";
 
 export function isDisabledBy(who: keyof typeof marks, { disabled, reason }: Service): boolean {
-  return disabled && reason !== null && reason.startsWith(marks[who]);
+  return disabled && (reason ?? "").startsWith(marks[who]);
 }
 
 /** Waits until the scheduler has heard that a host is enabled, if Placement can be asked. */

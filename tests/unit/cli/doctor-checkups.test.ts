@@ -20,10 +20,10 @@ const sound = {
 };
 
 /** `answers` has, by the end of a command, what node1 answers. */
-async function diagnosis(answers: Record<string, unknown>, prepare = (_: FakeCluster) => {}) {
+async function diagnosis(answers: Record<string, unknown>, prepare?: (cluster: FakeCluster) => unknown) {
   const cluster = new FakeCluster(["default"], 1);
   cluster.holders.add("node1");
-  prepare(cluster);
+  prepare?.(cluster);
   const usual = cluster.exec.bind(cluster);
   mock.method(cluster, "exec", async (pod, container, command) => {
     const question = Object.keys(answers).find((end) => command.join(" ").endsWith(end));

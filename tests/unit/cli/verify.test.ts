@@ -13,7 +13,9 @@ describe("computectl verify", () => {
   beforeEach(() => (cloud = new FakeCloud(new FakeCluster(["default", "default"]))));
 
   const verify = (order = {}, signal = new AbortController().signal) =>
-    cloud.run((site) => verifyNodes(site, { ...usual, nodes: ["node1"], ...order }, { progress: () => {}, signal }));
+    cloud.run((site) =>
+      verifyNodes(site, { ...usual, nodes: ["node1"], ...order }, { progress: () => undefined, signal }),
+    );
   const leftovers = () => [
     ...cloud.servers.keys(),
     ...cloud.volumes.keys(),
