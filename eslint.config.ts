@@ -12,6 +12,7 @@ const schemaFactories = [
   "extraMount",
   "libvirtSection",
   "novaSection",
+  "podExtras",
   "poolMap",
   "poolSchema",
   "stackSchema",

@@ -86,7 +86,8 @@ function secretsIn(settings: unknown, schema: z.ZodType): Problem[] {
 /** Whether a setting's value is a credential itself, and no reference to one. */
 export function holdsSecret(schema: z.ZodType, path: string[], value: unknown): boolean {
   if (value === null || typeof value === "object") return false;
-  return isCredentialAt(schema, path) || (path.join(".") === "cluster.kubeconfig" && isKubeconfigText(String(value)));
+  if (isCredentialAt(schema, path)) return true;
+  return path.join(".") === "cluster.kubeconfig" && typeof value === "string" && isKubeconfigText(value);
 }
 
 function refuse(problems: Problem[], layer: Layer): void {

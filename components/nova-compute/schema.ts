@@ -5,7 +5,7 @@ import { section } from "../../lib/settings/fields";
 import { parseFleet } from "../../lib/settings/fleet";
 import { missingImage } from "../../lib/settings/images";
 import { type Pools, type PoolSettings, resolvePools, withPools } from "../../lib/settings/pools";
-import { type Problem, report, under } from "../../lib/settings/problems";
+import { type Problem, under } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
 import { type Site, site } from "../../lib/settings/site";
 import { controlPlane } from "./control-plane";
