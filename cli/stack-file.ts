@@ -32,7 +32,8 @@ export function stackCommand(
     .addOption(new Option("--stack <name>", "read this stack, such as prod or acme/prod").conflicts("config"))
     .option("--config <file>", "read this stack file; - for standard input");
 
-  return command.action(async (options: StackOptions): Promise<void> => {
+  return command.action(async (): Promise<void> => {
+    const options = command.opts<StackOptions>();
     const { stack, config, json } = options;
     const file = config ?? (stack ? fileOf(stack) : command.error("error: give --stack <name> or --config <file>"));
     let layers: Layered | undefined;
