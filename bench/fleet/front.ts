@@ -25,9 +25,9 @@ export class Front {
       ca: atob(admin.clusters[0].cluster["certificate-authority-data"] ?? ""),
       keepAlive: true,
     });
-    new WebSocketServer({ server: this.server }).on("connection", (socket, { url = "" }) => {
+    new WebSocketServer({ server: this.server }).on("connection", (socket, { url }) => {
       this.requests++;
-      const command = new URL(url, "http://front").searchParams.getAll("command");
+      const command = new URL(String(url), "http://front").searchParams.getAll("command");
       socket.send(Buffer.from(`\x01${answerTo(command)}`));
       socket.send(Buffer.from('\x03{"status":"Success"}'));
       socket.close();

@@ -56,9 +56,10 @@ export function changeOf(daemonSet: Change<V1DaemonSet>, objects: Change[]): Dae
   if (!before || !after) return { ...common, reasons: [after ? "new" : "removed"], diffs: [], laterGuests: [] };
 
   const files = find<V1ConfigMap>(objects, "ConfigMap", name);
+  const isSamePod = isDeepStrictEqual(podOf(before), podOf(after));
   const diffs = [
     ...fileDiffs(files?.before?.data, files?.after?.data),
-    { file: "pod", lines: changedLines(podAsText(before), podAsText(after)) },
+    { file: "pod", lines: isSamePod ? [] : changedLines(podAsText(before), podAsText(after)) },
   ].filter(({ lines }) => lines.length > 0);
   const unshown = partsOf(daemonSet, objects).filter((part) => part !== files && part.action !== "keep");
   const reasons = [

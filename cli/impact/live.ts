@@ -1,6 +1,7 @@
 import type { V1Node } from "@kubernetes/client-node";
 import { z } from "zod";
 import { daemons, layersFromEngine } from "../../components/compute-stack/offline";
+import { groups } from "../../lib/groups";
 import { type Client, connect } from "../../lib/kube/client";
 import { cluster } from "../../lib/kube/schema";
 import { type Member, readFleet } from "../../lib/rollout/fleet";
@@ -10,7 +11,8 @@ import { site } from "../../lib/settings/site";
 /** The cluster as the rollout would find it. */
 export interface Live {
   nodes: V1Node[];
-  members: Member[];
+  /** By the name of their DaemonSet. */
+  members: Map<string, Member[]>;
   uncheckedSecrets: string[];
   settingsFor: SettingsFor;
 }
@@ -39,5 +41,7 @@ export async function readLive(stack: string, config: Record<string, string> = {
 export async function survey(client: Client, settingsFor: SettingsFor): Promise<Live | string> {
   const [nodes, fleet] = await Promise.all([client.nodes(), readFleet(client, daemons)]);
   if (!fleet) return "Kubernetes has yet to take up the last change to the DaemonSets";
-  return { nodes, members: await fleet.members(), uncheckedSecrets: fleet.uncheckedSecrets, settingsFor };
+  const ownerName = ({ pod }: Member): string => pod.metadata?.ownerReferences?.[0]?.name ?? "";
+  const members = new Map(groups(await fleet.members(), ownerName).map((own) => [ownerName(own[0]), own]));
+  return { nodes, members, uncheckedSecrets: fleet.uncheckedSecrets, settingsFor };
 }

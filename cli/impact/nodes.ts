@@ -19,7 +19,7 @@ export interface Fates {
 }
 
 export function membersOf({ name }: Change, live: Live): Member[] {
-  return live.members.filter(({ pod }) => pod.metadata?.ownerReferences?.[0]?.name === name);
+  return live.members.get(name) ?? [];
 }
 
 export function fatesOf(daemonSet: Change<V1DaemonSet>, live: Live): Fates {

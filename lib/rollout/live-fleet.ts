@@ -87,8 +87,10 @@ export class LiveFleet implements Fleet {
         polled("Events"),
       ),
     };
-    const follow = <List extends keyof Followed>(list: List): void => client.follow(list, this.mirrors[list], signal);
-    for (const list of Object.keys(this.mirrors)) follow(list as keyof Followed);
+    client.follow("nodes", this.mirrors.nodes, signal);
+    client.follow("pods", this.mirrors.pods, signal);
+    client.follow("daemonSets", this.mirrors.daemonSets, signal);
+    client.follow("warnings", this.mirrors.warnings, signal);
   }
 
   /** Why what is known may be out of date. */

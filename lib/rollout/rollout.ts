@@ -42,7 +42,7 @@ export function leftForHand(members: Member[]): string[] {
  * It keeps no state: the next run reads what is left to do from the cluster.
  */
 export async function carryOut(given: Rollout, order: Order): Promise<void> {
-  const { choose, disturbs = ({ outdated }) => outdated, foresee, dryRun, attend = visit, note } = order;
+  const { choose, disturbs = ({ outdated }: Member) => outdated, foresee, dryRun, attend = visit, note } = order;
   const rollout = { ...given, warn: onceEach(given.warn) };
   const run = async (fleet: LiveFleet, members: Member[], lease: Lease): Promise<void> => {
     const stages = await schedule(rollout, fleet, choose(members), disturbs);

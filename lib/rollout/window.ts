@@ -83,7 +83,8 @@ export class Window {
       if (!obstacle) unblockedAt = Date.now();
       else if (Date.now() - unblockedAt >= timeoutSeconds * 1000) {
         const advice = this.mendOrCordon(budget.downForOthers());
-        return this.stop({ cause: `The rollout stopped: after ${timeoutSeconds} s, ${obstacle}`, advice });
+        this.stop({ cause: `The rollout stopped: after ${timeoutSeconds} s, ${obstacle}`, advice });
+        return;
       } else if (obstacle !== reported) progress(`Waiting: ${(reported = obstacle)}`);
       await this.nextTurn();
     }

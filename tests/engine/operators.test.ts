@@ -17,7 +17,11 @@ describe("operators on the real API server", () => {
   const nodes = new StandInNodes(spare, ["node1", "node2"], both);
   const kubectl = (...args: string[]) => spare.kubectl("--namespace=openstack", ...args);
   const plan = planOf(
-    parseStack({ ...baseConfig, monitoring: { exporter: { enabled: false } }, rollout: { settleSeconds: 0, timeoutSeconds: 120 } }),
+    parseStack({
+      ...baseConfig,
+      monitoring: { exporter: { enabled: false } },
+      rollout: { settleSeconds: 0, timeoutSeconds: 120 },
+    }),
   );
   let fewestReady: Record<string, number> = {};
 

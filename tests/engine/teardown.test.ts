@@ -48,7 +48,7 @@ describe("an up that is killed midway", () => {
     const variables = ["PULUMI_K8S_UPSERT_EXISTING_OBJECTS", "PULUMI_K8S_ENABLE_PATCH_FORCE"];
     for (const name of variables) stack.env[name] = "true";
     await deployment.up();
-    for (const name of variables) delete stack.env[name];
+    for (const name of variables) stack.env[name] = undefined;
   }
 
   before(async () => {

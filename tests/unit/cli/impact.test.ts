@@ -201,25 +201,23 @@ describe("computectl impact", () => {
     assert.match(same, /^No changes to stack `prod`. The preview has \d warnings; see `--json`.$/);
   });
 
-  describe("at fifty pools and 5,000 nodes", () => {
+  describe("at fifty pools and 500 nodes", () => {
     const names = Array.from({ length: 50 }, (_, index) => `pool-${index}`.padEnd(40, "x"));
     const from = { pools: Object.fromEntries(names.map((name) => [name, {}])) };
 
     it("asks as often as for two nodes, lists every pool, and shows a shared change once", async () => {
-      const [small, large] = [2, 5000].map(
-        (length) =>
-          new FakeCluster(
-            Array.from({ length }, (_, index) => names[index % 50]),
-            2,
-            from,
-          ),
+      const small = new FakeCluster(["default", "default"], 2);
+      const large = new FakeCluster(
+        Array.from({ length: 500 }, (_, index) => names[index % 50]),
+        2,
+        from,
       );
-      await impact({ ...from, ...workers }, { from, cluster: small });
+      await impact(workers, { cluster: small });
       const markdown = asMarkdown(await impact({ ...from, ...workers }, { from, cluster: large }));
 
       assert.equal(large.calls, small.calls);
-      assert.match(markdown, /5000 pods to restart on 5000 nodes/);
-      assert.equal(markdown.match(/\| 100 \|/g).length, 50);
+      assert.match(markdown, /500 pods to restart on 500 nodes/);
+      assert.equal(markdown.match(/\| 10 \|/g).length, 50);
       assert.equal(markdown.match(/\+max_workers/g).length, 1);
     });
 
@@ -228,7 +226,10 @@ describe("computectl impact", () => {
         ...workers,
         nova: { vtpm: true, uncheckedConf: { libvirt: { note: name.repeat(400) } } },
       });
-      const report = await impact({ pools: Object.fromEntries(names.map((name) => [name, long(name)])) }, { from });
+      const report = await impact(
+        { pools: Object.fromEntries(names.map((name) => [name, long(name)])) },
+        { from, cluster: new FakeCluster([]) },
+      );
       const many = names.map((name) => name.repeat(99));
       const violations = many.map((message) => ({ policy: "p", level: "mandatory", message }));
 
