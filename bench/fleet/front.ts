@@ -7,6 +7,7 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { WebSocketServer } from "ws";
 import { answerTo } from "./answers";
+import { type List, pageOfCopies } from "./copies";
 
 interface Kubeconfig {
   clusters: [{ name: string; cluster: { server: string; "certificate-authority-data"?: string } }];
@@ -17,7 +18,16 @@ export class Front {
   requests = 0;
   /** Of the answers, as they were on the wire. */
   bytes = 0;
-  private readonly server = createServer((incoming, outgoing) => this.forward(incoming, outgoing));
+  /** How often each node and each pod stands in a list. */
+  copies = 1;
+  /** What each list held at its first page. */
+  private readonly lists = new Map<string, List>();
+  private readonly server = createServer((incoming, outgoing) => {
+    const url = new URL(incoming.url ?? "", "http://front");
+    const isList = incoming.method === "GET" && /\/(nodes|pods)$/.test(url.pathname) && !url.searchParams.has("watch");
+    if (isList && this.copies > 1) void this.multiply(url, incoming.headers.accept).then((page) => outgoing.end(page));
+    else this.forward(incoming, outgoing);
+  });
   private readonly agent: Agent;
 
   private constructor(private readonly admin: Kubeconfig) {
@@ -51,14 +61,24 @@ export class Front {
   }
 
   /** A request of the benchmark's own, which is not counted. An object that is gone gives an empty answer. */
-  async ask(method: string, path: string, body?: object): Promise<string> {
+  async ask(method: string, path: string, body?: object, accept = "application/json"): Promise<string> {
     const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
     const sent = body ? JSON.stringify(body) : "";
-    const headers = { "content-type": type, "content-length": String(Buffer.byteLength(sent)) };
+    const headers = { accept, "content-type": type, "content-length": String(Buffer.byteLength(sent)) };
     const [answer] = (await once(this.send({ method, url: path, headers }).end(sent), "response")) as [IncomingMessage];
     const [said, status = 0] = [await text(answer), answer.statusCode];
     if (status >= 300 && status !== 404) throw new Error(`${method} ${path}: ${said}`);
     return status === 404 ? "" : said;
+  }
+
+  private async multiply({ pathname, searchParams }: URL, accept?: string): Promise<string> {
+    const selectors = new URLSearchParams([...searchParams].filter(([name]) => name.endsWith("Selector")));
+    const path = `${pathname}?${selectors.toString()}`;
+    const key = [path, accept].join();
+    const earlier = searchParams.has("continue") ? this.lists.get(key) : undefined;
+    const list = earlier ?? (JSON.parse(await this.ask("GET", path, undefined, accept)) as List);
+    this.lists.set(key, list);
+    return JSON.stringify(pageOfCopies(list, this.copies, searchParams));
   }
 
   private forward(incoming: IncomingMessage, outgoing: ServerResponse): void {

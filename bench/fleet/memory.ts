@@ -1,32 +1,41 @@
-// How much memory do doctor, impact and roll take in a large fleet, beside the same in one of a hundredth its size?
+// How much memory do doctor, impact and roll take in a large fleet, beside the same in one of thirty nodes?
 // Run: npx tsx bench/fleet/memory.ts [NODES]
 import { runMain } from "../../tools/run-main";
 import { type Cost, costOf } from "../previews/cost";
 import { type StandInFleet, withFleet } from "./stand-in-fleet";
 
-const size = Number(process.argv[2] ?? 3000);
-const smallSize = Math.ceil(size / 100);
+const smallSize = 30;
+const copies = Math.ceil(Number(process.argv[2] ?? 3000) / smallSize);
+const size = copies * smallSize;
 const mostMiB = 400;
 const rollout = { nodesAtOnce: "100%", settleSeconds: 0 };
 
-async function costsAt(fleet: StandInFleet, nodes: number): Promise<Record<string, Cost>> {
-  await fleet.growTo(nodes);
+async function costsIn(fleet: StandInFleet): Promise<Record<string, Cost>> {
+  const nodes = smallSize * fleet.front.copies;
   const some = Array.from({ length: smallSize }, (_, index) => `node${index + 1}`);
   const costs = {
-    doctor: await costOf(fleet.computectl("doctor")),
-    "roll, planning every node": await costOf(fleet.computectl("roll", "--force", "--dry-run")),
+    doctor: await costOf({
+      ...fleet.computectl("doctor"),
+      says: `node${smallSize}${nodes > smallSize ? `-${copies - 1}` : ""} `,
+    }),
+    "roll, planning every node": await costOf({
+      ...fleet.computectl("roll", "--force", "--dry-run"),
+      says: `Step ${nodes},`,
+    }),
     [`roll, restarting ${smallSize} nodes`]: await costOf(fleet.computectl("roll", "--force", "--node", ...some)),
   };
   await fleet.configure({ nova: { reservedMemoryMiB: 4096 } });
-  const impact = await costOf(fleet.computectl("impact"));
+  const impact = await costOf({ ...fleet.computectl("impact"), says: `on ${nodes} nodes` });
   await fleet.configure({});
   return { ...costs, "impact, of a change to every node": impact };
 }
 
 runMain(() =>
   withFleet({ rollout }, async (fleet) => {
-    const small = await costsAt(fleet, smallSize);
-    const large = Object.entries(await costsAt(fleet, size));
+    await fleet.growTo(smallSize);
+    const small = await costsIn(fleet);
+    fleet.front.copies = copies;
+    const large = Object.entries(await costsIn(fleet));
     console.table(
       large.map(([command, { ownMiB, largestMiB, cpuSeconds }]) => ({
         command,

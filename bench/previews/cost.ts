@@ -20,6 +20,8 @@ export interface Command extends SpawnOptions {
   argv: [string, ...string[]];
   /** What it must print to be at fault in the expected way. Otherwise it must succeed. */
   refusal?: string;
+  /** What it must print, to show that it has done all the work. */
+  says?: string;
 }
 
 const sampleMilliseconds = 100;
@@ -31,7 +33,7 @@ const roles = { pack: /run-policy-pack/, program: /cmd\/run\b/, providers: /pulu
 export const roleNames = Object.keys(roles);
 
 /** Runs a command in a session of its own, and watches that session's processes in /proc. */
-export async function costOf({ argv: [program, ...args], refusal, ...options }: Command): Promise<Cost> {
+export async function costOf({ argv: [program, ...args], refusal, says = "", ...options }: Command): Promise<Cost> {
   const [start, usedBefore] = [performance.now(), usedByChildren()];
   const child = spawn(program, args, { ...options, detached: true, stdio: ["ignore", "pipe", "pipe"] });
   const session = new Session(child.pid);
@@ -42,7 +44,8 @@ export async function costOf({ argv: [program, ...args], refusal, ...options }: 
 
   const output = stdout + stderr;
   const asExpected = refusal ? child.exitCode !== 0 && output.includes(refusal) : child.exitCode === 0;
-  if (!asExpected) throw new Error(`${program} ${args.join(" ")} exited with ${String(child.exitCode)}:\n${output}`);
+  if (!asExpected || !output.includes(says))
+    throw new Error(`${program} ${args.join(" ")} exited with ${String(child.exitCode)}:\n${output}`);
   const byRole = session.cpuSeconds();
   const sampled = Object.values(byRole).reduce((sum, part) => sum + part, 0);
   // The samples miss a short process, and the kernel's sum misses one that its parent did not wait for.
