@@ -1,6 +1,7 @@
 // Is the rollout as quick as Kubernetes' own RollingUpdate, and is the API server's work for a node the same in any fleet?
 // Run: npx tsx bench/fleet/rollout.ts [NODES]
 import { createHash } from "node:crypto";
+import { loadavg } from "node:os";
 import { waitFor } from "../../tests/support/wait";
 import { runMain } from "../../tools/run-main";
 import { costOf } from "../previews/cost";
@@ -63,10 +64,9 @@ async function ours(fleet: StandInFleet, nodes: number): Promise<Timing & { work
   const readBefore = await objectsRead(fleet);
   [front.requests, front.bytes] = [0, 0];
   const timing = await timed(fleet, nodes, async () => {
-    const { ownMiB, cpuSeconds } = await costOf(fleet.computectl("roll"));
-    console.log(
-      `computectl roll of ${nodes} nodes took ${Math.round(ownMiB)} MiB and ${Math.round(cpuSeconds)} s of CPU.`,
-    );
+    const { seconds, ownMiB, cpuSeconds } = await costOf(fleet.computectl("roll"));
+    const cost = `${Math.round(seconds)} s, ${Math.round(ownMiB)} MiB and ${Math.round(cpuSeconds)} s of CPU`;
+    console.log(`computectl roll of ${nodes} nodes took ${cost}, at a load of ${loadavg()[1]?.toFixed(1) ?? "?"}.`);
   });
   const read = (await objectsRead(fleet)) - readBefore;
   return {
