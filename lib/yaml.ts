@@ -141,7 +141,8 @@ export class YamlFile {
   }
 
   private close(state: State): void {
-    const open = this.open.pop() as Open;
+    const open = this.open.pop();
+    if (!open) throw new Error("The YAML parser closed a node that it had not opened.");
     const line = state.line + 1;
     if (state.tag === "!") throw this.fault(line, "tools differ on what a lone ! means. Remove it, or quote the text.");
     if (/[^\w-]/.test(state.anchor ?? "")) {

@@ -7,7 +7,7 @@ import { novaDaemon } from "../../components/nova-compute/daemon";
 import { daemonSetName } from "../../lib/daemon";
 import { normalizePath } from "../../policies/model/paths";
 import { cephConf } from "./ceph";
-import { readLibvirt } from "./conf-files";
+import { type ChartOptions, readLibvirt } from "./conf-files";
 import { type Daemon, isWithin } from "./daemon";
 import type { Hypervisor } from "./hypervisor";
 import { libvirtDefaults } from "./libvirt";
@@ -15,13 +15,6 @@ import { differs, type Notes, problem, type Verdict } from "./notes";
 import { novaSubject } from "./nova-conf";
 import { novaDefaults } from "./nova-options";
 import { verdicts } from "./refusals";
-
-/** One config file of the chart. */
-export interface ChartOptions {
-  values: Map<string, string>;
-  /** Those that no stack file can set. */
-  owned: string[];
-}
 
 interface File {
   chart: ChartOptions;

@@ -20,6 +20,13 @@ export class Options<Value> {
   }
 }
 
+/** One config file of the chart. */
+export interface ChartOptions {
+  values: Map<string, string>;
+  /** Those that no stack file can set. */
+  owned: string[];
+}
+
 function linesOf(text: string, name: string): string[] {
   const lines = text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
   if (lines.length <= mostLines && lines.every(({ length }) => length <= longestLine)) return lines;

@@ -116,6 +116,12 @@ export class Daemon {
   }
 }
 
+/** The two DaemonSets that make a node a hypervisor. */
+export interface Pair {
+  libvirt: Daemon;
+  nova: Daemon;
+}
+
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || isBelow(path, folder);
 }

@@ -1,9 +1,9 @@
 import type { Release } from "../../lib/settings/releases";
 import { cephConf, cephEntries } from "./ceph";
 import type { Cloud } from "./cloud";
-import type { ChartOptions } from "./comparison";
+import type { ChartOptions } from "./conf-files";
 import { controlPlaneOf } from "./control-plane";
-import { type Daemon, ownerLabel } from "./daemon";
+import { type Daemon, ownerLabel, type Pair } from "./daemon";
 import { compact, type Draft } from "./draft";
 import { libvirtShare } from "./libvirt";
 import { networkOf } from "./network";
@@ -12,12 +12,6 @@ import { NovaConf } from "./nova-conf";
 import { novaFeatures } from "./nova-features";
 import { fqdnFile, novaFiles } from "./nova-files";
 import { daemonSettings, tolerationsOf } from "./pod";
-
-/** The two DaemonSets that make a node a hypervisor. */
-export interface Pair {
-  libvirt: Daemon;
-  nova: Daemon;
-}
 
 export interface Hypervisor extends Pair {
   /** Those of a stack that has only the nodes of this pair. */

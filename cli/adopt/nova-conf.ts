@@ -2,8 +2,7 @@ import { checkNovaConf, novaOptions } from "../../components/nova-compute/catalo
 import { isCredential, ownedMessage } from "../../components/nova-compute/overrides";
 import { authPluginSection, type Entry } from "../../lib/settings/catalogue/entries";
 import type { Release } from "../../lib/settings/releases";
-import type { ChartOptions } from "./comparison";
-import { type Options, readOslo } from "./conf-files";
+import { type ChartOptions, type Options, readOslo } from "./conf-files";
 import type { Draft } from "./draft";
 import { carried, harmless, type Notes, problem, type Verdict } from "./notes";
 import { isOfControlPlane, keptDefaults, standingVerdict } from "./nova-options";

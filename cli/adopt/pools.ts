@@ -5,9 +5,9 @@ import { defaultPool } from "../../lib/settings/pools";
 import { formatPath } from "../../lib/settings/problems";
 import { type Release, releases } from "../../lib/settings/releases";
 import type { Cloud } from "./cloud";
-import type { Daemon } from "./daemon";
+import type { Daemon, Pair } from "./daemon";
 import { compact, difference, type Draft, leavesOf } from "./draft";
-import { type Hypervisor, type Pair, readHypervisor } from "./hypervisor";
+import { type Hypervisor, readHypervisor } from "./hypervisor";
 import { differs, type Notes } from "./notes";
 
 interface Variant extends Pair {

@@ -1,26 +1,12 @@
 // Accounts for all that a chart's DaemonSet has besides its config files.
-import type { Cloud } from "../cloud";
 import type { Daemon } from "../daemon";
 import type { Draft } from "../draft";
 import { differs, harmless, type Notes, problem, type Verdict } from "../notes";
 import { accountForFields } from "./fields";
 import { podMetadata } from "./metadata";
 import { extraMounts } from "./mounts";
+import type { Pod } from "./pod";
 import { variablesOf } from "./variables";
-
-/** A pod, and what the readers of its config files have found out about it. */
-export interface Pod {
-  cloud: Cloud;
-  daemon: Daemon;
-  /** The section of the stack file that it becomes. */
-  section: "libvirt" | "nova" | "keepalived";
-  /** The paths of the mounts and the names of the variables that other settings have taken the place of. */
-  taken: string[];
-  /** The paths of the chart's own mounts that its options depend on. */
-  needed: string[];
-  /** The paths at which the stack's pod writes a file. */
-  written: string[];
-}
 
 const helper = harmless("The stack's pod does this work itself. adopt sees no edit to a chart's scripts");
 

@@ -1,11 +1,11 @@
 import type { Draft } from "../draft";
 import { carried, differs, harmless, type Notes } from "../notes";
 import { refusalOfValue, verdicts } from "../refusals";
-import type { Pod } from ".";
+import type { Pod } from "./pod";
 
 const chartLabels = /^(application|component|release_group|app\.kubernetes\.io\/(name|component|instance|part-of))$/;
 const chartAnnotations = /^(configmap-\w+-hash|openstackhelm\.openstack\.org\/.*|kubectl\.kubernetes\.io\/.*)$/;
-const apparmor = /^container\.apparmor\.security\.beta\.kubernetes\.io\//;
+const apparmor = "container.apparmor.security.beta.kubernetes.io/";
 
 /** The labels and annotations that an operator has given the pods. */
 export function podMetadata({ daemon, section }: Pod, notes: Notes): Draft {
@@ -28,7 +28,7 @@ export function podMetadata({ daemon, section }: Pod, notes: Notes): Draft {
   const podAnnotations = Object.entries(annotations).filter(([key, value]) => {
     const verdict = chartAnnotations.test(key)
       ? verdicts.own
-      : apparmor.test(key)
+      : key.startsWith(apparmor)
         ? differs("The stack's containers have no AppArmor profile of their own")
         : (refusalOfValue(value, `if it holds none, add it to ${section}.podAnnotations`) ??
           carried(`It is in ${section}.podAnnotations`));

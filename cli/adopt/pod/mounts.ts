@@ -5,7 +5,7 @@ import { isWithin, type Mount, objectOf, type Placed, type Source } from "../dae
 import type { Draft } from "../draft";
 import { carried, differs, harmless, type Notes, problem, type Verdict } from "../notes";
 import { verdicts } from "../refusals";
-import type { Pod } from ".";
+import type { Pod } from "./pod";
 import { placeOfHelper } from "./fields";
 import { stockVerdict } from "./stock-mounts";
 

@@ -4,7 +4,7 @@ import { objectOf, type Source } from "../daemon";
 import type { Draft } from "../draft";
 import { carried, differs, harmless, type Notes, problem, type Verdict } from "../notes";
 import { refusalOfValue, verdicts } from "../refusals";
-import type { Pod } from ".";
+import type { Pod } from "./pod";
 import { placeOfHelper } from "./fields";
 
 /** Those from which other settings are made. */
@@ -49,7 +49,8 @@ function refusalOf(cloud: Cloud, variable: V1EnvVar, section: string): Verdict |
   }
   const reference = referenceOf(variable);
   if (reference) {
-    const isUnset = (valueFrom?.secretKeyRef ?? valueFrom?.configMapKeyRef)?.optional && !cloud.has(objectOf(reference));
+    const isUnset =
+      (valueFrom?.secretKeyRef ?? valueFrom?.configMapKeyRef)?.optional && !cloud.has(objectOf(reference));
     return isUnset ? harmless("It is optional, and its Secret or ConfigMap does not exist") : undefined;
   }
   if (valueFrom || /\$\(\w+\)/.test(value)) {
