@@ -39,6 +39,7 @@ function parseLayers<Settings extends Fleet>(
     report(context, rules(settings));
   });
   const { data: fleet, problems } = check(schema, written);
+  if (problems.length > mostProblems) throw new SettingsError(eachOnce(problems, layered), true);
 
   const schemaOfPool = perRelease((release) =>
     (poolSchema(schemaFor(release).shape) as z.ZodType<OwnSettings>).superRefine((pool, context) => {
