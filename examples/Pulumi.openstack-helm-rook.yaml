@@ -14,7 +14,7 @@ config:
   openstack-compute:controlPlane:
     profile: openstack-helm
     consoleUrl: https://novncproxy.cloud.example.com/vnc_auto.html
-    ca: { secret: keystone-tls-api, key: ca.crt } # signs the internal endpoints
+    ca: { secret: keystone-tls-api, key: ca.crt } # only if the internal endpoints have TLS
 
   openstack-compute:network:
     backend: ovs
