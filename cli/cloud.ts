@@ -1,6 +1,7 @@
 // What the commands that work through OpenStack start with.
 import { InvalidArgumentError } from "commander";
 import { planOf, type Settings } from "../components/compute-stack/offline";
+import type { Daemon } from "../lib/daemon";
 import { UnreadableInput } from "../lib/input";
 import type { Client } from "../lib/kube/client";
 import { type Cloud, cloudOf } from "../lib/openstack/cloud";
@@ -12,7 +13,9 @@ import { readCluster } from "./cluster";
 
 /** A stack's cluster and its cloud. */
 export interface Site {
+  settings: Settings;
   client: Client;
+  daemons: Daemon[];
   fleet: Fleet;
   settingsFor: SettingsFor;
   cloud: Cloud;
@@ -24,7 +27,7 @@ export async function openSite(settings: Settings): Promise<Site> {
   const site = await readCluster(settings, async (client) => {
     const fleet = await readFleet(client, daemons, daemonSets);
     if (!fleet) throw new Error(unsettled);
-    return { client, fleet, settingsFor, cloud };
+    return { settings, client, daemons, fleet, settingsFor, cloud };
   });
   await cloud.nova.services().catch((error: unknown) => {
     throw new UnreadableInput(`cannot read OpenStack as an administrator: ${(error as Error).message}`);

@@ -4,9 +4,10 @@ import type { Service } from "../../lib/openstack/nova";
 import { mapAtOnce } from "../async";
 import type { Site } from "../cloud";
 import { chooseNodes, type Host, hostOn, serviceOf } from "../guests/hosts";
+import { type Destinations, fittingHosts, namedHosts } from "./destinations";
 import { type Emptier, emptyHost, foreseeHost, isEmpty, type Result } from "./empty";
 import { isDisabledBy } from "./marks";
-import { emptiestFirst, type Room, roomFor } from "./room";
+import { type Room, roomFor } from "./room";
 
 export interface Order {
   nodes: string[];
@@ -56,8 +57,8 @@ export async function drainNodes(site: Site, order: Order, { progress, exclusive
       summary.nodes = await eachHost(hosts, (host) => foreseeHost({ cloud, host, allowed }));
       return summary;
     }
-    const named = await mapAtOnce(1, destinations, ({ id }) => cloud.nova.hypervisor(id));
-    const destinationsFor = to.length > 0 ? emptiestFirst(named.filter((one) => one !== undefined)) : () => [undefined];
+    const destinationsFrom = (host: Host): Promise<Destinations> =>
+      to.length > 0 ? namedHosts(site, host, destinations) : fittingHosts(site, host, "fit");
 
     await exclusively(async (mayStart) => {
       const reportOn = (node: string) => (message: string) => progress(`node ${node}: ${message}`);
@@ -66,10 +67,16 @@ export async function drainNodes(site: Site, order: Order, { progress, exclusive
         await mayStart();
         reportOn(node)(await disable(site, service, order.reason));
       }
-      const policy = { cloud, allowed, destinationsFor, guestsAtOnce, stopsAtFailure: false, mayStart };
+      const policy = { cloud, allowed, guestsAtOnce, stopsAtFailure: false, mayStart };
       summary.nodes = await eachHost(hosts, async (host) => {
         const [seconds, report] = [settingsFor(host.pool).timeoutSeconds, reportOn(host.node)];
-        const result = await emptyHost({ ...policy, host, seconds, report });
+        const result = await emptyHost({
+          ...policy,
+          host,
+          destinationsFor: await destinationsFrom(host),
+          seconds,
+          report,
+        });
         const { disabled } = await serviceOf(cloud.nova, host.service.host);
         if (!disabled) throw new Error("someone has enabled it meanwhile, so it can get new guests");
         return result;

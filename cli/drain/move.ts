@@ -6,14 +6,14 @@ import type { Patience } from "../async";
 import type { Host } from "../guests/hosts";
 import { atRest, isOpen, type Standing, standingOf, whyFailed } from "../guests/migration";
 import { anchorOf, isRunning, type Mobility, mobilityOf } from "../guests/mobility";
+import { type Destinations, noFittingHost } from "./destinations";
 
 export interface Mover extends Patience {
   cloud: Cloud;
   host: Host;
   /** The moves that it may make. */
   allowed: Mobility["move"][];
-  /** The hosts to try in turn. `undefined` leaves the choice to the scheduler. */
-  destinationsFor: (server: Server) => (string | undefined)[];
+  destinationsFor: Destinations;
   /** Called before each migration. It fails if no more may start. */
   mayStart: () => Promise<void>;
 }
@@ -91,7 +91,7 @@ async function tryEachWay(mover: Mover, server: Server): Promise<Fate | "changed
 }
 
 async function tryEachHost(mover: Mover, server: Server, move: Mobility["move"]): Promise<Fate | Setback | "changed"> {
-  let last: Setback = { setback: "there is no host to send it to", wasRefused: true };
+  let last: Setback = { setback: noFittingHost, wasRefused: true };
   for (const destination of mover.destinationsFor(server)) {
     const fate = await migrate(mover, server, move, destination);
     if (fate === "changed" || !("setback" in fate) || !fate.wasRefused) return fate;

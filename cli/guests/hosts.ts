@@ -2,13 +2,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Group, groups } from "../../lib/groups";
-import { UnreadableInput } from "../../lib/input";
 import type { Hypervisor, Nova, Service } from "../../lib/openstack/nova";
 import { servesGuests } from "../../lib/rollout/batches";
 import type { Member } from "../../lib/rollout/fleet";
 import { byName } from "../../lib/settings/text";
-import { didYouMean } from "../../lib/suggest";
 import type { Site } from "../cloud";
+import { pick } from "./machines";
 
 /** A guest as libvirt has it. */
 export interface Domain {
@@ -37,18 +36,11 @@ export interface Host {
 /** One node's pods that serve guests. */
 export type Pods = Group<Member>;
 
-/** The named hypervisors in the order given, or else all. */
+/** The named hypervisors in the order given, or else all that have pods. */
 export async function chooseNodes({ fleet }: Pick<Site, "fleet">, names: string[]): Promise<Pods[]> {
   const all = groups((await fleet.members()).filter(servesGuests), ({ node }) => node);
   if (names.length === 0) return all.sort((a, b) => byName(a[0].node, b[0].node));
-  const byNode = new Map(all.map((pods) => [pods[0].node, pods]));
-  return [...new Set(names)].map((name) => {
-    const pods = byNode.get(name);
-    if (pods) return pods;
-    const guess = didYouMean(name, byNode.keys());
-    const fix = guess ? `did you mean "${guess}"?` : "`computectl doctor` lists those that are";
-    throw new UnreadableInput(`"${name}" is no hypervisor of this stack; ${fix}`);
-  });
+  return pick(new Map(all.map((pods) => [pods[0].node, pods])), names);
 }
 
 /** By the id that nova keeps on the node. Another cloud's credentials cannot match that, as they could a host's name. */

@@ -3,7 +3,8 @@ import type { Hypervisor, Server } from "../../lib/openstack/nova";
 import { mapAtOnce } from "../async";
 import type { Site } from "../cloud";
 import { censusOf, type Stray } from "./census";
-import { byNodeName, chooseNodes, hostOn, type Pods } from "./hosts";
+import { byNodeName, hostOn } from "./hosts";
+import { chooseMachines, type Machine, podsOn } from "./machines";
 import { type Mobility, mobilityOf } from "./mobility";
 
 export interface Guest extends Pick<Server, "id" | "name" | "project" | "flavor">, Mobility {
@@ -31,9 +32,9 @@ export async function inventoryOf(site: Site, names: string[]): Promise<Inventor
     const servers = hypervisor ? await nova.serversOn(hypervisor.host) : [];
     return servers.map((server) => toGuest(server, node, null, { move: "none", why: "its node cannot be asked" }));
   };
-  const parts = await mapAtOnce(nodesAtOnce, await chooseNodes(site, names), (pods) =>
-    inventoryOn(site, pods).catch(async (error: unknown): Promise<Inventory> => {
-      const { node } = pods[0];
+  const parts = await mapAtOnce(nodesAtOnce, await chooseMachines(site, names), (machine) =>
+    inventoryOn(site, machine).catch(async (error: unknown): Promise<Inventory> => {
+      const { node } = machine;
       const problems = [{ node, message: (error as Error).message }];
       return { guests: await byNovaAlone(node).catch(() => []), strays: [], problems };
     }),
@@ -45,14 +46,12 @@ export async function inventoryOf(site: Site, names: string[]): Promise<Inventor
   };
 }
 
-async function inventoryOn(site: Site, pods: Pods): Promise<Inventory> {
-  const { client, cloud } = site;
-  const { node } = pods[0];
+async function inventoryOn(site: Site, { node, object }: Machine): Promise<Inventory> {
+  const { cloud } = site;
   // Else each dead node would cost the wait for its kubelet.
-  const found = await client.node(node);
-  if (!found || !isReady(found)) throw new Error("it is not ready");
+  if (!isReady(object)) throw new Error("it is not ready");
 
-  const host = await hostOn(site, pods);
+  const host = await hostOn(site, await podsOn(site, node));
   const census = await censusOf(cloud.nova, host);
   const guests = await mapAtOnce(1, census.guests, async ({ server, domain }) => {
     const mobility: Mobility = host.service.up

@@ -1,9 +1,9 @@
 import { isReady } from "../../lib/kube/pods";
-import { servesGuests } from "../../lib/rollout/batches";
 import { mapAtOnce, until } from "../async";
 import type { Site } from "../cloud";
 import { isDisabledBy, untilOffered } from "../drain/marks";
-import { chooseNodes, type Host, hostOn, type Pods, serviceOf } from "../guests/hosts";
+import { type Host, hostOn, serviceOf } from "../guests/hosts";
+import { appOf, chooseMachines, type Machine, podsOn } from "../guests/machines";
 
 export interface Resumed {
   node: string;
@@ -20,10 +20,10 @@ export async function resumeNodes(
   { nodes, dryRun }: { nodes: string[]; dryRun?: boolean },
   progress: (message: string) => void,
 ): Promise<Resumed[]> {
-  return mapAtOnce(nodesAtOnce, await chooseNodes(site, nodes), async (pods) => {
-    const { node } = pods[0];
+  return mapAtOnce(nodesAtOnce, await chooseMachines(site, nodes), async (machine) => {
+    const { node } = machine;
     try {
-      const message = await resume(site, pods, dryRun, (news) => progress(`node ${node}: ${news}`));
+      const message = await resume(site, machine, dryRun, (news) => progress(`node ${node}: ${news}`));
       const isCordoned = (await site.client.node(node))?.spec?.unschedulable;
       const reminder = isCordoned ? "; rollouts skip it until you uncordon it" : "";
       return { node, enabled: true, message: message + reminder };
@@ -33,17 +33,22 @@ export async function resumeNodes(
   });
 }
 
-async function resume(site: Site, pods: Pods, dryRun = false, report: (message: string) => void): Promise<string> {
-  const { client, fleet, cloud, settingsFor } = site;
-  const [{ node, pool }] = pods;
+async function resume(
+  site: Site,
+  machine: Machine,
+  dryRun = false,
+  report: (message: string) => void,
+): Promise<string> {
+  const { client, cloud, settingsFor } = site;
+  const { node, pool, daemonSets } = machine;
   const seconds = dryRun ? 0 : settingsFor(pool).timeoutSeconds;
 
   const readyHost = async (): Promise<Host | string> => {
     const found = await client.node(node);
     if (!found || !isReady(found)) return "the node is not ready";
-    const current = (await fleet.members(node)).filter(servesGuests);
-    const unready = pods.find(({ app }) => !current.some((one) => one.app === app && isReady(one.pod)));
-    if (unready) return `${unready.app} is not ready; \`computectl doctor\` says why`;
+    const current = await podsOn(site, node);
+    const unready = daemonSets.map(appOf).find((app) => !current.some((one) => one.app === app && isReady(one.pod)));
+    if (unready) return `${unready} is not ready; \`computectl doctor\` says why`;
     return hostOn(site, current);
   };
   // Just after a boot a pod may still be listed as ready, though it cannot be asked yet.

@@ -28,6 +28,8 @@ export interface Server {
   locked: boolean;
   flavor: { name: string; vcpus: number; memoryMiB: number; diskGiB: number };
   volumes: string[];
+  /** A root or ephemeral disk that nova keeps, and Cinder does not. */
+  hasOwnDisks: boolean;
   metadata: Record<string, string>;
   fault?: string;
 }
@@ -52,7 +54,9 @@ export interface Answers {
     tenant_id: string;
     status: string;
     locked: boolean;
-    flavor: { original_name: string; vcpus: number; ram: number; disk: number };
+    flavor: { original_name: string; vcpus: number; ram: number; disk: number; ephemeral: number };
+    /** Empty for a server that boots from a volume. */
+    image: object | "";
     metadata: Record<string, string>;
     fault?: { message: string };
     "OS-EXT-AZ:availability_zone": string;
@@ -101,6 +105,7 @@ export function toServer(server: Answers["server"]): Server {
     locked,
     flavor: { name: flavor.original_name, vcpus: flavor.vcpus, memoryMiB: flavor.ram, diskGiB: flavor.disk },
     volumes: server["os-extended-volumes:volumes_attached"].map((volume) => volume.id),
+    hasOwnDisks: server.image !== "" || flavor.ephemeral > 0,
     metadata,
     fault: server.fault?.message,
   };

@@ -35,6 +35,8 @@ interface Machine {
   gateway: boolean;
   dead?: boolean;
   cordoned?: boolean;
+  /** Its DaemonSets' pods are gone. */
+  evicted?: boolean;
   taints?: V1Taint[];
   zone?: string;
 }
@@ -164,7 +166,9 @@ export class FakeCluster implements Client {
 
   pods(node?: string) {
     const pods = [
-      ...this.running.map((pod) => ({ ...pod, status: this.statusOf(pod) })),
+      ...this.running
+        .filter(({ spec }) => !this.machines.get(spec.nodeName)?.evicted)
+        .map((pod) => ({ ...pod, status: this.statusOf(pod) })),
       ...this.pullers.map((pod) => ({ ...pod, status: this.statusOfPuller(pod) })),
     ];
     return this.answer(pods.filter(({ spec }) => (node ?? spec?.nodeName) === spec?.nodeName));

@@ -30,6 +30,8 @@ export interface FakeServer {
   metadata?: object;
   fault?: string;
   hasPort?: boolean;
+  bootsFromVolume?: boolean;
+  ephemeralGiB?: number;
   volumes: string[];
   domain?: Partial<Domain>;
   /** Where the scheduler has claimed room for it. */

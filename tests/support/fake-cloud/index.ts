@@ -69,10 +69,11 @@ export class FakeCloud extends FakeCompute {
 
   /** Runs a command's work on a clock of its own. Call `useOwnClock` first. */
   async run<T>(work: (site: Site) => Promise<T>): Promise<T> {
-    const { daemons, settingsFor } = planOf(this.cluster.settings).rollout;
+    const { settings } = this.cluster;
+    const { daemons, settingsFor } = planOf(settings).rollout;
     const fleet = await readFleet(this.cluster, daemons);
     assert.ok(fleet);
-    const outcome = work({ client: this.cluster, fleet, settingsFor, cloud: this.cloud });
+    const outcome = work({ settings, client: this.cluster, daemons, fleet, settingsFor, cloud: this.cloud });
     const state = { ended: false };
     void Promise.allSettled([outcome]).then(() => (state.ended = true));
     for (await yieldToPromises(); !state.ended; await yieldToPromises()) mock.timers.tick(500);
@@ -264,7 +265,8 @@ export class FakeCloud extends FakeCompute {
     }
   }
 
-  private view({ id, name, project, host, state, task, memoryMiB, locked, metadata, fault, volumes }: FakeServer) {
+  private view(server: FakeServer) {
+    const { id, name, project, host, state, task, memoryMiB, locked, metadata, fault, volumes } = server;
     const during = task === "migrating" ? "MIGRATING" : task?.startsWith("resize") && "RESIZE";
     return {
       id,
@@ -272,7 +274,8 @@ export class FakeCloud extends FakeCompute {
       tenant_id: project,
       status: during || state.replace(/\/.*/, ""),
       locked: locked ?? false,
-      flavor: { original_name: "tiny", vcpus: 1, ram: memoryMiB, disk: 1 },
+      flavor: { original_name: "tiny", vcpus: 1, ram: memoryMiB, disk: 1, ephemeral: server.ephemeralGiB ?? 0 },
+      image: server.bootsFromVolume ? "" : { id: "id-of-cirros" },
       metadata: metadata ?? {},
       fault: fault && { message: fault },
       "OS-EXT-AZ:availability_zone": "nova",

@@ -99,6 +99,30 @@ describe("computectl drain and resume", () => {
     await assert.rejects(drain({ to: ["node1"] }), /node1 is to be drained itself/);
   });
 
+  it("send no guest with disks of its own to a pool that would look for them elsewhere", async () => {
+    const pools = { local: { nova: { disks: { type: "local" } } } };
+    cloud = new FakeCloud(new FakeCluster(["default", "default", "local"], 0, { pools }));
+    cloud.add("own", "node1");
+    cloud.add("volume", "node1", { bootsFromVolume: true });
+    cloud.add("scratch", "node1", { bootsFromVolume: true, ephemeralGiB: 1 });
+
+    assert.match(fates(await drain({ to: ["node3"] })).own, /keeps guests' disks as this one does/);
+    await drain();
+
+    assert.deepEqual(cloud.whereabouts(), {
+      own: "ACTIVE on node2",
+      volume: "ACTIVE on node3",
+      scratch: "ACTIVE on node2",
+    });
+  });
+
+  it("keep the Lease until no migration is being followed, also when nova fails", async () => {
+    for (const id of ["a", "b"]) cloud.add(id, "node1");
+    cloud.intercept = (request) => request.endsWith("GET servers/b") && refuse(500, "away");
+    assert.match((await drain()).nodes[0].error, /answers 500/);
+    assert.equal(cloud.whereabouts().a, "ACTIVE on node3");
+  });
+
   describe("with guests that cannot move live", () => {
     beforeEach(() => {
       cloud.readableSecrets.add("mine");
@@ -232,7 +256,7 @@ describe("computectl drain and resume", () => {
   it("enable a host only when its node, its pods and its service are back", async () => {
     await drain();
     const start = Date.now();
-    cluster.machines.get("node1").dead = true;
+    Object.assign(cluster.machines.get("node1"), { dead: true, evicted: true });
     cloud.host("node1").up = false;
     cluster.fault = (app, node) =>
       app === "nova-compute" && node === "node1" && Date.now() < start + 20_000 ? "no" : undefined;
@@ -242,6 +266,7 @@ describe("computectl drain and resume", () => {
       message: "the node is not ready",
     });
     setTimeout(() => (cluster.machines.get("node1").dead = false), 10_000);
+    setTimeout(() => (cluster.machines.get("node1").evicted = false), 15_000);
     setTimeout(() => (cloud.host("node1").up = true), 30_000);
     let enabledAt;
     cloud.intercept = (request) => request.includes("PUT") && (enabledAt = Date.now());

@@ -50,9 +50,9 @@ describe("computectl guests", () => {
     );
   });
 
-  it("lists a dead node's servers from nova alone, and says so", async () => {
+  it("lists a dead node's servers from nova alone, also once its pods are evicted, and says so", async () => {
     cloud.add("lost", "node2");
-    cluster.machines.get("node2").dead = true;
+    Object.assign(cluster.machines.get("node2"), { dead: true, evicted: true });
     const { guests, problems } = await inventory();
     assert.deepEqual(
       [guests[0].id, guests[0].move, problems],
