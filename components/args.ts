@@ -54,6 +54,8 @@ export interface NodesSettings {
   poolLabel?: string;
   /** The label whose value is a node's zone. A rollout takes one zone at a time. */
   zoneLabel?: string;
+  /** Has Kubernetes refuse `kubectl drain` on a hypervisor until `computectl drain`. It needs Kubernetes 1.30. Default: `false`. */
+  drainGuard?: boolean | string;
   /** For every daemon on a hypervisor. */
   tolerations?: Toleration[];
   /** Which of its names a node has in nova. It must match Neutron's, and cannot change under guests. Default: `"fqdn"`. */

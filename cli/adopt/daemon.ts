@@ -10,11 +10,12 @@ import type {
   V1VolumeMount,
 } from "@kubernetes/client-node";
 import { selects } from "../../lib/kube/placement";
+import { labels } from "../../lib/labels";
 import type { ConfigMapRef, SecretRef } from "../../lib/settings/credentials";
 import { isBelow, normalizePath } from "../../policies/model/paths";
 
 /** During a handover, its value says whose pods a node runs: `chart`, `stack` or `none`. */
-export const ownerLabel = "openstack-compute/owner";
+export const ownerLabel = labels.owner;
 
 export type Source = SecretRef | ConfigMapRef;
 

@@ -6,6 +6,7 @@ import type { Site } from "../cloud";
 import { chooseNodes, type Host, hostOn, serviceOf } from "../guests/hosts";
 import { type Destinations, fittingHosts, namedHosts } from "./destinations";
 import { type Emptier, emptyHost, foreseeHost, isEmpty, type Result } from "./empty";
+import { markDrained, unmarkDrained } from "./guard";
 import { isDisabledBy } from "./marks";
 import { type Room, roomFor } from "./room";
 
@@ -70,6 +71,7 @@ export async function drainNodes(site: Site, order: Order, { progress, exclusive
       const policy = { cloud, allowed, guestsAtOnce, stopsAtFailure: false, mayStart };
       summary.nodes = await eachHost(hosts, async (host) => {
         const [seconds, report] = [settingsFor(host.pool).timeoutSeconds, reportOn(host.node)];
+        await unmarkDrained(site, host.node);
         const result = await emptyHost({
           ...policy,
           host,
@@ -77,9 +79,12 @@ export async function drainNodes(site: Site, order: Order, { progress, exclusive
           seconds,
           report,
         });
+        // Before the last look, so that a `resume` at this moment leaves no mark on an enabled host.
+        if (isEmpty(result)) await markDrained(site, host.node);
         const { disabled } = await serviceOf(cloud.nova, host.service.host);
-        if (!disabled) throw new Error("someone has enabled it meanwhile, so it can get new guests");
-        return result;
+        if (disabled) return result;
+        await unmarkDrained(site, host.node);
+        throw new Error("someone has enabled it meanwhile, so it can get new guests");
       });
     });
     return summary;

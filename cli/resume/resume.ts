@@ -1,6 +1,7 @@
 import { isReady } from "../../lib/kube/pods";
 import { mapAtOnce, until } from "../async";
 import type { Site } from "../cloud";
+import { guard, unmarkDrained } from "../drain/guard";
 import { isDisabledBy, untilOffered } from "../drain/marks";
 import { type Host, hostOn, serviceOf } from "../guests/hosts";
 import { appOf, chooseMachines, type Machine, podsOn } from "../guests/machines";
@@ -59,6 +60,8 @@ async function resume(
     return isDisabledBy("nova", now) ? `nova has disabled the host: ${now.reason ?? ""}` : now;
   });
 
+  // Also if it stays disabled, since the operator may go on to enable it by hand.
+  if (!dryRun) await guard(site, node);
   if (service.disabled && !isDisabledBy("drain", service)) {
     const command = `openstack compute service set --enable ${service.host} nova-compute`;
     throw new Error(
@@ -67,6 +70,8 @@ async function resume(
   }
   if (dryRun) return service.disabled ? "it would be enabled" : "it is enabled already";
   if (service.disabled) await cloud.nova.enable(service);
+  // A drain may have ended meanwhile.
+  await unmarkDrained(site, node);
   await untilOffered(cloud, host, { seconds, report });
   return `nova schedules to ${service.host}`;
 }

@@ -101,6 +101,7 @@ export function planOf(settings: Settings, generatedUuid: (entry: string) => Lat
       daemonSets: daemonSets.map(nameToRoll),
       settingsFor: settingsOf(settings),
       zoneLabel: settings.nodes.zoneLabel,
+      drainGuard: settings.nodes.drainGuard,
     },
     warnings: warningsAbout(resolved),
   };

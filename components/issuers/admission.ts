@@ -1,6 +1,7 @@
 import { product } from "../../lib/labels";
 import type { Signers } from "../../lib/settings/signers";
-import { type Manifest, metadata } from "../../lib/workload/manifest";
+import { admissionBinding } from "../../lib/workload/admission";
+import type { Manifest } from "../../lib/workload/manifest";
 
 /** The account of Libvirt's certificate agent, after which it names its requests too. */
 const agent = "compute-libvirt";
@@ -10,53 +11,38 @@ const agent = "compute-libvirt";
  * asks for. It cannot check the names, which are inside the encoded request.
  */
 export function admissionPolicy(namespace: string, signers: Signers): Manifest[] {
-  const name = `${product}.${namespace}.certificate-requests`;
-  const apiVersion = "admissionregistration.k8s.io/v1";
-  const policy = {
-    apiVersion,
-    kind: "ValidatingAdmissionPolicy",
-    metadata: metadata(name),
-    spec: {
-      failurePolicy: "Fail",
-      matchConstraints: {
-        resourceRules: [
-          {
-            apiGroups: ["cert-manager.io"],
-            apiVersions: ["*"],
-            resources: ["certificaterequests"],
-            operations: ["CREATE", "DELETE"],
-          },
-        ],
-      },
-      matchConditions: [
+  const binding = admissionBinding(`${product}.${namespace}.certificate-requests`, {
+    matchConstraints: {
+      resourceRules: [
         {
-          name: "agent",
-          expression: `request.userInfo.username == "system:serviceaccount:${namespace}:${agent}"`,
+          apiGroups: ["cert-manager.io"],
+          apiVersions: ["*"],
+          resources: ["certificaterequests"],
+          operations: ["CREATE", "DELETE"],
         },
-      ],
-      variables: [
-        { name: "issuer", expression: issuerOfRequest },
-        { name: "usages", expression: "object.spec.?usages.orValue([])" },
-      ],
-      validations: [
-        {
-          expression: `(object == null ? oldObject : object).metadata.name.startsWith("${agent}-")`,
-          message: `a hypervisor may only make and delete requests named ${agent}-*`,
-        },
-        ...rulesForNewRequests(signers).map(([rule, message]) => ({
-          expression: `object == null || (${rule})`,
-          message,
-        })),
       ],
     },
-  };
-  const binding = {
-    apiVersion,
-    kind: "ValidatingAdmissionPolicyBinding",
-    metadata: metadata(name),
-    spec: { policyName: name, validationActions: ["Deny"] },
-    after: [policy],
-  };
+    matchConditions: [
+      {
+        name: "agent",
+        expression: `request.userInfo.username == "system:serviceaccount:${namespace}:${agent}"`,
+      },
+    ],
+    variables: [
+      { name: "issuer", expression: issuerOfRequest },
+      { name: "usages", expression: "object.spec.?usages.orValue([])" },
+    ],
+    validations: [
+      {
+        expression: `(object == null ? oldObject : object).metadata.name.startsWith("${agent}-")`,
+        message: `a hypervisor may only make and delete requests named ${agent}-*`,
+      },
+      ...rulesForNewRequests(signers).map(([rule, message]) => ({
+        expression: `object == null || (${rule})`,
+        message,
+      })),
+    ],
+  });
   return [binding];
 }
 

@@ -7,6 +7,7 @@ import type { Manifest } from "../../lib/workload/manifest";
 import { gateFor, gateRules, gateScripts, scriptsOf } from "../../lib/workload/snapshot";
 import { confProblems } from "./conf-rules";
 import { libvirtDaemon } from "./daemon";
+import { drainGuard } from "./guard";
 import { libvirtPod } from "./pod";
 import type { LibvirtSettings } from "./schema";
 
@@ -17,7 +18,8 @@ const agentRule = {
 };
 
 export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
-  const [{ namespace }] = pools;
+  const [fleet] = pools;
+  const { namespace } = fleet;
   const gates = pools.flatMap((settings) => gateRules(gateFor(settings)));
   const needs = accessFor(libvirtDaemon, namespace, [agentRule, ...gates]);
   const scripts = scriptsOf(libvirtDaemon, namespace, __dirname, [
@@ -26,7 +28,7 @@ export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
     "checks.py",
     "ceph_keys.py",
   ]);
-  return pools.map((settings) => {
+  const daemonSets = pools.map((settings) => {
     const path = [...settings.pool.path, "libvirt"];
     const pod = libvirtPod(settings, scripts);
     const problems = confProblems(settings, withExtraMounts(pod.containers[0], { settings: settings.libvirt, path }));
@@ -42,4 +44,5 @@ export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
       pod,
     });
   });
+  return [...daemonSets, ...(fleet.nodes.drainGuard ? drainGuard(fleet) : [])];
 }

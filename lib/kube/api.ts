@@ -10,7 +10,7 @@ import { type Patience, withRetries } from "./retries";
 import { type Route, routeTo } from "./route";
 
 export interface Request extends Partial<Patience> {
-  method?: "GET" | "POST" | "PUT" | "DELETE";
+  method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   body?: object;
   /** Has the server leave out all but the metadata, of one object or of each in a list. */
   as?: "PartialObjectMetadata" | "PartialObjectMetadataList";
@@ -52,7 +52,7 @@ export class Api {
     const own = {
       accept: as ? `application/json;as=${as};g=meta.k8s.io;v=v1` : "application/json",
       "accept-encoding": "gzip",
-      ...(body && { "content-type": "application/json" }),
+      ...(body && { "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json" }),
     };
     return this.send({ seconds, signal }, own, (options) =>
       exchange(this.urlOf(path), { ...options, method }, body),

@@ -24,6 +24,8 @@ export interface Followed {
   warnings: CoreV1Event;
 }
 
+export type MetadataPatch = Partial<Record<"labels" | "annotations", Record<string, string | null>>>;
+
 /**
  * All that the rollout and computectl ask of a cluster. The lists hold only the stack's own objects, without what
  * slim.ts leaves out.
@@ -31,9 +33,13 @@ export interface Followed {
 export interface Client {
   nodes(): Promise<V1Node[]>;
   node(name: string): Promise<V1Node | undefined>;
+  /** Sets labels and annotations, and removes those that are null. */
+  patchNode(name: string, metadata: MetadataPatch): Promise<void>;
   daemonSets(): Promise<V1DaemonSet[]>;
   revisions(): Promise<V1ControllerRevision[]>;
   pods(node?: string): Promise<V1Pod[]>;
+  /** The namespace's pods with this name in their labels, the stack's own or not. */
+  podsOf(app: string): Promise<V1Pod[]>;
   /** The server is asked to leave the Secret's data out. */
   secretMetadata(name: string): Promise<V1ObjectMeta | "forbidden" | undefined>;
   /** The warnings about one object or about all, oldest first. A probe's own words end up there. */
@@ -68,9 +74,13 @@ export async function connect(address: Address, namespace: string): Promise<Clie
   return {
     nodes: () => all(sources.nodes),
     node: (name) => api.request<V1Node>(pathOf(nodes, name)).catch(unlessGone),
+    async patchNode(name, metadata) {
+      await api.request(pathOf(nodes, name), { method: "PATCH", body: { metadata } });
+    },
     daemonSets: () => all(sources.daemonSets),
     revisions: () => all({ apiVersion: "apps/v1", kind: "ControllerRevision", ...ours, slim: withoutTemplate }),
     pods: (node) => all({ ...sources.pods, fieldSelector: node && `spec.nodeName=${node}` }),
+    podsOf: (app) => all({ ...sources.pods, labelSelector: `${labels.app}=${app}` }),
     secretMetadata: (name) =>
       api.request<V1Secret>(pathOf(core("Secret"), name), { as: "PartialObjectMetadata" }).then(
         ({ metadata }) => metadata,

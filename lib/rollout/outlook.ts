@@ -7,6 +7,7 @@ import { isDue } from "./batches";
 import { lackingPods, type Member, readFleet } from "./fleet";
 import type { RolloutPlan } from "./plan";
 import { leftForHand } from "./rollout";
+import { missingSentries } from "./sentries";
 import { whySpared } from "./visit";
 
 export interface Outlook {
@@ -18,7 +19,8 @@ export interface Outlook {
   uncheckedSecrets: string[];
 }
 
-export async function outlookOf(client: Client, { daemons, daemonSets, settingsFor }: RolloutPlan): Promise<Outlook> {
+export async function outlookOf(client: Client, plan: RolloutPlan): Promise<Outlook> {
+  const { daemons, daemonSets, settingsFor, drainGuard } = plan;
   const fleet = await readFleet(client, daemons, daemonSets);
   if (!fleet) throw new Error("Kubernetes has yet to take up the last change to the DaemonSets");
   const members = await fleet.members();
@@ -34,7 +36,11 @@ export async function outlookOf(client: Client, { daemons, daemonSets, settingsF
     own,
   }));
 
+  const sentries = drainGuard ? await missingSentries(client, fleet.daemonSets, daemons) : [];
+  const unguarded = sentries.map(({ spec }) => spec?.nodeName ?? "");
+
   const due = [
+    ...(unguarded.length > 0 ? [`the drain guard's pod on ${few(unguarded)}`] : []),
     ...groups(excused.find(({ excuse }) => !excuse)?.own ?? [], reasonOf).map(
       (own) => `${count(own)} (${reasonOf(own[0])})`,
     ),

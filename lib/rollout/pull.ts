@@ -85,10 +85,7 @@ function containersIn(spec: V1PodSpec | undefined): V1Container[] {
   return [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])];
 }
 
-/** It has no privilege and no mount, and it does not matter whether an image has the command. */
 function pullerOf({ node, pod }: Member, template: V1PodSpec, wanted: V1Container[]): V1Pod {
-  const { serviceAccountName, imagePullSecrets, tolerations, hostNetwork } = template;
-  const policies = new Map(wanted.map(({ image, imagePullPolicy }) => [image, imagePullPolicy]));
   return {
     metadata: {
       name: `compute-${app}-${randomBytes(5).toString("hex")}`,
@@ -98,34 +95,41 @@ function pullerOf({ node, pod }: Member, template: V1PodSpec, wanted: V1Containe
         { apiVersion: "v1", kind: "Pod", name: pod.metadata?.name ?? "", uid: pod.metadata?.uid ?? "" },
       ],
     },
-    spec: {
-      nodeName: node,
-      serviceAccountName,
-      imagePullSecrets,
-      tolerations,
-      // A hypervisor need have no network for pods.
-      hostNetwork,
-      restartPolicy: "Never",
-      automountServiceAccountToken: false,
-      enableServiceLinks: false,
-      terminationGracePeriodSeconds: 1,
-      securityContext: {
-        runAsUser: nobody,
-        runAsGroup: nobody,
-        runAsNonRoot: true,
-        seccompProfile: { type: "RuntimeDefault" },
-      },
-      containers: [...policies].map(([image, imagePullPolicy], index) => ({
-        name: `image-${index + 1}`,
-        image,
-        imagePullPolicy,
-        command: ["true"],
-        securityContext: {
-          allowPrivilegeEscalation: false,
-          readOnlyRootFilesystem: true,
-          capabilities: { drop: ["ALL"] },
-        },
-      })),
+    spec: idleSpec(node, template, wanted),
+  };
+}
+
+/** A pod that ends at once. It has no privilege and no mount, and it does not matter whether an image has the command. */
+export function idleSpec(node: string, template: V1PodSpec, wanted: V1Container[]): V1PodSpec {
+  const { serviceAccountName, imagePullSecrets, tolerations, hostNetwork } = template;
+  const policies = new Map(wanted.map(({ image, imagePullPolicy }) => [image, imagePullPolicy]));
+  return {
+    nodeName: node,
+    serviceAccountName,
+    imagePullSecrets,
+    tolerations,
+    // A hypervisor need have no network for pods.
+    hostNetwork,
+    restartPolicy: "Never",
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    terminationGracePeriodSeconds: 1,
+    securityContext: {
+      runAsUser: nobody,
+      runAsGroup: nobody,
+      runAsNonRoot: true,
+      seccompProfile: { type: "RuntimeDefault" },
     },
+    containers: [...policies].map(([image, imagePullPolicy], index) => ({
+      name: `image-${index + 1}`,
+      image,
+      imagePullPolicy,
+      command: ["true"],
+      securityContext: {
+        allowPrivilegeEscalation: false,
+        readOnlyRootFilesystem: true,
+        capabilities: { drop: ["ALL"] },
+      },
+    })),
   };
 }

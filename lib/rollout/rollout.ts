@@ -4,6 +4,7 @@ import { type Fleet, lackingPods, type Member, readFleet, unsettled } from "./fl
 import { type Lease, noLease, withLease } from "./lease";
 import { LiveFleet } from "./live-fleet";
 import { type Rollout, zoneOf } from "./plan";
+import { missingSentries } from "./sentries";
 import { holdsAddress } from "./signals";
 import { visit } from "./visit";
 import { Window, type Work } from "./window";
@@ -21,7 +22,8 @@ export interface Order extends Partial<Pick<Work, "attend" | "note">> {
 }
 
 /** The rollout of `pulumi up`. */
-export function roll(rollout: Rollout): Promise<void> {
+export async function roll(rollout: Rollout): Promise<void> {
+  if (rollout.drainGuard) await postSentries(rollout);
   const isManual = ({ pool }: Member): boolean => rollout.settingsFor(pool).manual;
   return carryOut(rollout, {
     choose: (members) => members.filter((member) => !isManual(member)),
@@ -29,6 +31,11 @@ export function roll(rollout: Rollout): Promise<void> {
       for (const warning of leftForHand(members.filter(isManual))) rollout.warn(warning);
     },
   });
+}
+
+async function postSentries({ client, daemons, daemonSets }: Rollout): Promise<void> {
+  const own = (await client.daemonSets()).filter(({ metadata }) => daemonSets.includes(metadata?.name ?? ""));
+  for (const pod of await missingSentries(client, own, daemons)) await client.createPod(pod);
 }
 
 /** The warning about pods of pools that are rolled by hand. */

@@ -1,4 +1,5 @@
 // The sliding window: a node begins as soon as the budget has room for it, and any failure stops them all.
+import { markByHand } from "../guard";
 import { setMaxListeners } from "node:events";
 import type { V1DaemonSet, V1Pod } from "@kubernetes/client-node";
 import { few } from "../settings/text";
@@ -194,7 +195,9 @@ export class Window {
   }
 
   private mendOrCordon(nodes: string[]): string {
-    const cordon = nodes.length > 0 ? ` To go on regardless, run \`kubectl cordon ${nodes.join(" ")}\` first.` : "";
+    const mark = this.rollout.drainGuard ? `${markByHand(nodes)} && ` : "";
+    const cordon =
+      nodes.length > 0 ? ` To go on regardless, run \`${mark}kubectl cordon ${nodes.join(" ")}\` first.` : "";
     return `Mend the cause or revert the change, then run \`${this.rollout.command}\` again.${cordon}`;
   }
 

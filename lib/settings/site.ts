@@ -32,6 +32,11 @@ const nodes = section({
   zoneLabel: labelKey
     .optional()
     .describe("The label whose value is a node's zone. A rollout takes one zone at a time."),
+  drainGuard: toggle
+    .default(false)
+    .describe(
+      "Has Kubernetes refuse `kubectl drain` on a hypervisor until `computectl drain`. It needs Kubernetes 1.30.",
+    ),
   tolerations: tolerations.default([]).describe("For every daemon on a hypervisor."),
   hostName: z
     .enum(["fqdn", "short"])

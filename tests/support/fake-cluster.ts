@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import type { V1DaemonSet, V1Lease, V1Node, V1ObjectMeta, V1Pod, V1PodSpec, V1Taint } from "@kubernetes/client-node";
 import { planOf } from "../../components/compute-stack/plan";
 import { parseStack, type Settings } from "../../components/compute-stack/schema";
-import type { Client, Followed } from "../../lib/kube/client";
+import type { Client, Followed, MetadataPatch } from "../../lib/kube/client";
 import type { Follower } from "../../lib/kube/lists";
 import { labels } from "../../lib/labels";
 import type { Rollout } from "../../lib/rollout/plan";
@@ -30,6 +30,9 @@ export const baseConfig = {
 const condition = (ready: boolean) => [{ type: "Ready", status: ready ? "True" : "False" }];
 const appOf = ({ metadata }: V1Pod | V1DaemonSet) => metadata?.labels?.[labels.app] ?? "";
 
+const withoutNulls = (map: Record<string, string | null> = {}) =>
+  Object.fromEntries(Object.entries(map).filter((entry): entry is [string, string] => entry[1] !== null));
+
 interface Machine {
   pool: string;
   gateway: boolean;
@@ -39,6 +42,8 @@ interface Machine {
   evicted?: boolean;
   taints?: V1Taint[];
   zone?: string;
+  /** All that was patched. */
+  patch?: MetadataPatch;
 }
 
 type DaemonSet = V1DaemonSet & { metadata: { name: string; uid: string }; revision: string };
@@ -156,6 +161,13 @@ export class FakeCluster implements Client {
     return this.answer(this.describe(name));
   }
 
+  patchNode(name: string, patch: MetadataPatch) {
+    const machine = this.machine(name);
+    const merged = (field: keyof MetadataPatch) => ({ ...machine.patch?.[field], ...patch[field] });
+    machine.patch = { labels: merged("labels"), annotations: merged("annotations") };
+    return this.answer(undefined);
+  }
+
   daemonSets() {
     return this.answer(this.sets);
   }
@@ -172,6 +184,10 @@ export class FakeCluster implements Client {
       ...this.pullers.map((pod) => ({ ...pod, status: this.statusOfPuller(pod) })),
     ];
     return this.answer(pods.filter(({ spec }) => (node ?? spec?.nodeName) === spec?.nodeName));
+  }
+
+  podsOf(app: string) {
+    return this.answer(this.pullers.filter((pod) => appOf(pod) === app));
   }
 
   secretMetadata(name: string) {
@@ -241,13 +257,14 @@ export class FakeCluster implements Client {
   }
 
   private describe(name: string): V1Node {
-    const { pool, gateway, dead, cordoned, taints, zone } = this.machine(name);
+    const { pool, gateway, dead, cordoned, taints, zone, patch } = this.machine(name);
     const own = { "openstack-compute-node": "enabled", [labels.pool]: pool, ...(zone && { zone }) };
     return {
       metadata: {
         name,
         uid: `uid-${name}`,
-        labels: { ...own, ...(gateway && { "openstack-control-plane": "enabled" }) },
+        labels: withoutNulls({ ...own, ...(gateway && { "openstack-control-plane": "enabled" }), ...patch?.labels }),
+        annotations: withoutNulls(patch?.annotations),
       },
       spec: { unschedulable: cordoned, taints },
       status: { conditions: condition(!dead) },

@@ -11,8 +11,12 @@ export const noAdmissionApi =
   "The cluster does not serve ValidatingAdmissionPolicy, which came with Kubernetes 1.30. " +
   `Upgrade it, or set issuers.admissionPolicy to false. ${cost}`;
 
-/** The admission policy is all that needs a recent Kubernetes, and only a stack with hypervisors has it. */
-export function admissionChecks({ settings: { controlPlane, issuers } }: Plan): Check[] {
+const noGuard =
+  "nodes.drainGuard is an admission policy, which needs Kubernetes 1.30. Upgrade the cluster, or turn the guard off " +
+  "and run `computectl drain` before each `kubectl drain`.";
+
+/** Admission policies are all that needs a recent Kubernetes, and only a stack with hypervisors has them. */
+export function admissionChecks({ settings: { controlPlane, issuers, nodes } }: Plan): Check[] {
   const check: Check = {
     what: "the cluster's version",
     async run(reader) {
@@ -22,5 +26,9 @@ export function admissionChecks({ settings: { controlPlane, issuers } }: Plan): 
       return [warning(`issuers.admissionPolicy is off. ${cost} ${remedy}`)];
     },
   };
-  return controlPlane ? [check] : [];
+  const guardCheck: Check = {
+    what: "that the cluster can enforce nodes.drainGuard",
+    run: async (reader) => (servesAdmissionPolicy(await reader.version()) ? [] : [error(noGuard)]),
+  };
+  return controlPlane ? [check, ...(nodes.drainGuard ? [guardCheck] : [])] : [];
 }

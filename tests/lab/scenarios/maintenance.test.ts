@@ -18,6 +18,8 @@ import { bootForTenant, deleteAsTenant, ensureTenant } from "../drivers/tenant";
 
 const drain = ["drain", "node2", "--stack=lab", "--reason=new kernel"];
 
+const kubectlDrain = () => kubectl(["drain", "node2", "--ignore-daemonsets"]);
+
 async function asJson(words: string[]) {
   const { code, stdout, stderr } = await computectl([...words, "--json"]);
   assert.ok(stdout, stderr);
@@ -33,14 +35,14 @@ describe("a host's maintenance, under another project's servers", () => {
   let earlier: Report[];
 
   before(async () => {
-    await ensureDeployed({ nova: { vtpm: true } });
+    await ensureDeployed({ nova: { vtpm: true }, nodes: { drainGuard: true } });
     project = await ensureTenant();
     const [{ service }] = await Promise.all([schedulable(node2), schedulable(node1)]);
     const linux = ["running", "paused", "stopped"].map((name) => bootForTenant(name, service.host, "linux"));
     [tpm, running, paused, stopped] = await Promise.all([bootForTenant("tpm", service.host, "tpm"), ...linux]);
     tpmGuest = await tpm.guest();
     earlier = await Promise.all([running, paused, stopped].map((server) => server.console.booted()));
-    await Promise.all([paused.act({ pause: null }), stopped.act({ "os-stop": null }), kubectl(["cordon", "node2"])]);
+    await Promise.all([paused.act({ pause: null }), stopped.act({ "os-stop": null })]);
     await Promise.all([paused.settle("PAUSED"), stopped.settle("SHUTOFF")]);
   });
 
@@ -69,6 +71,7 @@ describe("a host's maintenance, under another project's servers", () => {
 
     assert.deepEqual([code, room.enough, nodes[0]?.empty], [1, true, false], text);
     assert.equal(byName(nodes[0].guests, "outcome").tpm, "stays", text);
+    await assert.rejects(kubectlDrain(), /Run `computectl drain node2`/);
     await tpmGuest.assertUndisturbed();
     for (const [server, status] of [
       [running, "ACTIVE"],
@@ -85,17 +88,20 @@ describe("a host's maintenance, under another project's servers", () => {
     const { code, stdout, stderr } = await computectl(drain);
     assert.equal(code, 0, stderr + stdout);
     assert.equal(await node2.sh("find /etc/libvirt/qemu /run/libvirt/qemu -maxdepth 1 -name '*.xml'"), "");
+    await kubectlDrain();
   });
 
   it("keeps the host disabled through a reboot, until it is resumed", async () => {
     await node2.reboot();
     assert.equal((await hypervisor(node2)).status, "disabled");
 
+    await kubectl(["uncordon", "node2"]);
     const { code, stdout, stderr } = await computectl(["resume", "node2", "--stack=lab"]);
 
     assert.equal(code, 0, stderr + stdout);
     // With no wait of ours: the command's word must be enough.
     await Server.create(node2.fqdn);
+    await assert.rejects(kubectlDrain(), /Run `computectl drain node2`/);
   });
 
   it("has restarted no guest, and lost no write", async () => {

@@ -123,6 +123,34 @@ describe("computectl drain and resume", () => {
     assert.equal(cloud.whereabouts().a, "ACTIVE on node3");
   });
 
+  describe("with the guard on", () => {
+    beforeEach(() => cluster.apply({ nodes: { drainGuard: true } }));
+    const mark = async () => (await cluster.node("node1")).metadata.annotations["openstack-compute/drained"];
+
+    it("mark a node only while it is empty and disabled", async () => {
+      await drain({ dryRun: true });
+      assert.equal(await mark(), undefined);
+      await drain();
+      assert.equal(await mark(), "yes");
+      await resume({ dryRun: true });
+      assert.equal(await mark(), "yes");
+      await resume();
+      assert.equal(await mark(), undefined);
+
+      addMixture();
+      setTimeout(() => cloud.setDisabled(cloud.host("node1"), false), 4000);
+      await drain();
+      assert.equal(await mark(), undefined);
+    });
+
+    it("take an old mark off a node that they cannot empty", async () => {
+      await drain();
+      cloud.add("a", "node1", { state: "SUSPENDED" });
+      await drain();
+      assert.equal(await mark(), undefined);
+    });
+  });
+
   describe("with guests that cannot move live", () => {
     beforeEach(() => {
       cloud.readableSecrets.add("mine");

@@ -65,6 +65,12 @@ describe("the preflight", () => {
       assertOne(await about({}), /^error: .*set issuers.admissionPolicy to false\. Without .* a CA's included/);
     });
 
+    it("refuses the drain guard", async () => {
+      const guarded = { ...off, nodes: { drainGuard: true } };
+      assertOne(await findings(/^error.*Guard/, guarded, {}, "28+"), /nodes.drainGuard .* needs Kubernetes 1\.30/);
+      assert.deepEqual(await findings(/^error.*Guard/, guarded, {}), []);
+    });
+
     it("only warns of that cost with the policy off, and says when the cluster could have it", async () => {
       assertOne(await about(off), /^warning: .* a CA's included\. Turn it on with Kubernetes 1\.30/);
       assertOne(await about(off, "30"), /^warning: .* This cluster can have it/);

@@ -149,6 +149,15 @@ describe("the rollout", () => {
     });
   }
 
+  it("advises a cordon that the drain guard lets through", async () => {
+    const cluster = new FakeCluster(plain(2)).apply({ ...novaChange, nodes: { drainGuard: true } });
+    cluster.fault = (daemon) => (daemon === "nova-compute" ? "no RabbitMQ" : undefined);
+    assert.match(
+      await cluster.roll(),
+      /`kubectl annotate .* node1 openstack-compute\/drained=no && kubectl cordon node1`/,
+    );
+  });
+
   it("skips and reports nodes that are dead or cordoned, one that dies on the way too", async () => {
     const cluster = new FakeCluster(plain(5)).apply(libvirtChange);
     cluster.machines.get("node1").dead = cluster.machines.get("node2").cordoned = true;

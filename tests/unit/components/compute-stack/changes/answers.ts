@@ -97,6 +97,7 @@ export const answers: Record<string, Answer> = {
   "nodes.selector": stopped({ a: "1" }, { a: "1", b: "2" }),
   "nodes.poolLabel": stopped("a", "b"),
   "nodes.zoneLabel": onlyTheRollout,
+  "nodes.drainGuard": harmless("it only decides whether a Node may be cordoned or lose a label"),
   ...tolerations("nodes.tolerations"),
   "nodes.hostName": stopped("fqdn", "short"),
   "nodes.virtType": stopped("kvm", "qemu"),

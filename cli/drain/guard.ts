@@ -1,0 +1,22 @@
+// The mark on a Node by which nodes.drainGuard lets Kubernetes' own maintenance through.
+import { drainedMark } from "../../lib/guard";
+import { sentriesFor } from "../../lib/rollout/sentries";
+import type { Site } from "../cloud";
+
+export async function markDrained({ client, settings }: Site, node: string): Promise<void> {
+  if (settings.nodes.drainGuard) await client.patchNode(node, { annotations: { [drainedMark]: "yes" } });
+}
+
+/** Also with the guard off, or an old mark would count once it is on again. */
+export async function unmarkDrained({ client }: Site, node: string): Promise<void> {
+  const isMarked = (await client.node(node))?.metadata?.annotations?.[drainedMark] !== undefined;
+  if (isMarked) await client.patchNode(node, { annotations: { [drainedMark]: null } });
+}
+
+/** Puts a node that is ready under the guard again. `kubectl drain` has evicted its sentry. */
+export async function guard(site: Site, node: string): Promise<void> {
+  const { client, settings, fleet, daemons } = site;
+  await unmarkDrained(site, node);
+  const found = settings.nodes.drainGuard && (await client.node(node));
+  for (const pod of found ? sentriesFor([found], fleet.daemonSets, daemons) : []) await client.createPod(pod);
+}
