@@ -15,6 +15,7 @@ const commands = [
   "guests",
   "roll",
   "drain",
+  "evacuate",
   "resume",
   "adopt",
 ];

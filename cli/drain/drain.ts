@@ -1,13 +1,11 @@
 import { UnreadableInput } from "../../lib/input";
-import { marks } from "../../lib/marks";
-import type { Service } from "../../lib/openstack/nova";
 import { mapAtOnce } from "../async";
 import type { Site } from "../cloud";
 import { chooseNodes, type Host, hostOn, serviceOf } from "../guests/hosts";
 import { type Destinations, fittingHosts, namedHosts } from "./destinations";
 import { type Emptier, emptyHost, foreseeHost, isEmpty, type Result } from "./empty";
 import { markDrained, unmarkDrained } from "./guard";
-import { isDisabledBy } from "./marks";
+import { disable } from "./marks";
 import { type Room, roomFor } from "./room";
 
 export interface Order {
@@ -66,7 +64,7 @@ export async function drainNodes(site: Site, order: Order, { progress, exclusive
       // All of them first, so that no guest goes to the next.
       for (const { node, service } of hosts) {
         await mayStart();
-        reportOn(node)(await disable(site, service, order.reason));
+        reportOn(node)(await disable(cloud.nova, service.host, "drain", order.reason));
       }
       const policy = { cloud, allowed, guestsAtOnce, stopsAtFailure: false, mayStart };
       summary.nodes = await eachHost(hosts, async (host) => {
@@ -113,15 +111,4 @@ function eachHost(hosts: Host[], work: (host: Host) => Promise<Result>): Promise
       return { ...names, empty: false, guests: [], strays: [], error: (error as Error).message };
     }
   });
-}
-
-async function disable({ cloud }: Site, { host }: Service, reason?: string): Promise<string> {
-  const service = await serviceOf(cloud.nova, host);
-  // A rollout's mark must go too, or the next `roll --drain` would enable the host during its maintenance.
-  const isTemporary = isDisabledBy("nova", service) || isDisabledBy("roll", service);
-  if (service.disabled && !isTemporary && !(reason && isDisabledBy("drain", service))) {
-    return `${host} is disabled already, and keeps its reason: ${service.reason ?? "none"}`;
-  }
-  await cloud.nova.disable(service, marks.drain + (reason ?? "maintenance"));
-  return `nova schedules nothing to ${host}`;
 }

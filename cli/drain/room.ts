@@ -4,6 +4,8 @@ import type { Hypervisor, Nova, Server } from "../../lib/openstack/nova";
 import type { Resources } from "../../lib/openstack/placement";
 import type { Host } from "../guests/hosts";
 
+type Provider = Pick<Host, "id">;
+
 export interface Room {
   /** Unknown if Placement could not be asked. */
   enough?: boolean;
@@ -18,11 +20,11 @@ export async function usableHypervisors(nova: Nova, zone?: string): Promise<Hype
 }
 
 /** Packs what these hosts' guests hold in Placement onto the others, the largest first. */
-export async function roomFor({ nova, placement }: Cloud, hosts: Host[], destinations: Host[]): Promise<Room> {
+export async function roomFor({ nova, placement }: Cloud, hosts: Provider[], destinations: Provider[]): Promise<Room> {
   try {
     const needs: Resources[] = [];
     for (const { id } of hosts) needs.push(...(await placement.allocationsOn(id)).values());
-    const isAmong = (some: Host[], id: string): boolean => some.some((host) => host.id === id);
+    const isAmong = (some: Provider[], id: string): boolean => some.some((host) => host.id === id);
     const free = await placement.free();
     const spaces = (await usableHypervisors(nova))
       .filter(({ id }) => !isAmong(hosts, id) && (destinations.length === 0 || isAmong(destinations, id)))

@@ -6,6 +6,8 @@ export interface Stray {
   id: string;
   name: string;
   running: boolean;
+  /** The host on which nova has its server. */
+  elsewhere?: string;
   why: string;
 }
 
@@ -28,7 +30,8 @@ export async function censusOf(nova: Nova, { service: { host }, domains }: Host)
     else if (server.host === host) guests.push({ server, domain });
     // During a migration, and until a cold one is confirmed, a server has a domain on both hosts.
     else if (!isBusy(server) && server.status !== "VERIFY_RESIZE") {
-      suspects.push({ id, name, running, why: `nova has its server on ${server.host ?? "no host"}` });
+      const elsewhere = server.host ?? undefined;
+      suspects.push({ id, name, running, elsewhere, why: `nova has its server on ${elsewhere ?? "no host"}` });
     }
   }
   // A server may have been moved or deleted between the two looks.

@@ -45,10 +45,8 @@ export async function chooseNodes({ fleet }: Pick<Site, "fleet">, names: string[
 
 /** By the id that nova keeps on the node. Another cloud's credentials cannot match that, as they could a host's name. */
 export async function hostOn({ client, cloud }: Pick<Site, "client" | "cloud">, pods: Member[]): Promise<Host> {
-  const keeper = pods.find(({ daemon }) => daemon.migratingGuests);
-  if (!keeper) throw new Error("it has no libvirt pod");
-  const { node, pool, pod, app } = keeper;
-  const id = (await client.exec(pod, app, ["cat", "/var/lib/nova/compute_id"])).trim();
+  const { node, pool, pod, app } = keeperAmong(pods);
+  const id = await computeIdOn(client, pods);
   const hypervisor = await cloud.nova.hypervisor(id);
   if (!hypervisor) {
     throw new Error(`nova knows no hypervisor ${id}; is it in a cell, and are the credentials for this cloud?`);
@@ -59,6 +57,17 @@ export async function hostOn({ client, cloud }: Pick<Site, "client" | "cloud">, 
     return lines.filter(Boolean).map((line) => JSON.parse(line) as Domain);
   };
   return { node, pool, id, service: await serviceOf(cloud.nova, hypervisor.host), domains };
+}
+
+export async function computeIdOn(client: Site["client"], pods: Member[]): Promise<string> {
+  const { pod, app } = keeperAmong(pods);
+  return (await client.exec(pod, app, ["cat", "/var/lib/nova/compute_id"])).trim();
+}
+
+function keeperAmong(pods: Member[]): Member {
+  const keeper = pods.find(({ daemon }) => daemon.migratingGuests);
+  if (!keeper) throw new Error("it has no libvirt pod");
+  return keeper;
 }
 
 export async function serviceOf(nova: Nova, host: string): Promise<Service> {

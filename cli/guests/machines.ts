@@ -34,6 +34,17 @@ export async function chooseMachines(site: Site, names: string[]): Promise<Machi
   return names.length > 0 ? pick(new Map(all.map((machine) => [machine.node, machine])), names) : all;
 }
 
+export async function chooseMachine(site: Site, name: string): Promise<Machine> {
+  const all = await machinesOf(site);
+  return (
+    all.find(({ node }) => node === name) ??
+    noHypervisor(
+      name,
+      all.map(({ node }) => node),
+    )
+  );
+}
+
 export function pick<T>(byNode: Map<string, T>, names: string[]): T[] {
   return [...new Set(names)].map((name) => byNode.get(name) ?? noHypervisor(name, byNode.keys()));
 }

@@ -56,7 +56,7 @@ export function anchorOf(domain?: Domain): string | undefined {
 }
 
 /** nova fetches a guest's keys with the token of whoever asked for the migration. */
-async function keyFault(
+export async function keyFault(
   { cinder, barbican }: Cloud,
   volumes: string[],
   tpm: string | null,

@@ -10,7 +10,7 @@ export const resume: Command = stackCommand("resume", async (settings, options: 
   else console.log(nodes.map(({ node, message }) => `${node}: ${message}`).join("\n"));
   process.exitCode = nodes.every(({ enabled }) => enabled) ? 0 : 1;
 })
-  .description("let nova use drained hypervisors again, once they are ready")
-  .argument("<node...>", "the nodes that computectl drain has disabled")
+  .description("let nova use drained or evacuated hypervisors again, once they are ready")
+  .argument("<node...>", "the nodes that computectl drain or evacuate has disabled")
   .option("--dry-run", "say whether each could be enabled now, and change nothing")
   .option("--json", "print each node's outcome as JSON");

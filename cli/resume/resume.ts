@@ -2,7 +2,9 @@ import { isReady } from "../../lib/kube/pods";
 import { mapAtOnce, until } from "../async";
 import type { Site } from "../cloud";
 import { guard, unmarkDrained } from "../drain/guard";
-import { isDisabledBy, untilOffered } from "../drain/marks";
+import { isDisabledBy, isResumable, untilOffered } from "../drain/marks";
+import { isOutOfService, outOfService } from "../evacuate/fence";
+import { censusOf, describeStray } from "../guests/census";
 import { type Host, hostOn, serviceOf } from "../guests/hosts";
 import { appOf, chooseMachines, type Machine, podsOn } from "../guests/machines";
 
@@ -44,6 +46,11 @@ async function resume(
   const { node, pool, daemonSets } = machine;
   const seconds = dryRun ? 0 : settingsFor(pool).timeoutSeconds;
 
+  // Whoever said that its power is off takes that back.
+  if (isOutOfService(machine.object)) {
+    throw new Error(`it is marked as switched off. Once it runs, run \`kubectl taint node ${node} ${outOfService}-\``);
+  }
+
   const readyHost = async (): Promise<Host | string> => {
     const found = await client.node(node);
     if (!found || !isReady(found)) return "the node is not ready";
@@ -56,16 +63,23 @@ async function resume(
   const host = await until({ seconds, report }, () => readyHost().catch((error: unknown) => (error as Error).message));
   const service = await until({ seconds, report }, async () => {
     const now = await serviceOf(cloud.nova, host.service.host);
+    if (now.forcedDown) {
+      throw new Error(`it is forced down in nova; run \`openstack compute service set --up ${now.host} nova-compute\``);
+    }
     if (!now.up) return "nova lists the host as down";
     return isDisabledBy("nova", now) ? `nova has disabled the host: ${now.reason ?? ""}` : now;
   });
 
+  const twice = (await censusOf(cloud.nova, host)).strays.find(({ running, elsewhere }) => running && elsewhere);
+  if (twice)
+    throw new Error(`${describeStray(twice)}. End this copy at once, with \`virsh destroy\` in the libvirt pod`);
+
   // Also if it stays disabled, since the operator may go on to enable it by hand.
   if (!dryRun) await guard(site, node);
-  if (service.disabled && !isDisabledBy("drain", service)) {
+  if (service.disabled && !isResumable(service)) {
     const command = `openstack compute service set --enable ${service.host} nova-compute`;
     throw new Error(
-      `it stays disabled, for a reason that is not a drain's: ${service.reason ?? "none"}. If that is over, run \`${command}\``,
+      `it stays disabled, for a reason that is not a drain's or an evacuation's: ${service.reason ?? "none"}. If that is over, run \`${command}\``,
     );
   }
   if (dryRun) return service.disabled ? "it would be enabled" : "it is enabled already";

@@ -98,7 +98,12 @@ function findingsAbout(node: string, report: Host): Finding[] {
       cause: "disabled",
       summary: "the host is disabled in nova, and gets no new servers",
       evidence: `${host}: ${disabledReason ?? "no reason is given"}`,
-      next: isBy("drain") ? ["computectl", "resume", node] : isBy("roll") ? afterRoll : setService("--enable"),
+      next:
+        isBy("drain") || isBy("evacuate")
+          ? ["computectl", "resume", node]
+          : isBy("roll")
+            ? afterRoll
+            : setService("--enable"),
       // nova does this itself while libvirtd is away.
       awaited: isBy("nova") ? { kind: "libvirt", name: "" } : undefined,
     });

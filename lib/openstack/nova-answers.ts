@@ -5,6 +5,8 @@ export interface Service {
   host: string;
   zone: string;
   up: boolean;
+  /** Then it is not `up`, whatever its heartbeats. */
+  forcedDown: boolean;
   disabled: boolean;
   reason: string | null;
 }
@@ -14,6 +16,7 @@ export interface Hypervisor {
   id: string;
   name: string;
   host: string;
+  address: string;
   freeMemoryMiB: number;
 }
 
@@ -24,12 +27,18 @@ export interface Server {
   host: string | null;
   zone: string;
   status: string;
+  /** Such as `active`. Unlike `status`, it does not change with the task. */
+  state: string;
+  /** As its host last saw it. */
+  isOff: boolean;
   task: string | null;
   locked: boolean;
   flavor: { name: string; vcpus: number; memoryMiB: number; diskGiB: number };
   volumes: string[];
   /** A root or ephemeral disk that nova keeps, and Cinder does not. */
   hasOwnDisks: boolean;
+  /** By its flavor. An image can ask for one too. */
+  hasTpm: boolean;
   metadata: Record<string, string>;
   fault?: string;
 }
@@ -46,15 +55,36 @@ export interface Migration {
 }
 
 export interface Answers {
-  service: { id: string; host: string; zone: string; state: string; status: string; disabled_reason: string | null };
-  hypervisor: { id: string; hypervisor_hostname: string; free_ram_mb: number; service: { host: string } };
+  service: {
+    id: string;
+    host: string;
+    zone: string;
+    state: string;
+    status: string;
+    forced_down: boolean;
+    disabled_reason: string | null;
+  };
+  hypervisor: {
+    id: string;
+    hypervisor_hostname: string;
+    host_ip: string;
+    free_ram_mb: number;
+    service: { host: string };
+  };
   server: {
     id: string;
     name: string;
     tenant_id: string;
     status: string;
     locked: boolean;
-    flavor: { original_name: string; vcpus: number; ram: number; disk: number; ephemeral: number };
+    flavor: {
+      original_name: string;
+      vcpus: number;
+      ram: number;
+      disk: number;
+      ephemeral: number;
+      extra_specs?: Record<string, string>;
+    };
     /** Empty for a server that boots from a volume. */
     image: object | "";
     metadata: Record<string, string>;
@@ -62,6 +92,8 @@ export interface Answers {
     "OS-EXT-AZ:availability_zone": string;
     "OS-EXT-SRV-ATTR:host"?: string | null;
     "OS-EXT-STS:task_state": string | null;
+    "OS-EXT-STS:vm_state": string;
+    "OS-EXT-STS:power_state": number;
     "os-extended-volumes:volumes_attached": { id: string }[];
   };
   migration: {
@@ -79,12 +111,16 @@ export interface Answers {
   };
 }
 
-export function toService({ id, host, zone, state, status, disabled_reason }: Answers["service"]): Service {
-  return { id, host, zone, up: state === "up", disabled: status === "disabled", reason: disabled_reason };
+const powerStateShutdown = 4;
+
+export function toService(service: Answers["service"]): Service {
+  const { id, host, zone, state, status, forced_down: forcedDown, disabled_reason } = service;
+  return { id, host, zone, up: state === "up", forcedDown, disabled: status === "disabled", reason: disabled_reason };
 }
 
-export function toHypervisor({ id, hypervisor_hostname, free_ram_mb, service }: Answers["hypervisor"]): Hypervisor {
-  return { id, name: hypervisor_hostname, host: service.host, freeMemoryMiB: free_ram_mb };
+export function toHypervisor(hypervisor: Answers["hypervisor"]): Hypervisor {
+  const { id, hypervisor_hostname, host_ip, free_ram_mb, service } = hypervisor;
+  return { id, name: hypervisor_hostname, host: service.host, address: host_ip, freeMemoryMiB: free_ram_mb };
 }
 
 export function toServer(server: Answers["server"]): Server {
@@ -101,11 +137,14 @@ export function toServer(server: Answers["server"]): Server {
     host,
     zone: server["OS-EXT-AZ:availability_zone"],
     status,
+    state: server["OS-EXT-STS:vm_state"],
+    isOff: server["OS-EXT-STS:power_state"] === powerStateShutdown,
     task: server["OS-EXT-STS:task_state"],
     locked,
     flavor: { name: flavor.original_name, vcpus: flavor.vcpus, memoryMiB: flavor.ram, diskGiB: flavor.disk },
     volumes: server["os-extended-volumes:volumes_attached"].map((volume) => volume.id),
     hasOwnDisks: server.image !== "" || flavor.ephemeral > 0,
+    hasTpm: flavor.extra_specs?.["hw:tpm_version"] !== undefined,
     metadata,
     fault: server.fault?.message,
   };

@@ -102,6 +102,15 @@ export class Nova {
     await this.act(id, { migrate: host ? { host } : null }, check);
   }
 
+  /** At this microversion the server keeps its state. From 2.95 nova would leave each one stopped. */
+  async evacuate(id: string, host?: string, check?: Question["check"]): Promise<void> {
+    await this.act(id, { evacuate: { host } }, check);
+  }
+
+  async stop(id: string): Promise<void> {
+    await this.act(id, { "os-stop": null });
+  }
+
   async confirmMigration(id: string): Promise<void> {
     await this.act(id, { confirmResize: null });
   }

@@ -7,7 +7,15 @@ import type { Client } from "../kube/client";
 import { isRefusal } from "../kube/refusal";
 import { labels, product } from "../labels";
 
+/** One of the namespace's Leases, and what a second operator is told. */
+interface Scope {
+  name: string;
+  rule: string;
+}
+
 export interface Claim {
+  /** The rollout's, by default. */
+  scope?: Scope;
   client: Pick<Client, "lease" | "saveLease">;
   /** What the operator typed. A second one is shown it. */
   command: string;
@@ -27,7 +35,12 @@ export interface Lease {
   confirm(): Promise<void>;
 }
 
-const name = "compute-rollout";
+const ofRollout: Scope = {
+  name: "compute-rollout",
+  rule:
+    "Only one operator takes nodes down at a time: try again when that has ended. In an emergency, computectl's " +
+    "--take-over stops it.",
+};
 const commandAnnotation = `${product}/command`;
 
 const renewSeconds = 5;
@@ -43,13 +56,13 @@ export const noLease: Lease = { lost: new AbortController().signal, confirm: () 
 
 /** Holds the namespace's Lease while `work` runs. It fails if another operator has it, and says who. */
 export async function withLease<T>(claim: Claim, work: (lease: Lease) => Promise<T>): Promise<T> {
-  const holding = new Holding(claim);
+  const holding = new Holding(claim, claim.scope ?? ofRollout);
   try {
     await holding.acquire();
   } catch (error) {
     if (!isRefusal(error, 403)) throw error;
     claim.warn(
-      `Going on without the Lease ${name}, so a second operator could take more nodes down at the same time. ` +
+      `Going on without the Lease ${holding.scope.name}, so a second operator could take more nodes down at the same time. ` +
         "Give this identity the right to get, create and update Leases in the namespace.",
     );
     return work(noLease);
@@ -66,22 +79,28 @@ class Holding implements Lease {
   private renewal?: Promise<void>;
   private timer?: NodeJS.Timeout;
 
-  constructor(private readonly claim: Claim) {}
+  constructor(
+    private readonly claim: Claim,
+    readonly scope: Scope,
+  ) {}
 
   async acquire(): Promise<void> {
     const { client, takeOver, progress } = this.claim;
     let first: { version?: string; at: number } | undefined;
     let ousted: string | undefined;
     for (;;) {
-      const metadata = { name, labels: { [labels.partOf]: product } };
-      const found = (await client.lease(name)) ?? (await client.saveLease({ metadata }));
+      const metadata = { name: this.scope.name, labels: { [labels.partOf]: product } };
+      const found = (await client.lease(this.scope.name)) ?? (await client.saveLease({ metadata }));
       if (!found) continue;
       const other = this.otherHolderOf(found);
       if (other && !takeOver) {
         if (!first)
-          progress(`The Lease ${name} is held by ${other}. It lapses in ${lapseSeconds} s if that has ended.`);
+          progress(
+            `The Lease ${this.scope.name} is held by ${other}. It lapses in ${lapseSeconds} s if that has ended.`,
+          );
         first ??= { version: found.metadata?.resourceVersion, at: Date.now() };
-        if (found.metadata?.resourceVersion !== first.version) throw new Error(refusalBy(other));
+        if (found.metadata?.resourceVersion !== first.version)
+          throw new Error(`The Lease ${this.scope.name} is held by ${other}. ${this.scope.rule}`);
         if (Date.now() - first.at < lapseSeconds * 1000) {
           await sleep(1000);
           continue;
@@ -92,7 +111,7 @@ class Holding implements Lease {
     }
     this.keepRenewing();
     if (!ousted) return;
-    progress(`Took the Lease ${name} from ${ousted}, which has ${handoverSeconds} s to stop.`);
+    progress(`Took the Lease ${this.scope.name} from ${ousted}, which has ${handoverSeconds} s to stop.`);
     await sleep(handoverSeconds * 1000);
   }
 
@@ -123,11 +142,11 @@ class Holding implements Lease {
 
   private async renewOrLose(): Promise<void> {
     if (await this.write(this.lease, this.lease.spec?.acquireTime)) return;
-    const found = await this.claim.client.lease(name);
+    const found = await this.claim.client.lease(this.scope.name);
     // The other writer may be an attempt of ours whose answer was lost.
     if (found?.spec?.holderIdentity === this.identity) return void (this.lease = found);
     const other = found && this.otherHolderOf(found);
-    this.loss.abort(new Error(`The Lease ${name} was ${other ? `taken over by ${other}` : "taken away"}.`));
+    this.loss.abort(new Error(`The Lease ${this.scope.name} was ${other ? `taken over by ${other}` : "taken away"}.`));
   }
 
   private async write({ metadata }: V1Lease, acquireTime?: Date): Promise<boolean> {
@@ -148,11 +167,4 @@ class Holding implements Lease {
       .filter(Boolean)
       .join(" ");
   }
-}
-
-function refusalBy(holder: string): string {
-  return (
-    `The Lease ${name} is held by ${holder}. Only one operator takes nodes down at a time: try again when that has ` +
-    "ended. In an emergency, computectl's --take-over stops it."
-  );
 }

@@ -37,6 +37,8 @@ interface Machine {
   pool: string;
   gateway: boolean;
   dead?: boolean;
+  /** Its kubelet runs, and says that it is not ready. */
+  unwell?: boolean;
   cordoned?: boolean;
   /** Its DaemonSets' pods are gone. */
   evicted?: boolean;
@@ -257,7 +259,7 @@ export class FakeCluster implements Client {
   }
 
   private describe(name: string): V1Node {
-    const { pool, gateway, dead, cordoned, taints, zone, patch } = this.machine(name);
+    const { pool, gateway, dead, unwell, cordoned, taints, zone, patch } = this.machine(name);
     const own = { "openstack-compute-node": "enabled", [labels.pool]: pool, ...(zone && { zone }) };
     return {
       metadata: {
@@ -267,7 +269,7 @@ export class FakeCluster implements Client {
         annotations: withoutNulls(patch?.annotations),
       },
       spec: { unschedulable: cordoned, taints },
-      status: { conditions: condition(!dead) },
+      status: { conditions: [{ type: "Ready", status: dead ? "Unknown" : unwell ? "False" : "True" }] },
     };
   }
 

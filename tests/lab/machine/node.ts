@@ -67,10 +67,14 @@ export class Node extends Host {
     await kubectl(["wait", "--for=condition=Ready", "--timeout=2m", `node/${this.name}`]);
   }
 
-  /** A power cut: the processes, the mounts and /run are lost, and the disk is kept. */
-  async reboot(): Promise<void> {
+  /** The processes, the mounts and /run are lost, and the disk is kept. */
+  async cutPower(): Promise<void> {
     await unplug(this);
     await this.powerOff();
+  }
+
+  async reboot(): Promise<void> {
+    await this.cutPower();
     await this.boot();
   }
 

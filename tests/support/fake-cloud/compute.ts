@@ -9,6 +9,7 @@ export interface FakeHost {
   host: string;
   memoryMiB: number;
   up: boolean;
+  forcedDown?: boolean;
   disabled: boolean;
   reason: string | null;
   /** Placement's copy of `disabled`. */
@@ -26,6 +27,8 @@ export interface FakeServer {
   state: string;
   task: string | null;
   memoryMiB: number;
+  /** In ERROR, it was stopped before. */
+  wasOff?: boolean;
   locked?: boolean;
   metadata?: object;
   fault?: string;
@@ -143,6 +146,35 @@ export class FakeCompute {
     migration.status = fails ? "error" : "finished";
     if (!fails) target.domains.add(server.id);
     Object.assign(server, { task: null, state: fails ? "ERROR" : `VERIFY_RESIZE/${server.state}` });
+  }
+
+  /** It asks nothing about the server's task, so a second one starts a second copy. */
+  async evacuate(server: FakeServer, wanted?: string): Promise<void> {
+    const event = this.record(server, "evacuate");
+    const route = { source_compute: server.host, dest_compute: wanted ?? null };
+    const names = { uuid: `migration-${this.migrations.length}`, instance_uuid: server.id };
+    const migration = { ...names, migration_type: "evacuation", status: "accepted", ...route };
+    this.migrations.unshift(migration);
+    server.task = "rebuilding";
+    await stage();
+    const target = this.schedule(server, wanted);
+    if (target) Object.assign(migration, { status: "pre-migrating", dest_compute: target.host });
+    await stage(2);
+    if (!target || target.breaks === "arriving") {
+      migration.status = target ? "failed" : "error";
+      await stage();
+      const wasOff = server.wasOff ?? server.state === "SHUTOFF";
+      const fault = target ? "libvirtError" : noValidHost;
+      Object.assign(server, { state: "ERROR", task: null, claim: undefined, wasOff, fault });
+      event.result = "Error";
+      return;
+    }
+    target.domains.add(server.id);
+    const state = server.state === "SHUTOFF" ? "SHUTOFF" : "ACTIVE";
+    Object.assign(server, { state, task: null, wasOff: undefined, fault: undefined, reboots: server.reboots + 1 });
+    await stage();
+    Object.assign(server, { host: target.host, claim: undefined });
+    [migration.status, event.result] = ["done", "Success"];
   }
 
   /** No task shows this. */

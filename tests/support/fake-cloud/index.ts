@@ -18,6 +18,7 @@ interface Body {
   disabled_reason: string;
   server: { name: string; metadata: object; host: string; imageRef: string; flavorRef: string; networks: unknown };
   "os-migrateLive": { host: string | null };
+  evacuate: { host?: string };
   migrate: { host: string } | null;
   volumeAttachment: { volumeId: string };
   volume: { name: string; metadata: object; availability_zone?: string };
@@ -90,11 +91,12 @@ export class FakeCloud extends FakeCompute {
     "compute GET os-services": ({ query }) => ({
       services: this.hosts
         .filter(({ host }) => host === (query.host ?? host))
-        .map(({ node, host, up, disabled, reason }) => ({
+        .map(({ node, host, up, forcedDown = false, disabled, reason }) => ({
           id: `service-of-${node}`,
           host,
           zone: "nova",
-          state: up ? "up" : "down",
+          state: up && !forcedDown ? "up" : "down",
+          forced_down: forcedDown,
           status: disabled ? "disabled" : "enabled",
           disabled_reason: reason,
         })),
@@ -147,6 +149,18 @@ export class FakeCloud extends FakeCompute {
     },
     "compute POST servers/(.+)/action migrate": ({ body }, id) =>
       void this.coldMigrate(this.idle(id, "ACTIVE", "SHUTOFF"), body.migrate?.host),
+    "compute POST servers/(.+)/action evacuate": ({ body }, id) => {
+      const server = this.server(id);
+      const { up, forcedDown } = this.host(server.host);
+      if (server.domain?.tpmSecret) refuse(400, "not supported for vTPM-enabled instance");
+      if (!["ACTIVE", "SHUTOFF", "ERROR"].includes(server.state)) refuse(409, "Instance is in wrong state");
+      if (up && !forcedDown) refuse(400, "Compute service is still in use.");
+      void this.evacuate(server, body.evacuate.host);
+    },
+    "compute POST servers/(.+)/action os-stop": (_, id) => {
+      const server = Object.assign(this.idle(id, "ACTIVE"), { task: "powering-off" });
+      void stage().then(() => Object.assign(server, { state: "SHUTOFF", task: null }));
+    },
     "compute POST servers/(.+)/action confirmResize": (_, id) => {
       const server = this.idle(id, "VERIFY_RESIZE");
       const migration = this.migrations.find((one) => one.instance_uuid === id && one.status === "finished");
@@ -234,6 +248,7 @@ export class FakeCloud extends FakeCompute {
     return this.hosts.map((one) => ({
       id: idOf(one),
       hypervisor_hostname: one.host,
+      host_ip: `192.0.2.${one.node.slice(4)}`,
       free_ram_mb: this.freeOn(one),
       service: { host: one.host },
     }));
@@ -281,6 +296,8 @@ export class FakeCloud extends FakeCompute {
       "OS-EXT-AZ:availability_zone": "nova",
       "OS-EXT-SRV-ATTR:host": host,
       "OS-EXT-STS:task_state": task,
+      "OS-EXT-STS:vm_state": state === "SHUTOFF" ? "stopped" : state.replace(/VERIFY.*/, "resized").toLowerCase(),
+      "OS-EXT-STS:power_state": state === "SHUTOFF" || server.wasOff ? 4 : 1,
       "os-extended-volumes:volumes_attached": volumes.map((volume) => ({ id: volume })),
     };
   }

@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import { waitFor } from "../../support/wait";
+import { computectl, ensureDeployed, hypervisor, kubectl, node1, node2, nova, schedulable, Server } from "../drivers";
+import type { Report } from "../drivers/linux-guest";
+import { bootForTenant, ensureTenant } from "../drivers/tenant";
+
+const outOfService = "node.kubernetes.io/out-of-service";
+const taint = (effect: string) => kubectl(["taint", "node", "node2", `${outOfService}=nodeshutdown:${effect}`]);
+const untaint = () => kubectl(["taint", "node", "node2", `${outOfService}-`]);
+const resume = () => computectl(["resume", "node2", "--stack=lab"]);
+
+async function evacuate() {
+  const { code, stdout, stderr } = await computectl(["evacuate", "node2", "--stack=lab", "--json"]);
+  assert.ok(stdout, stderr);
+  return { code, text: stdout + stderr, ...JSON.parse(stdout) };
+}
+
+async function assertRefused(why: RegExp): Promise<void> {
+  const { code, text, refusal = "" } = await evacuate();
+  assert.equal(code, 1, text);
+  assert.match(refusal, why, text);
+  assert.equal((await hypervisor(node2)).status, "enabled");
+}
+
+describe("a host that dies, and returns", () => {
+  let running: Server, stopped: Server;
+  let last: Report;
+
+  before(async () => {
+    await ensureDeployed();
+    await ensureTenant();
+    const [{ service }] = await Promise.all([schedulable(node2), schedulable(node1)]);
+    [running, stopped] = await Promise.all([
+      bootForTenant("running", service.host, "linux"),
+      Server.create(service.host),
+    ]);
+    await stopped.act({ "os-stop": null });
+    await stopped.settle("SHUTOFF");
+    last = await running.console.booted();
+  });
+
+  after(async () => {
+    await (node2.running ? node2.sh("iptables --flush OUTPUT --table raw") : node2.boot());
+    await untaint().catch(() => undefined);
+    await nova.send("PUT", `/os-services/${(await hypervisor(node2)).service.id}`, { status: "enabled" });
+    await schedulable(node2);
+    await Server.deleteAll();
+  });
+
+  it("is not evacuated while it is healthy, or only cut off from the API server, even with the taint", async () => {
+    await taint("NoSchedule");
+    await assertRefused(/it is ready/);
+
+    await node2.sh("iptables --table raw --append OUTPUT --protocol tcp --dport 6443 --jump DROP");
+    await kubectl(["wait", "--for=condition=Ready=Unknown", "--timeout=3m", "node/node2"]);
+    await assertRefused(/nova lists .* as up/);
+    last = await running.console.assertUndisturbed(last);
+  });
+
+  it("is not evacuated without the taint, though its power is cut", async () => {
+    await untaint();
+    await node2.cutPower();
+    last = await running.console.booted();
+    await waitFor("nova to miss the host", async () => (await hypervisor(node2)).state === "down", 240);
+    await assertRefused(/kubectl taint node node2/);
+  });
+
+  it("is evacuated with it, and no acknowledged write is lost", async () => {
+    await taint("NoExecute");
+
+    const { code, text } = await evacuate();
+
+    assert.equal(code, 0, text);
+    assert.deepEqual([(await running.details()).status, (await stopped.details()).status], ["ACTIVE", "SHUTOFF"]);
+    const now = await running.console.booted(last);
+    assert.notEqual((await running.node()).name, "node2");
+    assert.ok(now.disks[0].found >= last.disks[0].count, JSON.stringify([last.disks, now.disks]));
+    last = now;
+  });
+
+  it("starts none of its old guests when it returns, and is resumed", async () => {
+    const starts = () => node2.sh("cat /var/log/libvirt/qemu/*.log | grep -c 'starting up libvirt'");
+    await node2.boot();
+    const before = await starts();
+    assert.match((await resume()).stdout, /marked as switched off/);
+    await untaint();
+
+    const { code, stdout, stderr } = await resume();
+
+    assert.equal(code, 0, stderr + stdout);
+    assert.equal(await starts(), before);
+    assert.equal(await node2.sh("find /etc/libvirt/qemu /run/libvirt/qemu -maxdepth 1 -name '*.xml'"), "");
+    await running.console.assertUndisturbed(last);
+    await Server.create(node2.fqdn);
+  });
+});
