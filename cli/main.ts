@@ -17,6 +17,7 @@ const commands = [
   "drain",
   "evacuate",
   "resume",
+  "retire",
   "adopt",
 ];
 

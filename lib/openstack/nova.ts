@@ -42,6 +42,11 @@ export class Nova {
     await this.session("compute", `os-services/${id}`, { method: "PUT", body: { status: "enabled" } });
   }
 
+  /** With it go the hypervisor, its place in aggregates and in its cell, and its providers. */
+  async deleteService({ id }: Service): Promise<void> {
+    await this.session("compute", `os-services/${id}`, { method: "DELETE" }).catch(unlessGone);
+  }
+
   async hypervisors(): Promise<Hypervisor[]> {
     return (await this.list("hypervisor", "os-hypervisors/detail")).map(toHypervisor);
   }

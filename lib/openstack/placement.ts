@@ -1,3 +1,4 @@
+import { unlessGone } from "./http";
 import type { Session } from "./session";
 
 /** Amounts by class, such as VCPU and MEMORY_MB. */
@@ -20,6 +21,11 @@ export class Placement {
       allocations: Record<string, { resources: Resources }>;
     };
     return new Map(Object.entries(allocations).map(([consumer, { resources }]) => [consumer, resources]));
+  }
+
+  async deleteProvider(provider: string): Promise<void> {
+    const path = `resource_providers/${encodeURIComponent(provider)}`;
+    await this.session("placement", path, { method: "DELETE" }).catch(unlessGone);
   }
 
   /** What is left on each provider that has any memory left. */

@@ -160,7 +160,7 @@ export class FakeCluster implements Client {
   }
 
   node(name: string) {
-    return this.answer(this.describe(name));
+    return this.answer(this.machines.has(name) ? this.describe(name) : undefined);
   }
 
   patchNode(name: string, patch: MetadataPatch) {

@@ -105,6 +105,13 @@ export class FakeCloud extends FakeCompute {
       if (status === "enabled" ? disabled_reason : disabled_reason.length > 255) refuse(400, "bad reason");
       this.setDisabled(this.host(node), status === "disabled", disabled_reason);
     },
+    "compute DELETE os-services/service-of-(\\w+)": (_, node) => {
+      const host = this.host(node);
+      if ([...this.servers.values()].some((server) => server.host === host.host))
+        refuse(409, "it is hosting instances");
+      this.hosts.splice(this.hosts.indexOf(host), 1);
+    },
+    "placement DELETE resource_providers/.+": () => refuse(404, "nova has deleted it"),
     "compute GET os-hypervisors/detail": ({ query }) => page("hypervisors", this.hypervisors(), query),
     "compute GET os-hypervisors/(.+)": (_, id) => ({
       hypervisor: this.hypervisors().find((one) => one.id === id) ?? refuse(404, "no such hypervisor"),

@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import { openSite } from "../cloud";
+import { printJson } from "../output";
+import { stackCommand, type StackOptions } from "../stack-file";
+import { printable } from "../table";
+import { retireNode, type Summary } from "./retire";
+
+export const retire: Command = stackCommand("retire", async (settings, options: StackOptions & { dryRun?: true }) => {
+  const [node = ""] = retire.args;
+  const summary = await retireNode(await openSite(settings), { ...options, node }, console.error);
+  if (options.json) printJson(summary);
+  else console.log(asText(summary, options.dryRun === true));
+  process.exitCode = summary.retired && summary.error === undefined ? 0 : 1;
+})
+  .description("take an empty hypervisor out of the stack and of nova, and wipe the stack's keys from it")
+  .argument("<node>", "the node, which may be gone")
+  .option("--dry-run", "say whether it could be retired now, and change nothing")
+  .option("--json", "print the outcome as JSON");
+
+export function asText(
+  { node, retired, wiped, obstacles, label = "", rotate, error }: Summary,
+  dryRun: boolean,
+): string {
+  const is = dryRun ? "would be" : "is";
+  const exposure = (secrets: string[]): string[] => [
+    "Unless its disks are destroyed, rotate what it held, as docs/operations.md describes:",
+    ...secrets.map((name) => `- the credentials in the Secret ${name}`),
+    "- the CAs, since its certificates open every hypervisor until they expire",
+    "If it returns, run this command again to wipe it.",
+  ];
+  const lines = [
+    ...obstacles,
+    ...(error ? [error] : []),
+    ...(wiped ? [`To have it join again, run \`kubectl label node ${node} ${label}\`.`] : []),
+    ...(rotate ? exposure(rotate) : []),
+  ];
+  const verdict = retired ? `${is} retired, ${wiped ? "and" : "but NOT"} wiped` : `${is} NOT retired`;
+  return [`${node} ${verdict}.`, ...lines.map((line) => `  ${printable(line)}`)].join("\n");
+}

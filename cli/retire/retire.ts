@@ -1,0 +1,137 @@
+import type { V1DaemonSet, V1PodSpec } from "@kubernetes/client-node";
+import { drainedMark } from "../../lib/guard";
+import { UnreadableInput } from "../../lib/input";
+import { labels } from "../../lib/labels";
+import { Refusal } from "../../lib/openstack/http";
+import { defaultPool } from "../../lib/settings/pools";
+import { type Patience, until } from "../async";
+import type { Site } from "../cloud";
+import { disable } from "../drain/marks";
+import { appOf, podsOn } from "../guests/machines";
+import { obstaclesTo, retiringMark, type Subject, subjectOf } from "./subject";
+import { wipe } from "./wipe";
+
+export interface Summary {
+  node: string;
+  /** Nothing is left of it in nova, or would be after a run that is not dry. */
+  retired: boolean;
+  /** The same for our keys on the node. */
+  wiped: boolean;
+  /** What keeps it from being retired. */
+  obstacles: string[];
+  /** The label that makes it join again. */
+  label?: string;
+  /** For a node that cannot be wiped, the Secrets of which it had keys. */
+  rotate?: string[];
+  /** Why the work broke off. */
+  error?: string;
+}
+
+export async function retireNode(
+  site: Site,
+  { node, dryRun = false }: { node: string; dryRun?: boolean },
+  progress: (message: string) => void,
+): Promise<Summary> {
+  const summary: Summary = { node, retired: false, wiped: false, obstacles: [] };
+  try {
+    await retire(site, await subjectOf(site, node), dryRun, (message) => progress(`node ${node}: ${message}`), summary);
+    return summary;
+  } catch (error) {
+    if (error instanceof UnreadableInput) throw error;
+    return { ...summary, error: (error as Error).message };
+  }
+}
+
+async function retire(
+  site: Site,
+  subject: Subject,
+  dryRun: boolean,
+  report: Patience["report"],
+  summary: Summary,
+): Promise<void> {
+  const { client, cloud, settings, settingsFor } = site;
+  const { node, object, id, service, isAlive } = subject;
+  const pool = object?.metadata?.labels?.[settings.nodes.poolLabel] ?? defaultPool;
+  const patience = { seconds: settingsFor(pool).timeoutSeconds, report };
+  const [label, value] = labelToRemove(settings.nodes.selector);
+  const isFree = async (): Promise<boolean> => (summary.obstacles = await obstaclesTo(site, subject)).length === 0;
+
+  if (!(await isFree())) return;
+  summary.label = `${label}=${value}`;
+  // Without its Node, nothing says which pool it was in.
+  if (!isAlive) summary.rotate = secretsOf(daemonSetsOf(site, object && pool));
+  if (dryRun) return void Object.assign(summary, { retired: true, wiped: isAlive });
+
+  // As a drain does, so that `resume` can undo it.
+  if (service) report(await disable(cloud.nova, service.host, "drain", "to be retired"));
+  if (!(await isFree())) return;
+  if (object) {
+    report(`taking the label ${label} off`);
+    await client.patchNode(node, {
+      labels: { [label]: null },
+      annotations: { [retiringMark]: id, [drainedMark]: "yes" },
+    });
+    await client.patchNode(node, { annotations: { [drainedMark]: null } });
+  }
+  // A nova-compute that runs would make its records again.
+  if (isAlive)
+    await until(patience, async () => ((await podsOn(site, node)).length > 0 ? "its pods are stopping" : {}));
+
+  report("deleting its service and its provider");
+  if (service) await cloud.nova.deleteService(service);
+  await deleteProvider(site, id, report);
+  summary.retired = true;
+  if (!isAlive) return;
+
+  await wipe(client, node, id, libvirtOf(site, pool), patience);
+  await client.patchNode(node, { annotations: { [retiringMark]: null } });
+  summary.wiped = true;
+}
+
+/** One is enough, and the others may well select other pods too. Kubernetes' own would only come back. */
+export function labelToRemove(selector: Record<string, string>): [key: string, value: string] {
+  const rank = ([key]: [string, string]): number =>
+    key === "openstack-compute-node" ? 0 : key === labels.owner ? 2 : 1;
+  const removable = Object.entries(selector).filter(([key]) => !/^((beta|node|topology)\.)?kubernetes\.io\//.test(key));
+  const [first] = removable.sort((a, b) => rank(a) - rank(b));
+  if (!first) throw new Error("nodes.selector has only Kubernetes' own labels, so no node can leave; add one of yours");
+  return first;
+}
+
+/** nova deletes it with the service, and says nothing if it cannot. */
+async function deleteProvider({ cloud }: Site, id: string, report: Patience["report"]): Promise<void> {
+  await cloud.placement.deleteProvider(id).catch((error: unknown) => {
+    const { message } = error as Error;
+    if (error instanceof Refusal && error.status === 403) return report(`its provider was not checked: ${message}`);
+    const fix = `delete what \`openstack resource provider show --allocations ${id}\` lists, and then the provider`;
+    throw new Error(`Placement keeps its provider, so no host of that name can join (${message}); ${fix}`);
+  });
+}
+
+/** Those that serve guests in a pool, or in all if there is no such pool. */
+function daemonSetsOf({ fleet, daemons }: Site, pool?: string): V1DaemonSet[] {
+  const all = fleet.daemonSets.filter((set) =>
+    daemons.some(({ app, servesGuests }) => servesGuests && app === appOf(set)),
+  );
+  const own = all.filter(({ metadata }) => metadata?.labels?.[labels.pool] === pool);
+  return own.length > 0 ? own : all;
+}
+
+function libvirtOf(site: Site, pool: string): V1PodSpec {
+  const keeper = site.daemons.find(({ migratingGuests }) => migratingGuests);
+  const spec = daemonSetsOf(site, pool).find((set) => appOf(set) === keeper?.app)?.spec?.template.spec;
+  if (!spec) throw new Error("it is not wiped, since the stack has no libvirt image deployed to do that with");
+  return spec;
+}
+
+function secretsOf(daemonSets: V1DaemonSet[]): string[] {
+  const names = daemonSets.flatMap(({ spec }) => {
+    const { volumes = [], containers = [] } = spec?.template.spec ?? {};
+    return [
+      ...volumes.map(({ secret }) => secret?.secretName),
+      ...volumes.flatMap(({ projected }) => projected?.sources ?? []).map(({ secret }) => secret?.name),
+      ...containers.flatMap(({ env = [] }) => env).map(({ valueFrom }) => valueFrom?.secretKeyRef?.name),
+    ];
+  });
+  return [...new Set(names.filter((name) => name !== undefined))].sort();
+}
