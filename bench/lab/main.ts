@@ -1,7 +1,9 @@
 // How soon does a hypervisor's libvirt come back, and a virtual address move, beside upstream's settings? And what do
 // we cost a hypervisor? Run, with the lab up: npx tsx bench/lab/main.ts [restart] [reconnect] [failover] [footprint]
+// [drain] [fleet-drain]
 import { ensureDeployed } from "../../tests/lab/drivers";
 import { runMain } from "../../tools/run-main";
+import { countFleetMigrations, measureDrain } from "./drain";
 import { measureFailovers } from "./failover";
 import { measureFootprint } from "./footprint";
 import { measureReconnects } from "./reconnect";
@@ -27,6 +29,8 @@ const measurements: Record<string, () => Promise<void>> = {
     report("VIP unreachable after pod deletion", podDeletion);
   },
   footprint: measureFootprint,
+  drain: measureDrain,
+  "fleet-drain": countFleetMigrations,
 };
 
 runMain(async () => {

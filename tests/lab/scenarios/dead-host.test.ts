@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { waitFor } from "../../support/wait";
 import { computectl, ensureDeployed, hypervisor, kubectl, node1, node2, nova, schedulable, Server } from "../drivers";
 import type { Report } from "../drivers/linux-guest";
+import { follow } from "../drivers/runbook";
 import { bootForTenant, ensureTenant } from "../drivers/tenant";
 
 const outOfService = "node.kubernetes.io/out-of-service";
@@ -66,11 +67,8 @@ describe("a host that dies, and returns", () => {
   });
 
   it("is evacuated with it, and no acknowledged write is lost", async () => {
-    await taint("NoExecute");
+    assert.match(await follow(["dead-hosts.md", "A dead host"], "node2"), /node2 is empty/);
 
-    const { code, text } = await evacuate();
-
-    assert.equal(code, 0, text);
     assert.deepEqual([(await running.details()).status, (await stopped.details()).status], ["ACTIVE", "SHUTOFF"]);
     const now = await running.console.booted(last);
     assert.notEqual((await running.node()).name, "node2");
@@ -83,11 +81,9 @@ describe("a host that dies, and returns", () => {
     await node2.boot();
     const before = await starts();
     assert.match((await resume()).stdout, /marked as switched off/);
-    await untaint();
 
-    const { code, stdout, stderr } = await resume();
+    await follow(["dead-hosts.md", "When the host returns"], "node2");
 
-    assert.equal(code, 0, stderr + stdout);
     assert.equal(await starts(), before);
     assert.equal(await node2.sh("find /etc/libvirt/qemu /run/libvirt/qemu -maxdepth 1 -name '*.xml'"), "");
     await running.console.assertUndisturbed(last);

@@ -14,8 +14,10 @@ import {
   up,
 } from "../drivers";
 import type { Report } from "../drivers/linux-guest";
+import { follow } from "../drivers/runbook";
 import { bootForTenant, deleteAsTenant, ensureTenant } from "../drivers/tenant";
 
+const kernelUpdate = "A kernel update across the fleet";
 const drain = ["drain", "node2", "--stack=lab", "--reason=new kernel"];
 
 const kubectlDrain = () => kubectl(["drain", "node2", "--ignore-daemonsets"]);
@@ -85,20 +87,16 @@ describe("a host's maintenance, under another project's servers", () => {
   it("succeeds once the owner has removed that guest", async () => {
     await deleteAsTenant(tpm);
     await waitFor("the server to go", async () => (await Server.all()).length === 3);
-    const { code, stdout, stderr } = await computectl(drain);
-    assert.equal(code, 0, stderr + stdout);
+    assert.match(await follow(["maintenance.md", kernelUpdate, 0], "node2"), /node2 is empty.*node2 drained/s);
     assert.equal(await node2.sh("find /etc/libvirt/qemu /run/libvirt/qemu -maxdepth 1 -name '*.xml'"), "");
-    await kubectlDrain();
   });
 
   it("keeps the host disabled through a reboot, until it is resumed", async () => {
     await node2.reboot();
     assert.equal((await hypervisor(node2)).status, "disabled");
 
-    await kubectl(["uncordon", "node2"]);
-    const { code, stdout, stderr } = await computectl(["resume", "node2", "--stack=lab"]);
+    await follow(["maintenance.md", kernelUpdate, 1], "node2");
 
-    assert.equal(code, 0, stderr + stdout);
     // With no wait of ours: the command's word must be enough.
     await Server.create(node2.fqdn);
     await assert.rejects(kubectlDrain(), /Run `computectl drain node2`/);
