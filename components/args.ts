@@ -433,6 +433,8 @@ export interface NovaSettings {
   disks?: NovaDisksSettings;
   /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
   volumes?: NovaVolumesSettings;
+  /** Traits of the hosts in Placement, which a flavor or an image can ask for. */
+  traits?: string[];
   /** Options of nova.conf by section, checked against the release. */
   conf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | undefined>>;
   /** The same, for options that the catalogue lacks. */
@@ -920,6 +922,8 @@ export interface PoolsNovaSettings {
   disks?: PoolsNovaDisksSettings | null;
   /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
   volumes?: PoolsNovaVolumesSettings | null;
+  /** Traits of the hosts in Placement, which a flavor or an image can ask for. */
+  traits?: string[] | null;
   /** Options of nova.conf by section, checked against the release. */
   conf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null | undefined> | null;
   /** The same, for options that the catalogue lacks. */

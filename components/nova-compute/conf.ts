@@ -124,6 +124,7 @@ export function novaFiles(settings: NovaComputeSettings, keys: SshKeys): Files {
   return {
     "nova.conf": writeOslo(novaConf(settings)),
     "settings.json": JSON.stringify(scriptSettings(settings, keys)),
+    ...addedBy(settings.nova).files,
     ...(ca && { [caFile]: ca }),
     ...Object.fromEntries(sortedEntries(settings.ceph).map(([entry, { conf }]) => [`ceph-${entry}.conf`, conf])),
     ...(client && {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { checkNovaConf, novaDataFile } from "../../components/nova-compute/catalogue";
 import { novaConf } from "../../components/nova-compute/conf";
+import { traits } from "../../components/nova-compute/features/traits";
 import { osloOption, osloSection, osloValue, writeOslo } from "../../components/nova-compute/format";
 import { aliasFault, deviceSpecFault } from "../../components/nova-compute/pci-overrides";
 import { parseNovaCompute } from "../../components/nova-compute/schema";
@@ -42,6 +43,13 @@ for (const release of releases) {
     let nova: Parser;
     before(async () => (nova = await novaParser(release)));
     after(() => nova?.stop());
+
+    it("read a pool's traits from its provider.yaml", async () => {
+      const { files } = traits.adds(["CUSTOM_B", "CUSTOM_1", "CUSTOM_B"], () => false);
+      assert.deepEqual(await nova.ask("read_traits", files["provider.yaml"]), {
+        $COMPUTE_NODE: ["CUSTOM_1", "CUSTOM_B"],
+      });
+    });
 
     it("give back any accepted value unchanged", async () => {
       const scalar = fc.oneof({ arbitrary: awkwardText(), weight: 8 }, fc.double(), fc.boolean());

@@ -21,6 +21,13 @@ export const cautions: Rule[] = [
     harm: "nova gives these ratios only to a node that is new to it. For the others, set nova.allocationRatios.",
   },
   {
+    facts: /^nova\.traits$/,
+    when: losesItem,
+    harm:
+      "nova never takes a trait off a host, so these nodes go on drawing the flavors that ask for it. Once they are " +
+      "rolled, remove it in Placement with `openstack resource provider trait`.",
+  },
+  {
     facts: /^nova\.conf\.pci\.report_in_placement$/,
     harm: "This cannot be taken back: once nova has reported a node's devices, it does not start there without it.",
   },

@@ -84,6 +84,7 @@ function poolFacts(settings: Hypervisors): Facts<Late> {
     "network.address": spell(network.address ?? {}) || none,
     "nova.disks": spellDisks(nova.disks),
     "nova.volumes": spellVolumes(nova.volumes),
+    "nova.traits": spellList(nova.traits),
     ...novaFacts(novaConf(settings)),
   };
 }

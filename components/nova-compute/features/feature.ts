@@ -12,6 +12,8 @@ export interface Additions {
   reliesOn?: OsloConf;
   /** For the nova-compute container. One takes the place of the pod's own mount at the same path. */
   mounts?: Mount[];
+  /** Beside nova.conf in /pod, by name. */
+  files?: Record<string, string>;
   /** Programs that nova's image must have. */
   imagePrograms?: string[];
   /** Programs that the node must have, and that run there. They bring the node's processes, IPC and /dev. */

@@ -10,11 +10,12 @@ import type { Feature } from "./feature";
 import { mediatedDevices } from "./mediated-devices";
 import { pci } from "./pci";
 import { reservedMemoryMiB } from "./reserved-memory";
+import { traits } from "./traits";
 import { volumes } from "./volumes";
 import { vtpm } from "./vtpm";
 
 /** nova's features, by their keys under `nova`. */
-const features = { cpu, reservedMemoryMiB, allocationRatios, pci, mediatedDevices, vtpm, disks, volumes };
+const features = { cpu, reservedMemoryMiB, allocationRatios, pci, mediatedDevices, vtpm, disks, volumes, traits };
 
 type Key = keyof typeof features;
 type Schemas = { [K in Key]: (typeof features)[K]["schema"] };
@@ -40,6 +41,7 @@ interface AllAdditions {
   /** The options and defaults that no override may change, each with its setting. */
   claims: { setting: string; conf: OsloConf }[];
   mounts: Mount[];
+  files: Record<string, string>;
   imagePrograms: string[];
   /** Each with the setting that needs it. */
   nodePrograms: Record<string, string>;
@@ -58,6 +60,7 @@ export function addedBy(nova: Features & Record<"conf" | "uncheckedConf", OsloCo
       [options, reliesOn].map((conf) => ({ setting, conf })),
     ),
     mounts: each.flatMap(({ mounts = [] }) => mounts),
+    files: Object.fromEntries(each.flatMap(({ files = {} }) => Object.entries(files))),
     imagePrograms: each.flatMap(({ imagePrograms = [] }) => imagePrograms),
     nodePrograms: Object.fromEntries(
       each.flatMap(({ setting, nodePrograms = [] }) => nodePrograms.map((program) => [program, setting])),

@@ -53,6 +53,7 @@ describe("a host's maintenance, under another project's servers", () => {
     await nova.send("PUT", `/os-services/${(await hypervisor(node2)).service.id}`, { status: "enabled" });
     await Server.deleteAll();
     await up({ allowChangeFrom: { "nova.vtpm": "true" } });
+    await kubectl(["delete", "pods", "--selector=app.kubernetes.io/name=drain-guard"]);
   });
 
   it("starts with a list of the guests, and of how each can move", async () => {

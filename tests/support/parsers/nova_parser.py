@@ -5,9 +5,11 @@ import fnmatch
 import functools
 import tempfile
 import types
+from pathlib import Path
 
 import node_options
 import nova_options
+from nova.compute import provider_config
 from nova.conf import CONF
 from nova.pci import request, whitelist
 from nova.virt import hardware
@@ -96,6 +98,14 @@ def takes_pci(text):
     return True
 
 
+def read_traits(text):
+    """What nova makes of a provider.yaml: the traits for each provider."""
+    with tempfile.TemporaryDirectory() as directory:
+        Path(directory, "provider.yaml").write_text(text)
+        configs = provider_config.get_provider_configs(directory)
+    return {name: config["traits"]["additional"] for name, config in configs.items()}
+
+
 def describe_device(spec):
     address = spec.address and spec.address.pci_address_spec
     return {
@@ -125,4 +135,4 @@ def mediated_devices():
     }
 
 
-serve(read_text, read_as_from_pod, read_declared, read_hardware, takes_pci, states_after, migration_refusal)
+serve(read_text, read_as_from_pod, read_declared, read_hardware, takes_pci, read_traits, states_after, migration_refusal)

@@ -66,6 +66,7 @@ describe("the remembered facts", () => {
       "network.address": "none",
       "network.backend": "ovs",
       "nodes.virtType": "kvm",
+      "nova.traits": "none",
       "nova.allocationRatios.cpu": "none",
       "nova.allocationRatios.disk": "none",
       "nova.allocationRatios.ram": "none",

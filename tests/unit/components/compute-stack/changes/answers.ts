@@ -181,6 +181,7 @@ export const answers: Record<string, Answer> = {
   "nova.cpu.dedicatedSet": stopped("4-31", "8-31"),
   "nova.cpu.sharedSet": reported("0-7", "0-3"),
   "nova.reservedMemoryMiB": onlyNewGuests,
+  "nova.traits": reported(["CUSTOM_A"], undefined),
   "nova.allocationRatios.cpu": reported(8, undefined),
   "nova.allocationRatios.ram": reported(1.5, undefined),
   "nova.allocationRatios.disk": reported(2, undefined),

@@ -1,0 +1,24 @@
+import { listOf, text } from "../../../lib/settings/fields";
+import { feature } from "./feature";
+
+const trait = text(
+  /^CUSTOM_[A-Z0-9_]{1,248}$/,
+  "CUSTOM_ followed by capitals, digits and _, such as CUSTOM_FAST_DISKS",
+);
+
+export const traits = feature({
+  schema: listOf(trait)
+    .default([])
+    .describe("Traits of the hosts in Placement, which a flavor or an image can ask for."),
+  adds(names) {
+    if (names.length === 0) return {};
+    // nova reports these in the update that first offers the host's resources.
+    const providers = [
+      { identification: { uuid: "$COMPUTE_NODE" }, traits: { additional: [...new Set(names)].sort() } },
+    ];
+    return {
+      options: { compute: { provider_config_location: "/pod" } },
+      files: { "provider.yaml": JSON.stringify({ meta: { schema_version: "1.0" }, providers }) },
+    };
+  },
+});
