@@ -35,6 +35,10 @@ function sentryOf({ metadata: node }: V1Node, { metadata, spec }: V1DaemonSet): 
         { apiVersion: "apps/v1", kind: "DaemonSet", name: metadata?.name ?? "", uid: metadata?.uid ?? "" },
       ],
     },
-    spec: idleSpec(node?.name ?? "", template, template.containers.slice(0, 1)),
+    // Kubernetes deletes even a pod that has ended for a taint, such as that of a long reboot.
+    spec: {
+      ...idleSpec(node?.name ?? "", template, template.containers.slice(0, 1)),
+      tolerations: [{ operator: "Exists" }],
+    },
   };
 }

@@ -192,8 +192,8 @@ export class FakeCloud extends FakeCompute {
       instanceAction: this.actions.find(({ request_id }) => request_id === request),
     }),
     "compute GET os-migrations": ({ query }) => {
-      const { host, instance_uuid, limit: _limit, marker: _marker, ...unknown } = query;
-      assert.deepEqual(unknown, {});
+      const { host, instance_uuid } = query;
+      for (const key of Object.keys(query)) assert.match(key, /^(host|instance_uuid|limit|marker)$/);
       const found = this.migrations.filter((one) =>
         host ? [one.source_compute, one.dest_compute].includes(host) : one.instance_uuid === instance_uuid,
       );

@@ -12,14 +12,15 @@ describe("computectl drain and resume", () => {
   const setUp = () => (cloud = new FakeCloud((cluster = new FakeCluster(["default", "default", "default"]))));
   beforeEach(setUp);
 
-  const drainOn = (site, order = {}, confirm = async () => {}) =>
+  const drainOn = (site, order = {}, confirm = () => Promise.resolve()) =>
     drainNodes(
       site,
       { nodes: ["node1"], guestsAtOnce: 4, ...order },
-      { progress: () => {}, exclusively: (work) => work(confirm) },
+      { progress: () => undefined, exclusively: (work) => work(confirm) },
     );
   const drain = (order?, confirm?) => cloud.run((site) => drainOn(site, order, confirm));
-  const resume = (order = {}) => cloud.run((site) => resumeNodes(site, { nodes: ["node1"], ...order }, () => {}));
+  const resume = (order = {}) =>
+    cloud.run((site) => resumeNodes(site, { nodes: ["node1"], ...order }, () => undefined));
   const fates = ({ nodes }) => Object.fromEntries(nodes[0].guests.map(({ id, outcome, why }) => [id, why ?? outcome]));
   const reboots = () => [...cloud.servers.values()].filter((one) => one.reboots > 0).map(({ id }) => id);
   const addMixture = () => {
@@ -58,9 +59,9 @@ describe("computectl drain and resume", () => {
       await cloud.run(async (site) => {
         void drainOn(site);
         await stage(seconds);
-        cloud.intercept = () => new Promise(() => {});
+        cloud.intercept = () => new Promise(() => undefined);
         await stage(1.5);
-        cloud.intercept = () => {};
+        cloud.intercept = () => undefined;
         assert.equal((await drainOn(site)).nodes[0].empty, true);
       });
       assert.deepEqual([cloud.whereabouts(), cloud.migrations.length], [allMoved, 3], `after ${seconds} s`);

@@ -22,10 +22,10 @@ describe("computectl evacuate", () => {
   }
   beforeEach(() => setUp());
 
-  const operator = { progress: () => {}, exclusively: (_, work) => work(async () => {}) };
+  const operator = { progress: () => undefined, exclusively: (_, work) => work(() => Promise.resolve()) };
   const evacuateOn = (site, order = {}) => evacuateNode(site, { node: "node1", guestsAtOnce: 4, ...order }, operator);
   const evacuate = (order?) => cloud.run((site) => evacuateOn(site, order));
-  const resume = async () => (await cloud.run((site) => resumeNodes(site, { nodes: ["node1"] }, () => {})))[0];
+  const resume = async () => (await cloud.run((site) => resumeNodes(site, { nodes: ["node1"] }, () => undefined)))[0];
   const fates = ({ guests }) => Object.fromEntries(guests.map(({ id, outcome, why }) => [id, why ?? outcome]));
   const addTwo = () => [cloud.add("on", "node1"), cloud.add("off", "node1", { state: "SHUTOFF" })];
   const bothMoved = { on: "ACTIVE on node3", off: "SHUTOFF on node3" };
@@ -83,7 +83,7 @@ describe("computectl evacuate", () => {
       addTwo();
       await cloud.run(async (site) => {
         const killed = new Proxy(site.cloud.nova, {
-          get: (nova, key) => (Date.now() < end ? nova[key].bind?.(nova) : () => new Promise(() => {})),
+          get: (nova, key) => (Date.now() < end ? nova[key].bind?.(nova) : () => new Promise(() => undefined)),
         });
         const end = Date.now() + seconds * 1000;
         void evacuateOn({ ...site, cloud: { ...site.cloud, nova: killed } });

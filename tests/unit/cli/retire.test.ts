@@ -57,7 +57,7 @@ describe("computectl retire", () => {
   });
   afterEach(() => rmSync(root, { recursive: true }));
 
-  const retire = (order = {}) => cloud.run((site) => retireNode(site, { node: "node1", ...order }, () => {}));
+  const retire = (order = {}) => cloud.run((site) => retireNode(site, { node: "node1", ...order }, () => undefined));
   const hosts = () => cloud.hosts.map(({ node }) => node);
   const die = () => {
     cluster.machines.get("node1").dead = true;
@@ -100,7 +100,7 @@ describe("computectl retire", () => {
     it(`goes on after it broke off at ${step}`, async () => {
       cloud.intercept = (request) => request.includes(step) && refuse(500, "away");
       assert.match((await retire()).error, /answers 500/);
-      cloud.intercept = () => {};
+      cloud.intercept = () => undefined;
       assert.deepEqual([(await retire()).wiped, hosts(), files()], [true, ["node2"], tenants]);
     });
   }
