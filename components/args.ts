@@ -54,6 +54,8 @@ export interface NodesSettings {
   poolLabel?: string;
   /** The label whose value is a node's zone. A rollout takes one zone at a time. */
   zoneLabel?: string;
+  /** Has each host join the availability zone in nova that its `zoneLabel` names. Default: `false`. */
+  availabilityZones?: boolean | string;
   /** Has Kubernetes refuse `kubectl drain` on a hypervisor until `computectl drain`. It needs Kubernetes 1.30. Default: `false`. */
   drainGuard?: boolean | string;
   /** For every daemon on a hypervisor. */
@@ -435,6 +437,8 @@ export interface NovaSettings {
   volumes?: NovaVolumesSettings;
   /** Traits of the hosts in Placement, which a flavor or an image can ask for. */
   traits?: string[];
+  /** Host aggregates that the hosts join. Hosts leave those that the stack added and no longer lists. */
+  aggregates?: string[];
   /** Options of nova.conf by section, checked against the release. */
   conf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | undefined>>;
   /** The same, for options that the catalogue lacks. */
@@ -924,6 +928,8 @@ export interface PoolsNovaSettings {
   volumes?: PoolsNovaVolumesSettings | null;
   /** Traits of the hosts in Placement, which a flavor or an image can ask for. */
   traits?: string[] | null;
+  /** Host aggregates that the hosts join. Hosts leave those that the stack added and no longer lists. */
+  aggregates?: string[] | null;
   /** Options of nova.conf by section, checked against the release. */
   conf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null | undefined> | null;
   /** The same, for options that the catalogue lacks. */

@@ -29,6 +29,7 @@ rules:
   # In every namespace, to find another libvirt.
   - { apiGroups: [apps], resources: [daemonsets], verbs: [get, list] }
   - { apiGroups: [cert-manager.io], resources: [clusterissuers], verbs: [list] }
+  - { apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles, clusterrolebindings], verbs: [get, list] }
   - { apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list] }
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]

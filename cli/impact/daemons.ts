@@ -46,8 +46,20 @@ export function changeOf(daemonSet: Change<V1DaemonSet>, objects: Change[]): Dae
   const { name, before, after } = daemonSet;
   const own = (after ?? before)?.metadata?.labels ?? {};
   const daemon = own[labels.app] ?? "";
-  const role = find<V1Role>(objects, "Role", podOf(after ?? before)?.serviceAccountName);
-  const [had, has] = [privilegesOf(before, role?.before), privilegesOf(after, role?.after)];
+  const account = podOf(after ?? before)?.serviceAccountName ?? "";
+  const namespace = (after ?? before)?.metadata?.namespace ?? "";
+  const roles = [
+    find<V1Role>(objects, "Role", account),
+    find<V1Role>(objects, "ClusterRole", `${account}.${namespace}`),
+  ];
+  const had = privilegesOf(
+    before,
+    roles.map((role) => role?.before),
+  );
+  const has = privilegesOf(
+    after,
+    roles.map((role) => role?.after),
+  );
   const common = {
     daemon,
     pool: own[labels.pool] ?? null,

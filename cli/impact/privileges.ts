@@ -3,7 +3,7 @@ import { Field } from "../../policies/checks";
 import { baseline } from "../../policies/rules/privileged-scope/baseline";
 
 /** What a daemon may do: on the node, spelt as in a grant, and in the API. */
-export function privilegesOf(daemonSet: V1DaemonSet | undefined, role: V1Role | undefined): string[] {
+export function privilegesOf(daemonSet: V1DaemonSet | undefined, roles: (V1Role | undefined)[]): string[] {
   if (!daemonSet) return [];
   const template = new Field(daemonSet).get("spec", "template");
   const spec = template.get("spec");
@@ -17,6 +17,8 @@ export function privilegesOf(daemonSet: V1DaemonSet | undefined, role: V1Role | 
       [...(check.container?.(container, workload) ?? [])].map(({ privilege }) => `${privilege} in ${container.name}`),
     ),
   ]);
-  const inApi = (role?.rules ?? []).map(({ verbs, resources = [] }) => `${verbs.join()} on ${resources.join()}`);
+  const inApi = roles
+    .flatMap((role) => role?.rules ?? [])
+    .map(({ verbs, resources = [] }) => `${verbs.join()} on ${resources.join()}`);
   return [...onNode, ...inApi];
 }

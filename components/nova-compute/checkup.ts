@@ -3,6 +3,7 @@ import { type Checkup, doubtedKey, type Finding, type Patient } from "../../lib/
 import { marks } from "../../lib/marks";
 import { script } from "../../lib/workload/containers";
 import { novaDaemon } from "./daemon";
+import { hasMemberships } from "./memberships";
 import type { NovaComputeSettings } from "./schema";
 
 interface Host {
@@ -33,6 +34,7 @@ export function novaCheckup(pools: NovaComputeSettings[]): Checkup {
   const cells = new Map(pools.map(({ pool, controlPlane }) => [pool.name, JSON.stringify(controlPlane)]));
   /** For each cell, a nova that answers. */
   const witnesses = new Map<string | undefined, Patient>();
+  const withMemberships = new Set(pools.filter(hasMemberships).map(({ pool }) => pool.name));
   const examined = new Set<string>();
   return {
     daemon: novaDaemon,
@@ -41,7 +43,8 @@ export function novaCheckup(pools: NovaComputeSettings[]): Checkup {
       const host = patient.isReady ? await askNova<Host>(patient, "host") : undefined;
       if (!host) return {};
       witnesses.set(cells.get(patient.pool ?? ""), patient);
-      return { facts: { host: host.host }, findings: findingsAbout(patient.node, host) };
+      const refusals = withMemberships.has(patient.pool ?? "") ? await membershipFindings(patient) : [];
+      return { facts: { host: host.host }, findings: [...findingsAbout(patient.node, host), ...refusals] };
     },
     async compare(nodes) {
       const answers = await Promise.all([...witnesses.values()].map((one) => askNova<Abandoned[]>(one, "abandoned")));
@@ -61,6 +64,27 @@ async function askNova<T>({ ask }: Patient, question: string): Promise<T | undef
   const { answer, error } = JSON.parse(reply || "{}") as { answer?: T; error?: string };
   if (error) throw new Error(`nova-compute cannot answer: ${error}`);
   return answer;
+}
+
+/** Nothing from a pod that is older than the settings, and lacks the file. */
+async function membershipFindings({ ask }: Patient): Promise<Finding[]> {
+  const reply = await ask("nova-compute", [
+    "bash",
+    "-c",
+    '[[ ! -e $1 ]] || cat "$1"',
+    "read",
+    "/run/nova/aggregates.json",
+  ]);
+  const refusals = JSON.parse(reply || "[]") as string[];
+  if (refusals.length === 0) return [];
+  return [
+    {
+      cause: "aggregates-differ",
+      summary: "the host's zone or aggregates are not those that the stack gives it",
+      evidence: refusals.join("\n"),
+      next: ["openstack", "aggregate", "list", "--long"],
+    },
+  ];
 }
 
 function findingsAbout(node: string, report: Host): Finding[] {

@@ -8,6 +8,7 @@ import { base } from "./defaults";
 import { addedBy } from "./features";
 import { entryOfDisks } from "./features/disks";
 import { type OsloConf, writeOslo } from "./format";
+import { availabilityZoneLabel, membershipFiles } from "./memberships";
 import type { NovaComputeSettings } from "./schema";
 import { authenticatingSections, plainKeystoneOptions, secretOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";
@@ -89,6 +90,7 @@ function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): object {
     waitSeconds: nova.waitSeconds,
     gate: novaGate(settings),
     hostName: nodes.hostName,
+    zoneLabel: availabilityZoneLabel(settings),
     network: { address: network.address, migration: network.migration },
     uid: nodes.uid,
     gid: nodes.gid,
@@ -125,6 +127,7 @@ export function novaFiles(settings: NovaComputeSettings, keys: SshKeys): Files {
     "nova.conf": writeOslo(novaConf(settings)),
     "settings.json": JSON.stringify(scriptSettings(settings, keys)),
     ...addedBy(settings.nova).files,
+    ...membershipFiles(settings),
     ...(ca && { [caFile]: ca }),
     ...Object.fromEntries(sortedEntries(settings.ceph).map(([entry, { conf }]) => [`ceph-${entry}.conf`, conf])),
     ...(client && {

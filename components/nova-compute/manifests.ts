@@ -8,6 +8,7 @@ import { gateRules, gateScripts, scriptsOf } from "../../lib/workload/snapshot";
 import { novaGate } from "./conf";
 import { confProblems } from "./conf-rules";
 import { novaDaemon } from "./daemon";
+import { zoneRules } from "./memberships";
 import { novaPod } from "./pod";
 import type { NovaComputeSettings } from "./schema";
 import { sshKeys } from "./ssh";
@@ -15,7 +16,8 @@ import { sshKeys } from "./ssh";
 export function novaComputeManifests(pools: Pools<NovaComputeSettings>): Manifest[] {
   const [{ namespace, ssh }] = pools;
   const keys = sshKeys(namespace, ssh);
-  const needs = [...accessFor(novaDaemon, namespace, pools.map(novaGate).flatMap(gateRules)), ...keys.manifests];
+  const rules = [...pools.map(novaGate).flatMap(gateRules), ...pools.flatMap(zoneRules)];
+  const needs = [...accessFor(novaDaemon, namespace, rules), ...keys.manifests];
   const scripts = scriptsOf(novaDaemon, namespace, __dirname, [...gateScripts, "node.py", "checks.py", "ceph_keys.py"]);
   return pools.map((settings) => {
     const path = [...settings.pool.path, "nova"];

@@ -16,6 +16,7 @@ import { gateContainer, snapshot } from "../../lib/workload/snapshot";
 import { novaConf, novaFiles, novaGate, secondsOption } from "./conf";
 import { novaDaemon, novaImage, sshImage } from "./daemon";
 import { addedBy } from "./features";
+import { hasMemberships, zoneContainers, zoneMounts } from "./memberships";
 import type { NovaComputeSettings } from "./schema";
 import { secretOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";
@@ -56,14 +57,22 @@ export function novaPod(settings: NovaComputeSettings, { scripts, keys }: Common
       {
         name: "nova-compute",
         image,
-        command: script("prepare_nova.py"),
+        command: script(hasMemberships(settings) ? "with_aggregates.py" : "prepare_nova.py"),
         env: nodeIdentity,
         resources: nova.resources,
         securityContext: privilegedRoot,
         ...probes(),
-        mounts: [snapshot, memory("run", "/run/nova"), ...credentials, ...sshKeys, ...nodeMounts(settings)],
+        mounts: [
+          snapshot,
+          memory("run", "/run/nova"),
+          ...credentials,
+          ...sshKeys,
+          ...zoneMounts(settings),
+          ...nodeMounts(settings),
+        ],
       },
       sshServer(settings, sshKeys),
+      ...zoneContainers(settings, image),
     ],
   };
 }

@@ -32,6 +32,9 @@ const nodes = section({
   zoneLabel: labelKey
     .optional()
     .describe("The label whose value is a node's zone. A rollout takes one zone at a time."),
+  availabilityZones: toggle
+    .default(false)
+    .describe("Has each host join the availability zone in nova that its `zoneLabel` names."),
   drainGuard: toggle
     .default(false)
     .describe(
@@ -45,10 +48,15 @@ const nodes = section({
   ...poolNodes.shape,
   uid: userId.describe("The id of the user nova in the images. QEMU runs as it too."),
   gid: userId.describe("The id of its group."),
-}).refine(({ selector, poolLabel }) => !Object.hasOwn(selector, poolLabel), {
-  path: ["poolLabel"],
-  error: "is also in nodes.selector, so no node could be in the default pool; use another label",
-});
+})
+  .refine(({ selector, poolLabel }) => !Object.hasOwn(selector, poolLabel), {
+    path: ["poolLabel"],
+    error: "is also in nodes.selector, so no node could be in the default pool; use another label",
+  })
+  .refine(({ availabilityZones, zoneLabel }) => !availabilityZones || zoneLabel !== undefined, {
+    path: ["zoneLabel"],
+    error: "is missing; nodes.availabilityZones needs it, so set it to a label such as topology.kubernetes.io/zone",
+  });
 
 const addressSource = section({
   interface: interfaceName.optional().describe("Only addresses of this interface."),

@@ -12,6 +12,8 @@ type ResourceClass = new (name: string, args: never, options: pulumi.CustomResou
 
 // Functions, because the SDK loads a class when it is first named.
 const classes: Record<string, () => ResourceClass> = {
+  ClusterRole: () => rbac.ClusterRole,
+  ClusterRoleBinding: () => rbac.ClusterRoleBinding,
   ConfigMap: () => core.ConfigMap,
   DaemonSet: () => apps.DaemonSet,
   Role: () => rbac.Role,

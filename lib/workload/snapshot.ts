@@ -12,6 +12,11 @@ const volume = { name: "pod", emptyDir: {} };
 /** The scripts and config as they were when the pod was made: a restarted container never meets a newer config. */
 export const snapshot: Mount = { volume, mountPath: "/pod", readOnly: true };
 
+/** A copy made on Windows may have CRLF, which bash cannot run and which would change every pod's hash. */
+export function readScript(file: string): string {
+  return readFileSync(file, "utf8").replaceAll("\r\n", "\n");
+}
+
 /** One ConfigMap for all of a daemon's pools: every script of its feature, and the shared ones that it names. */
 export function scriptsOf(daemon: Daemon, namespace: string, featureDirectory: string, shared: string[]): Manifest {
   const own = join(featureDirectory, "scripts");
@@ -19,9 +24,7 @@ export function scriptsOf(daemon: Daemon, namespace: string, featureDirectory: s
     ...["snapshot.sh", ...shared].map((name) => [join(__dirname, "scripts"), name] as const),
     ...readdirSync(own).flatMap((name) => (/\.(pl|py|sh)$/.test(name) ? [[own, name] as const] : [])),
   ];
-  // A copy made on Windows may have CRLF, which bash cannot run and which would change every pod's hash.
-  const read = (file: string): string => readFileSync(file, "utf8").replaceAll("\r\n", "\n");
-  const data = sources.map(([directory, name]) => [name, read(join(directory, name))] as const);
+  const data = sources.map(([directory, name]) => [name, readScript(join(directory, name))] as const);
   return configMap({ name: `${daemon.name}.scripts`, namespace }, Object.fromEntries(data));
 }
 
@@ -55,6 +58,8 @@ export interface Rule {
   verbs: string[];
   /** Where it holds, if not in the stack's namespace. */
   namespace?: string;
+  /** For objects that have no namespace. */
+  isClusterWide?: true;
 }
 
 export function gateRules({ agent, agentNamespace, services }: Gate): Rule[] {

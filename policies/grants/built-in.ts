@@ -115,6 +115,11 @@ export const optionalGrants: Record<string, BuiltInGrant[]> = {
     "hostPath:/etc/mdevctl.d:rw": "Mediated devices' definitions, which outlive a reboot.",
   }),
   vtpm: nova(["nova-compute"], { "hostPath:/var/lib/libvirt/swtpm:rw": "A resize takes a guest's TPM state along." }),
+  availabilityZones: nova(["zone"], {
+    hostNetwork: "It reads the node's zone label, and shares the network of nova's pod.",
+    hostPID: "Only where the pod has it for the node's storage tools.",
+    hostIPC: "Only where the pod has it for device-mapper.",
+  }),
   prometheus: [
     ...exporter(["cert-metrics"], { "hostPath:/run/libvirt:ro": "Where the agent leaves its certificates' dates." }),
     ...vipExporter(["vip-metrics"], { hostNetwork: "To see which virtual addresses the node has." }),

@@ -28,6 +28,19 @@ export const cautions: Rule[] = [
       "rolled, remove it in Placement with `openstack resource provider trait`.",
   },
   {
+    facts: /^nova\.aggregates$/,
+    when: becomes(none),
+    harm: "These hosts stay in the aggregates that the stack added them to. To have them leave, set it to [].",
+  },
+  {
+    facts: /^nodes\.availabilityZones$/,
+    harm: ({ current }) =>
+      current === none
+        ? "Hosts stay in their zones, and a new one is in nova's default zone."
+        : "nova changes the zone of no host that has servers. Such a host stays where it is until it is empty, and " +
+          "`computectl doctor` names it.",
+  },
+  {
     facts: /^nova\.conf\.pci\.report_in_placement$/,
     harm: "This cannot be taken back: once nova has reported a node's devices, it does not start there without it.",
   },

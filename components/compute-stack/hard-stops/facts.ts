@@ -9,6 +9,7 @@ import { libvirtDaemon } from "../../libvirt/daemon";
 import { novaConf } from "../../nova-compute/conf";
 import { profileOf } from "../../nova-compute/control-plane";
 import { novaDaemon } from "../../nova-compute/daemon";
+import { availabilityZoneLabel } from "../../nova-compute/memberships";
 import { spell } from "../finding";
 import type { Plan } from "../plan";
 import type { Hypervisors } from "../resolve";
@@ -57,6 +58,7 @@ function fleetFacts({ nodes, issuers, ssh }: Settings, { ceph }: Hypervisors): F
   return {
     "nodes.selector": spell(nodes.selector),
     "nodes.poolLabel": nodes.poolLabel,
+    "nodes.availabilityZones": availabilityZoneLabel({ nodes }) ?? none,
     "nodes.hostName": nodes.hostName,
     "nodes.uid": String(nodes.uid),
     "nodes.gid": String(nodes.gid),
@@ -85,6 +87,7 @@ function poolFacts(settings: Hypervisors): Facts<Late> {
     "nova.disks": spellDisks(nova.disks),
     "nova.volumes": spellVolumes(nova.volumes),
     "nova.traits": spellList(nova.traits),
+    "nova.aggregates": nova.aggregates ? "set" : none,
     ...novaFacts(novaConf(settings)),
   };
 }

@@ -18,9 +18,9 @@ export function credentialsIn(manifests: Manifest[]): (daemonSets: V1DaemonSet[]
     );
 }
 
-/** What each account may use, as `NAMESPACE/ROLE:RESOURCE`. */
+/** What each account may use, as `NAMESPACE/ROLE:RESOURCE`. A ClusterRole has no namespace. */
 export function rightsIn(manifests: Manifest[]): string {
-  const roles = manifests.filter(({ kind }) => kind === "Role") as V1Role[];
+  const roles = manifests.filter(({ kind }) => kind === "Role" || kind === "ClusterRole") as V1Role[];
   return spellList(
     roles.flatMap(({ metadata: { namespace = "", name = "" } = {}, rules = [] }) =>
       rules.flatMap(({ resources = [] }) => resources.map((resource) => `${namespace}/${name}:${resource}`)),

@@ -3,6 +3,7 @@ import { type Problem, under } from "../../../lib/settings/problems";
 import type { Release } from "../../../lib/settings/releases";
 import type { Mount } from "../../../lib/workload/mounts";
 import { optionsIn, type OsloConf } from "../format";
+import { aggregates } from "./aggregates";
 import { allocationRatios } from "./allocation-ratios";
 import { cpu } from "./cpu";
 import { disks } from "./disks";
@@ -15,7 +16,18 @@ import { volumes } from "./volumes";
 import { vtpm } from "./vtpm";
 
 /** nova's features, by their keys under `nova`. */
-const features = { cpu, reservedMemoryMiB, allocationRatios, pci, mediatedDevices, vtpm, disks, volumes, traits };
+const features = {
+  cpu,
+  reservedMemoryMiB,
+  allocationRatios,
+  pci,
+  mediatedDevices,
+  vtpm,
+  disks,
+  volumes,
+  traits,
+  aggregates,
+};
 
 type Key = keyof typeof features;
 type Schemas = { [K in Key]: (typeof features)[K]["schema"] };

@@ -24,7 +24,7 @@ function open(program: string): Promise<Stack> {
     directory,
     env: { KUBECONFIG: kubeconfig },
     prefix: control.networkPrefix,
-    grants: { "privileged-scope": { builtIn: { vtpm: true, prometheus: true } } },
+    grants: { "privileged-scope": { builtIn: { vtpm: true, prometheus: true, availabilityZones: true } } },
   });
 }
 

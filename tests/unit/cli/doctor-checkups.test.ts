@@ -20,8 +20,8 @@ const sound = {
 };
 
 /** `answers` has, by the end of a command, what node1 answers. */
-async function diagnosis(answers: Record<string, unknown>, prepare?: (cluster: FakeCluster) => unknown) {
-  const cluster = new FakeCluster(["default"], 1);
+async function diagnosis(answers: Record<string, unknown>, prepare?: (cluster: FakeCluster) => unknown, config = {}) {
+  const cluster = new FakeCluster(["default"], 1, config);
   cluster.holders.add("node1");
   prepare?.(cluster);
   const usual = cluster.exec.bind(cluster);
@@ -60,6 +60,13 @@ describe("the doctor's checkups", () => {
       (await diagnosis(hostThatIs(state))).found,
       /^unmapped node1.*\nforced-down node1.*\ndisabled node1.*new disk\nplacement-differs node1.* 8, .* 4.*allocationRatios.cpu.*$/,
     );
+  });
+
+  it("pass on what nova refuses of a host's aggregates, where the stack sets any", async () => {
+    const answers = { ...hostThatIs({}), "aggregates.json": ["node1.test cannot join the zone b"] };
+    const { found } = await diagnosis(answers, undefined, { nova: { aggregates: [] } });
+    assert.equal(found, "aggregates-differ node1: node1.test cannot join the zone b");
+    assert.equal((await diagnosis(answers)).found, "");
   });
 
   it("send a host that computectl has disabled back to the command that ends that work", async () => {

@@ -68,6 +68,11 @@ describe("computectl impact", () => {
     });
   });
 
+  it("names a right that holds in the whole cluster", async () => {
+    const { daemons } = await impact({ nodes: { zoneLabel: "zone", availabilityZones: true } });
+    assert.ok(daemons.find(({ daemon }) => daemon === "nova-compute").privileges.gained.includes("watch on nodes"));
+  });
+
   it("counts pods that start, stop or are left outdated", async () => {
     const from = { pools: { pets: { rollout: { manual: true } }, old: {} } };
     const cluster = new FakeCluster(["default", "default", "pets", "old", "new"], 0, from);

@@ -18,8 +18,12 @@ const FEATURES: Record<string, Config> = {
   nfs: { nova: { volumes: { nfs: true } } },
   hostDevices: { libvirt: { hostDevices: true } },
   vtpm: { nova: { vtpm: true } },
+  availabilityZones: { nodes: { zoneLabel: "zone", availabilityZones: true }, nova: { volumes: { iscsi: true } } },
   prometheus: { monitoring: { prometheus: { enabled: true } } },
 };
+
+/** A container that a feature adds has all of its pod's host namespaces, also those that another feature brings. */
+const BESIDE: Record<string, string[]> = { availabilityZones: ["iscsi"] };
 
 const switchingOn = (...names: string[]) =>
   parseSettings({ "privileged-scope": { builtIn: Object.fromEntries(names.map((name) => [name, true])) } });
@@ -70,7 +74,8 @@ describe("the built-in grants", () => {
 
   for (const name of Object.keys(optionalGrants)) {
     it(`cover ${name} once it is switched on, with nothing to spare`, () => {
-      const [stack, off, on] = [stackWith(FEATURES[name]), parseSettings({}), switchingOn(name)];
+      const beside = BESIDE[name] ?? [];
+      const [stack, off, on] = [stackWith(FEATURES[name]), switchingOn(...beside), switchingOn(name, ...beside)];
       assert.match(violations(stack, off)[0] ?? "", new RegExp(`switch on [^.]*"${name}"`));
       assert.deepEqual(violations(stack, on), []);
       assert.deepEqual(spareAmong(off.dormantGrants[name] ?? [], stack, on), []);

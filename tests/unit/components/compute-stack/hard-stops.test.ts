@@ -66,6 +66,8 @@ describe("the remembered facts", () => {
       "network.address": "none",
       "network.backend": "ovs",
       "nodes.virtType": "kvm",
+      "nodes.availabilityZones": "none",
+      "nova.aggregates": "none",
       "nova.traits": "none",
       "nova.allocationRatios.cpu": "none",
       "nova.allocationRatios.disk": "none",

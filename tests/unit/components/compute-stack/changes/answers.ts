@@ -96,7 +96,8 @@ export const answers: Record<string, Answer> = {
 
   "nodes.selector": stopped({ a: "1" }, { a: "1", b: "2" }),
   "nodes.poolLabel": stopped("a", "b"),
-  "nodes.zoneLabel": onlyTheRollout,
+  "nodes.zoneLabel": reported("a", "b", { beside: { "nodes.availabilityZones": true } }),
+  "nodes.availabilityZones": reported(false, true, { beside: { "nodes.zoneLabel": "a" } }),
   "nodes.drainGuard": harmless("it only decides whether a Node may be cordoned or lose a label"),
   ...tolerations("nodes.tolerations"),
   "nodes.hostName": stopped("fqdn", "short"),
@@ -182,6 +183,7 @@ export const answers: Record<string, Answer> = {
   "nova.cpu.sharedSet": reported("0-7", "0-3"),
   "nova.reservedMemoryMiB": onlyNewGuests,
   "nova.traits": reported(["CUSTOM_A"], undefined),
+  "nova.aggregates": reported(["fast"], undefined),
   "nova.allocationRatios.cpu": reported(8, undefined),
   "nova.allocationRatios.ram": reported(1.5, undefined),
   "nova.allocationRatios.disk": reported(2, undefined),
