@@ -14,6 +14,8 @@ config:
     tolerations:
       - { key: dedicated, operator: Equal, value: compute, effect: NoSchedule }
       - { key: maintenance, operator: Exists }
+    zoneLabel: example.com/zone
+    availabilityZones: true
     hostName: short
     uid: 1000
     gid: 1000
@@ -72,6 +74,7 @@ config:
     pci: { devices: { gpu: { vendorId: 10de } } }
     mediatedDevices: { nvidia-35: { addresses: ["0000:84:00.0"] } }
     vtpm: true
+    aggregates: [fast]
     disks: { type: ceph, ceph: volumes, pool: vms }
     volumes: { iscsi: true, multipath: true, nvme: true, nfs: true }
     uncheckedConf: { vendor: { option: value } }

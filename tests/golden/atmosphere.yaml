@@ -47,12 +47,14 @@
         namespace: openstack
         network.address: none
         network.backend: ovn
+        nodes.availabilityZones: none
         nodes.gid: "42424"
         nodes.hostName: fqdn
         nodes.poolLabel: openstack-compute/pool
         nodes.selector: openstack-compute-node=enabled,openstack-compute/owner=stack
         nodes.uid: "42424"
         nodes.virtType: kvm
+        nova.aggregates: none
         nova.allocationRatios.cpu: "4.5"
         nova.allocationRatios.disk: "3"
         nova.allocationRatios.ram: "0.9"
@@ -63,6 +65,7 @@
         nova.disks: local
         nova.mediatedDevices: none
         nova.pci.devices: none
+        nova.traits: none
         nova.volumes: none
         nova.vtpm: "false"
         pools.default: deployed

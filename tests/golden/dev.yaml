@@ -51,12 +51,14 @@
         namespace: openstack
         network.address: none
         network.backend: ovs
+        nodes.availabilityZones: none
         nodes.gid: "42424"
         nodes.hostName: fqdn
         nodes.poolLabel: openstack-compute/pool
         nodes.selector: openstack-compute-node=enabled
         nodes.uid: "42424"
         nodes.virtType: kvm
+        nova.aggregates: none
         nova.allocationRatios.cpu: none
         nova.allocationRatios.disk: none
         nova.allocationRatios.ram: none
@@ -67,6 +69,7 @@
         nova.disks: ceph:volumes/vms
         nova.mediatedDevices: none
         nova.pci.devices: none
+        nova.traits: none
         nova.volumes: none
         nova.vtpm: "false"
         pools.default: deployed

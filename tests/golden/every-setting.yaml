@@ -89,12 +89,14 @@
         namespace: any-configuration
         network.address: interface=eth0
         network.backend: ovs
+        nodes.availabilityZones: example.com/zone
         nodes.gid: "1000"
         nodes.hostName: short
         nodes.poolLabel: example.com/pool
         nodes.selector: example.com/role=compute,zone=a
         nodes.uid: "1000"
         nodes.virtType: kvm
+        nova.aggregates: set
         nova.allocationRatios.cpu: none
         nova.allocationRatios.disk: none
         nova.allocationRatios.ram: none
@@ -105,6 +107,7 @@
         nova.disks: ceph:volumes/vms
         nova.mediatedDevices: nvidia-35=VGPU,nvidia-35@0000:84:00.0
         nova.pci.devices: vendor_id=10de
+        nova.traits: none
         nova.volumes: iscsi,multipath,nfs,nvme
         nova.vtpm: "true"
         pools.default: deployed
@@ -112,7 +115,7 @@
         pools.dense.nova.disks: ceph:fast/vms
         pools.dense.tolerations: "*=*:NoExecute"
         release: "2025.2"
-        rights: any-configuration/compute-libvirt:certificaterequests,any-configuration/compute-nova:endpointslices,kube-system/compute-keepalived.any-configuration.kube-system:pods,kube-system/compute-libvirt.any-configuration.kube-system:pods,kube-system/compute-nova.any-configuration.kube-system:pods
+        rights: /compute-nova.any-configuration:nodes,any-configuration/compute-libvirt:certificaterequests,any-configuration/compute-nova:endpointslices,kube-system/compute-keepalived.any-configuration.kube-system:pods,kube-system/compute-libvirt.any-configuration.kube-system:pods,kube-system/compute-nova.any-configuration.kube-system:pods
         security.migrationTls: "false"
         ssh.clientKey: own
         ssh.hostKey: secret:ssh/host
@@ -2553,7 +2556,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 95ddebf5dbda0c4600484600511a80e226b7dff76edc542bc276b5bdda1cc170
+            openstack-compute/hash: 8d78edaf72fb85b67399f0d591166089d8ee962eaff040b7c688b81c1f260238
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2578,7 +2581,7 @@
                 - -B
                 - -X
                 - utf8
-                - /pod/prepare_nova.py
+                - /pod/with_aggregates.py
               env:
                 - name: NODE_NAME
                   valueFrom:
@@ -2649,6 +2652,9 @@
                 - mountPath: /ssh-keys
                   name: ssh-keys
                   readOnly: true
+                - mountPath: /zone
+                  name: zone
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /run/openvswitch
@@ -2705,6 +2711,50 @@
                   name: host-var-lib-nova
                 - mountPath: /vendor
                   name: extra-vendor
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/follow_zone.py
+                - example.com/zone
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/nova:1
+              imagePullPolicy: Always
+              name: zone
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /zone
+                  name: zone
+                - mountPath: /token
+                  name: token
                   readOnly: true
           dnsPolicy: ClusterFirstWithHostNet
           enableServiceLinks: false
@@ -2880,6 +2930,9 @@
                           path: hostKey
                       name: ssh
                       optional: true
+            - emptyDir:
+                medium: Memory
+              name: zone
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -2922,9 +2975,238 @@
   inputs:
     apiVersion: v1
     data:
+      aggregates.py: |
+        """Puts this host in its availability zone and its aggregates, through nova's API and as nova's own user.
+
+        nova does not record who added a host to an aggregate, so the node does. It leaves only what it has joined itself.
+        """
+
+        import json
+        from collections.abc import Iterator
+        from contextlib import contextmanager
+        from pathlib import Path
+        from typing import Any
+
+        from pod import NotReady, log, read_record, write_file
+
+        # By the UUID of each aggregate that the node has joined: "zone" or "aggregate", for what it was joined as.
+        RECORD = Path("/var/lib/nova/openstack-compute.aggregates")
+        HTTP_SECONDS = 30
+
+
+        class Refused(Exception):
+            """Asking again will not help until something else has changed."""
+
+
+        class Memberships:
+            """One pass over them."""
+
+            def __init__(self, placement: Any, host: str, provider: str) -> None:
+                """`placement` is nova's client for it, whose session is signed in. `provider` is the host's UUID there."""
+                self.placement, self.host, self.provider = placement, host, provider
+                self.refusals: list[str] = []
+                self.known = self._list()
+                self.present = [one for one in self.known if host in one["hosts"]]
+                record = json.loads(read_record(RECORD) or "{}")
+                self.joined = {one["uuid"]: record[one["uuid"]] for one in self.present if one["uuid"] in record}
+                self._save()
+
+            def settle(self, zone: str | None, names: list[str] | None) -> list[str]:
+                """Does all that nova allows, and returns why the rest is not done. What is None is left as it is."""
+                dropped = [] if names is None else [one for one in self._joined_as("aggregate") if one["name"] not in names]
+                if zone:
+                    with self._trying(f"join the zone {zone}"):
+                        self._join_zone(zone, dropped)
+                for one in dropped:
+                    with self._trying(f"leave the aggregate {one['name']}"):
+                        self._leave(one)
+                for name in names or []:
+                    with self._trying(f"join the aggregate {name}"):
+                        self._join(self._named(name), "aggregate")
+                self._tell_placement(
+                    {one["uuid"] for one in self.present if one["name"] in (names or []) or (zone and _zone(one) == zone)}
+                )
+                return self.refusals
+
+            def _join_zone(self, zone: str, dropped: list[Any]) -> None:
+                if any(_zone(one) == zone and one not in dropped for one in self.present):
+                    return
+                # By its name, since another aggregate of the zone may mean more, such as a kind of hardware.
+                target = self._named(zone, zone)
+                if _zone(target) != zone:
+                    raise Refused(f"the aggregate {zone} is not in that zone; give it the zone, or another name")
+                others = [one for one in self.present if _zone(one) not in (None, zone)]
+                for one in others:
+                    if one not in dropped + self._joined_as("zone"):
+                        raise Refused(f"the aggregate {one['name']} holds it in the zone {_zone(one)}; take it out of that")
+                # nova allows no host two zones, even for a moment.
+                for one in others:
+                    self._leave(one)
+                self._join(target, "zone")
+                if target in dropped:
+                    dropped.remove(target)
+
+            def _joined_as(self, kind: str) -> list[Any]:
+                return [one for one in self.present if self.joined.get(one["uuid"]) == kind]
+
+            def _named(self, name: str, zone: str | None = None) -> Any:
+                if all(one["name"] != name for one in self.known):
+                    try:
+                        self._call("POST", "", {"aggregate": {"name": name, "availability_zone": zone}})
+                    except Refused:
+                        # Another node may have been quicker.
+                        if all(one["name"] != name for one in self._list()):
+                            raise
+                    self.known = self._list()
+                return next(one for one in self.known if one["name"] == name)
+
+            def _join(self, aggregate: Any, kind: str) -> None:
+                uuid = aggregate["uuid"]
+                if any(one["uuid"] == uuid for one in self.present):
+                    return
+                # First, so that a membership is known as ours even if nova's answer is lost.
+                self.joined[uuid] = kind
+                self._save()
+                try:
+                    self._act(aggregate, "add_host")
+                except Refused:
+                    del self.joined[uuid]
+                    self._save()
+                    raise
+                self.present.append(aggregate)
+                log(f"{self.host} has joined the {kind} {aggregate['name']}")
+
+            def _leave(self, aggregate: Any) -> None:
+                if aggregate not in self.present:
+                    return
+                self._act(aggregate, "remove_host")
+                self.present.remove(aggregate)
+                del self.joined[aggregate["uuid"]]
+                self._save()
+                log(f"{self.host} has left the aggregate {aggregate['name']}")
+
+            def _act(self, aggregate: Any, action: str) -> None:
+                path = f"/{aggregate['id']}/action"
+                self._call("POST", path, {action: {"host": self.host}})
+                # Each change sends the schedulers the hosts that its request has read, so of two at once they would forget
+                # one. This changes nothing, and sends the hosts as they are now.
+                self._call("POST", path, {"set_metadata": {"metadata": {}}})
+
+            def _tell_placement(self, uuids: set[str]) -> None:
+                """Servers find a zone through Placement. nova's API copies a membership there, but only logs a failure."""
+                path = f"/resource_providers/{self.provider}/aggregates"
+                answer = self.placement.get(path, version="1.19")
+                if answer.ok and not uuids <= set((found := answer.json())["aggregates"]):
+                    body = {**found, "aggregates": sorted(uuids.union(found["aggregates"]))}
+                    answer = self.placement.put(path, body, version="1.19")
+                if not answer.ok:
+                    raise NotReady(f"Placement answers {answer.status_code} about the host's aggregates", fault="remote")
+
+            @contextmanager
+            def _trying(self, what: str) -> Iterator[None]:
+                try:
+                    yield
+                except Refused as refusal:
+                    self.refusals.append(f"{self.host} cannot {what}: {refusal}")
+
+            def _save(self) -> None:
+                write_file(RECORD, json.dumps(self.joined, sort_keys=True))
+
+            def _list(self) -> list[Any]:
+                return list(self._call("GET", "")["aggregates"])
+
+            def _call(self, method: str, path: str, body: object = None) -> Any:
+                client = self.placement._client
+                answer = client.session.request(
+                    f"/os-aggregates{path}",
+                    method,
+                    json=body,
+                    endpoint_filter={
+                        "service_type": "compute",
+                        "interface": client.interface,
+                        "region_name": client.region_name,
+                    },
+                    microversion="2.53",
+                    raise_exc=False,
+                    timeout=HTTP_SECONDS,
+                )
+                if answer.ok:
+                    return answer.json()
+                if answer.status_code in (400, 409):
+                    (fault,) = answer.json().values()
+                    raise Refused(fault["message"].removesuffix("."))
+                fix = "give the user of controlPlane.keystone the role admin" if answer.status_code == 403 else "read its log"
+                raise NotReady(f"nova's API answers {answer.status_code} about aggregates; {fix}", fault="remote")
+
+
+        def _zone(aggregate: Any) -> str | None:
+            return aggregate["availability_zone"] or None
       ceph-fast.conf: |
         [global]
         mon_host = 192.0.2.1
+      follow_zone.py: |
+        """Usage: follow_zone.py LABEL. Keeps the value of one of the Node's labels in a file, for nova, which has no token."""
+
+        import http.client
+        import json
+        import os
+        import sys
+        import time
+        from collections.abc import Iterator
+        from pathlib import Path
+        from urllib.parse import urlencode
+
+        import kube
+        from pod import NotReady, log, set_status, start, write_file
+
+        ZONE = Path("/zone/name")
+        WATCH_SECONDS = 600
+
+
+        def labels_as_they_change() -> Iterator[dict[str, str]]:
+            """Begins with the present ones, and ends when the server closes the watch."""
+            query = {"watch": 1, "fieldSelector": f"metadata.name={os.environ['NODE_NAME']}", "timeoutSeconds": WATCH_SECONDS}
+            headers = {
+                "Authorization": f"Bearer {(kube.ACCOUNT / 'token').read_text()}",
+                "Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
+            }
+            connection = http.client.HTTPSConnection(
+                os.environ["KUBERNETES_SERVICE_HOST"],
+                int(os.environ["KUBERNETES_SERVICE_PORT"]),
+                timeout=WATCH_SECONDS + 30,
+                context=kube.trust(),
+            )
+            try:
+                connection.request("GET", f"/api/v1/nodes?{urlencode(query)}", headers=headers)
+                response = connection.getresponse()
+                if response.status != 200:
+                    raise NotReady(f"the Kubernetes API refused to watch this node: {response.read().decode()}")
+                for event in map(json.loads, response):
+                    if event["type"] in ("ADDED", "MODIFIED"):
+                        yield event["object"]["metadata"].get("labels", {})
+            except (OSError, ValueError, http.client.HTTPException) as error:
+                raise NotReady(f"the Kubernetes API cannot be reached: {error}") from None
+            finally:
+                connection.close()
+
+
+        def main() -> None:
+            label, known = sys.argv[1], None
+            while True:
+                try:
+                    for labels in labels_as_they_change():
+                        set_status("")
+                        if (zone := labels.get(label, "")) != known:
+                            write_file(ZONE, zone)
+                            log(f"{label} is {zone or 'not set'}")
+                            known = zone
+                except NotReady as reason:
+                    set_status(str(reason), fault="remote")
+                time.sleep(5)
+
+
+        if __name__ == "__main__":
+            start(main)
       nova-ceph.conf: |
         [libvirt]
         rbd_secret_uuid = 00000000-0000-4000-8000-5d2d96b881a9
@@ -3049,7 +3331,145 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"zoneLabel\":\"example.com/zone\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"iscsi\":true,\"aggregates\":[\"fast\"],\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
+      with_aggregates.py: |
+        """The nova-compute container's command in a pool with a zone or aggregates: prepare_nova.py and run_nova.py, and more.
+
+        nova can add a host to an aggregate only once the host has registered, and offers it to the scheduler in the same
+        breath. So a new host's first inventory is kept from Placement until it has joined everything.
+        """
+
+        import json
+        import math
+        import os
+        import sys
+        import time
+        from collections.abc import Callable
+        from contextlib import suppress
+        from pathlib import Path
+        from typing import Any
+
+        import run_nova
+        from aggregates import Memberships
+        from nova_errors import explain
+        from nova_watch import admin_context, wrap
+        from pod import SNAPSHOT, NotReady, log, settings, start, write_file
+
+        # follow_zone.py writes it.
+        ZONE = Path("/zone/name")
+        # For the doctor: what is not as the stack says, on a host that is ready all the same.
+        REFUSALS = Path("/run/nova/aggregates.json")
+        # Each pass lists all of the cloud's aggregates with their hosts.
+        AGAIN, SOON = 600, 30
+
+
+        class Keeper:
+            def __init__(self) -> None:
+                self.watch: Any = None
+                # nova's ResourceTracker and ComputeNode, once the host is offered to the scheduler.
+                self.offered: tuple[Any, Any] | None = None
+                self.problems = [NotReady("nova-compute has yet to look at its zone and aggregates", "nova")]
+                self.is_held = self.has_failed = False
+                self.refusals: list[str] = []
+                # The zone at the last try, and its time.
+                self.label: str | None = None
+                self.tried = -math.inf
+
+            def attach(self) -> None:
+                wrap("nova_watch", "NovaWatch", "_attach_to_the_rest", self._attach_to_nova)
+                wrap("nova_watch", "NovaWatch", "problems", lambda proceed, _watch: proceed() or self.problems)
+
+            def _attach_to_nova(self, proceed: Callable[[], Any], watch: Any) -> None:
+                proceed()
+                self.watch = watch
+                wrap("nova.compute.resource_tracker", "ResourceTracker", "_update_to_placement", self.before_offer)
+                run_nova.repeat(self.follow, every=2)
+
+            def before_offer(self, proceed: Callable[[], Any], tracker: Any, context: Any, node: Any, *_args: Any) -> None:
+                if self.offered:
+                    proceed()
+                    return
+                placement = tracker.reportclient
+                tree = placement.get_provider_tree_and_ensure_root(context, node.uuid, name=node.hypervisor_hostname)
+                is_new = not tree.data(node.uuid).inventory
+                if is_new:
+                    problem = self._settle(tracker, node) or (NotReady("; ".join(self.refusals)) if self.refusals else None)
+                    # Joining changes the provider behind nova's cache.
+                    placement.clear_provider_cache()
+                    self.is_held = problem is not None
+                    if problem:
+                        self.problems = [NotReady(f"this new host gets no servers yet: {problem}", fault=problem.fault)]
+                        return
+                proceed()
+                self.offered = tracker, node
+                if is_new:
+                    self.problems = []
+
+            def follow(self) -> None:
+                if self.offered:
+                    tracker, node = self.offered
+                    has_emptied = self.refusals and not tracker.tracked_instances
+                    if self._is_due(SOON if self.problems or self.has_failed or has_emptied else AGAIN):
+                        failure = self._settle(tracker, node)
+                        # A refusal leaves the host ready, since guests run there. So does an API that is away after it has
+                        # answered once, or it would make the whole fleet unready.
+                        self.problems = [failure] if failure and self.problems else []
+                elif self.is_held and self.watch.service and self._is_due(SOON):
+                    self.label, self.tried = _read_label(), time.monotonic()
+                    with suppress(Exception):  # the watch reports a failed update
+                        self.watch.service.manager.update_available_resource(admin_context())
+
+            def _is_due(self, seconds: float) -> bool:
+                return _read_label() != self.label or time.monotonic() - self.tried >= seconds
+
+            def _settle(self, tracker: Any, node: Any) -> NotReady | None:
+                """Returns what kept it from an answer."""
+                self.label, self.tried, failure = _read_label(), time.monotonic(), None
+                try:
+                    self.refusals = self._refusals(tracker, node)
+                except Exception as error:
+                    cause = error if isinstance(error, NotReady) else explain(error)
+                    failure = NotReady(f"its zone and aggregates cannot be checked: {cause}", fault=cause.fault)
+                self.has_failed = failure is not None
+                report = [str(failure)] if failure else self.refusals
+                for line in report:
+                    log(line)
+                write_file(REFUSALS, json.dumps(report))
+                return failure
+
+            def _refusals(self, tracker: Any, node: Any) -> list[str]:
+                key = settings().get("zoneLabel")
+                if key and self.label is None:
+                    raise NotReady("the node's labels are not known yet; read the log of the container zone")
+                memberships = Memberships(tracker.reportclient, node.host, node.uuid)
+                refusals = memberships.settle(self.label, settings().get("aggregates"))
+                return [*([f"the node has no label {key}; give it its zone"] if key and not self.label else []), *refusals]
+
+
+        def _read_label() -> str | None:
+            return ZONE.read_text() if ZONE.exists() else None
+
+
+        def prepare() -> None:
+            """prepare_nova.py ends by becoming run_nova.py. Here it becomes this script again."""
+            # Not at the top: nova must be the first to import ssl, which it patches.
+            import prepare_nova
+
+            execv, plain = os.execv, str(SNAPSHOT / "run_nova.py")
+
+            def become_this(python: Any, words: Any) -> Any:
+                execv(python, [__file__ if word == plain else word for word in words])
+
+            os.execv = become_this  # type: ignore[assignment]
+            prepare_nova.main()
+
+
+        if __name__ == "__main__":
+            if "--config-file" in sys.argv:
+                Keeper().attach()
+                run_nova.main()
+            else:
+                start(prepare)
     kind: ConfigMap
     metadata:
       annotations:
@@ -3100,7 +3520,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2ba3287d5aa56c6c8b396731d097649ab5fca8ce3de6f0b8d93815aa4765303f
+            openstack-compute/hash: 5292aea8b03d21d9b8ce5a61931263e6104fe5f025447e300bb4001bf42161bb
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3113,7 +3533,7 @@
                 - -B
                 - -X
                 - utf8
-                - /pod/prepare_nova.py
+                - /pod/with_aggregates.py
               env:
                 - name: NODE_NAME
                   valueFrom:
@@ -3185,6 +3605,9 @@
                 - mountPath: /ssh-keys
                   name: ssh-keys
                   readOnly: true
+                - mountPath: /zone
+                  name: zone
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /run/openvswitch
@@ -3241,6 +3664,50 @@
                   name: host-var-lib-nova
                 - mountPath: /vendor
                   name: extra-vendor
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/follow_zone.py
+                - example.com/zone
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/nova:1
+              imagePullPolicy: Always
+              name: zone
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /zone
+                  name: zone
+                - mountPath: /token
+                  name: token
                   readOnly: true
           dnsPolicy: ClusterFirstWithHostNet
           enableServiceLinks: false
@@ -3413,6 +3880,9 @@
                           path: hostKey
                       name: ssh
                       optional: true
+            - emptyDir:
+                medium: Memory
+              name: zone
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -3455,9 +3925,238 @@
   inputs:
     apiVersion: v1
     data:
+      aggregates.py: |
+        """Puts this host in its availability zone and its aggregates, through nova's API and as nova's own user.
+
+        nova does not record who added a host to an aggregate, so the node does. It leaves only what it has joined itself.
+        """
+
+        import json
+        from collections.abc import Iterator
+        from contextlib import contextmanager
+        from pathlib import Path
+        from typing import Any
+
+        from pod import NotReady, log, read_record, write_file
+
+        # By the UUID of each aggregate that the node has joined: "zone" or "aggregate", for what it was joined as.
+        RECORD = Path("/var/lib/nova/openstack-compute.aggregates")
+        HTTP_SECONDS = 30
+
+
+        class Refused(Exception):
+            """Asking again will not help until something else has changed."""
+
+
+        class Memberships:
+            """One pass over them."""
+
+            def __init__(self, placement: Any, host: str, provider: str) -> None:
+                """`placement` is nova's client for it, whose session is signed in. `provider` is the host's UUID there."""
+                self.placement, self.host, self.provider = placement, host, provider
+                self.refusals: list[str] = []
+                self.known = self._list()
+                self.present = [one for one in self.known if host in one["hosts"]]
+                record = json.loads(read_record(RECORD) or "{}")
+                self.joined = {one["uuid"]: record[one["uuid"]] for one in self.present if one["uuid"] in record}
+                self._save()
+
+            def settle(self, zone: str | None, names: list[str] | None) -> list[str]:
+                """Does all that nova allows, and returns why the rest is not done. What is None is left as it is."""
+                dropped = [] if names is None else [one for one in self._joined_as("aggregate") if one["name"] not in names]
+                if zone:
+                    with self._trying(f"join the zone {zone}"):
+                        self._join_zone(zone, dropped)
+                for one in dropped:
+                    with self._trying(f"leave the aggregate {one['name']}"):
+                        self._leave(one)
+                for name in names or []:
+                    with self._trying(f"join the aggregate {name}"):
+                        self._join(self._named(name), "aggregate")
+                self._tell_placement(
+                    {one["uuid"] for one in self.present if one["name"] in (names or []) or (zone and _zone(one) == zone)}
+                )
+                return self.refusals
+
+            def _join_zone(self, zone: str, dropped: list[Any]) -> None:
+                if any(_zone(one) == zone and one not in dropped for one in self.present):
+                    return
+                # By its name, since another aggregate of the zone may mean more, such as a kind of hardware.
+                target = self._named(zone, zone)
+                if _zone(target) != zone:
+                    raise Refused(f"the aggregate {zone} is not in that zone; give it the zone, or another name")
+                others = [one for one in self.present if _zone(one) not in (None, zone)]
+                for one in others:
+                    if one not in dropped + self._joined_as("zone"):
+                        raise Refused(f"the aggregate {one['name']} holds it in the zone {_zone(one)}; take it out of that")
+                # nova allows no host two zones, even for a moment.
+                for one in others:
+                    self._leave(one)
+                self._join(target, "zone")
+                if target in dropped:
+                    dropped.remove(target)
+
+            def _joined_as(self, kind: str) -> list[Any]:
+                return [one for one in self.present if self.joined.get(one["uuid"]) == kind]
+
+            def _named(self, name: str, zone: str | None = None) -> Any:
+                if all(one["name"] != name for one in self.known):
+                    try:
+                        self._call("POST", "", {"aggregate": {"name": name, "availability_zone": zone}})
+                    except Refused:
+                        # Another node may have been quicker.
+                        if all(one["name"] != name for one in self._list()):
+                            raise
+                    self.known = self._list()
+                return next(one for one in self.known if one["name"] == name)
+
+            def _join(self, aggregate: Any, kind: str) -> None:
+                uuid = aggregate["uuid"]
+                if any(one["uuid"] == uuid for one in self.present):
+                    return
+                # First, so that a membership is known as ours even if nova's answer is lost.
+                self.joined[uuid] = kind
+                self._save()
+                try:
+                    self._act(aggregate, "add_host")
+                except Refused:
+                    del self.joined[uuid]
+                    self._save()
+                    raise
+                self.present.append(aggregate)
+                log(f"{self.host} has joined the {kind} {aggregate['name']}")
+
+            def _leave(self, aggregate: Any) -> None:
+                if aggregate not in self.present:
+                    return
+                self._act(aggregate, "remove_host")
+                self.present.remove(aggregate)
+                del self.joined[aggregate["uuid"]]
+                self._save()
+                log(f"{self.host} has left the aggregate {aggregate['name']}")
+
+            def _act(self, aggregate: Any, action: str) -> None:
+                path = f"/{aggregate['id']}/action"
+                self._call("POST", path, {action: {"host": self.host}})
+                # Each change sends the schedulers the hosts that its request has read, so of two at once they would forget
+                # one. This changes nothing, and sends the hosts as they are now.
+                self._call("POST", path, {"set_metadata": {"metadata": {}}})
+
+            def _tell_placement(self, uuids: set[str]) -> None:
+                """Servers find a zone through Placement. nova's API copies a membership there, but only logs a failure."""
+                path = f"/resource_providers/{self.provider}/aggregates"
+                answer = self.placement.get(path, version="1.19")
+                if answer.ok and not uuids <= set((found := answer.json())["aggregates"]):
+                    body = {**found, "aggregates": sorted(uuids.union(found["aggregates"]))}
+                    answer = self.placement.put(path, body, version="1.19")
+                if not answer.ok:
+                    raise NotReady(f"Placement answers {answer.status_code} about the host's aggregates", fault="remote")
+
+            @contextmanager
+            def _trying(self, what: str) -> Iterator[None]:
+                try:
+                    yield
+                except Refused as refusal:
+                    self.refusals.append(f"{self.host} cannot {what}: {refusal}")
+
+            def _save(self) -> None:
+                write_file(RECORD, json.dumps(self.joined, sort_keys=True))
+
+            def _list(self) -> list[Any]:
+                return list(self._call("GET", "")["aggregates"])
+
+            def _call(self, method: str, path: str, body: object = None) -> Any:
+                client = self.placement._client
+                answer = client.session.request(
+                    f"/os-aggregates{path}",
+                    method,
+                    json=body,
+                    endpoint_filter={
+                        "service_type": "compute",
+                        "interface": client.interface,
+                        "region_name": client.region_name,
+                    },
+                    microversion="2.53",
+                    raise_exc=False,
+                    timeout=HTTP_SECONDS,
+                )
+                if answer.ok:
+                    return answer.json()
+                if answer.status_code in (400, 409):
+                    (fault,) = answer.json().values()
+                    raise Refused(fault["message"].removesuffix("."))
+                fix = "give the user of controlPlane.keystone the role admin" if answer.status_code == 403 else "read its log"
+                raise NotReady(f"nova's API answers {answer.status_code} about aggregates; {fix}", fault="remote")
+
+
+        def _zone(aggregate: Any) -> str | None:
+            return aggregate["availability_zone"] or None
       ceph-fast.conf: |
         [global]
         mon_host = 192.0.2.1
+      follow_zone.py: |
+        """Usage: follow_zone.py LABEL. Keeps the value of one of the Node's labels in a file, for nova, which has no token."""
+
+        import http.client
+        import json
+        import os
+        import sys
+        import time
+        from collections.abc import Iterator
+        from pathlib import Path
+        from urllib.parse import urlencode
+
+        import kube
+        from pod import NotReady, log, set_status, start, write_file
+
+        ZONE = Path("/zone/name")
+        WATCH_SECONDS = 600
+
+
+        def labels_as_they_change() -> Iterator[dict[str, str]]:
+            """Begins with the present ones, and ends when the server closes the watch."""
+            query = {"watch": 1, "fieldSelector": f"metadata.name={os.environ['NODE_NAME']}", "timeoutSeconds": WATCH_SECONDS}
+            headers = {
+                "Authorization": f"Bearer {(kube.ACCOUNT / 'token').read_text()}",
+                "Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
+            }
+            connection = http.client.HTTPSConnection(
+                os.environ["KUBERNETES_SERVICE_HOST"],
+                int(os.environ["KUBERNETES_SERVICE_PORT"]),
+                timeout=WATCH_SECONDS + 30,
+                context=kube.trust(),
+            )
+            try:
+                connection.request("GET", f"/api/v1/nodes?{urlencode(query)}", headers=headers)
+                response = connection.getresponse()
+                if response.status != 200:
+                    raise NotReady(f"the Kubernetes API refused to watch this node: {response.read().decode()}")
+                for event in map(json.loads, response):
+                    if event["type"] in ("ADDED", "MODIFIED"):
+                        yield event["object"]["metadata"].get("labels", {})
+            except (OSError, ValueError, http.client.HTTPException) as error:
+                raise NotReady(f"the Kubernetes API cannot be reached: {error}") from None
+            finally:
+                connection.close()
+
+
+        def main() -> None:
+            label, known = sys.argv[1], None
+            while True:
+                try:
+                    for labels in labels_as_they_change():
+                        set_status("")
+                        if (zone := labels.get(label, "")) != known:
+                            write_file(ZONE, zone)
+                            log(f"{label} is {zone or 'not set'}")
+                            known = zone
+                except NotReady as reason:
+                    set_status(str(reason), fault="remote")
+                time.sleep(5)
+
+
+        if __name__ == "__main__":
+            start(main)
       nova-ceph.conf: |
         [libvirt]
         rbd_secret_uuid = 457eb676-33da-42ec-9a8c-9293d545c337
@@ -3582,7 +4281,145 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"iscsi\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"zoneLabel\":\"example.com/zone\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"iscsi\":true,\"aggregates\":[\"fast\"],\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
+      with_aggregates.py: |
+        """The nova-compute container's command in a pool with a zone or aggregates: prepare_nova.py and run_nova.py, and more.
+
+        nova can add a host to an aggregate only once the host has registered, and offers it to the scheduler in the same
+        breath. So a new host's first inventory is kept from Placement until it has joined everything.
+        """
+
+        import json
+        import math
+        import os
+        import sys
+        import time
+        from collections.abc import Callable
+        from contextlib import suppress
+        from pathlib import Path
+        from typing import Any
+
+        import run_nova
+        from aggregates import Memberships
+        from nova_errors import explain
+        from nova_watch import admin_context, wrap
+        from pod import SNAPSHOT, NotReady, log, settings, start, write_file
+
+        # follow_zone.py writes it.
+        ZONE = Path("/zone/name")
+        # For the doctor: what is not as the stack says, on a host that is ready all the same.
+        REFUSALS = Path("/run/nova/aggregates.json")
+        # Each pass lists all of the cloud's aggregates with their hosts.
+        AGAIN, SOON = 600, 30
+
+
+        class Keeper:
+            def __init__(self) -> None:
+                self.watch: Any = None
+                # nova's ResourceTracker and ComputeNode, once the host is offered to the scheduler.
+                self.offered: tuple[Any, Any] | None = None
+                self.problems = [NotReady("nova-compute has yet to look at its zone and aggregates", "nova")]
+                self.is_held = self.has_failed = False
+                self.refusals: list[str] = []
+                # The zone at the last try, and its time.
+                self.label: str | None = None
+                self.tried = -math.inf
+
+            def attach(self) -> None:
+                wrap("nova_watch", "NovaWatch", "_attach_to_the_rest", self._attach_to_nova)
+                wrap("nova_watch", "NovaWatch", "problems", lambda proceed, _watch: proceed() or self.problems)
+
+            def _attach_to_nova(self, proceed: Callable[[], Any], watch: Any) -> None:
+                proceed()
+                self.watch = watch
+                wrap("nova.compute.resource_tracker", "ResourceTracker", "_update_to_placement", self.before_offer)
+                run_nova.repeat(self.follow, every=2)
+
+            def before_offer(self, proceed: Callable[[], Any], tracker: Any, context: Any, node: Any, *_args: Any) -> None:
+                if self.offered:
+                    proceed()
+                    return
+                placement = tracker.reportclient
+                tree = placement.get_provider_tree_and_ensure_root(context, node.uuid, name=node.hypervisor_hostname)
+                is_new = not tree.data(node.uuid).inventory
+                if is_new:
+                    problem = self._settle(tracker, node) or (NotReady("; ".join(self.refusals)) if self.refusals else None)
+                    # Joining changes the provider behind nova's cache.
+                    placement.clear_provider_cache()
+                    self.is_held = problem is not None
+                    if problem:
+                        self.problems = [NotReady(f"this new host gets no servers yet: {problem}", fault=problem.fault)]
+                        return
+                proceed()
+                self.offered = tracker, node
+                if is_new:
+                    self.problems = []
+
+            def follow(self) -> None:
+                if self.offered:
+                    tracker, node = self.offered
+                    has_emptied = self.refusals and not tracker.tracked_instances
+                    if self._is_due(SOON if self.problems or self.has_failed or has_emptied else AGAIN):
+                        failure = self._settle(tracker, node)
+                        # A refusal leaves the host ready, since guests run there. So does an API that is away after it has
+                        # answered once, or it would make the whole fleet unready.
+                        self.problems = [failure] if failure and self.problems else []
+                elif self.is_held and self.watch.service and self._is_due(SOON):
+                    self.label, self.tried = _read_label(), time.monotonic()
+                    with suppress(Exception):  # the watch reports a failed update
+                        self.watch.service.manager.update_available_resource(admin_context())
+
+            def _is_due(self, seconds: float) -> bool:
+                return _read_label() != self.label or time.monotonic() - self.tried >= seconds
+
+            def _settle(self, tracker: Any, node: Any) -> NotReady | None:
+                """Returns what kept it from an answer."""
+                self.label, self.tried, failure = _read_label(), time.monotonic(), None
+                try:
+                    self.refusals = self._refusals(tracker, node)
+                except Exception as error:
+                    cause = error if isinstance(error, NotReady) else explain(error)
+                    failure = NotReady(f"its zone and aggregates cannot be checked: {cause}", fault=cause.fault)
+                self.has_failed = failure is not None
+                report = [str(failure)] if failure else self.refusals
+                for line in report:
+                    log(line)
+                write_file(REFUSALS, json.dumps(report))
+                return failure
+
+            def _refusals(self, tracker: Any, node: Any) -> list[str]:
+                key = settings().get("zoneLabel")
+                if key and self.label is None:
+                    raise NotReady("the node's labels are not known yet; read the log of the container zone")
+                memberships = Memberships(tracker.reportclient, node.host, node.uuid)
+                refusals = memberships.settle(self.label, settings().get("aggregates"))
+                return [*([f"the node has no label {key}; give it its zone"] if key and not self.label else []), *refusals]
+
+
+        def _read_label() -> str | None:
+            return ZONE.read_text() if ZONE.exists() else None
+
+
+        def prepare() -> None:
+            """prepare_nova.py ends by becoming run_nova.py. Here it becomes this script again."""
+            # Not at the top: nova must be the first to import ssl, which it patches.
+            import prepare_nova
+
+            execv, plain = os.execv, str(SNAPSHOT / "run_nova.py")
+
+            def become_this(python: Any, words: Any) -> Any:
+                execv(python, [__file__ if word == plain else word for word in words])
+
+            os.execv = become_this  # type: ignore[assignment]
+            prepare_nova.main()
+
+
+        if __name__ == "__main__":
+            if "--config-file" in sys.argv:
+                Keeper().attach()
+                run_nova.main()
+            else:
+                start(prepare)
     kind: ConfigMap
     metadata:
       annotations:
@@ -3608,6 +4445,45 @@
       4dabf18193072939515e22adb298388d: 1b47061264138c4ac30d75fd1eb44270
       value:
         nova.secretConf.vendor.second: value
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRole
+  name: compute-nova/compute-nova.any-configuration
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova.any-configuration
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - nodes
+        verbs:
+          - watch
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding
+  name: compute-nova/compute-nova.any-configuration
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-nova.any-configuration
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: ClusterRole
+      name: compute-nova.any-configuration
+    subjects:
+      - kind: ServiceAccount
+        name: compute-nova
+        namespace: any-configuration
 - type: kubernetes:rbac.authorization.k8s.io/v1:Role
   name: compute-nova/compute-nova.any-configuration.kube-system
   parent: compute-nova

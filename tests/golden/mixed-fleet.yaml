@@ -56,12 +56,14 @@
         namespace: openstack
         network.address: none
         network.backend: ovn
+        nodes.availabilityZones: none
         nodes.gid: "42424"
         nodes.hostName: fqdn
         nodes.poolLabel: openstack-compute/pool
         nodes.selector: openstack-compute-node=enabled
         nodes.uid: "42424"
         nodes.virtType: kvm
+        nova.aggregates: none
         nova.allocationRatios.cpu: "4"
         nova.allocationRatios.disk: none
         nova.allocationRatios.ram: "1"
@@ -72,6 +74,7 @@
         nova.disks: ceph:fast/vms
         nova.mediatedDevices: none
         nova.pci.devices: none
+        nova.traits: none
         nova.volumes: iscsi,multipath
         nova.vtpm: "true"
         pools.canary: deployed

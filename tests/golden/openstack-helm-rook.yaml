@@ -47,12 +47,14 @@
         namespace: openstack
         network.address: interface=bond0
         network.backend: ovs
+        nodes.availabilityZones: none
         nodes.gid: "42424"
         nodes.hostName: fqdn
         nodes.poolLabel: openstack-compute/pool
         nodes.selector: openstack-compute-node=enabled,openstack-compute/owner=stack
         nodes.uid: "42424"
         nodes.virtType: kvm
+        nova.aggregates: none
         nova.allocationRatios.cpu: none
         nova.allocationRatios.disk: none
         nova.allocationRatios.ram: none
@@ -63,6 +65,7 @@
         nova.disks: ceph:rook/vms
         nova.mediatedDevices: none
         nova.pci.devices: none
+        nova.traits: none
         nova.volumes: none
         nova.vtpm: "false"
         pools.default: deployed
