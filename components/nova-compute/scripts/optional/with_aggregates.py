@@ -125,7 +125,7 @@ def prepare() -> None:
     def become_this(python: Any, words: Any) -> Any:
         execv(python, [__file__ if word == plain else word for word in words])
 
-    os.execv = become_this  # type: ignore[assignment]
+    os.execv = become_this
     prepare_nova.main()
 
 
