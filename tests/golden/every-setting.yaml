@@ -2556,7 +2556,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8d78edaf72fb85b67399f0d591166089d8ee962eaff040b7c688b81c1f260238
+            openstack-compute/hash: 02f9fd22b4bcfe8e15598de130b9e9cd131992827c18b49138874363b22a01e9
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3460,7 +3460,7 @@
             def become_this(python: Any, words: Any) -> Any:
                 execv(python, [__file__ if word == plain else word for word in words])
 
-            os.execv = become_this  # type: ignore[assignment]
+            os.execv = become_this
             prepare_nova.main()
 
 
@@ -3520,7 +3520,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5292aea8b03d21d9b8ce5a61931263e6104fe5f025447e300bb4001bf42161bb
+            openstack-compute/hash: f6ae4942d7efaf4a09d67b49669a58cee1b297c74dacc871d05f3cdb797d2a26
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4410,7 +4410,7 @@
             def become_this(python: Any, words: Any) -> Any:
                 execv(python, [__file__ if word == plain else word for word in words])
 
-            os.execv = become_this  # type: ignore[assignment]
+            os.execv = become_this
             prepare_nova.main()
 
 
