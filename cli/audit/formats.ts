@@ -1,6 +1,7 @@
 import { isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { policies } from "../../policies/checks";
+import { printJson } from "../output";
 import type { Audit } from "./audit";
 
 const mostNotes = 20;
@@ -28,7 +29,7 @@ export function asText({ objects, findings, counts, omitted, unreadable }: Audit
   return [...lines, summary.join(" ")].join("\n");
 }
 
-export function asJson({ findings, omitted, skipped, unreadable }: Audit): string {
+export function printAsJson({ findings, omitted, skipped, unreadable }: Audit): void {
   const rows = findings.map(({ policy, check, level, file, line, kind, name, container = null, message }) => ({
     policy,
     check,
@@ -40,7 +41,7 @@ export function asJson({ findings, omitted, skipped, unreadable }: Audit): strin
     container,
     message,
   }));
-  return JSON.stringify({ findings: rows, omitted, skipped, unreadable }, null, 2);
+  printJson({ findings: rows, omitted, skipped, unreadable });
 }
 
 export function asSarif({ findings, unreadable }: Audit): string {

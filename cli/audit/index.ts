@@ -4,7 +4,7 @@ import { namespaceName } from "../../lib/settings/fields";
 import { policies } from "../../policies/checks";
 import { Audit } from "./audit";
 import { inputsOf, open } from "./files";
-import { asJson, asSarif, asText, notesOn, printable } from "./formats";
+import { asSarif, asText, notesOn, printable, printAsJson } from "./formats";
 import { readSettings } from "./grants";
 import { auditFile, type Rules } from "./manifests";
 
@@ -27,7 +27,10 @@ export const audit: Command = new Command("audit")
   .action(async (names: string[], options: Options): Promise<void> => {
     const result = await auditAll(names, await rulesOf(options));
     for (const note of notesOn(result)) console.error(note);
-    if (result.objects > 0) console.log((options.json ? asJson : options.sarif ? asSarif : asText)(result));
+    if (result.objects > 0) {
+      if (options.json) printAsJson(result);
+      else console.log((options.sarif ? asSarif : asText)(result));
+    }
     process.exitCode = result.unreadable.length > 0 ? 2 : result.counts.mandatory > 0 ? 1 : 0;
   });
 

@@ -7,12 +7,15 @@ import { grantsFile } from "../../policies/grants/schema";
 import { policies } from "../../policies/rules";
 import { checkout } from "../scratch-project";
 import { partSchemas } from "./components";
+import { jsonKeys } from "./json-keys";
 import { type Schema, settingsSchema } from "./json-schema";
+import { programOf } from "./program";
 
 export const surfaceFile = join(checkout, "tests/released/surface.txt");
 
 export function surface(): string[] {
   const settings = keysOf(settingsSchema("inline"));
+  const commands = inHelp(/(?<=^ {2})(?!help)\w+/gm);
   const lines = [
     ...exportsOf("export", "components/index.ts"),
     ...exportsOf("output", "index.ts"),
@@ -20,7 +23,8 @@ export function surface(): string[] {
     ...componentArguments(settings),
     ...keysOf(z.toJSONSchema(grantsFile, { io: "output" })).map((key) => `grants ${key}`),
     ...policies.map(({ name }) => `policy ${name}`),
-    ...commands(),
+    ...commands.flatMap(flagsOf),
+    ...jsonKeys(commands),
   ];
   return [...new Set(lines)].sort();
 }
@@ -28,17 +32,7 @@ export function surface(): string[] {
 /** The names that a file exports, and the public fields of its classes. */
 function exportsOf(kind: string, file: string): string[] {
   const path = join(checkout, file);
-  // Without the libraries, which take seconds to read and whose fields are not ours.
-  const host = ts.createCompilerHost({});
-  const program = ts.createProgram(
-    [path],
-    { noLib: true, types: [] },
-    {
-      ...host,
-      getSourceFile: (name, ...rest) =>
-        name.includes("/node_modules/") ? undefined : host.getSourceFile(name, ...rest),
-    },
-  );
+  const program = programOf([path]);
   const checker = program.getTypeChecker();
   const source = program.getSourceFile(path);
   const module = source && checker.getSymbolAtLocation(source);
@@ -79,13 +73,12 @@ function keysOf(schema: Schema, path = ""): string[] {
   ];
 }
 
-function commands(): string[] {
-  const listed = (pattern: RegExp, ...command: string[]): string[] => {
-    const help = execFileSync(process.execPath, [join(checkout, "cli/computectl.js"), ...command, "--help"]);
-    return String(help).match(pattern) ?? [];
-  };
-  return listed(/(?<=^ {2})(?!help)\w+/gm).flatMap((name) => [
-    `computectl ${name}`,
-    ...listed(/(?<=^ {2})--[\w-]+/gm, name).map((flag) => `computectl ${name} ${flag}`),
-  ]);
+function flagsOf(command: string): string[] {
+  const flags = inHelp(/(?<=^ {2})--[\w-]+/gm, command);
+  return [`computectl ${command}`, ...flags.map((flag) => `computectl ${command} ${flag}`)];
+}
+
+function inHelp(pattern: RegExp, ...command: string[]): string[] {
+  const help = execFileSync(process.execPath, [join(checkout, "cli/computectl.js"), ...command, "--help"]);
+  return String(help).match(pattern) ?? [];
 }
