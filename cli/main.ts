@@ -34,7 +34,9 @@ function exit(error: CommanderError): never {
 }
 
 async function main(): Promise<void> {
-  const program = new Command("computectl").description("Works with openstack-compute stacks").exitOverride(exit);
+  const program = new Command("computectl")
+    .description("Checks and operates the OpenStack hypervisors of an openstack-compute stack")
+    .exitOverride(exit);
   const named = commands.find((name) => name === process.argv[2]);
   for (const name of named ? [named] : commands) program.addCommand(load(name).exitOverride(exit));
   await program.parseAsync();

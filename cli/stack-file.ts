@@ -29,8 +29,8 @@ export function stackCommand(
   action: (settings: Settings, options: StackOptions, layers: Layered) => void | Promise<void>,
 ): Command {
   const command: Command = new Command(name)
-    .addOption(new Option("--stack <name>", "read this stack, such as prod or acme/prod").conflicts("config"))
-    .option("--config <file>", "read this stack file; - for standard input");
+    .addOption(new Option("--stack <name>", "the Pulumi stack to use, such as prod or acme/prod").conflicts("config"))
+    .option("--config <file>", "the stack file to read, instead of --stack; - for standard input");
 
   return command.action(async (): Promise<void> => {
     const options = command.opts<StackOptions>();

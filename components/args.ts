@@ -2,119 +2,119 @@
 import type { Input } from "@pulumi/pulumi";
 
 export interface ClusterSettings {
-  /** The context in your kubeconfig. There is no default, so the current one is never used. */
+  /** The kubeconfig context to deploy to. There is no default: kubectl's current context is never used. */
   context: Input<string>;
   /** The kubeconfig's path, or its text as an Output. By default, `$KUBECONFIG` or ~/.kube/config. */
   kubeconfig?: Input<string>;
 }
 
 export interface ClusterRenderToSettings {
-  /** A directory to write manifests to, instead. Secrets are in them, unencrypted. */
+  /** Writes the manifests to this directory instead of deploying them. They include Secrets, unencrypted. */
   renderTo: string;
 }
 
 export interface ImagesSettings {
-  /** Put before every default image. An image that is set whole is used as it is. */
+  /** A registry prefix for every default image: ghcr.io/x becomes MIRROR/ghcr.io/x. Images that you set yourself get no prefix. */
   mirror?: string;
-  /** Runs libvirtd, its gate and the certificate agent. */
+  /** The image for libvirtd, its init container and the certificate agent. */
   libvirt?: string;
-  /** Runs nova-compute and its gate. */
+  /** The image for nova-compute and its init container. */
   nova?: string;
-  /** Runs the SSH server that receives resized and cold-migrated guests. */
+  /** The image for the SSH server that receives resized and cold-migrated guests. */
   ssh?: string;
-  /** Runs the Prometheus exporter. */
+  /** The image for the Prometheus exporter of libvirt's metrics. */
   exporter?: string;
-  /** Any image with bash, Perl and `ip`, for `monitoring.prometheus`. */
+  /** The image for the metrics containers that `monitoring.prometheus` adds. It needs bash, Perl and `ip`. */
   metrics?: string;
-  /** For every container. Default: `"IfNotPresent"`. */
+  /** The image pull policy of every container. Default: `"IfNotPresent"`. */
   pullPolicy?: "IfNotPresent" | "Always" | "Never";
   /** Secrets with registry credentials, for every pod. */
   pullSecrets?: string[];
-  /** Runs keepalived. */
+  /** The image for keepalived. */
   keepalived?: string;
-  /** Any image with bash and Python, for `keepalived.waitForNetworkAgent`. */
+  /** The image for the init container that `keepalived.waitForNetworkAgent` adds. It needs bash and Python. */
   keepalivedGate?: string;
 }
 
 export interface Toleration {
   /** The taint's key. Without it, `operator: Exists` tolerates every taint. */
   key?: string;
-  /** Whether the value must match. Default: `"Equal"`. */
+  /** `Equal` tolerates only a taint with this `value`. `Exists` tolerates any value. Default: `"Equal"`. */
   operator?: "Equal" | "Exists";
   /** The taint's value. */
   value?: string;
-  /** Every effect, if left out. */
+  /** The taint effect to tolerate. By default, every effect. */
   effect?: "NoSchedule" | "PreferNoSchedule" | "NoExecute";
 }
 
 export interface NodesSettings {
   /** The labels that make a node a hypervisor. Default: `{"openstack-compute-node":"enabled"}`. */
   selector?: Record<string, string>;
-  /** The label whose value is a node's pool. Default: `"openstack-compute/pool"`. */
+  /** The node label whose value names the node's pool. A node without the label is in the pool `default`. Default: `"openstack-compute/pool"`. */
   poolLabel?: string;
   /** The label whose value is a node's zone. A rollout takes one zone at a time. */
   zoneLabel?: string;
-  /** Has Kubernetes refuse `kubectl drain` on a hypervisor until `computectl drain`. It needs Kubernetes 1.30. Default: `false`. */
+  /** Makes Kubernetes refuse `kubectl drain` on a hypervisor until `computectl drain` has emptied it. Needs Kubernetes 1.30. Default: `false`. */
   drainGuard?: boolean | string;
-  /** For every daemon on a hypervisor. */
+  /** Tolerations for all of the stack's pods on hypervisors. */
   tolerations?: Toleration[];
-  /** Which of its names a node has in nova. It must match Neutron's, and cannot change under guests. Default: `"fqdn"`. */
+  /** Whether nova knows a node by its full or its short host name. It must match Neutron's name for the node, and cannot change while the node has guests. Default: `"fqdn"`. */
   hostName?: "fqdn" | "short";
-  /** `qemu` emulates in software, for test clouds. Default: `"kvm"`. */
+  /** How guests are virtualized. `qemu` emulates the CPU in software, for test clouds. Default: `"kvm"`. */
   virtType?: "kvm" | "qemu";
-  /** The id of the user nova in the images. QEMU runs as it too. Default: `42424`. */
+  /** The user ID of `nova` in the images. QEMU runs as this user too. Default: `42424`. */
   uid?: number | string;
-  /** The id of its group. Default: `42424`. */
+  /** The group ID of the user `nova` in the images. Default: `42424`. */
   gid?: number | string;
 }
 
 export interface NetworkAgentSettings {
-  /** Off where the node itself runs Open vSwitch. Default: `true`. */
+  /** Whether the daemons wait for the network agent's pod. Turn it off where the node itself runs Open vSwitch. Default: `true`. */
   wait?: boolean | string;
-  /** The labels of its pods. By default, those that OpenStack-Helm gives the agent of `backend`. */
+  /** The labels of the network agent's pods. By default, those that OpenStack-Helm uses for `network.backend`. */
   selector?: Record<string, string>;
-  /** Where its pods are. The stack's own by default. */
+  /** The namespace of the network agent's pods. By default, the stack's namespace. */
   namespace?: string;
 }
 
 export interface NetworkAddressSettings {
-  /** Only addresses of this interface. */
+  /** Chooses only among the addresses of this network interface. */
   interface?: string;
-  /** Only addresses in this IPv4 or IPv6 network. */
+  /** Chooses only among the node's addresses in this IPv4 or IPv6 network. */
   cidr?: string;
 }
 
 export interface NetworkSettings {
-  /** `ovs` and `ovn` give the pods the node's /run/openvswitch, and each has a default agent. Default: `"ovs"`. */
+  /** Neutron's backend. `ovs` and `ovn` mount the node's /run/openvswitch into the pods, and set the default for `network.agent`. Default: `"ovs"`. */
   backend?: "ovs" | "ovn" | "none";
-  /** The pod that must be ready on a node before the daemons start there. */
+  /** The network agent: a pod that must be ready on a node before the daemons start there. */
   agent?: NetworkAgentSettings;
-  /** Picks the address for nova and consoles. The node's own by default. */
+  /** Chooses the node's address for nova and consoles. By default, the address that the kubelet reports. */
   address?: NetworkAddressSettings;
-  /** Picks the address for migrations. The same by default. */
+  /** Chooses the node's address for migrations. By default, the same as `network.address`. */
   migration?: NetworkAddressSettings;
 }
 
 export interface SecuritySettings {
-  /** Encrypts guests' memory as it migrates, and refuses it in the clear. Default: `true`. */
+  /** Encrypts live migrations with TLS, and refuses unencrypted ones. Default: `true`. */
   migrationTls?: boolean | string;
-  /** Encrypts VNC. The console proxy must speak VeNCrypt. Default: `true`. */
+  /** Encrypts VNC between QEMU and the console proxy, which must support VeNCrypt. Default: `true`. */
   consoleTls?: boolean | string;
-  /** Has encrypted VNC demand the proxy's certificate. Default: `true`. */
+  /** Makes QEMU require the console proxy's client certificate, when VNC is encrypted. Default: `true`. */
   consoleClientChecks?: boolean | string;
-  /** Has nova copy guests only to a server with `ssh.hostKey`. Default: `true`. */
+  /** Makes nova check the destination's SSH host key (`ssh.hostKey`) before it copies a guest's disks there. Default: `true`. */
   sshHostKeyChecks?: boolean | string;
 }
 
 export interface SecretReference {
-  /** A Secret in the stack's namespace. The program never reads it. */
+  /** The name of a Secret in the stack's namespace. The Pulumi program never reads its values. */
   secret: string;
-  /** The key in it. */
+  /** The key that holds the value, in the named Secret or ConfigMap. */
   key: string;
 }
 
 export interface ControlPlaneTransportCertificateSettings {
-  /** A Secret with `tls.crt` and `tls.key`. A renewal needs no restart. */
+  /** A Secret with the client certificate as `tls.crt` and `tls.key`. A renewal needs no restart. */
   secret: string;
 }
 
@@ -124,63 +124,63 @@ export interface ControlPlaneKeystoneSettings {
 }
 
 export interface ControlPlaneKeystoneAuthUrlSettings {
-  /** Keystone's URL, instead. */
+  /** Keystone's URL. Set it with `password`, instead of `secret`. */
   authUrl: string;
-  /** A user with the roles admin and service. Default: `"nova"`. */
+  /** The name of a Keystone user with the roles admin and service. Default: `"nova"`. */
   username?: string;
-  /** Its password. */
+  /** The Keystone user's password. */
   password: Input<string> | SecretReference;
-  /** Its project. Default: `"service"`. */
+  /** The Keystone user's project. Default: `"service"`. */
   projectName?: string;
-  /** The user's domain. Default: `"Default"`. */
+  /** The Keystone user's domain. Default: `"Default"`. */
   userDomainName?: string;
-  /** The project's domain. Default: `"Default"`. */
+  /** The domain of the Keystone user's project. Default: `"Default"`. */
   projectDomainName?: string;
   /** The region whose endpoints nova uses. Default: `"RegionOne"`. */
   regionName?: string;
 }
 
 export interface ConfigMapReference {
-  /** A ConfigMap in the stack's namespace. */
+  /** The name of a ConfigMap in the stack's namespace. */
   configMap: string;
-  /** The key in it. */
+  /** The key that holds the value, in the named Secret or ConfigMap. */
   key: string;
 }
 
 export interface ControlPlaneSettings {
-  /** Gives the defaults for credentials, Services, queues and notifications. `custom` has none. Default: `"atmosphere"`. */
+  /** How the control plane was deployed. It sets the defaults for credentials, Services, queues and notifications; `custom` sets none. Default: `"atmosphere"`. */
   profile?: "atmosphere" | "openstack-helm" | "custom";
-  /** Only VNC is encrypted up to the proxy. Default: `"vnc"`. */
+  /** The protocol of guests' graphical consoles. Only VNC is encrypted between QEMU and the console proxy. Default: `"vnc"`. */
   consoleType?: "vnc" | "spice" | "none";
-  /** The console proxy's page, as browsers reach it. */
+  /** The URL of the console proxy's page, as browsers reach it. */
   consoleUrl?: string;
-  /** The serial proxy. It turns serial consoles on, and console logs off. */
+  /** The URL of nova's serial proxy. Setting it turns serial consoles on, and console logs off. */
   serialConsoleUrl?: string;
-  /** The cell's RabbitMQ URL. A Secret's key may also be a whole nova.conf, which then gives the queue settings too. */
+  /** The RabbitMQ URL of the nova cell. A referenced Secret key may instead hold a whole nova.conf, which then supplies the queue settings too. */
   transportUrl?: Input<string> | SecretReference;
   /** A client certificate for RabbitMQ. It turns TLS on. */
   transportCertificate?: ControlPlaneTransportCertificateSettings;
-  /** The user with which nova calls Placement, Neutron and Cinder, and gets service tokens. */
+  /** The Keystone user with which nova calls Placement, Neutron and Cinder, and gets service tokens. */
   keystone?: ControlPlaneKeystoneSettings | ControlPlaneKeystoneAuthUrlSettings;
-  /** The Services that must be ready before nova starts. */
+  /** The Kubernetes Services that must have a ready endpoint before nova-compute starts. */
   services?: string[];
-  /** A private CA that signs the control plane's endpoints. */
+  /** The certificate of a private CA that signs the control plane's TLS endpoints, from a ConfigMap or a Secret. */
   ca?: ConfigMapReference | SecretReference;
 }
 
 export interface IssuerReference {
-  /** The issuer's name. */
+  /** The name of the cert-manager issuer. */
   name: string;
-  /** `Issuer`, `ClusterIssuer`, or the kind of an external issuer. Default: `"Issuer"`. */
+  /** The issuer's kind: `Issuer`, `ClusterIssuer`, or the kind of an external issuer. Default: `"Issuer"`. */
   kind?: string;
   /** The API group of an external issuer. Default: `"cert-manager.io"`. */
   group?: string;
 }
 
 export interface IssuersCaSettings {
-  /** How long a CA's certificate lives. Its key never changes. Default: `"87600h"`. */
+  /** The lifetime of a CA's certificate. A renewal keeps the CA's key. Default: `"87600h"`. */
   duration?: string;
-  /** How long before its end it is renewed. Default: `"8760h"`. */
+  /** How long before it expires a CA's certificate is renewed. Default: `"8760h"`. */
   renewBefore?: string;
 }
 
@@ -189,36 +189,36 @@ export interface IssuersSettings {
   api?: IssuerReference;
   /** An existing issuer for consoles, instead of `libvirt-vnc`. */
   vnc?: IssuerReference;
-  /** How long a node's certificates live. They are renewed with a third of that left. Default: `"720h"`. */
+  /** The lifetime of a node's certificates. They are renewed when a third of it is left. Default: `"720h"`. */
   certificateDuration?: string;
-  /** The CAs that the stack makes. */
+  /** The lifetimes of the certificate authorities (CAs) that the stack creates. */
   ca?: IssuersCaSettings;
-  /** Holds the nodes to short-lived leaf certificates from these issuers. It needs Kubernetes 1.30. Default: `true`. */
+  /** Adds an admission policy that lets nodes request only short-lived leaf certificates from these issuers. Needs Kubernetes 1.30. Default: `true`. */
   admissionPolicy?: boolean | string;
 }
 
 export interface CephConfSettings {
-  /** The cluster's monitors, instead. */
+  /** The addresses of the Ceph monitors, instead of a ConfigMap with ceph.conf. */
   monitors: string[];
 }
 
 export interface CephSettings {
   /** The Ceph user, without "client.". */
   user: string;
-  /** Its key. A new one reaches running pods without a restart. */
+  /** The Ceph user's key. A new key reaches running pods without a restart. */
   key: Input<string> | SecretReference;
-  /** The cluster's ceph.conf. */
+  /** The Ceph cluster: a ConfigMap key that holds its ceph.conf, or a list of its monitors. */
   conf: ConfigMapReference | CephConfSettings;
-  /** The libvirt secret's UUID, to keep an existing one. Generated otherwise. */
+  /** The libvirt secret's UUID, which Cinder has as `rbd_secret_uuid`. Set it to keep an existing UUID. By default, one is generated. */
   uuid?: Input<string>;
 }
 
 export interface SshSettings {
-  /** Where each hypervisor's SSH server for nova listens. Default: `8022`. */
+  /** The port of nova's SSH server on each hypervisor. Default: `8022`. */
   port?: number | string;
-  /** The servers' private key. cert-manager makes one otherwise. */
+  /** The private host key of nova's SSH servers. By default, cert-manager generates one. */
   hostKey?: Input<string> | SecretReference;
-  /** nova's private key. cert-manager makes one otherwise. */
+  /** The private key with which nova logs in to other hypervisors. By default, cert-manager generates one. */
   clientKey?: Input<string> | SecretReference;
 }
 
@@ -230,434 +230,434 @@ export interface LibvirtConfSettings {
 }
 
 export interface Amounts {
-  /** Such as `500m`. */
+  /** An amount of CPU, such as `500m`. */
   cpu?: string | number;
-  /** Such as `512Mi`. */
+  /** An amount of memory, such as `512Mi`. */
   memory?: string | number;
 }
 
 export interface Resources {
-  /** What the node sets aside for the container. */
+  /** The CPU and memory that Kubernetes reserves for the container. */
   requests?: Amounts;
-  /** The most that the container may use. */
+  /** The most CPU and memory that the container may use. */
   limits?: Amounts;
 }
 
 export interface LibvirtExtraMountsSettings {
-  /** Where the containers see it. */
+  /** The path at which the volume is mounted in the containers. */
   mountPath: string;
-  /** A directory or file on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node to mount. The policy pack refuses it unless your grants file allows it. */
   hostPath?: string;
-  /** A ConfigMap, instead. */
+  /** A ConfigMap to mount, instead of `hostPath` or `secret`. */
   configMap?: string;
-  /** A Secret, instead. */
+  /** A Secret to mount, instead of `hostPath` or `configMap`. */
   secret?: string;
-  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
   key?: string;
   /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
   executable?: boolean | string;
-  /** Only a host path can be writable. Default: `true`. */
+  /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
   readOnly?: boolean | string;
-  /** Which containers get it, init containers too. Default: `["libvirt"]`. */
+  /** The containers that mount the volume. Init containers may be named too. Default: `["libvirt"]`. */
   containers?: ("libvirt" | "certificates" | "gate")[];
 }
 
 export interface LibvirtSettings {
-  /** Options laid over the program's own, checked against the release. */
+  /** Options for libvirtd.conf and qemu.conf, which override the stack's defaults. Names and values are checked. */
   conf?: LibvirtConfSettings;
-  /** The same, for options that the catalogue lacks. */
+  /** Options for libvirtd.conf and qemu.conf that are not checked: for a newer libvirt, for example. */
   uncheckedConf?: LibvirtConfSettings;
-  /** Page sizes that the node must have reserved and mounted for guests. */
+  /** Hugepage sizes, such as `1Gi`, that the node must have reserved and mounted for guests. */
   hugepages?: string[];
   /** Lets libvirt hand the node's devices to guests. `nova.pci` and `nova.mediatedDevices` turn it on. Default: `false`. */
   hostDevices?: boolean | string;
-  /** How long guests get to shut down when their node does. Then they are switched off. Default: `120`. */
+  /** How long guests get to shut down when their node shuts down. Any that still run are then powered off. Default: `120`. */
   shutdownSeconds?: number | string;
-  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  /** How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again. Default: `120`. */
   waitSeconds?: number | string;
-  /** For the daemon's own container. Default: `{"requests":{"cpu":"100m","memory":"128Mi"}}`. */
+  /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"100m","memory":"128Mi"}}`. */
   resources?: Resources;
-  /** The pod's priority class. Default: `"system-node-critical"`. */
+  /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
   priorityClassName?: string;
-  /** More volumes, by a name of your choice. */
+  /** Extra volumes for the pods, each under a name of your choice. */
   extraMounts?: Record<string, LibvirtExtraMountsSettings>;
-  /** More environment variables for the daemon's own container. */
+  /** Extra environment variables for the pod's main container: text, or a key of a Secret or ConfigMap. */
   env?: Record<string, string | SecretReference | ConfigMapReference>;
-  /** More labels for the pods. */
+  /** Extra labels for the pods. */
   podLabels?: Record<string, string>;
-  /** More annotations for the pods. */
+  /** Extra annotations for the pods. */
   podAnnotations?: Record<string, string>;
 }
 
 export interface NovaCpuSettings {
-  /** `host-model` on KVM, if left out. */
+  /** How guests' CPU model is chosen. By default, `host-model` on KVM. */
   mode?: "host-model" | "host-passthrough" | "custom" | "none";
-  /** For the mode `custom`: the oldest first. */
+  /** The CPU models for the mode `custom`, the oldest first. */
   models?: string[];
-  /** Flags to add to the model, or with `-` to take from it. */
+  /** CPU flags to add to guests' CPU model. A flag that starts with `-` is removed instead. */
   extraFlags?: string[];
-  /** The CPUs for pinned guests. */
+  /** The node's CPUs for pinned guests, such as `4-15`. */
   dedicatedSet?: string;
-  /** The CPUs for all other guests. */
+  /** The node's CPUs for guests that are not pinned, such as `16-63`. */
   sharedSet?: string;
-  /** Lets guests run hypervisors. The node's KVM module must allow it. Default: `false`. */
+  /** Turns on nested virtualization. The node's KVM module must be loaded with `nested=1`. Default: `false`. */
   nested?: boolean | string;
 }
 
 export interface NovaAllocationRatiosSettings {
-  /** Virtual CPUs for each shared one. */
+  /** CPU overcommit: the virtual CPUs that guests may have for each shared CPU of the node. */
   cpu?: number | string;
-  /** Guests' memory for each byte of the node's. */
+  /** Memory overcommit: the memory that guests may have, as a multiple of the node's. */
   ram?: number | string;
-  /** Guests' disk for each byte of the node's. */
+  /** Disk overcommit: the disk space that guests may have, as a multiple of the node's. */
   disk?: number | string;
 }
 
 export interface NovaPciDevicesSettings {
-  /** Matches this vendor. */
+  /** Matches devices with this PCI vendor ID. */
   vendorId?: string;
-  /** Matches this product. */
+  /** Matches devices with this PCI product ID. */
   productId?: string;
-  /** Matches these addresses. */
+  /** Matches devices at these PCI addresses. */
   address?: string;
-  /** Matches this network interface's virtual functions, instead. */
+  /** Matches the virtual functions of this network interface, instead of `address`. */
   interface?: string;
-  /** Makes the devices SR-IOV ports on this network. */
+  /** Offers the devices as SR-IOV ports on this Neutron physical network. */
   physicalNetwork?: string;
-  /** Lets guests change their port's address and mode. */
+  /** Makes the virtual functions trusted, so that a guest can change its port's MAC address and promiscuous mode. */
   trusted?: boolean | string;
-  /** What Placement counts them as. */
+  /** The devices' resource class in Placement. */
   resourceClass?: string;
-  /** Their traits in Placement. */
+  /** The devices' traits in Placement. */
   traits?: string[];
-  /** Off for devices that the node itself binds to a VFIO driver. */
+  /** Whether libvirt binds a device to the VFIO driver for its guest. Turn it off where the node binds the device itself. */
   managed?: boolean | string;
-  /** Lets guests with one migrate live. The device's driver must be able to. */
+  /** Lets guests with such a device live-migrate. The device's driver must support that. */
   liveMigratable?: boolean | string;
-  /** For virtual functions whose ports a DPU manages. */
+  /** Marks the devices as virtual functions whose ports a DPU manages. */
   remoteManaged?: boolean | string;
-  /** Keeps a device reserved after its guest, until you have cleaned it. Default: `false`. */
+  /** Keeps a device reserved in Placement after a guest has used it, until you have cleaned and released it. Default: `false`. */
   oneTimeUse?: boolean | string;
 }
 
 export interface NovaPciAliasesSettings {
-  /** The devices' vendor. */
+  /** The PCI vendor ID of the devices that the alias asks for. */
   vendorId?: string;
-  /** The devices' product. */
+  /** The PCI product ID of the devices that the alias asks for. */
   productId?: string;
-  /** Their class in Placement, beside those two or in their place. */
+  /** The devices' resource class in Placement, with or instead of `vendorId` and `productId`. */
   resourceClass?: string;
-  /** The traits that they must have in Placement. */
+  /** The traits that the devices must have in Placement. */
   traits?: string[];
-  /** Whether they must be live-migratable, or must not. */
+  /** `true` asks for live-migratable devices, and `false` for devices that are not. */
   liveMigratable?: boolean | string;
-  /** Needed for a device that can do SR-IOV. */
+  /** The kind of PCI function that the alias asks for. A device that supports SR-IOV needs it. */
   deviceType?: "type-PCI" | "type-PF" | "type-VF";
-  /** How near the guest's CPUs it must be. */
+  /** The NUMA affinity policy: how close a device must be to the guest's CPUs. */
   numaPolicy?: "required" | "preferred" | "legacy" | "socket";
 }
 
 export interface NovaPciSettings {
-  /** The devices that guests may get, by a name of your choice. */
+  /** The PCI devices that guests may get. Each entry has a name of your choice. */
   devices?: Record<string, NovaPciDevicesSettings>;
-  /** The names by which flavors ask for them. nova's API needs the same. */
+  /** The aliases by which flavors ask for PCI devices. nova's API must be configured with the same aliases. */
   aliases?: Record<string, NovaPciAliasesSettings>;
 }
 
 export interface NovaMediatedDevicesSettings {
-  /** The devices that offer this type. */
+  /** The PCI addresses of the devices that offer this type of mediated device. */
   addresses: string[];
-  /** How many of this type the node may make. */
+  /** The most mediated devices of this type that the node may create. */
   maxInstances?: number | string;
-  /** What Placement counts them as. `VGPU`, if left out. */
+  /** The mediated devices' resource class in Placement. By default, `VGPU`. */
   resourceClass?: string;
 }
 
 export interface NovaDisksSettings {
-  /** `local` is qcow2 files in /var/lib/nova, and `raw` is raw files there. Default: `"local"`. */
+  /** The storage for guests' disks: qcow2 files in /var/lib/nova (`local`), raw files there, LVM volumes or Ceph RBD images. Default: `"local"`. */
   type?: "local" | "raw" | "lvm" | "ceph";
-  /** For the type `lvm`: the node's volume group. */
+  /** The node's LVM volume group for guests' disks, with `type: lvm`. */
   volumeGroup?: string;
-  /** For the type `ceph`: the entry of `ceph` to use. */
+  /** The name of the entry under the top-level `ceph` to use for guests' disks, with `type: ceph`. */
   ceph?: string;
-  /** For the type `ceph`: the RBD pool. Default: `"vms"`. */
+  /** The RBD pool for guests' disks, with `type: ceph`. Default: `"vms"`. */
   pool?: string;
 }
 
 export interface NovaVolumesSettings {
-  /** Through the node's own iscsid and initiator name. Default: `false`. */
+  /** Lets guests attach iSCSI volumes, through the node's own iscsid and initiator name. Default: `false`. */
   iscsi?: boolean | string;
-  /** Through the node's own multipathd. Default: `false`. */
+  /** Attaches volumes over several paths, through the node's own multipathd. Default: `false`. */
   multipath?: boolean | string;
-  /** Through the node's own HBAs. Default: `false`. */
+  /** Lets guests attach Fibre Channel volumes, through the node's HBAs. Default: `false`. */
   fibreChannel?: boolean | string;
-  /** NVMe over Fabrics, through the node's own `nvme` and host NQN. Default: `false`. */
+  /** Lets guests attach NVMe over Fabrics volumes, through the node's own `nvme` command and host NQN. Default: `false`. */
   nvme?: boolean | string;
-  /** Mounted by nova, where libvirt sees it. Default: `false`. */
+  /** Lets guests attach NFS volumes. nova mounts each share where libvirt can see it. Default: `false`. */
   nfs?: boolean | string;
 }
 
 export interface NovaExtraMountsSettings {
-  /** Where the containers see it. */
+  /** The path at which the volume is mounted in the containers. */
   mountPath: string;
-  /** A directory or file on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node to mount. The policy pack refuses it unless your grants file allows it. */
   hostPath?: string;
-  /** A ConfigMap, instead. */
+  /** A ConfigMap to mount, instead of `hostPath` or `secret`. */
   configMap?: string;
-  /** A Secret, instead. */
+  /** A Secret to mount, instead of `hostPath` or `configMap`. */
   secret?: string;
-  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
   key?: string;
   /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
   executable?: boolean | string;
-  /** Only a host path can be writable. Default: `true`. */
+  /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
   readOnly?: boolean | string;
-  /** Which containers get it, init containers too. Default: `["nova-compute"]`. */
+  /** The containers that mount the volume. Init containers may be named too. Default: `["nova-compute"]`. */
   containers?: ("nova-compute" | "sshd" | "gate")[];
 }
 
 export interface NovaSettings {
   /** The CPU that guests see, and the node's CPUs that they run on. */
   cpu?: NovaCpuSettings;
-  /** Memory kept for the node itself. nova's own 512 is too little for a Kubernetes node. */
+  /** Memory that nova keeps back from guests, for the node itself. nova's default of 512 is too little for a Kubernetes node. */
   reservedMemoryMiB?: number | string;
-  /** How far to overcommit. Without a ratio, a node keeps the last one that it had. */
+  /** Overcommit ratios for CPU, memory and disk. If you remove a ratio, each node keeps its last value in Placement. */
   allocationRatios?: NovaAllocationRatiosSettings;
   /** PCI passthrough and SR-IOV. */
   pci?: NovaPciSettings;
-  /** Virtual GPUs and the like, by type, such as `nvidia-35`. */
+  /** Mediated devices such as virtual GPUs, by their type, such as `nvidia-35`. */
   mediatedDevices?: Record<string, NovaMediatedDevicesSettings>;
-  /** Emulated TPMs. The cloud needs Barbican. Default: `false`. */
+  /** Lets guests have an emulated TPM. The cloud needs Barbican. Default: `false`. */
   vtpm?: boolean | string;
-  /** Where guests' own disks are. */
+  /** Where guests' root and ephemeral disks are stored, as opposed to Cinder volumes. */
   disks?: NovaDisksSettings;
   /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
   volumes?: NovaVolumesSettings;
   /** Traits of the hosts in Placement, which a flavor or an image can ask for. */
   traits?: string[];
-  /** Options of nova.conf by section, checked against the release. */
+  /** Options for nova.conf, by section. Names and values are checked against the OpenStack release. */
   conf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | undefined>>;
-  /** The same, for options that the catalogue lacks. */
+  /** Options for nova.conf, by section, that are not checked: for a patched nova or an out-of-tree driver. */
   uncheckedConf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | undefined>>;
-  /** The same again, unchecked too, for values that are credentials. */
+  /** Options for nova.conf that hold credentials, by section. Each is a Secret reference or a Pulumi secret. Names are not checked. */
   secretConf?: Record<string, Record<string, Input<string> | SecretReference>>;
-  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  /** How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again. Default: `120`. */
   waitSeconds?: number | string;
-  /** For the daemon's own container. Default: `{"requests":{"cpu":"200m","memory":"256Mi"}}`. */
+  /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"200m","memory":"256Mi"}}`. */
   resources?: Resources;
-  /** The pod's priority class. Default: `"system-node-critical"`. */
+  /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
   priorityClassName?: string;
-  /** More volumes, by a name of your choice. */
+  /** Extra volumes for the pods, each under a name of your choice. */
   extraMounts?: Record<string, NovaExtraMountsSettings>;
-  /** More environment variables for the daemon's own container. */
+  /** Extra environment variables for the pod's main container: text, or a key of a Secret or ConfigMap. */
   env?: Record<string, string | SecretReference | ConfigMapReference>;
-  /** More labels for the pods. */
+  /** Extra labels for the pods. */
   podLabels?: Record<string, string>;
-  /** More annotations for the pods. */
+  /** Extra annotations for the pods. */
   podAnnotations?: Record<string, string>;
 }
 
 export interface RolloutSettings {
-  /** Leaves outdated pods running until `computectl roll`. Default: `false`. */
+  /** Leaves outdated pods running at `pulumi up`, until you restart them with `computectl roll`. Default: `false`. */
   manual?: boolean | string;
-  /** The most hypervisors that restart together, over all pools. A pool can only lower its own part. Default: `1`. */
+  /** The rollout limit: the most hypervisors that restart together, over all pools. In a pool, it can only lower the limit for that pool. Default: `1`. */
   nodesAtOnce?: number | string;
-  /** How long a restarted node must stay healthy before another takes its place. Default: `60`. */
+  /** How long a restarted node must stay healthy before it stops counting against `nodesAtOnce`. Default: `60`. */
   settleSeconds?: number | string;
-  /** How long one pod may wait for its images, for a migration to end, and to be replaced and become ready: each anew. Default: `900`. */
+  /** The time limit for each wait on a node: for an image pull, for a migration to end, and for a new pod to become ready. Default: `900`. */
   timeoutSeconds?: number | string;
 }
 
 export interface MonitoringExporterExtraMountsSettings {
-  /** Where the containers see it. */
+  /** The path at which the volume is mounted in the containers. */
   mountPath: string;
-  /** A directory or file on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node to mount. The policy pack refuses it unless your grants file allows it. */
   hostPath?: string;
-  /** A ConfigMap, instead. */
+  /** A ConfigMap to mount, instead of `hostPath` or `secret`. */
   configMap?: string;
-  /** A Secret, instead. */
+  /** A Secret to mount, instead of `hostPath` or `configMap`. */
   secret?: string;
-  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
   key?: string;
   /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
   executable?: boolean | string;
-  /** Only a host path can be writable. Default: `true`. */
+  /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
   readOnly?: boolean | string;
-  /** Which containers get it, init containers too. Default: `["exporter"]`. */
+  /** The containers that mount the volume. Init containers may be named too. Default: `["exporter"]`. */
   containers?: "exporter"[];
 }
 
 export interface MonitoringExporterSettings {
   /** Serves libvirt's metrics from a pod on each hypervisor. Default: `true`. */
   enabled?: boolean | string;
-  /** On the pod's own address. Default: `9177`. */
+  /** The port on which the exporter serves metrics, at the pod's IP address. Default: `9177`. */
   port?: number | string;
-  /** For the daemon's own container. Default: `{"requests":{"cpu":"10m","memory":"32Mi"}}`. */
+  /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"10m","memory":"32Mi"}}`. */
   resources?: Resources;
-  /** The pod's priority class. Default: `"system-node-critical"`. */
+  /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
   priorityClassName?: string;
-  /** More volumes, by a name of your choice. */
+  /** Extra volumes for the pods, each under a name of your choice. */
   extraMounts?: Record<string, MonitoringExporterExtraMountsSettings>;
-  /** More environment variables for the daemon's own container. */
+  /** Extra environment variables for the pod's main container: text, or a key of a Secret or ConfigMap. */
   env?: Record<string, string | SecretReference | ConfigMapReference>;
-  /** More labels for the pods. */
+  /** Extra labels for the pods. */
   podLabels?: Record<string, string>;
-  /** More annotations for the pods. */
+  /** Extra annotations for the pods. */
   podAnnotations?: Record<string, string>;
 }
 
 export interface MonitoringPrometheusSettings {
   /** Adds a PodMonitor, alerts, a dashboard, and metrics of certificates and virtual addresses. Default: `false`. */
   enabled?: boolean | string;
-  /** For the PodMonitor and the PrometheusRule, if your Prometheus selects them by label. */
+  /** Labels for the PodMonitor and the PrometheusRule, if your Prometheus selects them by label. */
   labels?: Record<string, string>;
-  /** Where each of keepalived's nodes says which addresses it has. Default: `9178`. */
+  /** The port on each keepalived node that serves metrics of the virtual addresses that the node holds. Default: `9178`. */
   vipPort?: number | string;
 }
 
 export interface MonitoringSettings {
-  /** The Prometheus exporter. */
+  /** The Prometheus exporter of libvirt's metrics. */
   exporter?: MonitoringExporterSettings;
-  /** For a cluster with the Prometheus operator and kube-state-metrics. */
+  /** Scraping, alerts and a dashboard, for a cluster with the Prometheus operator and kube-state-metrics. */
   prometheus?: MonitoringPrometheusSettings;
 }
 
 export interface KeepalivedInstancesHealthCheckSettings {
-  /** Runs in keepalived's container, with no shell. */
+  /** The health check's command and arguments. It runs in keepalived's container, with no shell. */
   command: string[];
-  /** How often it runs, and how long it may take. Default: `2`. */
+  /** The time between health checks, which is also the time limit for each. Default: `2`. */
   intervalSeconds?: number | string;
-  /** Failures in a row after which the node gives up the addresses. Default: `2`. */
+  /** The number of failed health checks in a row after which the node gives up the addresses. Default: `2`. */
   fall?: number | string;
-  /** Successes in a row after which it may hold them again. Default: `2`. */
+  /** The number of passed health checks in a row after which the node may hold the addresses again. Default: `2`. */
   rise?: number | string;
 }
 
 export interface KeepalivedInstancesSettings {
-  /** It needs an address of its own, of the same family. */
+  /** The network interface for the virtual addresses. It needs an address of its own, of the same IP family. */
   interface: string;
-  /** Unique on the network segment, which only you can know, so it has no default. */
+  /** The VRRP router ID. It must be unique on the network segment, which only you can check, so it has no default. */
   routerId: number | string;
-  /** The virtual addresses, all of one family. */
+  /** The virtual addresses with their prefix lengths, either all IPv4 or all IPv6. */
   addresses: string[];
-  /** Every selected node's address on the interface, for unicast. Multicast otherwise. */
+  /** For unicast VRRP: the address that each keepalived node has on the interface. Without it, VRRP uses multicast. */
   peers?: string[];
-  /** The same on every node; it matters beside routers outside the stack. Default: `100`. */
+  /** The VRRP priority. Every node gets the same one, so it matters only against routers outside the stack. Default: `100`. */
   priority?: number | string;
-  /** Of VRRP. Version 2 is slower and IPv4 only, but has a password. Default: `3`. */
+  /** The VRRP version. Version 2 fails over more slowly and is IPv4 only, but supports a password. Default: `3`. */
   version?: number | string;
-  /** The time between adverts: 0.2 in version 3, 1 in version 2. */
+  /** The time between VRRP advertisements. By default, 0.2 in version 3 and 1 in version 2. */
   advertSeconds?: number | string;
-  /** For version 2: up to 8 characters. */
+  /** The password for VRRP version 2, of up to 8 characters. */
   password?: Input<string> | SecretReference;
-  /** A node holds the addresses only while this passes. */
+  /** A command that must keep passing on a node for it to hold the addresses. */
   healthCheck?: KeepalivedInstancesHealthCheckSettings;
 }
 
 export interface KeepalivedExtraMountsSettings {
-  /** Where the containers see it. */
+  /** The path at which the volume is mounted in the containers. */
   mountPath: string;
-  /** A directory or file on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node to mount. The policy pack refuses it unless your grants file allows it. */
   hostPath?: string;
-  /** A ConfigMap, instead. */
+  /** A ConfigMap to mount, instead of `hostPath` or `secret`. */
   configMap?: string;
-  /** A Secret, instead. */
+  /** A Secret to mount, instead of `hostPath` or `configMap`. */
   secret?: string;
-  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
   key?: string;
   /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
   executable?: boolean | string;
-  /** Only a host path can be writable. Default: `true`. */
+  /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
   readOnly?: boolean | string;
-  /** Which containers get it, init containers too. Default: `["keepalived"]`. */
+  /** The containers that mount the volume. Init containers may be named too. Default: `["keepalived"]`. */
   containers?: ("keepalived" | "gate")[];
 }
 
 export interface KeepalivedSettings {
-  /** The nodes that may hold the addresses. Default: `{"openstack-control-plane":"enabled"}`. */
+  /** The labels of the nodes that run keepalived, and so may hold the virtual addresses. Default: `{"openstack-control-plane":"enabled"}`. */
   nodeSelector?: Record<string, string>;
-  /** For its pods. */
+  /** Tolerations for keepalived's pods. */
   tolerations?: Toleration[];
-  /** Groups of addresses that move together, by a name of your choice. */
+  /** VRRP instances: groups of addresses that move together, each under a name of your choice. */
   instances: Record<string, KeepalivedInstancesSettings>;
-  /** Also waits for `network.agent`, if that makes the interface. Default: `false`. */
+  /** Makes keepalived wait for `network.agent` too. Use it when that agent creates the interface. Default: `false`. */
   waitForNetworkAgent?: boolean | string;
-  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  /** How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again. Default: `120`. */
   waitSeconds?: number | string;
-  /** For the daemon's own container. Default: `{"requests":{"cpu":"50m","memory":"32Mi"}}`. */
+  /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"50m","memory":"32Mi"}}`. */
   resources?: Resources;
-  /** The pod's priority class. Default: `"system-node-critical"`. */
+  /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
   priorityClassName?: string;
-  /** More volumes, by a name of your choice. */
+  /** Extra volumes for the pods, each under a name of your choice. */
   extraMounts?: Record<string, KeepalivedExtraMountsSettings>;
-  /** More environment variables for the daemon's own container. */
+  /** Extra environment variables for the pod's main container: text, or a key of a Secret or ConfigMap. */
   env?: Record<string, string | SecretReference | ConfigMapReference>;
-  /** More labels for the pods. */
+  /** Extra labels for the pods. */
   podLabels?: Record<string, string>;
-  /** More annotations for the pods. */
+  /** Extra annotations for the pods. */
   podAnnotations?: Record<string, string>;
 }
 
 export interface PoolsImagesSettings {
-  /** Put before every default image. An image that is set whole is used as it is. */
+  /** A registry prefix for every default image: ghcr.io/x becomes MIRROR/ghcr.io/x. Images that you set yourself get no prefix. */
   mirror?: string | null;
-  /** Runs libvirtd, its gate and the certificate agent. */
+  /** The image for libvirtd, its init container and the certificate agent. */
   libvirt?: string | null;
-  /** Runs nova-compute and its gate. */
+  /** The image for nova-compute and its init container. */
   nova?: string | null;
-  /** Runs the SSH server that receives resized and cold-migrated guests. */
+  /** The image for the SSH server that receives resized and cold-migrated guests. */
   ssh?: string | null;
-  /** Runs the Prometheus exporter. */
+  /** The image for the Prometheus exporter of libvirt's metrics. */
   exporter?: string | null;
-  /** Any image with bash, Perl and `ip`, for `monitoring.prometheus`. */
+  /** The image for the metrics containers that `monitoring.prometheus` adds. It needs bash, Perl and `ip`. */
   metrics?: string | null;
-  /** For every container. Default: `"IfNotPresent"`. */
+  /** The image pull policy of every container. Default: `"IfNotPresent"`. */
   pullPolicy?: "IfNotPresent" | "Always" | "Never" | null;
   /** Secrets with registry credentials, for every pod. */
   pullSecrets?: string[] | null;
 }
 
 export interface PoolsNodesSettings {
-  /** `qemu` emulates in software, for test clouds. Default: `"kvm"`. */
+  /** How guests are virtualized. `qemu` emulates the CPU in software, for test clouds. Default: `"kvm"`. */
   virtType?: "kvm" | "qemu" | null;
 }
 
 export interface PoolsNetworkAgentSettings {
-  /** Off where the node itself runs Open vSwitch. Default: `true`. */
+  /** Whether the daemons wait for the network agent's pod. Turn it off where the node itself runs Open vSwitch. Default: `true`. */
   wait?: boolean | string | null;
-  /** The labels of its pods. By default, those that OpenStack-Helm gives the agent of `backend`. */
+  /** The labels of the network agent's pods. By default, those that OpenStack-Helm uses for `network.backend`. */
   selector?: Record<string, string | null | undefined> | null;
-  /** Where its pods are. The stack's own by default. */
+  /** The namespace of the network agent's pods. By default, the stack's namespace. */
   namespace?: string | null;
 }
 
 export interface PoolsNetworkAddressSettings {
-  /** Only addresses of this interface. */
+  /** Chooses only among the addresses of this network interface. */
   interface?: string | null;
-  /** Only addresses in this IPv4 or IPv6 network. */
+  /** Chooses only among the node's addresses in this IPv4 or IPv6 network. */
   cidr?: string | null;
 }
 
 export interface PoolsNetworkSettings {
-  /** `ovs` and `ovn` give the pods the node's /run/openvswitch, and each has a default agent. Default: `"ovs"`. */
+  /** Neutron's backend. `ovs` and `ovn` mount the node's /run/openvswitch into the pods, and set the default for `network.agent`. Default: `"ovs"`. */
   backend?: "ovs" | "ovn" | "none" | null;
-  /** The pod that must be ready on a node before the daemons start there. */
+  /** The network agent: a pod that must be ready on a node before the daemons start there. */
   agent?: PoolsNetworkAgentSettings | null;
-  /** Picks the address for nova and consoles. The node's own by default. */
+  /** Chooses the node's address for nova and consoles. By default, the address that the kubelet reports. */
   address?: PoolsNetworkAddressSettings | null;
-  /** Picks the address for migrations. The same by default. */
+  /** Chooses the node's address for migrations. By default, the same as `network.address`. */
   migration?: PoolsNetworkAddressSettings | null;
 }
 
 export interface PoolsControlPlaneTransportUrlSettings {
-  /** A Secret in the stack's namespace. The program never reads it. */
+  /** The name of a Secret in the stack's namespace. The Pulumi program never reads its values. */
   secret?: string | null;
-  /** The key in it. */
+  /** The key that holds the value, in the named Secret or ConfigMap. */
   key?: string | null;
 }
 
 export interface PoolsControlPlaneTransportCertificateSettings {
-  /** A Secret with `tls.crt` and `tls.key`. A renewal needs no restart. */
+  /** A Secret with the client certificate as `tls.crt` and `tls.key`. A renewal needs no restart. */
   secret?: string | null;
 }
 
@@ -667,47 +667,47 @@ export interface PoolsControlPlaneKeystoneSettings {
 }
 
 export interface PoolsControlPlaneKeystoneAuthUrlSettings {
-  /** Keystone's URL, instead. */
+  /** Keystone's URL. Set it with `password`, instead of `secret`. */
   authUrl?: string | null;
-  /** A user with the roles admin and service. Default: `"nova"`. */
+  /** The name of a Keystone user with the roles admin and service. Default: `"nova"`. */
   username?: string | null;
-  /** Its password. */
+  /** The Keystone user's password. */
   password?: Input<string> | PoolsControlPlaneTransportUrlSettings | null;
-  /** Its project. Default: `"service"`. */
+  /** The Keystone user's project. Default: `"service"`. */
   projectName?: string | null;
-  /** The user's domain. Default: `"Default"`. */
+  /** The Keystone user's domain. Default: `"Default"`. */
   userDomainName?: string | null;
-  /** The project's domain. Default: `"Default"`. */
+  /** The domain of the Keystone user's project. Default: `"Default"`. */
   projectDomainName?: string | null;
   /** The region whose endpoints nova uses. Default: `"RegionOne"`. */
   regionName?: string | null;
 }
 
 export interface PoolsControlPlaneCaSettings {
-  /** A ConfigMap in the stack's namespace. */
+  /** The name of a ConfigMap in the stack's namespace. */
   configMap?: string | null;
-  /** The key in it. */
+  /** The key that holds the value, in the named Secret or ConfigMap. */
   key?: string | null;
 }
 
 export interface PoolsControlPlaneSettings {
-  /** Gives the defaults for credentials, Services, queues and notifications. `custom` has none. Default: `"atmosphere"`. */
+  /** How the control plane was deployed. It sets the defaults for credentials, Services, queues and notifications; `custom` sets none. Default: `"atmosphere"`. */
   profile?: "atmosphere" | "openstack-helm" | "custom" | null;
-  /** Only VNC is encrypted up to the proxy. Default: `"vnc"`. */
+  /** The protocol of guests' graphical consoles. Only VNC is encrypted between QEMU and the console proxy. Default: `"vnc"`. */
   consoleType?: "vnc" | "spice" | "none" | null;
-  /** The console proxy's page, as browsers reach it. */
+  /** The URL of the console proxy's page, as browsers reach it. */
   consoleUrl?: string | null;
-  /** The serial proxy. It turns serial consoles on, and console logs off. */
+  /** The URL of nova's serial proxy. Setting it turns serial consoles on, and console logs off. */
   serialConsoleUrl?: string | null;
-  /** The cell's RabbitMQ URL. A Secret's key may also be a whole nova.conf, which then gives the queue settings too. */
+  /** The RabbitMQ URL of the nova cell. A referenced Secret key may instead hold a whole nova.conf, which then supplies the queue settings too. */
   transportUrl?: Input<string> | PoolsControlPlaneTransportUrlSettings | null;
   /** A client certificate for RabbitMQ. It turns TLS on. */
   transportCertificate?: PoolsControlPlaneTransportCertificateSettings | null;
-  /** The user with which nova calls Placement, Neutron and Cinder, and gets service tokens. */
+  /** The Keystone user with which nova calls Placement, Neutron and Cinder, and gets service tokens. */
   keystone?: PoolsControlPlaneKeystoneSettings | PoolsControlPlaneKeystoneAuthUrlSettings | null;
-  /** The Services that must be ready before nova starts. */
+  /** The Kubernetes Services that must have a ready endpoint before nova-compute starts. */
   services?: string[] | null;
-  /** A private CA that signs the control plane's endpoints. */
+  /** The certificate of a private CA that signs the control plane's TLS endpoints, from a ConfigMap or a Secret. */
   ca?: PoolsControlPlaneCaSettings | PoolsControlPlaneTransportUrlSettings | null;
 }
 
@@ -719,264 +719,264 @@ export interface PoolsLibvirtConfSettings {
 }
 
 export interface PoolsLibvirtResourcesRequestsSettings {
-  /** Such as `500m`. */
+  /** An amount of CPU, such as `500m`. */
   cpu?: string | number | null;
-  /** Such as `512Mi`. */
+  /** An amount of memory, such as `512Mi`. */
   memory?: string | number | null;
 }
 
 export interface PoolsLibvirtResourcesSettings {
-  /** What the node sets aside for the container. */
+  /** The CPU and memory that Kubernetes reserves for the container. */
   requests?: PoolsLibvirtResourcesRequestsSettings | null;
-  /** The most that the container may use. */
+  /** The most CPU and memory that the container may use. */
   limits?: PoolsLibvirtResourcesRequestsSettings | null;
 }
 
 export interface PoolsLibvirtExtraMountsSettings {
-  /** Where the containers see it. */
+  /** The path at which the volume is mounted in the containers. */
   mountPath?: string | null;
-  /** A directory or file on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node to mount. The policy pack refuses it unless your grants file allows it. */
   hostPath?: string | null;
-  /** A ConfigMap, instead. */
+  /** A ConfigMap to mount, instead of `hostPath` or `secret`. */
   configMap?: string | null;
-  /** A Secret, instead. */
+  /** A Secret to mount, instead of `hostPath` or `configMap`. */
   secret?: string | null;
-  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
   key?: string | null;
   /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
   executable?: boolean | string | null;
-  /** Only a host path can be writable. Default: `true`. */
+  /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
   readOnly?: boolean | string | null;
-  /** Which containers get it, init containers too. Default: `["libvirt"]`. */
+  /** The containers that mount the volume. Init containers may be named too. Default: `["libvirt"]`. */
   containers?: ("libvirt" | "certificates" | "gate")[] | null;
 }
 
 export interface PoolsLibvirtSettings {
-  /** Options laid over the program's own, checked against the release. */
+  /** Options for libvirtd.conf and qemu.conf, which override the stack's defaults. Names and values are checked. */
   conf?: PoolsLibvirtConfSettings | null;
-  /** The same, for options that the catalogue lacks. */
+  /** Options for libvirtd.conf and qemu.conf that are not checked: for a newer libvirt, for example. */
   uncheckedConf?: PoolsLibvirtConfSettings | null;
-  /** Page sizes that the node must have reserved and mounted for guests. */
+  /** Hugepage sizes, such as `1Gi`, that the node must have reserved and mounted for guests. */
   hugepages?: string[] | null;
   /** Lets libvirt hand the node's devices to guests. `nova.pci` and `nova.mediatedDevices` turn it on. Default: `false`. */
   hostDevices?: boolean | string | null;
-  /** How long guests get to shut down when their node does. Then they are switched off. Default: `120`. */
+  /** How long guests get to shut down when their node shuts down. Any that still run are then powered off. Default: `120`. */
   shutdownSeconds?: number | string | null;
-  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  /** How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again. Default: `120`. */
   waitSeconds?: number | string | null;
-  /** For the daemon's own container. Default: `{"requests":{"cpu":"100m","memory":"128Mi"}}`. */
+  /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"100m","memory":"128Mi"}}`. */
   resources?: PoolsLibvirtResourcesSettings | null;
-  /** The pod's priority class. Default: `"system-node-critical"`. */
+  /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
   priorityClassName?: string | null;
-  /** More volumes, by a name of your choice. */
+  /** Extra volumes for the pods, each under a name of your choice. */
   extraMounts?: Record<string, PoolsLibvirtExtraMountsSettings | null | undefined> | null;
-  /** More environment variables for the daemon's own container. */
+  /** Extra environment variables for the pod's main container: text, or a key of a Secret or ConfigMap. */
   env?: Record<string, string | PoolsControlPlaneTransportUrlSettings | PoolsControlPlaneCaSettings | null | undefined> | null;
-  /** More labels for the pods. */
+  /** Extra labels for the pods. */
   podLabels?: Record<string, string | null | undefined> | null;
-  /** More annotations for the pods. */
+  /** Extra annotations for the pods. */
   podAnnotations?: Record<string, string | null | undefined> | null;
 }
 
 export interface PoolsNovaCpuSettings {
-  /** `host-model` on KVM, if left out. */
+  /** How guests' CPU model is chosen. By default, `host-model` on KVM. */
   mode?: "host-model" | "host-passthrough" | "custom" | "none" | null;
-  /** For the mode `custom`: the oldest first. */
+  /** The CPU models for the mode `custom`, the oldest first. */
   models?: string[] | null;
-  /** Flags to add to the model, or with `-` to take from it. */
+  /** CPU flags to add to guests' CPU model. A flag that starts with `-` is removed instead. */
   extraFlags?: string[] | null;
-  /** The CPUs for pinned guests. */
+  /** The node's CPUs for pinned guests, such as `4-15`. */
   dedicatedSet?: string | null;
-  /** The CPUs for all other guests. */
+  /** The node's CPUs for guests that are not pinned, such as `16-63`. */
   sharedSet?: string | null;
-  /** Lets guests run hypervisors. The node's KVM module must allow it. Default: `false`. */
+  /** Turns on nested virtualization. The node's KVM module must be loaded with `nested=1`. Default: `false`. */
   nested?: boolean | string | null;
 }
 
 export interface PoolsNovaAllocationRatiosSettings {
-  /** Virtual CPUs for each shared one. */
+  /** CPU overcommit: the virtual CPUs that guests may have for each shared CPU of the node. */
   cpu?: number | string | null;
-  /** Guests' memory for each byte of the node's. */
+  /** Memory overcommit: the memory that guests may have, as a multiple of the node's. */
   ram?: number | string | null;
-  /** Guests' disk for each byte of the node's. */
+  /** Disk overcommit: the disk space that guests may have, as a multiple of the node's. */
   disk?: number | string | null;
 }
 
 export interface PoolsNovaPciDevicesSettings {
-  /** Matches this vendor. */
+  /** Matches devices with this PCI vendor ID. */
   vendorId?: string | null;
-  /** Matches this product. */
+  /** Matches devices with this PCI product ID. */
   productId?: string | null;
-  /** Matches these addresses. */
+  /** Matches devices at these PCI addresses. */
   address?: string | null;
-  /** Matches this network interface's virtual functions, instead. */
+  /** Matches the virtual functions of this network interface, instead of `address`. */
   interface?: string | null;
-  /** Makes the devices SR-IOV ports on this network. */
+  /** Offers the devices as SR-IOV ports on this Neutron physical network. */
   physicalNetwork?: string | null;
-  /** Lets guests change their port's address and mode. */
+  /** Makes the virtual functions trusted, so that a guest can change its port's MAC address and promiscuous mode. */
   trusted?: boolean | string | null;
-  /** What Placement counts them as. */
+  /** The devices' resource class in Placement. */
   resourceClass?: string | null;
-  /** Their traits in Placement. */
+  /** The devices' traits in Placement. */
   traits?: string[] | null;
-  /** Off for devices that the node itself binds to a VFIO driver. */
+  /** Whether libvirt binds a device to the VFIO driver for its guest. Turn it off where the node binds the device itself. */
   managed?: boolean | string | null;
-  /** Lets guests with one migrate live. The device's driver must be able to. */
+  /** Lets guests with such a device live-migrate. The device's driver must support that. */
   liveMigratable?: boolean | string | null;
-  /** For virtual functions whose ports a DPU manages. */
+  /** Marks the devices as virtual functions whose ports a DPU manages. */
   remoteManaged?: boolean | string | null;
-  /** Keeps a device reserved after its guest, until you have cleaned it. Default: `false`. */
+  /** Keeps a device reserved in Placement after a guest has used it, until you have cleaned and released it. Default: `false`. */
   oneTimeUse?: boolean | string | null;
 }
 
 export interface PoolsNovaPciAliasesSettings {
-  /** The devices' vendor. */
+  /** The PCI vendor ID of the devices that the alias asks for. */
   vendorId?: string | null;
-  /** The devices' product. */
+  /** The PCI product ID of the devices that the alias asks for. */
   productId?: string | null;
-  /** Their class in Placement, beside those two or in their place. */
+  /** The devices' resource class in Placement, with or instead of `vendorId` and `productId`. */
   resourceClass?: string | null;
-  /** The traits that they must have in Placement. */
+  /** The traits that the devices must have in Placement. */
   traits?: string[] | null;
-  /** Whether they must be live-migratable, or must not. */
+  /** `true` asks for live-migratable devices, and `false` for devices that are not. */
   liveMigratable?: boolean | string | null;
-  /** Needed for a device that can do SR-IOV. */
+  /** The kind of PCI function that the alias asks for. A device that supports SR-IOV needs it. */
   deviceType?: "type-PCI" | "type-PF" | "type-VF" | null;
-  /** How near the guest's CPUs it must be. */
+  /** The NUMA affinity policy: how close a device must be to the guest's CPUs. */
   numaPolicy?: "required" | "preferred" | "legacy" | "socket" | null;
 }
 
 export interface PoolsNovaPciSettings {
-  /** The devices that guests may get, by a name of your choice. */
+  /** The PCI devices that guests may get. Each entry has a name of your choice. */
   devices?: Record<string, PoolsNovaPciDevicesSettings | null | undefined> | null;
-  /** The names by which flavors ask for them. nova's API needs the same. */
+  /** The aliases by which flavors ask for PCI devices. nova's API must be configured with the same aliases. */
   aliases?: Record<string, PoolsNovaPciAliasesSettings | null | undefined> | null;
 }
 
 export interface PoolsNovaMediatedDevicesSettings {
-  /** The devices that offer this type. */
+  /** The PCI addresses of the devices that offer this type of mediated device. */
   addresses?: string[] | null;
-  /** How many of this type the node may make. */
+  /** The most mediated devices of this type that the node may create. */
   maxInstances?: number | string | null;
-  /** What Placement counts them as. `VGPU`, if left out. */
+  /** The mediated devices' resource class in Placement. By default, `VGPU`. */
   resourceClass?: string | null;
 }
 
 export interface PoolsNovaDisksSettings {
-  /** `local` is qcow2 files in /var/lib/nova, and `raw` is raw files there. Default: `"local"`. */
+  /** The storage for guests' disks: qcow2 files in /var/lib/nova (`local`), raw files there, LVM volumes or Ceph RBD images. Default: `"local"`. */
   type?: "local" | "raw" | "lvm" | "ceph" | null;
-  /** For the type `lvm`: the node's volume group. */
+  /** The node's LVM volume group for guests' disks, with `type: lvm`. */
   volumeGroup?: string | null;
-  /** For the type `ceph`: the entry of `ceph` to use. */
+  /** The name of the entry under the top-level `ceph` to use for guests' disks, with `type: ceph`. */
   ceph?: string | null;
-  /** For the type `ceph`: the RBD pool. Default: `"vms"`. */
+  /** The RBD pool for guests' disks, with `type: ceph`. Default: `"vms"`. */
   pool?: string | null;
 }
 
 export interface PoolsNovaVolumesSettings {
-  /** Through the node's own iscsid and initiator name. Default: `false`. */
+  /** Lets guests attach iSCSI volumes, through the node's own iscsid and initiator name. Default: `false`. */
   iscsi?: boolean | string | null;
-  /** Through the node's own multipathd. Default: `false`. */
+  /** Attaches volumes over several paths, through the node's own multipathd. Default: `false`. */
   multipath?: boolean | string | null;
-  /** Through the node's own HBAs. Default: `false`. */
+  /** Lets guests attach Fibre Channel volumes, through the node's HBAs. Default: `false`. */
   fibreChannel?: boolean | string | null;
-  /** NVMe over Fabrics, through the node's own `nvme` and host NQN. Default: `false`. */
+  /** Lets guests attach NVMe over Fabrics volumes, through the node's own `nvme` command and host NQN. Default: `false`. */
   nvme?: boolean | string | null;
-  /** Mounted by nova, where libvirt sees it. Default: `false`. */
+  /** Lets guests attach NFS volumes. nova mounts each share where libvirt can see it. Default: `false`. */
   nfs?: boolean | string | null;
 }
 
 export interface PoolsNovaExtraMountsSettings {
-  /** Where the containers see it. */
+  /** The path at which the volume is mounted in the containers. */
   mountPath?: string | null;
-  /** A directory or file on the node. The policy pack wants a grant for it. */
+  /** A directory or file on the node to mount. The policy pack refuses it unless your grants file allows it. */
   hostPath?: string | null;
-  /** A ConfigMap, instead. */
+  /** A ConfigMap to mount, instead of `hostPath` or `secret`. */
   configMap?: string | null;
-  /** A Secret, instead. */
+  /** A Secret to mount, instead of `hostPath` or `configMap`. */
   secret?: string | null;
-  /** Mounts this key of the ConfigMap or Secret as one file, and no directory. */
+  /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
   key?: string | null;
   /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
   executable?: boolean | string | null;
-  /** Only a host path can be writable. Default: `true`. */
+  /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
   readOnly?: boolean | string | null;
-  /** Which containers get it, init containers too. Default: `["nova-compute"]`. */
+  /** The containers that mount the volume. Init containers may be named too. Default: `["nova-compute"]`. */
   containers?: ("nova-compute" | "sshd" | "gate")[] | null;
 }
 
 export interface PoolsNovaSettings {
   /** The CPU that guests see, and the node's CPUs that they run on. */
   cpu?: PoolsNovaCpuSettings | null;
-  /** Memory kept for the node itself. nova's own 512 is too little for a Kubernetes node. */
+  /** Memory that nova keeps back from guests, for the node itself. nova's default of 512 is too little for a Kubernetes node. */
   reservedMemoryMiB?: number | string | null;
-  /** How far to overcommit. Without a ratio, a node keeps the last one that it had. */
+  /** Overcommit ratios for CPU, memory and disk. If you remove a ratio, each node keeps its last value in Placement. */
   allocationRatios?: PoolsNovaAllocationRatiosSettings | null;
   /** PCI passthrough and SR-IOV. */
   pci?: PoolsNovaPciSettings | null;
-  /** Virtual GPUs and the like, by type, such as `nvidia-35`. */
+  /** Mediated devices such as virtual GPUs, by their type, such as `nvidia-35`. */
   mediatedDevices?: Record<string, PoolsNovaMediatedDevicesSettings | null | undefined> | null;
-  /** Emulated TPMs. The cloud needs Barbican. Default: `false`. */
+  /** Lets guests have an emulated TPM. The cloud needs Barbican. Default: `false`. */
   vtpm?: boolean | string | null;
-  /** Where guests' own disks are. */
+  /** Where guests' root and ephemeral disks are stored, as opposed to Cinder volumes. */
   disks?: PoolsNovaDisksSettings | null;
   /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
   volumes?: PoolsNovaVolumesSettings | null;
   /** Traits of the hosts in Placement, which a flavor or an image can ask for. */
   traits?: string[] | null;
-  /** Options of nova.conf by section, checked against the release. */
+  /** Options for nova.conf, by section. Names and values are checked against the OpenStack release. */
   conf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null | undefined> | null;
-  /** The same, for options that the catalogue lacks. */
+  /** Options for nova.conf, by section, that are not checked: for a patched nova or an out-of-tree driver. */
   uncheckedConf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null | undefined> | null;
-  /** The same again, unchecked too, for values that are credentials. */
+  /** Options for nova.conf that hold credentials, by section. Each is a Secret reference or a Pulumi secret. Names are not checked. */
   secretConf?: Record<string, Record<string, Input<string> | PoolsControlPlaneTransportUrlSettings | null | undefined> | null | undefined> | null;
-  /** How long a starting pod waits for any one thing before it fails with the reason and tries again. Default: `120`. */
+  /** How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again. Default: `120`. */
   waitSeconds?: number | string | null;
-  /** For the daemon's own container. Default: `{"requests":{"cpu":"200m","memory":"256Mi"}}`. */
+  /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"200m","memory":"256Mi"}}`. */
   resources?: PoolsLibvirtResourcesSettings | null;
-  /** The pod's priority class. Default: `"system-node-critical"`. */
+  /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
   priorityClassName?: string | null;
-  /** More volumes, by a name of your choice. */
+  /** Extra volumes for the pods, each under a name of your choice. */
   extraMounts?: Record<string, PoolsNovaExtraMountsSettings | null | undefined> | null;
-  /** More environment variables for the daemon's own container. */
+  /** Extra environment variables for the pod's main container: text, or a key of a Secret or ConfigMap. */
   env?: Record<string, string | PoolsControlPlaneTransportUrlSettings | PoolsControlPlaneCaSettings | null | undefined> | null;
-  /** More labels for the pods. */
+  /** Extra labels for the pods. */
   podLabels?: Record<string, string | null | undefined> | null;
-  /** More annotations for the pods. */
+  /** Extra annotations for the pods. */
   podAnnotations?: Record<string, string | null | undefined> | null;
 }
 
 export interface PoolsRolloutSettings {
-  /** Leaves outdated pods running until `computectl roll`. Default: `false`. */
+  /** Leaves outdated pods running at `pulumi up`, until you restart them with `computectl roll`. Default: `false`. */
   manual?: boolean | string | null;
-  /** The most hypervisors that restart together, over all pools. A pool can only lower its own part. Default: `1`. */
+  /** The rollout limit: the most hypervisors that restart together, over all pools. In a pool, it can only lower the limit for that pool. Default: `1`. */
   nodesAtOnce?: number | string | null;
-  /** How long a restarted node must stay healthy before another takes its place. Default: `60`. */
+  /** How long a restarted node must stay healthy before it stops counting against `nodesAtOnce`. Default: `60`. */
   settleSeconds?: number | string | null;
-  /** How long one pod may wait for its images, for a migration to end, and to be replaced and become ready: each anew. Default: `900`. */
+  /** The time limit for each wait on a node: for an image pull, for a migration to end, and for a new pod to become ready. Default: `900`. */
   timeoutSeconds?: number | string | null;
 }
 
 export interface PoolsSettings {
-  /** Pools whose settings lie under this one's, the last of them highest. */
+  /** Pools whose settings this pool inherits. A later pool overrides an earlier one, and this pool overrides them all. */
   extends?: string[] | null;
-  /** The pool is only there to be extended, and has no DaemonSets. */
+  /** Makes the pool only a base for other pools' `extends`. It gets no DaemonSets. */
   abstract?: boolean | string | null;
-  /** All of `images` that runs on a hypervisor. */
+  /** The pool's container images: the keys of `images`, except keepalived's. */
   images?: PoolsImagesSettings | null;
-  /** What the pool's nodes are like. */
+  /** The keys of `nodes` that a pool may set. */
   nodes?: PoolsNodesSettings | null;
-  /** Replaces `nodes.tolerations`. */
+  /** Tolerations for the pool's pods. They replace `nodes.tolerations`. */
   tolerations?: Toleration[] | null;
-  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  /** The OpenStack release. It decides the default images, and which options `nova.conf` accepts. Default: `"2025.2"`. */
   release?: "2025.1" | "2025.2" | "2026.1" | null;
-  /** Neutron's backend, and which address of a node serves what. */
+  /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
   network?: PoolsNetworkSettings | null;
-  /** The cloud to join. Without it, the stack has no hypervisors. */
+  /** The OpenStack control plane that the hypervisors join. Without this section, the stack has no hypervisors. */
   controlPlane?: PoolsControlPlaneSettings | null;
-  /** libvirtd and QEMU. */
+  /** Settings for libvirtd, QEMU and their pods. */
   libvirt?: PoolsLibvirtSettings | null;
-  /** nova-compute. */
+  /** Settings for nova-compute and its pods. */
   nova?: PoolsNovaSettings | null;
   /** How `pulumi up` restarts outdated pods. */
   rollout?: PoolsRolloutSettings | null;
@@ -984,51 +984,51 @@ export interface PoolsSettings {
 
 /** The arguments of ComputeStack. */
 export interface ComputeStackArgs {
-  /** YAML files whose settings lie under these, relative to the file that names them. */
+  /** YAML files of shared settings, which this file's own settings override. Paths are relative to this file. */
   include?: string[];
-  /** Where the stack goes. */
+  /** The Kubernetes cluster to deploy to, or a directory to write manifests to. */
   cluster: ClusterSettings | ClusterRenderToSettings;
-  /** Makes the namespace, protected. Otherwise it must exist. Default: `false`. */
+  /** Creates the namespace, as a resource that Pulumi protects from deletion. Otherwise the namespace must exist. Default: `false`. */
   createNamespace?: boolean | string;
-  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  /** The namespace for the stack's objects. Use the namespace of the OpenStack control plane. Default: `"openstack"`. */
   namespace?: string;
-  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  /** The OpenStack release. It decides the default images, and which options `nova.conf` accepts. Default: `"2025.2"`. */
   release?: "2025.1" | "2025.2" | "2026.1";
-  /** Atmosphere's public images by default. */
+  /** The container images. By default, Atmosphere's public images. */
   images?: ImagesSettings;
-  /** Which nodes are hypervisors, and what they are like. */
+  /** Which Kubernetes nodes are hypervisors, and how nova runs on them. */
   nodes?: NodesSettings;
-  /** Neutron's backend, and which address of a node serves what. */
+  /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
   network?: NetworkSettings;
-  /** What a chart's nodes and guests cannot follow. Off only for a takeover. */
+  /** Encryption and peer checks for migrations, consoles and SSH. Turn one off only while taking over from a Helm chart whose nodes or guests lack it. */
   security?: SecuritySettings;
-  /** The cloud to join. Without it, the stack has no hypervisors. */
+  /** The OpenStack control plane that the hypervisors join. Without this section, the stack has no hypervisors. */
   controlPlane?: ControlPlaneSettings;
-  /** Who signs the hypervisors' certificates. */
+  /** The cert-manager issuers that sign the hypervisors' certificates. */
   issuers?: IssuersSettings;
   /** One entry for each Ceph credential, on any number of clusters. */
   ceph?: Record<string, CephSettings>;
   /** SSH between hypervisors, for resize and cold migration. */
   ssh?: SshSettings;
-  /** libvirtd and QEMU. */
+  /** Settings for libvirtd, QEMU and their pods. */
   libvirt?: LibvirtSettings;
-  /** nova-compute. */
+  /** Settings for nova-compute and its pods. */
   nova?: NovaSettings;
   /** How `pulumi up` restarts outdated pods. */
   rollout?: RolloutSettings;
   /** Metrics, alerts and a dashboard. */
   monitoring?: MonitoringSettings;
-  /** Virtual addresses. */
+  /** Virtual IP addresses, which keepalived moves between nodes with VRRP. */
   keepalived?: KeepalivedSettings;
-  /** Overrides hard stops: the old value of each fact that may change. */
+  /** Allows changes that a preview refuses as harmful to guests (hard stops). Each key is the name in the error, with the old value. */
   allowChangeFrom?: Record<string, string | number | boolean>;
-  /** Overrides for the nodes whose pool label has this value. */
+  /** Groups of hypervisors with settings of their own, by name. A node joins a pool through the label `nodes.poolLabel`. */
   pools?: Record<string, PoolsSettings | null | undefined>;
 }
 
 /** The arguments of CephSecrets. */
 export interface CephSecretsArgs {
-  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  /** The namespace for the stack's objects. Use the namespace of the OpenStack control plane. Default: `"openstack"`. */
   namespace?: string;
   /** One entry for each Ceph credential, on any number of clusters. */
   ceph: Record<string, CephSettings>;
@@ -1036,21 +1036,21 @@ export interface CephSecretsArgs {
 
 /** The arguments of Issuers. */
 export interface IssuersArgs {
-  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  /** The namespace for the stack's objects. Use the namespace of the OpenStack control plane. Default: `"openstack"`. */
   namespace?: string;
-  /** Who signs the hypervisors' certificates. */
+  /** The cert-manager issuers that sign the hypervisors' certificates. */
   issuers?: IssuersSettings;
 }
 
 /** The arguments of Keepalived. */
 export interface KeepalivedArgs {
-  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  /** The namespace for the stack's objects. Use the namespace of the OpenStack control plane. Default: `"openstack"`. */
   namespace?: string;
-  /** Atmosphere's public images by default. */
+  /** The container images. By default, Atmosphere's public images. */
   images?: ImagesSettings;
-  /** Neutron's backend, and which address of a node serves what. */
+  /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
   network?: NetworkSettings;
-  /** Virtual addresses. */
+  /** Virtual IP addresses, which keepalived moves between nodes with VRRP. */
   keepalived: KeepalivedSettings;
 }
 
@@ -1059,7 +1059,7 @@ export interface LibvirtIssuersSettings {
   api: IssuerReference;
   /** The issuer for consoles. */
   vnc: IssuerReference;
-  /** How long a node's certificates live. They are renewed with a third of that left. Default: `"720h"`. */
+  /** The lifetime of a node's certificates. They are renewed when a third of it is left. Default: `"720h"`. */
   certificateDuration?: string;
 }
 
@@ -1068,78 +1068,78 @@ export interface LibvirtCephSettings {
   user: string;
   /** The libvirt secret's UUID. */
   uuid: Input<string>;
-  /** Where the user's key is. */
+  /** The Secret that holds the Ceph user's key. */
   key: SecretReference;
-  /** The text of ceph.conf, or a reference to it. */
+  /** The text of ceph.conf, or a ConfigMap key that holds it. */
   conf: string | ConfigMapReference;
 }
 
 export interface LibvirtPoolsSettings {
-  /** Pools whose settings lie under this one's, the last of them highest. */
+  /** Pools whose settings this pool inherits. A later pool overrides an earlier one, and this pool overrides them all. */
   extends?: string[] | null;
-  /** The pool is only there to be extended, and has no DaemonSets. */
+  /** Makes the pool only a base for other pools' `extends`. It gets no DaemonSets. */
   abstract?: boolean | string | null;
-  /** All of `images` that runs on a hypervisor. */
+  /** The pool's container images: the keys of `images`, except keepalived's. */
   images?: PoolsImagesSettings | null;
-  /** What the pool's nodes are like. */
+  /** The keys of `nodes` that a pool may set. */
   nodes?: PoolsNodesSettings | null;
-  /** Replaces `nodes.tolerations`. */
+  /** Tolerations for the pool's pods. They replace `nodes.tolerations`. */
   tolerations?: Toleration[] | null;
-  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  /** The OpenStack release. It decides the default images, and which options `nova.conf` accepts. Default: `"2025.2"`. */
   release?: "2025.1" | "2025.2" | "2026.1" | null;
-  /** Neutron's backend, and which address of a node serves what. */
+  /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
   network?: PoolsNetworkSettings | null;
-  /** libvirtd and QEMU. */
+  /** Settings for libvirtd, QEMU and their pods. */
   libvirt?: PoolsLibvirtSettings | null;
 }
 
 /** The arguments of Libvirt. */
 export interface LibvirtArgs {
-  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  /** The namespace for the stack's objects. Use the namespace of the OpenStack control plane. Default: `"openstack"`. */
   namespace?: string;
-  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  /** The OpenStack release. It decides the default images, and which options `nova.conf` accepts. Default: `"2025.2"`. */
   release?: "2025.1" | "2025.2" | "2026.1";
-  /** Atmosphere's public images by default. */
+  /** The container images. By default, Atmosphere's public images. */
   images?: ImagesSettings;
-  /** Which nodes are hypervisors, and what they are like. */
+  /** Which Kubernetes nodes are hypervisors, and how nova runs on them. */
   nodes?: NodesSettings;
-  /** Neutron's backend, and which address of a node serves what. */
+  /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
   network?: NetworkSettings;
-  /** What a chart's nodes and guests cannot follow. Off only for a takeover. */
+  /** Encryption and peer checks for migrations, consoles and SSH. Turn one off only while taking over from a Helm chart whose nodes or guests lack it. */
   security?: SecuritySettings;
-  /** libvirtd and QEMU. */
+  /** Settings for libvirtd, QEMU and their pods. */
   libvirt?: LibvirtSettings;
-  /** The `signers` of an Issuers, or issuers of your own. */
+  /** The issuers of the nodes' certificates: the `signers` of an Issuers component, or your own. */
   issuers: LibvirtIssuersSettings;
-  /** The `clients` of a CephSecrets. */
+  /** The Ceph credentials: pass the `clients` of a CephSecrets component. */
   ceph?: Record<string, LibvirtCephSettings>;
-  /** Overrides for the nodes whose pool label has this value. */
+  /** Groups of hypervisors with settings of their own, by name. A node joins a pool through the label `nodes.poolLabel`. */
   pools?: Record<string, LibvirtPoolsSettings | null | undefined>;
 }
 
 export interface MonitoringVipsInstancesSettings {
-  /** Where the holder has them. */
+  /** The network interface that carries the virtual addresses. */
   interface: string;
-  /** Without a prefix length. */
+  /** The virtual addresses, without a prefix length. */
   addresses: string[];
 }
 
 export interface MonitoringVipsSettings {
-  /** The nodes that may hold them. */
+  /** The labels of the nodes that may hold the virtual addresses. */
   nodeSelector: Record<string, string>;
-  /** For the pods that watch them. */
+  /** Tolerations for the pods that report the virtual addresses. */
   tolerations?: Toleration[];
-  /** By the name of their VRRP instance. */
+  /** The virtual addresses, by the name of their VRRP instance. */
   instances: Record<string, MonitoringVipsInstancesSettings>;
 }
 
 /** The arguments of Monitoring. */
 export interface MonitoringArgs {
-  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  /** The namespace for the stack's objects. Use the namespace of the OpenStack control plane. Default: `"openstack"`. */
   namespace?: string;
-  /** Atmosphere's public images by default. */
+  /** The container images. By default, Atmosphere's public images. */
   images?: ImagesSettings;
-  /** Which nodes are hypervisors, and what they are like. */
+  /** Which Kubernetes nodes are hypervisors, and how nova runs on them. */
   nodes?: NodesSettings;
   /** Metrics, alerts and a dashboard. */
   monitoring?: MonitoringSettings;
@@ -1148,48 +1148,48 @@ export interface MonitoringArgs {
 }
 
 export interface NovaComputePoolsSettings {
-  /** Pools whose settings lie under this one's, the last of them highest. */
+  /** Pools whose settings this pool inherits. A later pool overrides an earlier one, and this pool overrides them all. */
   extends?: string[] | null;
-  /** The pool is only there to be extended, and has no DaemonSets. */
+  /** Makes the pool only a base for other pools' `extends`. It gets no DaemonSets. */
   abstract?: boolean | string | null;
-  /** All of `images` that runs on a hypervisor. */
+  /** The pool's container images: the keys of `images`, except keepalived's. */
   images?: PoolsImagesSettings | null;
-  /** What the pool's nodes are like. */
+  /** The keys of `nodes` that a pool may set. */
   nodes?: PoolsNodesSettings | null;
-  /** Replaces `nodes.tolerations`. */
+  /** Tolerations for the pool's pods. They replace `nodes.tolerations`. */
   tolerations?: Toleration[] | null;
-  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  /** The OpenStack release. It decides the default images, and which options `nova.conf` accepts. Default: `"2025.2"`. */
   release?: "2025.1" | "2025.2" | "2026.1" | null;
-  /** Neutron's backend, and which address of a node serves what. */
+  /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
   network?: PoolsNetworkSettings | null;
-  /** The cloud to join. */
+  /** The OpenStack control plane that the hypervisors join. */
   controlPlane?: PoolsControlPlaneSettings | null;
-  /** nova-compute. */
+  /** Settings for nova-compute and its pods. */
   nova?: PoolsNovaSettings | null;
 }
 
 /** The arguments of NovaCompute. */
 export interface NovaComputeArgs {
-  /** Where everything goes: the control plane's namespace. Default: `"openstack"`. */
+  /** The namespace for the stack's objects. Use the namespace of the OpenStack control plane. Default: `"openstack"`. */
   namespace?: string;
-  /** The OpenStack release. It picks the default images and the options that exist. Default: `"2025.2"`. */
+  /** The OpenStack release. It decides the default images, and which options `nova.conf` accepts. Default: `"2025.2"`. */
   release?: "2025.1" | "2025.2" | "2026.1";
-  /** Atmosphere's public images by default. */
+  /** The container images. By default, Atmosphere's public images. */
   images?: ImagesSettings;
-  /** Which nodes are hypervisors, and what they are like. */
+  /** Which Kubernetes nodes are hypervisors, and how nova runs on them. */
   nodes?: NodesSettings;
-  /** Neutron's backend, and which address of a node serves what. */
+  /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
   network?: NetworkSettings;
-  /** What a chart's nodes and guests cannot follow. Off only for a takeover. */
+  /** Encryption and peer checks for migrations, consoles and SSH. Turn one off only while taking over from a Helm chart whose nodes or guests lack it. */
   security?: SecuritySettings;
-  /** The cloud to join. */
+  /** The OpenStack control plane that the hypervisors join. */
   controlPlane: ControlPlaneSettings;
   /** SSH between hypervisors, for resize and cold migration. */
   ssh?: SshSettings;
-  /** nova-compute. */
+  /** Settings for nova-compute and its pods. */
   nova?: NovaSettings;
-  /** The `clients` of a CephSecrets. */
+  /** The Ceph credentials: pass the `clients` of a CephSecrets component. */
   ceph?: Record<string, LibvirtCephSettings>;
-  /** Overrides for the nodes whose pool label has this value. */
+  /** Groups of hypervisors with settings of their own, by name. A node joins a pool through the label `nodes.poolLabel`. */
   pools?: Record<string, NovaComputePoolsSettings | null | undefined>;
 }

@@ -19,12 +19,12 @@ interface Options {
 
 export const adopt: Command = new Command("adopt")
   .description(
-    "write the stack file for the compute plane of OpenStack-Helm, Atmosphere or Genestack, which is only read",
+    "write a stack file that matches the hypervisors of OpenStack-Helm, Atmosphere or Genestack; changes nothing in the cluster",
   )
   .requiredOption("--stack <name>", "write Pulumi.<name>.yaml and grants.<name>.json in this directory")
-  .requiredOption("--context <name>", "the cluster, as your kubeconfig names it")
-  .option("--kubeconfig <file>", "that file, if not $KUBECONFIG or ~/.kube/config")
-  .option("--namespace <name>", "where the charts are installed", "openstack")
+  .requiredOption("--context <name>", "the kubeconfig context of the cluster to read")
+  .option("--kubeconfig <file>", "the kubeconfig file; $KUBECONFIG or ~/.kube/config by default")
+  .option("--namespace <name>", "the namespace of the Helm charts", "openstack")
   .option("--json", "print the report as JSON")
   .action(async ({ stack, context, kubeconfig, namespace, json }: Options): Promise<void> => {
     const refuse = (message: string): never => adopt.error(`error: ${message}`);

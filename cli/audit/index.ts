@@ -19,7 +19,7 @@ interface Options {
 export const audit: Command = new Command("audit")
   .description("run the policy checks on Kubernetes manifests")
   .argument("<file...>", "YAML or JSON manifests, or folders of them; - for standard input")
-  .option("--grants <file>", "the grants file, as for pulumi's --policy-pack-config")
+  .option("--grants <file>", "the file of allowed privileges, as for pulumi's --policy-pack-config")
   .option("--only <policy>", "run this policy alone; can be repeated", addPolicyName)
   .option("--namespace <name>", "the namespace of objects that name none", checkNamespace)
   .addOption(new Option("--json", "print the findings as JSON").conflicts("sarif"))

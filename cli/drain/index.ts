@@ -29,11 +29,11 @@ export const drain: Command = stackCommand("drain", async (settings, options: Op
 })
   .description("move every guest off these hypervisors, and keep them disabled until computectl resume")
   .argument("<node...>", "the nodes to empty")
-  .option("--reason <text>", 'what nova shows as the reason; "maintenance" by default', shortText)
+  .option("--reason <text>", 'the reason that nova shows for the disabled host; "maintenance" by default', shortText)
   .option("--to <node...>", "send guests only to these nodes, if the scheduler agrees")
   .option("--guests-at-once <number>", `migrations at a time; ${usualGuestsAtOnce} by default`, positiveNumber)
   .option("--allow-reboot", "reboot a guest that cannot move live, as with a passed-through device or a vTPM")
-  .option("--take-over", "go on even if a rollout or another drain is at work, and stop that one")
+  .option("--take-over", "in an emergency, stop another operator's rollout or drain by taking its Lease")
   .option("--dry-run", "say what would become of each guest, and change nothing")
   .option("--json", "print what became of each guest as JSON");
 

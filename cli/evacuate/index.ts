@@ -29,9 +29,12 @@ export const evacuate: Command = stackCommand("evacuate", async (settings, optio
   const lacksRoom = options.dryRun === true && summary.room?.enough === false;
   process.exitCode = summary.empty && !summary.refusal && !lacksRoom ? 0 : 1;
 })
-  .description("restart the servers of a hypervisor whose power is off on other hosts")
+  .description("restart a powered-off hypervisor's servers on other hosts")
   .argument("<node>", "the dead node")
-  .option("--allow-disk-loss", "also restart servers whose disks were on the node, with new ones from their images")
+  .option(
+    "--allow-disk-loss",
+    "also restart servers whose disks were on the node, with new disks made from their images",
+  )
   .option("--guests-at-once <number>", `evacuations at a time; ${usualGuestsAtOnce} by default`, positiveNumber)
   .option("--dry-run", "say what would become of each server, and change nothing")
   .option("--json", "print what became of each server as JSON");

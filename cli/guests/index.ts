@@ -14,7 +14,7 @@ export const guests: Command = stackCommand("guests", async (settings, options) 
 })
   .description("list the servers on each hypervisor, and how each can move")
   .argument("[node...]", "only these nodes")
-  .option("--json", "print the guests, the stray domains and the problems as JSON");
+  .option("--json", "print the servers, the libvirt domains that nova does not expect, and the problems as JSON");
 
 export function asText(inventory: Inventory): string {
   const headings = ["NODE", "ID", "NAME", "PROJECT", "STATE", "VCPUS", "MEMORY", "DISK", "QEMU", "MOVE"];

@@ -9,5 +9,5 @@ export const images: Command = stackCommand("images", (settings, { json }) => {
   if (json) printJson({ images: needed });
   else for (const { source, target } of needed) console.log(target ? `${source} ${target}` : source);
 })
-  .description("list the images that a stack runs, each with its source and its place in images.mirror")
-  .option("--json", "print them, or the problems, as JSON");
+  .description("list the container images that a stack runs, each with its source and its name under images.mirror")
+  .option("--json", "print the images, or the problems in the settings, as JSON");

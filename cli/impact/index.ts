@@ -13,8 +13,8 @@ interface Options {
 
 export const impact: Command = new Command("impact")
   .description("run pulumi preview with the policy pack, and say what it means for hypervisors and guests")
-  .requiredOption("--stack <name>", "the stack, of the Pulumi project in this directory")
-  .option("--grants <file>", "the grants file, as for pulumi's --policy-pack-config")
+  .requiredOption("--stack <name>", "the stack to preview, in the Pulumi project of this directory")
+  .option("--grants <file>", "the file of allowed privileges, as for pulumi's --policy-pack-config")
   .option("--json", "print the whole report as JSON, instead of Markdown")
   .action(async ({ stack, grants, json }: Options): Promise<void> => {
     const preview = await runPreview(stack, grants).catch((error: unknown) =>

@@ -23,9 +23,13 @@ export const render: Command = stackCommand("render", (settings, { json, setting
     else process.stdout.write(asText(resolved));
   }
 })
-  .description("check a stack's settings and print its manifests, with no engine or cluster")
-  .addOption(new Option("--settings [pool]", "print a pool's settings instead, each with its file").preset(defaultPool))
-  .option("--json", "print a List, the settings or the problems as JSON");
+  .description("check a stack's settings and print its manifests, without running Pulumi or reaching a cluster")
+  .addOption(
+    new Option("--settings [pool]", "print a pool's settings instead, each with the file that sets it").preset(
+      defaultPool,
+    ),
+  )
+  .option("--json", "print the manifests (as a Kubernetes List), the settings or the problems as JSON");
 
 /** Kubernetes reads YAML 1.1, in which an unquoted `yes` is not text. */
 function asYaml(manifests: Manifest[]): string {

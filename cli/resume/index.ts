@@ -12,5 +12,5 @@ export const resume: Command = stackCommand("resume", async (settings, options: 
 })
   .description("let nova use drained or evacuated hypervisors again, once they are ready")
   .argument("<node...>", "the nodes that computectl drain or evacuate has disabled")
-  .option("--dry-run", "say whether each could be enabled now, and change nothing")
+  .option("--dry-run", "say whether each node could be enabled now, and change nothing")
   .option("--json", "print each node's outcome as JSON");

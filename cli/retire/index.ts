@@ -13,8 +13,8 @@ export const retire: Command = stackCommand("retire", async (settings, options: 
   process.exitCode = summary.retired && summary.error === undefined ? 0 : 1;
 })
   .description("take an empty hypervisor out of the stack and of nova, and wipe the stack's keys from it")
-  .argument("<node>", "the node, which may be gone")
-  .option("--dry-run", "say whether it could be retired now, and change nothing")
+  .argument("<node>", "the node to retire, even if it no longer exists")
+  .option("--dry-run", "say whether the node could be retired now, and change nothing")
   .option("--json", "print the outcome as JSON");
 
 export function asText(

@@ -39,12 +39,12 @@ export const roll: Command = stackCommand("roll", async (settings, options: Opti
   else console.log(asText(summary));
   process.exitCode = summary.error || summary.steps.some(({ skipped }) => skipped) ? 1 : 0;
 })
-  .description("restart outdated pods node by node, as pulumi up does, in hand-rolled pools too")
+  .description("restart outdated pods node by node, as pulumi up does, including pools with rollout.manual")
   .option("--pool <name...>", "only the hypervisors of these pools")
   .option("--node <name...>", "only these nodes; with --drain, also when they are up to date")
   .option("--drain", "live-migrate each node's guests away first, with the credentials of OS_CLOUD or OS_*")
   .option("--force", "restart the pods that are up to date too, as nova needs after an OpenStack upgrade")
-  .option("--take-over", "in an emergency, take the Lease from another operator, whose run then stops")
+  .option("--take-over", "in an emergency, stop another operator's rollout or drain by taking its Lease")
   .option("--dry-run", "print the steps, and change nothing")
   .option("--json", "print the steps and their outcome as JSON");
 

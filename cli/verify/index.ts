@@ -19,16 +19,16 @@ export const verify: Command = stackCommand("verify", async (settings, given) =>
   else console.log(asText(nodes));
   process.exitCode = options.dryRun === true || nodes.every(({ passed }) => passed) ? 0 : 1;
 })
-  .description("prove hypervisors by use: boot a server on each, attach a volume, and migrate it away and back")
+  .description("test hypervisors: boot a server on each, attach a volume, and live-migrate the server away and back")
   .argument("[node...]", "only these nodes")
   .requiredOption("--image <name>", "a small image that writes to its serial console, such as CirrOS")
   .requiredOption("--flavor <name>", "a flavor that these nodes can host")
-  .option("--network <name>", "the network for the server's port")
-  .option("--volume-type <name>", "the type of the volume; Cinder's default otherwise")
+  .option("--network <name>", "the Neutron network for the test server")
+  .option("--volume-type <name>", "the type of the test volume; Cinder's default type if left out")
   .addOption(new Option("--skip <step...>", "leave these steps out").choices(skippable).default([], "none"))
   .option("--nodes-at-once <number>", "nodes to test at a time, each with a server and a volume", positiveNumber, 4)
-  .option("--timeout-seconds <number>", "the limit for each wait", positiveNumber, 300)
-  .option("--dry-run", "check the arguments and list the nodes, and make nothing")
+  .option("--timeout-seconds <number>", "the time limit for each wait", positiveNumber, 300)
+  .option("--dry-run", "check the arguments and list the nodes, and create nothing")
   .option("--json", "print each node's steps as JSON");
 
 /** Fires at the first request to stop. A second ends the process, as usual. */

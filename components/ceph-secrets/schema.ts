@@ -19,18 +19,26 @@ const monitor = text(
 );
 
 const monitors = section({
-  monitors: listOf(monitor).min(1, "is empty; name at least one monitor").describe("The cluster's monitors, instead."),
+  monitors: listOf(monitor)
+    .min(1, "is empty; name at least one monitor")
+    .describe("The addresses of the Ceph monitors, instead of a ConfigMap with ceph.conf."),
 });
 
 const entry = section({
   user: cephUser.describe('The Ceph user, without "client.".'),
-  key: credential(cephKey, "ceph key").describe("Its key. A new one reaches running pods without a restart."),
+  key: credential(cephKey, "ceph key").describe(
+    "The Ceph user's key. A new key reaches running pods without a restart.",
+  ),
   conf: z
     .union([configMapRef, monitors], {
       error: ({ input }) => wrongType(input, "{ configMap: NAME, key: KEY } or { monitors: [...] }"),
     })
-    .describe("The cluster's ceph.conf."),
-  uuid: cephUuid.optional().describe("The libvirt secret's UUID, to keep an existing one. Generated otherwise."),
+    .describe("The Ceph cluster: a ConfigMap key that holds its ceph.conf, or a list of its monitors."),
+  uuid: cephUuid
+    .optional()
+    .describe(
+      "The libvirt secret's UUID, which Cinder has as `rbd_secret_uuid`. Set it to keep an existing UUID. By default, one is generated.",
+    ),
 });
 
 export const ceph = mapOf(entryName, entry).superRefine((entries, context) => {

@@ -25,20 +25,32 @@ import { include, withIncluded } from "./include";
 /** Every key of a stack file, without the project's prefix. */
 export function stackSchema(release: Release) {
   return withPools({
-    include: include.describe("YAML files whose settings lie under these, relative to the file that names them."),
-    cluster: cluster.describe("Where the stack goes."),
-    createNamespace: toggle.default(false).describe("Makes the namespace, protected. Otherwise it must exist."),
+    include: include.describe(
+      "YAML files of shared settings, which this file's own settings override. Paths are relative to this file.",
+    ),
+    cluster: cluster.describe("The Kubernetes cluster to deploy to, or a directory to write manifests to."),
+    createNamespace: toggle
+      .default(false)
+      .describe(
+        "Creates the namespace, as a resource that Pulumi protects from deletion. Otherwise the namespace must exist.",
+      ),
     ...site,
-    controlPlane: controlPlane.optional().describe("The cloud to join. Without it, the stack has no hypervisors."),
-    issuers: issuers.prefault({}).describe("Who signs the hypervisors' certificates."),
+    controlPlane: controlPlane
+      .optional()
+      .describe(
+        "The OpenStack control plane that the hypervisors join. Without this section, the stack has no hypervisors.",
+      ),
+    issuers: issuers.prefault({}).describe("The cert-manager issuers that sign the hypervisors' certificates."),
     ceph: ceph.default({}).describe("One entry for each Ceph credential, on any number of clusters."),
     ssh: ssh.prefault({}).describe("SSH between hypervisors, for resize and cold migration."),
-    libvirt: libvirtSection(release).describe("libvirtd and QEMU."),
-    nova: novaSection(release).describe("nova-compute."),
+    libvirt: libvirtSection(release).describe("Settings for libvirtd, QEMU and their pods."),
+    nova: novaSection(release).describe("Settings for nova-compute and its pods."),
     rollout: rollout.describe("How `pulumi up` restarts outdated pods."),
     monitoring: monitoring.describe("Metrics, alerts and a dashboard."),
-    keepalived: keepalived.optional().describe("Virtual addresses."),
-    allowChangeFrom: allowChangeFrom.describe("Overrides hard stops: the old value of each fact that may change."),
+    keepalived: keepalived.optional().describe("Virtual IP addresses, which keepalived moves between nodes with VRRP."),
+    allowChangeFrom: allowChangeFrom.describe(
+      "Allows changes that a preview refuses as harmful to guests (hard stops). Each key is the name in the error, with the old value.",
+    ),
   });
 }
 

@@ -5,18 +5,22 @@ import { certificateDuration, duration, issuerRef, secondsOf, type Signers } fro
 import { site } from "../../lib/settings/site";
 
 const ca = section({
-  duration: duration("1h").default("87600h").describe("How long a CA's certificate lives. Its key never changes."),
-  renewBefore: duration("5m").default("8760h").describe("How long before its end it is renewed."),
+  duration: duration("1h")
+    .default("87600h")
+    .describe("The lifetime of a CA's certificate. A renewal keeps the CA's key."),
+  renewBefore: duration("5m").default("8760h").describe("How long before it expires a CA's certificate is renewed."),
 });
 
 export const issuers = section({
   api: issuerRef.optional().describe("An existing issuer for libvirt's API and migrations, instead of `libvirt-api`."),
   vnc: issuerRef.optional().describe("An existing issuer for consoles, instead of `libvirt-vnc`."),
   certificateDuration,
-  ca: ca.prefault({}).describe("The CAs that the stack makes."),
+  ca: ca.prefault({}).describe("The lifetimes of the certificate authorities (CAs) that the stack creates."),
   admissionPolicy: toggle
     .default(true)
-    .describe("Holds the nodes to short-lived leaf certificates from these issuers. It needs Kubernetes 1.30."),
+    .describe(
+      "Adds an admission policy that lets nodes request only short-lived leaf certificates from these issuers. Needs Kubernetes 1.30.",
+    ),
 }).superRefine((settings, context) => {
   const problem = (path: string[], message: string): void => {
     context.addIssue({ code: "custom", path, message });

@@ -24,30 +24,48 @@ import { keepalivedPassword } from "./format";
 const healthCheck = section({
   command: listOf(lineOfText)
     .min(1, "is empty; give a program and its arguments")
-    .describe("Runs in keepalived's container, with no shell."),
-  intervalSeconds: integer(1, 3600).default(2).describe("How often it runs, and how long it may take."),
-  fall: integer(1, 100).default(2).describe("Failures in a row after which the node gives up the addresses."),
-  rise: integer(1, 100).default(2).describe("Successes in a row after which it may hold them again."),
+    .describe("The health check's command and arguments. It runs in keepalived's container, with no shell."),
+  intervalSeconds: integer(1, 3600)
+    .default(2)
+    .describe("The time between health checks, which is also the time limit for each."),
+  fall: integer(1, 100)
+    .default(2)
+    .describe("The number of failed health checks in a row after which the node gives up the addresses."),
+  rise: integer(1, 100)
+    .default(2)
+    .describe("The number of passed health checks in a row after which the node may hold the addresses again."),
 });
 
 const instanceFields = section({
-  interface: interfaceName.describe("It needs an address of its own, of the same family."),
-  routerId: integer(1, 255).describe("Unique on the network segment, which only you can know, so it has no default."),
+  interface: interfaceName.describe(
+    "The network interface for the virtual addresses. It needs an address of its own, of the same IP family.",
+  ),
+  routerId: integer(1, 255).describe(
+    "The VRRP router ID. It must be unique on the network segment, which only you can check, so it has no default.",
+  ),
   addresses: listOf(cidr, 20)
     .min(1, "is empty; give at least one address")
-    .describe("The virtual addresses, all of one family."),
+    .describe("The virtual addresses with their prefix lengths, either all IPv4 or all IPv6."),
   peers: listOf(address)
     .default([])
-    .describe("Every selected node's address on the interface, for unicast. Multicast otherwise."),
+    .describe(
+      "For unicast VRRP: the address that each keepalived node has on the interface. Without it, VRRP uses multicast.",
+    ),
   priority: integer(1, 254)
     .default(100)
-    .describe("The same on every node; it matters beside routers outside the stack."),
-  version: integer(2, 3).default(3).describe("Of VRRP. Version 2 is slower and IPv4 only, but has a password."),
-  advertSeconds: decimal(0.01, 40).optional().describe("The time between adverts: 0.2 in version 3, 1 in version 2."),
+    .describe("The VRRP priority. Every node gets the same one, so it matters only against routers outside the stack."),
+  version: integer(2, 3)
+    .default(3)
+    .describe("The VRRP version. Version 2 fails over more slowly and is IPv4 only, but supports a password."),
+  advertSeconds: decimal(0.01, 40)
+    .optional()
+    .describe("The time between VRRP advertisements. By default, 0.2 in version 3 and 1 in version 2."),
   password: credential(keepalivedPassword, "keepalived password")
     .optional()
-    .describe("For version 2: up to 8 characters."),
-  healthCheck: healthCheck.optional().describe("A node holds the addresses only while this passes."),
+    .describe("The password for VRRP version 2, of up to 8 characters."),
+  healthCheck: healthCheck
+    .optional()
+    .describe("A command that must keep passing on a node for it to hold the addresses."),
 });
 
 export type Instance = z.output<typeof instanceFields>;
@@ -140,15 +158,17 @@ const instance = instanceFields.superRefine((settings, context) => {
 export const keepalived = section({
   nodeSelector: nodeSelector
     .prefault({ "openstack-control-plane": "enabled" })
-    .describe("The nodes that may hold the addresses."),
-  tolerations: tolerations.default([]).describe("For its pods."),
+    .describe("The labels of the nodes that run keepalived, and so may hold the virtual addresses."),
+  tolerations: tolerations.default([]).describe("Tolerations for keepalived's pods."),
   instances: mapOf(entryName, instance)
     .refine((instances) => Object.keys(instances).length > 0, "is empty; add an instance, or remove keepalived")
     .superRefine((instances, context) => {
       report(context, clashes(instances));
     })
-    .describe("Groups of addresses that move together, by a name of your choice."),
-  waitForNetworkAgent: toggle.default(false).describe("Also waits for `network.agent`, if that makes the interface."),
+    .describe("VRRP instances: groups of addresses that move together, each under a name of your choice."),
+  waitForNetworkAgent: toggle
+    .default(false)
+    .describe("Makes keepalived wait for `network.agent` too. Use it when that agent creates the interface."),
   waitSeconds,
   ...daemonFields(["keepalived", "gate"], { cpu: "50m", memory: "32Mi" }),
 });

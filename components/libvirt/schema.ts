@@ -13,18 +13,24 @@ import { overrides } from "./overrides";
 
 export function libvirtSection(release: Release) {
   return section({
-    conf: overrides(release).describe("Options laid over the program's own, checked against the release."),
-    uncheckedConf: overrides().describe("The same, for options that the catalogue lacks."),
+    conf: overrides(release).describe(
+      "Options for libvirtd.conf and qemu.conf, which override the stack's defaults. Names and values are checked.",
+    ),
+    uncheckedConf: overrides().describe(
+      "Options for libvirtd.conf and qemu.conf that are not checked: for a newer libvirt, for example.",
+    ),
     hugepages: listOf(text(/^[1-9]\d{0,3}[KMG]i$/, "a page size, such as 2Mi or 1Gi"))
       .default([])
-      .describe("Page sizes that the node must have reserved and mounted for guests."),
+      .describe("Hugepage sizes, such as `1Gi`, that the node must have reserved and mounted for guests."),
     hostDevices: toggle
       .default(false)
       .describe("Lets libvirt hand the node's devices to guests. `nova.pci` and `nova.mediatedDevices` turn it on."),
     // systemd gives a whole shutdown half an hour.
     shutdownSeconds: integer(1, 1500)
       .default(120)
-      .describe("How long guests get to shut down when their node does. Then they are switched off."),
+      .describe(
+        "How long guests get to shut down when their node shuts down. Any that still run are then powered off.",
+      ),
     waitSeconds,
     ...daemonFields(["libvirt", "certificates", "gate"], { cpu: "100m", memory: "128Mi" }),
   }).prefault({});
@@ -34,7 +40,9 @@ export function argsSchema(release: Release) {
   return withPools({
     ...site,
     libvirt: libvirtSection(release),
-    issuers: signers.describe("The `signers` of an Issuers, or issuers of your own."),
+    issuers: signers.describe(
+      "The issuers of the nodes' certificates: the `signers` of an Issuers component, or your own.",
+    ),
     ceph: cephClients,
   });
 }

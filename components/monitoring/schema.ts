@@ -26,7 +26,7 @@ const exporter = section({
   port: integer(1024, 65535)
     .refine((port) => port !== certificatesPort, "is where the same pod serves the certificates' metrics; use another")
     .default(9177)
-    .describe("On the pod's own address."),
+    .describe("The port on which the exporter serves metrics, at the pod's IP address."),
   ...daemonFields(["exporter"], { cpu: "10m", memory: "32Mi" }),
 });
 
@@ -36,25 +36,29 @@ const prometheus = section({
     .describe("Adds a PodMonitor, alerts, a dashboard, and metrics of certificates and virtual addresses."),
   labels: mapOf(labelKey, labelValue)
     .default({})
-    .describe("For the PodMonitor and the PrometheusRule, if your Prometheus selects them by label."),
-  vipPort: nodePort.default(9178).describe("Where each of keepalived's nodes says which addresses it has."),
+    .describe("Labels for the PodMonitor and the PrometheusRule, if your Prometheus selects them by label."),
+  vipPort: nodePort
+    .default(9178)
+    .describe("The port on each keepalived node that serves metrics of the virtual addresses that the node holds."),
 });
 
 export const monitoring = section({
-  exporter: exporter.prefault({}).describe("The Prometheus exporter."),
-  prometheus: prometheus.prefault({}).describe("For a cluster with the Prometheus operator and kube-state-metrics."),
+  exporter: exporter.prefault({}).describe("The Prometheus exporter of libvirt's metrics."),
+  prometheus: prometheus
+    .prefault({})
+    .describe("Scraping, alerts and a dashboard, for a cluster with the Prometheus operator and kube-state-metrics."),
 }).prefault({});
 
 const vips = section({
-  nodeSelector: nodeSelector.describe("The nodes that may hold them."),
-  tolerations: tolerations.default([]).describe("For the pods that watch them."),
+  nodeSelector: nodeSelector.describe("The labels of the nodes that may hold the virtual addresses."),
+  tolerations: tolerations.default([]).describe("Tolerations for the pods that report the virtual addresses."),
   instances: mapOf(
     entryName,
     section({
-      interface: interfaceName.describe("Where the holder has them."),
-      addresses: listOf(address).describe("Without a prefix length."),
+      interface: interfaceName.describe("The network interface that carries the virtual addresses."),
+      addresses: listOf(address).describe("The virtual addresses, without a prefix length."),
     }),
-  ).describe("By the name of their VRRP instance."),
+  ).describe("The virtual addresses, by the name of their VRRP instance."),
 });
 
 /** The DaemonSets whose pods should not stay outdated, and how long their rollout may rightly stand still. */

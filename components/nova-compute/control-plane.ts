@@ -10,12 +10,12 @@ const keystoneSecret = section({
 });
 
 const keystoneUser = section({
-  authUrl: url("http", "https").describe("Keystone's URL, instead."),
-  username: filledLine.default("nova").describe("A user with the roles admin and service."),
-  password: credential(filledLine, "controlPlane.keystone.password").describe("Its password."),
-  projectName: filledLine.default("service").describe("Its project."),
-  userDomainName: filledLine.default("Default").describe("The user's domain."),
-  projectDomainName: filledLine.default("Default").describe("The project's domain."),
+  authUrl: url("http", "https").describe("Keystone's URL. Set it with `password`, instead of `secret`."),
+  username: filledLine.default("nova").describe("The name of a Keystone user with the roles admin and service."),
+  password: credential(filledLine, "controlPlane.keystone.password").describe("The Keystone user's password."),
+  projectName: filledLine.default("service").describe("The Keystone user's project."),
+  userDomainName: filledLine.default("Default").describe("The Keystone user's domain."),
+  projectDomainName: filledLine.default("Default").describe("The domain of the Keystone user's project."),
   regionName: filledLine.default("RegionOne").describe("The region whose endpoints nova uses."),
 });
 
@@ -28,19 +28,26 @@ export const controlPlane = section({
   profile: z
     .enum(["atmosphere", "openstack-helm", "custom"])
     .default("atmosphere")
-    .describe("Gives the defaults for credentials, Services, queues and notifications. `custom` has none."),
-  consoleType: z.enum(["vnc", "spice", "none"]).default("vnc").describe("Only VNC is encrypted up to the proxy."),
-  consoleUrl: url("https", "http").optional().describe("The console proxy's page, as browsers reach it."),
+    .describe(
+      "How the control plane was deployed. It sets the defaults for credentials, Services, queues and notifications; `custom` sets none.",
+    ),
+  consoleType: z
+    .enum(["vnc", "spice", "none"])
+    .default("vnc")
+    .describe("The protocol of guests' graphical consoles. Only VNC is encrypted between QEMU and the console proxy."),
+  consoleUrl: url("https", "http").optional().describe("The URL of the console proxy's page, as browsers reach it."),
   serialConsoleUrl: url("wss", "ws")
     .optional()
-    .describe("The serial proxy. It turns serial consoles on, and console logs off."),
+    .describe("The URL of nova's serial proxy. Setting it turns serial consoles on, and console logs off."),
   transportUrl: credential(transportUrl, "controlPlane.transportUrl")
     .optional()
     .describe(
-      "The cell's RabbitMQ URL. A Secret's key may also be a whole nova.conf, which then gives the queue settings too.",
+      "The RabbitMQ URL of the nova cell. A referenced Secret key may instead hold a whole nova.conf, which then supplies the queue settings too.",
     ),
   transportCertificate: section({
-    secret: objectName.describe("A Secret with `tls.crt` and `tls.key`. A renewal needs no restart."),
+    secret: objectName.describe(
+      "A Secret with the client certificate as `tls.crt` and `tls.key`. A renewal needs no restart.",
+    ),
   })
     .optional()
     .describe("A client certificate for RabbitMQ. It turns TLS on."),
@@ -49,14 +56,18 @@ export const controlPlane = section({
       error: ({ input }) => wrongType(input, "{ secret: NAME } or { authUrl, username, password }"),
     })
     .optional()
-    .describe("The user with which nova calls Placement, Neutron and Cinder, and gets service tokens."),
-  services: listOf(namespaceName).optional().describe("The Services that must be ready before nova starts."),
+    .describe("The Keystone user with which nova calls Placement, Neutron and Cinder, and gets service tokens."),
+  services: listOf(namespaceName)
+    .optional()
+    .describe("The Kubernetes Services that must have a ready endpoint before nova-compute starts."),
   ca: z
     .union([configMapRef, secretRef], {
       error: ({ input }) => wrongType(input, "{ configMap: NAME, key: KEY } or { secret: NAME, key: KEY }"),
     })
     .optional()
-    .describe("A private CA that signs the control plane's endpoints."),
+    .describe(
+      "The certificate of a private CA that signs the control plane's TLS endpoints, from a ConfigMap or a Secret.",
+    ),
 }).superRefine((settings, context) => {
   const require = (key: keyof typeof settings, why: string): void => {
     if (!settings[key]) context.addIssue({ code: "custom", path: [key], message: `is missing; ${why}` });

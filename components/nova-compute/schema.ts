@@ -17,9 +17,15 @@ import { ssh } from "./ssh";
 export function novaSection(release: Release) {
   return section({
     ...featureSchemas,
-    conf: overrides(release).describe("Options of nova.conf by section, checked against the release."),
-    uncheckedConf: overrides().describe("The same, for options that the catalogue lacks."),
-    secretConf: secretOverrides.describe("The same again, unchecked too, for values that are credentials."),
+    conf: overrides(release).describe(
+      "Options for nova.conf, by section. Names and values are checked against the OpenStack release.",
+    ),
+    uncheckedConf: overrides().describe(
+      "Options for nova.conf, by section, that are not checked: for a patched nova or an out-of-tree driver.",
+    ),
+    secretConf: secretOverrides.describe(
+      "Options for nova.conf that hold credentials, by section. Each is a Secret reference or a Pulumi secret. Names are not checked.",
+    ),
     waitSeconds,
     ...daemonFields(["nova-compute", "sshd", "gate"], { cpu: "200m", memory: "256Mi" }, 64),
   }).prefault({});
@@ -33,7 +39,7 @@ export function novaProblems({ images, release, ceph, nova }: Site & { ceph: obj
 export function argsSchema(release: Release) {
   return withPools({
     ...site,
-    controlPlane: controlPlane.describe("The cloud to join."),
+    controlPlane: controlPlane.describe("The OpenStack control plane that the hypervisors join."),
     ssh: ssh.prefault({}),
     nova: novaSection(release),
     ceph: cephClients,

@@ -11,13 +11,13 @@ const privateKey = z
   .overwrite((key) => `${key.replaceAll("\r", "").trim()}\n`);
 
 export const ssh = section({
-  port: nodePort.default(8022).describe("Where each hypervisor's SSH server for nova listens."),
+  port: nodePort.default(8022).describe("The port of nova's SSH server on each hypervisor."),
   hostKey: credential(privateKey, "ssh.hostKey")
     .optional()
-    .describe("The servers' private key. cert-manager makes one otherwise."),
+    .describe("The private host key of nova's SSH servers. By default, cert-manager generates one."),
   clientKey: credential(privateKey, "ssh.clientKey")
     .optional()
-    .describe("nova's private key. cert-manager makes one otherwise."),
+    .describe("The private key with which nova logs in to other hypervisors. By default, cert-manager generates one."),
 });
 
 export interface SshKeys {

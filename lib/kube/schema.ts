@@ -5,7 +5,7 @@ import { filledLine } from "../settings/text";
 
 const live = section({
   context: filledLine.describe(
-    "The context in your kubeconfig. There is no default, so the current one is never used.",
+    "The kubeconfig context to deploy to. There is no default: kubectl's current context is never used.",
   ),
   kubeconfig: filledLine
     .optional()
@@ -13,7 +13,9 @@ const live = section({
 });
 
 const rendered = section({
-  renderTo: filledLine.describe("A directory to write manifests to, instead. Secrets are in them, unencrypted."),
+  renderTo: filledLine.describe(
+    "Writes the manifests to this directory instead of deploying them. They include Secrets, unencrypted.",
+  ),
 });
 
 export const cluster = z.union([live, rendered], {

@@ -12,17 +12,21 @@ const countOrShare = z
   .meta({ title: expected.replace(/^a /, "") });
 
 export const rollout = section({
-  manual: toggle.default(false).describe("Leaves outdated pods running until `computectl roll`."),
+  manual: toggle
+    .default(false)
+    .describe("Leaves outdated pods running at `pulumi up`, until you restart them with `computectl roll`."),
   nodesAtOnce: countOrShare
     .default(1)
-    .describe("The most hypervisors that restart together, over all pools. A pool can only lower its own part."),
+    .describe(
+      "The rollout limit: the most hypervisors that restart together, over all pools. In a pool, it can only lower the limit for that pool.",
+    ),
   settleSeconds: integer(0, 3600)
     .default(60)
-    .describe("How long a restarted node must stay healthy before another takes its place."),
+    .describe("How long a restarted node must stay healthy before it stops counting against `nodesAtOnce`."),
   timeoutSeconds: integer(1, 86_400)
     .default(900)
     .describe(
-      "How long one pod may wait for its images, for a migration to end, and to be replaced and become ready: each anew.",
+      "The time limit for each wait on a node: for an image pull, for a migration to end, and for a new pod to become ready.",
     ),
 }).prefault({});
 

@@ -32,9 +32,9 @@ export const cephClients: WithDefault<CephClients> = mapOf(
   section({
     user: cephUser,
     uuid: cephUuid.describe("The libvirt secret's UUID."),
-    key: secretRef.describe("Where the user's key is."),
-    conf: z.union([z.string(), configMapRef]).describe("The text of ceph.conf, or a reference to it."),
+    key: secretRef.describe("The Secret that holds the Ceph user's key."),
+    conf: z.union([z.string(), configMapRef]).describe("The text of ceph.conf, or a ConfigMap key that holds it."),
   }),
 )
   .default({})
-  .describe("The `clients` of a CephSecrets.");
+  .describe("The Ceph credentials: pass the `clients` of a CephSecrets component.");

@@ -7,13 +7,15 @@ import { SettingsError, wrongType } from "./problems";
 export const dataKey = text(/^(?!\.\.)(?!\.$)[\w.-]{1,253}$/, 'a key of letters, digits and "_.-"');
 
 export const secretRef = section({
-  secret: objectName.describe("A Secret in the stack's namespace. The program never reads it."),
-  key: dataKey.describe("The key in it."),
+  secret: objectName.describe(
+    "The name of a Secret in the stack's namespace. The Pulumi program never reads its values.",
+  ),
+  key: dataKey.describe("The key that holds the value, in the named Secret or ConfigMap."),
 });
 
 export const configMapRef = section({
-  configMap: objectName.describe("A ConfigMap in the stack's namespace."),
-  key: dataKey.describe("The key in it."),
+  configMap: objectName.describe("The name of a ConfigMap in the stack's namespace."),
+  key: dataKey.describe("The key that holds the value, in the named Secret or ConfigMap."),
 });
 
 export type SecretRef = z.output<typeof secretRef>;

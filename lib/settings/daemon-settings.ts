@@ -5,9 +5,15 @@ import { podExtras } from "./pod-extras";
 export const tolerations = listOf(
   section({
     key: labelKey.optional().describe("The taint's key. Without it, `operator: Exists` tolerates every taint."),
-    operator: z.enum(["Equal", "Exists"]).default("Equal").describe("Whether the value must match."),
+    operator: z
+      .enum(["Equal", "Exists"])
+      .default("Equal")
+      .describe("`Equal` tolerates only a taint with this `value`. `Exists` tolerates any value."),
     value: labelValue.optional().describe("The taint's value."),
-    effect: z.enum(["NoSchedule", "PreferNoSchedule", "NoExecute"]).optional().describe("Every effect, if left out."),
+    effect: z
+      .enum(["NoSchedule", "PreferNoSchedule", "NoExecute"])
+      .optional()
+      .describe("The taint effect to tolerate. By default, every effect."),
   }).refine(
     ({ key, operator, value }) => (operator === "Exists" ? !value : key !== undefined),
     "must be a key with its value, or `operator: Exists` with no value",
@@ -41,15 +47,15 @@ function quantity(pattern: RegExp, expected: string): z.ZodType<string, string |
 const amounts = section({
   cpu: quantity(/^\d{1,6}(m|\.\d{1,3})?$/, "an amount of CPU, such as 500m or 2")
     .optional()
-    .describe("Such as `500m`."),
+    .describe("An amount of CPU, such as `500m`."),
   memory: quantity(/^(\d{1,15}|\d{1,6}(\.\d{1,3})?([KMG]i|[kMG]))$/, "an amount of memory, such as 512Mi or 2Gi")
     .optional()
-    .describe("Such as `512Mi`."),
+    .describe("An amount of memory, such as `512Mi`."),
 });
 
 const resourceFields = section({
-  requests: amounts.optional().describe("What the node sets aside for the container."),
-  limits: amounts.optional().describe("The most that the container may use."),
+  requests: amounts.optional().describe("The CPU and memory that Kubernetes reserves for the container."),
+  limits: amounts.optional().describe("The most CPU and memory that the container may use."),
 });
 
 type Resources = z.output<typeof resourceFields>;
@@ -89,14 +95,18 @@ export function daemonFields<const Name extends string>(
   leastMiB = 6,
 ) {
   return {
-    resources: resources(leastMiB).prefault({ requests }).describe("For the daemon's own container."),
-    priorityClassName: objectName.default("system-node-critical").describe("The pod's priority class."),
+    resources: resources(leastMiB)
+      .prefault({ requests })
+      .describe("CPU and memory requests and limits for the pod's main container."),
+    priorityClassName: objectName.default("system-node-critical").describe("The name of the pods' PriorityClass."),
     ...podExtras(containers),
   };
 }
 
 export const waitSeconds = integer(1, 3600)
   .default(120)
-  .describe("How long a starting pod waits for any one thing before it fails with the reason and tries again.");
+  .describe(
+    "How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again.",
+  );
 
 export type DaemonSettings = z.output<z.ZodObject<ReturnType<typeof daemonFields<string>>>>;

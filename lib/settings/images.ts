@@ -20,20 +20,29 @@ export const poolImages = section({
     "a registry with no scheme, such as harbor.example.com/proxy",
   )
     .optional()
-    .describe("Put before every default image. An image that is set whole is used as it is."),
-  libvirt: image.optional().describe("Runs libvirtd, its gate and the certificate agent."),
-  nova: image.optional().describe("Runs nova-compute and its gate."),
-  ssh: image.optional().describe("Runs the SSH server that receives resized and cold-migrated guests."),
-  exporter: image.optional().describe("Runs the Prometheus exporter."),
-  metrics: image.optional().describe("Any image with bash, Perl and `ip`, for `monitoring.prometheus`."),
-  pullPolicy: z.enum(["IfNotPresent", "Always", "Never"]).default("IfNotPresent").describe("For every container."),
+    .describe(
+      "A registry prefix for every default image: ghcr.io/x becomes MIRROR/ghcr.io/x. Images that you set yourself get no prefix.",
+    ),
+  libvirt: image.optional().describe("The image for libvirtd, its init container and the certificate agent."),
+  nova: image.optional().describe("The image for nova-compute and its init container."),
+  ssh: image.optional().describe("The image for the SSH server that receives resized and cold-migrated guests."),
+  exporter: image.optional().describe("The image for the Prometheus exporter of libvirt's metrics."),
+  metrics: image
+    .optional()
+    .describe("The image for the metrics containers that `monitoring.prometheus` adds. It needs bash, Perl and `ip`."),
+  pullPolicy: z
+    .enum(["IfNotPresent", "Always", "Never"])
+    .default("IfNotPresent")
+    .describe("The image pull policy of every container."),
   pullSecrets: listOf(objectName).default([]).describe("Secrets with registry credentials, for every pod."),
 });
 
 export const images = section({
   ...poolImages.shape,
-  keepalived: image.optional().describe("Runs keepalived."),
-  keepalivedGate: image.optional().describe("Any image with bash and Python, for `keepalived.waitForNetworkAgent`."),
+  keepalived: image.optional().describe("The image for keepalived."),
+  keepalivedGate: image
+    .optional()
+    .describe("The image for the init container that `keepalived.waitForNetworkAgent` adds. It needs bash and Python."),
 });
 
 export type Images = z.output<typeof images>;

@@ -20,18 +20,22 @@ import { lineOfText } from "./text";
 
 function extraMount<const Name extends string>(containers: readonly [Name, ...Name[]]) {
   return section({
-    mountPath: absolutePath.describe("Where the containers see it."),
+    mountPath: absolutePath.describe("The path at which the volume is mounted in the containers."),
     hostPath: absolutePath
       .optional()
-      .describe("A directory or file on the node. The policy pack wants a grant for it."),
-    configMap: objectName.optional().describe("A ConfigMap, instead."),
-    secret: objectName.optional().describe("A Secret, instead."),
-    key: dataKey.optional().describe("Mounts this key of the ConfigMap or Secret as one file, and no directory."),
+      .describe(
+        "A directory or file on the node to mount. The policy pack refuses it unless your grants file allows it.",
+      ),
+    configMap: objectName.optional().describe("A ConfigMap to mount, instead of `hostPath` or `secret`."),
+    secret: objectName.optional().describe("A Secret to mount, instead of `hostPath` or `configMap`."),
+    key: dataKey
+      .optional()
+      .describe("Mounts only this key of the ConfigMap or Secret, as a file instead of a directory."),
     executable: toggle.default(false).describe("Makes the files of the ConfigMap or Secret executable."),
-    readOnly: toggle.default(true).describe("Only a host path can be writable."),
+    readOnly: toggle.default(true).describe("Mounts the volume read-only. Only a `hostPath` can be writable."),
     containers: listOf(z.enum(containers))
       .default([containers[0]])
-      .describe("Which containers get it, init containers too."),
+      .describe("The containers that mount the volume. Init containers may be named too."),
   })
     .refine(
       ({ hostPath, configMap, secret }) => [hostPath, configMap, secret].filter(Boolean).length === 1,
@@ -86,9 +90,11 @@ export function podExtras<const Name extends string>(containers: readonly [Name,
   return {
     extraMounts: mapOf(shortName, extraMount(containers))
       .default({})
-      .describe("More volumes, by a name of your choice."),
-    env: env.default({}).describe("More environment variables for the daemon's own container."),
-    podLabels: mapOf(freeKey, labelValue).default({}).describe("More labels for the pods."),
-    podAnnotations: annotations.default({}).describe("More annotations for the pods."),
+      .describe("Extra volumes for the pods, each under a name of your choice."),
+    env: env
+      .default({})
+      .describe("Extra environment variables for the pod's main container: text, or a key of a Secret or ConfigMap."),
+    podLabels: mapOf(freeKey, labelValue).default({}).describe("Extra labels for the pods."),
+    podAnnotations: annotations.default({}).describe("Extra annotations for the pods."),
   };
 }

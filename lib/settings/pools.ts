@@ -21,8 +21,10 @@ export function poolMap<Value extends z.ZodType>(pool: Value) {
 export const inheritance = {
   extends: listOf(z.string())
     .optional()
-    .describe("Pools whose settings lie under this one's, the last of them highest."),
-  abstract: toggle.optional().describe("The pool is only there to be extended, and has no DaemonSets."),
+    .describe(
+      "Pools whose settings this pool inherits. A later pool overrides an earlier one, and this pool overrides them all.",
+    ),
+  abstract: toggle.optional().describe("Makes the pool only a base for other pools' `extends`. It gets no DaemonSets."),
 };
 
 /** What can differ between nodes: these settings whole, and a part of each of `partsPerPool`. */
@@ -44,16 +46,20 @@ export function poolSchema<Shape extends z.ZodRawShape>(fleet: Shape) {
   const whole = sectionsPerPool.filter((key) => key in fleet).map((key) => [key, fleet[key]]);
   return section({
     ...inheritance,
-    images: partsPerPool.images.prefault({}).describe("All of `images` that runs on a hypervisor."),
-    nodes: partsPerPool.nodes.prefault({}).describe("What the pool's nodes are like."),
-    tolerations: tolerations.default([]).describe("Replaces `nodes.tolerations`."),
+    images: partsPerPool.images
+      .prefault({})
+      .describe("The pool's container images: the keys of `images`, except keepalived's."),
+    nodes: partsPerPool.nodes.prefault({}).describe("The keys of `nodes` that a pool may set."),
+    tolerations: tolerations.default([]).describe("Tolerations for the pool's pods. They replace `nodes.tolerations`."),
     ...(Object.fromEntries(whole) as Pick<Shape, (typeof sectionsPerPool)[number] & keyof Shape>),
   });
 }
 
 /** A fleet's settings, and `pools` to override them. */
 export function withPools<Shape extends z.ZodRawShape>(fleet: Shape) {
-  const pools = poolMap(poolSchema(fleet)).describe("Overrides for the nodes whose pool label has this value.");
+  const pools = poolMap(poolSchema(fleet)).describe(
+    "Groups of hypervisors with settings of their own, by name. A node joins a pool through the label `nodes.poolLabel`.",
+  );
   return section({ ...fleet, pools });
 }
 

@@ -15,10 +15,10 @@ export function duration(shortest: string): z.ZodString {
 }
 
 export const issuerRef = section({
-  name: objectName.describe("The issuer's name."),
+  name: objectName.describe("The name of the cert-manager issuer."),
   kind: text(/^[A-Z][A-Za-z0-9]{0,62}$/, "a kind, such as Issuer or ClusterIssuer")
     .default("Issuer")
-    .describe("`Issuer`, `ClusterIssuer`, or the kind of an external issuer."),
+    .describe("The issuer's kind: `Issuer`, `ClusterIssuer`, or the kind of an external issuer."),
   group: objectName.default("cert-manager.io").describe("The API group of an external issuer."),
 }).refine(({ kind, group }) => group !== "cert-manager.io" || kind === "Issuer" || kind === "ClusterIssuer", {
   path: ["kind"],
@@ -27,7 +27,7 @@ export const issuerRef = section({
 
 export const certificateDuration = duration("1m")
   .default("720h")
-  .describe("How long a node's certificates live. They are renewed with a third of that left.");
+  .describe("The lifetime of a node's certificates. They are renewed when a third of it is left.");
 
 /** Who signs the nodes' certificates: what Issuers hands to Libvirt. */
 export const signers = section({

@@ -21,74 +21,115 @@ const userId = integer(1, 65533).default(42424);
 
 /** What a pool may set of `nodes`. */
 export const poolNodes = section({
-  virtType: z.enum(["kvm", "qemu"]).default("kvm").describe("`qemu` emulates in software, for test clouds."),
+  virtType: z
+    .enum(["kvm", "qemu"])
+    .default("kvm")
+    .describe("How guests are virtualized. `qemu` emulates the CPU in software, for test clouds."),
 });
 
 const nodes = section({
   selector: nodeSelector
     .prefault({ "openstack-compute-node": "enabled" })
     .describe("The labels that make a node a hypervisor."),
-  poolLabel: labelKey.default("openstack-compute/pool").describe("The label whose value is a node's pool."),
+  poolLabel: labelKey
+    .default("openstack-compute/pool")
+    .describe("The node label whose value names the node's pool. A node without the label is in the pool `default`."),
   zoneLabel: labelKey
     .optional()
     .describe("The label whose value is a node's zone. A rollout takes one zone at a time."),
   drainGuard: toggle
     .default(false)
     .describe(
-      "Has Kubernetes refuse `kubectl drain` on a hypervisor until `computectl drain`. It needs Kubernetes 1.30.",
+      "Makes Kubernetes refuse `kubectl drain` on a hypervisor until `computectl drain` has emptied it. Needs Kubernetes 1.30.",
     ),
-  tolerations: tolerations.default([]).describe("For every daemon on a hypervisor."),
+  tolerations: tolerations.default([]).describe("Tolerations for all of the stack's pods on hypervisors."),
   hostName: z
     .enum(["fqdn", "short"])
     .default("fqdn")
-    .describe("Which of its names a node has in nova. It must match Neutron's, and cannot change under guests."),
+    .describe(
+      "Whether nova knows a node by its full or its short host name. It must match Neutron's name for the node, and cannot change while the node has guests.",
+    ),
   ...poolNodes.shape,
-  uid: userId.describe("The id of the user nova in the images. QEMU runs as it too."),
-  gid: userId.describe("The id of its group."),
+  uid: userId.describe("The user ID of `nova` in the images. QEMU runs as this user too."),
+  gid: userId.describe("The group ID of the user `nova` in the images."),
 }).refine(({ selector, poolLabel }) => !Object.hasOwn(selector, poolLabel), {
   path: ["poolLabel"],
   error: "is also in nodes.selector, so no node could be in the default pool; use another label",
 });
 
 const addressSource = section({
-  interface: interfaceName.optional().describe("Only addresses of this interface."),
-  cidr: cidr.optional().describe("Only addresses in this IPv4 or IPv6 network."),
+  interface: interfaceName.optional().describe("Chooses only among the addresses of this network interface."),
+  cidr: cidr.optional().describe("Chooses only among the node's addresses in this IPv4 or IPv6 network."),
 }).refine((source) => source.interface ?? source.cidr, "needs an interface, a cidr or both");
 
 const agent = section({
-  wait: toggle.default(true).describe("Off where the node itself runs Open vSwitch."),
+  wait: toggle
+    .default(true)
+    .describe(
+      "Whether the daemons wait for the network agent's pod. Turn it off where the node itself runs Open vSwitch.",
+    ),
   selector: mapOf(labelKey, labelValue)
     .refine((labels) => Object.keys(labels).length > 0, "is empty, which would match any pod; name at least one label")
     .optional()
-    .describe("The labels of its pods. By default, those that OpenStack-Helm gives the agent of `backend`."),
-  namespace: namespaceName.optional().describe("Where its pods are. The stack's own by default."),
+    .describe(
+      "The labels of the network agent's pods. By default, those that OpenStack-Helm uses for `network.backend`.",
+    ),
+  namespace: namespaceName
+    .optional()
+    .describe("The namespace of the network agent's pods. By default, the stack's namespace."),
 });
 
 const network = section({
   backend: z
     .enum(["ovs", "ovn", "none"])
     .default("ovs")
-    .describe("`ovs` and `ovn` give the pods the node's /run/openvswitch, and each has a default agent."),
-  agent: agent.prefault({}).describe("The pod that must be ready on a node before the daemons start there."),
-  address: addressSource.optional().describe("Picks the address for nova and consoles. The node's own by default."),
-  migration: addressSource.optional().describe("Picks the address for migrations. The same by default."),
+    .describe(
+      "Neutron's backend. `ovs` and `ovn` mount the node's /run/openvswitch into the pods, and set the default for `network.agent`.",
+    ),
+  agent: agent
+    .prefault({})
+    .describe("The network agent: a pod that must be ready on a node before the daemons start there."),
+  address: addressSource
+    .optional()
+    .describe("Chooses the node's address for nova and consoles. By default, the address that the kubelet reports."),
+  migration: addressSource
+    .optional()
+    .describe("Chooses the node's address for migrations. By default, the same as `network.address`."),
 });
 
 const security = section({
-  migrationTls: toggle.default(true).describe("Encrypts guests' memory as it migrates, and refuses it in the clear."),
-  consoleTls: toggle.default(true).describe("Encrypts VNC. The console proxy must speak VeNCrypt."),
-  consoleClientChecks: toggle.default(true).describe("Has encrypted VNC demand the proxy's certificate."),
-  sshHostKeyChecks: toggle.default(true).describe("Has nova copy guests only to a server with `ssh.hostKey`."),
+  migrationTls: toggle.default(true).describe("Encrypts live migrations with TLS, and refuses unencrypted ones."),
+  consoleTls: toggle
+    .default(true)
+    .describe("Encrypts VNC between QEMU and the console proxy, which must support VeNCrypt."),
+  consoleClientChecks: toggle
+    .default(true)
+    .describe("Makes QEMU require the console proxy's client certificate, when VNC is encrypted."),
+  sshHostKeyChecks: toggle
+    .default(true)
+    .describe(
+      "Makes nova check the destination's SSH host key (`ssh.hostKey`) before it copies a guest's disks there.",
+    ),
 });
 
 /** The settings that several components share, under the same keys as in a stack file. */
 export const site = {
-  namespace: namespaceName.default("openstack").describe("Where everything goes: the control plane's namespace."),
-  release: release.describe("The OpenStack release. It picks the default images and the options that exist."),
-  images: images.prefault({}).describe("Atmosphere's public images by default."),
-  nodes: nodes.prefault({}).describe("Which nodes are hypervisors, and what they are like."),
-  network: network.prefault({}).describe("Neutron's backend, and which address of a node serves what."),
-  security: security.prefault({}).describe("What a chart's nodes and guests cannot follow. Off only for a takeover."),
+  namespace: namespaceName
+    .default("openstack")
+    .describe("The namespace for the stack's objects. Use the namespace of the OpenStack control plane."),
+  release: release.describe(
+    "The OpenStack release. It decides the default images, and which options `nova.conf` accepts.",
+  ),
+  images: images.prefault({}).describe("The container images. By default, Atmosphere's public images."),
+  nodes: nodes.prefault({}).describe("Which Kubernetes nodes are hypervisors, and how nova runs on them."),
+  network: network
+    .prefault({})
+    .describe("Neutron's backend and agent, and the node addresses for nova, consoles and migrations."),
+  security: security
+    .prefault({})
+    .describe(
+      "Encryption and peer checks for migrations, consoles and SSH. Turn one off only while taking over from a Helm chart whose nodes or guests lack it.",
+    ),
 };
 
 export type Site = z.output<z.ZodObject<typeof site>>;

@@ -5,6 +5,8 @@ const heading = `# Settings
 Every key of a stack file, each under the prefix \`openstack-compute:\`. [Configuration](configuration.md) explains how
 they work together. \`npm run reference\` writes this page and [the JSON Schema](stack.schema.json) from the program's
 own schemas.
+
+\`NAME\` stands for a name of your choice. A [credential](configuration.md#credentials) is a reference to a Secret, or a Pulumi secret.
 `;
 
 /** A pool takes these sections whole, so they are listed once. */

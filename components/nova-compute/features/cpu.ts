@@ -35,16 +35,18 @@ const cpuFields = section({
   mode: z
     .enum(["host-model", "host-passthrough", "custom", "none"])
     .optional()
-    .describe("`host-model` on KVM, if left out."),
+    .describe("How guests' CPU model is chosen. By default, `host-model` on KVM."),
   models: listOf(text(/^[\w.-]{1,64}$/, "a CPU model, as `virsh cpu-models` lists it"))
     .default([])
-    .describe("For the mode `custom`: the oldest first."),
+    .describe("The CPU models for the mode `custom`, the oldest first."),
   extraFlags: listOf(text(/^[+-]?\w[\w.-]{0,63}$/, "a CPU flag, such as pcid or -hle"))
     .default([])
-    .describe("Flags to add to the model, or with `-` to take from it."),
-  dedicatedSet: cpuSet.optional().describe("The CPUs for pinned guests."),
-  sharedSet: cpuSet.optional().describe("The CPUs for all other guests."),
-  nested: toggle.default(false).describe("Lets guests run hypervisors. The node's KVM module must allow it."),
+    .describe("CPU flags to add to guests' CPU model. A flag that starts with `-` is removed instead."),
+  dedicatedSet: cpuSet.optional().describe("The node's CPUs for pinned guests, such as `4-15`."),
+  sharedSet: cpuSet.optional().describe("The node's CPUs for guests that are not pinned, such as `16-63`."),
+  nested: toggle
+    .default(false)
+    .describe("Turns on nested virtualization. The node's KVM module must be loaded with `nested=1`."),
 });
 
 type Cpu = z.output<typeof cpuFields>;

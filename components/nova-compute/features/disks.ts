@@ -6,14 +6,18 @@ const place = section({
   type: z
     .enum(["local", "raw", "lvm", "ceph"])
     .default("local")
-    .describe("`local` is qcow2 files in /var/lib/nova, and `raw` is raw files there."),
+    .describe(
+      "The storage for guests' disks: qcow2 files in /var/lib/nova (`local`), raw files there, LVM volumes or Ceph RBD images.",
+    ),
   volumeGroup: text(/^[\w+][\w+.-]{0,63}$/, "the name of a volume group, as `vgs` lists it")
     .optional()
-    .describe("For the type `lvm`: the node's volume group."),
-  ceph: entryName.optional().describe("For the type `ceph`: the entry of `ceph` to use."),
+    .describe("The node's LVM volume group for guests' disks, with `type: lvm`."),
+  ceph: entryName
+    .optional()
+    .describe("The name of the entry under the top-level `ceph` to use for guests' disks, with `type: ceph`."),
   pool: text(/^\w[\w.-]{0,127}$/, "the name of a Ceph pool")
     .default("vms")
-    .describe("For the type `ceph`: the RBD pool."),
+    .describe("The RBD pool for guests' disks, with `type: ceph`."),
 }).refine(({ type, volumeGroup }) => type !== "lvm" || volumeGroup, {
   path: ["volumeGroup"],
   error: "is missing, but the type is lvm; name the node's volume group",
@@ -53,7 +57,9 @@ function additions({ type, volumeGroup = "", ceph = "", pool }: Place): Addition
 }
 
 export const disks = feature({
-  schema: place.prefault({}).describe("Where guests' own disks are."),
+  schema: place
+    .prefault({})
+    .describe("Where guests' root and ephemeral disks are stored, as opposed to Cinder volumes."),
   owns: {
     options: /^libvirt\.(images_type|images_rbd_(pool|ceph_conf)|rbd_(user|secret_uuid))$/,
     setting: "nova.disks",

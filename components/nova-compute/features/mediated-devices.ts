@@ -14,11 +14,13 @@ const byType = mapOf(
   section({
     addresses: listOf(pciAddress, 256)
       .min(1, "is empty; name at least one device")
-      .describe("The devices that offer this type."),
-    maxInstances: integer(1, 4096).optional().describe("How many of this type the node may make."),
+      .describe("The PCI addresses of the devices that offer this type of mediated device."),
+    maxInstances: integer(1, 4096)
+      .optional()
+      .describe("The most mediated devices of this type that the node may create."),
     resourceClass: text(/^(VGPU|CUSTOM_[A-Z0-9_]{1,248})$/, 'VGPU, or CUSTOM_ and then capitals, digits and "_"')
       .optional()
-      .describe("What Placement counts them as. `VGPU`, if left out."),
+      .describe("The mediated devices' resource class in Placement. By default, `VGPU`."),
   }),
 ).superRefine((types, context) => {
   const seen = new Set<string>();
@@ -52,7 +54,7 @@ function mediatedDeviceOptions(types: z.output<typeof byType>): OsloConf {
 }
 
 export const mediatedDevices = feature({
-  schema: byType.default({}).describe("Virtual GPUs and the like, by type, such as `nvidia-35`."),
+  schema: byType.default({}).describe("Mediated devices such as virtual GPUs, by their type, such as `nvidia-35`."),
   adds: (types, isOverridden) => ({
     options: mediatedDeviceOptions(types),
     hostDevices: Object.keys(types).length > 0 || isOverridden(/^devices\.enabled_(mdev|vgpu)_types$/),

@@ -21,20 +21,36 @@ const placementName = text(/^\w[\w.-]{0,247}$/, 'a name of letters, digits and "
 const traits = listOf(placementName).default([]);
 
 const device = section({
-  vendorId: pciId.optional().describe("Matches this vendor."),
-  productId: pciId.optional().describe("Matches this product."),
-  address: pciAddresses.optional().describe("Matches these addresses."),
-  interface: interfaceName.optional().describe("Matches this network interface's virtual functions, instead."),
+  vendorId: pciId.optional().describe("Matches devices with this PCI vendor ID."),
+  productId: pciId.optional().describe("Matches devices with this PCI product ID."),
+  address: pciAddresses.optional().describe("Matches devices at these PCI addresses."),
+  interface: interfaceName
+    .optional()
+    .describe("Matches the virtual functions of this network interface, instead of `address`."),
   physicalNetwork: text(/^[\w.-]{1,64}$/, "a Neutron physical network, such as physnet1")
     .optional()
-    .describe("Makes the devices SR-IOV ports on this network."),
-  trusted: toggle.optional().describe("Lets guests change their port's address and mode."),
-  resourceClass: placementName.optional().describe("What Placement counts them as."),
-  traits: traits.describe("Their traits in Placement."),
-  managed: toggle.optional().describe("Off for devices that the node itself binds to a VFIO driver."),
-  liveMigratable: toggle.optional().describe("Lets guests with one migrate live. The device's driver must be able to."),
-  remoteManaged: toggle.optional().describe("For virtual functions whose ports a DPU manages."),
-  oneTimeUse: toggle.default(false).describe("Keeps a device reserved after its guest, until you have cleaned it."),
+    .describe("Offers the devices as SR-IOV ports on this Neutron physical network."),
+  trusted: toggle
+    .optional()
+    .describe(
+      "Makes the virtual functions trusted, so that a guest can change its port's MAC address and promiscuous mode.",
+    ),
+  resourceClass: placementName.optional().describe("The devices' resource class in Placement."),
+  traits: traits.describe("The devices' traits in Placement."),
+  managed: toggle
+    .optional()
+    .describe(
+      "Whether libvirt binds a device to the VFIO driver for its guest. Turn it off where the node binds the device itself.",
+    ),
+  liveMigratable: toggle
+    .optional()
+    .describe("Lets guests with such a device live-migrate. The device's driver must support that."),
+  remoteManaged: toggle.optional().describe("Marks the devices as virtual functions whose ports a DPU manages."),
+  oneTimeUse: toggle
+    .default(false)
+    .describe(
+      "Keeps a device reserved in Placement after a guest has used it, until you have cleaned and released it.",
+    ),
 })
   .refine((spec) => !(spec.address && spec.interface), "has both an address and an interface; keep one")
   .refine(
@@ -43,26 +59,35 @@ const device = section({
   );
 
 const alias = section({
-  vendorId: pciId.optional().describe("The devices' vendor."),
-  productId: pciId.optional().describe("The devices' product."),
-  resourceClass: placementName.optional().describe("Their class in Placement, beside those two or in their place."),
-  traits: traits.describe("The traits that they must have in Placement."),
-  liveMigratable: toggle.optional().describe("Whether they must be live-migratable, or must not."),
-  deviceType: z.enum(["type-PCI", "type-PF", "type-VF"]).optional().describe("Needed for a device that can do SR-IOV."),
+  vendorId: pciId.optional().describe("The PCI vendor ID of the devices that the alias asks for."),
+  productId: pciId.optional().describe("The PCI product ID of the devices that the alias asks for."),
+  resourceClass: placementName
+    .optional()
+    .describe("The devices' resource class in Placement, with or instead of `vendorId` and `productId`."),
+  traits: traits.describe("The traits that the devices must have in Placement."),
+  liveMigratable: toggle
+    .optional()
+    .describe("`true` asks for live-migratable devices, and `false` for devices that are not."),
+  deviceType: z
+    .enum(["type-PCI", "type-PF", "type-VF"])
+    .optional()
+    .describe("The kind of PCI function that the alias asks for. A device that supports SR-IOV needs it."),
   numaPolicy: z
     .enum(["required", "preferred", "legacy", "socket"])
     .optional()
-    .describe("How near the guest's CPUs it must be."),
+    .describe("The NUMA affinity policy: how close a device must be to the guest's CPUs."),
 }).refine(
   (spec) => (spec.vendorId && spec.productId) ?? spec.resourceClass,
   "needs both a vendorId and a productId, or a resourceClass",
 );
 
 const passthrough = section({
-  devices: mapOf(entryName, device).default({}).describe("The devices that guests may get, by a name of your choice."),
+  devices: mapOf(entryName, device)
+    .default({})
+    .describe("The PCI devices that guests may get. Each entry has a name of your choice."),
   aliases: mapOf(entryName, alias)
     .default({})
-    .describe("The names by which flavors ask for them. nova's API needs the same."),
+    .describe("The aliases by which flavors ask for PCI devices. nova's API must be configured with the same aliases."),
 });
 
 type Passthrough = z.output<typeof passthrough>;

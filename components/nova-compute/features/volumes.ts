@@ -3,11 +3,17 @@ import { hostDirectory } from "../../../lib/workload/mounts";
 import { feature } from "./feature";
 
 const kinds = section({
-  iscsi: toggle.default(false).describe("Through the node's own iscsid and initiator name."),
-  multipath: toggle.default(false).describe("Through the node's own multipathd."),
-  fibreChannel: toggle.default(false).describe("Through the node's own HBAs."),
-  nvme: toggle.default(false).describe("NVMe over Fabrics, through the node's own `nvme` and host NQN."),
-  nfs: toggle.default(false).describe("Mounted by nova, where libvirt sees it."),
+  iscsi: toggle
+    .default(false)
+    .describe("Lets guests attach iSCSI volumes, through the node's own iscsid and initiator name."),
+  multipath: toggle.default(false).describe("Attaches volumes over several paths, through the node's own multipathd."),
+  fibreChannel: toggle.default(false).describe("Lets guests attach Fibre Channel volumes, through the node's HBAs."),
+  nvme: toggle
+    .default(false)
+    .describe("Lets guests attach NVMe over Fabrics volumes, through the node's own `nvme` command and host NQN."),
+  nfs: toggle
+    .default(false)
+    .describe("Lets guests attach NFS volumes. nova mounts each share where libvirt can see it."),
 });
 
 export const volumes = feature({

@@ -17,6 +17,6 @@ describe("the arguments' types", () => {
     const nodes = checker.getTypeOfSymbol(args.getProperty("nodes"));
     assert.equal(checker.typeToString(nodes), "NodesSettings");
     const help = ts.displayPartsToString(nodes.getProperty("hostName").getDocumentationComment(checker));
-    assert.match(help, /^Which of its names a node has in nova.* Default: `"fqdn"`/);
+    assert.match(help, /^Whether nova knows a node by its full or its short host name.* Default: `"fqdn"`/);
   });
 });
