@@ -49,7 +49,7 @@ export async function open({ file, isNamed }: Input): Promise<YamlFile | { skipp
     if (!(error instanceof YamlFault) || isNamed) throw error;
     const faultyLine = text.split("\n", error.line).at(-1) ?? "";
     if (stopsKubectl.test(error.problem) && /^[^"'#]*\{[{%]/.test(faultyLine)) {
-      return { skipped: "it is a template; audit what is made of it" };
+      return { skipped: "it is a template; audit its rendered output" };
     }
     if (mayHaveKind(text)) throw error;
     return { skipped: 'it cannot be read as YAML, and has no "kind"' };

@@ -49,7 +49,7 @@ export function asSarif({ findings, unreadable }: Audit): string {
     id: name,
     shortDescription: { text: description },
     fullDescription: { text: description },
-    help: { text: `${description} Each finding says how to mend or allow it. See "${name}" in docs/policies.md.` },
+    help: { text: `${description} Each finding says how to fix or allow it. See "${name}" in docs/policies.md.` },
   }));
   const results = findings.map(({ policy, level, message, file, line }) => ({
     ruleId: policy,

@@ -5,7 +5,7 @@ import { hasLabels, runsOn, selects } from "../../lib/kube/placement";
 import { labels } from "../../lib/labels";
 import type { PodProblem } from "./problem";
 
-/** By the stack file. A hypervisor wants the daemons for guests even if its label names a pool that nobody has declared. */
+/** According to the stack file. A hypervisor should run libvirt and nova even if its label names an undeclared pool. */
 export function daemonsFor({ settings, daemonSets, rollout }: Plan, node: V1Node): string[] {
   const isHypervisor = settings.controlPlane && hasLabels(node, settings.nodes.selector);
   const declared = daemonSets.filter((daemonSet) => selects(daemonSet, node)).map(appOf);
@@ -15,7 +15,7 @@ export function daemonsFor({ settings, daemonSets, rollout }: Plan, node: V1Node
 
 const appOf = ({ metadata }: V1DaemonSet): string => metadata?.labels?.[labels.app] ?? "";
 
-/** `warnings` has Kubernetes' latest about each object, by uid. */
+/** `warnings` has the latest warning Event of each object, by uid. */
 export function whyAbsent(
   app: string,
   node: V1Node,
@@ -31,7 +31,7 @@ export function whyAbsent(
   const [name = "", uid = ""] = [daemonSet.metadata?.name, daemonSet.metadata?.uid];
   const taints = node.spec?.taints?.map(({ key, effect }) => `${key}:${effect}`).join(", ");
   const evidence = runsOn(daemonSet, node, ["NoExecute", "NoSchedule"])
-    ? (warnings.get(uid) ?? "Kubernetes has yet to make it")
+    ? (warnings.get(uid) ?? "Kubernetes has not created the pod yet")
     : `${name} does not tolerate all of the node's taints: ${taints ?? ""}`;
   return { ...absent, evidence, next: ["kubectl", "describe", "daemonset", name] };
 }

@@ -32,7 +32,7 @@ export interface Context {
   checkups: Checkup[];
   /** Those in the cluster. */
   daemonSets: V1DaemonSet[];
-  /** Kubernetes' latest about each object, by uid. */
+  /** The latest warning Event of each object, by uid. */
   warnings: Map<string, string>;
 }
 

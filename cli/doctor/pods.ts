@@ -9,7 +9,7 @@ import type { PodProblem } from "./problem";
 
 const summaries = { waiting: "is waiting", "cannot-start": "refuses to start", unready: "is running, but not ready" };
 
-/** `warning` is Kubernetes' latest about the pod. */
+/** `warning` is the pod's latest warning Event. */
 export async function whyUnready(client: Client, member: Member, warning?: string): Promise<PodProblem> {
   const { app, pod } = member;
   const name = pod.metadata?.name ?? "";
@@ -26,7 +26,8 @@ export async function whyUnready(client: Client, member: Member, warning?: strin
     return {
       cause: "stale-readiness",
       summary: `${app}'s containers are ready, but the pod is not`,
-      evidence: "Kubernetes marks pods unready while their node is silent, and the kubelet has not taken that back",
+      evidence:
+        "Kubernetes marks pods unready while their node is unreachable, and the kubelet has not marked this one ready again",
       next: ["kubectl", "delete", "pod", name],
     };
   }
@@ -52,7 +53,7 @@ export async function whyUnready(client: Client, member: Member, warning?: strin
   return { cause: "pending", summary: `${app} has not started`, evidence, next: describe };
 }
 
-/** The container's own words: those with which it ended, if that was in failure, or else those that it has now. */
+/** The container's termination message if it failed, or else its current status. */
 async function whatItSays(
   client: Client,
   { app, pod }: Member,
@@ -69,7 +70,7 @@ async function whatItSays(
     const evidence = [end, ...lastWords.text.split("\n").slice(-5)].join("\n").trim();
     return { cause: "crash-loop", summary: `${app} crashes`, evidence, next: lastLog };
   }
-  // On its way to the same refusal, a new try says only that it is starting.
+  // A restarted container says only that it is starting, until it fails for the same reason again.
   if (lastWords.state === "cannot-start") {
     return {
       cause: "cannot-start",

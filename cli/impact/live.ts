@@ -40,7 +40,7 @@ export async function readLive(stack: string, config: Record<string, string> = {
 /** Four lists and the metadata of each referenced Secret, however large the fleet is. */
 export async function survey(client: Client, settingsFor: SettingsFor): Promise<Live | string> {
   const [nodes, fleet] = await Promise.all([client.nodes(), readFleet(client, daemons)]);
-  if (!fleet) return "Kubernetes has yet to take up the last change to the DaemonSets";
+  if (!fleet) return "Kubernetes has not yet processed the last change to the DaemonSets";
   const ownerName = ({ pod }: Member): string => pod.metadata?.ownerReferences?.[0]?.name ?? "";
   const members = new Map(groups(await fleet.members(), ownerName).map((own) => [ownerName(own[0]), own]));
   return { nodes, members, uncheckedSecrets: fleet.uncheckedSecrets, settingsFor };

@@ -121,7 +121,7 @@ function diffBlocks({ diffs }: DaemonImpact): string[] {
   return diffs.map(({ file, lines }) => `${code(file)}:\n${block(lines.join("\n"), "diff")}`);
 }
 
-/** Each text once, with the daemon and the pools that it is true of. */
+/** Each message once, with the daemon and the pools that it applies to. */
 function alike(daemons: DaemonImpact[], textsOf: (daemon: DaemonImpact) => string[]): [text: string, whose: string][] {
   const groups = new Map<string, { text: string; daemon: string; pools: string[] }>();
   for (const impact of daemons) {

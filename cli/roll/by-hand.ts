@@ -14,7 +14,7 @@ import { witnessOn } from "./guests";
 export interface Choice {
   pools?: string[];
   nodes?: string[];
-  /** Drains through this. */
+  /** With it, each node is drained through this cloud's API before its restart. */
   cloud?: Cloud;
   /** Restarts current pods too. */
   force?: boolean;
@@ -28,7 +28,7 @@ export interface Step {
   drain: boolean;
   restart: string[];
   done: boolean;
-  /** What about the node had it passed over. */
+  /** Why the node was skipped. */
   skipped?: string;
 }
 

@@ -21,7 +21,7 @@ interface Options extends StackOptions {
 export const roll: Command = stackCommand("roll", async (settings, options: Options) => {
   const { pool, node, drain, force, takeOver, dryRun, json } = options;
   const cloud = drain && cloudOf(sessionOf(await credentialsIn(process.env)));
-  // The rollout is patient with a cluster that is away, which is no help when it was never there.
+  // The rollout waits for an unreachable API server, so check first that the cluster can be reached at all.
   const client = await readCluster(settings, (connected) => connected.daemonSets().then(() => connected));
 
   const summary = await rollByHand(

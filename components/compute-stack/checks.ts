@@ -15,7 +15,7 @@ import { type Preflight, preflight } from "./preflight";
 /** The Stash's input. A program cannot read what it last applied, but a hook is told, whenever that differs. */
 interface Memory {
   facts: Record<string, unknown>;
-  /** Here so that setting one is a difference. */
+  /** Included so that setting an override changes the Stash, and so runs its hook. */
   allowChangeFrom: Facts;
   /** Likewise. It is never stored, because the hook then refuses. */
   preflightFailed?: true;
@@ -109,7 +109,7 @@ function postponed(finding: Finding): Finding {
 }
 
 function unread(failure: unknown): Finding {
-  const what = "the stack's DaemonSets and ConfigMaps, which say what its state does not";
+  const what = "the stack's DaemonSets and ConfigMaps, which show the settings that its state did not record";
   if (isRefusal(failure, 403)) return notChecked(what, "this identity may not list them");
   return error(`Cannot read ${what}: ${(failure as Error).message}.`);
 }

@@ -63,7 +63,7 @@ function includedLayer(path: string, schema: z.ZodType): Layer {
   const file = SettingsFile.at(path);
   const keys = Object.keys(file.root);
   const layer = file.layer(new Map(keys.map((key) => [key, [key]])));
-  const message = `cannot stand in an included file, whose top-level keys are settings without "${product}:"`;
+  const message = `is not allowed in an included file, whose top-level keys are settings without "${product}:"`;
   const ofStackFiles = keys.filter((key) => key === "config" || key.startsWith(`${product}:`));
   refuse(
     ofStackFiles.map((key) => ({ path: [key], message })),

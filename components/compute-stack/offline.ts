@@ -1,4 +1,4 @@
-// computectl's one door to the stack: all that can be known of it with no engine and no cluster.
+// All that computectl imports of the stack: what can be computed without Pulumi or a cluster.
 export { type Terms, termsAnnotation, termsOfFirstRelease } from "../keepalived/terms";
 export { fromEngine } from "./engine-config";
 export { headings, notChecked, unseenRotations } from "./finding";

@@ -8,7 +8,7 @@ import { libvirtImage } from "../libvirt/daemon";
 import { novaImage, sshImage } from "../nova-compute/daemon";
 import type { Resolved } from "./resolve";
 
-/** Each once, with the pools that it is true of. */
+/** Each warning once, with the pools that it applies to. */
 export function warningsAbout({ hypervisors }: Resolved): string[] {
   const found = (hypervisors ?? []).flatMap(({ pool, images, release, libvirt }) =>
     [libvirtImage, novaImage, sshImage]

@@ -92,7 +92,7 @@ export function hooksThatCannotRun({ extraMounts }: LibvirtSection): Problem[] {
 /** Only a pool of one host can have its own. */
 export function uuidForAll({ conf, uncheckedConf }: LibvirtSection): Problem[] {
   const message =
-    "gives every node the same id, and libvirt migrates no guest between two such; set it in a pool of one";
+    "gives every node the same id, and libvirt migrates no guest between nodes with the same id; set it in a pool of one node";
   return Object.entries({ conf, uncheckedConf })
     .filter(([, { libvirtd }]) => libvirtd.host_uuid !== undefined)
     .map(([key]) => ({ path: ["libvirt", key, "libvirtd", "host_uuid"], message }));

@@ -40,7 +40,7 @@ export function confProblems(settings: NovaComputeSettings, container: Container
 
 /** oslo.config reads OS_SECTION__OPTION, and prefers it to every file. */
 function optionsAsVariables(env: object): Problem[] {
-  const message = "would set an option of nova.conf past all checks; use nova.conf or nova.secretConf";
+  const message = "would set an option of nova.conf without any check; use nova.conf or nova.secretConf";
   return Object.keys(env).flatMap((name) => (/^OS_\w+__\w+$/.test(name) ? { path: ["env", name], message } : []));
 }
 
@@ -62,7 +62,7 @@ function podRules(values: Values, container: Container): Rule[] {
   };
   const socket = /^unix:(\/.*)/.exec(textOf(values.get("os_vif_ovs.ovsdb_connection")))?.[1];
   const mountFix = /^(\/var)?\/run\/openvswitch\//.test(socket ?? "")
-    ? "set network.backend to ovs or ovn, and network.agent to whom the pods wait for"
+    ? "set network.backend to ovs or ovn, and network.agent to the agent that the pods wait for"
     : "add its directory to nova.extraMounts";
   return [
     [
@@ -97,14 +97,14 @@ function cpuRules(values: Values): Rule[] {
     [
       isPinned &&
         (dedicated || !isCpuSet(textOf(values.get("default.vcpu_pin_set")))) &&
-        'must be a set of CPUs, such as "4-31", and cannot stand beside nova.cpu.dedicatedSet; use the sets of nova.cpu',
+        'must be a set of CPUs, such as "4-31", and cannot be combined with nova.cpu.dedicatedSet; use the sets of nova.cpu',
       "default.vcpu_pin_set",
     ],
     [
       !isPinned &&
         (dedicated || shared) &&
         Number(values.get("default.reserved_host_cpus")) > 0 &&
-        "cannot stand beside the sets of nova.cpu; remove it, and leave the node's own CPUs out of those",
+        "cannot be combined with the sets of nova.cpu; remove it, and leave the node's own CPUs out of those",
       "default.reserved_host_cpus",
     ],
   ];

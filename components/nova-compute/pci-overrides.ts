@@ -61,7 +61,7 @@ function spell({ issues: [issue] }: z.ZodError, setting: string): string {
     issue?.code === "unrecognized_keys"
       ? "has a key that nova does not know"
       : key
-        ? `has a ${key} that nova does not take, or none`
+        ? `has a ${key} that is missing, or that nova does not accept`
         : "is not a JSON object";
   return `${fault}; correct it, or use ${setting}`;
 }

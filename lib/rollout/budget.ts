@@ -29,7 +29,7 @@ class Allowance {
  */
 export class Budget {
   private readonly whole: Allowance;
-  /** Nothing waits for an exporter, so its restart must not widen the way for the daemons. */
+  /** Nothing waits for an exporter, so its restart must not raise the limit for the other daemons. */
   private readonly awaited = new Allowance(Infinity);
   private readonly parts = new Map<string | undefined, Allowance>();
   /** Those without which a node counts as down. */
@@ -84,7 +84,7 @@ export class Budget {
     for (const allowance of this.allowancesOf(visit)) allowance.busy++;
   }
 
-  /** A node that was passed over proves nothing, and so widens nothing. */
+  /** A skipped node proves nothing, and so does not raise the limit. */
   giveBack(visit: Visit, hasSettled: boolean): void {
     for (const allowance of this.allowancesOf(visit)) {
       allowance.busy--;
@@ -107,7 +107,7 @@ export class Budget {
     return this.lacks(name, (member) => isReady(member.pod));
   }
 
-  /** Nor does one whose pod has been there for longer than any start takes: it is ill, and no rollout is at work on it. */
+  /** Nor does one whose pod is older than any start takes: that node is broken, and no rollout is working on it. */
   private isRestarting(name: string): boolean {
     return this.lacks(name, ({ pod, pool }) => {
       const age = Date.now() - Number(pod.metadata?.creationTimestamp);

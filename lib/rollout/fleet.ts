@@ -31,7 +31,7 @@ export interface Fleet {
 
 const revisionLabel = "controller-revision-hash";
 
-export const unsettled = "Kubernetes has not taken up the DaemonSets; is its controller manager running?";
+export const unsettled = "Kubernetes has not processed the DaemonSets; is its controller manager running?";
 
 /** Reads the DaemonSets, all or those named, or gives nothing while their controller has yet to catch up with them. */
 export async function readFleet(client: Client, daemons: Daemon[], names?: string[]): Promise<Fleet | undefined> {

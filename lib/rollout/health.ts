@@ -18,10 +18,10 @@ export interface Health {
   reason?: string;
 }
 
-/** A container that has run for this long has got over its last crash. */
+/** A container that has run for this long has recovered from its last crash. */
 const recoveredSeconds = 60;
 
-/** The kubelet's reasons for waiting that no second try changes. */
+/** The kubelet's waiting reasons that a retry does not change. */
 const hopeless = ["InvalidImageName", "ErrImageNeverPull"];
 
 /** From the pod object alone. Kubernetes has a container's words only once it has ended, so see also `askHealth`. */
@@ -45,7 +45,7 @@ export function containersOf({ status }: V1Pod): V1ContainerStatus[] {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
 }
 
-/** How a container last ended, if that was in failure and is not yet behind it. */
+/** How a container last ended, if it failed recently. */
 export function failureOf({ state, lastState }: V1ContainerStatus): V1ContainerStateTerminated | undefined {
   const hasRecovered = Date.now() - Number(state?.running?.startedAt) > recoveredSeconds * 1000;
   const end = state?.terminated ?? (hasRecovered ? undefined : lastState?.terminated);

@@ -127,7 +127,7 @@ export class LiveFleet implements Fleet {
     return this.mirrors.nodes.of(name)[0];
   }
 
-  /** Kubernetes' latest about the pod. */
+  /** The pod's latest warning Event. */
   warningAbout({ metadata }: V1Pod): string | undefined {
     const events = this.mirrors.warnings.of(metadata?.uid ?? "");
     return events.sort((a, b) => timeOf(a) - timeOf(b)).at(-1)?.message;

@@ -1,4 +1,4 @@
-// A node that the rollout has visited stays under its eyes until the rollout ends.
+// The rollout keeps watching each node that it has restarted, until it ends.
 import { isHealthy, type Visit } from "./batches";
 import type { Member } from "./fleet";
 import { kinOf, untilHealthy } from "./recovery";
@@ -7,14 +7,14 @@ import type { Outcome, Visitor } from "./visitor";
 export interface Ward {
   /** It has been healthy for the settling time. This is said again after each recovery. */
   settled(): void;
-  /** While a node is unwell, no pod is deleted anywhere. */
+  /** While a restarted node is unhealthy, no pod is deleted anywhere. */
   unwell(isUnwell: boolean): void;
 }
 
 /** A new pod that has been ready is not slow to start. This is enough for a probe that failed once to pass again. */
 const relapseSeconds = 60;
 
-/** It fails if the node falls ill. Otherwise it ends with the rollout, or with an excuse such as a cordon. */
+/** Fails if the node stays unhealthy. Otherwise it ends with the rollout, or when the node is skipped. */
 export async function lookAfter(visitor: Visitor, { node, members }: Visit, ward: Ward): Promise<Outcome> {
   const { fleet, settingsFor, signal, report } = visitor;
   const kin = kinOf(fleet, members);
@@ -41,7 +41,7 @@ export async function lookAfter(visitor: Visitor, { node, members }: Visit, ward
     const isSame = pod?.metadata?.uid === member.pod.metadata?.uid && !pod?.metadata?.deletionTimestamp;
     const seconds = pod && isSame && fleet.isNew(pod) ? Math.min(relapseSeconds, timeoutSeconds) : timeoutSeconds;
     const outcome = await untilHealthy(visitor, member, { seconds }).catch((error: unknown) => {
-      throw new Error(`it was ready and then fell ill: ${(error as Error).message}`, { cause: error });
+      throw new Error(`it was ready and then became unready: ${(error as Error).message}`, { cause: error });
     });
     if (outcome.excuse) return outcome;
     if (relapsed.has(member.app))

@@ -22,7 +22,7 @@ export interface Outlook {
 export async function outlookOf(client: Client, plan: RolloutPlan): Promise<Outlook> {
   const { daemons, daemonSets, settingsFor, drainGuard } = plan;
   const fleet = await readFleet(client, daemons, daemonSets);
-  if (!fleet) throw new Error("Kubernetes has yet to take up the last change to the DaemonSets");
+  if (!fleet) throw new Error("Kubernetes has not yet processed the last change to the DaemonSets");
   const members = await fleet.members();
   const isManual = ({ pool }: Member): boolean => settingsFor(pool).manual;
   const pending = members.filter((member) => isDue(member) && !isManual(member));

@@ -51,7 +51,7 @@ async function pullWith(visitor: Visitor, member: Member, puller: V1Pod): Promis
       if (!isMade) await client.createPod(puller);
       isMade = true;
     } catch (error) {
-      // For want of the right, or by a quota or an admission policy.
+      // Refused by RBAC, a quota or an admission policy.
       if (![400, 403, 422].some((status) => isRefusal(error, status))) throw error;
       return goOn((error as Error).message.replaceAll(puller.metadata?.name ?? "", app));
     }

@@ -14,7 +14,7 @@ const askEverySeconds = 5;
 /** By then a pod that was there before the rollout has looked again at what the operator may just have mended. */
 const secondLookSeconds = 90;
 
-/** The daemons that must be at work on the node after a visit to these: all of a hypervisor's, or a gateway's. */
+/** The daemons that must be ready after these are restarted: all of a hypervisor's, or keepalived. */
 export function kinOf(fleet: LiveFleet, members: Member[]): Member[] {
   const awaited = members.filter(({ daemon }) => daemon.awaited);
   const [first] = awaited;

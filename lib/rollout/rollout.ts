@@ -101,7 +101,8 @@ async function survey(rollout: Rollout): Promise<Fleet> {
     if (!status?.desiredNumberScheduled)
       warn(`No node matches the selector and tolerations of ${metadata?.name ?? ""}.`);
   }
-  for (const name of fleet.uncheckedSecrets) warn(`A rotation of Secret ${name} would go unseen: it may not be read.`);
+  for (const name of fleet.uncheckedSecrets)
+    warn(`A rotation of Secret ${name} would go unseen: this identity may not read it.`);
   return fleet;
 }
 
@@ -139,7 +140,7 @@ async function holdersAmong({ client, warn }: Rollout, fleet: LiveFleet, pending
     try {
       if (!excuseOf(fleet.node(member.node)) && (await holdsAddress(client, member))) holders.add(member.node);
     } catch (error) {
-      warn(`Node ${member.node} is taken to hold a virtual address: ${(error as Error).message}`);
+      warn(`Node ${member.node} is assumed to hold a virtual address: ${(error as Error).message}`);
       holders.add(member.node);
     }
   }

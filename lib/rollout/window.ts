@@ -80,7 +80,7 @@ export class Window {
         this.fleet.fault ??
         (atWork > 0
           ? undefined
-          : `the budget is used by ${few(budget.downForOthers())}, where pods were restarting already`);
+          : `the rollout limit is used up by ${few(budget.downForOthers())}, where pods were restarting already`);
       if (!obstacle) unblockedAt = Date.now();
       else if (Date.now() - unblockedAt >= timeoutSeconds * 1000) {
         const advice = this.mendOrCordon(budget.downForOthers());
@@ -198,7 +198,7 @@ export class Window {
     const mark = this.rollout.drainGuard ? `${markByHand(nodes)} && ` : "";
     const cordon =
       nodes.length > 0 ? ` To go on regardless, run \`${mark}kubectl cordon ${nodes.join(" ")}\` first.` : "";
-    return `Mend the cause or revert the change, then run \`${this.rollout.command}\` again.${cordon}`;
+    return `Fix the cause or revert the change, then run \`${this.rollout.command}\` again.${cordon}`;
   }
 
   private account({ cause, advice = "" }: NonNullable<Window["verdict"]>): string {

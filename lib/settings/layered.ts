@@ -125,7 +125,7 @@ function unknownBases(name: string, bases: string[], pools: object): Problem[] {
     );
     const message =
       base === defaultPool
-        ? "names the top-level settings, which lie under every pool already; remove it"
+        ? "names the top-level settings, which every pool inherits already; remove it"
         : `names no pool; ${guess ? `did you mean "${guess}"?` : "add it to pools, or remove it here"}`;
     return { path: ["pools", name, "extends", index], message };
   });

@@ -55,7 +55,7 @@ const variableName = text(/^[A-Za-z_]\w{0,127}$/, 'a variable\'s name: letters, 
 
 const variableValue = z.union([lineOfText, secretRef, configMapRef], {
   error: ({ input }) =>
-    wrongType(input, "text (quote a number or a switch), { secret: NAME, key: KEY } or { configMap: NAME, key: KEY }"),
+    wrongType(input, "text (quote a number or a boolean), { secret: NAME, key: KEY } or { configMap: NAME, key: KEY }"),
 });
 
 function isPlainCredential(name: string, value: unknown): boolean {

@@ -5,7 +5,7 @@ import { membersOf } from "./sources";
 
 const untilReboot = "until they are hard-rebooted";
 const outdatedPods =
-  "One that the rollout leaves out may not start again after a crash or a reboot, so roll it by hand.";
+  "A pod that the rollout skips may not start again after a crash or a reboot, so restart it with `computectl roll`.";
 
 export const cautions: Rule[] = [
   {
@@ -13,7 +13,7 @@ export const cautions: Rule[] = [
     when: becomes(none),
     orGone: true,
     harm: ({ old }) =>
-      `Without a ratio nova leaves Placement's as it is, so these nodes keep ${old} and new ones get another. To go ` +
+      `Without a ratio nova leaves the value in Placement as it is, so these nodes keep ${old} and new ones get another. To go ` +
       "back, set the ratio that you want. nova's own are 4 for cpu, and 1 for ram and disk.",
   },
   {
@@ -24,7 +24,7 @@ export const cautions: Rule[] = [
     facts: /^nova\.traits$/,
     when: losesItem,
     harm:
-      "nova never takes a trait off a host, so these nodes go on drawing the flavors that ask for it. Once they are " +
+      "nova never takes a trait off a host, so these nodes still get servers of the flavors that ask for it. Once they are " +
       "rolled, remove it in Placement with `openstack resource provider trait`.",
   },
   {
@@ -42,7 +42,7 @@ export const cautions: Rule[] = [
     facts: /^controlPlane\.keystone$/,
     unless: ["cell"],
     harm:
-      "It must lead to the same cloud and region. In another, nova would become ready all the same, and find none of " +
+      "The new value must lead to the same cloud and region. In another, nova would still become ready, and find none of " +
       "its guests' ports and volumes.",
   },
   {
@@ -58,12 +58,12 @@ export const cautions: Rule[] = [
     facts: /^rights$/,
     when: losesItem,
     unless: ["namespace"],
-    harm: `An account loses a right with which the present pods wait for something. ${outdatedPods}`,
+    harm: `A ServiceAccount loses a permission that the running pods need when they start. ${outdatedPods}`,
   },
   {
     facts: /^issuers\.admissionPolicy$/,
     when: becomes("true"),
-    harm: "It holds outdated pods too. One that asks another issuer, or for longer, gets no certificate until it is rolled.",
+    harm: "The admission policy applies to outdated pods too. One that asks another issuer, or for a longer lifetime, gets no certificate until it is restarted.",
   },
   {
     facts: /^ssh\.(port|hostKey|clientKey)$/,

@@ -5,7 +5,7 @@ import { type Facts, partsOf, valueOf } from "./memory";
 import type { Rule } from "./rule";
 import { stops } from "./stops";
 
-/** What stands between the facts that were last applied and the wanted ones, and what to know of the rest. */
+/** Compares the facts that were last applied with the wanted ones, and gives the hard stops and the cautions. */
 export function hardStops(applied: Facts, wanted: Facts, allowChangeFrom: Facts): Finding[] {
   const names = [...new Set([...Object.keys(applied), ...Object.keys(wanted), ...Object.keys(allowChangeFrom)])];
   return names.sort().flatMap((name): Finding | [] => {
@@ -19,7 +19,7 @@ export function hardStops(applied: Facts, wanted: Facts, allowChangeFrom: Facts)
     const old = valueOf(applied, name) ?? "";
     const harm = harmBy(stops, name, applied, wanted);
     if (harm && allowed === old) return { severity: "warning", message: headings.overridden + harm };
-    if (harm) return stop(harm, "To do it all the same:", `  ${configCommand("set", override, old)}`);
+    if (harm) return stop(harm, "To make this change anyway:", `  ${configCommand("set", override, old)}`);
 
     const caution = harmBy(cautions, name, applied, wanted);
     return caution ? { severity: "warning", message: headings.caution + caution } : [];
@@ -30,7 +30,7 @@ function ruleFor(rules: Rule[], name: string): Rule | undefined {
   return rules.find(({ facts }) => facts.test(partsOf(name).fact));
 }
 
-/** The change to one fact and what it does, if one of the rules finds fault with it. */
+/** Describes the change to one fact and its harm, if one of the rules objects to it. */
 function harmBy(rules: Rule[], name: string, applied: Facts, wanted: Facts): string | undefined {
   const rule = ruleFor(rules, name);
   const [old, current] = [valueOf(applied, name), valueOf(wanted, name)];

@@ -15,7 +15,7 @@ export interface Rule {
   facts: RegExp;
   /** Which changes do the harm. All do, if this is left out. */
   when?: (change: Change) => boolean;
-  /** The fact's end does it too. Most facts end only with their pool or entry, which is a hard stop of its own. */
+  /** Removing the fact does the harm too. Most facts go only with their pool or entry, which has its own hard stop. */
   orGone?: true;
   /** Facts that the same edit changes, and whose hard stop says enough. */
   unless?: string[];

@@ -1,4 +1,4 @@
-// Which cell, Ceph cluster or key a setting leads to, in words that hold no secret.
+// Which cell, Ceph cluster or key a setting refers to, as text that holds no secret.
 import { createHash } from "node:crypto";
 import { type ConfigMapRef, type Credential, isLate, type SecretRef } from "../../../lib/settings/credentials";
 import { type Late, whenKnown } from "../../../lib/settings/late";
@@ -41,7 +41,7 @@ function hostIn(address: string): string {
   return address.replace(/:\d+$/, "").toLowerCase();
 }
 
-/** The brokers or the monitors in a spelling. A reference stands for itself. */
+/** The brokers or the monitors in such a text. A reference stands for itself. */
 export function membersOf(spelling: string): string[] {
   return spelling.replace(/^(brokers|monitors):/, "").split(",");
 }

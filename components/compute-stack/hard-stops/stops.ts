@@ -37,8 +37,8 @@ const ceph: Rule[] = [
     facts: /^ceph\.[^.]+\.conf$/,
     when: ({ old, current }) => leadsElsewhere(old, current),
     harm:
-      "The two have no monitor in common, as far as the stack can tell. On another cluster nova would not find " +
-      "guests' disks, and would make them anew at a hard reboot. Add an entry for another cluster; override only if " +
+      "The old and the new Ceph configuration have no monitor in common, as far as the stack can tell. On another cluster nova would not find " +
+      "guests' disks, and would create new ones at a hard reboot. Add an entry for another cluster; override only if " +
       "it is the same.",
   },
   {
@@ -86,7 +86,7 @@ const guestsFiles: Rule[] = [
     unless: ["stateDirectories"],
     harm:
       "A container would no longer see guests' files, or could no longer write them. In `extraMounts`, give nova " +
-      "and libvirt the same host path with `readOnly: false`, and lay nothing else over these directories.",
+      "and libvirt the same host path with `readOnly: false`, and mount nothing else over these directories.",
   },
   {
     facts: /^nova\.disks$/,
@@ -159,7 +159,7 @@ const cloud: Rule[] = [
   {
     facts: /^release$/,
     when: ({ old, current }) => current < old,
-    harm: "nova-compute refuses to start beside a newer fleet, and guests cannot migrate to an older QEMU.",
+    harm: "nova-compute refuses to start in a cloud whose other hypervisors are newer, and guests cannot migrate to an older QEMU.",
   },
 ];
 
@@ -229,8 +229,8 @@ const stack: Rule[] = [
     facts: /^owner$/,
     orGone: true,
     harm:
-      "The stack is new, but its DaemonSets exist. It would take them over, and delete them at a destroy. Select the " +
-      'stack that made them. If its state is lost, follow "A lost state" in docs/operations.md: pin each UUID, and ' +
+      "Another stack owns these DaemonSets. This new stack would take them over, and delete them at a destroy. Select the " +
+      'stack that made them. If its state is lost, follow "A lost state" in docs/operations.md: set each ceph.NAME.uuid, and ' +
       "run the next `pulumi up` with PULUMI_K8S_UPSERT_EXISTING_OBJECTS=true PULUMI_K8S_ENABLE_PATCH_FORCE=true.",
   },
 ];

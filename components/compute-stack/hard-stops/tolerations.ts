@@ -8,7 +8,7 @@ export function spellTolerations(tolerations: V1Toleration[] = []): string {
   return each.sort().join(",") || none;
 }
 
-/** Whether one spelling of tolerations takes every taint that another took. */
+/** Whether one serialized list of tolerations tolerates every taint that another did. */
 export function toleratesAll(current: string, old: string): boolean {
   const fieldsIn = (list: string): string[][] => itemsIn(list).map((one) => one.split(/[=:]/));
   const taken = fieldsIn(old).flatMap(([key, value, effect]) =>

@@ -107,7 +107,7 @@ function namespaceCheck({ settings: { namespace, createNamespace } }: Plan): Che
 /** So that what a takeover switched off is not forgotten. */
 function securityCheck({ settings: { security } }: Plan): Check {
   const off = Object.entries(security).flatMap(([name, isOn]) => (isOn ? [] : `security.${name}`));
-  const reminder = warning(`Switched off: ${off.join(", ")}. docs/takeover.md says when each can go on.`);
+  const reminder = warning(`Switched off: ${off.join(", ")}. docs/takeover.md says when to turn each on.`);
   return { what: "what is switched off", run: () => Promise.resolve(off.length > 0 ? [reminder] : []) };
 }
 

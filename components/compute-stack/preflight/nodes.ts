@@ -21,7 +21,7 @@ export const allDaemonSets = { apiVersion: "apps/v1", kind: "DaemonSet" };
 export function nodeChecks(plan: Plan): Check[] {
   const { controlPlane, keepalived } = plan.settings;
   const selectors: Check = {
-    what: "which nodes the selectors and pools take",
+    what: "which nodes the selectors and pools match",
     run: async (reader) => placementFindings(plan, await reader.metadata(allNodes)),
   };
   const rivals: Check = {
@@ -108,7 +108,7 @@ function rivalFindings({ settings, daemonSets }: Plan, live: V1DaemonSet[], node
       if (shared.length === 0) return [];
       return error(
         `DaemonSet ${rival.metadata?.namespace ?? ""}/${rival.metadata?.name ?? ""} already runs libvirt on ` +
-          `${namesOf(shared)}. Two on one node end each other's libvirtd. ` +
+          `${namesOf(shared)}. Two libvirt pods on one node stop each other's libvirtd. ` +
           "Hand the nodes over one by one, as docs/takeover.md describes.",
       );
     });

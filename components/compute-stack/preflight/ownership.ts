@@ -40,7 +40,7 @@ function editsByHand(subject: string, { metadata }: KubernetesObject): Finding[]
       manager?.startsWith("kubectl") && !subresource && Object.keys(fieldsV1 ?? {}).some((key) => key !== "f:metadata"),
   );
   if (!edit) return [];
-  const advice = "Its next update takes that back, so put what should stay into the stack file.";
+  const advice = "Its next update reverts the edit. To keep the edit, make it in the stack file.";
   return [warning(`${subject} was edited by hand (${edit.manager ?? ""}). ${advice}`)];
 }
 

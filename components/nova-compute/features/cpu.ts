@@ -56,7 +56,7 @@ function problemsOf({ mode, models, extraFlags, dedicatedSet, sharedSet, nested 
   const overlap = cpusIn(dedicatedSet).filter((cpu) => shared.has(cpu));
   const rules: [broken: boolean, key: string, message: string][] = [
     [mode === "custom" && models.length === 0, "models", "is empty, but the mode is custom; name at least one model"],
-    [mode !== "custom" && models.length > 0, "models", "counts only in the mode custom; set that, or make this []"],
+    [mode !== "custom" && models.length > 0, "models", "applies only in the mode custom; set that, or make this []"],
     [
       mode === "none" && (nested || extraFlags.length > 0),
       "mode",

@@ -100,7 +100,7 @@ describe("include", () => {
     ["a missing file", "include: [b.yaml]", /^b.yaml: there is no such file.\n {2}It is included by a.yaml:1/],
     ["a folder", "include: [.]", /is a folder/],
     ["a name in place of a list", "include: b.yaml", /include: must be a list \(a.yaml:1\)/],
-    ["a stack file", "config:\n  openstack-compute:namespace: a", /config: cannot stand in an included file/],
+    ["a stack file", "config:\n  openstack-compute:namespace: a", /config: is not allowed in an included file/],
     ["a list", "- a", /^a.yaml:1: is not a map/],
     ["two documents", "namespace: a\n---\nrelease: '2025.1'", /^a.yaml:3: starts a second document/],
     ["a repeated key", "namespace: a\nnamespace: b", /^a.yaml:2: repeats a key/],

@@ -72,7 +72,7 @@ describe("two operators at once", () => {
         const errors = await cluster.run((rollout) => Promise.all(operators.map((one) => operate(rollout, one))));
 
         const said = [...errors, ...cluster.progress].join("\n");
-        for (const event of ["Only one operator", "Took the Lease", "taken over by", "the budget is used by"])
+        for (const event of ["Only one operator", "Took the Lease", "taken over by", "the rollout limit is used up by"])
           if (said.includes(event)) met.add(event);
       },
     );

@@ -176,7 +176,7 @@ describe("the rollout's window", () => {
           return isNew(pod) && ageOf(pod) >= 40 ? { message: "libvirtd has ended", finishedAt } : undefined;
         };
         const { error, seconds } = await timed(cluster);
-        assert.match(error, /node node1: it was ready and then fell ill: .*libvirtd has ended/);
+        assert.match(error, /node node1: it was ready and then became unready: .*libvirtd has ended/);
         assert.deepEqual([nodesIn(cluster.deleted), seconds < 45], [[1], true]);
 
         assert.match(await cluster.roll(), /node node1: .*libvirtd has ended/);
@@ -200,7 +200,7 @@ describe("the rollout's window", () => {
         const isIll = (app, node) => app === "libvirt" && node === "node1" && cluster.deleted.length >= restarts;
         cluster.fault = (app, node) => (isIll(app, node) ? "out of memory" : undefined);
         const { error, seconds } = await timed(cluster);
-        assert.match(error, /node node1: it was ready and then fell ill: .*out of memory/);
+        assert.match(error, /node node1: it was ready and then became unready: .*out of memory/);
         assert.deepEqual([cluster.deleted.length, seconds < 200], [restarts, true]);
       });
     }
