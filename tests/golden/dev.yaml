@@ -67,6 +67,7 @@
         nova.disks: ceph:volumes/vms
         nova.mediatedDevices: none
         nova.pci.devices: none
+        nova.traits: none
         nova.volumes: none
         nova.vtpm: "false"
         pools.default: deployed

@@ -105,6 +105,7 @@
         nova.disks: ceph:volumes/vms
         nova.mediatedDevices: nvidia-35=VGPU,nvidia-35@0000:84:00.0
         nova.pci.devices: vendor_id=10de
+        nova.traits: none
         nova.volumes: iscsi,multipath,nfs,nvme
         nova.vtpm: "true"
         pools.default: deployed

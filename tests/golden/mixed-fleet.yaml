@@ -72,6 +72,7 @@
         nova.disks: ceph:fast/vms
         nova.mediatedDevices: none
         nova.pci.devices: none
+        nova.traits: none
         nova.volumes: iscsi,multipath
         nova.vtpm: "true"
         pools.canary: deployed

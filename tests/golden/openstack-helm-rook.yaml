@@ -63,6 +63,7 @@
         nova.disks: ceph:rook/vms
         nova.mediatedDevices: none
         nova.pci.devices: none
+        nova.traits: none
         nova.volumes: none
         nova.vtpm: "false"
         pools.default: deployed
