@@ -21,7 +21,8 @@ export async function until<T extends object>(
     const found = await look();
     if (typeof found !== "string") return found;
     if (Date.now() >= deadline) throw new Timeout(seconds > 0 ? `after ${seconds} s, ${found}` : found);
-    if (found !== reported) report((reported = found));
+    if (found !== reported) report(found);
+    reported = found;
   }
 }
 

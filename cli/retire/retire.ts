@@ -102,7 +102,10 @@ export function labelToRemove(selector: Record<string, string>): [key: string, v
 async function deleteProvider({ cloud }: Site, id: string, report: Patience["report"]): Promise<void> {
   await cloud.placement.deleteProvider(id).catch((error: unknown) => {
     const { message } = error as Error;
-    if (error instanceof Refusal && error.status === 403) return report(`its provider was not checked: ${message}`);
+    if (error instanceof Refusal && error.status === 403) {
+      report(`its provider was not checked: ${message}`);
+      return;
+    }
     const fix = `delete what \`openstack resource provider show --allocations ${id}\` lists, and then the provider`;
     throw new Error(`Placement keeps its provider, so no host of that name can join (${message}); ${fix}`);
   });

@@ -36,7 +36,7 @@ export function ownershipChecks({ manifests }: Plan): Check[] {
 /** The provider takes over the fields of every manager that is named like kubectl, and so reports no conflict. */
 function editsByHand(subject: string, { metadata }: KubernetesObject): Finding[] {
   const edit = metadata?.managedFields?.find(
-    ({ manager, subresource, fieldsV1 }) =>
+    ({ manager, subresource, fieldsV1 }: { manager?: string; subresource?: string; fieldsV1?: object }) =>
       manager?.startsWith("kubectl") && !subresource && Object.keys(fieldsV1 ?? {}).some((key) => key !== "f:metadata"),
   );
   if (!edit) return [];

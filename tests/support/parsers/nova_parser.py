@@ -135,4 +135,6 @@ def mediated_devices():
     }
 
 
-serve(read_text, read_as_from_pod, read_declared, read_hardware, takes_pci, read_traits, states_after, migration_refusal)
+serve(
+    read_text, read_as_from_pod, read_declared, read_hardware, takes_pci, read_traits, states_after, migration_refusal
+)

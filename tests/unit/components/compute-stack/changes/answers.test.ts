@@ -29,7 +29,7 @@ function stackWith(values: [path: string, value: unknown][]): Plan {
   for (const [path, value] of values) {
     const keys = path.replaceAll("NAME", "one").replaceAll("[]", ".0").split(".");
     const parent = keys.slice(0, -1).reduce((section, key) => (section[key] ??= {}), stack);
-    if (value === undefined) delete parent[keys.at(-1)];
+    if (value === undefined) Reflect.deleteProperty(parent, keys.at(-1));
     else parent[keys.at(-1)] = structuredClone(value);
   }
   return planFor(stack);
