@@ -4,7 +4,7 @@ import { namespaceName } from "../../lib/settings/fields";
 import { policies } from "../../policies/checks";
 import { Audit } from "./audit";
 import { inputsOf, open } from "./files";
-import { asJson, asSarif, asText, notesOn, printable } from "./formats";
+import { asSarif, asText, notesOn, printable, printAsJson } from "./formats";
 import { readSettings } from "./grants";
 import { auditFile, type Rules } from "./manifests";
 
@@ -19,7 +19,7 @@ interface Options {
 export const audit: Command = new Command("audit")
   .description("run the policy checks on Kubernetes manifests")
   .argument("<file...>", "YAML or JSON manifests, or folders of them; - for standard input")
-  .option("--grants <file>", "the grants file, as for pulumi's --policy-pack-config")
+  .option("--grants <file>", "the file of allowed privileges, as for pulumi's --policy-pack-config")
   .option("--only <policy>", "run this policy alone; can be repeated", addPolicyName)
   .option("--namespace <name>", "the namespace of objects that name none", checkNamespace)
   .addOption(new Option("--json", "print the findings as JSON").conflicts("sarif"))
@@ -27,7 +27,10 @@ export const audit: Command = new Command("audit")
   .action(async (names: string[], options: Options): Promise<void> => {
     const result = await auditAll(names, await rulesOf(options));
     for (const note of notesOn(result)) console.error(note);
-    if (result.objects > 0) console.log((options.json ? asJson : options.sarif ? asSarif : asText)(result));
+    if (result.objects > 0) {
+      if (options.json) printAsJson(result);
+      else console.log((options.sarif ? asSarif : asText)(result));
+    }
     process.exitCode = result.unreadable.length > 0 ? 2 : result.counts.mandatory > 0 ? 1 : 0;
   });
 

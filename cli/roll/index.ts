@@ -21,7 +21,7 @@ interface Options extends StackOptions {
 export const roll: Command = stackCommand("roll", async (settings, options: Options) => {
   const { pool, node, drain, force, takeOver, dryRun, json } = options;
   const cloud = drain && cloudOf(sessionOf(await credentialsIn(process.env)));
-  // The rollout is patient with a cluster that is away, which is no help when it was never there.
+  // The rollout waits for an unreachable API server, so check first that the cluster can be reached at all.
   const client = await readCluster(settings, (connected) => connected.daemonSets().then(() => connected));
 
   const summary = await rollByHand(
@@ -39,12 +39,12 @@ export const roll: Command = stackCommand("roll", async (settings, options: Opti
   else console.log(asText(summary));
   process.exitCode = summary.error || summary.steps.some(({ skipped }) => skipped) ? 1 : 0;
 })
-  .description("restart outdated pods node by node, as pulumi up does, in hand-rolled pools too")
+  .description("restart outdated pods node by node, as pulumi up does, including pools with rollout.manual")
   .option("--pool <name...>", "only the hypervisors of these pools")
   .option("--node <name...>", "only these nodes; with --drain, also when they are up to date")
   .option("--drain", "live-migrate each node's guests away first, with the credentials of OS_CLOUD or OS_*")
   .option("--force", "restart the pods that are up to date too, as nova needs after an OpenStack upgrade")
-  .option("--take-over", "in an emergency, take the Lease from another operator, whose run then stops")
+  .option("--take-over", "in an emergency, stop another operator's rollout or drain by taking its Lease")
   .option("--dry-run", "print the steps, and change nothing")
   .option("--json", "print the steps and their outcome as JSON");
 
