@@ -18,7 +18,9 @@ WATCH_SECONDS = 600
 
 def labels_as_they_change() -> Iterator[dict[str, str]]:
     """Begins with the present ones, and ends when the server closes the watch."""
-    query = {"watch": 1, "fieldSelector": f"metadata.name={os.environ['NODE_NAME']}", "timeoutSeconds": WATCH_SECONDS}
+    # resourceVersion=0 lets the API server begin from its cache.
+    own = f"metadata.name={os.environ['NODE_NAME']}"
+    query = {"watch": 1, "fieldSelector": own, "resourceVersion": 0, "timeoutSeconds": WATCH_SECONDS}
     headers = {
         "Authorization": f"Bearer {(kube.ACCOUNT / 'token').read_text()}",
         "Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
@@ -35,6 +37,8 @@ def labels_as_they_change() -> Iterator[dict[str, str]]:
         if response.status != 200:
             raise NotReady(f"the Kubernetes API refused to watch this node: {response.read().decode()}")
         for event in map(json.loads, response):
+            if event["type"] == "ERROR":
+                raise NotReady(f"the Kubernetes API ended the watch of this node: {event['object'].get('message')}")
             if event["type"] in ("ADDED", "MODIFIED"):
                 yield event["object"]["metadata"].get("labels", {})
     except (OSError, ValueError, http.client.HTTPException) as error:
