@@ -2556,7 +2556,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 02f9fd22b4bcfe8e15598de130b9e9cd131992827c18b49138874363b22a01e9
+            openstack-compute/hash: 3645b5084b062c9f13783c3d272aa3dbb0bc13208718bd86cee06303227e0f39
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3165,7 +3165,9 @@
 
         def labels_as_they_change() -> Iterator[dict[str, str]]:
             """Begins with the present ones, and ends when the server closes the watch."""
-            query = {"watch": 1, "fieldSelector": f"metadata.name={os.environ['NODE_NAME']}", "timeoutSeconds": WATCH_SECONDS}
+            # resourceVersion=0 lets the API server begin from its cache.
+            own = f"metadata.name={os.environ['NODE_NAME']}"
+            query = {"watch": 1, "fieldSelector": own, "resourceVersion": 0, "timeoutSeconds": WATCH_SECONDS}
             headers = {
                 "Authorization": f"Bearer {(kube.ACCOUNT / 'token').read_text()}",
                 "Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
@@ -3182,6 +3184,8 @@
                 if response.status != 200:
                     raise NotReady(f"the Kubernetes API refused to watch this node: {response.read().decode()}")
                 for event in map(json.loads, response):
+                    if event["type"] == "ERROR":
+                        raise NotReady(f"the Kubernetes API ended the watch of this node: {event['object'].get('message')}")
                     if event["type"] in ("ADDED", "MODIFIED"):
                         yield event["object"]["metadata"].get("labels", {})
             except (OSError, ValueError, http.client.HTTPException) as error:
@@ -3520,7 +3524,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f6ae4942d7efaf4a09d67b49669a58cee1b297c74dacc871d05f3cdb797d2a26
+            openstack-compute/hash: 581d6383d9dfb022f850101a426d984f9ffa9e04b5b0a42bf78e485b5f27e12f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4115,7 +4119,9 @@
 
         def labels_as_they_change() -> Iterator[dict[str, str]]:
             """Begins with the present ones, and ends when the server closes the watch."""
-            query = {"watch": 1, "fieldSelector": f"metadata.name={os.environ['NODE_NAME']}", "timeoutSeconds": WATCH_SECONDS}
+            # resourceVersion=0 lets the API server begin from its cache.
+            own = f"metadata.name={os.environ['NODE_NAME']}"
+            query = {"watch": 1, "fieldSelector": own, "resourceVersion": 0, "timeoutSeconds": WATCH_SECONDS}
             headers = {
                 "Authorization": f"Bearer {(kube.ACCOUNT / 'token').read_text()}",
                 "Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
@@ -4132,6 +4138,8 @@
                 if response.status != 200:
                     raise NotReady(f"the Kubernetes API refused to watch this node: {response.read().decode()}")
                 for event in map(json.loads, response):
+                    if event["type"] == "ERROR":
+                        raise NotReady(f"the Kubernetes API ended the watch of this node: {event['object'].get('message')}")
                     if event["type"] in ("ADDED", "MODIFIED"):
                         yield event["object"]["metadata"].get("labels", {})
             except (OSError, ValueError, http.client.HTTPException) as error:
