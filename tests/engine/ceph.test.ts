@@ -64,7 +64,13 @@ describe("the UUIDs of Ceph entries", () => {
     const { archive, ...others } = await deployment.uuids();
     assert.deepEqual(others, uuids);
     assert.ok(archive && !Object.values(uuids).includes(archive));
-    assert.deepEqual(effect, ["update ConfigMap/compute-libvirt-default", "update DaemonSet/compute-libvirt-default"]);
+    // nova's pods change too, since they hold the key of every entry.
+    assert.deepEqual(effect, [
+      "update ConfigMap/compute-libvirt-default",
+      "update ConfigMap/compute-nova-default",
+      "update DaemonSet/compute-libvirt-default",
+      "update DaemonSet/compute-nova-default",
+    ]);
 
     await deployment.configure({ ceph: { volumes, fast } });
     const removal = await deployment.stack.attempt("preview");
@@ -111,7 +117,8 @@ describe("the UUIDs of Ceph entries", () => {
       const effect = await deployment.effectOf(async () => {
         const { passed, output } = await shell([...mistaken, takeOver].join("\n"));
         assert.equal(passed, false);
-        assert.deepEqual(output.match(/(?<=Hard stop: ).*/g), [
+        const [, diagnostics] = output.split("Diagnostics:");
+        assert.deepEqual(diagnostics.match(/(?<=Hard stop: ).*/g), [
           `ceph.fast.uuid changes from ${uuids.fast} to ${wrong}.`,
         ]);
       });
