@@ -100,6 +100,7 @@ class Trial:
 
     def start_in_another_cell(self):
         manager = self.service.manager
+        self.driver.init_host = mock.Mock()  # It would start the threads that listen to libvirt.
         self.driver.list_instance_uuids = lambda: [NODE]
         manager._sanity_check_new_host = ComputeManager._sanity_check_new_host.__get__(manager)
         manager.init_host = ComputeManager.init_host.__get__(manager)
