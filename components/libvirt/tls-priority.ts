@@ -28,7 +28,10 @@ export function tlsPriorityFault(priority: string): string | undefined {
   if (!level.test(start) || !changes.every(isChange)) {
     return 'is no priority string of GnuTLS, so no guest could migrate; write one such as "NORMAL:-VERS-ALL:+VERS-TLS1.3"';
   }
-  return ["VERS-TLS1.2", "VERS-TLS1.3"].some((version) => leavesVersion(version, start, changes))
-    ? undefined
-    : "leaves neither TLS 1.2 nor 1.3, so no guest could migrate; add +VERS-TLS1.3";
+  const leaves = (version: string): boolean => leavesVersion(`VERS-TLS${version}`, start, changes);
+  if (leaves("1.2")) return undefined;
+  if (!leaves("1.3")) return "leaves neither TLS 1.2 nor 1.3, so no guest could migrate; add +VERS-TLS1.3";
+  return leaves("1.0") || leaves("1.1")
+    ? "leaves older versions without TLS 1.2, and GnuTLS then turns 1.3 off too; end it with -VERS-ALL:+VERS-TLS1.3"
+    : undefined;
 }
