@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { X509Certificate } from "node:crypto";
+import { cluster } from "../support/cluster";
 import { Deployment, devDaemonSets } from "../support/deployment";
 import type { Operation } from "../support/stack";
 
@@ -22,6 +23,9 @@ describe("the dev configuration, from nothing and with no grants file", () => {
     previewEffect = await dev.effectOf(async () => (preview = await dev.stack.preview()));
     up = await dev.up();
   });
+
+  // Other tests preview in this namespace, and would take them for another stack's.
+  after(() => cluster.kubectl("delete", "daemonsets", "--all", "--namespace", dev.namespace));
 
   it("previews without a violation or an advisory, and makes nothing", () => {
     assert.match(preview.output, /✅ openstack-compute@/);

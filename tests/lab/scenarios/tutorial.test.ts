@@ -133,7 +133,8 @@ describe("the tutorial", () => {
   it("deletes its server, and has no command that was not run", async () => {
     await type(block(steps.cleanUp));
 
-    assert.deepEqual((await nova.get("/servers?name=tutorial-guest")).servers, []);
+    // The client's wait ends at the status DELETED, a moment before nova drops the server from its list.
+    await waitFor("the server to go", async () => (await Server.all()).length === 0);
     const page = await readFile(join(checkout, "docs/tutorial.md"), "utf8");
     const blocks = [...page.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, commands]) => commands);
     assert.deepEqual(new Set(blocks), followed);
