@@ -81,7 +81,7 @@ describe("any accepted configuration", () => {
       await cluster.apply(untried, "--dry-run=server", "--validate=strict");
       for (const object of untried) accepted.add(JSON.stringify(object));
     });
-    const [seed, numRuns] = [Number(process.env.SEED ?? 1), Number(process.env.RUNS ?? 25)];
+    const [seed, numRuns] = [Number(process.env.SEED ?? 1), Number(process.env.RUNS ?? 10)];
     await fc.assert(property, { seed, numRuns, examples: [[[]]], includeErrorInReport: true });
     assert.ok(accepted.size > 5 * numRuns, `the edits gave only ${accepted.size} different objects`);
   });

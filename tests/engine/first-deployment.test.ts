@@ -25,7 +25,7 @@ describe("the dev configuration, from nothing and with no grants file", () => {
   });
 
   // Other tests preview in this namespace, and would take them for another stack's.
-  after(() => cluster.kubectl("delete", "daemonsets", "--all", "--namespace", dev.namespace));
+  after(() => cluster.kubectl("delete", "daemonsets,configmaps", "--all", "--namespace", dev.namespace));
 
   it("previews without a violation or an advisory, and makes nothing", () => {
     assert.match(preview.output, /✅ openstack-compute@/);
