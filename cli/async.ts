@@ -16,13 +16,15 @@ export async function until<T extends object>(
   look: () => Promise<T | string>,
 ): Promise<T> {
   const deadline = Date.now() + seconds * 1000;
-  for (let reported = ""; ; await sleep(pollMilliseconds)) {
+  let reported = "";
+  for (;;) {
     signal?.throwIfAborted();
     const found = await look();
     if (typeof found !== "string") return found;
     if (Date.now() >= deadline) throw new Timeout(seconds > 0 ? `after ${seconds} s, ${found}` : found);
     if (found !== reported) report(found);
     reported = found;
+    await sleep(pollMilliseconds);
   }
 }
 

@@ -4,6 +4,17 @@ import type * as today from "../../components";
 
 type TakenBy<Component extends abstract new (name: string, args: never) => unknown> =
   ConstructorParameters<Component>[1];
+type Fits<Released extends Current, Current> = Released;
+
+export type StillAccepted = [
+  Fits<CephSecretsArgs, today.CephSecretsArgs & TakenBy<typeof today.CephSecrets>>,
+  Fits<ComputeStackArgs, today.ComputeStackArgs & TakenBy<typeof today.ComputeStack>>,
+  Fits<IssuersArgs, today.IssuersArgs & TakenBy<typeof today.Issuers>>,
+  Fits<KeepalivedArgs, today.KeepalivedArgs & TakenBy<typeof today.Keepalived>>,
+  Fits<LibvirtArgs, today.LibvirtArgs & TakenBy<typeof today.Libvirt>>,
+  Fits<MonitoringArgs, today.MonitoringArgs & TakenBy<typeof today.Monitoring>>,
+  Fits<NovaComputeArgs, today.NovaComputeArgs & TakenBy<typeof today.NovaCompute>>,
+];
 
 export interface ClusterSettings {
   context: Input<string>;
