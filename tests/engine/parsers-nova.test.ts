@@ -8,7 +8,9 @@ import { aliasFault, deviceSpecFault } from "../../components/nova-compute/pci-o
 import { parseNovaCompute } from "../../components/nova-compute/schema";
 import { authPluginSection, catalogue, type Entry } from "../../lib/settings/catalogue/entries";
 import { releases } from "../../lib/settings/releases";
-import { novaParser, type Parser } from "../support/parsers";
+import { novaPython } from "../../tools/catalogue/packages";
+import { run } from "../../tools/toolchain/run";
+import { novaParser, type Parser, PYTHONPATH } from "../support/parsers";
 import { hardwareIn, hardwareSettings } from "../support/parsers/hardware";
 import { accepted, awkwardText, seed } from "../support/parsers/text";
 
@@ -178,6 +180,24 @@ for (const release of releases) {
 
     it("show the pod why a start has failed", () =>
       assertStates([["start_with_unknown_cpu"], /^local: InvalidCPUInfo: .*Skylak-Server/]));
+
+    it("let the pod see that libvirtd listens, under nova's green sockets", async () => {
+      const script = `
+import eventlet
+eventlet.monkey_patch()
+import node_needs, socket, uuid
+node_needs.LIBVIRT_SOCKET = f"\\0{uuid.uuid4()}"
+with socket.socket(socket.AF_UNIX) as libvirtd:
+    libvirtd.bind(node_needs.LIBVIRT_SOCKET)
+    libvirtd.listen()
+    node_needs.libvirt_listens()
+try:
+    node_needs.libvirt_listens()
+except node_needs.NotReady as problem:
+    print(problem)`;
+      const env = { ...process.env, PYTHONPATH };
+      assert.match(await run(await novaPython(release), ["-c", script], { env }), /^nothing listens on/);
+    });
 
     it("keep a node with guests out of another cell", () =>
       assertStates([["start_in_another_cell"], /^local: this node has guests, but its cell knows no host/]));

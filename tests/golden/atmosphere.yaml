@@ -761,7 +761,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 14ca201a90f8afb61a898791a4b1886924e4f707f18279a78f789fa9b9009646
+            openstack-compute/hash: 9fa0be43d1ea863140b59423810adab4e6da4a24cf2ea6cadabd6ec1ab64be92
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1183,7 +1183,7 @@
       kube.py: sha256:b4a84e66ecd07a5b
       migration_guard.py: sha256:74177b105fb17029
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:8b0b911b42b1587e
+      node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:38318ffc2610b200
       nova_report.py: sha256:1ed30a93a4ff89f9

@@ -1214,7 +1214,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3d3f65a14963453a9984efb6b6c17f0e66d580c71cf3fd56e09efcf59c4157a0
+            openstack-compute/hash: 0322d49d5a8315cf834218ff3ea6ad0dcc565d38e9d18e603d6e859e5f915815
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1638,7 +1638,7 @@
       kube.py: sha256:b4a84e66ecd07a5b
       migration_guard.py: sha256:74177b105fb17029
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:8b0b911b42b1587e
+      node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:38318ffc2610b200
       nova_report.py: sha256:1ed30a93a4ff89f9

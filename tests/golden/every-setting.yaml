@@ -2556,7 +2556,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3645b5084b062c9f13783c3d272aa3dbb0bc13208718bd86cee06303227e0f39
+            openstack-compute/hash: 1ad5fbf46c8f9ec94ea94903f2e08b5c3297cf028ea450a875a118395461b155
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3524,7 +3524,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 581d6383d9dfb022f850101a426d984f9ffa9e04b5b0a42bf78e485b5f27e12f
+            openstack-compute/hash: ebf8e51664c29435c037d7fe7539fe422d0d805fa644f81a364cd9564b4c97db
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4550,7 +4550,7 @@
       kube.py: sha256:b4a84e66ecd07a5b
       migration_guard.py: sha256:74177b105fb17029
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:8b0b911b42b1587e
+      node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:38318ffc2610b200
       nova_report.py: sha256:1ed30a93a4ff89f9

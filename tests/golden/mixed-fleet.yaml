@@ -2595,7 +2595,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ee22cb323cbe7e5cf5d3d51bda7f0f3746320f113be62df48fa8a56c66b45029
+            openstack-compute/hash: 09319c44bc36e1066ca311127338b646a9c316c2038897d39d3754cd72f40947
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3023,7 +3023,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 42e920c21ccaa813754853aaa885d45e60700bbaa13fa4ff30aae4a4feadbdf9
+            openstack-compute/hash: 7efa7ae83e2e333cd35ae9b2e6b778b1a74513d96b44bc207c07451ca57b3cd8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3462,7 +3462,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 00321c967c9b2d1b79e1ed5d181ff299436babba6ba305fd4ddcfd8bbf1738d4
+            openstack-compute/hash: c9d36a6377599afe71523b88c2b091c1a845fb7136461180576bc1acc81c8ef6
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3890,7 +3890,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2640019d0040684a846a6e85f4004981b7077edb13c44af2fe9f5c7aca55a87f
+            openstack-compute/hash: 5c43db4822baeb1884e127d55a1191b8cbeef37dd2bd0eab9ad3ef78816010c8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4330,7 +4330,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 118f5532a46ca5598b7df2c0a87c7dc375020a0b386410c497a5b00a2e17ade1
+            openstack-compute/hash: fc4ab9820c8ebc6e2f0cbc4f4165f73874426a011dbeb913294715d2f6d64a09
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4750,7 +4750,7 @@
       kube.py: sha256:b4a84e66ecd07a5b
       migration_guard.py: sha256:74177b105fb17029
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:8b0b911b42b1587e
+      node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:38318ffc2610b200
       nova_report.py: sha256:1ed30a93a4ff89f9

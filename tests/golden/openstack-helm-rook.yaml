@@ -937,7 +937,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 0ad1269d05b858cc7032add05d707014f7e7a0626f926c6f6683b8ff6355755b
+            openstack-compute/hash: f3ff7a32600a9b4eb07aef4202f47bcd5e85a50e354128e03e40b390164af56b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1372,7 +1372,7 @@
       kube.py: sha256:b4a84e66ecd07a5b
       migration_guard.py: sha256:74177b105fb17029
       node.py: sha256:6d2c66e3ebf33bcd
-      node_needs.py: sha256:8b0b911b42b1587e
+      node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:38318ffc2610b200
       nova_report.py: sha256:1ed30a93a4ff89f9

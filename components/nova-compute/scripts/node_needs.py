@@ -17,8 +17,12 @@ CRYPTSETUP_LOCKS = Path("/run/cryptsetup")
 
 def libvirt_listens() -> None:
     with socket.socket(socket.AF_UNIX) as connection:
-        if connection.connect_ex(LIBVIRT_SOCKET) != 0:
-            raise NotReady(f"nothing listens on {LIBVIRT_SOCKET}; look at the libvirt pod on this node", "libvirt")
+        try:
+            # Not connect_ex: in nova's process that is eventlet's, which gives None for a success.
+            connection.connect(LIBVIRT_SOCKET)
+        except OSError as error:
+            message = f"nothing listens on {LIBVIRT_SOCKET}; look at the libvirt pod on this node"
+            raise NotReady(message, "libvirt") from error
 
 
 def has_cpus() -> None:

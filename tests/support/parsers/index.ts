@@ -41,9 +41,10 @@ export class Parser {
   }
 }
 
+const imports = ["tools/catalogue", "components/nova-compute/scripts", "lib/workload/scripts"];
+export const PYTHONPATH = imports.map((folder) => resolve(__dirname, "../../..", folder)).join(":");
+
 export async function novaParser(release: Release): Promise<Parser> {
-  const imports = ["tools/catalogue", "components/nova-compute/scripts", "lib/workload/scripts"];
-  const PYTHONPATH = imports.map((folder) => resolve(__dirname, "../../..", folder)).join(":");
   return new Parser(await novaPython(release), "nova_parser.py", { PYTHONPATH });
 }
 
