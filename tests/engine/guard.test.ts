@@ -3,23 +3,19 @@ import assert from "node:assert/strict";
 import { drainNodes } from "../../cli/drain/drain";
 import { resumeNodes } from "../../cli/resume/resume";
 import { planOf } from "../../components/compute-stack/plan";
-import { servesAdmissionPolicy } from "../../components/issuers/schema";
 import { markByHand } from "../../lib/guard";
 import { connect } from "../../lib/kube/client";
 import { labels } from "../../lib/labels";
 import { readFleet } from "../../lib/rollout/fleet";
 import { outlookOf } from "../../lib/rollout/outlook";
 import { roll } from "../../lib/rollout/rollout";
-import { kubernetesVersion } from "../../tools/toolchain";
 import { FakeCloud } from "../support/fake-cloud";
 import { FakeCluster } from "../support/fake-cluster";
 import { SpareCluster } from "../support/spare-cluster";
 import { StandInNodes } from "../support/stand-in-nodes";
 import { waitFor } from "../support/wait";
 
-const isServed = servesAdmissionPolicy({ minor: kubernetesVersion.split(".")[1] ?? "" });
-
-(isServed ? describe : describe.skip)("the drain guard", () => {
+describe("the drain guard", () => {
   const spare = new SpareCluster();
   const selector = { "openstack-compute-node": "enabled", [labels.owner]: "stack" };
   const nodes = new StandInNodes(spare, ["node1", "node2"], selector);
