@@ -12,8 +12,10 @@ chown 42424:42424 db.sock # As in the charts, whose server has nova's user id.
 ovs-vswitchd --pidfile --overwrite-pidfile --no-self-confinement &
 trap 'kill $!' TERM
 
-# A user-space tunnel needs its address on a bridge that holds the link.
-ovs-vsctl --may-exist add-br br-phy -- set bridge br-phy datapath_type=netdev -- --may-exist add-port br-phy eth2
+# A user-space tunnel needs its address on a bridge that holds the link. The bridge would get a new MAC address
+# at each boot, while the other switches go on sending to the old one for 15 minutes.
+ovs-vsctl --may-exist add-br br-phy -- --may-exist add-port br-phy eth2 \
+  -- set bridge br-phy datapath_type=netdev "other-config:hwaddr=$(</sys/class/net/eth2/address)"
 ip address replace "$tunnel_address/27" dev br-phy
 ip link set br-phy up
 ovs-vsctl set open . external-ids:{"system-id=$name","hostname=$name.lab.test",ovn-remote=tcp:192.0.2.2:6642} \
