@@ -38,37 +38,55 @@ function pidOf(...criteria: string[]): Promise<string> {
   return waitFor(`a process with ${criteria.join(" ")}`, () => node1.run(["pgrep", "--oldest", ...criteria]));
 }
 
-/**
- * The processes that run pods and probes, libvirtd, which answers one, and ours. runc and a probe's own process count
- * as the children of a shim, once they have ended.
- */
-const counted = "^(\\S*/)?(kubelet|containerd|libvirtd)|^(python3|perl) .*/pod/(run_libvirtd|certificate_agent|serve)";
+/** Who works for our pods, by command line. A process counts with those of its children that have ended. */
+const workers = {
+  kubelet: "^(\\S*/)?kubelet ",
+  containerd: "^(\\S*/)?containerd$",
+  "shims, runc and probes": "^(\\S*/)?containerd-shim",
+  libvirtd: "^(\\S*/)?libvirtd",
+  "our processes": "^(python3|perl) .*/pod/(run_libvirtd|certificate_agent|serve)",
+};
 
 async function processorSeconds(node: Node, pids: string[]): Promise<number> {
+  if (pids.length === 0) return 0;
   const stats = await node.run(["cat", ...pids.map((pid) => `/proc/${pid}/stat`)]);
   const ticks = stats.split("\n").flatMap((line) => line.replace(/.*\) /, "").split(" ").slice(11, 15));
   return ticks.reduce((sum, count) => sum + Number(count), 0) / 100;
 }
 
-/** In percent of one core. */
-interface Load {
-  aroundNova: number;
-  /** With its children. Our checks run in its process. */
-  nova: number;
+/** By worker, and for nova, in whose process our checks run. */
+type Load = Map<string, number>;
+
+async function secondsSoFar(novasNode: Node): Promise<Load> {
+  const seconds: Load = new Map();
+  for (const [name, pattern] of Object.entries(workers)) {
+    const { stdout } = await node1.attempt(["pgrep", "--full", pattern]);
+    seconds.set(name, await processorSeconds(node1, stdout.split("\n").filter(Boolean)));
+  }
+  return seconds.set("nova", await processorSeconds(novasNode, [await pidOfNova(novasNode)]));
 }
 
-/** While nothing happens: on node1, and in the nova of one node. */
+/** In percent of one core, while nothing happens: on node1, and in the nova of one node. */
 async function restingLoad(novasNode: Node): Promise<Load> {
   await sleep(15_000); // for the kubelet to finish with pods that have just come or gone
-  const seconds = async (): Promise<Load> => ({
-    aroundNova: await processorSeconds(node1, (await node1.run(["pgrep", "--full", counted])).split("\n")),
-    nova: await processorSeconds(novasNode, [await pidOfNova(novasNode)]),
-  });
-  const before = await seconds();
+  const before = await secondsSoFar(novasNode);
   await sleep(restSeconds * 1000);
-  const after = await seconds();
-  const percent = (part: keyof Load): number => (100 * (after[part] - before[part])) / restSeconds;
-  return { aroundNova: percent("aroundNova"), nova: percent("nova") };
+  const after = [...(await secondsSoFar(novasNode))];
+  return new Map(after.map(([name, seconds]) => [name, (100 * (seconds - (before.get(name) ?? 0))) / restSeconds]));
+}
+
+/** The lab's kubelets go over each pod every 5 s, so that scenarios wait less. A real one does that once a minute. */
+async function withDefaultKubelet(work: () => Promise<void>): Promise<void> {
+  const dropIn = "/etc/kubelet.d/sync.conf";
+  const defaults = { apiVersion: "kubelet.config.k8s.io/v1beta1", kind: "KubeletConfiguration", syncFrequency: "1m" };
+  await node1.write(dropIn, JSON.stringify(defaults));
+  try {
+    await node1.restartRuntime();
+    await work();
+  } finally {
+    await node1.run(["rm", dropIn]);
+    await node1.restartRuntime();
+  }
 }
 
 /** The same node with none of our pods, and node2's plain nova. */
@@ -143,10 +161,12 @@ async function measureAtRest(): Promise<void> {
   console.log(`     memory, with shared pages counted once: ${total.toFixed(1)} MiB`);
 
   const without = await loadWithoutUs();
-  const shares = (part: keyof Load): string =>
-    `${withUs[part].toFixed(2)}% with us, ${without[part].toFixed(2)}% without`;
-  console.log(`     around nova: ${shares("aroundNova")}\n     in nova: ${shares("nova")}`);
-  const added = withUs.aroundNova - without.aroundNova + Math.max(0, withUs.nova - without.nova);
+  let added = 0;
+  for (const [name, share] of withUs) {
+    const baseline = without.get(name) ?? 0;
+    console.log(`     ${name}: ${share.toFixed(2)}% with us, ${baseline.toFixed(2)}% without`);
+    added += Math.max(0, share - baseline);
+  }
   verdict(added < goalPercent, `we add ${added.toFixed(2)}% of a core`);
 }
 
@@ -156,7 +176,7 @@ export async function measureFootprint(): Promise<void> {
   try {
     for (const workload of workloads) await workload.ready(node1);
     // From the start, so that both novas are past their first run of each periodic task when they are measured.
-    await withPlainNova(node2, measureAtRest);
+    await withDefaultKubelet(() => withPlainNova(node2, measureAtRest));
   } finally {
     await ensureDeployed();
   }
