@@ -30,7 +30,9 @@ export async function asOperator(command: Command): Promise<Invocation> {
   const auth = { auth_url: keystone.url, password: admin.password, ...named };
   await writeFile(join(directory, "clouds.yaml"), JSON.stringify({ clouds: { lab: { auth } } }));
 
-  const programs = join(directory, "bin");
+  // Commands that the manual gives for a clone must work here too. npx looks in this folder.
+  await run(["ln", "-sf", join(checkout, "policies"), join(checkout, "examples"), directory]);
+  const programs = join(directory, "node_modules/.bin");
   const targets = {
     computectl: join(checkout, "cli/computectl.js"),
     openstack: join(await openstackEnvironment(), "bin/openstack"),

@@ -66,8 +66,7 @@ describe("the tutorial", () => {
     await Server.deleteAll();
     await discharge(node3);
     await node3.label({ "openstack-compute/owner": null });
-    const { directory } = await labStack();
-    for (const name of ["policies", "examples", "Pulumi.prod.yaml"]) await rm(join(directory, name), { force: true });
+    await rm(join((await labStack()).directory, "Pulumi.prod.yaml"), { force: true });
     await up();
   });
 
