@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { checkout } from "../../../tools/scratch-project";
 import { blockOf } from "../../support/manual";
 import { waitFor } from "../../support/wait";
+import { images } from "../build/images";
 import {
   discharge,
   hypervisor,
@@ -14,6 +15,7 @@ import {
   node1,
   node2,
   node3,
+  nodes,
   nova,
   novaCompute,
   schedulable,
@@ -32,7 +34,8 @@ const steps = {
   verify: "Step 5: Verify the hypervisor",
   change: "Step 6: Change a setting under a running guest",
   drain: "Step 7: Drain the hypervisor",
-  cleanUp: "Step 8: Clean up",
+  upgrade: "Step 8: Upgrade libvirt",
+  cleanUp: "Step 9: Clean up",
 };
 
 const followed = new Set<string>();
@@ -127,6 +130,15 @@ describe("the tutorial", () => {
     await type(block(steps.drain, 1));
 
     assert.equal((await hypervisor(node3)).status, "enabled");
+  });
+
+  it("upgrades libvirt on every node, under the guest", async () => {
+    assert.match(await type(block(steps.upgrade)), /3 pods to restart on 3 nodes.*\| libvirt /s);
+
+    await type(block(steps.upgrade, 1));
+
+    for (const node of nodes) assert.equal((await libvirt.pod(node)).spec.containers[0].image, images.otherLibvirt);
+    await server.console.assertUndisturbed(booted);
   });
 
   it("deletes its server, and has no command that was not run", async () => {
