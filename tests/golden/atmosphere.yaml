@@ -761,7 +761,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9fa0be43d1ea863140b59423810adab4e6da4a24cf2ea6cadabd6ec1ab64be92
+            openstack-compute/hash: b0e3f633629cb7185130c0d8d33ba2db043115449fb3642858c3b0c978d79321
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1177,7 +1177,7 @@
       ceph_keys.py: sha256:70c01acb4e4fd4ba
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
-      disks.py: sha256:23de59a130b0e942
+      disks.py: sha256:e6ee6de344bd5e18
       gate.py: sha256:a69cd72aa663286b
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b

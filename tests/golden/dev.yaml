@@ -1214,7 +1214,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 0322d49d5a8315cf834218ff3ea6ad0dcc565d38e9d18e603d6e859e5f915815
+            openstack-compute/hash: 9834132bfb326bcaa3c9efad8b635eb8b3c0b2873bb1769bae6cfd0ab7f9a3e9
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1632,7 +1632,7 @@
       ceph_keys.py: sha256:70c01acb4e4fd4ba
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
-      disks.py: sha256:23de59a130b0e942
+      disks.py: sha256:e6ee6de344bd5e18
       gate.py: sha256:a69cd72aa663286b
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b

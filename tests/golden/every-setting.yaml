@@ -2556,7 +2556,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1ad5fbf46c8f9ec94ea94903f2e08b5c3297cf028ea450a875a118395461b155
+            openstack-compute/hash: dea1c0a510fbaf0b08cee086a1f8900128d41ed31ff5b760b5cb33269efabfd7
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3524,7 +3524,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ebf8e51664c29435c037d7fe7539fe422d0d805fa644f81a364cd9564b4c97db
+            openstack-compute/hash: 251d279a1ee88ccbaa3df65aaa9f13cbd08e14620af6e66eaaddce98d1e3d9be
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4544,7 +4544,7 @@
       ceph_keys.py: sha256:70c01acb4e4fd4ba
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
-      disks.py: sha256:23de59a130b0e942
+      disks.py: sha256:e6ee6de344bd5e18
       gate.py: sha256:a69cd72aa663286b
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b

@@ -2595,7 +2595,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 09319c44bc36e1066ca311127338b646a9c316c2038897d39d3754cd72f40947
+            openstack-compute/hash: 22b7722561734a0e117f9791ae5dc4c74ee45fae4c279bc94cc1f7e677762c1f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3023,7 +3023,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7efa7ae83e2e333cd35ae9b2e6b778b1a74513d96b44bc207c07451ca57b3cd8
+            openstack-compute/hash: 278f3240cae5cdb0c7cbecb95b7f73a3409e4c1a9472c639f0b632fae83a89bf
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3462,7 +3462,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c9d36a6377599afe71523b88c2b091c1a845fb7136461180576bc1acc81c8ef6
+            openstack-compute/hash: 63cebae399d1529e9e7acaaaf06f0df051c2108bd8271fc955d7fd259b77ca1b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3890,7 +3890,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5c43db4822baeb1884e127d55a1191b8cbeef37dd2bd0eab9ad3ef78816010c8
+            openstack-compute/hash: 5d9512ff40b274b6bf5338aabd727ebd3023783359033c5522445bd3db5b9918
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4330,7 +4330,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: fc4ab9820c8ebc6e2f0cbc4f4165f73874426a011dbeb913294715d2f6d64a09
+            openstack-compute/hash: af4c1c11f1a6c07d796ce591ab13f90d73cd17145125edd7bdef80ba6735bca4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4744,7 +4744,7 @@
       ceph_keys.py: sha256:70c01acb4e4fd4ba
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
-      disks.py: sha256:23de59a130b0e942
+      disks.py: sha256:e6ee6de344bd5e18
       gate.py: sha256:a69cd72aa663286b
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b

@@ -937,7 +937,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f3ff7a32600a9b4eb07aef4202f47bcd5e85a50e354128e03e40b390164af56b
+            openstack-compute/hash: 083dd7a25d653227086ec0c4e23faedb8ad7794f5371baab22587e8cb3133e63
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1366,7 +1366,7 @@
       ceph_keys.py: sha256:70c01acb4e4fd4ba
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
-      disks.py: sha256:23de59a130b0e942
+      disks.py: sha256:e6ee6de344bd5e18
       gate.py: sha256:a69cd72aa663286b
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b

@@ -23,7 +23,8 @@ def are_as_set() -> None:
     if found:
         raise NotReady(
             f"the guests on this node have their disks {found}, but nova.disks now says {_spelt(wanted)}; "
-            f"put the setting or the node's pool back, and change it on an empty node (the record is {record})"
+            f"put the setting or the node's pool back, and change it on an empty node (the record is {record}). "
+            f"Each server's folder in {STATE / 'instances'} counts as a guest, also one that an evacuation left"
         )
     if recorded != wanted:
         # No record is better than an outdated one.

@@ -40,6 +40,12 @@ class Disks(ScriptTest):
             with self.refuses(f"have their disks {CEPH}, but nova.disks now says {place}"):
                 self.start(place)
 
+    def test_says_that_an_evacuated_servers_folder_counts_as_a_guest(self):
+        self.start(CEPH)
+        self.guest()
+        with self.refuses(f"folder in {self.root}/instances counts as a guest, also one that an evacuation left"):
+            self.start(QCOW2)
+
     def test_never_reads_a_raw_disk_as_qcow2(self):
         self.start(RAW)
         disk = self.guest(BOOT_SECTOR, "raw")
