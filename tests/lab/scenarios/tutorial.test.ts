@@ -122,7 +122,7 @@ describe("the tutorial", () => {
   });
 
   it("drains the node without a restart of the guest, and resumes it", async () => {
-    assert.match(await type(block(steps.drain)), /tutorial-guest .* live\b.*node3 is empty/s);
+    assert.match(await type(block(steps.drain)), /tutorial-guest .* live\b.*node3 is empty.*node[12]\.lab\.test/s);
     assert.notEqual(await server.node(), node3);
     assert.equal((await hypervisor(node3)).status, "disabled");
     await server.console.assertUndisturbed(booted);
@@ -135,7 +135,7 @@ describe("the tutorial", () => {
   it("upgrades libvirt on every node, under the guest", async () => {
     assert.match(await type(block(steps.upgrade)), /3 pods to restart on 3 nodes.*\| libvirt /s);
 
-    await type(block(steps.upgrade, 1));
+    assert.match(await type(block(steps.upgrade, 1)), /compute-libvirt-default( +3){5} .*debian-13-other/);
 
     for (const node of nodes) assert.equal((await libvirt.pod(node)).spec.containers[0].image, images.otherLibvirt);
     await server.console.assertUndisturbed(booted);
