@@ -8,6 +8,7 @@ import { guestNetwork } from "../cloud/neutron";
 import {
   cephKeySecret,
   connectToConsole,
+  ensureDeployed,
   type Guest,
   guestImages,
   hypervisor,
@@ -24,6 +25,7 @@ import {
   schedulable,
   Server,
   services,
+  setCpuRatio,
   soleHolder,
   virsh,
 } from "../drivers";
@@ -111,6 +113,9 @@ describe("taking over from a chart", () => {
     await kubectl(["delete", "secret", "--ignore-not-found", "keepalived-password-1"]);
     await removeChart();
     await kubectl(["label", "nodes", "--all", "openstack-compute/owner-"]);
+    // The chart's ratio stays in Placement, where the doctor would find it.
+    await ensureDeployed();
+    for (const node of chartNodes) await setCpuRatio(node);
   });
 
   describe("one node and back", () => {
