@@ -17,6 +17,8 @@ let opened: Promise<Stack> | undefined;
 let deployed: Config | undefined;
 
 function open(program: string): Promise<Stack> {
+  // An earlier release's pack refuses a grant that it does not know.
+  const newer = program === checkout && { availabilityZones: true };
   return Stack.create({
     name: "lab",
     program,
@@ -24,7 +26,7 @@ function open(program: string): Promise<Stack> {
     directory,
     env: { KUBECONFIG: kubeconfig },
     prefix: control.networkPrefix,
-    grants: { "privileged-scope": { builtIn: { vtpm: true, prometheus: true, availabilityZones: true } } },
+    grants: { "privileged-scope": { builtIn: { vtpm: true, prometheus: true, ...newer } } },
   });
 }
 
