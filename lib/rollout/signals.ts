@@ -2,6 +2,7 @@
 import type { Ask } from "../daemon";
 import type { Client } from "../kube/client";
 import type { Member } from "./fleet";
+import { askStatus } from "./status";
 
 /** The guests that are leaving or reaching the node of these pods. */
 export async function migratingGuests(client: Client, neighbours: Member[]): Promise<string[]> {
@@ -15,15 +16,17 @@ export async function holdsAddress(client: Client, member: Member): Promise<bool
 
 /** Why the daemon's readiness probe fails right now, if it does. */
 export async function failedProbe(client: Client, member: Member): Promise<string | undefined> {
-  const command = member.pod.spec?.containers.find(({ name }) => name === member.app)?.readinessProbe?.exec?.command;
+  const { app, pod } = member;
+  const command = pod.spec?.containers.find(({ name }) => name === app)?.readinessProbe?.exec?.command;
   if (!command || !hasStarted(member)) return undefined;
-  return askOf(
-    client,
-    member,
-  )(command).then(
-    () => undefined,
-    (error: unknown) => (error as Error).message,
-  );
+  try {
+    await client.exec(pod, app, command);
+    return undefined;
+  } catch (error) {
+    // The error has only the exit status. The container knows the cause.
+    const status = await askStatus(client, pod, app).catch(() => undefined);
+    return status?.text ? status.text : (error as Error).message;
+  }
 }
 
 /** A daemon's own container has its name. Unready is not enough to pass it over: it may be at work all the same. */

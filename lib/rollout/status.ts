@@ -28,7 +28,9 @@ export function statusIn(output: string): Status {
 export async function askStatus(client: Pick<Client, "exec">, pod: V1Pod, container: string): Promise<Status> {
   const probe = pod.spec?.containers.find(({ name }) => name === container)?.readinessProbe;
   if (probe?.tcpSocket) return { state: "unready", text: `nothing listens on its port ${probe.tcpSocket.port}` };
-  const run = 'timeout 10 "$@" 2>&1 || (($? != 124)) || echo "its probe gets no answer in 10 s"';
+  // What a probe prints when it passes is no problem to report.
+  const run = `said=$(timeout 10 "$@" 2>&1)
+    case $? in 0) ;; 124) echo "its probe gets no answer in 10 s" ;; *) echo "$said" ;; esac`;
   const script = `if [[ -s /termination-log ]]; then cat /termination-log; else ${run}; fi`;
   return statusIn(
     await client.exec(pod, container, ["bash", "-c", script, "probe", ...(probe?.exec?.command ?? ["true"])]),
