@@ -145,7 +145,7 @@ describe("the tutorial", () => {
     await type(block(steps.cleanUp));
 
     // The client's wait ends at the status DELETED, a moment before nova drops the server from its list.
-    await waitFor("the server to go", async () => (await Server.all()).length === 0);
+    await waitFor("the server to go", async () => (await Server.all()).every(({ id }) => id !== server.id));
     const page = await readFile(join(checkout, "docs/tutorial.md"), "utf8");
     const blocks = [...page.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, commands]) => commands);
     assert.deepEqual(new Set(blocks), followed);
