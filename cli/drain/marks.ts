@@ -18,7 +18,7 @@ export async function disable(nova: Nova, host: string, who: keyof typeof marks,
     return `${host} is disabled already, and keeps its reason: ${service.reason ?? "none"}`;
   }
   await nova.disable(service, marks[who] + (reason ?? "maintenance"));
-  return `nova schedules nothing to ${host}`;
+  return `${host} is disabled in nova, and gets no new servers`;
 }
 
 export const isResumable = (service: Service): boolean =>

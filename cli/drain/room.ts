@@ -32,8 +32,8 @@ export async function roomFor({ nova, placement }: Cloud, hosts: Provider[], des
 
     const largestFirst = needs.sort((a, b) => (b.MEMORY_MB ?? 0) - (a.MEMORY_MB ?? 0));
     const homeless = largestFirst.filter((need) => !take(spaces, need)).length;
-    const share = homeless > 0 ? `no room for ${homeless} of the ${needs.length}` : `room for all ${needs.length}`;
-    return { enough: homeless === 0, message: `By CPUs, memory and disk, the other hosts have ${share} guests.` };
+    const share = homeless > 0 ? `no room for ${homeless} of the ${needs.length} guests` : "room for every guest";
+    return { enough: homeless === 0, message: `By CPUs, memory and disk, the other hosts have ${share}.` };
   } catch (error) {
     return { message: `Whether the other hosts have room is not known: ${(error as Error).message}` };
   }

@@ -89,7 +89,7 @@ async function moveGuests(drain: Drain, visitor: Visitor, host: Host, mark: stri
 
   await mayStart();
   if (!service.disabled || isDisabledBy("nova", service)) await cloud.nova.disable(service, mark);
-  report(`nova schedules nothing to ${service.host}`);
+  report(`${service.host} is disabled in nova, and gets no new servers`);
   const { guests, strays } = await emptyHost({
     cloud,
     host,

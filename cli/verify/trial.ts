@@ -30,7 +30,7 @@ export class Trial {
     await until(this.patience, async () =>
       (await this.cloud.nova.consoleOutput(this.id)).trim()
         ? {}
-        : "the guest has written nothing to its serial console",
+        : "the guest has written nothing to its serial console yet",
     );
   }
 

@@ -25,8 +25,8 @@ export async function failedProbe(client: Client, member: Member): Promise<strin
   } catch (error) {
     // The error has only the exit status. The container knows the cause.
     const status = await askStatus(client, pod, app).catch(() => undefined);
-    if (status?.text) return status.text;
-    return (error as Error).message;
+    if (!status) return (error as Error).message;
+    return status.text || "it gave no reason";
   }
 }
 

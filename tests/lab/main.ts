@@ -27,6 +27,11 @@ The lab is up, and runs the server ${id}. Its daemons log to ${logDirectory}.
   npm run lab -- down     removes the lab`);
 }
 
+async function bringDown(): Promise<void> {
+  await removeLab();
+  console.log("The lab is down.");
+}
+
 async function openShell(command: string[]): Promise<void> {
   const { program, args, options } = await asOperator(command.length > 0 ? command : ["bash"]);
   process.exitCode = spawnSync(program, args, { ...options, stdio: "inherit" }).status ?? 1;
@@ -34,7 +39,7 @@ async function openShell(command: string[]): Promise<void> {
 
 const program = new Command("npm run lab --").enablePositionalOptions();
 program.command("up", { isDefault: true }).description("start the lab, deploy to it and boot a guest").action(bringUp);
-program.command("down").description("remove the lab, also after a crash; caches and logs stay").action(removeLab);
+program.command("down").description("remove the lab, also after a crash; caches and logs stay").action(bringDown);
 program.command("install").description("build the lab's roots and images, and start nothing").action(installLab);
 program
   .command("shell [command...]")

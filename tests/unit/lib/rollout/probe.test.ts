@@ -26,6 +26,10 @@ describe("a readiness probe that is run afresh", () => {
     assert.equal(await failedProbe(client, { app: "daemon", pod }), "no connection to libvirt");
   });
 
+  it("says so if it fails in silence", async () => {
+    assert.equal(await failedProbe(client, { app: "daemon", pod: podThatProbes("exit 1") }), "it gave no reason");
+  });
+
   it("says that it got no answer if it times out", async () => {
     assert.match((await askStatus(client, podThatProbes("exit 124"), "daemon")).text, /no answer in 10 s/);
   });
