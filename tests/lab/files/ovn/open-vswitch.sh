@@ -4,6 +4,18 @@
 set -euo pipefail
 name=$1 tunnel_address=203.0.113.$((224 + ${2##*.}))
 
+# Only this datapath makes a new port promiscuous by reading its flags and writing them back. If libvirt sets
+# the tap up between the two, the switch sets it down again, and the guest has no network.
+raise_taps() {
+  local link flags
+  ip -oneline monitor link | while read -r _ link flags _; do
+    if [[ $link == tap* && $flags == *PROMISC* && $flags != *,UP* ]]; then
+      ip link set "${link%:}" up 2>/dev/null || true # It may be on its way out.
+    fi
+  done
+}
+raise_taps &
+
 mkdir -p /run/openvswitch
 cd /run/openvswitch
 [[ -f conf.db ]] || ovsdb-tool create conf.db /usr/share/openvswitch/vswitch.ovsschema
@@ -20,4 +32,4 @@ ip address replace "$tunnel_address/27" dev br-phy
 ip link set br-phy up
 ovs-vsctl set open . external-ids:{"system-id=$name","hostname=$name.lab.test",ovn-remote=tcp:192.0.2.2:6642} \
   external-ids:{ovn-encap-type=geneve,"ovn-encap-ip=$tunnel_address",ovn-bridge-datapath-type=netdev}
-wait
+wait $!
