@@ -111,7 +111,7 @@ function findingsAbout(node: string, report: Host): Finding[] {
     findings.push({
       cause: "forced-down",
       summary: "the host is forced down in nova",
-      evidence: `nova takes ${host} for dead, though it runs, and would let its servers be evacuated`,
+      evidence: `nova treats ${host} as dead although it is running, and would let its servers be evacuated`,
       next: setService("--up"),
     });
   }

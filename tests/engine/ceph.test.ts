@@ -75,7 +75,7 @@ describe("the UUIDs of Ceph entries", () => {
     await deployment.configure({ ceph: { volumes, fast } });
     const removal = await deployment.stack.attempt("preview");
     assert.notEqual(removal.code, 0);
-    assert.match(removal.output, /Hard stop: ceph\.archive\.uuid \(.*\) goes away/);
+    assert.match(removal.output, /Hard stop: ceph\.archive\.uuid is removed \(it was .*\)/);
   });
 
   describe("when the state is lost, and the runbook is followed", () => {
@@ -108,7 +108,7 @@ describe("the UUIDs of Ceph entries", () => {
       pins = output.match(/(?<=`)pulumi config set [^`]*/g) ?? [];
 
       assert.equal(passed, false);
-      assert.match(output, /Hard stop: owner \(another-stack\) goes away/);
+      assert.match(output, /Hard stop: another stack owns DaemonSets that this stack would create/);
       assert.deepEqual(pins.map((pin) => pin.split(" ").at(-1)).sort(), Object.values(uuids).sort(), output);
     });
 

@@ -50,7 +50,7 @@ describe("changes that strand guests", () => {
   };
   const changes = [
     `ceph.volumes.uuid changes from [0-9a-f-]{36} to ${pinned}`,
-    "ceph.fast.uuid \\([0-9a-f-]{36}\\) goes away",
+    "ceph.fast.uuid is removed \\(it was [0-9a-f-]{36}\\)",
     "issuers.api changes from own to ClusterIssuer.cert-manager.io/stops-api",
     "issuers.vnc changes from own to",
     "nodes.hostName changes from fqdn to short",
@@ -62,7 +62,7 @@ describe("changes that strand guests", () => {
     "nodes.selector changes from openstack-compute-node=enabled to openstack-compute-node=enabled,rack=a",
     "nodes.poolLabel changes from openstack-compute/pool to pool",
     "tolerations changes from hypervisor=.* to none",
-    "pools.gpu \\(deployed\\) goes away",
+    "pools.gpu is removed \\(it was deployed\\)",
     "release changes from 2025.2 to 2025.1",
     "nova.vtpm changes from true to false",
     "pools.edge.nova.pci.devices changes from vendor_id=8086 physical_network=edge to none",

@@ -43,7 +43,8 @@ function harmBy(rules: Rule[], name: string, applied: Facts, wanted: Facts): str
   if (!breaks || rule.unless?.some((fact) => harmBy(stops, beside(fact), applied, wanted))) return undefined;
 
   const harm = typeof rule.harm === "string" ? rule.harm : rule.harm({ ...change, current });
-  return `${current ? `${name} changes from ${old} to ${current}.` : `${name} (${old}) goes away.`}\n${harm}`;
+  const edit = current ? `${name} changes from ${old} to ${current}.` : `${name} is removed (it was ${old}).`;
+  return `${rule.headline ?? edit}\n${harm}`;
 }
 
 function stop(...lines: string[]): Finding {

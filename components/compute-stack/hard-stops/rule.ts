@@ -19,6 +19,8 @@ export interface Rule {
   orGone?: true;
   /** Facts that the same edit changes, and whose hard stop says enough. */
   unless?: string[];
+  /** Says what happens, for a fact whose name and value would tell an operator nothing. */
+  headline?: string;
   /** What would break, and the harmless way if there is one. */
   harm: string | ((change: Omit<Change, "current"> & { current?: string }) => string);
 }

@@ -228,9 +228,10 @@ const stack: Rule[] = [
   {
     facts: /^owner$/,
     orGone: true,
+    headline: "another stack owns DaemonSets that this stack would create.",
     harm:
-      "Another stack owns these DaemonSets. This new stack would take them over, and delete them at a destroy. Select the " +
-      'stack that made them. If its state is lost, follow "A lost state" in docs/operations.md: set each ceph.NAME.uuid, and ' +
+      "This new stack would take them over, and `pulumi destroy` would then delete them. Select the stack that made " +
+      'them. If its state is lost, follow "A lost state" in docs/operations.md: set each ceph.NAME.uuid, and ' +
       "run the next `pulumi up` with PULUMI_K8S_UPSERT_EXISTING_OBJECTS=true PULUMI_K8S_ENABLE_PATCH_FORCE=true.",
   },
 ];

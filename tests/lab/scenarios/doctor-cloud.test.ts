@@ -33,7 +33,7 @@ describe("computectl doctor, with every pod ready,", () => {
       nova.send("PUT", `/os-services/${(await hypervisor(node2)).service.id}`, fields);
     try {
       await set({ forced_down: true });
-      await diagnoses("forced-down", node2, /takes node2.lab.test for dead/);
+      await diagnoses("forced-down", node2, /treats node2.lab.test as dead/);
       await set({ forced_down: false, status: "disabled", disabled_reason: "a new disk" });
       const { next } = await diagnoses("disabled", node2, /a new disk/);
       assert.equal(next, "openstack compute service set --enable node2.lab.test nova-compute");

@@ -65,14 +65,14 @@ describe("a stack that 0.1.0 deployed", () => {
 
   it("cannot drop keepalived in its first update either", async () => {
     assert.deepEqual(await findings(planWith({ keepalived: undefined }), objects, held), [
-      "Hard stop: keepalived (deployed) goes away.",
+      "Hard stop: keepalived is removed (it was deployed).",
     ]);
   });
 
   it("has its UUIDs read from the cluster when its state is lost", async () => {
     assert.deepEqual(await findings(planFor(config), objects), [
       `Hard stop: ceph.volumes.uuid changes from ${held["ceph.volumes.uuid"]} to volumes.`,
-      "Hard stop: owner (another-stack) goes away.",
+      "Hard stop: another stack owns DaemonSets that this stack would create.",
     ]);
   });
 });
@@ -82,7 +82,9 @@ describe("the facts that objects show", () => {
   for (const file of files) {
     it(`agree with those of the settings in ${file}`, async () => {
       const plan = planFor(configIn(file));
-      assert.deepEqual(await findings(plan, plan.manifests), ["Hard stop: owner (another-stack) goes away."]);
+      assert.deepEqual(await findings(plan, plan.manifests), [
+        "Hard stop: another stack owns DaemonSets that this stack would create.",
+      ]);
     });
   }
 
