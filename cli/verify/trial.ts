@@ -80,7 +80,24 @@ export class Trial {
       const route = `from ${before.host ?? ""} to ${migration?.destination ?? destination ?? "any host"}`;
       throw new Error(`${route}: ${await whyFailed(nova, this.id, "live-migration")}`);
     }
-    await (this.materials.network ? this.checkPort() : this.running());
+    await this.running();
+    if (!this.materials.network) return;
+    await this.refreshPortStatus();
+    await this.checkPort();
+  }
+
+  /**
+   * Neutron marks a migrated port DOWN, and waits for OVN to report a change. OVN reports none if the port changed hosts
+   * faster than ovn-northd looked. Enabling the port makes Neutron read OVN's state again, and repairs nothing else.
+   */
+  private async refreshPortStatus(): Promise<void> {
+    const { neutron } = this.cloud;
+    const [port] = await neutron.portsOf(this.id);
+    const drivers = Object.values(port?.["binding:vif_details"]?.bound_drivers ?? {});
+    if (port?.status !== "DOWN" || !drivers.includes("ovn")) return;
+    this.patience.report(`port ${port.id} is DOWN; disabling and enabling it, so that Neutron asks OVN again`);
+    await neutron.setAdminState(port.id, false);
+    await neutron.setAdminState(port.id, true);
   }
 
   private async running(): Promise<Server> {

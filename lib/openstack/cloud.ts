@@ -13,6 +13,7 @@ export interface Port {
   id: string;
   status: string;
   "binding:host_id": string;
+  "binding:vif_details"?: { bound_drivers?: Record<string, string> };
 }
 
 export interface Cloud {
@@ -20,7 +21,11 @@ export interface Cloud {
   placement: Placement;
   cinder: Cinder;
   glance: { images(nameOrId: string): Promise<Named[]> };
-  neutron: { networks(nameOrId: string): Promise<Named[]>; portsOf(server: string): Promise<Port[]> };
+  neutron: {
+    networks(nameOrId: string): Promise<Named[]>;
+    portsOf(server: string): Promise<Port[]>;
+    setAdminState(port: string, isUp: boolean): Promise<void>;
+  };
   barbican: {
     /** Fetches a secret as nova would for the caller, and forgets it. */
     tryToRead(secret: string): Promise<void>;
@@ -38,6 +43,9 @@ export function cloudOf(session: Session): Cloud {
     neutron: {
       networks: (word) => list(session, "network", "networks", withQuery("networks", filter(word))),
       portsOf: (server) => list(session, "network", "ports", withQuery("ports", { device_id: server })),
+      async setAdminState(port, isUp) {
+        await session("network", `ports/${port}`, { method: "PUT", body: { port: { admin_state_up: isUp } } });
+      },
     },
     barbican: {
       async tryToRead(secret) {

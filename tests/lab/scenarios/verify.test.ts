@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { runCephBackend } from "../cloud/cinder";
 import { cinder, neutron } from "../cloud/openstack-api";
-import { computectl, connectCloud, ensureDeployed, node1, node2, schedulable, Server } from "../drivers";
+import { computectl, connectCloud, ensureDeployed, node1, node2, schedulable, Server, services } from "../drivers";
 
 const verify = ["verify", "--stack=lab", "--network=guests"];
 // The boot sector starts at once, and writes to its console too.
@@ -37,6 +37,23 @@ describe("computectl verify", () => {
     const { code, stdout, stderr } = await computectl([...verify, "--image=linux", "--flavor=linux"]);
     assert.equal(code, 0, stderr + stdout);
     assert.match(stdout, /^NODE .*\nnode1( +ok){7}\nnode2( +ok){7}\n$/);
+  });
+
+  it("passes where Neutron misses that OVN has moved the port", async () => {
+    const sql = (query: string) => services.run(["mariadb", "neutron", "--execute", query]);
+    // OVN's report arrives while the source's binding is still there, unbound. The trigger makes Neutron lose it.
+    const source =
+      "select 1 from ml2_port_bindings where port_id = new.id and status = 'INACTIVE' and vif_type = 'unbound'";
+    await sql(
+      `create trigger missed before update on ports for each row set new.status = if(exists(${source}), 'DOWN', new.status)`,
+    );
+    try {
+      const { code, stdout, stderr } = await computectl([...onNode1, "--skip=volume"]);
+      assert.equal(code, 0, stderr + stdout);
+      assert.match(stderr, /is DOWN; disabling and enabling it/);
+    } finally {
+      await sql("drop trigger missed");
+    }
   });
 
   it("deletes its server and its volume when it is interrupted in a migration", async () => {

@@ -20,6 +20,7 @@ interface Body {
   "os-migrateLive": { host: string | null };
   evacuate: { host?: string };
   migrate: { host: string } | null;
+  port: { admin_state_up: boolean };
   volumeAttachment: { volumeId: string };
   volume: { name: string; metadata: object; availability_zone?: string };
 }
@@ -32,6 +33,10 @@ export class FakeCloud extends FakeCompute {
   /** Runs before each request. What it throws is the answer. */
   intercept: (request: string) => unknown = () => undefined;
   softDeletes = false;
+  networkDriver = "ovn";
+  /** Neutron then lists a migrated port as DOWN until it is disabled and enabled. */
+  missesPortMoves = false;
+  private readonly port = { isEnabled: true, migrationsSeen: 0 };
   private serial = 0;
 
   readonly session: Session = async (service, path, { method = "GET", body, check } = {}) => {
@@ -220,8 +225,14 @@ export class FakeCloud extends FakeCompute {
     "network GET networks": ({ query }) => ({ networks: named(["guests"], query) }),
     "network GET ports": ({ query }) => {
       const { hasPort, host } = this.server(query.device_id ?? "");
-      const status = this.host(host).breaks === "port" ? "DOWN" : "ACTIVE";
-      return { ports: hasPort ? [{ id: "p", status, "binding:host_id": host }] : [] };
+      const isStale = this.missesPortMoves && this.migrations.length > this.port.migrationsSeen;
+      const isDown = this.host(host).breaks === "port" || isStale || !this.port.isEnabled;
+      const binding = { "binding:host_id": host, "binding:vif_details": { bound_drivers: { 0: this.networkDriver } } };
+      return { ports: hasPort ? [{ id: "p", status: isDown ? "DOWN" : "ACTIVE", ...binding }] : [] };
+    },
+    "network PUT ports/p": ({ body }) => {
+      if (body.port.admin_state_up && !this.port.isEnabled) this.port.migrationsSeen = this.migrations.length;
+      this.port.isEnabled = body.port.admin_state_up;
     },
     "key-manager GET secrets/([^/]+)": () => ({ content_types: { default: "text/plain" } }),
     "key-manager GET secrets/(.+)/payload": (_, id) => this.readableSecrets.has(id) || refuse(403, "Forbidden"),

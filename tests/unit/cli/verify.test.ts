@@ -51,6 +51,20 @@ describe("computectl verify", () => {
     });
   }
 
+  for (const [driver, missesMoves, failed, updates] of [
+    ["ovn", false, [], 0],
+    ["ovn", true, [], 4],
+    // An agent would wire the port anew, which could hide that the migration had left the guest without a network.
+    ["openvswitch", true, ["away"], 0],
+  ] as const) {
+    it(`updates the port ${updates} times where ${driver} ${missesMoves ? "misses" : "reports"} its moves`, async () => {
+      Object.assign(cloud, { networkDriver: driver, missesPortMoves: missesMoves });
+      const [verdict] = await verify();
+      assert.deepEqual(failuresOf(verdict), failed);
+      assert.equal(cloud.changes.filter((change) => change === "PUT ports/p").length, updates);
+    });
+  }
+
   it("fails if it cannot delete its server, and the next run does that first", async () => {
     cloud.host("node1").breaks = "delete";
     assert.match((await verify())[0].steps.delete.why, /server server-1 is not deleted/);
