@@ -761,7 +761,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b0e3f633629cb7185130c0d8d33ba2db043115449fb3642858c3b0c978d79321
+            openstack-compute/hash: ab4bd0a8b4e7241221a733a84ed88eb70c647db3ad1b3dd68affa60f4cff8eb6
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1186,7 +1186,7 @@
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:38318ffc2610b200
-      nova_report.py: sha256:1ed30a93a4ff89f9
+      nova_report.py: sha256:c0cb050617168d2f
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:108fba6fe578ce2a

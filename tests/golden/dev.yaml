@@ -1214,7 +1214,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9834132bfb326bcaa3c9efad8b635eb8b3c0b2873bb1769bae6cfd0ab7f9a3e9
+            openstack-compute/hash: 4124e6f5d4f3cb925dfef8457ec58beff2ace61f03b810df2141d5c0d81473eb
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1641,7 +1641,7 @@
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:38318ffc2610b200
-      nova_report.py: sha256:1ed30a93a4ff89f9
+      nova_report.py: sha256:c0cb050617168d2f
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:108fba6fe578ce2a

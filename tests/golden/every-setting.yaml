@@ -2556,7 +2556,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: dea1c0a510fbaf0b08cee086a1f8900128d41ed31ff5b760b5cb33269efabfd7
+            openstack-compute/hash: 154ea3bc6c111145a9fbd1fcee090f0ab0736ca70108928c93568b37772f8e07
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3524,7 +3524,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 251d279a1ee88ccbaa3df65aaa9f13cbd08e14620af6e66eaaddce98d1e3d9be
+            openstack-compute/hash: 04c56228b3c8c9c52a840d8ed5e88d66eb5683d077d378678a31bdbd4dd0ce20
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4553,7 +4553,7 @@
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:38318ffc2610b200
-      nova_report.py: sha256:1ed30a93a4ff89f9
+      nova_report.py: sha256:c0cb050617168d2f
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:108fba6fe578ce2a

@@ -2595,7 +2595,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 22b7722561734a0e117f9791ae5dc4c74ee45fae4c279bc94cc1f7e677762c1f
+            openstack-compute/hash: 432299b33f6ed99fec886a8e7bd812f05e86e68746c3390d520fffd47956932d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3023,7 +3023,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 278f3240cae5cdb0c7cbecb95b7f73a3409e4c1a9472c639f0b632fae83a89bf
+            openstack-compute/hash: 8fed7000c19a7ee34423ae1ddba650923498aea96ab306ed57132c9e99e9a00f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3462,7 +3462,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 63cebae399d1529e9e7acaaaf06f0df051c2108bd8271fc955d7fd259b77ca1b
+            openstack-compute/hash: a38e811e6de9b41e637b12b8103a7cfe4dbcb71553ce8054b513853de0f3bfd2
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3890,7 +3890,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5d9512ff40b274b6bf5338aabd727ebd3023783359033c5522445bd3db5b9918
+            openstack-compute/hash: ae827b69765a21ff62ad0f3a01319546b6b0b5b8d2913c31adc81ec30d72df27
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4330,7 +4330,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: af4c1c11f1a6c07d796ce591ab13f90d73cd17145125edd7bdef80ba6735bca4
+            openstack-compute/hash: d3af197ebde30c52bd6943683281c054d2952128568d00eb7c70947d3ded7011
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4753,7 +4753,7 @@
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:38318ffc2610b200
-      nova_report.py: sha256:1ed30a93a4ff89f9
+      nova_report.py: sha256:c0cb050617168d2f
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:108fba6fe578ce2a

@@ -937,7 +937,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 083dd7a25d653227086ec0c4e23faedb8ad7794f5371baab22587e8cb3133e63
+            openstack-compute/hash: 03383760013e5d736f8122b675ccbafad75e605a83e87e212f427120d298e739
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1375,7 +1375,7 @@
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:38318ffc2610b200
-      nova_report.py: sha256:1ed30a93a4ff89f9
+      nova_report.py: sha256:c0cb050617168d2f
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:108fba6fe578ce2a

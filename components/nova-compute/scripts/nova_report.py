@@ -28,8 +28,9 @@ RESERVES = {"VCPU": "reserved_host_cpus", "MEMORY_MB": "reserved_host_memory_mb"
 
 
 def host(service: Any) -> dict[str, object]:
-    # Each heartbeat brings this record up to date.
-    record, placement = service.service_ref, service.manager.reportclient
+    # nova's own copy of the record is as old as its last heartbeat, and a libvirt restart fits between two of those.
+    record = _objects().Service.get_by_compute_host(admin_context(), service.host)
+    placement = service.manager.reportclient
     (node,) = service.manager.rt.compute_nodes.values()
     answer = placement.get(f"/resource_providers/{node.uuid}/inventories")
     answer.raise_for_status()

@@ -131,3 +131,15 @@ class Placement(ScriptTest):
         }
         (found,) = nova_report.differences(inventories, conf)
         self.assertEqual(list(found.values()), ["VCPU", "allocation_ratio", 8.0, "initial_cpu_allocation_ratio", 4.0])
+
+
+class Report(ScriptTest):
+    def test_says_whether_the_host_is_disabled_now_and_not_at_the_last_heartbeat(self):
+        objects = mock.Mock()
+        self.replace(nova_report, _objects=lambda: objects, admin_context=mock.Mock(), _conf=mock.MagicMock())
+        service = mock.MagicMock()
+        service.manager.rt.compute_nodes = {"node1": mock.Mock()}
+        for now in (False, True):
+            service.service_ref.disabled = not now
+            objects.Service.get_by_compute_host.return_value.disabled = now
+            self.assertIs(nova_report.host(service)["disabled"], now)
