@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
@@ -158,7 +158,8 @@ export class Stack {
   /** Ends the running command as a cancelled CI job would: with no chance to clean up. */
   kill(): void {
     const { pid, exitCode, signalCode } = this.running ?? {};
-    if (pid && exitCode === null && signalCode === null) process.kill(-pid, "SIGKILL");
+    // By the id that setsid gave it, since each plugin leaves its process group.
+    if (pid && exitCode === null && signalCode === null) execFileSync("pkill", ["-KILL", "-s", String(pid)]);
   }
 
   /** Forgets the stack. What it deployed stays. */
