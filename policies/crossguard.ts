@@ -41,7 +41,8 @@ export function watchConfiguration(): () => Settings {
     return request;
   };
   return () => {
-    if (!settings) throw new Error("The engine never configured the policy pack, so it has no grants to go by.");
+    if (!settings)
+      throw new Error("Pulumi never configured the policy pack, so the pack has no grants to check against.");
     return settings;
   };
 }

@@ -52,10 +52,7 @@ export function evaluate(policy: Policy, resource: Resource, settings: Settings)
     attempt(policy.name, () => policy.inspect({ resource, settings, report, attempt }));
   } catch (error) {
     if (!(error instanceof OutOfRoom)) throw error;
-    add(
-      { field: resource.root },
-      `${resource.toString()}: has too many findings to list. Mend these, and check again.`,
-    );
+    add({ field: resource.root }, `${resource.toString()}: has too many findings to list. Fix these, and check again.`);
   }
   return findings;
 }

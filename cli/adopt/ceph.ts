@@ -45,7 +45,7 @@ export function cephEntries(cloud: Cloud, libvirt: Daemon, notes: Notes): Record
       const command = `${commandLine(["ceph", "auth", "get-key", `client.${user}`])} | ${createCommand(cloud, key)}`;
       notes.problem(`ceph.${name}.key`, `Its Secret does not exist; make it with \`${command}\``);
     } else if (key === cindersKey && user !== "cinder") {
-      notes.problem(`ceph.${name}.key`, "Its Secret is Cinder's; check that it has the key of this user");
+      notes.problem(`ceph.${name}.key`, "The Secret belongs to Cinder; check that it holds the key of this Ceph user");
     }
   }
   return Object.fromEntries(entries);

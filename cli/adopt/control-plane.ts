@@ -18,7 +18,10 @@ export interface ControlPlaneShare {
 /** With the profile `custom`, so that no default stands in for what this cloud really has. */
 export function controlPlaneOf(cloud: Cloud, nova: Daemon, conf: NovaConf, notes: Notes): ControlPlaneShare {
   if (!cloud.has(`Secret/${keystone.secret}`)) {
-    notes.problem("controlPlane.keystone", "Its Secret does not exist; make it, or spell the user out");
+    notes.problem(
+      "controlPlane.keystone",
+      "The Secret does not exist; create it, or write the Keystone user's settings in the stack file",
+    );
   }
   const services = nova.env("DEPENDENCY_SERVICE")?.split(",") ?? [];
   const isNear = (service: string): boolean => !service.includes(":") || service.startsWith(`${cloud.namespace}:`);
@@ -50,7 +53,9 @@ function noteCellMapping(conf: NovaConf, notes: Notes): void {
   ];
   notes.tell(
     "Mapping new hosts to their cell",
-    differs(`The chart's job for it waits for the chart's nova-compute; in nova's values, set ${values.join(" and ")}`),
+    differs(
+      `The chart's Job that maps hosts waits for the chart's nova-compute; in nova's values, set ${values.join(" and ")}`,
+    ),
   );
 }
 
@@ -58,7 +63,10 @@ function consolesOf(conf: NovaConf): Draft {
   const urlOf = (option: string, novasDefault: string): string => {
     const value = conf.text(option) ?? novasDefault;
     if (url("https", "http", "wss", "ws").safeParse(value).success) return value;
-    conf.problem(option, "It is no plain URL, so nova's default stands in controlPlane; correct that");
+    conf.problem(
+      option,
+      "The value is not a plain URL, so controlPlane has nova's default instead; correct it in the stack file",
+    );
     return novasDefault;
   };
   const [vnc, spice] = [conf.isOn("vnc.enabled", true), conf.isOn("spice.enabled")];
@@ -84,7 +92,7 @@ function transportOf(cloud: Cloud, nova: Daemon, conf: NovaConf, notes: Notes): 
   if (lasting) return lasting;
   notes.problem(
     "controlPlane.transportUrl",
-    "No Secret that outlasts the chart's DaemonSet has its RabbitMQ URL; make one, and name it there",
+    "The RabbitMQ URL is in no Secret that outlasts the chart's DaemonSet; create one, and name it in this setting",
   );
   const own = nova.sourceOf("/etc/nova/nova.conf");
   return own && "secret" in own ? own : transportSources[0];

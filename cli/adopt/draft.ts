@@ -48,7 +48,8 @@ export function settle(draft: Draft, notes: Notes): Plan | undefined {
     for (const { path, message } of outcome) {
       const subject = formatPath(path);
       // A key that was removed may come back as missing, and then takes its parent along.
-      if (!told.has(subject)) notes.problem(subject, `It ${message}. The file has neither it nor what needs it`);
+      if (!told.has(subject))
+        notes.problem(subject, `It ${message}. The stack file leaves out this setting and those that depend on it`);
       told.add(subject);
     }
     const places = outcome.flatMap(({ path }) => placeOf(draft, path.map(String)) ?? []);

@@ -42,7 +42,7 @@ export function readHypervisor(cloud: Cloud, pair: Pair, release: Release, notes
   if (migratesOverTcp && listens("tcp") && listens("tls")) {
     conf.problem(
       "libvirt.live_migration_scheme",
-      "Without it the chart's nodes migrate over plain TCP, which the stack's do not answer; set it to tls in the chart",
+      "The chart's nodes migrate over plain TCP, which the stack's nodes do not accept; set this option to tls in the chart",
     );
   }
   // With these, a guest's serial number or the host's UUID is the node's machine id.
@@ -117,7 +117,7 @@ function userOf(nova: Daemon, notes: Notes): { uid: number; gid: number } {
   if ((runAsUser ?? uid) !== uid) {
     notes.problem(
       "nova-compute's field securityContext.runAsUser",
-      "The stack runs nova as nodes.uid; give that user the files in /var/lib/nova, which another has made",
+      "The stack runs nova as nodes.uid; another user owns the files in /var/lib/nova, so change their owner",
     );
   }
   return { uid, gid: runAsGroup ?? uid };

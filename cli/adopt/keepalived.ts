@@ -11,7 +11,9 @@ import { daemonSettings, tolerationsOf } from "./pod";
 import { verdicts } from "./refusals";
 
 const path = "/etc/keepalived/keepalived.conf";
-const unknown = problem("The stack has no such setting; take it out of the chart first, to see that all goes on");
+const unknown = problem(
+  "The stack has no such setting; remove it from the chart first, and check that everything still works",
+);
 const ofTheProcess = /^(router_id|script_user|enable_script_security|max_auto_priority)$/;
 
 /** Of a keyword that is repeated, the last values count, and all of the blocks. */
@@ -43,7 +45,7 @@ export function keepalivedSettings(cloud: Cloud, daemon: Daemon, notes: Notes): 
   }
   notes.tell(
     "keepalived.conf vrrp_garp_master_refresh",
-    differs("The stack's holder announces its addresses every 30 s"),
+    differs("With the stack, the MASTER sends gratuitous ARP for its addresses every 30 s"),
   );
 
   const instances = new Map<string, Draft>();
@@ -65,7 +67,7 @@ export function keepalivedSettings(cloud: Cloud, daemon: Daemon, notes: Notes): 
       else if (!cloud.has(objectOf(password))) notes.commands.add(copyPassword(cloud, source, index, password));
       instance.password = password;
     } else if (authentication)
-      notes.tell(subject, harmless("Version 3 has none, and keepalived passes over the block"));
+      notes.tell(subject, harmless("VRRP version 3 has no authentication, so keepalived ignores the block"));
     instances.set(entry, instance);
   }
   if (instances.size === 0) notes.tell(`keepalived.conf of ${daemon.name}`, verdicts.unreadable);
@@ -99,7 +101,7 @@ function instanceOf(
   if (!options.take("nopreempt")) {
     notes.tell(
       `keepalived.conf ${name}: preemption`,
-      differs("A node of the stack takes no address from a healthy holder"),
+      differs("The stack sets nopreempt, so no node takes an address from a healthy MASTER"),
     );
   }
   return {

@@ -68,8 +68,8 @@ export function libvirtShare(cloud: Cloud, daemon: Daemon, release: Release, uid
   if (!hasTls) {
     notes.problem(
       "libvirtd.conf listen_tls",
-      "The chart's libvirt has no TLS and the stack's has nothing else, so no guest can migrate live between the two; " +
-        "turn TLS on in the chart, or migrate only among the nodes of one until all are handed over",
+      "The chart's libvirt has no TLS and the stack's accepts only TLS, so no guest can migrate live between the two; " +
+        "turn TLS on in the chart, or migrate no guest between the chart's nodes and the stack's until all are handed over",
     );
   }
   if (!["nova", `+${uid}`].includes(String(qemu.take("user")))) notes.tell("qemu.conf user", verdicts.fixed);

@@ -34,7 +34,10 @@ export function networkOf(
     const value = conf.text(option);
     const source = sourceOfAddress(value);
     if (value && !isIP(value) && value !== "$my_ip") {
-      conf.problem(option, "It is no IP address; pick the same one with network.address or network.migration");
+      conf.problem(
+        option,
+        "The value is not an IP address; select the same address with network.address or network.migration",
+      );
     } else if (!source && conf.chart.values.has(option)) conf.tell(option, verdicts.own);
     return source;
   };
@@ -58,16 +61,19 @@ export function networkOf(
     if (!source || isDeepStrictEqual(source, chosen)) continue;
     notes.problem(
       `The address for ${user}, ${"cidr" in source ? `in ${source.cidr}` : `on the interface ${source.interface}`}`,
-      `The stack uses that of ${setting}, which the chart picks otherwise; check that it is reachable, or set this one there`,
+      `The stack uses the address of ${setting}, which may be another one; check that it is reachable, or change ${setting}`,
     );
   }
-  const byRoute = "Where the chart names no interface, it takes that of the default route";
+  const byRoute = "Where the chart names no interface, it uses the default route's interface";
   if (!address)
-    notes.tell("network.address", differs(`${byRoute}, and the stack the kubelet's address; set it if they differ`));
+    notes.tell(
+      "network.address",
+      differs(`${byRoute}, while the stack uses the kubelet's address; set it if they differ`),
+    );
   if (!migration)
-    notes.tell("network.migration", differs(`${byRoute}, and the stack network.address; set it if they differ`));
+    notes.tell("network.migration", differs(`${byRoute}, while the stack uses network.address; set it if they differ`));
   if (address && consoles.length === 0)
-    notes.tell("The address for consoles", differs(`${byRoute}, and the stack network.address`));
+    notes.tell("The address for consoles", differs(`${byRoute}, while the stack uses network.address`));
   const subnet = variableIn(scriptAt("/tmp/ssh-start.sh"), "subnet_address");
   if (subnet && !subnet.endsWith("/0")) {
     notes.tell("The SSH server's subnet_address", differs("The stack's server listens on all of the node's addresses"));
@@ -129,7 +135,7 @@ function backendOf({ namespace }: Cloud, { libvirt, nova }: Pair, conf: NovaConf
   if (!hasSwitch) {
     notes.problem(
       "network.backend",
-      "Nothing shows Open vSwitch, so it is none; if the nodes have it, set it to ovs, and network.agent.wait to false",
+      "The chart shows no sign of Open vSwitch, so this setting is none; if the nodes have it, set it to ovs, and network.agent.wait to false",
     );
   }
   const elsewhere = foreign?.namespace === namespace ? undefined : foreign?.namespace;

@@ -51,7 +51,8 @@ export class Notes {
       [...this.told.values()].filter(({ part }) => part === wanted).map(({ subject, reason }) => ({ subject, reason }));
     const problems = of("problems");
     const more = problems.splice(mostProblems).length;
-    if (more > 0) problems.push({ subject: `${more} more problems`, reason: "Settle the others, and run adopt again" });
+    if (more > 0)
+      problems.push({ subject: `${more} more problems`, reason: "Fix the listed problems, and run adopt again" });
     return { carried: of("carried"), leftOut: of("leftOut"), differences: of("differences"), problems };
   }
 }

@@ -39,7 +39,8 @@ function volumesOf(nova: Daemon, conf: NovaConf, notes: Notes): Draft {
     fibreChannel: !iscsi && nova.hasMount("/dev"),
   };
   for (const [kind, isOn] of Object.entries(unseen)) {
-    const reason = "The chart needs no setting for such volumes; if guests have any, turn it on, with its grant";
+    const reason =
+      "The chart does not show whether guests have such volumes; if any do, turn this setting on and add its grant";
     if (!isOn) notes.tell(`nova.volumes.${kind}`, differs(reason));
   }
   return {
@@ -62,7 +63,7 @@ function disksOf(conf: NovaConf, ceph: Ceph, notes: Notes): Draft {
   if (type === "default" && !isCopyOnWrite) {
     conf.problem(
       "DEFAULT.use_cow_images",
-      "By it alone, guests have raw disks, so nova.disks.type is raw; confirm that with images_type = raw in the chart",
+      "Only this option gives guests raw disks, so nova.disks.type is raw; confirm that with images_type = raw in the chart",
     );
     return { type: "raw" };
   }
@@ -78,7 +79,7 @@ function cephDisks(conf: NovaConf, ceph: Ceph, notes: Notes): Draft {
   if (!entry) {
     notes.problem(
       "nova.disks",
-      "nova's rbd_user and rbd_secret_uuid are no libvirt secret; add one to ceph, and set this to the type ceph with it",
+      "nova's rbd_user and rbd_secret_uuid match no libvirt secret; add an entry with them to ceph, and use it in nova.disks with the type ceph",
     );
   }
   if ((conf.text("libvirt.images_rbd_ceph_conf") ?? cephConf) !== cephConf) {

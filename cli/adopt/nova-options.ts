@@ -32,7 +32,7 @@ const required: [options: RegExp, value: RegExp][] = [
 const replaced: [options: RegExp, verdict: Verdict][] = [
   [
     /^(placement|neutron|cinder|service_user)\.(auth_(?!type$)\w+|user_?name|password|(project|user)_(domain_)?(name|id)|application_credential_\w+)$/,
-    differs("The one user of controlPlane.keystone takes its place, and needs the roles admin and service"),
+    differs("The stack uses the user of controlPlane.keystone instead, which needs the roles admin and service"),
   ],
   [/^DEFAULT\.log_config_append$/, differs("nova logs to the container's output, in its own format")],
   [/\.(lock_path|helper_command|policy_file)$|^DEFAULT\.(host|instances_path)$/, verdicts.own],

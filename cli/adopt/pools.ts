@@ -51,7 +51,7 @@ function noteOutsiders({ nodes, libvirt, nova }: Cloud, base: Pair, notes: Notes
     if ([...libvirt, ...nova].some((daemon) => daemon.selects(node))) continue;
     notes.problem(
       `Node ${node.metadata?.name ?? ""}`,
-      "It has a hypervisor's labels and none of the chart's pods; take the labels off, or never hand it over",
+      "The node has a hypervisor's labels and none of the chart's pods; remove the labels, or never hand it over",
     );
   }
 }
@@ -63,14 +63,17 @@ function variantsOf(cloud: Cloud, notes: Notes): Variant[] {
     const [libvirt, nova] = [cloud.libvirt, cloud.nova].map((daemons) => {
       const [first, second] = daemons.filter((one) => one.selects(node));
       if (first && second)
-        notes.problem(`Node ${name}`, `Both ${first.name} and ${second.name} select it; keep one off it`);
+        notes.problem(
+          `Node ${name}`,
+          `Both ${first.name} and ${second.name} select this node; change its labels so that only one does`,
+        );
       return first;
     });
     if (libvirt && nova) return { libvirt, nova, name };
     if (libvirt ?? nova)
       notes.problem(
         `Node ${name}`,
-        "It has only one of libvirt and nova; give it both in the chart, or never hand it over",
+        "The node runs only one of libvirt and nova; run both there with the chart, or never hand it over",
       );
     return [];
   });
@@ -111,7 +114,7 @@ function poolOf(name: string, changes: Draft, notes: Notes): Draft {
   for (const [path] of leavesOf({ ...others, nodes: ofNodes })) {
     notes.problem(
       `${formatPath(path)} in pool ${name}`,
-      "The chart's differs there, but a stack has one for all nodes; make them agree, or give those nodes their own stack",
+      "The chart has another value on these nodes, but this setting is for the whole stack; make the values agree, or give those nodes their own stack",
     );
   }
   const own = { tolerations: tolerations === null ? [] : tolerations, nodes: { virtType } };

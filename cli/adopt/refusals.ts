@@ -3,7 +3,7 @@ import { harmless, problem, type Verdict } from "./notes";
 
 /** The verdicts that several readers give. */
 export const verdicts = {
-  same: harmless("The stack has the same"),
+  same: harmless("The stack has the same setting"),
   own: harmless("The stack does this in its own way"),
   fixed: problem("The stack cannot run with this value; change it in the chart first"),
   unreadable: problem("It cannot be read; correct it in the chart, and run adopt again"),

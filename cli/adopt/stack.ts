@@ -21,7 +21,8 @@ export interface Adoption {
 export function adoption(cloud: Cloud, cluster: LiveCluster): Adoption | undefined {
   const notes = new Notes();
   const [keepalived, ...further] = cloud.keepalived;
-  for (const { name } of further) notes.problem(`DaemonSet ${name}`, "A stack has one keepalived; use another for it");
+  for (const { name } of further)
+    notes.problem(`DaemonSet ${name}`, "A stack has one keepalived DaemonSet; put this one in another stack");
   const daemons = [...cloud.libvirt, ...cloud.nova, ...(keepalived ? [keepalived] : [])];
 
   const { settings: ofFleet, successions } = readFleet(cloud, notes);
@@ -64,7 +65,7 @@ function pullPolicyOf(daemons: Daemon[], notes: Notes): string | undefined {
   )) {
     notes.tell(
       `${main.name}'s field imagePullPolicy`,
-      differs("images.pullPolicy is for all pods, and is IfNotPresent"),
+      differs("The stack uses images.pullPolicy for all pods, and it is IfNotPresent"),
     );
   }
   return undefined;
@@ -76,7 +77,7 @@ function admissionPolicyOf({ version }: Cloud, notes: Notes): false | undefined 
   notes.tell(
     "issuers.admissionPolicy",
     differs(
-      "It needs Kubernetes 1.30, so it is off: a hypervisor can ask for any certificate. Remove it after an upgrade",
+      "The policy needs Kubernetes 1.30, so it is off and a hypervisor can request any certificate; remove this setting after upgrading Kubernetes",
     ),
   );
   return false;

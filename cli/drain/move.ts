@@ -113,7 +113,8 @@ async function migrate(
   // At the last moment: nova would just as well cold-migrate, and so reboot, a server that has been started since.
   const check = async (): Promise<void> => {
     await mover.mayStart();
-    if (!isAsBefore(await nova.server(id))) throw new Error("someone else is acting on it");
+    if (!isAsBefore(await nova.server(id)))
+      throw new Error("its status, host, lock or task has changed, so someone else is acting on it");
   };
   try {
     await (move === "live" ? nova.liveMigrate(id, destination, check) : nova.coldMigrate(id, destination, check));

@@ -103,10 +103,11 @@ async function evacuate(
 
 async function identify(site: Site, { node, object }: Machine): Promise<{ id: string; host: string }> {
   const isOwn = await isOwnCloud(site, node);
-  if (isOwn === false) throw new Error("nova knows none of its neighbours; are the credentials for this cloud?");
+  if (isOwn === false)
+    throw new Error("nova knows no other hypervisor of this stack; are the credentials for this cloud?");
   if (!isOwn) throw new Error("no other hypervisor of the stack answers, so the credentials may be another cloud's");
   const hypervisor = await hypervisorOfSilent(site.cloud.nova, node, object);
-  if (!hypervisor) throw new Error("nova has no hypervisor of its name or at its address");
+  if (!hypervisor) throw new Error("nova has no hypervisor with this node's name or address");
   return hypervisor;
 }
 

@@ -9,7 +9,7 @@ export const isOutOfService = ({ spec }: V1Node): boolean =>
 
 /** Why Kubernetes does not take the node for switched off, if it does not. */
 export function doubtOfKubernetes(node: V1Node | undefined): string | undefined {
-  if (!node) return "its Node is gone, so nothing says that its power is off";
+  if (!node) return "its Node object is deleted, so no taint confirms that its power is off";
   const ready = node.status?.conditions?.find(({ type }) => type === "Ready")?.status;
   // Only a kubelet that runs says True or False. The control plane says Unknown of one that is silent.
   if (ready !== "Unknown") {

@@ -54,7 +54,7 @@ async function copyElsewhere(site: Site, server: Server, last?: Migration): Prom
     const hypervisorOf = byNodeName(await site.cloud.nova.hypervisors());
     const machine = (await machinesOf(site)).find(({ node }) => hypervisorOf(node)?.host === other);
     const host = machine && (await hostOn(site, await podsOn(site, machine.node)));
-    if (host?.service.host !== other) throw new Error("it is no hypervisor of this stack");
+    if (host?.service.host !== other) throw new Error("it is not a hypervisor of this stack");
     const runs = (await host.domains()).some(({ id, running }) => id === server.id && running);
     return runs ? `a failed migration has left it running on ${other}` : undefined;
   } catch (error) {

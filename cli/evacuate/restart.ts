@@ -61,7 +61,8 @@ async function ask({ site, mayStart }: Restarter, seen: Server, destination?: st
   const check = async (): Promise<void> => {
     await mayStart();
     const now = await nova.server(seen.id);
-    if (now?.host !== seen.host || now.task !== seen.task) throw new Error("someone else is acting on it");
+    if (now?.host !== seen.host || now.task !== seen.task)
+      throw new Error("its host or task state has changed, so someone else is acting on it");
   };
   try {
     await nova.evacuate(seen.id, destination, check);

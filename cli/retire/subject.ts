@@ -39,11 +39,11 @@ export async function subjectOf(site: Site, node: string): Promise<Subject> {
   }
 
   if ((await isOwnCloud(site, node)) === false) {
-    throw new Error("nova knows none of its neighbours; are the credentials for this cloud?");
+    throw new Error("nova knows no other hypervisor of this stack; are the credentials for this cloud?");
   }
   const hypervisor = await (begun ? nova.hypervisor(begun) : hypervisorOfSilent(nova, node, object));
   const id = begun ?? hypervisor?.id;
-  if (!id && isLabelled) throw new Error("nova has no hypervisor of its name or at its address");
+  if (!id && isLabelled) throw new Error("nova has no hypervisor with this node's name or address");
   return {
     node,
     object,

@@ -24,7 +24,7 @@ export function* doubtsAbout(path: string, entries: Entry[] = []): Iterable<stri
     }
     for (const [position, privilege] of allow.entries()) {
       if (isPossible(privilege)) continue;
-      yield `${path}.${index}.allow.${position}: ${JSON.stringify(privilege.slice(0, 100))} is no privilege that a pod is known to have. Spell it as the violation does.`;
+      yield `${path}.${index}.allow.${position}: ${JSON.stringify(privilege.slice(0, 100))} is not a known privilege. Copy its spelling from the policy violation.`;
     }
     if (Object.values(placeholderReasons).includes(reason.toLowerCase())) {
       yield `${path}.${index}.reason: is still the placeholder. Write the real reason.`;

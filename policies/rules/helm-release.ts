@@ -8,7 +8,8 @@ export const helmRelease: Policy = {
     if (resource.kind !== "Release" || resource.group !== "helm.sh") return;
     report({
       field: resource.root.get("chart"),
-      problem: "is installed by Helm, out of the policies' sight. Use a Chart, whose objects are checked one by one.",
+      problem:
+        "is installed by Helm, so the policies cannot see its objects. Use a Chart, whose objects are checked one by one.",
     });
   },
 };

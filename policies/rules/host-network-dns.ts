@@ -3,7 +3,7 @@ import type { Policy } from "../model/policy";
 
 export const hostNetworkDns: Policy = {
   name: "host-network-dns",
-  description: "A pod on the host's network says whose DNS it uses.",
+  description: "A pod on the host's network sets a dnsPolicy that chooses between the cluster's DNS and the node's.",
   level: "mandatory",
   inspect({ resource, report }) {
     const spec = podOf(resource)?.spec;
@@ -13,7 +13,7 @@ export const hostNetworkDns: Policy = {
     report({
       field,
       problem:
-        "falls back to the node's resolver on the host's network, which knows no Service. " +
+        "falls back to the node's resolver on the host's network, which cannot resolve Services. " +
         "Set ClusterFirstWithHostNet, or Default if that is what you mean.",
     });
   },

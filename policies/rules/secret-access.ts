@@ -28,7 +28,7 @@ export const secretAccess: Policy = {
       }
       for (const field of root.get("aggregationRule", "clusterRoleSelectors").items()) {
         if (!maySelectReader(field)) continue;
-        const problem = "takes in built-in roles that read every Secret. Select by a label of your own.";
+        const problem = "aggregates built-in roles that read every Secret. Select by a label of your own.";
         report({ check: "aggregationRule", field, problem });
       }
     }

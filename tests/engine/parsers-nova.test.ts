@@ -200,7 +200,7 @@ except node_needs.NotReady as problem:
     });
 
     it("keep a node with guests out of another cell", () =>
-      assertStates([["start_in_another_cell"], /^local: this node has guests, but its cell knows no host/]));
+      assertStates([["start_in_another_cell"], /^local: this node has guests, but its nova cell has no host/]));
 
     it("move a running guest only to a node that would find its disks, in their format", async () => {
       const cases: [args: unknown[], refusal: RegExp][] = [

@@ -628,7 +628,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8eecbbcf851fda5aa84c6004eb15aa41b331c44707c77ff377a67924bdf014da
+            openstack-compute/hash: e2104ab6808a08fe618f953c287004f0cba314f5d99b5fff5f0001ab16c38518
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -998,7 +998,7 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      ceph_keys.py: sha256:404cf65cbc8e7830
       ceph_secrets.py: sha256:0acffde8cf38e50d
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
@@ -1007,7 +1007,7 @@
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
       identity.py: sha256:84fee58c8317b3a9
-      inherited.py: sha256:b3e637dc0a1e5221
+      inherited.py: sha256:ed10aa23cf543628
       kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:6d2c66e3ebf33bcd
@@ -1015,12 +1015,12 @@
       node_shutdown.py: sha256:a3891d0d896bd7c8
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:6d90d0e765419682
-      predecessor.py: sha256:3f0c2945f4acecbc
+      predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:6b1b48b14eb3bad9
+      signing.py: sha256:6bf27842df9eac4e
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -1214,7 +1214,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4124e6f5d4f3cb925dfef8457ec58beff2ace61f03b810df2141d5c0d81473eb
+            openstack-compute/hash: 9f375d2a33210f2df8b3b5a4f7cb48a2e852cc59f005f7b34a5705c215962ee2
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1629,7 +1629,7 @@
     data:
       ceph_access.py: sha256:d746828b0745e5de
       ceph_conf.py: sha256:80dcbfc91ae05a30
-      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      ceph_keys.py: sha256:404cf65cbc8e7830
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:e6ee6de344bd5e18
@@ -1640,11 +1640,11 @@
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
-      nova_errors.py: sha256:38318ffc2610b200
+      nova_errors.py: sha256:c5fcf1df3436aab9
       nova_report.py: sha256:c0cb050617168d2f
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:108fba6fe578ce2a
+      open_vswitch.py: sha256:fce20af0135d8a73
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e

@@ -664,7 +664,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 22db0669a4970c93fdeb20038b0dfd52b3b380cb76acf469854a7bc580c465f1
+            openstack-compute/hash: 87d1d566d648296f2e9798d61b643198bbcd7d58c48da17cba43ee9997669ea6
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1154,7 +1154,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 769adaf71e644567e66a075515766f6f0ca01edaab018d87e23713954b0c7a12
+            openstack-compute/hash: 2427678fef7874a101b4fa77e9bf19ce44b31f004afad7e7451c7e6ea3a3aa55
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1650,7 +1650,7 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      ceph_keys.py: sha256:404cf65cbc8e7830
       ceph_secrets.py: sha256:0acffde8cf38e50d
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
@@ -1659,7 +1659,7 @@
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
       identity.py: sha256:84fee58c8317b3a9
-      inherited.py: sha256:b3e637dc0a1e5221
+      inherited.py: sha256:ed10aa23cf543628
       kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:6d2c66e3ebf33bcd
@@ -1667,12 +1667,12 @@
       node_shutdown.py: sha256:a3891d0d896bd7c8
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:6d90d0e765419682
-      predecessor.py: sha256:3f0c2945f4acecbc
+      predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:6b1b48b14eb3bad9
+      signing.py: sha256:6bf27842df9eac4e
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -2556,7 +2556,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 154ea3bc6c111145a9fbd1fcee090f0ab0736ca70108928c93568b37772f8e07
+            openstack-compute/hash: b91607b54ba91e5eb2f9654bc704e8d816ce9fa5bf6882bcea7ff0d0a3515e46
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3034,11 +3034,11 @@
                 # By its name, since another aggregate of the zone may mean more, such as a kind of hardware.
                 target = self._named(zone, zone)
                 if _zone(target) != zone:
-                    raise Refused(f"the aggregate {zone} is not in that zone; give it the zone, or another name")
+                    raise Refused(f"the aggregate {zone} is not in the zone {zone}; set its availability zone, or rename it")
                 others = [one for one in self.present if _zone(one) not in (None, zone)]
                 for one in others:
                     if one not in dropped + self._joined_as("zone"):
-                        raise Refused(f"the aggregate {one['name']} holds it in the zone {_zone(one)}; take it out of that")
+                        raise Refused(f"the aggregate {one['name']} holds the host in the zone {_zone(one)}; remove the host")
                 # nova allows no host two zones, even for a moment.
                 for one in others:
                     self._leave(one)
@@ -3447,7 +3447,7 @@
                     raise NotReady("the node's labels are not known yet; read the log of the container zone")
                 memberships = Memberships(tracker.reportclient, node.host, node.uuid)
                 refusals = memberships.settle(self.label, settings().get("aggregates"))
-                return [*([f"the node has no label {key}; give it its zone"] if key and not self.label else []), *refusals]
+                return [*([f"the node has no label {key}; set it to the zone"] if key and not self.label else []), *refusals]
 
 
         def _read_label() -> str | None:
@@ -3524,7 +3524,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 04c56228b3c8c9c52a840d8ed5e88d66eb5683d077d378678a31bdbd4dd0ce20
+            openstack-compute/hash: d5290b7a929ef69cf3590de69609458d550038156d7b9df250dbb37187ca113d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3988,11 +3988,11 @@
                 # By its name, since another aggregate of the zone may mean more, such as a kind of hardware.
                 target = self._named(zone, zone)
                 if _zone(target) != zone:
-                    raise Refused(f"the aggregate {zone} is not in that zone; give it the zone, or another name")
+                    raise Refused(f"the aggregate {zone} is not in the zone {zone}; set its availability zone, or rename it")
                 others = [one for one in self.present if _zone(one) not in (None, zone)]
                 for one in others:
                     if one not in dropped + self._joined_as("zone"):
-                        raise Refused(f"the aggregate {one['name']} holds it in the zone {_zone(one)}; take it out of that")
+                        raise Refused(f"the aggregate {one['name']} holds the host in the zone {_zone(one)}; remove the host")
                 # nova allows no host two zones, even for a moment.
                 for one in others:
                     self._leave(one)
@@ -4401,7 +4401,7 @@
                     raise NotReady("the node's labels are not known yet; read the log of the container zone")
                 memberships = Memberships(tracker.reportclient, node.host, node.uuid)
                 refusals = memberships.settle(self.label, settings().get("aggregates"))
-                return [*([f"the node has no label {key}; give it its zone"] if key and not self.label else []), *refusals]
+                return [*([f"the node has no label {key}; set it to the zone"] if key and not self.label else []), *refusals]
 
 
         def _read_label() -> str | None:
@@ -4541,7 +4541,7 @@
     data:
       ceph_access.py: sha256:d746828b0745e5de
       ceph_conf.py: sha256:80dcbfc91ae05a30
-      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      ceph_keys.py: sha256:404cf65cbc8e7830
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:e6ee6de344bd5e18
@@ -4552,11 +4552,11 @@
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
-      nova_errors.py: sha256:38318ffc2610b200
+      nova_errors.py: sha256:c5fcf1df3436aab9
       nova_report.py: sha256:c0cb050617168d2f
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:108fba6fe578ce2a
+      open_vswitch.py: sha256:fce20af0135d8a73
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e

@@ -367,7 +367,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 28b365b8dd2d3fd3b5bec56c4b0845b21e0c088ebc8f3742e87473dd067d0b25
+            openstack-compute/hash: fc5e1d390acd82240dcee5e9bbfa0c29e510bb51d3ca5c81aa052ce3bcb8bb67
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -763,7 +763,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7efbdb6853d90b2b654d521516137d27ecaa1436e2b6f0469e58ef44ca18a1e6
+            openstack-compute/hash: 5e3fcb645fcad0a54faafb437b9e04a95100aac408a6a2281f13631d1b993586
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1170,7 +1170,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9fc0c95bdbe9882f1070f09e5dc43b0ebbc9f16fec061d6fd9278a3a25a5503d
+            openstack-compute/hash: a3f4990c3d1eb77b4d0430e33007b8783c2fe430a8e9e13fcb01e7d3ab066587
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1566,7 +1566,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 71ad1204dfb58d8d01f4d47cf46be97b59c87903c95998324fe2a2dd0d424a62
+            openstack-compute/hash: 3190d952787680bcabcd6b41cf5e12f3737e3bcf8d42d2f8949841d82ef9829b
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1984,7 +1984,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 31b2e60a77fc78d294335664ef52d4b6d0bb65929d2364071b6ce6b95b6db78b
+            openstack-compute/hash: d89580d16fcb928cedaa4a6f19b192a67ecc06df77ed31c88b075eb728d35296
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2383,7 +2383,7 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      ceph_keys.py: sha256:404cf65cbc8e7830
       ceph_secrets.py: sha256:0acffde8cf38e50d
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
@@ -2392,7 +2392,7 @@
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
       identity.py: sha256:84fee58c8317b3a9
-      inherited.py: sha256:b3e637dc0a1e5221
+      inherited.py: sha256:ed10aa23cf543628
       kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:6d2c66e3ebf33bcd
@@ -2400,12 +2400,12 @@
       node_shutdown.py: sha256:a3891d0d896bd7c8
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:6d90d0e765419682
-      predecessor.py: sha256:3f0c2945f4acecbc
+      predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:6b1b48b14eb3bad9
+      signing.py: sha256:6bf27842df9eac4e
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -2595,7 +2595,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 432299b33f6ed99fec886a8e7bd812f05e86e68746c3390d520fffd47956932d
+            openstack-compute/hash: 9dec6a8fd24cba1c4ea72228fa493cadaa54bf70effa335ae55c2a481933a95e
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3023,7 +3023,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8fed7000c19a7ee34423ae1ddba650923498aea96ab306ed57132c9e99e9a00f
+            openstack-compute/hash: 3bdd2d6f863d2a3a379253610a28577526fa35bea0aaac38ade7fdc4e6fb32e5
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3462,7 +3462,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a38e811e6de9b41e637b12b8103a7cfe4dbcb71553ce8054b513853de0f3bfd2
+            openstack-compute/hash: d9cedf52edb60e7ecc5888c0fa7baec7a02029b038b346212104b93bea52b020
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3890,7 +3890,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ae827b69765a21ff62ad0f3a01319546b6b0b5b8d2913c31adc81ec30d72df27
+            openstack-compute/hash: 526973aba60dbda0090479ec0d2a2ccfeaaa105f55297c5a4588d52213a68015
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4330,7 +4330,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d3af197ebde30c52bd6943683281c054d2952128568d00eb7c70947d3ded7011
+            openstack-compute/hash: 385e9bef876d46b8828b2f71fbb84d3ce0f90efaa8d1c9af229969f34b1349b4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4741,7 +4741,7 @@
     data:
       ceph_access.py: sha256:d746828b0745e5de
       ceph_conf.py: sha256:80dcbfc91ae05a30
-      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      ceph_keys.py: sha256:404cf65cbc8e7830
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:e6ee6de344bd5e18
@@ -4752,11 +4752,11 @@
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
-      nova_errors.py: sha256:38318ffc2610b200
+      nova_errors.py: sha256:c5fcf1df3436aab9
       nova_report.py: sha256:c0cb050617168d2f
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:108fba6fe578ce2a
+      open_vswitch.py: sha256:fce20af0135d8a73
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e

@@ -344,7 +344,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 96ae533711de552255325e1f188ae02d41159320a337c78b1a8b837fa2ef41dd
+            openstack-compute/hash: e95488da716d41222d43c12b5cb597b37f49cb63d61900aed142a04ed078d36f
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -720,7 +720,7 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      ceph_keys.py: sha256:404cf65cbc8e7830
       ceph_secrets.py: sha256:0acffde8cf38e50d
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
@@ -729,7 +729,7 @@
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
       identity.py: sha256:84fee58c8317b3a9
-      inherited.py: sha256:b3e637dc0a1e5221
+      inherited.py: sha256:ed10aa23cf543628
       kube.py: sha256:b4a84e66ecd07a5b
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:6d2c66e3ebf33bcd
@@ -737,12 +737,12 @@
       node_shutdown.py: sha256:a3891d0d896bd7c8
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:6d90d0e765419682
-      predecessor.py: sha256:3f0c2945f4acecbc
+      predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
       run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:6b1b48b14eb3bad9
+      signing.py: sha256:6bf27842df9eac4e
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -937,7 +937,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 03383760013e5d736f8122b675ccbafad75e605a83e87e212f427120d298e739
+            openstack-compute/hash: 5beced804bf02f2d04aa9748fb630235148483107e18c6ba6e2f9f9d67c376fd
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1363,7 +1363,7 @@
     data:
       ceph_access.py: sha256:d746828b0745e5de
       ceph_conf.py: sha256:80dcbfc91ae05a30
-      ceph_keys.py: sha256:70c01acb4e4fd4ba
+      ceph_keys.py: sha256:404cf65cbc8e7830
       checks.py: sha256:6bc740053efd67d5
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:e6ee6de344bd5e18
@@ -1374,11 +1374,11 @@
       node.py: sha256:6d2c66e3ebf33bcd
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
-      nova_errors.py: sha256:38318ffc2610b200
+      nova_errors.py: sha256:c5fcf1df3436aab9
       nova_report.py: sha256:c0cb050617168d2f
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:108fba6fe578ce2a
+      open_vswitch.py: sha256:fce20af0135d8a73
       pod.py: sha256:6d90d0e765419682
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e

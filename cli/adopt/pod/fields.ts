@@ -10,7 +10,9 @@ type Rule = (value: never, daemon: Daemon) => Verdict | undefined;
 type Rules = Map<string, Rule>;
 
 const { same, own } = verdicts;
-const lacking = problem("The stack's pod has no such field; take it out of the chart first, to see that all goes on");
+const lacking = problem(
+  "The stack's pod has no such field; remove it from the chart first, and check that everything still works",
+);
 const elsewhere: Rule = () => undefined;
 const always =
   (verdict: Verdict): Rule =>
@@ -57,7 +59,7 @@ const ofPod = rules({
   affinity: ({ nodeAffinity, ...others }: V1Affinity, { main }: Daemon) =>
     main.name === "keepalived" || Object.keys(others).length > 0
       ? lacking
-      : nodeAffinity && differs("The stack's pods go by labels alone, so a new node needs the label of its pool"),
+      : nodeAffinity && differs("The stack selects nodes by labels alone, so a new node needs the label of its pool"),
 });
 
 const stockCommands = [

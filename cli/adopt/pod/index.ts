@@ -63,7 +63,10 @@ export function tolerationsOf(daemons: Daemon[], notes: Notes): object[] | undef
   });
   const all = new Map(each.flatMap((own) => [...own]));
   if (each.some((own) => own.size < all.size)) {
-    notes.tell("nodes.tolerations", differs("libvirt and nova have different ones, and both get all of them"));
+    notes.tell(
+      "nodes.tolerations",
+      differs("The chart's libvirt and nova have different tolerations; the stack gives all of them to both"),
+    );
   }
   return all.size > 0 ? [...all.values()] : undefined;
 }

@@ -76,7 +76,9 @@ function verdictOn(mount: Mount, { cloud, daemon, section, taken, needed, writte
     return harmless("It is optional, and its Secret or ConfigMap does not exist");
   }
   if (files.some(({ source }) => source.key === "" && goesWithDaemonSet(source, daemon.name))) {
-    return problem(`Its object goes with the chart's DaemonSet; copy it, and add the copy to ${section}.extraMounts`);
+    return problem(
+      `Its ConfigMap or Secret is deleted with the chart's DaemonSet; copy it, and add the copy to ${section}.extraMounts`,
+    );
   }
   return carried(`It is in ${section}.extraMounts${hostPath ? ", and the grants file allows its host path" : ""}`);
 }

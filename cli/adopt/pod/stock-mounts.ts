@@ -10,7 +10,9 @@ const onDemand = harmless("The stack mounts it only for the settings that need i
 /** The node's directories that the stack needs at the same path, with guests' state or the node's identity in them. */
 const state = /^\/(run|run\/libvirt|var\/lib\/(nova|libvirt)|etc\/(libvirt\/(qemu|secrets)|iscsi|nvme))$/;
 
-const narrower = differs("Of this, the stack's pod has only what its settings need; extraMounts can add more");
+const narrower = differs(
+  "The stack's pod mounts only the parts of this path that its settings need; extraMounts can add more",
+);
 
 /** Directories of the node, by the container that mounts them. */
 const ofNode: Record<string, [paths: RegExp, verdict: Verdict][] | undefined> = {
@@ -62,10 +64,10 @@ export function stockVerdict(daemon: Daemon, { path, hostPath, volume }: Mount):
   const [, verdict] = ofNode[daemon.main.name]?.find(([paths]) => paths.test(path)) ?? [];
   if (verdict && hostPath === path) return verdict;
   if (verdict && state.test(path)) {
-    return problem("The stack uses this very path on the node; bind-mount the chart's directory there on each node");
+    return problem("The stack needs this same path on the node; bind-mount the chart's directory there on each node");
   }
   if (volume?.emptyDir && scratch.test(path)) return own;
-  if (verdict) return differs("The stack mounts this very path of the node, if any, and the chart something else");
+  if (verdict) return differs("The chart mounts something else here; the stack mounts the node's own path, or nothing");
   if (hostPath && renamed.get(path) === hostPath) return own;
   // The chart fills it anew in each pod, wherever it lies.
   if (path === "/etc/ceph" && daemon.container("ceph-keyring-placement")) return own;

@@ -37,7 +37,7 @@ export function variablesOf({ cloud, daemon, section, taken }: Pod, helpers: V1C
 
 function stockVerdict({ name, valueFrom }: V1EnvVar): Verdict | undefined {
   if (read.test(name) && valueFrom)
-    return problem("adopt needs its value; write that out in the chart, and run it again");
+    return problem("adopt needs this variable's value; set it as a literal in the chart, and run adopt again");
   return read.test(name) || ofDaemons.test(name) ? verdicts.own : undefined;
 }
 
@@ -57,7 +57,7 @@ function refusalOf(cloud: Cloud, variable: V1EnvVar, section: string): Verdict |
     return problem(`Kubernetes works out its value, which ${section}.env cannot ask for; set it there as text`);
   }
   if (value && /PASS(WORD|WD|PHRASE)?$|SECRET|TOKEN|KEY(RING)?$|CREDENTIAL/i.test(name)) {
-    return problem(`Its name is that of a credential; ${asReference}`);
+    return problem(`The variable's name suggests a credential; ${asReference}`);
   }
   return refusalOfValue(value, asReference);
 }

@@ -64,7 +64,7 @@ def load_ceph_driver() -> None:
     try:
         for guest in guests.running():
             if time.monotonic() > deadline:
-                raise NotReady("they took too long to answer")
+                raise NotReady("the guests took too long to answer")
             try:
                 guests.monitor(guest, "blockdev-add", nothing, seconds=3)
             except NotReady as complaint:  # if it is busy or gone, the next pod tries again

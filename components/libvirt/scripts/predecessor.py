@@ -44,7 +44,7 @@ def end_leftover_libvirtd() -> None:
 def check_no_other_libvirtd() -> None:
     fix = "uninstall libvirt from the node, or take the other DaemonSet off it"
     for pid, command in daemons().items():
-        raise NotReady(f"this node already runs {command[0]}, as process {pid}, and it is not ours; {fix}")
+        raise NotReady(f"this node already runs {command[0]}, as process {pid}, and the stack did not start it; {fix}")
     sockets = [line.split() for line in (PROC / "net/unix").read_text(errors="replace").splitlines()]
     for path in (row[-1] for row in sockets if row[3] == LISTENING and row[-1].endswith(SOCKETS)):
         raise NotReady(f"something on this node, most likely systemd, already listens on {path}; {fix}")
@@ -58,6 +58,7 @@ def check_unconfined(pid: int) -> None:
         return
     if label.endswith("(enforce)"):
         raise NotReady(
-            f"the node's AppArmor profile {label} confines our libvirtd, which then may start no guest; uninstall "
-            "libvirt from the node, after unloading the profile: apparmor_parser -R /etc/apparmor.d/usr.sbin.libvirtd"
+            f"the node's AppArmor profile {label} confines the pod's libvirtd, which then may start no guest; "
+            "uninstall libvirt from the node, after unloading the profile: "
+            "apparmor_parser -R /etc/apparmor.d/usr.sbin.libvirtd"
         )

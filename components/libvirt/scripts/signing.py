@@ -124,7 +124,7 @@ def _await_signature(resource: str) -> Any:
             raise NotReady(f"cert-manager refused the request: {verdict.get('message')}")
         waited, approved = time.monotonic() - began, "Approved" in conditions
         reason = verdict.get("message") or (
-            "it is approved, and no issuer answers it"
+            "it is approved, but no issuer has signed it"
             if approved
             else "nothing approves it; is cert-manager running, and does its approver allow this request?"
         )

@@ -14,7 +14,7 @@ CONNECTION_DOMAINS = (7, 13)
 LONGEST = 600
 NEW_SERVICE = "has existing instances, but I appear to be a new service"
 OTHER_CELL = (
-    "this node has guests, but its cell knows no host of its name; "
+    "this node has guests, but its nova cell has no host with this node's name; "
     "put back the node's pool, controlPlane.transportUrl or the host name, and change them only on an empty node"
 )
 

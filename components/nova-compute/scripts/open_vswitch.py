@@ -20,8 +20,8 @@ def socket_opens() -> None:
     except PermissionError:
         if node_options.configured("os_vif_ovs", "ovsdb_interface") == "vsctl":  # which runs as root
             return
-        message = f"nova's user may not open Open vSwitch's {target}; give the socket to nodes.uid or nodes.gid"
-        raise NotReady(message, fault="local") from None
+        fix = "make nodes.uid the socket's owner, or nodes.gid its group"
+        raise NotReady(f"nova's user may not open Open vSwitch's {target}; {fix}", fault="local") from None
     except OSError as error:
         message = f"Open vSwitch does not answer at {target}: {error.strerror or error}; look at it on this node"
         raise NotReady(message) from None

@@ -63,7 +63,7 @@ class Key:
         if step == "open" and error == errno.ENOENT:
             raise NotReady(f"Ceph has no pool {pool}; make it, or correct nova.disks.pool", fault="local")
         if is_refusal:
-            message = f"Ceph keeps {client} out of the pool {pool}; give it the right, or correct nova.disks"
+            message = f"Ceph denies {client} access to the pool {pool}; add the pool to its caps, or correct nova.disks"
             raise NotReady(message, fault="local")
         if error:
             message = f"Ceph cannot be asked about {setting}.key: {os.strerror(error)}"

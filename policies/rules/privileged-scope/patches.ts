@@ -20,7 +20,7 @@ export function inspectPatch({ resource: { identity }, settings, report }: Inspe
     const holders = held.filter(({ allow }) => allow.includes(privilege)).flatMap(({ containers }) => containers);
     for (const { name, field } of workload.containers) {
       if (holders.length === 0 || holders.some((pattern) => matchesName(pattern, name ?? "*"))) continue;
-      const problem = `joins a pod that may have ${privilege}. Grant it that too.`;
+      const problem = `joins a pod that may have ${privilege}. Grant that privilege to this container too.`;
       report({ check: "hostNamespaces", container: name, field, problem });
     }
   }

@@ -80,7 +80,7 @@ describe("pools with their own interfaces and cells", () => {
 
     try {
       await moveTo(node3, "new");
-      const refusal = /this node has guests, but its cell knows no host of its name/;
+      const refusal = /this node has guests, but its nova cell has no host with this node's name/;
       await waitFor("nova to refuse the node", async () => refusal.test(await novaCompute.logs(node3)), 180);
     } finally {
       await moveTo(node3, "far");

@@ -56,11 +56,11 @@ class Memberships:
         # By its name, since another aggregate of the zone may mean more, such as a kind of hardware.
         target = self._named(zone, zone)
         if _zone(target) != zone:
-            raise Refused(f"the aggregate {zone} is not in that zone; give it the zone, or another name")
+            raise Refused(f"the aggregate {zone} is not in the zone {zone}; set its availability zone, or rename it")
         others = [one for one in self.present if _zone(one) not in (None, zone)]
         for one in others:
             if one not in dropped + self._joined_as("zone"):
-                raise Refused(f"the aggregate {one['name']} holds it in the zone {_zone(one)}; take it out of that")
+                raise Refused(f"the aggregate {one['name']} holds the host in the zone {_zone(one)}; remove the host")
         # nova allows no host two zones, even for a moment.
         for one in others:
             self._leave(one)

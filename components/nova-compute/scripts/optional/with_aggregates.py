@@ -108,7 +108,7 @@ class Keeper:
             raise NotReady("the node's labels are not known yet; read the log of the container zone")
         memberships = Memberships(tracker.reportclient, node.host, node.uuid)
         refusals = memberships.settle(self.label, settings().get("aggregates"))
-        return [*([f"the node has no label {key}; give it its zone"] if key and not self.label else []), *refusals]
+        return [*([f"the node has no label {key}; set it to the zone"] if key and not self.label else []), *refusals]
 
 
 def _read_label() -> str | None:

@@ -123,14 +123,14 @@ class Memberships(CloudTest):
     def test_made_by_another_give_the_zone_or_keep_the_host_from_it(self):
         self.cloud.create("rack-7", "a", [HOST])
         self.assertEqual(self.settle("a"), "")
-        self.assertRegex(self.settle("b"), "cannot join the zone b: the aggregate rack-7 holds it in the zone a")
+        self.assertRegex(self.settle("b"), "cannot join the zone b: the aggregate rack-7 holds the host in the zone a")
         self.assertEqual(self.cloud.names(), ["rack-7"])
 
     def test_in_a_zone_are_through_the_aggregate_of_its_name_and_no_other(self):
         self.cloud.create("gpu-in-a", "a")
         self.cloud.create("b")
         self.settle("a")
-        self.assertRegex(self.settle("b"), "the aggregate b is not in that zone")
+        self.assertRegex(self.settle("b"), "the aggregate b is not in the zone b")
         self.assertEqual(self.cloud.names(), ["a"])
 
     def test_keep_the_zone_under_guests_and_change_all_else(self):

@@ -41,7 +41,7 @@ class Keys(ScriptTest):
     def test_blame_the_settings_for_a_pool_and_ceph_for_the_rest(self):
         for answer, words, fault in (
             (f"open {errno.ENOENT}", "has no pool vms", "local"),
-            (f"read {errno.EPERM}", "out of the pool vms", "local"),
+            (f"read {errno.EPERM}", "access to the pool vms", "local"),
             (f"read {errno.ETIMEDOUT}", "timed out", "remote"),
             (f"connect {errno.ENOENT}", "cannot be asked", "remote"),
             (f"connect {errno.EPERM}", "refuses", "remote"),
