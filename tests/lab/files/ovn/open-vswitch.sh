@@ -21,7 +21,9 @@ cd /run/openvswitch
 [[ -f conf.db ]] || ovsdb-tool create conf.db /usr/share/openvswitch/vswitch.ovsschema
 ovsdb-server --detach --remote=punix:db.sock "$PWD/conf.db"
 chown 42424:42424 db.sock # As in the charts, whose server has nova's user id.
-ovs-vswitchd --pidfile --overwrite-pidfile --no-self-confinement &
+# The switch would empty and refill its copy of the node's routes whenever a pod's link comes or goes, and drop
+# tunnel packets meanwhile. It gets its one route below instead.
+ovs-vswitchd --pidfile --overwrite-pidfile --no-self-confinement --disable-system-route &
 trap 'kill $!' TERM
 
 # A user-space tunnel needs its address on a bridge that holds the link. The bridge would get a new MAC address
@@ -30,6 +32,7 @@ ovs-vsctl --may-exist add-br br-phy -- --may-exist add-port br-phy eth2 \
   -- set bridge br-phy datapath_type=netdev "other-config:hwaddr=$(</sys/class/net/eth2/address)"
 ip address replace "$tunnel_address/27" dev br-phy
 ip link set br-phy up
+until ovs-appctl ovs/route/add "$tunnel_address/27" br-phy; do sleep 0.1; done # It must first see the address.
 ovs-vsctl set open . external-ids:{"system-id=$name","hostname=$name.lab.test",ovn-remote=tcp:192.0.2.2:6642} \
   external-ids:{ovn-encap-type=geneve,"ovn-encap-ip=$tunnel_address",ovn-bridge-datapath-type=netdev}
 wait $!
