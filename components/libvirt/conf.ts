@@ -1,6 +1,8 @@
 import { origin } from "../../lib/settings/credentials";
+import type { Signers } from "../../lib/settings/signers";
 import { sortedEntries } from "../../lib/settings/text";
 import type { Files } from "../../lib/workload/mounts";
+import type { PodSettings } from "../../lib/workload/pod-settings";
 import { gateFor } from "../../lib/workload/snapshot";
 import { libvirtDaemon } from "./daemon";
 import { base, derived, type File } from "./defaults";
@@ -22,8 +24,19 @@ export function qemuConf(settings: LibvirtSettings): string {
   return writeLibvirt(optionsOf("qemu", settings));
 }
 
-/** What the pod's scripts read. */
-function scriptSettings(settings: LibvirtSettings): object {
+/** What the pod's scripts read. scripts/libvirt_settings.py has the same type. */
+interface ScriptSettings extends PodSettings {
+  uid: number;
+  virtType: string;
+  hugepages: string[];
+  migrationTls: boolean;
+  shutdownSeconds: number;
+  issuers: Signers;
+  requestPrefix: string;
+  ceph: Record<string, { user: string; origin: string }>;
+}
+
+function scriptSettings(settings: LibvirtSettings): ScriptSettings {
   const { namespace, nodes, network, issuers, ceph, libvirt } = settings;
   return {
     namespace,

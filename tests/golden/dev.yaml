@@ -285,7 +285,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8b699799f9a03ec9e7e74c7118daa225f5cd904fc9ea1113e63ad33e26b89235
+            openstack-compute/hash: 6e0d48d4700db0c986923036e4b11e47ed625e93188b87a514690c632cd98959
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -524,7 +524,7 @@
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:b4a84e66ecd07a5b
-      pod.py: sha256:6d90d0e765419682
+      pod.py: sha256:9487f055fa061f90
       probe.sh: sha256:4e4954811dee475d
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:5b0ba4c59d0f5a17
@@ -628,7 +628,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e2104ab6808a08fe618f953c287004f0cba314f5d99b5fff5f0001ab16c38518
+            openstack-compute/hash: 8bef234b4e3ed2748d9b6df991e4c6596c89b3f5470a15b488702b9bbc7daeb7
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -999,28 +999,29 @@
     apiVersion: v1
     data:
       ceph_keys.py: sha256:404cf65cbc8e7830
-      ceph_secrets.py: sha256:0acffde8cf38e50d
+      ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:6bc740053efd67d5
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
-      identity.py: sha256:84fee58c8317b3a9
-      inherited.py: sha256:ed10aa23cf543628
+      identity.py: sha256:6f8e4871f493de04
+      inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
+      libvirt_settings.py: sha256:1979e65944efbe73
       migration_tls.py: sha256:4ec819595f3d580c
-      node.py: sha256:6d2c66e3ebf33bcd
-      node_check.py: sha256:0942d2cd8d346e4a
-      node_shutdown.py: sha256:a3891d0d896bd7c8
+      node.py: sha256:fbf6fd782df9dca4
+      node_check.py: sha256:0e7d7845719266b6
+      node_shutdown.py: sha256:04eda0babbcca269
       option_roms.py: sha256:1ca5130ee01dd310
-      pod.py: sha256:6d90d0e765419682
+      pod.py: sha256:9487f055fa061f90
       predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:6bf27842df9eac4e
+      run_libvirtd.py: sha256:87374c2e419bbe09
+      signing.py: sha256:8516346300ad54e0
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -1214,7 +1215,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9f375d2a33210f2df8b3b5a4f7cb48a2e852cc59f005f7b34a5705c215962ee2
+            openstack-compute/hash: bf4d91ac45dd949c22c61d77b5e8916c73ba1517baccadde7cf6664afdb1e11c
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1637,7 +1638,7 @@
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b
       migration_guard.py: sha256:74177b105fb17029
-      node.py: sha256:6d2c66e3ebf33bcd
+      node.py: sha256:fbf6fd782df9dca4
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:c5fcf1df3436aab9
@@ -1645,7 +1646,7 @@
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:fce20af0135d8a73
-      pod.py: sha256:6d90d0e765419682
+      pod.py: sha256:9487f055fa061f90
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e
       run_nova.py: sha256:74b46e1be5f79268

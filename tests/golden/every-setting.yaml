@@ -279,7 +279,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4f29356ad5801a5d2620ba01710267dcb98e918d7eb8aaa18e7b43a878272c9d
+            openstack-compute/hash: b230feda8bb3873105ea3b0178fcd8c48d0b8713ec82bf70a225c4efaca47eea
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -565,7 +565,7 @@
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:b4a84e66ecd07a5b
-      pod.py: sha256:6d90d0e765419682
+      pod.py: sha256:9487f055fa061f90
       probe.sh: sha256:4e4954811dee475d
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:5b0ba4c59d0f5a17
@@ -664,7 +664,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 87d1d566d648296f2e9798d61b643198bbcd7d58c48da17cba43ee9997669ea6
+            openstack-compute/hash: b91eb3ccef4d1d0bf69b97804977904452d0686f3b41bef824be50ba69753ae1
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1154,7 +1154,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 2427678fef7874a101b4fa77e9bf19ce44b31f004afad7e7451c7e6ea3a3aa55
+            openstack-compute/hash: 131ff764d4b85bc0aad8a90c56b789efe01701336242e7653da32a3f7f78a376
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1651,28 +1651,29 @@
     apiVersion: v1
     data:
       ceph_keys.py: sha256:404cf65cbc8e7830
-      ceph_secrets.py: sha256:0acffde8cf38e50d
+      ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:6bc740053efd67d5
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
-      identity.py: sha256:84fee58c8317b3a9
-      inherited.py: sha256:ed10aa23cf543628
+      identity.py: sha256:6f8e4871f493de04
+      inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
+      libvirt_settings.py: sha256:1979e65944efbe73
       migration_tls.py: sha256:4ec819595f3d580c
-      node.py: sha256:6d2c66e3ebf33bcd
-      node_check.py: sha256:0942d2cd8d346e4a
-      node_shutdown.py: sha256:a3891d0d896bd7c8
+      node.py: sha256:fbf6fd782df9dca4
+      node_check.py: sha256:0e7d7845719266b6
+      node_shutdown.py: sha256:04eda0babbcca269
       option_roms.py: sha256:1ca5130ee01dd310
-      pod.py: sha256:6d90d0e765419682
+      pod.py: sha256:9487f055fa061f90
       predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:6bf27842df9eac4e
+      run_libvirtd.py: sha256:87374c2e419bbe09
+      signing.py: sha256:8516346300ad54e0
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -2556,7 +2557,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b91607b54ba91e5eb2f9654bc704e8d816ce9fa5bf6882bcea7ff0d0a3515e46
+            openstack-compute/hash: f5d538602c67d39e086b60a58f0bc85d1b1fd2042ad6d71f8d3be1d8615044e8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3524,7 +3525,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d5290b7a929ef69cf3590de69609458d550038156d7b9df250dbb37187ca113d
+            openstack-compute/hash: 1867af53e1ec8c5d53c667dc0ec7a0cab74dd9e90846b40bc111b6d7e3489d67
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4549,7 +4550,7 @@
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b
       migration_guard.py: sha256:74177b105fb17029
-      node.py: sha256:6d2c66e3ebf33bcd
+      node.py: sha256:fbf6fd782df9dca4
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:c5fcf1df3436aab9
@@ -4557,7 +4558,7 @@
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:fce20af0135d8a73
-      pod.py: sha256:6d90d0e765419682
+      pod.py: sha256:9487f055fa061f90
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e
       run_nova.py: sha256:74b46e1be5f79268

@@ -367,7 +367,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: fc5e1d390acd82240dcee5e9bbfa0c29e510bb51d3ca5c81aa052ce3bcb8bb67
+            openstack-compute/hash: 5da9bd7b943e6647efd7fdf4287b52ed5a1f548ee980265241d4496fdaae15b2
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -763,7 +763,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5e3fcb645fcad0a54faafb437b9e04a95100aac408a6a2281f13631d1b993586
+            openstack-compute/hash: 6a3680abe0b7090f3831baa899d003f985ac898dcf69009a9399d433a45bb56b
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1170,7 +1170,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a3f4990c3d1eb77b4d0430e33007b8783c2fe430a8e9e13fcb01e7d3ab066587
+            openstack-compute/hash: 020456248d5d6600594e528da4b8859220c2f4d1a4741e229a9cc9a26be58038
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1566,7 +1566,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3190d952787680bcabcd6b41cf5e12f3737e3bcf8d42d2f8949841d82ef9829b
+            openstack-compute/hash: d91331ad0a2260ef354215768a5c8ffabec25b6bae37a507974ae0f990192007
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1984,7 +1984,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d89580d16fcb928cedaa4a6f19b192a67ecc06df77ed31c88b075eb728d35296
+            openstack-compute/hash: 65ce30a8b1d9c3a55eece9bfaf70b784a4ee4200a8833ea9dd7919b95ec9ce78
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2384,28 +2384,29 @@
     apiVersion: v1
     data:
       ceph_keys.py: sha256:404cf65cbc8e7830
-      ceph_secrets.py: sha256:0acffde8cf38e50d
+      ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:6bc740053efd67d5
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
-      identity.py: sha256:84fee58c8317b3a9
-      inherited.py: sha256:ed10aa23cf543628
+      identity.py: sha256:6f8e4871f493de04
+      inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
+      libvirt_settings.py: sha256:1979e65944efbe73
       migration_tls.py: sha256:4ec819595f3d580c
-      node.py: sha256:6d2c66e3ebf33bcd
-      node_check.py: sha256:0942d2cd8d346e4a
-      node_shutdown.py: sha256:a3891d0d896bd7c8
+      node.py: sha256:fbf6fd782df9dca4
+      node_check.py: sha256:0e7d7845719266b6
+      node_shutdown.py: sha256:04eda0babbcca269
       option_roms.py: sha256:1ca5130ee01dd310
-      pod.py: sha256:6d90d0e765419682
+      pod.py: sha256:9487f055fa061f90
       predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:054cf7b1211b8d3c
-      signing.py: sha256:6bf27842df9eac4e
+      run_libvirtd.py: sha256:87374c2e419bbe09
+      signing.py: sha256:8516346300ad54e0
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
@@ -2595,7 +2596,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9dec6a8fd24cba1c4ea72228fa493cadaa54bf70effa335ae55c2a481933a95e
+            openstack-compute/hash: bf3d86002374c627c2e0a6441a47899c5045a355ece2d3e209226b0bdc40f8f8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3023,7 +3024,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3bdd2d6f863d2a3a379253610a28577526fa35bea0aaac38ade7fdc4e6fb32e5
+            openstack-compute/hash: e5ec8ff8bc7bec6dbe5467b628347757398f5cacd3103c637d778a27bf515dd5
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3462,7 +3463,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d9cedf52edb60e7ecc5888c0fa7baec7a02029b038b346212104b93bea52b020
+            openstack-compute/hash: a5bb436cedd4a4d65b03d31e6562f4743c07959cc992bb87b5b61055779fdc1d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3890,7 +3891,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 526973aba60dbda0090479ec0d2a2ccfeaaa105f55297c5a4588d52213a68015
+            openstack-compute/hash: 4c8c782e14529721d6171cdbfc9455359fb6d03664e3bf39137d2374bd4b8654
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4330,7 +4331,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 385e9bef876d46b8828b2f71fbb84d3ce0f90efaa8d1c9af229969f34b1349b4
+            openstack-compute/hash: 4e99b1837bcc026585bb72aebe5ff84739fff7f09331353be13721588e418083
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4749,7 +4750,7 @@
       guest_devices.py: sha256:9efa4427d493b079
       kube.py: sha256:b4a84e66ecd07a5b
       migration_guard.py: sha256:74177b105fb17029
-      node.py: sha256:6d2c66e3ebf33bcd
+      node.py: sha256:fbf6fd782df9dca4
       node_needs.py: sha256:1a1552a4a13e19c1
       node_options.py: sha256:97c99c315f57746a
       nova_errors.py: sha256:c5fcf1df3436aab9
@@ -4757,7 +4758,7 @@
       nova_watch.py: sha256:a26a3fe0b338fe96
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:fce20af0135d8a73
-      pod.py: sha256:6d90d0e765419682
+      pod.py: sha256:9487f055fa061f90
       prepare_nova.py: sha256:948346ac1e8a2afc
       probe.sh: sha256:da79acba730f364e
       run_nova.py: sha256:74b46e1be5f79268

@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ceph_keys import Key, handed_down
 from guests import VIRSH
-from pod import LOCKS, SNAPSHOT, NotReady, log, read_record, run, settings, write_file
+from libvirt_settings import settings
+from pod import LOCKS, SNAPSHOT, NotReady, log, read_record, run, write_file
 
 SECRETS = Path("/etc/libvirt/secrets")
 CEPH_CONF = Path("/etc/ceph/ceph.conf")

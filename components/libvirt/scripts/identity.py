@@ -6,7 +6,7 @@ import shutil
 import ssl
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pod import flush
 
@@ -14,7 +14,7 @@ from pod import flush
 class Identity(NamedTuple):
     """Each file is a link through `current` to one generation, so a key and its certificate change in one step."""
 
-    purpose: str
+    purpose: Literal["api", "vnc"]
     directory: Path
     roles: tuple[str, ...]
 

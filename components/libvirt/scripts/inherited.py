@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import guests
-from pod import SNAPSHOT, NotReady, log, run, settings
+from libvirt_settings import settings
+from pod import SNAPSHOT, NotReady, log, run
 
 PROC = Path("/proc")
 # What the kubelet gives a node-critical pod, and with it whatever the pod starts.

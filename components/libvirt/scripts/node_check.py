@@ -7,7 +7,8 @@ import stat
 from pathlib import Path
 
 import node
-from pod import NotReady, log, read_record, require_programs, run, settings, write_file, writing
+from libvirt_settings import settings
+from pod import NotReady, log, read_record, require_programs, run, write_file, writing
 from predecessor import check_no_other_libvirtd
 
 KVM = Path("/dev/kvm")

@@ -6,7 +6,8 @@ is in /run and needs no pod, so it lasts exactly as long as the guests that it s
 
 from pathlib import Path
 
-from pod import NotReady, log, run, settings
+from libvirt_settings import settings
+from pod import NotReady, log, run
 from stop_guests import FLUSH_SECONDS
 
 NODE = Path("/proc/1/root")

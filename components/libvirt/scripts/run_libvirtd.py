@@ -24,6 +24,7 @@ import predecessor
 from ceph_secrets import CephSecrets, share_ceph_conf
 from checks import Check, Recurring, set_problems
 from identity import API, VNC
+from libvirt_settings import settings
 from pod import (
     SNAPSHOT,
     NotReady,
@@ -32,7 +33,6 @@ from pod import (
     raise_file_limit,
     run,
     set_status,
-    settings,
     start,
     wait_for,
     write_file,

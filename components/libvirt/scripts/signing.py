@@ -14,7 +14,8 @@ from typing import Any
 import kube
 import node
 from identity import Identity, certificates_in, record_of, renewal_time
-from pod import NotReady, log, run, set_status, settings, writing
+from libvirt_settings import settings
+from pod import NotReady, log, run, set_status, writing
 
 GROUP = "apis/cert-manager.io/v1"
 # How far this node's clock may lag behind the issuer's, in seconds.

@@ -4,9 +4,9 @@ import ipaddress
 import json
 import os
 import socket
-from typing import Any
+from typing import Any, Literal
 
-from pod import NotReady, run, settings
+from pod import AddressSource, NotReady, run, settings
 
 LONGEST_COMMON_NAME = 64
 
@@ -36,20 +36,20 @@ def migration_address() -> str:
     return _configured("migration") or address()
 
 
-def _configured(key: str) -> str | None:
+def _configured(key: Literal["address", "migration"]) -> str | None:
     source = settings()["network"].get(key)
     if not source:
         return None
     found = pick(json.loads(run("ip", "-json", "address")), source, os.environ["NODE_IP"])
     if not found:
         where = " ".join(
-            f"{word} {source[field]}" for word, field in (("on", "interface"), ("in", "cidr")) if field in source
+            f"{word} {value}" for word, value in (("on", source.get("interface")), ("in", source.get("cidr"))) if value
         )
         raise NotReady(f"this node has no address {where}; give it one, or correct network.{key}")
     return found
 
 
-def pick(links: Any, source: dict[str, str], node_ip: str) -> str | None:
+def pick(links: Any, source: AddressSource, node_ip: str) -> str | None:
     """The node's own address if it matches, else the oldest that does: a virtual address always comes later."""
     network = ipaddress.ip_network(source["cidr"], strict=False) if "cidr" in source else None
     matches = [

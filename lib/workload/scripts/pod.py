@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NoReturn, TypeVar
+from typing import Literal, NoReturn, TypedDict, TypeVar, cast
 
 T = TypeVar("T")
 State = Literal["waiting", "cannot-start", "unready"]
@@ -39,9 +39,43 @@ class NotReady(Exception):
         self.fault = fault
 
 
+class _Agent(TypedDict, total=False):
+    agent: str
+    agentNamespace: str
+
+
+class Gate(_Agent):
+    services: list[str]
+
+
+class AddressSource(TypedDict, total=False):
+    interface: str
+    cidr: str
+
+
+class Network(TypedDict, total=False):
+    address: AddressSource
+    migration: AddressSource
+
+
+class GateSettings(TypedDict):
+    """All that a pod has whose only Python is the gate."""
+
+    namespace: str
+    waitSeconds: int
+    gate: Gate
+
+
+class PodSettings(GateSettings):
+    """What the shared scripts read from settings.json. pod-settings.ts has the same type."""
+
+    hostName: Literal["fqdn", "short"]
+    network: Network
+
+
 @cache
-def settings() -> Any:
-    return json.loads((SNAPSHOT / "settings.json").read_text())
+def settings() -> PodSettings:
+    return cast(PodSettings, json.loads((SNAPSHOT / "settings.json").read_text()))
 
 
 def log(message: str) -> None:
