@@ -11,6 +11,13 @@ export interface PodChange {
   linesIn: (file: string) => string[];
 }
 
+/** What a daemon that was asked to go quiet is doing. */
+export interface Activity {
+  /** It may be empty before the daemon is quiet. */
+  busy: { server: string; task: string }[];
+  quiet: boolean;
+}
+
 /** All that the rollout, the checks and computectl know of a daemon. Its part describes it, in daemon.ts. */
 export interface Daemon {
   /** Its label `app.kubernetes.io/name`, which is its name in messages too. */
@@ -23,12 +30,22 @@ export interface Daemon {
   restartOrder: number;
   /** The rollout goes on only once it is ready. */
   awaited: boolean;
-  /** Every hypervisor needs it, and it is not restarted during a migration. */
+  /** Every hypervisor needs it, and the node goes quiet before it is restarted. */
   servesGuests?: true;
   /** The credentials that it follows as they change, each as VOLUME or VOLUME/FILE. It reads all others at its start. */
   followsLive?: string[];
   /** The guests that are leaving or reaching the node. */
   migratingGuests?: (ask: Ask) => Promise<string[]>;
+  /** For the daemon that does what tenants ask for. */
+  work?: {
+    /**
+     * For the next 30 s it takes no new servers, and delays requests once its work is done. There is no answer if it
+     * has not started, or if its pod is of a release that cannot go quiet.
+     */
+    quiesce: (ask: Ask) => Promise<Activity | undefined>;
+    /** Ends that at once. */
+    resume: (ask: Ask) => Promise<unknown>;
+  };
   /** For a daemon whose nodes stand in for each other. They restart one by one, and the holders last. */
   holdsAddress?: (ask: Ask) => Promise<boolean>;
   /** What a change does not reach in guests that already run. */

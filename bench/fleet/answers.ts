@@ -25,6 +25,7 @@ const reports: Record<string, object> = {
   "/report.py guests": guests,
   "/report.py guests warnings": { guests },
   "/report.py certificates": { notAfter: Date.UTC(2099, 0) / 1000, trouble: "", chains: { api: chain, vnc: chain } },
+  "/ask_nova.py quiesce": { answer: { busy: [], quiet: true } },
   "/nova_report.py host": { answer: { ...host, host: "node.example.com" } },
   "/nova_report.py abandoned": { answer: [] },
 };

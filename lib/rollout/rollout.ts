@@ -54,7 +54,13 @@ export async function carryOut(given: Rollout, order: Order): Promise<void> {
   const run = async (fleet: LiveFleet, members: Member[], lease: Lease): Promise<void> => {
     const stages = await schedule(rollout, fleet, choose(members), disturbs);
     foresee?.(stages, members);
-    if (!dryRun) await new Window(rollout, fleet, lease, { stages, attend, note }).run(members);
+    if (dryRun) return;
+    const skipped = await new Window(rollout, fleet, lease, { stages, attend, note }).run(members);
+    const busy = skipped.filter(({ isBusy }) => isBusy);
+    if (busy.length === 0) return;
+    const advice = `Let that work end, or raise rollout.timeoutSeconds. Then run \`${rollout.command}\` again.`;
+    const lines = busy.map(({ node, excuse }) => `Node ${node} ${excuse}.`);
+    throw new Error(["The rollout is not finished.", ...lines, advice].join("\n"));
   };
 
   const needsLease = await following(rollout, async (fleet, members) => {

@@ -35,6 +35,6 @@ function hasStarted({ app, pod }: Member): boolean {
   return pod.status?.containerStatuses?.some(({ name, started }) => name === app && started) ?? false;
 }
 
-function askOf(client: Client, { app, pod }: Member): Ask {
+export function askOf(client: Client, { app, pod }: Member): Ask {
   return (command) => client.exec(pod, app, command);
 }

@@ -6,30 +6,32 @@ import { mayHoldAddress, servesGuests } from "./batches";
 import { daemonSetOf, type Fleet, type Member } from "./fleet";
 import { actSeconds } from "./lease";
 import type { LiveFleet } from "./live-fleet";
+import { Quiescer } from "./quiesce";
 import { kinOf, untilHealthy } from "./recovery";
-import { migratingGuests } from "./signals";
 import type { Outcome, Visitor } from "./visitor";
 import { within } from "./within";
 
-/** When libvirt's job ends, nova has yet to move the guest's ports and volumes, and to record where it is. */
-const afterMigrationSeconds = 20;
-
 /** Replaces the node's outdated pods one after the other, and waits until each of its daemons is ready. */
 export async function visit(visitor: Visitor, members: Member[]): Promise<Outcome> {
+  let lastRestarted: Member | undefined;
+  let deletion: Outcome = {};
   for (const member of members) {
-    const deletion = member.outdated ? await deleteWhenIdle(visitor, member) : {};
+    deletion = member.outdated ? await deleteWhenIdle(visitor, member) : {};
+    // Half a restart must prove healthy too, before the next node gets the same.
+    if (deletion.isBusy && lastRestarted) break;
     if (deletion.excuse) return deletion;
-    const recovery = member.daemon.awaited ? await untilHealthy(visitor, visitor.fleet.latest(member)) : {};
+    if (!member.daemon.awaited) continue;
+    if (member.outdated) lastRestarted = member;
+    const recovery = await untilHealthy(visitor, visitor.fleet.latest(member));
     if (recovery.excuse) return recovery;
   }
   // Those that were current must still be at work, with whatever they need having restarted under them.
-  const lastRestarted = members.findLast(({ outdated, daemon }) => outdated && daemon.awaited);
   for (const kin of kinOf(visitor.fleet, members)) {
     const probeAfresh = kin.daemon.restartOrder > (lastRestarted?.daemon.restartOrder ?? Infinity);
     const outcome = await untilHealthy(visitor, kin, { probeAfresh });
     if (outcome.excuse) return outcome;
   }
-  return {};
+  return deletion;
 }
 
 /** Why a pod is better left running, outdated as it is. */
@@ -62,30 +64,38 @@ export function whySpared(
 async function deleteWhenIdle(visitor: Visitor, member: Member): Promise<Outcome> {
   const { client, fleet, lease, settingsFor, signal, hindrance, report, witness } = visitor;
   const { app, node, pool, pod } = member;
-  if (servesGuests(member)) await witness?.compare();
+  const { timeoutSeconds } = settingsFor(pool);
+  const quiescer = servesGuests(member) ? new Quiescer(visitor, node) : undefined;
+  if (quiescer) await witness?.compare();
   const hindered = (): string => `${app} is left running, as ${hindrance() ?? ""}`;
-  let busyUntil = 0;
+  const last: { busyWith?: string; deleted?: true } = {};
+
   const attempt = async (): Promise<Outcome | string> => {
     const excuse = await reasonToSpare(fleet, member);
     if (excuse) return { excuse };
     if (hindrance()) return hindered();
-    if (servesGuests(member)) {
-      const isQuiet = Date.now() >= busyUntil;
-      if (isQuiet) await witness?.count();
-      const guests = await migratingGuests(client, await fleet.members(node));
-      if (guests.length > 0) {
-        busyUntil = Infinity;
-        return `${app} is left running while a migration is in flight: ${guests.join(", ")}`;
-      }
-      busyUntil = Math.min(busyUntil, Date.now() + afterMigrationSeconds * 1000);
-      if (!isQuiet) return `${app} is left running while nova finishes a migration`;
-    }
+    last.busyWith = await quiescer?.busyWith();
+    if (last.busyWith) return `${app} is left running while the node is busy with ${last.busyWith}`;
     await lease.confirm();
     // The questions above took time.
     if (hindrance()) return hindered();
+    if (quiescer?.isStale) return `${app} is left running, as the cluster answers too slowly to keep the node quiet`;
     report(`restarting ${app}`);
     await client.deletePod(pod, actSeconds);
+    last.deleted = true;
     return {};
   };
-  return within(settingsFor(pool).timeoutSeconds, report, attempt, { signal });
+  // The node is held only while the rollout waits for that node's own work.
+  const attemptOrResume = (): Promise<Outcome | string> => {
+    last.busyWith = undefined;
+    return attempt().finally(() => ((last.busyWith ?? last.deleted) ? undefined : quiescer?.resume()));
+  };
+
+  try {
+    return await within(timeoutSeconds, report, attemptOrResume, { signal });
+  } catch (error) {
+    await quiescer?.resume();
+    if (signal.aborted || !last.busyWith) throw error;
+    return { excuse: `was still busy after ${timeoutSeconds} s with ${last.busyWith}`, isBusy: true };
+  }
 }

@@ -35,6 +35,8 @@ export interface Witness {
 /** With an excuse, the rest of the node was passed over. */
 export interface Outcome {
   excuse?: string;
+  /** The excuse is that the node did not finish its work in time. */
+  isBusy?: boolean;
 }
 
 /** Repeats `attempt`, which should need no request, each second and at each change on the member's node. */

@@ -22,6 +22,12 @@ export interface Work {
   note?: (visit: Visit, outcome?: Outcome) => void;
 }
 
+/** A node that the rollout left unfinished, and went on without. */
+export interface Skip extends Outcome {
+  node: string;
+  excuse: string;
+}
+
 const mostAsked = 8;
 const mostUnfinishedNamed = 5;
 
@@ -34,6 +40,9 @@ export class Window {
   private readonly unwell = new Set<Visit>();
   /** Those that have been unwell, until they have settled anew. */
   private readonly shaken = new Set<Visit>();
+  /** Those that were busy at their first turn, and get a second after all the others. */
+  private readonly postponed = new Set<Visit>();
+  private readonly skipped: Skip[] = [];
   private readonly tasks: Promise<void>[] = [];
   private readonly visits: Visit[];
   /** Those with a pod on a node that is visited. */
@@ -54,16 +63,20 @@ export class Window {
   }
 
   /** `members` are those of the whole fleet. */
-  async run(members: Member[]): Promise<void> {
+  async run(members: Member[]): Promise<Skip[]> {
     const { rollout, fleet, visits } = this;
     const gateways = new Budget(rollout, fleet, "gateways", { members, visits });
     const hypervisors = new Budget(rollout, fleet, "hypervisors", { members, visits });
     fleet.markOldPods();
-    for (const stage of this.work.stages)
-      await this.pass(stage, stage[0]?.members.some(mayHoldAddress) ? gateways : hypervisors);
+    const pass = (stage: Stage): Promise<void> =>
+      this.pass(stage, stage[0]?.members.some(mayHoldAddress) ? gateways : hypervisors);
+    for (const stage of this.work.stages) await pass(stage);
+    // Stage by stage again, so that two zones never overlap.
+    for (const stage of this.work.stages) await pass(stage.filter((visit) => this.postponed.has(visit)));
     this.stop();
     await Promise.all(this.tasks);
     if (this.verdict) throw new Error(this.account(this.verdict));
+    return this.skipped;
   }
 
   private async pass(stage: Stage, budget: Budget): Promise<void> {
@@ -102,16 +115,26 @@ export class Window {
 
   /** All of one node's part in the rollout, which lasts until the rollout ends. */
   private async see(visit: Visit, budget?: Budget): Promise<void> {
-    const { node, members } = visit;
+    const { node } = visit;
+    const isSecondTurn = this.postponed.has(visit);
+    const members = isSecondTurn ? this.whatIsLeftOf(visit) : visit.members;
     const visitor = this.visitorFor(visit);
-    const leave = ({ excuse }: Outcome): void => {
+    const leave = (outcome: Outcome): void => {
+      const { excuse, isBusy } = outcome;
       this.shaken.delete(visit);
       if (!this.unsettled.delete(visit)) return;
       budget?.giveBack(visit, !excuse);
-      if (excuse)
-        visitor.warn(`Skipped node ${node}, which ${excuse}. The next \`${this.rollout.command}\` looks at it again.`);
-      this.work.note?.(visit, { excuse });
       this.wake();
+      if (excuse && isBusy && !isSecondTurn) {
+        this.postponed.add(visit);
+        visitor.warn(`Node ${node} ${excuse}. It takes servers again, and is tried once more after the others.`);
+        return;
+      }
+      if (excuse) {
+        this.skipped.push({ node, excuse, isBusy });
+        visitor.warn(`Skipped node ${node}, which ${excuse}. The next \`${this.rollout.command}\` looks at it again.`);
+      }
+      this.work.note?.(visit, outcome);
     };
     const unwell = (isUnwell: boolean): void => {
       if (isUnwell) for (const set of [this.unwell, this.shaken]) set.add(visit);
@@ -132,6 +155,11 @@ export class Window {
       else this.stop({ cause: `The rollout stopped at node ${node}: ${message}`, advice: this.mendOrCordon([node]) });
     }
     unwell(false);
+  }
+
+  private whatIsLeftOf({ node, members }: Visit): Member[] {
+    const present = new Set(this.fleet.podsOn(node).map(({ metadata }) => metadata?.uid));
+    return members.map((member) => ({ ...member, outdated: member.outdated && present.has(member.pod.metadata?.uid) }));
   }
 
   private visitorFor(visit: Visit): Visitor {

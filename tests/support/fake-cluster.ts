@@ -56,6 +56,14 @@ export class FakeCluster implements Client {
   readonly machines = new Map<string, Machine>();
   readonly secrets = new Map<string, V1ObjectMeta | "forbidden">();
   readonly migrations = new Map<string, () => boolean>();
+  /** What nova is doing on a node. */
+  readonly tasks = new Map<string, () => { server: string; task: string }[]>();
+  /** What a nova prints in place of a proper answer. That of an earlier release prints nothing. */
+  novaSays: (node: string) => string | undefined = () => undefined;
+  /** Until when each node's nova takes no new servers. */
+  readonly heldUntil = new Map<string, number>();
+  /** Such as `libvirt@node1`: those that were deleted while a nova on their node was not quiet. */
+  interrupted: string[] = [];
   readonly leases = new FakeLeases();
   readonly holders = new Set<string>();
   readonly guests = new Map<string, object[]>();
@@ -204,6 +212,7 @@ export class FakeCluster implements Client {
     const { nodeName } = pod.spec;
     if (this.machine(nodeName).dead) return Promise.reject(new Error("no route to the kubelet"));
     const [holds, script] = [this.holders.has(nodeName), command.join(" ")];
+    if (script.includes("ask_nova.py")) return this.askNova(pod, container, command.at(-1));
     const answers: [string, string | undefined][] = [
       ["report.py guests", JSON.stringify(this.guests.get(nodeName) ?? [])],
       ["report.py certificates", JSON.stringify({ notAfter: Date.UTC(2099, 0) / 1000, trouble: "" })],
@@ -224,6 +233,11 @@ export class FakeCluster implements Client {
     const set = this.sets.find((one) => one.metadata.uid === metadata.ownerReferences?.[0]?.uid);
     assert.ok(pod && set, `there is no pod ${metadata.name}`);
     this.deleted.push(`${appOf(pod)}@${nodeName}`);
+    if (["libvirt", "nova-compute"].includes(appOf(pod))) {
+      if (!this.isHeld(nodeName) || this.tasks.get(nodeName)?.().length)
+        this.interrupted.push(`${appOf(pod)}@${nodeName}`);
+      this.heldUntil.delete(nodeName);
+    }
     if (this.machine(nodeName).dead) pod.metadata.deletionTimestamp = new Date();
     else this.running[index] = this.newPod(set, nodeName);
     this.onDelete(nodeName);
@@ -247,6 +261,21 @@ export class FakeCluster implements Client {
   createPod(pod: V1Pod) {
     this.pullers.push({ ...pod, metadata: { ...pod.metadata, uid: pod.metadata?.name } });
     return this.answer(undefined);
+  }
+
+  isHeld(node: string): boolean {
+    return Date.now() < (this.heldUntil.get(node) ?? 0);
+  }
+
+  private askNova(pod: Pod, container: string, request?: string): Promise<string> {
+    const { nodeName } = pod.spec;
+    const { state } = this.statusOf(pod).containerStatuses.find(({ name }) => name === container) ?? {};
+    if (container !== "nova-compute" || !state?.running) return Promise.reject(new Error("container not found"));
+    const instead = this.novaSays(nodeName);
+    if (instead !== undefined) return this.answer(instead);
+    this.heldUntil.set(nodeName, request === "quiesce" ? Date.now() + 30_000 : 0);
+    const busy = this.tasks.get(nodeName)?.() ?? [];
+    return this.answer(`${JSON.stringify({ answer: { busy, quiet: busy.length === 0 } })}\n`);
   }
 
   private answer<T>(value: T): Promise<T> {

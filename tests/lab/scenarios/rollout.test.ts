@@ -41,7 +41,7 @@ describe("a rollout", () => {
         async () => (await virsh(node1, ["list"])).includes(name),
         120,
       );
-      const inFlight = (node: string) => new RegExp(`stopped at node ${node}: .*migration is in flight: ${name}`);
+      const inFlight = (node: string) => new RegExp(`Node ${node} was still busy .*(${server.id}|${name})`);
 
       const ended = await endedBy(async () => {
         await assert.rejects(up({ ...libvirtChange, rollout: { timeoutSeconds: 5 } }), inFlight("node1"));

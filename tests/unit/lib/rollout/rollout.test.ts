@@ -194,10 +194,11 @@ describe("the rollout", () => {
       ["nova-compute", novaChange],
       ["libvirt", libvirtChange],
     ] as const) {
-      it(`restarts ${app} only when nova has had time to finish it`, async () => {
+      it(`restarts ${app} of an earlier release only when nova has had time to finish it`, async () => {
         const cluster = new FakeCluster(plain(1)).apply(change);
         const end = Date.now() + 300_000;
         let deletedAt = 0;
+        cluster.novaSays = () => "";
         cluster.migrations.set("node1", () => Date.now() < end);
         cluster.onDelete = () => (deletedAt = Date.now());
 
@@ -206,11 +207,11 @@ describe("the rollout", () => {
       });
     }
 
-    it("fails at the deadline, with the guest's name and nothing restarted", async () => {
+    it("fails after the other nodes, with the guest's name and nothing restarted there", async () => {
       const cluster = new FakeCluster(plain(2)).apply(libvirtChange);
       cluster.migrations.set("node1", () => true);
-      assert.match(await cluster.roll(), /node node1: after 900 s, .*migration is in flight: instance-7\n/);
-      assert.deepEqual(cluster.deleted, []);
+      assert.match(await cluster.roll(), /Node node1 was still busy after 900 s with the migration of instance-7\./);
+      assert.deepEqual(cluster.deleted, on("libvirt", 2));
     });
 
     it("restarts nothing while it cannot tell", async () => {
