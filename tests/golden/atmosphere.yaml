@@ -173,7 +173,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 846471a90977159598b1ec46156e870d01def5eed9d9c654bcb5b8bcde95306f
+            openstack-compute/hash: 3c3abbab00fa0e5c491ebc174f78725f8da10dca6e1772b41673995d1c55a7bc
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -548,7 +548,7 @@
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
-      checks.py: sha256:6bc740053efd67d5
+      checks.py: sha256:ebf70229d0608ea2
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
@@ -762,7 +762,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 24064d55f3f697fea7b39d5401966dbcd0948081b6cd5818af903823ff03200f
+            openstack-compute/hash: 25b8bcf51c2765f40b53eed170d26d16270632ef9b388c5aa944b0b15fadef34
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1176,7 +1176,7 @@
       ceph_access.py: sha256:d746828b0745e5de
       ceph_conf.py: sha256:80dcbfc91ae05a30
       ceph_keys.py: sha256:404cf65cbc8e7830
-      checks.py: sha256:6bc740053efd67d5
+      checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:e6ee6de344bd5e18
       gate.py: sha256:a69cd72aa663286b

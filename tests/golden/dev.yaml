@@ -628,7 +628,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8bef234b4e3ed2748d9b6df991e4c6596c89b3f5470a15b488702b9bbc7daeb7
+            openstack-compute/hash: 04bf3780a52f90a26ad07d14bbc2dde457ba378f72dfc9984374c5964db61766
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1002,7 +1002,7 @@
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
-      checks.py: sha256:6bc740053efd67d5
+      checks.py: sha256:ebf70229d0608ea2
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
@@ -1215,7 +1215,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: bf4d91ac45dd949c22c61d77b5e8916c73ba1517baccadde7cf6664afdb1e11c
+            openstack-compute/hash: e34c3e78507db96a26ef5feda60302e6d1fd46cceedc196a3471d8ec4bf56704
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1631,7 +1631,7 @@
       ceph_access.py: sha256:d746828b0745e5de
       ceph_conf.py: sha256:80dcbfc91ae05a30
       ceph_keys.py: sha256:404cf65cbc8e7830
-      checks.py: sha256:6bc740053efd67d5
+      checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:e6ee6de344bd5e18
       gate.py: sha256:a69cd72aa663286b

@@ -664,7 +664,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: b91eb3ccef4d1d0bf69b97804977904452d0686f3b41bef824be50ba69753ae1
+            openstack-compute/hash: 6ad46e950e0241ef1051c55934fe741a84b182bd5b5b961868786e6f9e130900
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1154,7 +1154,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 131ff764d4b85bc0aad8a90c56b789efe01701336242e7653da32a3f7f78a376
+            openstack-compute/hash: 25732f1fbc2e8cdd79734d2158e5eeececf65dc688af4f3475d01c33cee5812a
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1654,7 +1654,7 @@
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
-      checks.py: sha256:6bc740053efd67d5
+      checks.py: sha256:ebf70229d0608ea2
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
@@ -2557,7 +2557,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f5d538602c67d39e086b60a58f0bc85d1b1fd2042ad6d71f8d3be1d8615044e8
+            openstack-compute/hash: 537a9cff5093f14499bc42eb6c0e9e55fa21e1a7641760a8daf9c758eb899b8d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3525,7 +3525,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1867af53e1ec8c5d53c667dc0ec7a0cab74dd9e90846b40bc111b6d7e3489d67
+            openstack-compute/hash: d6294a3beca777ffc905830900b0b3aa788f789cc800bd8884bc25b5165ac223
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4543,7 +4543,7 @@
       ceph_access.py: sha256:d746828b0745e5de
       ceph_conf.py: sha256:80dcbfc91ae05a30
       ceph_keys.py: sha256:404cf65cbc8e7830
-      checks.py: sha256:6bc740053efd67d5
+      checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:e6ee6de344bd5e18
       gate.py: sha256:a69cd72aa663286b

@@ -367,7 +367,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5da9bd7b943e6647efd7fdf4287b52ed5a1f548ee980265241d4496fdaae15b2
+            openstack-compute/hash: 952466ece22572666da85649cf7bd5b0163da75965b3f6e4da6c31f72c3b5e69
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -763,7 +763,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6a3680abe0b7090f3831baa899d003f985ac898dcf69009a9399d433a45bb56b
+            openstack-compute/hash: 605d7abd862eb07b9dd2aa656863d48f62d480cd8eb4905eb4af5e1f402b15c4
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1170,7 +1170,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 020456248d5d6600594e528da4b8859220c2f4d1a4741e229a9cc9a26be58038
+            openstack-compute/hash: 99be6e45d134d11416965607e38251a6d2f9a3e08226cafcc6caf62d5227f7af
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1566,7 +1566,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d91331ad0a2260ef354215768a5c8ffabec25b6bae37a507974ae0f990192007
+            openstack-compute/hash: e48c5246eccc36493cda7e2c800b9a099b4fffb0156976114ee762d79246efa5
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1984,7 +1984,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 65ce30a8b1d9c3a55eece9bfaf70b784a4ee4200a8833ea9dd7919b95ec9ce78
+            openstack-compute/hash: 58862dc23ebe2366bf480d65b16674cce6696f2f9b0fcbed1e87bf510e7b7bf8
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2387,7 +2387,7 @@
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
-      checks.py: sha256:6bc740053efd67d5
+      checks.py: sha256:ebf70229d0608ea2
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
@@ -2596,7 +2596,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: bf3d86002374c627c2e0a6441a47899c5045a355ece2d3e209226b0bdc40f8f8
+            openstack-compute/hash: 5a891c600165a4c2ba901a6886ebf13e51409ce1f71fe073bb7fa8f4d58e64f0
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3024,7 +3024,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e5ec8ff8bc7bec6dbe5467b628347757398f5cacd3103c637d778a27bf515dd5
+            openstack-compute/hash: 52add4459e32d0eb1e9ac7f6fd47f749e643bb20a36b28d6502a3084c487c901
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3463,7 +3463,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a5bb436cedd4a4d65b03d31e6562f4743c07959cc992bb87b5b61055779fdc1d
+            openstack-compute/hash: 2c6c0e8b0de2621a8233ab4103ec68166ed4512832a06d7c752f6f465608bab4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3891,7 +3891,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4c8c782e14529721d6171cdbfc9455359fb6d03664e3bf39137d2374bd4b8654
+            openstack-compute/hash: 69a9c2ce885e4b16c4809e1f15652dc01f32e5881ba45dfdf3fc7b5f79811b11
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4331,7 +4331,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4e99b1837bcc026585bb72aebe5ff84739fff7f09331353be13721588e418083
+            openstack-compute/hash: 764b7f820a28f801f735577decc562d1227c4cd22e636087173e9dd656d7d7d8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4743,7 +4743,7 @@
       ceph_access.py: sha256:d746828b0745e5de
       ceph_conf.py: sha256:80dcbfc91ae05a30
       ceph_keys.py: sha256:404cf65cbc8e7830
-      checks.py: sha256:6bc740053efd67d5
+      checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:e6ee6de344bd5e18
       gate.py: sha256:a69cd72aa663286b

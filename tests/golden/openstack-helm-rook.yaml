@@ -344,7 +344,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: fe7143561d3cc182b415c5b201f8228f634b3dec72dda19e325f7d6b0db12d72
+            openstack-compute/hash: c932f72f5393201d3a1549d04c16129ff00809f5f9103e3c36c17415b3ac0da0
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -724,7 +724,7 @@
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
-      checks.py: sha256:6bc740053efd67d5
+      checks.py: sha256:ebf70229d0608ea2
       gate.py: sha256:a69cd72aa663286b
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:7083e8413c74f352
@@ -938,7 +938,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5a35f2f98bae5e356bc15b424f213fdfbaa1d37c86fe478b653ef0d8bfe81fdf
+            openstack-compute/hash: bf07c7d36c53eef63f826f94bbe3b9ba7cc831e12f89d2372320f71ed78683f8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1365,7 +1365,7 @@
       ceph_access.py: sha256:d746828b0745e5de
       ceph_conf.py: sha256:80dcbfc91ae05a30
       ceph_keys.py: sha256:404cf65cbc8e7830
-      checks.py: sha256:6bc740053efd67d5
+      checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
       disks.py: sha256:e6ee6de344bd5e18
       gate.py: sha256:a69cd72aa663286b

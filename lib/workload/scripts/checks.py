@@ -1,5 +1,6 @@
 """Readiness checks: how often they run, and how their problems become a container's status."""
 
+import os
 import time
 from collections.abc import Callable
 
@@ -7,6 +8,8 @@ from pod import NotReady, set_status
 
 # Returns its problems, each with its fix.
 Check = Callable[[], list[NotReady]]
+
+_has_been_ready = False
 
 
 class Recurring:
@@ -34,7 +37,21 @@ def unconfirmed(problem: NotReady) -> NotReady:
     return NotReady(str(problem)) if problem.fault == "local" else problem
 
 
-def set_problems(problems: list[NotReady]) -> None:
+def set_problems(problems: list[NotReady]) -> bool:
+    """Records them as the container's status, and says whether the container is ready.
+
+    A rolling update of Kubernetes' own deletes all unready pods at once. So there a fault of another service, which
+    the whole fleet shares, counts only until the container has been ready: a bad change still stops at one node.
+    """
+    global _has_been_ready
+    _set_status(problems)
+    is_tolerant = _has_been_ready and "IGNORE_REMOTE_FAULTS" in os.environ
+    is_ready = all(is_tolerant and problem.fault == "remote" for problem in problems)
+    _has_been_ready |= is_ready
+    return is_ready
+
+
+def _set_status(problems: list[NotReady]) -> None:
     """The status names them all, and has the kind of the gravest."""
     if not problems:
         set_status("")
