@@ -23,7 +23,7 @@ export function alertingRules(settings: MonitoringSettings): object[] {
 function alerts({ namespace, monitoring, vips, rollout }: MonitoringSettings): Alert[] {
   const queries = new Queries(namespace);
   return [
-    ...(monitoring.exporter.enabled ? hypervisorAlerts(queries) : []),
+    ...(monitoring.exporter.enabled ? hypervisorAlerts(queries, rollout?.patienceSeconds) : []),
     {
       name: "ComputeNovaUnready",
       severity: "critical",
@@ -32,7 +32,7 @@ function alerts({ namespace, monitoring, vips, rollout }: MonitoringSettings): A
       for: "10m",
     },
     ...(vips ? vipAlerts(queries) : []),
-    ...(rollout ? [rolloutAlert(queries, rollout)] : []),
+    ...(rollout ? rolloutAlerts(queries, rollout) : []),
     {
       name: "ComputeExporterDown",
       severity: "warning",
@@ -43,14 +43,35 @@ function alerts({ namespace, monitoring, vips, rollout }: MonitoringSettings): A
   ];
 }
 
-function hypervisorAlerts(queries: Queries): Alert[] {
+function hypervisorAlerts(queries: Queries, patienceSeconds = 0): Alert[] {
+  const libvirtDown = `max by (namespace, node) (${queries.scraped("libvirt_up")}) == 0`;
+  const held = queries.scraped("openstack_compute_host_held");
+  const networkDown = queries.scraped("openstack_compute_host_held", ["reason", "=~", "network-agent|switch"]);
   return [
     {
       name: "ComputeLibvirtDown",
       severity: "critical",
       summary: "libvirtd on {{ $labels.node }} does not answer.",
-      expr: `max by (namespace, node) (${queries.scraped("libvirt_up")}) == 0`,
+      expr: libvirtDown,
       for: "5m",
+    },
+    {
+      name: "ComputeNetworkDown",
+      severity: "critical",
+      summary:
+        '{{ $labels.node }} takes no new servers: {{ if eq $labels.reason "switch" }}Open vSwitch does not answer; ' +
+        "look at ovsdb-server and ovs-vswitchd{{ else }}its network agent is not ready; look at the agent's pod{{ end }} there.",
+      expr: `max by (namespace, node, reason) (${networkDown})`,
+      for: "2m",
+    },
+    // By node, so that one reason after another does not start the clock anew. What another alert names is left out.
+    {
+      name: "ComputeHostHeld",
+      severity: "warning",
+      summary:
+        "{{ $labels.node }} has kept new servers off for longer than a restart takes; `computectl doctor` says why.",
+      expr: `max by (namespace, node) (${held}) unless on (node) (${networkDown} or ${libvirtDown} or ${queries.novaReady} == 0)`,
+      for: `${Math.max(3600, 2 * patienceSeconds)}s`,
     },
     // A share, since a lifetime may be a minute or a year. The agent renews at a third.
     {
@@ -85,15 +106,25 @@ function vipAlerts(queries: Queries): Alert[] {
 }
 
 /** Over all DaemonSets together: they share one budget, so one may stand still for hours while another moves. */
-function rolloutAlert(queries: Queries, rollout: NonNullable<MonitoringSettings["rollout"]>): Alert {
+function rolloutAlerts(queries: Queries, rollout: NonNullable<MonitoringSettings["rollout"]>): Alert[] {
   const rolled = anyOf(rollout.daemonSets);
   const outdated = `sum by (namespace) (${queries.outdatedPods(rolled)})`;
   const progress = `sum by (namespace) (changes(${queries.updatedPods(rolled)}[5m]))`;
-  return {
-    name: "ComputeRolloutStalled",
-    severity: "warning",
-    summary: "{{ $value }} pods are outdated, and none is being replaced.",
-    expr: `${outdated} > 0 unless ${progress} > 0`,
-    for: `${rollout.patienceSeconds}s`,
-  };
+  return [
+    {
+      name: "ComputeRolloutStalled",
+      severity: "warning",
+      summary: "{{ $value }} pods are outdated, and none is being replaced.",
+      expr: `${outdated} > 0 unless ${progress} > 0`,
+      for: `${rollout.patienceSeconds}s`,
+    },
+    {
+      name: "ComputeNodeOutdated",
+      severity: "warning",
+      summary:
+        "{{ $labels.node }} is left with an outdated pod; uncordon it if need be, and run `computectl resume` or `pulumi up`.",
+      expr: `${queries.outdatedNodes(rolled)} unless on (namespace) ${progress} > 0`,
+      for: `${rollout.patienceSeconds}s`,
+    },
+  ];
 }

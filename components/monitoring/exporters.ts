@@ -13,7 +13,7 @@ import { certificatesPort, type MonitoringSettings } from "./schema";
 // The directory, because each libvirtd makes its socket anew. This user can open only the read-only one.
 const libvirtDirectory = hostDirectory("/run/libvirt", { readOnly: true });
 
-/** On each hypervisor: libvirt's metrics and, for the alerts, the certificates'. */
+/** On each hypervisor: libvirt's metrics and, for the alerts, those of the certificates and the node's holds. */
 export function libvirtExporters(settings: MonitoringSettings): Manifest[] {
   const { namespace, nodes, pools = [] } = settings;
   const shared = {
@@ -50,7 +50,7 @@ function libvirtExporter(
     readinessProbe: { tcpSocket: { port: "metrics" } },
     mounts: [libvirtDirectory],
   };
-  const helpers = monitoring.prometheus.enabled ? [certificates(settings, scripts)] : [];
+  const helpers = monitoring.prometheus.enabled ? [hypervisorMetrics(settings, scripts)] : [];
   return daemonSet({
     daemon: libvirtExporterDaemon,
     namespace,
@@ -64,8 +64,8 @@ function libvirtExporter(
 }
 
 /** Not in the certificate agent, which has keys, a token and the node's network, and so must not listen. */
-function certificates(settings: MonitoringSettings, scripts: Manifest): Container {
-  const command = script("certificates.sh", libvirtDirectory.mountPath);
+function hypervisorMetrics(settings: MonitoringSettings, scripts: Manifest): Container {
+  const command = script("hypervisor.sh", libvirtDirectory.mountPath);
   const container = server(settings, scripts, "cert-metrics", certificatesPort, command);
   return { ...container, mounts: [...container.mounts, libvirtDirectory] };
 }

@@ -13,18 +13,13 @@ export class Queries {
   constructor(private readonly namespace: string) {}
 
   /** A metric of the stack's own pods. */
-  scraped(metric: string): string {
-    return this.select(metric, ["job", "=", job]);
+  scraped(metric: string, ...matchers: Matcher[]): string {
+    return this.select(metric, ["job", "=", job], ...matchers);
   }
 
   /** For each node, 1 if a nova-compute is ready there. By node, so that replacing a bad pod does not start the clock anew. */
   get novaReady(): string {
-    const pods = this.select(
-      "kube_pod_info",
-      ["created_by_kind", "=", "DaemonSet"],
-      ["created_by_name", "=~", novaDaemonSets],
-      ["node", "!=", ""],
-    );
+    const pods = this.podsOf(novaDaemonSets);
     const ready = this.select("kube_pod_status_ready", ["condition", "=", "true"]);
     return `max by (namespace, node) (max by (namespace, node, pod) (${pods}) * on (pod) group_left () max by (pod) (${ready}))`;
   }
@@ -51,8 +46,34 @@ export class Queries {
     return `max by (namespace, daemonset) (${desired} - ${this.updatedPods(pattern)})`;
   }
 
+  /**
+   * A few of the ready nodes that have such a pod. kube-state-metrics gives no pod's revision by default, but a
+   * DaemonSet's outdated pods are its oldest. PromQL takes only a constant number of those, hence a term for each.
+   */
+  outdatedNodes(pattern: string): string {
+    const named = `label_replace(${this.podsOf(pattern)}, "daemonset", "$1", "created_by_name", "(.+)")`;
+    // Kubernetes leaves a dead node's pod out of a DaemonSet's numbers.
+    const alive = 'kube_node_status_condition{condition="Ready", status="true"} == 1';
+    const pods = `max by (namespace, daemonset, node, pod) (${named} and on (node) ${alive})`;
+    const births = `${pods} * on (pod) group_left () max by (pod) (${this.select("kube_pod_created")})`;
+    const outdated = `count by (daemonset) (${pods}) - max by (daemonset) (${this.updatedPods(pattern)})`;
+    const oldest = [1, 2, 3].map(
+      (n) => `bottomk by (daemonset) (${n}, ${births}) and on (daemonset) ${outdated} >= ${n}`,
+    );
+    return `count by (namespace, node) ((${oldest.join(" or ")}) and on (daemonset) ${this.outdatedPods(pattern)} > 0)`;
+  }
+
   updatedPods(pattern: string): string {
     return this.select("kube_daemonset_status_updated_number_scheduled", ["daemonset", "=~", pattern]);
+  }
+
+  private podsOf(daemonSets: string): string {
+    return this.select(
+      "kube_pod_info",
+      ["created_by_kind", "=", "DaemonSet"],
+      ["created_by_name", "=~", daemonSets],
+      ["node", "!=", ""],
+    );
   }
 
   /** PromQL reads JSON's strings, so a value stays text. */

@@ -121,7 +121,9 @@ export const optionalGrants: Record<string, BuiltInGrant[]> = {
     hostIPC: "Only where the pod has it for device-mapper.",
   }),
   prometheus: [
-    ...exporter(["cert-metrics"], { "hostPath:/run/libvirt:ro": "Where the agent leaves its certificates' dates." }),
+    ...exporter(["cert-metrics"], {
+      "hostPath:/run/libvirt:ro": "Where the pods leave certificates' dates and the node's holds.",
+    }),
     ...vipExporter(["vip-metrics"], { hostNetwork: "To see which virtual addresses the node has." }),
   ],
 };

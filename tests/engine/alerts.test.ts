@@ -55,6 +55,25 @@ const daemonSet = (pool: string, updated: string) => [
   series("kube_daemonset_status_updated_number_scheduled", { daemonset: `compute-libvirt-${pool}` }, updated),
 ];
 
+const hold = (reason: string, values: string) => scraped("openstack_compute_host_held", "a", values, { reason });
+
+/** A DaemonSet with a pod on each node, the oldest first. Kubernetes does not count that of a node called `dead`. */
+function fleet(nodes: string[], updated: string, pool = "default"): Series[] {
+  const daemonset = `compute-libvirt-${pool}`;
+  const desired = nodes.filter((node) => node !== "dead").length;
+  return [
+    series("kube_daemonset_status_desired_number_scheduled", { daemonset }, `${desired}x60`),
+    series("kube_daemonset_status_updated_number_scheduled", { daemonset }, updated),
+    ...nodes.flatMap((node, index) => [
+      ...pod(node, "1x60", { node, created_by_name: daemonset }),
+      series("kube_pod_created", { pod: node }, `${index + 1}x60`),
+      series("kube_node_status_condition", { node, condition: "Ready", status: "true" }, `${+(node !== "dead")}x60`),
+    ]),
+  ];
+}
+
+const heldSummary = "a has kept new servers off for longer than a restart takes; `computectl doctor` says why.";
+
 /** A 1-minute certificate that is renewed every 40 s, as scrapes a minute apart see it. */
 const renewals = Array.from({ length: 61 }, (_, minute) => 40 * Math.floor((60 * minute) / 40));
 const days = (count: number) => `${count * 86_400}x60`;
@@ -62,7 +81,7 @@ const days = (count: number) => `${count * 86_400}x60`;
 interface Cases {
   /** The input, the minute by which it fires, and its labels and summary then. */
   fires: Record<string, [Series[], number, Labels, string]>;
-  /** Inputs on which it does not fire for an hour. */
+  /** Inputs on which it does not fire for an hour, or two if it waits for one. */
   quiet: Record<string, Series[]>;
 }
 
@@ -82,6 +101,48 @@ const cases: Record<string, Cases> = {
         scraped("libvirt_up", "a", "0x60", { namespace: "other" }),
         scraped("libvirt_up", "a", "0x60", { job: "libvirt" }),
       ],
+    },
+  },
+  ComputeNetworkDown: {
+    fires: {
+      "the agent is dead": [
+        [hold("network-agent", "_x5 1x55"), hold("starting", "1x60")],
+        7,
+        { node: "a", reason: "network-agent" },
+        "a takes no new servers: its network agent is not ready; look at the agent's pod there.",
+      ],
+      "the switch is dead": [
+        [hold("switch", "1x60")],
+        2,
+        { node: "a", reason: "switch" },
+        "a takes no new servers: Open vSwitch does not answer; look at ovsdb-server and ovs-vswitchd there.",
+      ],
+    },
+    quiet: {
+      "an agent's slow restart": [hold("network-agent", "1x1 stale")],
+      "another reason": [hold("fault", "1x60")],
+    },
+  },
+  ComputeHostHeld: {
+    fires: {
+      "a fault lasts beside a ready pod": [
+        [hold("fault", "1x90"), ...pod("one", "1x90")],
+        60,
+        { node: "a" },
+        heldSummary,
+      ],
+      "one reason follows another": [
+        [hold("restart", "1x29 stale"), hold("starting", "_x30 1x60")],
+        60,
+        { node: "a" },
+        heldSummary,
+      ],
+    },
+    quiet: {
+      "a rollout that takes all its time": [hold("restart", "1x30 stale")],
+      "a dead switch": [hold("starting", "1x120"), hold("switch", "1x120")],
+      "a libvirt that is down": [hold("libvirt", "1x120"), scraped("libvirt_up", "a", "0x120")],
+      "a nova that is not ready": [hold("restart", "1x120"), ...pod("one", "0x120")],
     },
   },
   ComputeNovaUnready: {
@@ -170,6 +231,21 @@ const cases: Record<string, Cases> = {
       "waits within the rollout's timeouts": daemonSet("default", "100 0x27 1x27 2x3"),
     },
   },
+  ComputeNodeOutdated: {
+    fires: {
+      "a skipped node is back, and another is still dead": [
+        fleet(["dead", "back", "b", "c"], "2x60"),
+        30,
+        { node: "back" },
+        "back is left with an outdated pod; uncordon it if need be, and run `computectl resume` or `pulumi up`.",
+      ],
+    },
+    quiet: {
+      "a current fleet with a dead node": fleet(["dead", "a", "b"], "2x60"),
+      "a pool that is rolled by hand": fleet(["a", "b"], "0x60", "db"),
+      "a pool that waits while another moves": [...fleet(["a", "b"], "0x60"), ...daemonSet("d", "0+1x60")],
+    },
+  },
   ComputeExporterDown: {
     fires: {
       "scrapes keep failing": [
@@ -245,12 +321,23 @@ describe("under promtool", () => {
 
       for (const [what, input] of Object.entries(quiet)) {
         it(`is quiet for ${what}`, () => {
-          const expr = `count_over_time(ALERTS{alertname="${alert}", alertstate="firing"}[1h])`;
-          return expect(input, { promql_expr_test: [{ expr, eval_time: "1h", exp_samples: [] }] });
+          const span = alert === "ComputeHostHeld" ? "2h" : "1h";
+          const expr = `count_over_time(ALERTS{alertname="${alert}", alertstate="firing"}[${span}])`;
+          return expect(input, { promql_expr_test: [{ expr, eval_time: span, exp_samples: [] }] });
         });
       }
     });
   }
+
+  it("the nodes with a DaemonSet's three oldest pods are named, as far as those are outdated", async () => {
+    const expr = 'count by (node) (ALERTS{alertname="ComputeNodeOutdated", alertstate="firing"})';
+    for (const [updated, nodes] of Object.entries({ "3x60": ["e", "d"], "0x60": ["e", "d", "c"] })) {
+      const exp_samples = nodes.map((node) => ({ labels: `{node="${node}"}`, value: 1 }));
+      await expect(fleet(["e", "d", "c", "b", "a"], updated), {
+        promql_expr_test: [{ expr, eval_time: "40m", exp_samples }],
+      });
+    }
+  });
 
   it("a short certificate that is renewed in time never even looks overdue", async () => {
     const input = cases.ComputeCertificateExpiring.quiet["1-minute certificates that expire between scrapes"];

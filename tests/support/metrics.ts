@@ -9,6 +9,7 @@ export const emitted = {
   scripts: {
     openstack_compute_certificate_start_timestamp_seconds: [...ofTarget, "purpose"],
     openstack_compute_certificate_expiry_timestamp_seconds: [...ofTarget, "purpose"],
+    openstack_compute_host_held: [...ofTarget, "reason"],
     openstack_compute_vip_held: [...ofTarget, "vrrp_instance", "address"],
   },
   // From pkg/exporter of inovex/prometheus-libvirt-exporter 2.4.0. The lab finds the same in Debian's exporter.
@@ -19,9 +20,11 @@ export const emitted = {
     libvirt_domain_info_virtual_cpus: [...ofTarget, "domain"],
   },
   prometheus: { up: ofTarget },
-  // From docs/metrics/workload of kube-state-metrics 2.20, where all four are stable. No test runs it.
+  // From docs/metrics of kube-state-metrics, where all are stable. No test runs it.
   kubeStateMetrics: {
     kube_pod_info: ["namespace", "pod", "node", "created_by_kind", "created_by_name"],
+    kube_pod_created: ["namespace", "pod"],
+    kube_node_status_condition: ["node", "condition", "status"],
     kube_pod_status_ready: ["namespace", "pod", "condition"],
     kube_daemonset_status_desired_number_scheduled: ["namespace", "daemonset"],
     kube_daemonset_status_updated_number_scheduled: ["namespace", "daemonset"],

@@ -96,10 +96,23 @@ describe("monitoring", () => {
   it("leaves out the alerts that a stack has no metrics or no rollout for", () => {
     const lost = (changes) => alertsOf({}).filter((name) => !alertsOf(changes).includes(name));
     assert.deepEqual(lost({ keepalived: undefined }), ["ComputeVipAbsent", "ComputeVipDoubled"]);
-    assert.deepEqual(lost({ controlPlane: undefined }), ["ComputeLibvirtDown", "ComputeCertificateExpiring"]);
-    assert.deepEqual(lost({ rollout: { manual: true } }), ["ComputeRolloutStalled"]);
-    assert.deepEqual(lost({ cluster: { renderTo: "out" } }), ["ComputeRolloutStalled"]);
+    assert.deepEqual(lost({ controlPlane: undefined }), [
+      "ComputeLibvirtDown",
+      "ComputeNetworkDown",
+      "ComputeHostHeld",
+      "ComputeCertificateExpiring",
+    ]);
+    assert.deepEqual(lost({ rollout: { manual: true } }), ["ComputeRolloutStalled", "ComputeNodeOutdated"]);
+    assert.deepEqual(lost({ cluster: { renderTo: "out" } }), ["ComputeRolloutStalled", "ComputeNodeOutdated"]);
     assert.deepEqual(lost({ rollout: { manual: true }, pools: { a: { rollout: { manual: false } } } }), []);
+  });
+
+  it("lets a node be held for longer where a rollout may take longer", () => {
+    const wait = (changes) => rulesOf(changes).find(({ alert }) => alert === "ComputeHostHeld").for;
+    assert.deepEqual(
+      [wait({ rollout: { manual: true } }), wait({ rollout: { timeoutSeconds: 1800 } })],
+      ["3600s", "7200s"],
+    );
   });
 
   it("serves keepalived alone, where settings of libvirt's exporter would do nothing", () => {

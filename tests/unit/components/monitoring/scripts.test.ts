@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -17,7 +17,7 @@ describe("the metrics' scripts", () => {
   afterEach(() => rmSync(directory, { recursive: true }));
 
   it("give the dates of each certificate, and nothing before there is one", () => {
-    const run = () => samples(execFileSync("bash", [`${scripts}/certificates.sh`, directory], { encoding: "utf8" }));
+    const run = () => samples(execFileSync("bash", [`${scripts}/hypervisor.sh`, directory], { encoding: "utf8" }));
     assert.deepEqual(run(), []);
     writeFileSync(join(directory, "openstack-compute.api.validity"), "api 10 70\n");
     writeFileSync(join(directory, "openstack-compute.vnc.validity"), "vnc 20 80\n");
@@ -32,11 +32,24 @@ describe("the metrics' scripts", () => {
   it("pass over a file that is torn", () => {
     for (const [name, text] of Object.entries({ a: "", b: "api 10\n", c: "api 10 7", vnc: "vnc 20 80\n" }))
       writeFileSync(join(directory, `openstack-compute.${name}.validity`), text);
-    const output = execFileSync("bash", [`${scripts}/certificates.sh`, directory], { encoding: "utf8" });
+    const output = execFileSync("bash", [`${scripts}/hypervisor.sh`, directory], { encoding: "utf8" });
     assert.deepEqual(
       samples(output).map((sample) => sample.split("{")[1]),
       ['purpose="vnc"} 20', 'purpose="vnc"} 80'],
     );
+  });
+
+  it("give each reason for which the node is held, once, and nothing that is no token", () => {
+    const run = (text: string) => {
+      writeFileSync(join(directory, "nova-compute/held"), text);
+      return samples(execFileSync("bash", [`${scripts}/hypervisor.sh`, directory], { encoding: "utf8" }));
+    };
+    mkdirSync(join(directory, "nova-compute"));
+    assert.deepEqual(run(""), []);
+    assert.deepEqual(run('restart\n\nrestart\na"b\nnetwork-agent'), [
+      'openstack_compute_host_held{reason="network-agent"} 1',
+      'openstack_compute_host_held{reason="restart"} 1',
+    ]);
   });
 
   it("count an address only if it is that very one, on its own interface", () => {

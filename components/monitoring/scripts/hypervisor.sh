@@ -1,5 +1,5 @@
 #!/bin/bash
-# Usage: certificates.sh DIRECTORY. Prints as metrics the dates that the certificate agent has left there.
+# Usage: hypervisor.sh DIRECTORY. Prints as metrics what the certificate agent and nova's pod have left there.
 set -euo pipefail
 shopt -s nullglob
 starts='' ends=''
@@ -17,3 +17,10 @@ printf %s "$starts"
 echo "# HELP openstack_compute_certificate_expiry_timestamp_seconds When the certificate in use expires."
 echo "# TYPE openstack_compute_certificate_expiry_timestamp_seconds gauge"
 printf %s "$ends"
+
+echo "# HELP openstack_compute_host_held A reason why the node keeps new servers off."
+echo "# TYPE openstack_compute_host_held gauge"
+held=$1/nova-compute/held
+if [[ -e $held ]]; then
+  sort -u "$held" | sed -En 's/^[a-z-]+$/openstack_compute_host_held{reason="&"} 1/p'
+fi
