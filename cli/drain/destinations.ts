@@ -1,13 +1,13 @@
-// nova does not know how a host keeps its guests' own disks. On one that keeps them elsewhere it finds none at the
-// guest's next start, and makes them anew from the image. So where hosts differ in that, the scheduler is not left to choose.
+// nova's scheduler does not know how a host keeps its guests' own disks, and gives up after a few hosts have refused
+// a server for that. A host that is not the stack's would make the disks anew. So where hosts differ, it is not left to choose.
 import type { Hypervisor, Server } from "../../lib/openstack/nova";
 import type { Site } from "../cloud";
 import { byNodeName, type Host } from "../guests/hosts";
-import { machinesOf } from "../guests/machines";
+import { type Machine, machinesOf } from "../guests/machines";
 import { emptiestFirst, usableHypervisors } from "./room";
 
 /** The hosts to try in turn. `undefined` leaves the choice to the scheduler. */
-export type Destinations = (server: Server) => (string | undefined)[];
+export type Destinations = (server: Server, isLive: boolean) => (string | undefined)[];
 
 type Source = Pick<Host, "pool" | "service">;
 
@@ -21,22 +21,32 @@ export function disksOf({ settings }: Site, name?: string): { place: string; isS
   return type === "ceph" ? { place: `${ceph}/${rbdPool}`, isShared: true } : { place: type, isShared: false };
 }
 
-/** `strangers` says whether a host that is not the stack's may be taken to keep its disks alike. */
-export async function fittingHosts(site: Site, source: Source, strangers: "fit" | "unfit"): Promise<Destinations> {
+/** A host that is not the stack's gets a server's own disks only live: the source refuses it a cold migration. */
+export async function fittingHosts(site: Site, source: Source): Promise<Destinations> {
   const all = await site.cloud.nova.hypervisors();
-  const hypervisorOf = byNodeName(all);
-  const pools = new Map((await machinesOf(site)).map(({ node, pool }) => [hypervisorOf(node)?.id, pool]));
-  const fits = ({ id }: Hypervisor): boolean =>
-    pools.has(id) ? keepsDisksAlike(site, source, pools.get(id)) : strangers === "fit";
-  // Disabled hosts count, since they may be enabled at any moment.
-  if (all.every(fits)) return () => [undefined];
+  const byName = byNodeName(all);
+  const pools = new Map(
+    (await machinesOf(site)).map((one) => [(byName(one.node) ?? byAddress(all, one))?.id, one.pool]),
+  );
 
-  const usable = (await usableHypervisors(site.cloud.nova)).filter(fits);
-  const inZone = new Set((await usableHypervisors(site.cloud.nova, source.service.zone)).map(({ id }) => id));
+  // In a dry run the source is still enabled.
+  const usable = (await usableHypervisors(site.cloud)).filter(({ host }) => host !== source.service.host);
+  const inZone = new Set((await usableHypervisors(site.cloud, source.service.zone)).map(({ id }) => id));
   const isNear = ({ id }: Hypervisor): boolean => inZone.has(id) && pools.get(id) === source.pool;
   const tiers = [usable.filter(isNear), usable.filter((one) => !isNear(one))].map(emptiestFirst);
-  return (server) =>
-    server.hasOwnDisks ? tiers.flatMap((ranked) => ranked(server).slice(0, mostNamedHosts)) : [undefined];
+  return (server, isLive) => {
+    const fits = ({ id }: Hypervisor): boolean =>
+      pools.has(id) ? keepsDisksAlike(site, source, pools.get(id)) : isLive;
+    // Disabled hosts count, since they may be enabled at any moment.
+    if (!server.hasOwnDisks || all.every(fits)) return [undefined];
+    return tiers.flatMap((ranked) => ranked(server, fits).slice(0, mostNamedHosts));
+  };
+}
+
+/** For a node that Kubernetes and nova name differently. */
+function byAddress(hypervisors: Hypervisor[], { object }: Machine): Hypervisor | undefined {
+  const found = hypervisors.filter((one) => object.status?.addresses?.some(({ address }) => address === one.address));
+  return found.length === 1 ? found[0] : undefined;
 }
 
 /** Those that the operator has named, the emptiest first. */
@@ -47,7 +57,8 @@ export async function namedHosts(site: Site, source: Source, named: Host[]): Pro
   return (server) => ranked(server).filter((host) => !server.hasOwnDisks || fitting.includes(host));
 }
 
-export const noFittingHost = "no host that could be asked keeps guests' disks as this one does (nova.disks)";
+export const noFittingHost =
+  "no host of this stack that takes servers keeps guests' disks as this one does (nova.disks); `computectl doctor` shows which are out";
 
 function keepsDisksAlike(site: Site, source: Source, pool?: string): boolean {
   return disksOf(site, pool).place === disksOf(site, source.pool).place;

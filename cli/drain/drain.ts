@@ -52,12 +52,14 @@ export async function drainNodes(site: Site, order: Order, { progress, exclusive
     progress(summary.room.message);
 
     const allowed: Emptier["allowed"] = allowReboot ? ["live", "cold", "reboot"] : ["live", "cold"];
+    const destinationsFrom = (host: Host): Promise<Destinations> =>
+      to.length > 0 ? namedHosts(site, host, destinations) : fittingHosts(site, host);
     if (dryRun) {
-      summary.nodes = await eachHost(hosts, (host) => foreseeHost({ cloud, host, allowed }));
+      summary.nodes = await eachHost(hosts, async (host) =>
+        foreseeHost({ cloud, host, allowed, destinationsFor: await destinationsFrom(host) }),
+      );
       return summary;
     }
-    const destinationsFrom = (host: Host): Promise<Destinations> =>
-      to.length > 0 ? namedHosts(site, host, destinations) : fittingHosts(site, host, "fit");
 
     await exclusively(async (mayStart) => {
       const reportOn = (node: string) => (message: string) => progress(`node ${node}: ${message}`);

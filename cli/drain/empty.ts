@@ -4,6 +4,7 @@ import { mapAtOnce, Timeout } from "../async";
 import { censusOf, type Stray } from "../guests/census";
 import { isOpen, standingOf } from "../guests/migration";
 import { mobilityOf } from "../guests/mobility";
+import { noFittingHost } from "./destinations";
 import { type Fate, foresee, moveAway, type Mover } from "./move";
 
 export interface Emptier extends Mover {
@@ -57,11 +58,14 @@ export async function foreseeHost({
   cloud,
   host,
   allowed,
-}: Pick<Mover, "cloud" | "host" | "allowed">): Promise<Result> {
+  destinationsFor,
+}: Pick<Mover, "cloud" | "host" | "allowed" | "destinationsFor">): Promise<Result> {
   const { guests, strays } = await censusOf(cloud.nova, host);
-  const entries = await mapAtOnce(1, guests, async ({ server, domain }) =>
-    entryOf(server, foresee(await mobilityOf(cloud, server, domain), allowed)),
-  );
+  const entries = await mapAtOnce(1, guests, async ({ server, domain }) => {
+    const fate = foresee(await mobilityOf(cloud, server, domain), allowed);
+    const hasNoHost = fate.outcome === "moved" && destinationsFor(server, fate.move === "live").length === 0;
+    return entryOf(server, hasNoHost ? { outcome: "stays", why: noFittingHost } : fate);
+  });
   return { guests: entries, strays };
 }
 

@@ -24,9 +24,11 @@ export async function disable(nova: Nova, host: string, who: keyof typeof marks,
 export const isResumable = (service: Service): boolean =>
   isDisabledBy("drain", service) || isDisabledBy("evacuate", service);
 
-/** Waits until the scheduler has heard that a host is enabled, if Placement can be asked. */
+/** Waits until the scheduler has heard that a host takes servers, if Placement can be asked. */
 export async function untilOffered({ placement }: Cloud, { id }: Host, patience: Patience): Promise<void> {
   await until(patience, async () =>
-    (await placement.isDisabled(id).catch(() => false)) ? "Placement still lists the host as disabled" : {},
+    (await placement.isDisabled(id).catch(() => false))
+      ? "Placement still lists the host as disabled; if that lasts, `computectl doctor` says why the node keeps servers off"
+      : {},
   );
 }

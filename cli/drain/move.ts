@@ -92,7 +92,7 @@ async function tryEachWay(mover: Mover, server: Server): Promise<Fate | "changed
 
 async function tryEachHost(mover: Mover, server: Server, move: Mobility["move"]): Promise<Fate | Setback | "changed"> {
   let last: Setback = { setback: noFittingHost, wasRefused: true };
-  for (const destination of mover.destinationsFor(server)) {
+  for (const destination of mover.destinationsFor(server, move === "live")) {
     const fate = await migrate(mover, server, move, destination);
     if (fate === "changed" || !("setback" in fate) || !fate.wasRefused) return fate;
     last = fate;

@@ -1,6 +1,6 @@
 // Whether guests fit elsewhere, and where best. Both are estimates: the scheduler has the last word.
 import type { Cloud } from "../../lib/openstack/cloud";
-import type { Hypervisor, Nova, Server } from "../../lib/openstack/nova";
+import type { Hypervisor, Server } from "../../lib/openstack/nova";
 import type { Resources } from "../../lib/openstack/placement";
 import type { Host } from "../guests/hosts";
 
@@ -13,20 +13,23 @@ export interface Room {
 }
 
 /** The hypervisors that the scheduler would consider. */
-export async function usableHypervisors(nova: Nova, zone?: string): Promise<Hypervisor[]> {
+export async function usableHypervisors({ nova, placement }: Cloud, zone?: string): Promise<Hypervisor[]> {
   const services = (await nova.services()).filter((one) => one.up && !one.disabled && one.zone === (zone ?? one.zone));
   const hosts = new Set(services.map(({ host }) => host));
-  return (await nova.hypervisors()).filter(({ host }) => hosts.has(host));
+  // A node that keeps servers off leaves its service enabled. Where Placement cannot be asked, the scheduler refuses it.
+  const held = new Set(await placement.disabledProviders().catch(() => []));
+  return (await nova.hypervisors()).filter(({ id, host }) => hosts.has(host) && !held.has(id));
 }
 
 /** Packs what these hosts' guests hold in Placement onto the others, the largest first. */
-export async function roomFor({ nova, placement }: Cloud, hosts: Provider[], destinations: Provider[]): Promise<Room> {
+export async function roomFor(cloud: Cloud, hosts: Provider[], destinations: Provider[]): Promise<Room> {
+  const { placement } = cloud;
   try {
     const needs: Resources[] = [];
     for (const { id } of hosts) needs.push(...(await placement.allocationsOn(id)).values());
     const isAmong = (some: Provider[], id: string): boolean => some.some((host) => host.id === id);
     const free = await placement.free();
-    const spaces = (await usableHypervisors(nova))
+    const spaces = (await usableHypervisors(cloud))
       .filter(({ id }) => !isAmong(hosts, id) && (destinations.length === 0 || isAmong(destinations, id)))
       .map(({ id }) => free.get(id) ?? {});
 
@@ -47,11 +50,13 @@ function take(spaces: Resources[], need: Resources): boolean {
 }
 
 /** For one server after another, these hosts with the emptiest first. Each is expected to land on its first. */
-export function emptiestFirst(hypervisors: Hypervisor[]): (server: Server) => string[] {
-  const spaces = hypervisors.map(({ host, freeMemoryMiB }) => ({ host, freeMemoryMiB }));
-  return ({ flavor }) => {
-    const [first] = spaces.sort((a, b) => b.freeMemoryMiB - a.freeMemoryMiB);
-    if (first) first.freeMemoryMiB -= flavor.memoryMiB;
+export function emptiestFirst(
+  hypervisors: Hypervisor[],
+): (server: Server, fits?: (one: Hypervisor) => boolean) => string[] {
+  const all = hypervisors.map((one) => ({ ...one }));
+  return ({ flavor }, fits = () => true) => {
+    const spaces = all.sort((a, b) => b.freeMemoryMiB - a.freeMemoryMiB).filter(fits);
+    if (spaces[0]) spaces[0].freeMemoryMiB -= flavor.memoryMiB;
     return spaces.map(({ host }) => host);
   };
 }

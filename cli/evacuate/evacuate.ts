@@ -7,7 +7,9 @@ import { type Room, roomFor } from "../drain/room";
 import { serviceOf } from "../guests/hosts";
 import { chooseMachine, type Machine } from "../guests/machines";
 import { hypervisorOfSilent, isOwnCloud } from "../guests/silent";
+import { withDiskLoss } from "./disk-loss";
 import { doubtOfKubernetes, doubtOfNova } from "./fence";
+import { losesDisks } from "./prospects";
 import { type Fate, foresee, restart } from "./restart";
 
 export interface Order {
@@ -85,19 +87,23 @@ async function evacuate(
     // So that it gets no guest when it returns, until an operator says so.
     report(await disable(cloud.nova, host, "evacuate", "the host was dead"));
     const source = { pool, service: await serviceOf(cloud.nova, host) };
-    const destinationsFor = terms.hasSharedDisks ? await fittingHosts(site, source, "unfit") : () => [undefined];
+    const destinationsFor = terms.hasSharedDisks ? await fittingHosts(site, source) : () => [undefined];
     const restarter = { ...terms, host, destinationsFor, mayStart, seconds: settingsFor(pool).timeoutSeconds, report };
 
     // Those that ran get the room that there is.
     const servers = (await cloud.nova.serversOn(host)).sort((a, b) => Number(a.isOff) - Number(b.isOff));
-    summary.guests = await mapAtOnce(order.guestsAtOnce, servers, async (server) => {
-      const failed = (error: unknown): Fate => ({ outcome: "failed", why: (error as Error).message });
-      const entry = entryOf(server, await restart(restarter, server).catch(failed));
-      report(describeEntry(entry));
-      return entry;
+    // The consent covers all of the host's servers, so a host with disks on Ceph never gets it.
+    const isGiven = order.allowDiskLoss === true && servers.some((server) => losesDisks(terms, server));
+    await withDiskLoss({ placement: cloud.placement, provider: id, isGiven, report }, async () => {
+      summary.guests = await mapAtOnce(order.guestsAtOnce, servers, async (server) => {
+        const failed = (error: unknown): Fate => ({ outcome: "failed", why: (error as Error).message });
+        const entry = entryOf(server, await restart(restarter, server).catch(failed));
+        report(describeEntry(entry));
+        return entry;
+      });
+      const allLeft = summary.guests.every(({ outcome }) => outcome === "moved" || outcome === "gone");
+      summary.empty = allLeft && (await cloud.nova.serversOn(host)).length === 0;
     });
-    const allLeft = summary.guests.every(({ outcome }) => outcome === "moved" || outcome === "gone");
-    summary.empty = allLeft && (await cloud.nova.serversOn(host)).length === 0;
   });
 }
 
@@ -115,8 +121,9 @@ function entryOf({ id, name, project }: Server, fate: Fate): Entry {
   return { id, name, project, ...fate };
 }
 
-export function describeEntry({ id, outcome, to, losesDisks, why = "" }: Entry): string {
-  const loss = losesDisks ? ", with new disks from its image" : "";
+export function describeEntry(entry: Entry): string {
+  const { id, outcome, to, why = "" } = entry;
+  const loss = entry.losesDisks ? ", with new disks from its image" : "";
   return {
     moved: to ? `server ${id} is now on ${to}${loss}` : `server ${id} would move${loss}`,
     gone: `server ${id} was deleted meanwhile`,

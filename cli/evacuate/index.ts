@@ -27,7 +27,7 @@ export const evacuate: Command = stackCommand("evacuate", async (settings, optio
   if (options.json) printJson(summary);
   else console.log(asText(summary, options.dryRun === true));
   const lacksRoom = options.dryRun === true && summary.room?.enough === false;
-  process.exitCode = summary.empty && !summary.refusal && !lacksRoom ? 0 : 1;
+  process.exitCode = summary.empty && !summary.refusal && !summary.error && !lacksRoom ? 0 : 1;
 })
   .description("restart a powered-off hypervisor's servers on other hosts")
   .argument("<node>", "the dead node")

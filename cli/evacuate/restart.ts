@@ -42,7 +42,7 @@ export async function restart(restarter: Restarter, listed: Server): Promise<Fat
   const why = await obstacleTo(restarter, now.server, now.migration);
   if (why) return { outcome: "stays", why };
   const before = now.server;
-  const destinations = restarter.destinationsFor(before);
+  const destinations = restarter.destinationsFor(before, false);
   if (destinations.length === 0) return { outcome: "stays", why: noFittingHost };
 
   for (const destination of destinations) {

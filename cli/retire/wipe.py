@@ -13,6 +13,7 @@ OURS = (
     "etc/pki/qemu/*",
     "etc/pki/libvirt-vnc/*",
     "etc/libvirt/secrets/*",
+    "run/libvirt/nova-compute",
     "run/libvirt/openstack-compute",
     "var/lib/libvirt/openstack-compute.*",
     "var/lib/nova/openstack-compute.*",

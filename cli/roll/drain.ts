@@ -112,7 +112,7 @@ async function towardsFinishedNodes(
   { fleet }: Visitor,
   host: Host,
 ): Promise<Mover["destinationsFor"]> {
-  const hypervisorOf = byNodeName(await usableHypervisors(cloud.nova, host.service.zone));
+  const hypervisorOf = byNodeName(await usableHypervisors(cloud, host.service.zone));
   const others = (await fleet.members()).filter((one) => servesGuests(one) && hypervisorOf(one.node));
   const unfinished = new Set([...toCome(), ...others.flatMap((one) => (one.outdated ? one.node : []))]);
   if (!others.some(({ node }) => unfinished.has(node))) return () => [undefined];

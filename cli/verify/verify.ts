@@ -1,6 +1,7 @@
 import { UnreadableInput } from "../../lib/input";
 import { mapAtOnce, type Patience } from "../async";
 import type { Site } from "../cloud";
+import { untilOffered } from "../drain/marks";
 import { chooseNodes, type Host, hostOn, type Pods } from "../guests/hosts";
 import { deleteServers, deleteVolumes } from "./leftovers";
 import { findMaterials, type Materials } from "./materials";
@@ -75,7 +76,7 @@ async function verifyNode(
 
   if (!order.dryRun && !signal.aborted) {
     const trial = await run("boot", async () => {
-      const host = await usableHost(site, pods);
+      const host = await usableHost(site, pods, { ...patience, signal });
       // What a killed run has left may be using up the quota.
       await deleteServers(cloud, node, patience);
       signal.throwIfAborted();
@@ -97,10 +98,12 @@ async function verifyNode(
 }
 
 /** The scheduler would only say that it found no valid host. */
-async function usableHost(site: Site, pods: Pods): Promise<Host> {
+async function usableHost(site: Site, pods: Pods, patience: Patience): Promise<Host> {
   const host = await hostOn(site, pods);
   const { up, disabled, reason } = host.service;
   if (!up) throw new Error("nova lists the host as down");
   if (disabled) throw new Error(`the host is disabled in nova: ${reason ?? "no reason is given"}`);
+  // A node that has just restarted takes servers again by itself.
+  await untilOffered(site.cloud, host, patience);
   return host;
 }

@@ -35,7 +35,7 @@ export interface Server {
   locked: boolean;
   flavor: { name: string; vcpus: number; memoryMiB: number; diskGiB: number };
   volumes: string[];
-  /** A root or ephemeral disk that nova keeps, and Cinder does not. */
+  /** A root disk, an ephemeral disk or a config drive that nova keeps, and Cinder does not. */
   hasOwnDisks: boolean;
   /** By its flavor. An image can ask for one too. */
   hasTpm: boolean;
@@ -87,6 +87,8 @@ export interface Answers {
     };
     /** Empty for a server that boots from a volume. */
     image: object | "";
+    /** "True" or empty. Also set where the host or the image forced one. */
+    config_drive: string;
     metadata: Record<string, string>;
     fault?: { message: string };
     "OS-EXT-AZ:availability_zone": string;
@@ -143,7 +145,7 @@ export function toServer(server: Answers["server"]): Server {
     locked,
     flavor: { name: flavor.original_name, vcpus: flavor.vcpus, memoryMiB: flavor.ram, diskGiB: flavor.disk },
     volumes: server["os-extended-volumes:volumes_attached"].map((volume) => volume.id),
-    hasOwnDisks: server.image !== "" || flavor.ephemeral > 0,
+    hasOwnDisks: server.image !== "" || flavor.ephemeral > 0 || Boolean(server.config_drive),
     hasTpm: flavor.extra_specs?.["hw:tpm_version"] !== undefined,
     metadata,
     fault: server.fault?.message,

@@ -1,4 +1,4 @@
-import { unlessGone } from "./http";
+import { Refusal, unlessGone } from "./http";
 import type { Session } from "./session";
 
 /** Amounts by class, such as VCPU and MEMORY_MB. */
@@ -6,10 +6,16 @@ export type Resources = Record<string, number>;
 
 interface Summary {
   resources: Record<string, { capacity: number; used: number }>;
-  traits: string[];
 }
 
+interface Traits {
+  traits: string[];
+  resource_provider_generation: number;
+}
+
+/** nova sets it for a disabled service, and a node for as long as it keeps new servers off. */
 const disabledTrait = "COMPUTE_STATUS_DISABLED";
+const mostConflicts = 10;
 
 /** A provider is a hypervisor, by its id. */
 export class Placement {
@@ -40,7 +46,42 @@ export class Placement {
 
   /** The scheduler goes by this, and it can lag behind the service by a minute. */
   async isDisabled(provider: string): Promise<boolean> {
-    const answer = await this.session("placement", `resource_providers/${provider}/traits`);
-    return (answer as Pick<Summary, "traits">).traits.includes(disabledTrait);
+    return (await this.traitsOf(provider)).includes(disabledTrait);
+  }
+
+  async disabledProviders(): Promise<string[]> {
+    const answer = await this.session("placement", `resource_providers?required=${disabledTrait}`);
+    return (answer as { resource_providers: { uuid: string }[] }).resource_providers.map(({ uuid }) => uuid);
+  }
+
+  async traitsOf(provider: string): Promise<string[]> {
+    return ((await this.session("placement", `resource_providers/${provider}/traits`)) as Traits).traits;
+  }
+
+  /** A custom one, which Placement need not know yet. */
+  async addTrait(provider: string, trait: string): Promise<void> {
+    await this.session("placement", `traits/${trait}`, { method: "PUT" });
+    await this.setTrait(provider, trait, true);
+  }
+
+  removeTrait(provider: string, trait: string): Promise<void> {
+    return this.setTrait(provider, trait, false);
+  }
+
+  /** Placement takes only the whole list, and refuses it after any other change to the provider, such as an allocation. */
+  private async setTrait(provider: string, trait: string, isWanted: boolean): Promise<void> {
+    const path = `resource_providers/${provider}/traits`;
+    for (let conflicts = 0; ; conflicts++) {
+      const { traits, resource_provider_generation } = (await this.session("placement", path)) as Traits;
+      if (traits.includes(trait) === isWanted) return;
+      const changed = isWanted ? [...traits, trait] : traits.filter((other) => other !== trait);
+      const body = { traits: changed, resource_provider_generation };
+      try {
+        await this.session("placement", path, { method: "PUT", body });
+        return;
+      } catch (error) {
+        if (!(error instanceof Refusal && error.status === 409) || conflicts === mostConflicts) throw error;
+      }
+    }
   }
 }

@@ -46,8 +46,6 @@ describe("a host that dies, and returns", () => {
     await nova.send("PUT", `/os-services/${(await hypervisor(node2)).service.id}`, { status: "enabled" });
     await schedulable(node2);
     await Server.deleteAll();
-    // nova leaves the evacuated servers' folders, and the page says to delete them.
-    await node2.sh("rm -rf /var/lib/nova/instances/*-*-*-*-*");
   });
 
   it("is not evacuated while it is healthy, or only cut off from the API server, even with the taint", async () => {

@@ -12,8 +12,13 @@ export interface FakeHost {
   forcedDown?: boolean;
   disabled: boolean;
   reason: string | null;
-  /** Placement's copy of `disabled`. */
+  /** COMPUTE_STATUS_DISABLED in Placement: a copy of `disabled`, or the node's own hold. */
   shunned: boolean;
+  /** Its other traits. */
+  traits: string[];
+  generation: number;
+  /** Where it keeps guests' own disks. Not known of a host that is not the stack's, which refuses nothing. */
+  disks?: string;
   domains: Set<string>;
   /** The kind of action that fails here. */
   breaks?: "create" | "console" | "port" | "attach_volume" | "leaving" | "arriving" | "delete";
@@ -35,6 +40,9 @@ export interface FakeServer {
   hasPort?: boolean;
   bootsFromVolume?: boolean;
   ephemeralGiB?: number;
+  hasConfigDrive?: boolean;
+  /** A host has made its disks anew. */
+  lostDisks?: boolean;
   volumes: string[];
   domain?: Partial<Domain>;
   /** Where the scheduler has claimed room for it. */
@@ -65,8 +73,11 @@ export function refuse(status: number, message: string): never {
 
 const noValidHost = "No valid host was found.";
 
+const hasOwnDisks = (server: FakeServer): boolean =>
+  !server.bootsFromVolume || Boolean(server.ephemeralGiB) || Boolean(server.hasConfigDrive);
+
 export class FakeCompute {
-  readonly hosts: FakeHost[];
+  readonly hosts: FakeHost[] = [];
   readonly servers = new Map<string, FakeServer>();
   /** The newest first. */
   readonly migrations: FakeMigration[] = [];
@@ -75,9 +86,11 @@ export class FakeCompute {
   readonly readableSecrets = new Set<string>();
   mostInFlight = 0;
 
-  constructor(nodes: string[]) {
-    const fresh = { memoryMiB: 8192, up: true, disabled: false, reason: null, shunned: false };
-    this.hosts = nodes.map((node) => ({ node, host: `${node}.example.com`, ...fresh, domains: new Set() }));
+  addHost(node: string, disks?: string): FakeHost {
+    const fresh = { memoryMiB: 8192, up: true, disabled: false, reason: null, shunned: false, generation: 1 };
+    const host = { node, host: `${node}.example.com`, disks, ...fresh, traits: [], domains: new Set<string>() };
+    this.hosts.push(host);
+    return host;
   }
 
   host(name: string | null): FakeHost {
@@ -160,16 +173,20 @@ export class FakeCompute {
     const target = this.schedule(server, wanted);
     if (target) Object.assign(migration, { status: "pre-migrating", dest_compute: target.host });
     await stage(2);
-    if (!target || target.breaks === "arriving") {
+    const source = this.host(server.host);
+    const lacksDisks = hasOwnDisks(server) && !(source.disks?.startsWith("ceph") && source.disks === target?.disks);
+    const refuses = lacksDisks && target?.disks && !source.traits.includes("CUSTOM_EVACUATE_WITH_DISK_LOSS");
+    if (!target || refuses || target.breaks === "arriving") {
       migration.status = target ? "failed" : "error";
       await stage();
       const wasOff = server.wasOff ?? server.state === "SHUTOFF";
-      const fault = target ? "libvirtError" : noValidHost;
+      const fault = refuses ? "its disk is not here" : target ? "libvirtError" : noValidHost;
       Object.assign(server, { state: "ERROR", task: null, claim: undefined, wasOff, fault });
       event.result = "Error";
       return;
     }
     target.domains.add(server.id);
+    server.lostDisks = lacksDisks;
     const state = server.state === "SHUTOFF" ? "SHUTOFF" : "ACTIVE";
     Object.assign(server, { state, task: null, wasOff: undefined, fault: undefined, reboots: server.reboots + 1 });
     await stage();
@@ -210,7 +227,11 @@ export class FakeCompute {
       dest_compute: null,
     };
     this.migrations.unshift(migration);
-    const target = isLive && server.domain?.hasDevice ? undefined : this.schedule(server, wanted);
+    // After a destination's refusal the scheduler tries the next host. The source's ends the migration.
+    const accepts = ({ disks = source.disks }: FakeHost) => !hasOwnDisks(server) || disks === source.disks;
+    const chosen = isLive && server.domain?.hasDevice ? undefined : this.schedule(server, wanted, accepts);
+    const target = !isLive && hasOwnDisks(server) && !chosen?.disks ? undefined : chosen;
+    server.claim = target?.host;
     await stage();
     if (target) migration.dest_compute = target.host;
     else {
@@ -223,7 +244,7 @@ export class FakeCompute {
   }
 
   /** It likes the last host best, which in a rollout is the worst choice. */
-  private schedule(server: FakeServer, wanted?: string): FakeHost | undefined {
+  private schedule(server: FakeServer, wanted?: string, accepts?: (host: FakeHost) => boolean): FakeHost | undefined {
     const found = this.hosts.findLast(
       (one) =>
         one.host === (wanted ?? one.host) &&
@@ -231,6 +252,7 @@ export class FakeCompute {
         one.up &&
         !one.disabled &&
         !one.shunned &&
+        (accepts?.(one) ?? true) &&
         this.freeOn(one) >= server.memoryMiB,
     );
     server.claim = found?.host;

@@ -15,6 +15,8 @@ type Query = Record<string, string>;
 /** The fields of all requests together. */
 interface Body {
   status: string;
+  traits: string[];
+  resource_provider_generation: number;
   disabled_reason: string;
   server: { name: string; metadata: object; host: string; imageRef: string; flavorRef: string; networks: unknown };
   "os-migrateLive": { host: string | null };
@@ -25,6 +27,7 @@ interface Body {
   volume: { name: string; metadata: object; availability_zone?: string };
 }
 
+const disabledTrait = "COMPUTE_STATUS_DISABLED";
 const idOf = ({ node }: FakeHost): string => `id-of-${node}`;
 
 export class FakeCloud extends FakeCompute {
@@ -37,6 +40,7 @@ export class FakeCloud extends FakeCompute {
   /** Neutron then lists a migrated port as DOWN until it is disabled and enabled. */
   missesPortMoves = false;
   private readonly port = { isEnabled: true, migrationsSeen: 0 };
+  private readonly knownTraits = new Set([disabledTrait]);
   private serial = 0;
 
   readonly session: Session = async (service, path, { method = "GET", body, check } = {}) => {
@@ -58,7 +62,11 @@ export class FakeCloud extends FakeCompute {
 
   /** It also answers for libvirt in the cluster's pods. */
   constructor(private readonly cluster: FakeCluster) {
-    super([...cluster.machines.keys()]);
+    super();
+    for (const [node, { pool }] of cluster.machines) {
+      const { type, ceph, pool: rbdPool } = (cluster.settings.pools[pool] ?? cluster.settings).nova.disks;
+      this.addHost(node, type === "ceph" ? [type, ceph, rbdPool].join() : type);
+    }
     const exec = cluster.exec.bind(cluster);
     cluster.exec = async (pod, container, command) => {
       const usual = await exec(pod, container, command);
@@ -210,9 +218,27 @@ export class FakeCloud extends FakeCompute {
         this.holdersOn(this.host(node)).map(({ id, memoryMiB }) => [id, { resources: { MEMORY_MB: memoryMiB } }]),
       ),
     }),
-    "placement GET resource_providers/id-of-(\\w+)/traits": (_, node) => ({
-      traits: this.host(node).shunned ? ["COMPUTE_STATUS_DISABLED"] : [],
-    }),
+    "placement GET resource_providers": ({ query }) => {
+      assert.deepEqual(query, { required: disabledTrait });
+      return { resource_providers: this.hosts.filter(({ shunned }) => shunned).map((host) => ({ uuid: idOf(host) })) };
+    },
+    "placement GET resource_providers/id-of-(\\w+)/traits": (_, node) => {
+      const { traits, shunned, generation } = this.host(node);
+      return { traits: [...traits, ...(shunned ? [disabledTrait] : [])], resource_provider_generation: generation };
+    },
+    "placement PUT traits/(CUSTOM_\\w+)": (_, trait) => void this.knownTraits.add(trait),
+    "placement PUT resource_providers/id-of-(\\w+)/traits": (
+      { body: { traits, resource_provider_generation } },
+      node,
+    ) => {
+      const host = this.host(node);
+      if (resource_provider_generation !== host.generation)
+        refuse(409, "Resource provider's generation already changed");
+      if (traits.some((one) => !this.knownTraits.has(one) && !host.traits.includes(one))) refuse(400, "No such trait");
+      host.traits = traits.filter((one) => one !== disabledTrait);
+      host.shunned = traits.includes(disabledTrait);
+      host.generation++;
+    },
     "placement GET allocation_candidates": () => {
       const summaries = this.hosts.map((host) => {
         const MEMORY_MB = { capacity: host.memoryMiB, used: host.memoryMiB - this.freeOn(host) };
@@ -309,6 +335,7 @@ export class FakeCloud extends FakeCompute {
       locked: locked ?? false,
       flavor: { original_name: "tiny", vcpus: 1, ram: memoryMiB, disk: 1, ephemeral: server.ephemeralGiB ?? 0 },
       image: server.bootsFromVolume ? "" : { id: "id-of-cirros" },
+      config_drive: server.hasConfigDrive ? "True" : "",
       metadata: metadata ?? {},
       fault: fault && { message: fault },
       "OS-EXT-AZ:availability_zone": "nova",

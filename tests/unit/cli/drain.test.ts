@@ -106,15 +106,53 @@ describe("computectl drain and resume", () => {
     cloud.add("own", "node1");
     cloud.add("volume", "node1", { bootsFromVolume: true });
     cloud.add("scratch", "node1", { bootsFromVolume: true, ephemeralGiB: 1 });
+    cloud.add("drive", "node1", { bootsFromVolume: true, hasConfigDrive: true });
 
-    assert.match(fates(await drain({ to: ["node3"] })).own, /keeps guests' disks as this one does/);
+    for (const dryRun of [true, false]) {
+      const { own, drive } = fates(await drain({ to: ["node3"], dryRun }));
+      for (const fate of [own, drive]) assert.match(fate, /keeps guests' disks as this one does/);
+    }
     await drain();
 
     assert.deepEqual(cloud.whereabouts(), {
       own: "ACTIVE on node2",
       volume: "ACTIVE on node3",
       scratch: "ACTIVE on node2",
+      drive: "ACTIVE on node2",
     });
+  });
+
+  it("send a guest's own disks to a host that is not the stack's only live", async () => {
+    cloud.addHost("node9").memoryMiB *= 2;
+    cloud.host("node2").shunned = true;
+    cloud.add("on", "node1");
+    cloud.add("off", "node1", { state: "SHUTOFF" });
+    cloud.add("volume", "node1", { state: "SHUTOFF", bootsFromVolume: true });
+    await drain();
+    assert.deepEqual(cloud.whereabouts(), {
+      on: "ACTIVE on node9",
+      off: "SHUTOFF on node3",
+      volume: "SHUTOFF on node9",
+    });
+    assert.equal(cloud.migrations.length, 3);
+  });
+
+  it("foresee that a stopped guest stays if only such a host is left", async () => {
+    cloud.addHost("node9");
+    for (const node of ["node2", "node3"]) cloud.host(node).shunned = true;
+    cloud.add("off", "node1", { state: "SHUTOFF" });
+    for (const dryRun of [true, false]) assert.match(fates(await drain({ dryRun })).off, /no host of this stack/);
+  });
+
+  it("know the stack's host by its address where nova has another name for it", async () => {
+    cloud.host("node2").shunned = true;
+    cloud.host("node3").host = "rack-7.example.com";
+    const nodes = await cluster.nodes();
+    nodes[2].status.addresses = [{ type: "InternalIP", address: "192.0.2.3" }];
+    cluster.nodes = () => Promise.resolve(nodes);
+    cloud.add("off", "node1", { state: "SHUTOFF" });
+    await drain();
+    assert.deepEqual(cloud.whereabouts(), { off: "SHUTOFF on node3" });
   });
 
   it("keep the Lease until no migration is being followed, also when nova fails", async () => {

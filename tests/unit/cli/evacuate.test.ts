@@ -98,20 +98,85 @@ describe("computectl evacuate", () => {
     setUp(["local", "local"]);
     cloud.add("own", "node1");
     cloud.add("scratch", "node1", { bootsFromVolume: true, ephemeralGiB: 1 });
+    cloud.add("drive", "node1", { bootsFromVolume: true, hasConfigDrive: true });
     cloud.add("volume", "node1", { bootsFromVolume: true });
 
     const first = await evacuate();
     assert.match(fates(first).own, /would be lost; --allow-disk-loss/);
     assert.deepEqual([first.empty, fates(first).scratch, fates(first).volume], [false, fates(first).own, "moved"]);
+    assert.equal(fates(first).drive, fates(first).own);
 
     const { empty, guests } = await evacuate({ allowDiskLoss: true });
-    assert.deepEqual([empty, guests.map(({ losesDisks }) => losesDisks)], [true, [true, true]]);
+    assert.deepEqual([empty, guests.map(({ losesDisks }) => losesDisks)], [true, [true, true, true]]);
+  });
+
+  describe("the trait that lets nodes make disks anew", () => {
+    const trait = "CUSTOM_EVACUATE_WITH_DISK_LOSS";
+    const setsTraits = (request: string) => request.startsWith("placement PUT resource_providers");
+    beforeEach(() => {
+      setUp(["local", "local"]);
+      cloud.add("own", "node1");
+    });
+
+    it("is gone afterwards, and what others set meanwhile stays", async () => {
+      const host = cloud.host("node1");
+      const theirs = ["CUSTOM_A", "CUSTOM_B"];
+      cloud.intercept = (request) => {
+        if (!setsTraits(request) || theirs.length === 0) return;
+        host.traits.push(theirs.shift());
+        host.generation++;
+      };
+      assert.equal((await evacuate({ allowDiskLoss: true })).empty, true);
+      assert.deepEqual([cloud.servers.get("own").lostDisks, host.traits], [true, ["CUSTOM_A", "CUSTOM_B"]]);
+    });
+
+    it("is not set in a dry run, and a killed run's is removed by one without the flag", async () => {
+      await evacuate({ allowDiskLoss: true, dryRun: true });
+      assert.deepEqual(cloud.changes, []);
+      cloud.host("node1").traits = [trait];
+      await evacuate();
+      assert.deepEqual(cloud.host("node1").traits, []);
+    });
+
+    it("is not there for disks that should be on Ceph, so a node that does not find them refuses", async () => {
+      setUp(["default", "default"]);
+      cloud.add("own", "node1");
+      cloud.host("node1").traits = [trait];
+      cloud.host("node2").disks = "ceph,not,applied";
+      assert.match(fates(await evacuate({ allowDiskLoss: true })).own, /is ERROR on node1.* its disk is not here/);
+    });
+
+    it("fails the run if it cannot be set, before any evacuation, or cannot be removed", async () => {
+      cloud.intercept = (request) => setsTraits(request) && refuse(409, "always");
+      assert.match((await evacuate({ allowDiskLoss: true })).error, /cannot set the host's trait .* always/);
+      assert.deepEqual(cloud.migrations, []);
+
+      cloud.intercept = (request) => setsTraits(request) && cloud.migrations.length > 0 && refuse(500, "away");
+      const summary = await evacuate({ allowDiskLoss: true });
+      assert.match(summary.error, /cannot remove the host's trait/);
+      assert.deepEqual([summary.empty, fates(summary).own], [true, "moved"]);
+    });
+  });
+
+  it("needs no Placement for servers that keep their disks", async () => {
+    addTwo();
+    cloud.intercept = (request) => request.startsWith("placement") && refuse(403, "Forbidden");
+    assert.deepEqual([(await evacuate()).empty, cloud.whereabouts()], [true, bothMoved]);
+  });
+
+  it("asks no host that keeps servers off, and counts no room there", async () => {
+    setUp(["default", "default", "local"]);
+    cloud.add("on", "node1");
+    for (const node of ["node2", "node3"]) cloud.host(node).shunned = true;
+    const summary = await evacuate();
+    assert.match(fates(summary).on, /no host of this stack that takes servers/);
+    assert.deepEqual([summary.room.enough, cloud.migrations], [false, []]);
   });
 
   it("sends a server on Ceph to no host that would make its disk anew, and keeps it stopped through a refusal", async () => {
     setUp(["default", "default", "default", "local"]);
     cloud.add("off", "node1", { state: "SHUTOFF" });
-    cloud.host("node2").shunned = true;
+    cloud.intercept = (request) => request.endsWith("evacuate") && (cloud.host("node2").shunned = true);
     assert.equal((await evacuate()).empty, true);
     assert.deepEqual([cloud.whereabouts(), cloud.migrations.length], [{ off: "SHUTOFF on node3" }, 2]);
 

@@ -30,6 +30,7 @@ describe("computectl retire", () => {
     root = mkdtempSync(join(tmpdir(), "openstack-compute-retire-"));
     const ours = ["etc/pki/qemu/generation-1/key.pem", "etc/pki/libvirt-vnc/.current", "etc/libvirt/secrets/a.base64"];
     for (const file of [...tenants, ...ours, "run/libvirt/openstack-compute/ceph-volumes.key"]) write(file);
+    for (const file of ["run/libvirt/nova-compute/held", "var/lib/nova/openstack-compute.placement"]) write(file);
     symlinkSync("generation-1", join(root, "etc/pki/qemu/current"));
     write("var/lib/nova/compute_id", "id-of-node1\n");
 

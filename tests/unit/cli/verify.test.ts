@@ -79,6 +79,13 @@ describe("computectl verify", () => {
     assert.match(second.steps.boot.why, /disabled in nova: a fan/);
   });
 
+  it("waits for a node that keeps servers off, and says so if that lasts", async () => {
+    cloud.host("node1").shunned = true;
+    assert.match((await verify())[0].steps.boot.why, /after 20 s, Placement .* `computectl doctor` says why/);
+    setTimeout(() => (cloud.host("node1").shunned = false), 10_000);
+    assert.equal((await verify())[0].passed, true);
+  });
+
   it("leaves nothing, and does not pass, whenever it is interrupted", async () => {
     for (let seconds = 0.5; seconds < 18; seconds += 1.5) {
       const controller = new AbortController();
