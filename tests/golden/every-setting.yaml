@@ -1767,6 +1767,22 @@
               for: 5m
               labels:
                 severity: critical
+            - alert: ComputeNetworkDown
+              annotations:
+                runbook: docs/monitoring.md#computenetworkdown
+                summary: "{{ $labels.node }} takes no new servers: {{ if eq $labels.reason \"switch\" }}Open vSwitch does not answer; look at ovsdb-server and ovs-vswitchd{{ else }}its network agent is not ready; look at the agent's pod{{ end }} there."
+              expr: max by (namespace, node, reason) (openstack_compute_host_held{namespace="any-configuration", job="openstack-compute", reason=~"network-agent|switch"})
+              for: 2m
+              labels:
+                severity: critical
+            - alert: ComputeHostHeld
+              annotations:
+                runbook: docs/monitoring.md#computehostheld
+                summary: "{{ $labels.node }} has kept new servers off for longer than a restart takes; `computectl doctor` says why."
+              expr: max by (namespace, node) (openstack_compute_host_held{namespace="any-configuration", job="openstack-compute"}) unless on (node) (openstack_compute_host_held{namespace="any-configuration", job="openstack-compute", reason=~"network-agent|switch"} or max by (namespace, node) (libvirt_up{namespace="any-configuration", job="openstack-compute"}) == 0 or max by (namespace, node) (max by (namespace, node, pod) (kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-nova-.+", node!=""}) * on (pod) group_left () max by (pod) (kube_pod_status_ready{namespace="any-configuration", condition="true"})) == 0)
+              for: 3600s
+              labels:
+                severity: warning
             - alert: ComputeCertificateExpiring
               annotations:
                 runbook: docs/monitoring.md#computecertificateexpiring
@@ -1804,6 +1820,14 @@
                 runbook: docs/monitoring.md#computerolloutstalled
                 summary: "{{ $value }} pods are outdated, and none is being replaced."
               expr: sum by (namespace) (max by (namespace, daemonset) (kube_daemonset_status_desired_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"} - kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"})) > 0 unless sum by (namespace) (changes(kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}[5m])) > 0
+              for: 1800s
+              labels:
+                severity: warning
+            - alert: ComputeNodeOutdated
+              annotations:
+                runbook: docs/monitoring.md#computenodeoutdated
+                summary: "{{ $labels.node }} is left with an outdated pod; uncordon it if need be, and run `computectl resume` or `pulumi up`."
+              expr: count by (namespace, node) ((bottomk by (daemonset) (1, max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1) * on (pod) group_left () max by (pod) (kube_pod_created{namespace="any-configuration"})) and on (daemonset) count by (daemonset) (max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1)) - max by (daemonset) (kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}) >= 1 or bottomk by (daemonset) (2, max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1) * on (pod) group_left () max by (pod) (kube_pod_created{namespace="any-configuration"})) and on (daemonset) count by (daemonset) (max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1)) - max by (daemonset) (kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}) >= 2 or bottomk by (daemonset) (3, max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1) * on (pod) group_left () max by (pod) (kube_pod_created{namespace="any-configuration"})) and on (daemonset) count by (daemonset) (max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1)) - max by (daemonset) (kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}) >= 3) and on (daemonset) max by (namespace, daemonset) (kube_daemonset_status_desired_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"} - kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}) > 0) unless on (namespace) sum by (namespace) (changes(kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}[5m])) > 0
               for: 1800s
               labels:
                 severity: warning
@@ -2204,7 +2228,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6f2018c5a5f1779dc882be33bcc35489a52e86a6befc57239f9550f11bb357d7
+            openstack-compute/hash: f91eab4fb9d3a2e254649bddce5d25aa5c5aaae516481bbf4635b2e551d49ba4
           labels:
             app.kubernetes.io/name: libvirt-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -2252,7 +2276,7 @@
                 - /pod/serve.pl
                 - "9178"
                 - bash
-                - /pod/certificates.sh
+                - /pod/hypervisor.sh
                 - /run/libvirt
               env:
                 - name: POD_IP
@@ -2340,7 +2364,7 @@
   inputs:
     apiVersion: v1
     data:
-      certificates.sh: sha256:63f21e28f359b109
+      hypervisor.sh: sha256:7b50a060fe2f84e0
       serve.pl: sha256:91008ce1fd7a760e
       snapshot.sh: sha256:038510a3c9aabba8
       vips.sh: sha256:51d7b05d49204792
@@ -2375,7 +2399,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 012287433fb66ff5550ff1e12d7dce9c86662abf029a6be64bece096bd801b4a
+            openstack-compute/hash: ddf9c8f26beccbd6d39e11e1b4397201a51f24b738336042381ae30a296a2459
           labels:
             app.kubernetes.io/name: vip-exporter
             app.kubernetes.io/part-of: openstack-compute
@@ -2462,7 +2486,7 @@
   inputs:
     apiVersion: v1
     data:
-      certificates.sh: sha256:63f21e28f359b109
+      hypervisor.sh: sha256:7b50a060fe2f84e0
       serve.pl: sha256:91008ce1fd7a760e
       snapshot.sh: sha256:038510a3c9aabba8
       vips.sh: sha256:51d7b05d49204792
