@@ -16,6 +16,18 @@ raise_taps() {
 }
 raise_taps &
 
+# A soft reboot replaces the tap and keeps the port. The kernel's datapath takes the new tap, where this one would
+# go on listening to the old. A change of type makes it let go.
+release_taps() {
+  local event link
+  ip -oneline monitor link | while read -r event _ link _; do
+    if [[ $event == Deleted && $link == tap* ]]; then
+      for type in patch system; do ovs-vsctl --if-exists set interface "${link%:}" type=$type || true; done
+    fi
+  done
+}
+release_taps &
+
 mkdir -p /run/openvswitch
 cd /run/openvswitch
 [[ -f conf.db ]] || ovsdb-tool create conf.db /usr/share/openvswitch/vswitch.ovsschema
