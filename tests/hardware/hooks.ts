@@ -27,7 +27,7 @@ function failOnCrash(): void {
 async function start(): Promise<void> {
   await installLab();
   await nodeDisk();
-  await startLab([]);
+  await startLab({ members: [], slowNodes: true });
   watch = setInterval(failOnCrash, 1000);
   await node4.create();
   await Promise.all([step("boot node4", () => node4.boot()), startIscsiArray(), createFlavor()]);

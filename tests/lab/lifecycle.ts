@@ -10,7 +10,7 @@ import { imageStore } from "./build/image-store";
 import { linuxGuestDisk } from "./build/linux-guest";
 import { deployOvn, startOvn, userSpaceSwitch } from "./cloud/ovn";
 import { type Node, node3, nodes } from "./machine/node";
-import { bootServicesHost, rabbitmq, startOpenStack } from "./cloud/openstack";
+import { bootServicesHost, lengthenTimeouts, rabbitmq, startOpenStack } from "./cloud/openstack";
 import { logDirectory, stateDirectory } from "./machine/paths";
 import { prepareMachine } from "./build/prerequisites";
 import { step } from "./machine/progress";
@@ -30,7 +30,7 @@ export async function installLab(): Promise<void> {
 }
 
 /** Everything that the product expects to find, and nothing of the product. */
-export async function startLab(members = nodes): Promise<void> {
+export async function startLab({ members = nodes, slowNodes = false } = {}): Promise<void> {
   await installLab();
   await removeLab();
   await rm(logDirectory, { recursive: true, force: true });
@@ -38,16 +38,18 @@ export async function startLab(members = nodes): Promise<void> {
   await createCgroups();
   await bootControlHost();
   await bootServicesHost();
+  if (slowNodes) await lengthenTimeouts();
 
   const kubernetes = step("start Kubernetes", startKubernetes);
+  const ceph = step("start Ceph", startCeph);
   await together(
     kubernetes.then(() => step("start cert-manager", startCertManager)),
     together(kubernetes, ...members.map((node) => node.create({ preloaded: node !== node3 }))).then(() =>
       step("boot the nodes", () => bootNodes(members)),
     ),
-    together(kubernetes, step("start Ceph", startCeph)).then(publishCeph),
+    together(kubernetes, ceph).then(publishCeph),
     together(kubernetes, rabbitmq.start(), startOvn(), step("start MariaDB", startDatabases)).then(() =>
-      step("start OpenStack", startOpenStack),
+      step("start OpenStack", () => startOpenStack(ceph)),
     ),
   );
   await writeFile(readyMarker, "");

@@ -27,7 +27,9 @@ export async function publishCeph(): Promise<void> {
 /** Gives client.cinder a new key, in Ceph and for Cinder, and returns it. The key before it stops working. */
 export async function changeCephKey(): Promise<string> {
   const key = await services.sh("ceph-authtool --gen-print-key");
-  const capabilities = 'caps mon = "profile rbd"\ncaps osd = "profile rbd pool=vms, profile rbd pool=volumes"';
+  // nova writes to Glance's pool when it takes a snapshot.
+  const pools = ["vms", "volumes", "images"].map((pool) => `profile rbd pool=${pool}`);
+  const capabilities = `caps mon = "profile rbd"\ncaps osd = "${pools.join(", ")}"`;
   const keyring = `[client.cinder]\nkey = ${key}\n${capabilities}\n`;
   await services.run(words("ceph auth import -i -"), keyring);
   await services.write("/etc/ceph/ceph.client.cinder.keyring", keyring);

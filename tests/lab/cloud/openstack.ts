@@ -1,5 +1,5 @@
 // An OpenStack 2025.2 control plane, presented to the cluster as Atmosphere presents its own.
-import { readFile } from "node:fs/promises";
+import { appendFile, readFile } from "node:fs/promises";
 import { waitFor } from "../../support/wait";
 import { Daemon } from "../machine/daemon";
 import { services } from "../machine/host";
@@ -62,13 +62,21 @@ function wsgi(name: ServiceName, module: string, threads = 4, more: string[] = [
   return new Daemon(services, name, [...server, ...more, "--add-header", "Connection: close"]);
 }
 
-export const novaApi = wsgi("nova-api", "nova.wsgi.osapi_compute", 1);
+// It cannot have threads, and a request that waits for one hypervisor must not hold up all others.
+export const novaApi = wsgi("nova-api", "nova.wsgi.osapi_compute", 1, words("--master --processes 3 --lazy-apps"));
 export const novaScheduler = new Daemon(services, "nova-scheduler", ["nova-scheduler"]);
+
+// nova uploads a snapshot in chunks.
+const glanceApi = wsgi(
+  "glance-api",
+  "glance.wsgi.api",
+  4,
+  words("--chunked-input-limit 33554432 --chunked-input-timeout 60 --socket-timeout 60"),
+);
 
 const apis = [
   wsgi("keystone-api", "keystone.wsgi.api", 4, ["--https-socket", `:5001,${privateKeystone.ca},/etc/keystone/tls.key`]),
   wsgi("placement-api", "placement.wsgi.api"),
-  wsgi("glance-api", "glance.wsgi.api"),
   wsgi("barbican-api", "barbican.wsgi.api"),
   novaApi,
   wsgi("cinder-api", "cinder.wsgi.api", 1),
@@ -92,7 +100,15 @@ export async function bootServicesHost(): Promise<void> {
   await services.sh("bash /opt/configure.sh");
 }
 
-export async function startOpenStack(): Promise<void> {
+/** For a node that is emulated, and too slow for the default timeouts. Call it before `startOpenStack`. */
+export async function lengthenTimeouts(): Promise<void> {
+  const calls = "\n[DEFAULT]\nrpc_response_timeout = 300\n";
+  await appendFile(services.file("/etc/nova/nova.conf"), `${calls}service_down_time = 180\n`);
+  await appendFile(services.file("/etc/cinder/cinder.conf"), calls);
+}
+
+/** Glance needs Ceph, which may still be starting. */
+export async function startOpenStack(ceph: Promise<void>): Promise<void> {
   await publishServices();
   await Promise.all(apis.map((daemon) => daemon.start()));
   await waitFor("Keystone", () => keystone.get("/services"), 300);
@@ -102,7 +118,7 @@ export async function startOpenStack(): Promise<void> {
   await Promise.all(workers.map((daemon) => daemon.start()));
   await Promise.all([
     createNovaUser(),
-    createGuestImages(),
+    ceph.then(() => glanceApi.start()).then(createGuestImages),
     createFlavors(),
     createGuestNetwork(),
     createCephVolumeTypes(),
@@ -178,11 +194,14 @@ async function createNovaUser(): Promise<void> {
   });
 }
 
+export async function createImage(id: string, name: string, disk: Buffer): Promise<void> {
+  await glance.post("/v2/images", { id, name, disk_format: "raw", container_format: "bare", visibility: "public" });
+  await glance.send("PUT", `/v2/images/${id}/file`, disk);
+}
+
 async function createGuestImages(): Promise<void> {
-  for (const [name, { id, disk }] of Object.entries(guestImages)) {
-    await glance.post("/v2/images", { id, name, disk_format: "raw", container_format: "bare", visibility: "public" });
-    await glance.send("PUT", `/v2/images/${id}/file`, await disk());
-  }
+  await waitFor("Glance", () => glance.get("/v2/images"), 300);
+  for (const [name, { id, disk }] of Object.entries(guestImages)) await createImage(id, name, await disk());
 }
 
 async function createFlavors(): Promise<void> {

@@ -22,7 +22,9 @@ case $1 in
     ceph-osd -i 0 --mkfs --osd-uuid "$uuid"
     ;;
   pools)
-    for pool in vms volumes; do ceph osd pool create $pool 8; done
-    for pool in vms volumes; do timeout 300 rbd pool init $pool; done
+    for pool in vms volumes images; do ceph osd pool create $pool 8; done
+    for pool in vms volumes images; do timeout 300 rbd pool init $pool; done
+    ceph auth get-or-create client.glance mon 'profile rbd' osd 'profile rbd pool=images' \
+      >/etc/ceph/ceph.client.glance.keyring
     ;;
 esac
