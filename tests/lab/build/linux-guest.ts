@@ -1,4 +1,5 @@
-// A disk that boots Debian's kernel and busybox: a FAT filesystem for syslinux, and after it the ring of check-disk.c.
+// A disk that boots Debian's kernel and busybox: a FAT filesystem for syslinux, the ring of check-disk.c, and an
+// archive with the SSH server.
 import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { labFile } from "../machine/paths";

@@ -15,6 +15,7 @@ const debianPackages = [
   "fdisk",
   "gcc",
   "libc6-dev",
+  "dropbear-bin",
 ];
 
 /** Refuses a machine that cannot hold the lab, and installs what the others lack. */

@@ -21,6 +21,7 @@ echo 1 >/proc/sys/net/ipv4/conf/all/arp_ignore
 echo 2 >/proc/sys/net/ipv4/conf/all/arp_announce
 ip link set lo up
 nc -ll -p 23 -e /bin/sh &
+nc -ll -p 22 -e /ssh.sh &
 
 uevent /hotplug.sh &
 for device in /sys/class/block/vd* /sys/class/net/eth*; do
