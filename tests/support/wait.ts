@@ -14,9 +14,10 @@ export async function waitFor<T>(
   what: string,
   condition: () => T | Promise<T>,
   seconds = 60,
+  firstPauseSeconds = 0.05,
 ): Promise<Exclude<T, Falsy>> {
   const deadline = performance.now() + seconds * stretch * 1000;
-  for (let pause = 50; ; pause = Math.min(pause * 2, stretch * 1000)) {
+  for (let pause = firstPauseSeconds * 1000; ; pause = Math.min(pause * 2, stretch * 1000)) {
     let failure = "";
     try {
       const value = await condition();

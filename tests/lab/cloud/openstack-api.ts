@@ -21,13 +21,18 @@ export function authority(service: ServiceName): string {
   return `${service}.openstack.svc.cluster.local:${ports[service]}`;
 }
 
-/** The user, and its project of the same name. */
-export const admin = { name: "admin", password: "lab-admin-password" };
+/** A user, and its project of the same name. */
+export interface Account {
+  name: string;
+  password: string;
+}
+
+export const admin: Account = { name: "admin", password: "lab-admin-password" };
 
 const curl = ["curl", "--silent", "--show-error", "--fail-with-body", "--max-time", "120"];
 const tokens = new Map<string, string>();
 
-function signIn(user: typeof admin): Promise<string> {
+function signIn(user: Account): Promise<string> {
   const named = { name: user.name, domain: { id: "default" } };
   const identity = { methods: ["password"], password: { user: { ...named, password: user.password } } };
   return services.run(
@@ -48,7 +53,7 @@ class Api {
     this.url = `http://${authority(service)}${path}`;
   }
 
-  as(user: typeof admin): Api {
+  as(user: Account): Api {
     return new Api(this.service, this.path, this.microversion, user);
   }
 

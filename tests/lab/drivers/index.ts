@@ -18,6 +18,8 @@ export { openstack } from "./operator";
 export { Volume } from "./volume";
 export { Server } from "./server";
 export { exporter, isReady, keepalived, libvirt, ovnController, novaCompute, restarts, Workload } from "./workloads";
+export { underLoad } from "./load";
+export { assertUnnoticed, describeFailure, type Failure } from "./load/outcome";
 export { capture } from "./capture";
 export { connectToConsole, connectToLibvirtd, issueClientCertificates, whileHeld } from "./tls";
 export { gatherVips, holders, sickNote, soleHolder, vips } from "./vips";

@@ -1,7 +1,7 @@
 // Someone else's project. Its user is an administrator too, but only so that it may choose a server's host.
 import { guestNetwork } from "../cloud/neutron";
 import { guestImages } from "../cloud/openstack";
-import { keystone, nova } from "../cloud/openstack-api";
+import { type Account, keystone, nova } from "../cloud/openstack-api";
 import { Server } from "./server";
 
 const tenant = { name: "tenant", password: "lab-tenant-password" };
@@ -11,15 +11,19 @@ async function find(kind: string, name: string): Promise<string | undefined> {
 }
 
 /** Makes the project and its user unless they exist, and gives the project's id. */
-export async function ensureTenant(): Promise<string> {
+export async function ensureAccount(account: Account, role: "admin" | "member"): Promise<string> {
   const ensure = async (kind: string, fields: object): Promise<string> => {
-    if (!(await find(kind, tenant.name)))
+    if (!(await find(kind, account.name)))
       await keystone.post(`/${kind}s`, { [kind]: { ...fields, domain_id: "default" } });
-    return String(await find(kind, tenant.name));
+    return String(await find(kind, account.name));
   };
-  const [project, user] = [await ensure("project", { name: tenant.name }), await ensure("user", tenant)];
-  await keystone.send("PUT", `/projects/${project}/users/${user}/roles/${String(await find("role", "admin"))}`);
+  const [project, user] = [await ensure("project", { name: account.name }), await ensure("user", account)];
+  await keystone.send("PUT", `/projects/${project}/users/${user}/roles/${String(await find("role", role))}`);
   return project;
+}
+
+export function ensureTenant(): Promise<string> {
+  return ensureAccount(tenant, "admin");
 }
 
 /** The Linux guest, or the boot sector with a vTPM. */
