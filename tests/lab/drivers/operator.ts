@@ -9,9 +9,6 @@ import { control } from "../machine/host";
 import { type Command, run } from "../machine/shell";
 import { labStack } from "./deployment";
 
-/** Keystone's catalogue names hosts that only the lab's DNS knows. The mount is private to the command. */
-const withLabResolver = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc/resolv.conf && exec "$@"'];
-
 export interface Invocation {
   program: string;
   args: string[];
@@ -41,12 +38,7 @@ export async function asOperator(command: Command): Promise<Invocation> {
   for (const [name, target] of Object.entries(targets)) await run(["ln", "-sf", target, join(programs, name)]);
 
   const PATH = [programs, await kubernetesBinaries(), env.PATH].join(delimiter);
-  const [program = "", ...args] = [
-    ...control.networkPrefix,
-    ...withLabResolver,
-    control.file("/etc/resolv.conf"),
-    ...command,
-  ];
+  const [program = "", ...args] = control.withNetwork(command);
   return { program, args, options: { cwd: directory, env: { ...env, PATH, OS_CLOUD: "lab" } } };
 }
 

@@ -119,6 +119,12 @@ export class Host {
     return ["nsenter", "--target", this.pid, "--net"];
   }
 
+  /** The same, with the names that only the lab's DNS knows. The mount is private to the command. */
+  withNetwork(command: Command): Command {
+    const resolver = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc/resolv.conf && exec "$@"'];
+    return [...this.networkPrefix, ...resolver, this.file("/etc/resolv.conf"), ...command];
+  }
+
   run(command: Command, input?: string | Buffer): Promise<string> {
     return run(this.enter(command), input);
   }
