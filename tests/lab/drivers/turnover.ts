@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import type { V1Pod } from "@kubernetes/client-node" with { "resolution-mode": "import" };
 import { listPods } from "../cloud/kubectl";
 
@@ -16,4 +17,15 @@ export async function endedBy(action: () => Promise<unknown>): Promise<string[]>
   return [...before]
     .flatMap(([name, { metadata }]) => (after.get(name)?.metadata?.uid === metadata?.uid ? [] : name))
     .sort();
+}
+
+/** Runs `action`, which must replace a daemon's pod on each of these nodes. */
+export async function assertRestarts<T>(daemon: string, nodes: string[], action: () => Promise<T>): Promise<T> {
+  let result: T | undefined;
+  const ended = await endedBy(async () => (result = await action()));
+  assert.deepEqual(
+    ended.filter((pod) => pod.startsWith(`${daemon}@`)),
+    nodes.map((node) => `${daemon}@${node}`),
+  );
+  return result as T;
 }

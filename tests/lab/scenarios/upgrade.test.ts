@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { waitFor } from "../../support/wait";
-import { lastRelease } from "../build/last-release";
+import { checkoutOf } from "../build/releases";
 import {
   cephUuid,
   computectl,
@@ -36,7 +36,7 @@ assert libc.mount(None, b"/", None, MS_REMOUNT, None) == 0`;
 }
 
 // Each step goes on from the one before it.
-describe("Linux guests that the last release started, on libvirt 9.0", () => {
+describe("Linux guests that release 0.1.0 started, on libvirt 9.0", () => {
   /** It has a local disk and stays on node1, so its QEMU is the first one throughout and has never spoken to Ceph. */
   let resident: Server;
   /** It boots from a volume, and migrates. */
@@ -59,7 +59,7 @@ describe("Linux guests that the last release started, on libvirt 9.0", () => {
   }
 
   before(async () => {
-    const [release] = await Promise.all([lastRelease(), wipe()]);
+    const [release] = await Promise.all([checkoutOf("0.1.0"), wipe()]);
     await useProgram(release);
     await up({ ...older, ...local, rollout: { settleSeconds: undefined } });
     await connectCloud();
@@ -91,14 +91,14 @@ describe("Linux guests that the last release started, on libvirt 9.0", () => {
     });
 
     assert.equal(await cephUuid(), uuid);
-    // node2 still reports as the last release did.
+    // node2 still reports as release 0.1.0 did.
     assert.deepEqual(
       (await healthyFleet()).nodes.map(({ guests }) => guests),
       [1, 1],
     );
   });
 
-  it("migrate from a node of the last release under the safe cipher, and back to it", async () => {
+  it("migrate from a node of release 0.1.0 under the safe cipher, and back to it", async () => {
     await assertSafeCipher(await migrationStream(node2.address, node1.address, () => traveller.liveMigrate(node1)));
     await traveller.liveMigrate(node2);
 
