@@ -421,9 +421,9 @@ export interface NovaExtraMountsSettings {
 export interface NovaSettings {
   /** The CPU that guests see, and the node's CPUs that they run on. */
   cpu?: NovaCpuSettings;
-  /** Memory that nova keeps back from guests, for the node itself. nova's default of 512 is too little for a Kubernetes node. */
+  /** Memory that nova keeps back from guests, for the node itself. By default a tenth of the node's, from 2 to 32 GiB, and no more than lies outside hugepages. */
   reservedMemoryMiB?: number | string;
-  /** Overcommit ratios for CPU, memory and disk. If you remove a ratio, each node keeps its last value in Placement. */
+  /** Overcommit ratios for CPU, memory and disk. If you remove a ratio, each node goes back to nova's default, unless an operator has set another in Placement. */
   allocationRatios?: NovaAllocationRatiosSettings;
   /** PCI passthrough and SR-IOV. */
   pci?: NovaPciSettings;
@@ -435,7 +435,7 @@ export interface NovaSettings {
   disks?: NovaDisksSettings;
   /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
   volumes?: NovaVolumesSettings;
-  /** Traits of the hosts in Placement, which a flavor or an image can ask for. */
+  /** Traits of the hosts in Placement, which a flavor or an image can ask for. Hosts lose those that the stack added and no longer lists. */
   traits?: string[];
   /** Host aggregates that the hosts join. Hosts leave those that the stack added and no longer lists. */
   aggregates?: string[];
@@ -912,9 +912,9 @@ export interface PoolsNovaExtraMountsSettings {
 export interface PoolsNovaSettings {
   /** The CPU that guests see, and the node's CPUs that they run on. */
   cpu?: PoolsNovaCpuSettings | null;
-  /** Memory that nova keeps back from guests, for the node itself. nova's default of 512 is too little for a Kubernetes node. */
+  /** Memory that nova keeps back from guests, for the node itself. By default a tenth of the node's, from 2 to 32 GiB, and no more than lies outside hugepages. */
   reservedMemoryMiB?: number | string | null;
-  /** Overcommit ratios for CPU, memory and disk. If you remove a ratio, each node keeps its last value in Placement. */
+  /** Overcommit ratios for CPU, memory and disk. If you remove a ratio, each node goes back to nova's default, unless an operator has set another in Placement. */
   allocationRatios?: PoolsNovaAllocationRatiosSettings | null;
   /** PCI passthrough and SR-IOV. */
   pci?: PoolsNovaPciSettings | null;
@@ -926,7 +926,7 @@ export interface PoolsNovaSettings {
   disks?: PoolsNovaDisksSettings | null;
   /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
   volumes?: PoolsNovaVolumesSettings | null;
-  /** Traits of the hosts in Placement, which a flavor or an image can ask for. */
+  /** Traits of the hosts in Placement, which a flavor or an image can ask for. Hosts lose those that the stack added and no longer lists. */
   traits?: string[] | null;
   /** Host aggregates that the hosts join. Hosts leave those that the stack added and no longer lists. */
   aggregates?: string[] | null;

@@ -17,6 +17,9 @@ const host = {
   forcedDown: false,
   mapped: true,
   differences: [],
+  shortfalls: [],
+  memberships: [],
+  sharedAgentFault: null,
   doubtedKeys: [],
 };
 
@@ -26,8 +29,8 @@ const reports: Record<string, object> = {
   "/report.py guests warnings": { guests },
   "/report.py certificates": { notAfter: Date.UTC(2099, 0) / 1000, trouble: "", chains: { api: chain, vnc: chain } },
   "/ask_nova.py quiesce": { answer: { busy: [], quiet: true } },
-  "/nova_report.py host": { answer: { ...host, host: "node.example.com" } },
-  "/nova_report.py abandoned": { answer: [] },
+  "/ask_nova.py host": { answer: { ...host, host: "node.example.com" } },
+  "/ask_nova.py abandoned": { answer: [] },
 };
 
 /** Any other command finds nothing, such as no migration, and prints nothing. */

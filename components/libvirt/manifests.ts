@@ -4,7 +4,7 @@ import { accessFor } from "../../lib/workload/access";
 import { daemonSet } from "../../lib/workload/daemon-set";
 import { withExtraMounts } from "../../lib/workload/extras";
 import type { Manifest } from "../../lib/workload/manifest";
-import { gateFor, gateRules, gateScripts, scriptsOf } from "../../lib/workload/snapshot";
+import { gateFor, gateRules, hypervisorScripts, scriptsOf } from "../../lib/workload/snapshot";
 import { confProblems } from "./conf-rules";
 import { libvirtDaemon } from "./daemon";
 import { drainGuard } from "./guard";
@@ -22,12 +22,7 @@ export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
   const { namespace } = fleet;
   const gates = pools.flatMap((settings) => gateRules(gateFor(settings)));
   const needs = accessFor(libvirtDaemon, namespace, [agentRule, ...gates]);
-  const scripts = scriptsOf(libvirtDaemon, namespace, __dirname, [
-    ...gateScripts,
-    "node.py",
-    "checks.py",
-    "ceph_keys.py",
-  ]);
+  const scripts = scriptsOf(libvirtDaemon, namespace, __dirname, hypervisorScripts);
   const daemonSets = pools.map((settings) => {
     const path = [...settings.pool.path, "libvirt"];
     const pod = libvirtPod(settings, scripts);

@@ -3,6 +3,7 @@ import { imageFor } from "../../lib/settings/images";
 import {
   confined,
   type Container,
+  goesQuietFirst,
   helperResources,
   nodeIdentity,
   onHostNetwork,
@@ -37,6 +38,7 @@ export function libvirtPod(settings: LibvirtSettings, scripts: Manifest): Pod {
     ...onHostNetwork,
     // Guests must outlive the pod's own process namespace, and the next libvirtd must find them.
     hostPID: true,
+    terminationGracePeriodSeconds: 195,
     initContainers: [gateContainer(image, incoming, gateFor(settings))],
     containers: [
       libvirtContainer(image, libvirt, [...stateMounts(), ...featureMounts(settings), ...cephMounts(settings, owner)]),
@@ -55,10 +57,12 @@ function libvirtContainer(image: string, libvirt: LibvirtSection, mounts: Mount[
     env: [...nodeIdentity, { name: "GNUTLS_SYSTEM_PRIORITY_FILE", value: "/etc/gnutls/config.original" }],
     resources: libvirt.resources,
     securityContext: privilegedRoot,
+    lifecycle: goesQuietFirst,
     // The script's own waits end it sooner and with a reason. The rest is for reconnecting to many guests.
     startupProbe: { ...probe("started"), periodSeconds: 1, failureThreshold: 4 * libvirt.waitSeconds + 300 },
     // Each probe costs the node a run of runc. A libvirtd that ends takes the container with it, and needs none.
-    livenessProbe: { ...probe("started"), periodSeconds: 30, failureThreshold: 3 },
+    // nova's work cannot end while libvirtd hangs, so that is not waited for.
+    livenessProbe: { ...probe("started"), periodSeconds: 30, failureThreshold: 3, terminationGracePeriodSeconds: 30 },
     readinessProbe: { ...probe("ready"), periodSeconds: 15, failureThreshold: 1 },
     mounts: [snapshot, ...mounts],
   };

@@ -1,9 +1,8 @@
-// What keeps servers off a hypervisor whose pods are ready. scripts/nova_report.py answers, with nova's own credentials.
+// What keeps servers off a hypervisor whose pods are ready. scripts/questions.py answers, with nova's own credentials.
 import { type Checkup, doubtedKey, type Finding, type Patient } from "../../lib/checkup";
 import { marks } from "../../lib/marks";
-import { script } from "../../lib/workload/containers";
+import { askNova } from "./questions";
 import { novaDaemon } from "./daemon";
-import { hasMemberships } from "./memberships";
 import type { NovaComputeSettings } from "./schema";
 
 interface Host {
@@ -13,7 +12,19 @@ interface Host {
   forcedDown: boolean;
   mapped: boolean;
   differences: Difference[];
+  shortfalls: Shortfall[];
+  /** Why the host is not in its zone or aggregates. */
+  memberships: string[];
+  /** A fault of the node's network agent that most other nodes have too. */
+  sharedAgentFault: string | null;
   doubtedKeys: string[];
+}
+
+/** A reserve that the host's guests leave no room for. */
+interface Shortfall {
+  resource: "MEMORY_MB" | "DISK_GB";
+  reserved: number;
+  wanted: number;
 }
 
 /** Between a field of the host's inventory in Placement and the option of nova.conf that should decide it. */
@@ -34,20 +45,18 @@ export function novaCheckup(pools: NovaComputeSettings[]): Checkup {
   const cells = new Map(pools.map(({ pool, controlPlane }) => [pool.name, JSON.stringify(controlPlane)]));
   /** For each cell, a nova that answers. */
   const witnesses = new Map<string | undefined, Patient>();
-  const withMemberships = new Set(pools.filter(hasMemberships).map(({ pool }) => pool.name));
   const examined = new Set<string>();
   return {
     daemon: novaDaemon,
     async examine(patient) {
       examined.add(shortName(patient.node));
-      const host = patient.isReady ? await askNova<Host>(patient, "host") : undefined;
+      const host = patient.isReady ? await answerOf<Host>(patient, "host") : undefined;
       if (!host) return {};
       witnesses.set(cells.get(patient.pool ?? ""), patient);
-      const refusals = withMemberships.has(patient.pool ?? "") ? await membershipFindings(patient) : [];
-      return { facts: { host: host.host }, findings: [...findingsAbout(patient.node, host), ...refusals] };
+      return { facts: { host: host.host }, findings: findingsAbout(patient.node, host) };
     },
     async compare(nodes) {
-      const answers = await Promise.all([...witnesses.values()].map((one) => askNova<Abandoned[]>(one, "abandoned")));
+      const answers = await Promise.all([...witnesses.values()].map((one) => answerOf<Abandoned[]>(one, "abandoned")));
       const hosts = new Map(answers.flatMap((answer) => answer ?? []).map((one) => [one.host, one]));
       // A node that should run nova is a problem already if it does not.
       return [...hosts.values()]
@@ -57,38 +66,23 @@ export function novaCheckup(pools: NovaComputeSettings[]): Checkup {
   };
 }
 
-/** Nothing from a pod of 0.1.0, which lacks the script. */
-async function askNova<T>({ ask }: Patient, question: string): Promise<T | undefined> {
-  const ifThere = ["bash", "-c", '[[ ! -e /pod/nova_report.py ]] || exec "$@"', "report"];
-  const reply = await ask("nova-compute", [...ifThere, ...script("nova_report.py", question)]);
-  const { answer, error } = JSON.parse(reply || "{}") as { answer?: T; error?: string };
-  if (error) throw new Error(`nova-compute cannot answer: ${error}`);
-  return answer;
-}
-
-/** Nothing from a pod that is older than the settings, and lacks the file. */
-async function membershipFindings({ ask }: Patient): Promise<Finding[]> {
-  const reply = await ask("nova-compute", [
-    "bash",
-    "-c",
-    '[[ ! -e $1 ]] || cat "$1"',
-    "read",
-    "/run/nova/aggregates.json",
-  ]);
-  const refusals = JSON.parse(reply || "[]") as string[];
-  if (refusals.length === 0) return [];
-  return [
-    {
-      cause: "aggregates-differ",
-      summary: "the host's zone or aggregates are not those that the stack gives it",
-      evidence: refusals.join("\n"),
-      next: ["openstack", "aggregate", "list", "--long"],
-    },
-  ];
+function answerOf<T>({ ask }: Patient, question: "host" | "abandoned"): Promise<T | undefined> {
+  return askNova<T>((command) => ask("nova-compute", command), question);
 }
 
 function findingsAbout(node: string, report: Host): Finding[] {
-  const { host, disabled, disabledReason, forcedDown, mapped, differences, doubtedKeys } = report;
+  const {
+    host,
+    disabled,
+    disabledReason,
+    forcedDown,
+    mapped,
+    differences,
+    shortfalls,
+    memberships,
+    sharedAgentFault,
+    doubtedKeys,
+  } = report;
   const setService = (flag: string): Finding["next"] => [
     "openstack",
     "compute",
@@ -140,7 +134,36 @@ function findingsAbout(node: string, report: Host): Finding[] {
       next: ["openstack", "resource", "provider", "list", "--name", host],
     });
   }
+  if (shortfalls.length > 0) {
+    findings.push({
+      cause: "reserve-short",
+      summary: "guests have been given memory or disk that the node needs for itself",
+      evidence: [...shortfalls.map(describeShortfall), "the reserve grows as guests leave; move some away"].join("\n"),
+      next: ["computectl", "guests", node],
+    });
+  }
+  if (memberships.length > 0) {
+    findings.push({
+      cause: "aggregates-differ",
+      summary: "the host's zone or aggregates are not those that the stack gives it",
+      evidence: memberships.join("\n"),
+      next: ["openstack", "aggregate", "list", "--long"],
+    });
+  }
+  if (sharedAgentFault) {
+    findings.push({
+      cause: "network-agents",
+      summary: "the network agent is down here and on most other nodes, so the host is not held back for it",
+      evidence: sharedAgentFault,
+      next: ["openstack", "network", "agent", "list"],
+    });
+  }
   return findings;
+}
+
+function describeShortfall({ resource, reserved, wanted }: Shortfall): string {
+  const unit = resource === "MEMORY_MB" ? "MiB of memory" : "GiB of disk";
+  return `${reserved} of ${wanted} ${unit} are reserved`;
 }
 
 function describe({ resource, field, found, option, wanted }: Difference): string {
@@ -148,7 +171,7 @@ function describe({ resource, field, found, option, wanted }: Difference): strin
   const unset = /^initial_(\w+)_allocation_ratio$/.exec(option)?.[1];
   if (!unset) return `${values}, but ${option} is ${wanted}; nova puts it back at its next refresh`;
   return (
-    `${values}, but a new host would get ${wanted}. nova keeps a ratio that is not set: set nova.allocationRatios.${unset}, ` +
+    `${values}, but a new host would get ${wanted}. An operator or an earlier release set it there: set nova.allocationRatios.${unset}, ` +
     `or nova.conf.DEFAULT.${option} to ${found} if you manage it in Placement`
   );
 }

@@ -1,16 +1,14 @@
-import { origin } from "../../lib/settings/credentials";
 import { whenKnown } from "../../lib/settings/late";
 import { sortedEntries } from "../../lib/settings/text";
 import type { Files } from "../../lib/workload/mounts";
-import { type Gate, gateFor } from "../../lib/workload/snapshot";
 import { type ControlPlane, profileOf } from "./control-plane";
 import { base } from "./defaults";
 import { addedBy } from "./features";
 import { entryOfDisks } from "./features/disks";
 import { type OsloConf, writeOslo } from "./format";
-import { availabilityZoneLabel, membershipFiles } from "./memberships";
 import type { NovaComputeSettings } from "./schema";
-import { authenticatingSections, plainKeystoneOptions, secretOptions } from "./secret-options";
+import { scriptSettings } from "./script-settings";
+import { authenticatingSections, plainKeystoneOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";
 import { transportOptions } from "./transport-certificate";
 
@@ -68,57 +66,6 @@ export function secondsOption(conf: OsloConf, option: string, novasDefault: numb
   return Number(conf.DEFAULT?.[option]) || novasDefault;
 }
 
-export function novaGate(settings: NovaComputeSettings): Gate {
-  return gateFor(settings, profileOf(settings.controlPlane).services);
-}
-
-/** A mounted ceph.conf is read-only or the node's own, so the pod writes over it only for guests' own disks. */
-function writesCephConf({ ceph, nova }: NovaComputeSettings): boolean {
-  const isMounted = Object.values(nova.extraMounts).some(
-    ({ mountPath, containers }) =>
-      containers.includes("nova-compute") && ["/etc/ceph", "/etc/ceph/ceph.conf"].includes(mountPath),
-  );
-  return Object.keys(ceph).length > 0 && (!isMounted || nova.disks.type === "ceph");
-}
-
-/** What the pod's scripts read. */
-function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): object {
-  const { namespace, nodes, network, controlPlane, nova } = settings;
-  const { forScripts, imagePrograms, nodePrograms } = addedBy(nova);
-  return {
-    namespace,
-    waitSeconds: nova.waitSeconds,
-    gate: novaGate(settings),
-    hostName: nodes.hostName,
-    zoneLabel: availabilityZoneLabel(settings),
-    network: { address: network.address, migration: network.migration },
-    uid: nodes.uid,
-    gid: nodes.gid,
-    ssh: {
-      port: settings.ssh.port,
-      hostKey: origin(keys.files.hostKey),
-      clientKey: origin(keys.files.clientKey),
-      hostKeyChecks: settings.security.sshHostKeyChecks,
-    },
-    secretOptions: secretOptions(controlPlane, nova).map(({ setting, source, options }) => ({
-      setting,
-      origin: origin(source),
-      options,
-    })),
-    transportCertificate: controlPlane.transportCertificate?.secret,
-    writesCephConf: writesCephConf(settings),
-    ceph: sortedEntries(settings.ceph).map(([entry, { user, key }]) => ({
-      entry,
-      user,
-      origin: origin(key),
-      holdsDisks: entry === entryOfDisks(nova.disks),
-    })),
-    ...forScripts,
-    imagePrograms,
-    nodePrograms,
-  };
-}
-
 export function novaFiles(settings: NovaComputeSettings, keys: SshKeys): Files {
   const disks = entryOfDisks(settings.nova.disks);
   const client = disks === undefined ? undefined : settings.ceph[disks];
@@ -127,7 +74,6 @@ export function novaFiles(settings: NovaComputeSettings, keys: SshKeys): Files {
     "nova.conf": writeOslo(novaConf(settings)),
     "settings.json": JSON.stringify(scriptSettings(settings, keys)),
     ...addedBy(settings.nova).files,
-    ...membershipFiles(settings),
     ...(ca && { [caFile]: ca }),
     ...Object.fromEntries(sortedEntries(settings.ceph).map(([entry, { conf }]) => [`ceph-${entry}.conf`, conf])),
     ...(client && {

@@ -1,7 +1,6 @@
-import { z } from "zod";
-import type { Activity, Ask, Daemon } from "../../lib/daemon";
+import type { Activity, Daemon } from "../../lib/daemon";
 import type { Image } from "../../lib/settings/images";
-import { script } from "../../lib/workload/containers";
+import { askNova } from "./questions";
 
 export const novaImage: Image = {
   key: "nova",
@@ -19,22 +18,6 @@ export const sshImage: Image = {
 /** The sections of nova.conf from which nova makes a guest's definition. */
 const guestSections = ["libvirt", "vnc", "spice", "serial_console"];
 
-const activity = z.object({ busy: z.array(z.object({ server: z.string(), task: z.string() })), quiet: z.boolean() });
-const reply = z.union([z.object({ error: z.string() }), z.object({ answer: activity.nullable() })]);
-
-/** It prints nothing in a pod of an earlier release, which lacks the script. */
-function askNova(ask: Ask, request: "quiesce" | "resume"): Promise<string> {
-  return ask(["bash", "-c", '[[ ! -e /pod/$0 ]] || exec "$@"', "ask_nova.py", ...script("ask_nova.py", request)]);
-}
-
-async function quiesce(ask: Ask): Promise<Activity | undefined> {
-  const output = await askNova(ask, "quiesce");
-  if (!output) return undefined;
-  const said = reply.parse(JSON.parse(output));
-  if ("error" in said) throw new Error(said.error);
-  return said.answer ?? undefined;
-}
-
 export const novaDaemon: Daemon = {
   app: "nova-compute",
   name: "compute-nova",
@@ -45,7 +28,7 @@ export const novaDaemon: Daemon = {
   servesGuests: true,
   // The last is where pods of 0.1.0 have their key.
   followsLive: ["ceph-keys", "transport-certificate", "credentials/ceph.key"],
-  work: { quiesce, resume: (ask) => askNova(ask, "resume") },
+  work: { quiesce: (ask) => askNova<Activity>(ask, "quiesce"), resume: (ask) => askNova(ask, "resume") },
   keptByGuests: ({ linesIn }) =>
     guestSections
       .filter((section) => linesIn("nova.conf").some((line) => line.slice(1) === `[${section}]`))

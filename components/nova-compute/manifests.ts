@@ -4,21 +4,21 @@ import { accessFor } from "../../lib/workload/access";
 import { daemonSet } from "../../lib/workload/daemon-set";
 import { withExtraMounts } from "../../lib/workload/extras";
 import type { Manifest } from "../../lib/workload/manifest";
-import { gateRules, gateScripts, scriptsOf } from "../../lib/workload/snapshot";
-import { novaGate } from "./conf";
+import { gateRules, hypervisorScripts, scriptsOf } from "../../lib/workload/snapshot";
 import { confProblems } from "./conf-rules";
 import { novaDaemon } from "./daemon";
-import { zoneRules } from "./memberships";
 import { novaPod } from "./pod";
 import type { NovaComputeSettings } from "./schema";
+import { novaGate } from "./script-settings";
 import { sshKeys } from "./ssh";
+import { watcherRules } from "./watchers";
 
 export function novaComputeManifests(pools: Pools<NovaComputeSettings>): Manifest[] {
   const [{ namespace, ssh }] = pools;
   const keys = sshKeys(namespace, ssh);
-  const rules = [...pools.map(novaGate).flatMap(gateRules), ...pools.flatMap(zoneRules)];
+  const rules = [...pools.map(novaGate).flatMap(gateRules), ...pools.flatMap(watcherRules)];
   const needs = [...accessFor(novaDaemon, namespace, rules), ...keys.manifests];
-  const scripts = scriptsOf(novaDaemon, namespace, __dirname, [...gateScripts, "node.py", "checks.py", "ceph_keys.py"]);
+  const scripts = scriptsOf(novaDaemon, namespace, __dirname, hypervisorScripts);
   return pools.map((settings) => {
     const path = [...settings.pool.path, "nova"];
     const pod = novaPod(settings, { scripts, keys });

@@ -3,6 +3,7 @@ import { imageFor } from "../../lib/settings/images";
 import {
   confined,
   type Container,
+  goesQuietFirst,
   helperResources,
   nodeIdentity,
   onHostNetwork,
@@ -13,14 +14,18 @@ import type { Pod } from "../../lib/workload/daemon-set";
 import type { Manifest } from "../../lib/workload/manifest";
 import { credentialFiles, hostDirectory, incomingFiles, memory, type Mount } from "../../lib/workload/mounts";
 import { gateContainer, snapshot } from "../../lib/workload/snapshot";
-import { novaConf, novaFiles, novaGate, secondsOption } from "./conf";
+import { novaConf, novaFiles, secondsOption } from "./conf";
 import { novaDaemon, novaImage, sshImage } from "./daemon";
 import { addedBy } from "./features";
-import { hasMemberships, zoneContainers, zoneMounts } from "./memberships";
 import type { NovaComputeSettings } from "./schema";
+import { novaGate } from "./script-settings";
 import { secretOptions } from "./secret-options";
 import type { SshKeys } from "./ssh";
 import { transportDirectory, transportFiles } from "./transport-certificate";
+import { watcherContainers, watcherMounts } from "./watchers";
+
+/** nova-compute holds a lock on this folder for as long as it runs. */
+const lifetime: Mount = { ...memory("lifetime", "/lifetime"), readOnly: true };
 
 /** What all pools share. */
 export interface Common {
@@ -57,22 +62,24 @@ export function novaPod(settings: NovaComputeSettings, { scripts, keys }: Common
       {
         name: "nova-compute",
         image,
-        command: script(hasMemberships(settings) ? "with_aggregates.py" : "prepare_nova.py"),
+        command: script("prepare_nova.py"),
         env: nodeIdentity,
         resources: nova.resources,
         securityContext: privilegedRoot,
+        lifecycle: goesQuietFirst,
         ...probes(),
         mounts: [
           snapshot,
           memory("run", "/run/nova"),
           ...credentials,
           ...sshKeys,
-          ...zoneMounts(settings),
+          lifetime,
+          ...watcherMounts(settings),
           ...nodeMounts(settings),
         ],
       },
       sshServer(settings, sshKeys),
-      ...zoneContainers(settings, image),
+      ...watcherContainers(settings, image),
     ],
   };
 }
@@ -116,8 +123,11 @@ function sshServer({ nodes, ssh, images }: NovaComputeSettings, keys: Mount[]): 
     command: script("sshd.sh", String(ssh.port)),
     resources: helperResources,
     securityContext: confined(nodes.uid, nodes.gid),
+    // A resize's copy must not end before nova has finished it.
+    lifecycle: { preStop: { exec: { command: ["flock", lifetime.mountPath, "true"] } } },
     mounts: [
       snapshot,
+      lifetime,
       memory("sshd", "/run/nova"),
       ...keys,
       hostDirectory("/var/lib/nova", { mountPropagation: "HostToContainer" }),

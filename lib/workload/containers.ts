@@ -32,6 +32,9 @@ export const nodeIdentity = [
   { name: "NODE_IP", valueFrom: { fieldRef: { fieldPath: "status.hostIP" } } },
 ];
 
+/** However a pod is deleted, the node first finishes what it has begun, as far as the pod's grace period allows. */
+export const goesQuietFirst = { preStop: { exec: { command: script("ask_nova.py", "until-quiet") } } };
+
 /** The command that runs one of the pod's scripts. */
 export function script(file: string, ...args: string[]): string[] {
   const interpreter = file.endsWith(".py") ? ["python3", "-B", "-X", "utf8"] : [file.endsWith(".pl") ? "perl" : "bash"];

@@ -30,6 +30,9 @@ export function scriptsOf(daemon: Daemon, namespace: string, featureDirectory: s
 
 export const gateScripts = ["pod.py", "kube.py", "gate.py"];
 
+/** What libvirt's and nova's pods share. */
+export const hypervisorScripts = [...gateScripts, "node.py", "checks.py", "ceph_keys.py", "ask_nova.py"];
+
 /** What a pod waits for before its daemon starts. gate.py reads it from settings.json. */
 export interface Gate {
   /** A label selector for a pod that must be ready on the same node. */

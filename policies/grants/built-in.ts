@@ -50,7 +50,7 @@ export const defaultGrants: Record<string, BuiltInGrant[]> = {
     }),
   ],
   nova: [
-    ...nova(["gate", "nova-compute", "sshd"], {
+    ...nova(["gate", "nova-compute", "sshd", "network"], {
       hostNetwork: "nova and sshd use the node's name, addresses and interfaces. Without it, nova never came up.",
     }),
     ...nova(["nova-compute"], {
@@ -92,7 +92,7 @@ export const defaultExemptions: Record<string, { object: string; reason: string 
 };
 
 const blockDevices = [
-  ...nova(["gate", "nova-compute", "sshd"], {
+  ...nova(["gate", "nova-compute", "sshd", "network"], {
     hostPID: "The node's own storage tools are reached through its first process.",
     hostIPC: "device-mapper waits for the node's udev on a semaphore.",
   }),

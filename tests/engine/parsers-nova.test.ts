@@ -8,9 +8,7 @@ import { aliasFault, deviceSpecFault } from "../../components/nova-compute/pci-o
 import { parseNovaCompute } from "../../components/nova-compute/schema";
 import { authPluginSection, catalogue, type Entry } from "../../lib/settings/catalogue/entries";
 import { releases } from "../../lib/settings/releases";
-import { novaPython } from "../../tools/catalogue/packages";
-import { run } from "../../tools/toolchain/run";
-import { novaParser, type Parser, PYTHONPATH } from "../support/parsers";
+import { novaParser, type Parser } from "../support/parsers";
 import { hardwareIn, hardwareSettings } from "../support/parsers/hardware";
 import { accepted, awkwardText, seed } from "../support/parsers/text";
 
@@ -147,77 +145,6 @@ for (const release of releases) {
         0: { 2048: 64 },
         1: { "1048576.0": 2 },
       });
-    });
-
-    async function assertStates(...steps: [step: unknown[], state: RegExp][]) {
-      const states = await nova.ask(
-        "states_after",
-        steps.map(([step]) => step),
-      );
-      for (const [index, [step, state]] of steps.entries())
-        assert.match(states[index], state, `${String(step)}: ${states[index]}`);
-    }
-
-    it("show the pod its heartbeats, its connection to libvirt and its resource updates", () =>
-      assertStates(
-        [["start"], /first heartbeat/],
-        [["heartbeat"], /^None: .*has yet to tell Placement/],
-        [["mend"], /^ready$/],
-        [["heartbeat", false], /^remote: .*check RabbitMQ/],
-        [["heartbeat"], /^ready$/],
-        [["lose_libvirt"], /^disabled \| None: .*no connection to libvirt/],
-        [["mend"], /^disabled /],
-        [["libvirt_returns"], /^disabled /],
-        [["mend"], /^ready$/],
-        [["placement_answers", 503], /^ready$/],
-        [["periodic_update"], /^remote: .*ResourceProviderSyncFailed/],
-        [["placement_answers", 400], /^remote: /],
-        [["periodic_update"], /^None: .*reserved value is greater than total/],
-        [["periodic_update"], /^local: .*greater than total; correct nova.reservedMemoryMiB$/],
-        [["placement_answers", 200], /^local: /],
-        [["periodic_update"], /^ready$/],
-      ));
-
-    it("show the pod why a start has failed", () =>
-      assertStates([["start_with_unknown_cpu"], /^local: InvalidCPUInfo: .*Skylak-Server/]));
-
-    it("let the pod see that libvirtd listens, under nova's green sockets", async () => {
-      const script = `
-import eventlet
-eventlet.monkey_patch()
-import node_needs, socket, uuid
-node_needs.LIBVIRT_SOCKET = f"\\0{uuid.uuid4()}"
-with socket.socket(socket.AF_UNIX) as libvirtd:
-    libvirtd.bind(node_needs.LIBVIRT_SOCKET)
-    libvirtd.listen()
-    node_needs.libvirt_listens()
-try:
-    node_needs.libvirt_listens()
-except node_needs.NotReady as problem:
-    print(problem)`;
-      const env = { ...process.env, PYTHONPATH };
-      assert.match(await run(await novaPython(release), ["-c", script], { env }), /^nothing listens on/);
-    });
-
-    it("keep a node with guests out of another cell", () =>
-      assertStates([["start_in_another_cell"], /^local: this node has guests, but its nova cell has no host/]));
-
-    it("move a running guest only to a node that would find its disks, in their format", async () => {
-      const cases: [args: unknown[], refusal: RegExp][] = [
-        [["raw", "default"], /of the type raw, and the destination would take them for qcow2/],
-        [["default", "raw"], /of the type qcow2/],
-        [["rbd/vms", "default"], /of the type rbd/],
-        [["default", "rbd/vms"], /not in the destination's Ceph pool vms/],
-        [["rbd/vms", "rbd/fast"], /not in the destination's Ceph pool fast/],
-        [["rbd/vms", "rbd/vms"], /^$/],
-        [["default", "qcow2"], /^$/],
-        [["raw", "flat"], /^$/],
-        // Guests that boot from a volume: without a disk of their own, and with swap.
-        [["raw", "rbd/vms", true], /^$/],
-        [["raw", "default", true, 512], /of the type raw/],
-      ];
-      for (const [args, refusal] of cases)
-        assert.match(await nova.ask("migration_refusal", ...args), refusal, String(args));
     });
 
     it("refuse a value that skipped the catalogue", async () => {

@@ -37,7 +37,7 @@ describe("a node's zone label", () => {
     const token = (await spare.kubectl("create", "token", "compute-nova", "--namespace=openstack")).trim();
     for (const [name, text] of Object.entries({ token, "ca.crt": atob(ca), status: "" }))
       writeFileSync(join(cwd, name), text);
-    const folders = ["lib/workload/scripts", "components/nova-compute/scripts/optional"];
+    const folders = ["lib/workload/scripts", "components/nova-compute/scripts"];
     const env = {
       ...process.env,
       PYTHONPATH: folders.map((folder) => join(checkout, folder)).join(delimiter),

@@ -664,7 +664,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 6ad46e950e0241ef1051c55934fe741a84b182bd5b5b961868786e6f9e130900
+            openstack-compute/hash: 5372188bab05694e9c70843ade2769e57399d0684e1546526660817dedac5a74
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -716,6 +716,16 @@
                   value: UTC
               image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: Always
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -724,6 +734,7 @@
                     - started
                 failureThreshold: 3
                 periodSeconds: 30
+                terminationGracePeriodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -916,6 +927,7 @@
             zone: a
           priorityClassName: hypervisor
           serviceAccountName: compute-libvirt
+          terminationGracePeriodSeconds: 195
           tolerations:
             - effect: NoSchedule
               key: dedicated
@@ -1154,7 +1166,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 25732f1fbc2e8cdd79734d2158e5eeececf65dc688af4f3475d01c33cee5812a
+            openstack-compute/hash: 9c7afb001b10a9e83dc27c10b2fea6aa5c6c662e317c0c0d96f56a4994882033
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1194,6 +1206,16 @@
                   value: UTC
               image: registry.example.com/libvirt:2
               imagePullPolicy: Always
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -1202,6 +1224,7 @@
                     - started
                 failureThreshold: 3
                 periodSeconds: 30
+                terminationGracePeriodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -1395,6 +1418,7 @@
             zone: a
           priorityClassName: dense
           serviceAccountName: compute-libvirt
+          terminationGracePeriodSeconds: 195
           tolerations:
             - effect: NoExecute
               operator: Exists
@@ -1650,6 +1674,7 @@
   inputs:
     apiVersion: v1
     data:
+      ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:404cf65cbc8e7830
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
@@ -2581,7 +2606,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 537a9cff5093f14499bc42eb6c0e9e55fa21e1a7641760a8daf9c758eb899b8d
+            openstack-compute/hash: adf485e1564b25b3a9062e1acc8ce52c41b43f30a9773f62fc6652ba113de7b9
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2606,7 +2631,7 @@
                 - -B
                 - -X
                 - utf8
-                - /pod/with_aggregates.py
+                - /pod/prepare_nova.py
               env:
                 - name: NODE_NAME
                   valueFrom:
@@ -2618,6 +2643,16 @@
                       fieldPath: status.hostIP
               image: registry.example.com/nova:1
               imagePullPolicy: Always
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -2677,8 +2712,14 @@
                 - mountPath: /ssh-keys
                   name: ssh-keys
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
                 - mountPath: /zone
                   name: zone
+                  readOnly: true
+                - mountPath: /network
+                  name: network
                   readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
@@ -2705,6 +2746,13 @@
                 - "8022"
               image: harbor.example.com/ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
               imagePullPolicy: Always
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - flock
+                      - /lifetime
+                      - "true"
               name: sshd
               resources:
                 requests:
@@ -2725,6 +2773,9 @@
               volumeMounts:
                 - mountPath: /pod
                   name: pod
+                  readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
                   readOnly: true
                 - mountPath: /run/nova
                   name: sshd
@@ -2778,6 +2829,49 @@
                   readOnly: true
                 - mountPath: /zone
                   name: zone
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/follow_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/nova:1
+              imagePullPolicy: Always
+              name: network
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /network
+                  name: network
                 - mountPath: /token
                   name: token
                   readOnly: true
@@ -2957,7 +3051,13 @@
                       optional: true
             - emptyDir:
                 medium: Memory
+              name: lifetime
+            - emptyDir:
+                medium: Memory
               name: zone
+            - emptyDir:
+                medium: Memory
+              name: network
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -3000,242 +3100,9 @@
   inputs:
     apiVersion: v1
     data:
-      aggregates.py: |
-        """Puts this host in its availability zone and its aggregates, through nova's API and as nova's own user.
-
-        nova does not record who added a host to an aggregate, so the node does. It leaves only what it has joined itself.
-        """
-
-        import json
-        from collections.abc import Iterator
-        from contextlib import contextmanager
-        from pathlib import Path
-        from typing import Any
-
-        from pod import NotReady, log, read_record, write_file
-
-        # By the UUID of each aggregate that the node has joined: "zone" or "aggregate", for what it was joined as.
-        RECORD = Path("/var/lib/nova/openstack-compute.aggregates")
-        HTTP_SECONDS = 30
-
-
-        class Refused(Exception):
-            """Asking again will not help until something else has changed."""
-
-
-        class Memberships:
-            """One pass over them."""
-
-            def __init__(self, placement: Any, host: str, provider: str) -> None:
-                """`placement` is nova's client for it, whose session is signed in. `provider` is the host's UUID there."""
-                self.placement, self.host, self.provider = placement, host, provider
-                self.refusals: list[str] = []
-                self.known = self._list()
-                self.present = [one for one in self.known if host in one["hosts"]]
-                record = json.loads(read_record(RECORD) or "{}")
-                self.joined = {one["uuid"]: record[one["uuid"]] for one in self.present if one["uuid"] in record}
-                self._save()
-
-            def settle(self, zone: str | None, names: list[str] | None) -> list[str]:
-                """Does all that nova allows, and returns why the rest is not done. What is None is left as it is."""
-                dropped = [] if names is None else [one for one in self._joined_as("aggregate") if one["name"] not in names]
-                if zone:
-                    with self._trying(f"join the zone {zone}"):
-                        self._join_zone(zone, dropped)
-                for one in dropped:
-                    with self._trying(f"leave the aggregate {one['name']}"):
-                        self._leave(one)
-                for name in names or []:
-                    with self._trying(f"join the aggregate {name}"):
-                        self._join(self._named(name), "aggregate")
-                self._tell_placement(
-                    {one["uuid"] for one in self.present if one["name"] in (names or []) or (zone and _zone(one) == zone)}
-                )
-                return self.refusals
-
-            def _join_zone(self, zone: str, dropped: list[Any]) -> None:
-                if any(_zone(one) == zone and one not in dropped for one in self.present):
-                    return
-                # By its name, since another aggregate of the zone may mean more, such as a kind of hardware.
-                target = self._named(zone, zone)
-                if _zone(target) != zone:
-                    raise Refused(f"the aggregate {zone} is not in the zone {zone}; set its availability zone, or rename it")
-                others = [one for one in self.present if _zone(one) not in (None, zone)]
-                for one in others:
-                    if one not in dropped + self._joined_as("zone"):
-                        raise Refused(f"the aggregate {one['name']} holds the host in the zone {_zone(one)}; remove the host")
-                # nova allows no host two zones, even for a moment.
-                for one in others:
-                    self._leave(one)
-                self._join(target, "zone")
-                if target in dropped:
-                    dropped.remove(target)
-
-            def _joined_as(self, kind: str) -> list[Any]:
-                return [one for one in self.present if self.joined.get(one["uuid"]) == kind]
-
-            def _named(self, name: str, zone: str | None = None) -> Any:
-                if all(one["name"] != name for one in self.known):
-                    try:
-                        self._call("POST", "", {"aggregate": {"name": name, "availability_zone": zone}})
-                    except Refused:
-                        # Another node may have been quicker.
-                        if all(one["name"] != name for one in self._list()):
-                            raise
-                    self.known = self._list()
-                return next(one for one in self.known if one["name"] == name)
-
-            def _join(self, aggregate: Any, kind: str) -> None:
-                uuid = aggregate["uuid"]
-                if any(one["uuid"] == uuid for one in self.present):
-                    return
-                # First, so that a membership is known as ours even if nova's answer is lost.
-                self.joined[uuid] = kind
-                self._save()
-                try:
-                    self._act(aggregate, "add_host")
-                except Refused:
-                    del self.joined[uuid]
-                    self._save()
-                    raise
-                self.present.append(aggregate)
-                log(f"{self.host} has joined the {kind} {aggregate['name']}")
-
-            def _leave(self, aggregate: Any) -> None:
-                if aggregate not in self.present:
-                    return
-                self._act(aggregate, "remove_host")
-                self.present.remove(aggregate)
-                del self.joined[aggregate["uuid"]]
-                self._save()
-                log(f"{self.host} has left the aggregate {aggregate['name']}")
-
-            def _act(self, aggregate: Any, action: str) -> None:
-                path = f"/{aggregate['id']}/action"
-                self._call("POST", path, {action: {"host": self.host}})
-                # Each change sends the schedulers the hosts that its request has read, so of two at once they would forget
-                # one. This changes nothing, and sends the hosts as they are now.
-                self._call("POST", path, {"set_metadata": {"metadata": {}}})
-
-            def _tell_placement(self, uuids: set[str]) -> None:
-                """Servers find a zone through Placement. nova's API copies a membership there, but only logs a failure."""
-                path = f"/resource_providers/{self.provider}/aggregates"
-                answer = self.placement.get(path, version="1.19")
-                if answer.ok and not uuids <= set((found := answer.json())["aggregates"]):
-                    body = {**found, "aggregates": sorted(uuids.union(found["aggregates"]))}
-                    answer = self.placement.put(path, body, version="1.19")
-                if not answer.ok:
-                    raise NotReady(f"Placement answers {answer.status_code} about the host's aggregates", fault="remote")
-
-            @contextmanager
-            def _trying(self, what: str) -> Iterator[None]:
-                try:
-                    yield
-                except Refused as refusal:
-                    self.refusals.append(f"{self.host} cannot {what}: {refusal}")
-
-            def _save(self) -> None:
-                write_file(RECORD, json.dumps(self.joined, sort_keys=True))
-
-            def _list(self) -> list[Any]:
-                return list(self._call("GET", "")["aggregates"])
-
-            def _call(self, method: str, path: str, body: object = None) -> Any:
-                client = self.placement._client
-                answer = client.session.request(
-                    f"/os-aggregates{path}",
-                    method,
-                    json=body,
-                    endpoint_filter={
-                        "service_type": "compute",
-                        "interface": client.interface,
-                        "region_name": client.region_name,
-                    },
-                    microversion="2.53",
-                    raise_exc=False,
-                    timeout=HTTP_SECONDS,
-                )
-                if answer.ok:
-                    return answer.json()
-                if answer.status_code in (400, 409):
-                    (fault,) = answer.json().values()
-                    raise Refused(fault["message"].removesuffix("."))
-                fix = "give the user of controlPlane.keystone the role admin" if answer.status_code == 403 else "read its log"
-                raise NotReady(f"nova's API answers {answer.status_code} about aggregates; {fix}", fault="remote")
-
-
-        def _zone(aggregate: Any) -> str | None:
-            return aggregate["availability_zone"] or None
       ceph-fast.conf: |
         [global]
         mon_host = 192.0.2.1
-      follow_zone.py: |
-        """Usage: follow_zone.py LABEL. Keeps the value of one of the Node's labels in a file, for nova, which has no token."""
-
-        import http.client
-        import json
-        import os
-        import sys
-        import time
-        from collections.abc import Iterator
-        from pathlib import Path
-        from urllib.parse import urlencode
-
-        import kube
-        from pod import NotReady, log, set_status, start, write_file
-
-        ZONE = Path("/zone/name")
-        WATCH_SECONDS = 600
-
-
-        def labels_as_they_change() -> Iterator[dict[str, str]]:
-            """Begins with the present ones, and ends when the server closes the watch."""
-            # resourceVersion=0 lets the API server begin from its cache.
-            own = f"metadata.name={os.environ['NODE_NAME']}"
-            query = {"watch": 1, "fieldSelector": own, "resourceVersion": 0, "timeoutSeconds": WATCH_SECONDS}
-            headers = {
-                "Authorization": f"Bearer {(kube.ACCOUNT / 'token').read_text()}",
-                "Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
-            }
-            connection = http.client.HTTPSConnection(
-                os.environ["KUBERNETES_SERVICE_HOST"],
-                int(os.environ["KUBERNETES_SERVICE_PORT"]),
-                timeout=WATCH_SECONDS + 30,
-                context=kube.trust(),
-            )
-            try:
-                connection.request("GET", f"/api/v1/nodes?{urlencode(query)}", headers=headers)
-                response = connection.getresponse()
-                if response.status != 200:
-                    raise NotReady(f"the Kubernetes API refused to watch this node: {response.read().decode()}")
-                for event in map(json.loads, response):
-                    if event["type"] == "ERROR":
-                        raise NotReady(f"the Kubernetes API ended the watch of this node: {event['object'].get('message')}")
-                    if event["type"] in ("ADDED", "MODIFIED"):
-                        yield event["object"]["metadata"].get("labels", {})
-            except (OSError, ValueError, http.client.HTTPException) as error:
-                raise NotReady(f"the Kubernetes API cannot be reached: {error}") from None
-            finally:
-                connection.close()
-
-
-        def main() -> None:
-            label, known = sys.argv[1], None
-            while True:
-                try:
-                    for labels in labels_as_they_change():
-                        set_status("")
-                        if (zone := labels.get(label, "")) != known:
-                            write_file(ZONE, zone)
-                            log(f"{label} is {zone or 'not set'}")
-                            known = zone
-                except NotReady as reason:
-                    set_status(str(reason), fault="remote")
-                time.sleep(5)
-
-
-        if __name__ == "__main__":
-            start(main)
       nova-ceph.conf: |
         [libvirt]
         rbd_secret_uuid = 00000000-0000-4000-8000-5d2d96b881a9
@@ -3360,145 +3227,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"zoneLabel\":\"example.com/zone\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in volumes/vms\",\"iscsi\":true,\"aggregates\":[\"fast\"],\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
-      with_aggregates.py: |
-        """The nova-compute container's command in a pool with a zone or aggregates: prepare_nova.py and run_nova.py, and more.
-
-        nova can add a host to an aggregate only once the host has registered, and offers it to the scheduler in the same
-        breath. So a new host's first inventory is kept from Placement until it has joined everything.
-        """
-
-        import json
-        import math
-        import os
-        import sys
-        import time
-        from collections.abc import Callable
-        from contextlib import suppress
-        from pathlib import Path
-        from typing import Any
-
-        import run_nova
-        from aggregates import Memberships
-        from nova_errors import explain
-        from nova_watch import admin_context, wrap
-        from pod import SNAPSHOT, NotReady, log, settings, start, write_file
-
-        # follow_zone.py writes it.
-        ZONE = Path("/zone/name")
-        # For the doctor: what is not as the stack says, on a host that is ready all the same.
-        REFUSALS = Path("/run/nova/aggregates.json")
-        # Each pass lists all of the cloud's aggregates with their hosts.
-        AGAIN, SOON = 600, 30
-
-
-        class Keeper:
-            def __init__(self) -> None:
-                self.watch: Any = None
-                # nova's ResourceTracker and ComputeNode, once the host is offered to the scheduler.
-                self.offered: tuple[Any, Any] | None = None
-                self.problems = [NotReady("nova-compute has yet to look at its zone and aggregates", "nova")]
-                self.is_held = self.has_failed = False
-                self.refusals: list[str] = []
-                # The zone at the last try, and its time.
-                self.label: str | None = None
-                self.tried = -math.inf
-
-            def attach(self) -> None:
-                wrap("nova_watch", "NovaWatch", "_attach_to_the_rest", self._attach_to_nova)
-                wrap("nova_watch", "NovaWatch", "problems", lambda proceed, _watch: proceed() or self.problems)
-
-            def _attach_to_nova(self, proceed: Callable[[], Any], watch: Any) -> None:
-                proceed()
-                self.watch = watch
-                wrap("nova.compute.resource_tracker", "ResourceTracker", "_update_to_placement", self.before_offer)
-                run_nova.repeat(self.follow, every=2)
-
-            def before_offer(self, proceed: Callable[[], Any], tracker: Any, context: Any, node: Any, *_args: Any) -> None:
-                if self.offered:
-                    proceed()
-                    return
-                placement = tracker.reportclient
-                tree = placement.get_provider_tree_and_ensure_root(context, node.uuid, name=node.hypervisor_hostname)
-                is_new = not tree.data(node.uuid).inventory
-                if is_new:
-                    problem = self._settle(tracker, node) or (NotReady("; ".join(self.refusals)) if self.refusals else None)
-                    # Joining changes the provider behind nova's cache.
-                    placement.clear_provider_cache()
-                    self.is_held = problem is not None
-                    if problem:
-                        self.problems = [NotReady(f"this new host gets no servers yet: {problem}", fault=problem.fault)]
-                        return
-                proceed()
-                self.offered = tracker, node
-                if is_new:
-                    self.problems = []
-
-            def follow(self) -> None:
-                if self.offered:
-                    tracker, node = self.offered
-                    has_emptied = self.refusals and not tracker.tracked_instances
-                    if self._is_due(SOON if self.problems or self.has_failed or has_emptied else AGAIN):
-                        failure = self._settle(tracker, node)
-                        # A refusal leaves the host ready, since guests run there. So does an API that is away after it has
-                        # answered once, or it would make the whole fleet unready.
-                        self.problems = [failure] if failure and self.problems else []
-                elif self.is_held and self.watch.service and self._is_due(SOON):
-                    self.label, self.tried = _read_label(), time.monotonic()
-                    with suppress(Exception):  # the watch reports a failed update
-                        self.watch.service.manager.update_available_resource(admin_context())
-
-            def _is_due(self, seconds: float) -> bool:
-                return _read_label() != self.label or time.monotonic() - self.tried >= seconds
-
-            def _settle(self, tracker: Any, node: Any) -> NotReady | None:
-                """Returns what kept it from an answer."""
-                self.label, self.tried, failure = _read_label(), time.monotonic(), None
-                try:
-                    self.refusals = self._refusals(tracker, node)
-                except Exception as error:
-                    cause = error if isinstance(error, NotReady) else explain(error)
-                    failure = NotReady(f"its zone and aggregates cannot be checked: {cause}", fault=cause.fault)
-                self.has_failed = failure is not None
-                report = [str(failure)] if failure else self.refusals
-                for line in report:
-                    log(line)
-                write_file(REFUSALS, json.dumps(report))
-                return failure
-
-            def _refusals(self, tracker: Any, node: Any) -> list[str]:
-                key = settings().get("zoneLabel")
-                if key and self.label is None:
-                    raise NotReady("the node's labels are not known yet; read the log of the container zone")
-                memberships = Memberships(tracker.reportclient, node.host, node.uuid)
-                refusals = memberships.settle(self.label, settings().get("aggregates"))
-                return [*([f"the node has no label {key}; set it to the zone"] if key and not self.label else []), *refusals]
-
-
-        def _read_label() -> str | None:
-            return ZONE.read_text() if ZONE.exists() else None
-
-
-        def prepare() -> None:
-            """prepare_nova.py ends by becoming run_nova.py. Here it becomes this script again."""
-            # Not at the top: nova must be the first to import ssl, which it patches.
-            import prepare_nova
-
-            execv, plain = os.execv, str(SNAPSHOT / "run_nova.py")
-
-            def become_this(python: Any, words: Any) -> Any:
-                execv(python, [__file__ if word == plain else word for word in words])
-
-            os.execv = become_this
-            prepare_nova.main()
-
-
-        if __name__ == "__main__":
-            if "--config-file" in sys.argv:
-                Keeper().attach()
-                run_nova.main()
-            else:
-                start(prepare)
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"zoneLabel\":\"example.com/zone\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"aggregates\":[\"fast\"],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"disks\":\"rbd:volumes/vms\",\"iscsi\":true,\"nested\":{\"flags\":[]},\"traits\":[],\"vtpm\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -3549,7 +3278,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d6294a3beca777ffc905830900b0b3aa788f789cc800bd8884bc25b5165ac223
+            openstack-compute/hash: c3ea89d541e69c70664fe9d2643c1a0596a89f5dc0ab02ed440206f6a6450a46
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3562,7 +3291,7 @@
                 - -B
                 - -X
                 - utf8
-                - /pod/with_aggregates.py
+                - /pod/prepare_nova.py
               env:
                 - name: NODE_NAME
                   valueFrom:
@@ -3574,6 +3303,16 @@
                       fieldPath: status.hostIP
               image: registry.example.com/nova:1
               imagePullPolicy: Always
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -3634,8 +3373,14 @@
                 - mountPath: /ssh-keys
                   name: ssh-keys
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
                 - mountPath: /zone
                   name: zone
+                  readOnly: true
+                - mountPath: /network
+                  name: network
                   readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
@@ -3662,6 +3407,13 @@
                 - "8022"
               image: harbor.example.com/ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
               imagePullPolicy: Always
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - flock
+                      - /lifetime
+                      - "true"
               name: sshd
               resources:
                 requests:
@@ -3682,6 +3434,9 @@
               volumeMounts:
                 - mountPath: /pod
                   name: pod
+                  readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
                   readOnly: true
                 - mountPath: /run/nova
                   name: sshd
@@ -3735,6 +3490,49 @@
                   readOnly: true
                 - mountPath: /zone
                   name: zone
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/follow_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/nova:1
+              imagePullPolicy: Always
+              name: network
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /network
+                  name: network
                 - mountPath: /token
                   name: token
                   readOnly: true
@@ -3911,7 +3709,13 @@
                       optional: true
             - emptyDir:
                 medium: Memory
+              name: lifetime
+            - emptyDir:
+                medium: Memory
               name: zone
+            - emptyDir:
+                medium: Memory
+              name: network
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -3954,242 +3758,9 @@
   inputs:
     apiVersion: v1
     data:
-      aggregates.py: |
-        """Puts this host in its availability zone and its aggregates, through nova's API and as nova's own user.
-
-        nova does not record who added a host to an aggregate, so the node does. It leaves only what it has joined itself.
-        """
-
-        import json
-        from collections.abc import Iterator
-        from contextlib import contextmanager
-        from pathlib import Path
-        from typing import Any
-
-        from pod import NotReady, log, read_record, write_file
-
-        # By the UUID of each aggregate that the node has joined: "zone" or "aggregate", for what it was joined as.
-        RECORD = Path("/var/lib/nova/openstack-compute.aggregates")
-        HTTP_SECONDS = 30
-
-
-        class Refused(Exception):
-            """Asking again will not help until something else has changed."""
-
-
-        class Memberships:
-            """One pass over them."""
-
-            def __init__(self, placement: Any, host: str, provider: str) -> None:
-                """`placement` is nova's client for it, whose session is signed in. `provider` is the host's UUID there."""
-                self.placement, self.host, self.provider = placement, host, provider
-                self.refusals: list[str] = []
-                self.known = self._list()
-                self.present = [one for one in self.known if host in one["hosts"]]
-                record = json.loads(read_record(RECORD) or "{}")
-                self.joined = {one["uuid"]: record[one["uuid"]] for one in self.present if one["uuid"] in record}
-                self._save()
-
-            def settle(self, zone: str | None, names: list[str] | None) -> list[str]:
-                """Does all that nova allows, and returns why the rest is not done. What is None is left as it is."""
-                dropped = [] if names is None else [one for one in self._joined_as("aggregate") if one["name"] not in names]
-                if zone:
-                    with self._trying(f"join the zone {zone}"):
-                        self._join_zone(zone, dropped)
-                for one in dropped:
-                    with self._trying(f"leave the aggregate {one['name']}"):
-                        self._leave(one)
-                for name in names or []:
-                    with self._trying(f"join the aggregate {name}"):
-                        self._join(self._named(name), "aggregate")
-                self._tell_placement(
-                    {one["uuid"] for one in self.present if one["name"] in (names or []) or (zone and _zone(one) == zone)}
-                )
-                return self.refusals
-
-            def _join_zone(self, zone: str, dropped: list[Any]) -> None:
-                if any(_zone(one) == zone and one not in dropped for one in self.present):
-                    return
-                # By its name, since another aggregate of the zone may mean more, such as a kind of hardware.
-                target = self._named(zone, zone)
-                if _zone(target) != zone:
-                    raise Refused(f"the aggregate {zone} is not in the zone {zone}; set its availability zone, or rename it")
-                others = [one for one in self.present if _zone(one) not in (None, zone)]
-                for one in others:
-                    if one not in dropped + self._joined_as("zone"):
-                        raise Refused(f"the aggregate {one['name']} holds the host in the zone {_zone(one)}; remove the host")
-                # nova allows no host two zones, even for a moment.
-                for one in others:
-                    self._leave(one)
-                self._join(target, "zone")
-                if target in dropped:
-                    dropped.remove(target)
-
-            def _joined_as(self, kind: str) -> list[Any]:
-                return [one for one in self.present if self.joined.get(one["uuid"]) == kind]
-
-            def _named(self, name: str, zone: str | None = None) -> Any:
-                if all(one["name"] != name for one in self.known):
-                    try:
-                        self._call("POST", "", {"aggregate": {"name": name, "availability_zone": zone}})
-                    except Refused:
-                        # Another node may have been quicker.
-                        if all(one["name"] != name for one in self._list()):
-                            raise
-                    self.known = self._list()
-                return next(one for one in self.known if one["name"] == name)
-
-            def _join(self, aggregate: Any, kind: str) -> None:
-                uuid = aggregate["uuid"]
-                if any(one["uuid"] == uuid for one in self.present):
-                    return
-                # First, so that a membership is known as ours even if nova's answer is lost.
-                self.joined[uuid] = kind
-                self._save()
-                try:
-                    self._act(aggregate, "add_host")
-                except Refused:
-                    del self.joined[uuid]
-                    self._save()
-                    raise
-                self.present.append(aggregate)
-                log(f"{self.host} has joined the {kind} {aggregate['name']}")
-
-            def _leave(self, aggregate: Any) -> None:
-                if aggregate not in self.present:
-                    return
-                self._act(aggregate, "remove_host")
-                self.present.remove(aggregate)
-                del self.joined[aggregate["uuid"]]
-                self._save()
-                log(f"{self.host} has left the aggregate {aggregate['name']}")
-
-            def _act(self, aggregate: Any, action: str) -> None:
-                path = f"/{aggregate['id']}/action"
-                self._call("POST", path, {action: {"host": self.host}})
-                # Each change sends the schedulers the hosts that its request has read, so of two at once they would forget
-                # one. This changes nothing, and sends the hosts as they are now.
-                self._call("POST", path, {"set_metadata": {"metadata": {}}})
-
-            def _tell_placement(self, uuids: set[str]) -> None:
-                """Servers find a zone through Placement. nova's API copies a membership there, but only logs a failure."""
-                path = f"/resource_providers/{self.provider}/aggregates"
-                answer = self.placement.get(path, version="1.19")
-                if answer.ok and not uuids <= set((found := answer.json())["aggregates"]):
-                    body = {**found, "aggregates": sorted(uuids.union(found["aggregates"]))}
-                    answer = self.placement.put(path, body, version="1.19")
-                if not answer.ok:
-                    raise NotReady(f"Placement answers {answer.status_code} about the host's aggregates", fault="remote")
-
-            @contextmanager
-            def _trying(self, what: str) -> Iterator[None]:
-                try:
-                    yield
-                except Refused as refusal:
-                    self.refusals.append(f"{self.host} cannot {what}: {refusal}")
-
-            def _save(self) -> None:
-                write_file(RECORD, json.dumps(self.joined, sort_keys=True))
-
-            def _list(self) -> list[Any]:
-                return list(self._call("GET", "")["aggregates"])
-
-            def _call(self, method: str, path: str, body: object = None) -> Any:
-                client = self.placement._client
-                answer = client.session.request(
-                    f"/os-aggregates{path}",
-                    method,
-                    json=body,
-                    endpoint_filter={
-                        "service_type": "compute",
-                        "interface": client.interface,
-                        "region_name": client.region_name,
-                    },
-                    microversion="2.53",
-                    raise_exc=False,
-                    timeout=HTTP_SECONDS,
-                )
-                if answer.ok:
-                    return answer.json()
-                if answer.status_code in (400, 409):
-                    (fault,) = answer.json().values()
-                    raise Refused(fault["message"].removesuffix("."))
-                fix = "give the user of controlPlane.keystone the role admin" if answer.status_code == 403 else "read its log"
-                raise NotReady(f"nova's API answers {answer.status_code} about aggregates; {fix}", fault="remote")
-
-
-        def _zone(aggregate: Any) -> str | None:
-            return aggregate["availability_zone"] or None
       ceph-fast.conf: |
         [global]
         mon_host = 192.0.2.1
-      follow_zone.py: |
-        """Usage: follow_zone.py LABEL. Keeps the value of one of the Node's labels in a file, for nova, which has no token."""
-
-        import http.client
-        import json
-        import os
-        import sys
-        import time
-        from collections.abc import Iterator
-        from pathlib import Path
-        from urllib.parse import urlencode
-
-        import kube
-        from pod import NotReady, log, set_status, start, write_file
-
-        ZONE = Path("/zone/name")
-        WATCH_SECONDS = 600
-
-
-        def labels_as_they_change() -> Iterator[dict[str, str]]:
-            """Begins with the present ones, and ends when the server closes the watch."""
-            # resourceVersion=0 lets the API server begin from its cache.
-            own = f"metadata.name={os.environ['NODE_NAME']}"
-            query = {"watch": 1, "fieldSelector": own, "resourceVersion": 0, "timeoutSeconds": WATCH_SECONDS}
-            headers = {
-                "Authorization": f"Bearer {(kube.ACCOUNT / 'token').read_text()}",
-                "Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
-            }
-            connection = http.client.HTTPSConnection(
-                os.environ["KUBERNETES_SERVICE_HOST"],
-                int(os.environ["KUBERNETES_SERVICE_PORT"]),
-                timeout=WATCH_SECONDS + 30,
-                context=kube.trust(),
-            )
-            try:
-                connection.request("GET", f"/api/v1/nodes?{urlencode(query)}", headers=headers)
-                response = connection.getresponse()
-                if response.status != 200:
-                    raise NotReady(f"the Kubernetes API refused to watch this node: {response.read().decode()}")
-                for event in map(json.loads, response):
-                    if event["type"] == "ERROR":
-                        raise NotReady(f"the Kubernetes API ended the watch of this node: {event['object'].get('message')}")
-                    if event["type"] in ("ADDED", "MODIFIED"):
-                        yield event["object"]["metadata"].get("labels", {})
-            except (OSError, ValueError, http.client.HTTPException) as error:
-                raise NotReady(f"the Kubernetes API cannot be reached: {error}") from None
-            finally:
-                connection.close()
-
-
-        def main() -> None:
-            label, known = sys.argv[1], None
-            while True:
-                try:
-                    for labels in labels_as_they_change():
-                        set_status("")
-                        if (zone := labels.get(label, "")) != known:
-                            write_file(ZONE, zone)
-                            log(f"{label} is {zone or 'not set'}")
-                            known = zone
-                except NotReady as reason:
-                    set_status(str(reason), fault="remote")
-                time.sleep(5)
-
-
-        if __name__ == "__main__":
-            start(main)
       nova-ceph.conf: |
         [libvirt]
         rbd_secret_uuid = 457eb676-33da-42ec-9a8c-9293d545c337
@@ -4314,145 +3885,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"zoneLabel\":\"example.com/zone\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"nested\":{\"flags\":[]},\"vtpm\":true,\"disks\":\"on Ceph, in fast/vms\",\"iscsi\":true,\"aggregates\":[\"fast\"],\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
-      with_aggregates.py: |
-        """The nova-compute container's command in a pool with a zone or aggregates: prepare_nova.py and run_nova.py, and more.
-
-        nova can add a host to an aggregate only once the host has registered, and offers it to the scheduler in the same
-        breath. So a new host's first inventory is kept from Placement until it has joined everything.
-        """
-
-        import json
-        import math
-        import os
-        import sys
-        import time
-        from collections.abc import Callable
-        from contextlib import suppress
-        from pathlib import Path
-        from typing import Any
-
-        import run_nova
-        from aggregates import Memberships
-        from nova_errors import explain
-        from nova_watch import admin_context, wrap
-        from pod import SNAPSHOT, NotReady, log, settings, start, write_file
-
-        # follow_zone.py writes it.
-        ZONE = Path("/zone/name")
-        # For the doctor: what is not as the stack says, on a host that is ready all the same.
-        REFUSALS = Path("/run/nova/aggregates.json")
-        # Each pass lists all of the cloud's aggregates with their hosts.
-        AGAIN, SOON = 600, 30
-
-
-        class Keeper:
-            def __init__(self) -> None:
-                self.watch: Any = None
-                # nova's ResourceTracker and ComputeNode, once the host is offered to the scheduler.
-                self.offered: tuple[Any, Any] | None = None
-                self.problems = [NotReady("nova-compute has yet to look at its zone and aggregates", "nova")]
-                self.is_held = self.has_failed = False
-                self.refusals: list[str] = []
-                # The zone at the last try, and its time.
-                self.label: str | None = None
-                self.tried = -math.inf
-
-            def attach(self) -> None:
-                wrap("nova_watch", "NovaWatch", "_attach_to_the_rest", self._attach_to_nova)
-                wrap("nova_watch", "NovaWatch", "problems", lambda proceed, _watch: proceed() or self.problems)
-
-            def _attach_to_nova(self, proceed: Callable[[], Any], watch: Any) -> None:
-                proceed()
-                self.watch = watch
-                wrap("nova.compute.resource_tracker", "ResourceTracker", "_update_to_placement", self.before_offer)
-                run_nova.repeat(self.follow, every=2)
-
-            def before_offer(self, proceed: Callable[[], Any], tracker: Any, context: Any, node: Any, *_args: Any) -> None:
-                if self.offered:
-                    proceed()
-                    return
-                placement = tracker.reportclient
-                tree = placement.get_provider_tree_and_ensure_root(context, node.uuid, name=node.hypervisor_hostname)
-                is_new = not tree.data(node.uuid).inventory
-                if is_new:
-                    problem = self._settle(tracker, node) or (NotReady("; ".join(self.refusals)) if self.refusals else None)
-                    # Joining changes the provider behind nova's cache.
-                    placement.clear_provider_cache()
-                    self.is_held = problem is not None
-                    if problem:
-                        self.problems = [NotReady(f"this new host gets no servers yet: {problem}", fault=problem.fault)]
-                        return
-                proceed()
-                self.offered = tracker, node
-                if is_new:
-                    self.problems = []
-
-            def follow(self) -> None:
-                if self.offered:
-                    tracker, node = self.offered
-                    has_emptied = self.refusals and not tracker.tracked_instances
-                    if self._is_due(SOON if self.problems or self.has_failed or has_emptied else AGAIN):
-                        failure = self._settle(tracker, node)
-                        # A refusal leaves the host ready, since guests run there. So does an API that is away after it has
-                        # answered once, or it would make the whole fleet unready.
-                        self.problems = [failure] if failure and self.problems else []
-                elif self.is_held and self.watch.service and self._is_due(SOON):
-                    self.label, self.tried = _read_label(), time.monotonic()
-                    with suppress(Exception):  # the watch reports a failed update
-                        self.watch.service.manager.update_available_resource(admin_context())
-
-            def _is_due(self, seconds: float) -> bool:
-                return _read_label() != self.label or time.monotonic() - self.tried >= seconds
-
-            def _settle(self, tracker: Any, node: Any) -> NotReady | None:
-                """Returns what kept it from an answer."""
-                self.label, self.tried, failure = _read_label(), time.monotonic(), None
-                try:
-                    self.refusals = self._refusals(tracker, node)
-                except Exception as error:
-                    cause = error if isinstance(error, NotReady) else explain(error)
-                    failure = NotReady(f"its zone and aggregates cannot be checked: {cause}", fault=cause.fault)
-                self.has_failed = failure is not None
-                report = [str(failure)] if failure else self.refusals
-                for line in report:
-                    log(line)
-                write_file(REFUSALS, json.dumps(report))
-                return failure
-
-            def _refusals(self, tracker: Any, node: Any) -> list[str]:
-                key = settings().get("zoneLabel")
-                if key and self.label is None:
-                    raise NotReady("the node's labels are not known yet; read the log of the container zone")
-                memberships = Memberships(tracker.reportclient, node.host, node.uuid)
-                refusals = memberships.settle(self.label, settings().get("aggregates"))
-                return [*([f"the node has no label {key}; set it to the zone"] if key and not self.label else []), *refusals]
-
-
-        def _read_label() -> str | None:
-            return ZONE.read_text() if ZONE.exists() else None
-
-
-        def prepare() -> None:
-            """prepare_nova.py ends by becoming run_nova.py. Here it becomes this script again."""
-            # Not at the top: nova must be the first to import ssl, which it patches.
-            import prepare_nova
-
-            execv, plain = os.execv, str(SNAPSHOT / "run_nova.py")
-
-            def become_this(python: Any, words: Any) -> Any:
-                execv(python, [__file__ if word == plain else word for word in words])
-
-            os.execv = become_this
-            prepare_nova.main()
-
-
-        if __name__ == "__main__":
-            if "--config-file" in sys.argv:
-                Keeper().attach()
-                run_nova.main()
-            else:
-                start(prepare)
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"zoneLabel\":\"example.com/zone\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"aggregates\":[\"fast\"],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"disks\":\"rbd:fast/vms\",\"iscsi\":true,\"nested\":{\"flags\":[]},\"traits\":[],\"vtpm\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -4537,6 +3970,12 @@
           - pods
         verbs:
           - list
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - watch
 - type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
   name: compute-nova/compute-nova.any-configuration.kube-system
   parent: compute-nova
@@ -4564,32 +4003,49 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_access.py: sha256:d746828b0745e5de
-      ceph_conf.py: sha256:80dcbfc91ae05a30
+      aggregates.py: sha256:ab79845ece065640
+      ask_nova.py: sha256:0ceb3946c60782ce
+      ceph_access.py: sha256:fb39a4d53e159a0a
+      ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:404cf65cbc8e7830
       checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
-      disks.py: sha256:e6ee6de344bd5e18
+      disk_guard.py: sha256:65f6efb20e2a86b6
+      disk_location.py: sha256:1c7aa1a9d7bbde47
+      disks.py: sha256:2c29a523f87bf6a6
+      follow_agent.py: sha256:abb99af8a1186bf1
+      follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:a69cd72aa663286b
-      guest_devices.py: sha256:9efa4427d493b079
+      guest_devices.py: sha256:812e9a335f7e7fa3
+      health.py: sha256:1b65351e552b07cc
+      hold.py: sha256:6d387c79c613f16d
       kube.py: sha256:b4a84e66ecd07a5b
-      migration_guard.py: sha256:74177b105fb17029
+      kube_watch.py: sha256:59c10227f0dd22f8
+      leftovers.py: sha256:aac3a2d37c5a98b7
+      memberships.py: sha256:25680f0f47b79609
+      network_health.py: sha256:24a709fbcae95036
       node.py: sha256:fbf6fd782df9dca4
-      node_needs.py: sha256:1a1552a4a13e19c1
-      node_options.py: sha256:97c99c315f57746a
-      nova_errors.py: sha256:c5fcf1df3436aab9
-      nova_report.py: sha256:c0cb050617168d2f
-      nova_watch.py: sha256:a26a3fe0b338fe96
+      node_needs.py: sha256:daf1c692db288ee7
+      node_options.py: sha256:97b9d9667a5e4b26
+      nova_errors.py: sha256:91f7b5e83c1db420
+      nova_hooks.py: sha256:ebad86fc01be5608
+      nova_settings.py: sha256:f22951db83ac7757
+      nova_watch.py: sha256:f88aec5912260eee
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:fce20af0135d8a73
+      open_vswitch.py: sha256:151b15017a0e3f25
       pod.py: sha256:9487f055fa061f90
-      prepare_nova.py: sha256:948346ac1e8a2afc
-      probe.sh: sha256:da79acba730f364e
-      run_nova.py: sha256:74b46e1be5f79268
+      prepare_nova.py: sha256:f6f1147978c3661a
+      probe.sh: sha256:3468a407ce061746
+      provider_record.py: sha256:e8f98774daee822e
+      questions.py: sha256:6abf2e27a4de061e
+      quiesce.py: sha256:2d6cd24d9855dbaa
+      recovery.py: sha256:4b84b842cb35116f
+      reserves.py: sha256:a587fafa805846d7
+      run_nova.py: sha256:76cfb94cd9ae8145
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718
-      transport_certificate.py: sha256:675dae81eb20386f
+      transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:
       annotations:

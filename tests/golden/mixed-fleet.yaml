@@ -367,7 +367,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 952466ece22572666da85649cf7bd5b0163da75965b3f6e4da6c31f72c3b5e69
+            openstack-compute/hash: bca5389d9ef1501de8a66b2177cb45fe89dad85020e087c5e59fd3168d0d9398
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -394,6 +394,16 @@
                   value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -402,6 +412,7 @@
                     - started
                 failureThreshold: 3
                 periodSeconds: 30
+                terminationGracePeriodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -567,6 +578,7 @@
             openstack-compute/pool: canary
           priorityClassName: system-node-critical
           serviceAccountName: compute-libvirt
+          terminationGracePeriodSeconds: 195
           tolerations: []
           volumes:
             - name: incoming
@@ -763,7 +775,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 605d7abd862eb07b9dd2aa656863d48f62d480cd8eb4905eb4af5e1f402b15c4
+            openstack-compute/hash: f56f810df58f591da944e5d0e785a5d17b2a04f9559bc65ee2b90169b7de988a
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -802,6 +814,16 @@
                   value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -810,6 +832,7 @@
                     - started
                 failureThreshold: 3
                 periodSeconds: 30
+                terminationGracePeriodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -974,6 +997,7 @@
             openstack-compute-node: enabled
           priorityClassName: system-node-critical
           serviceAccountName: compute-libvirt
+          terminationGracePeriodSeconds: 195
           tolerations: []
           volumes:
             - name: incoming
@@ -1170,7 +1194,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 99be6e45d134d11416965607e38251a6d2f9a3e08226cafcc6caf62d5227f7af
+            openstack-compute/hash: 239f84e79ed7a560c24db0867d18add21a21e2f5dc728213fbde651c45fc10f3
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1197,6 +1221,16 @@
                   value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -1205,6 +1239,7 @@
                     - started
                 failureThreshold: 3
                 periodSeconds: 30
+                terminationGracePeriodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -1370,6 +1405,7 @@
             openstack-compute/pool: dense
           priorityClassName: system-node-critical
           serviceAccountName: compute-libvirt
+          terminationGracePeriodSeconds: 195
           tolerations: []
           volumes:
             - name: incoming
@@ -1566,7 +1602,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e48c5246eccc36493cda7e2c800b9a099b4fffb0156976114ee762d79246efa5
+            openstack-compute/hash: 2c623e90b79b3eeba6c9d83d3fdb3f40a24e09b8209b00416ceb1b27571b091b
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1593,6 +1629,16 @@
                   value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -1601,6 +1647,7 @@
                     - started
                 failureThreshold: 3
                 periodSeconds: 30
+                terminationGracePeriodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -1774,6 +1821,7 @@
             openstack-compute/pool: gpu
           priorityClassName: system-node-critical
           serviceAccountName: compute-libvirt
+          terminationGracePeriodSeconds: 195
           tolerations:
             - key: nvidia.com/gpu
               operator: Exists
@@ -1984,7 +2032,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 58862dc23ebe2366bf480d65b16674cce6696f2f9b0fcbed1e87bf510e7b7bf8
+            openstack-compute/hash: b44db89d345f25c1e09faf0373ad5dbcccad2859d03f2543b300068c56da028e
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2011,6 +2059,16 @@
                   value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -2019,6 +2077,7 @@
                     - started
                 failureThreshold: 3
                 periodSeconds: 30
+                terminationGracePeriodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -2192,6 +2251,7 @@
             openstack-compute/pool: pinned
           priorityClassName: system-node-critical
           serviceAccountName: compute-libvirt
+          terminationGracePeriodSeconds: 195
           tolerations: []
           volumes:
             - name: incoming
@@ -2383,6 +2443,7 @@
   inputs:
     apiVersion: v1
     data:
+      ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:404cf65cbc8e7830
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
@@ -2550,6 +2611,12 @@
           - pods
         verbs:
           - list
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - watch
 - type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
   name: compute-nova/compute-nova
   parent: compute-nova
@@ -2596,7 +2663,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5a891c600165a4c2ba901a6886ebf13e51409ce1f71fe073bb7fa8f4d58e64f0
+            openstack-compute/hash: db68a257a177fc5f5646cb208eb8307505e59633067f9f0a4ab2aeb5b81102d8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2621,6 +2688,16 @@
                       fieldPath: status.hostIP
               image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -2676,6 +2753,12 @@
                 - mountPath: /ssh-keys
                   name: ssh-keys
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /run/openvswitch
@@ -2695,6 +2778,13 @@
                 - "8022"
               image: ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - flock
+                      - /lifetime
+                      - "true"
               name: sshd
               resources:
                 requests:
@@ -2716,6 +2806,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
                 - mountPath: /run/nova
                   name: sshd
                 - mountPath: /ssh-keys
@@ -2724,6 +2817,49 @@
                 - mountPath: /var/lib/nova
                   mountPropagation: HostToContainer
                   name: host-var-lib-nova
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/follow_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              name: network
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                - mountPath: /token
+                  name: token
+                  readOnly: true
           dnsPolicy: ClusterFirstWithHostNet
           enableServiceLinks: false
           hostIPC: true
@@ -2860,6 +2996,12 @@
                           path: hostKey
                       name: compute-ssh-host
                       optional: true
+            - emptyDir:
+                medium: Memory
+              name: lifetime
+            - emptyDir:
+                medium: Memory
+              name: network
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -2990,7 +3132,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -3024,7 +3166,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 52add4459e32d0eb1e9ac7f6fd47f749e643bb20a36b28d6502a3084c487c901
+            openstack-compute/hash: 730360da3ee74814e28b1ad30fa3913d081442c160d56b35cf3c1e5aaa32d0e3
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3061,6 +3203,16 @@
                       fieldPath: status.hostIP
               image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -3116,6 +3268,12 @@
                 - mountPath: /ssh-keys
                   name: ssh-keys
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /run/openvswitch
@@ -3135,6 +3293,13 @@
                 - "8022"
               image: ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - flock
+                      - /lifetime
+                      - "true"
               name: sshd
               resources:
                 requests:
@@ -3156,6 +3321,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
                 - mountPath: /run/nova
                   name: sshd
                 - mountPath: /ssh-keys
@@ -3164,6 +3332,49 @@
                 - mountPath: /var/lib/nova
                   mountPropagation: HostToContainer
                   name: host-var-lib-nova
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/follow_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              name: network
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                - mountPath: /token
+                  name: token
+                  readOnly: true
           dnsPolicy: ClusterFirstWithHostNet
           enableServiceLinks: false
           hostIPC: true
@@ -3299,6 +3510,12 @@
                           path: hostKey
                       name: compute-ssh-host
                       optional: true
+            - emptyDir:
+                medium: Memory
+              name: lifetime
+            - emptyDir:
+                medium: Memory
+              name: network
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -3429,7 +3646,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -3463,7 +3680,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2c6c0e8b0de2621a8233ab4103ec68166ed4512832a06d7c752f6f465608bab4
+            openstack-compute/hash: f0eaf37208fb35328b08413ee1e2bfbf785f482379196ba045d3d2da63684577
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3488,6 +3705,16 @@
                       fieldPath: status.hostIP
               image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -3543,6 +3770,12 @@
                 - mountPath: /ssh-keys
                   name: ssh-keys
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /run/openvswitch
@@ -3562,6 +3795,13 @@
                 - "8022"
               image: ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - flock
+                      - /lifetime
+                      - "true"
               name: sshd
               resources:
                 requests:
@@ -3583,6 +3823,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
                 - mountPath: /run/nova
                   name: sshd
                 - mountPath: /ssh-keys
@@ -3591,6 +3834,49 @@
                 - mountPath: /var/lib/nova
                   mountPropagation: HostToContainer
                   name: host-var-lib-nova
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/follow_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              name: network
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                - mountPath: /token
+                  name: token
+                  readOnly: true
           dnsPolicy: ClusterFirstWithHostNet
           enableServiceLinks: false
           hostIPC: true
@@ -3727,6 +4013,12 @@
                           path: hostKey
                       name: compute-ssh-host
                       optional: true
+            - emptyDir:
+                medium: Memory
+              name: lifetime
+            - emptyDir:
+                medium: Memory
+              name: network
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -3857,7 +4149,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -3891,7 +4183,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 69a9c2ce885e4b16c4809e1f15652dc01f32e5881ba45dfdf3fc7b5f79811b11
+            openstack-compute/hash: d5c3c8306a359b7f7a30f47c6d416210cd4d1ac6a22ca85f856c5e8026fc3668
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3916,6 +4208,16 @@
                       fieldPath: status.hostIP
               image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -3971,6 +4273,12 @@
                 - mountPath: /ssh-keys
                   name: ssh-keys
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /run/openvswitch
@@ -3990,6 +4298,13 @@
                 - "8022"
               image: ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - flock
+                      - /lifetime
+                      - "true"
               name: sshd
               resources:
                 requests:
@@ -4011,6 +4326,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
                 - mountPath: /run/nova
                   name: sshd
                 - mountPath: /ssh-keys
@@ -4019,6 +4337,49 @@
                 - mountPath: /var/lib/nova
                   mountPropagation: HostToContainer
                   name: host-var-lib-nova
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/follow_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              name: network
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                - mountPath: /token
+                  name: token
+                  readOnly: true
           dnsPolicy: ClusterFirstWithHostNet
           enableServiceLinks: false
           hostIPC: true
@@ -4157,6 +4518,12 @@
                           path: hostKey
                       name: compute-ssh-host
                       optional: true
+            - emptyDir:
+                medium: Memory
+              name: lifetime
+            - emptyDir:
+                medium: Memory
+              name: network
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -4297,7 +4664,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"cpus":"","vtpm":true,"disks":"on Ceph, in fast/vms","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -4331,7 +4698,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 764b7f820a28f801f735577decc562d1227c4cd22e636087173e9dd656d7d7d8
+            openstack-compute/hash: 11deabe4d3924b116f11c0395d1844af217f90b7acc6c57375ebd486c3c0c49d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4356,6 +4723,16 @@
                       fieldPath: status.hostIP
               image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -4411,6 +4788,12 @@
                 - mountPath: /ssh-keys
                   name: ssh-keys
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /run/openvswitch
@@ -4430,6 +4813,13 @@
                 - "8022"
               image: ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - flock
+                      - /lifetime
+                      - "true"
               name: sshd
               resources:
                 requests:
@@ -4451,6 +4841,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
                 - mountPath: /run/nova
                   name: sshd
                 - mountPath: /ssh-keys
@@ -4459,6 +4852,49 @@
                 - mountPath: /var/lib/nova
                   mountPropagation: HostToContainer
                   name: host-var-lib-nova
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/follow_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.2@sha256:eb6c9f5880cda1eb4df8c6956a39a985e2b28b9df886718585f649f1c681b883
+              imagePullPolicy: IfNotPresent
+              name: network
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                - mountPath: /token
+                  name: token
+                  readOnly: true
           dnsPolicy: ClusterFirstWithHostNet
           enableServiceLinks: false
           hostIPC: true
@@ -4595,6 +5031,12 @@
                           path: hostKey
                       name: compute-ssh-host
                       optional: true
+            - emptyDir:
+                medium: Memory
+              name: lifetime
+            - emptyDir:
+                medium: Memory
+              name: network
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -4725,7 +5167,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":false}],"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","vtpm":true,"disks":"in local files","iscsi":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":false}],"aggregates":null,"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","disks":"qcow2","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -4740,32 +5182,49 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_access.py: sha256:d746828b0745e5de
-      ceph_conf.py: sha256:80dcbfc91ae05a30
+      aggregates.py: sha256:ab79845ece065640
+      ask_nova.py: sha256:0ceb3946c60782ce
+      ceph_access.py: sha256:fb39a4d53e159a0a
+      ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:404cf65cbc8e7830
       checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
-      disks.py: sha256:e6ee6de344bd5e18
+      disk_guard.py: sha256:65f6efb20e2a86b6
+      disk_location.py: sha256:1c7aa1a9d7bbde47
+      disks.py: sha256:2c29a523f87bf6a6
+      follow_agent.py: sha256:abb99af8a1186bf1
+      follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:a69cd72aa663286b
-      guest_devices.py: sha256:9efa4427d493b079
+      guest_devices.py: sha256:812e9a335f7e7fa3
+      health.py: sha256:1b65351e552b07cc
+      hold.py: sha256:6d387c79c613f16d
       kube.py: sha256:b4a84e66ecd07a5b
-      migration_guard.py: sha256:74177b105fb17029
+      kube_watch.py: sha256:59c10227f0dd22f8
+      leftovers.py: sha256:aac3a2d37c5a98b7
+      memberships.py: sha256:25680f0f47b79609
+      network_health.py: sha256:24a709fbcae95036
       node.py: sha256:fbf6fd782df9dca4
-      node_needs.py: sha256:1a1552a4a13e19c1
-      node_options.py: sha256:97c99c315f57746a
-      nova_errors.py: sha256:c5fcf1df3436aab9
-      nova_report.py: sha256:c0cb050617168d2f
-      nova_watch.py: sha256:a26a3fe0b338fe96
+      node_needs.py: sha256:daf1c692db288ee7
+      node_options.py: sha256:97b9d9667a5e4b26
+      nova_errors.py: sha256:91f7b5e83c1db420
+      nova_hooks.py: sha256:ebad86fc01be5608
+      nova_settings.py: sha256:f22951db83ac7757
+      nova_watch.py: sha256:f88aec5912260eee
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:fce20af0135d8a73
+      open_vswitch.py: sha256:151b15017a0e3f25
       pod.py: sha256:9487f055fa061f90
-      prepare_nova.py: sha256:948346ac1e8a2afc
-      probe.sh: sha256:da79acba730f364e
-      run_nova.py: sha256:74b46e1be5f79268
+      prepare_nova.py: sha256:f6f1147978c3661a
+      probe.sh: sha256:3468a407ce061746
+      provider_record.py: sha256:e8f98774daee822e
+      questions.py: sha256:6abf2e27a4de061e
+      quiesce.py: sha256:2d6cd24d9855dbaa
+      recovery.py: sha256:4b84b842cb35116f
+      reserves.py: sha256:a587fafa805846d7
+      run_nova.py: sha256:76cfb94cd9ae8145
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718
-      transport_certificate.py: sha256:675dae81eb20386f
+      transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:
       annotations:

@@ -344,7 +344,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c932f72f5393201d3a1549d04c16129ff00809f5f9103e3c36c17415b3ac0da0
+            openstack-compute/hash: 7ec3962a06fb841287cb4a23fd10ba87e0a6f762207296e793f8be57d977a8e3
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -383,6 +383,16 @@
                   value: /etc/gnutls/config.original
               image: ghcr.io/vexxhost/libvirtd:2025.1@sha256:5e58db3db9af3742d54fcd32a96fe57c3e2f877669416cc92d18db1d81e27125
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -391,6 +401,7 @@
                     - started
                 failureThreshold: 3
                 periodSeconds: 30
+                terminationGracePeriodSeconds: 30
                 timeoutSeconds: 10
               name: libvirt
               readinessProbe:
@@ -556,6 +567,7 @@
             openstack-compute/owner: stack
           priorityClassName: system-node-critical
           serviceAccountName: compute-libvirt
+          terminationGracePeriodSeconds: 195
           tolerations: []
           volumes:
             - name: incoming
@@ -720,6 +732,7 @@
   inputs:
     apiVersion: v1
     data:
+      ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:404cf65cbc8e7830
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
@@ -892,6 +905,12 @@
           - endpointslices
         verbs:
           - list
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - watch
 - type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
   name: compute-nova/compute-nova
   parent: compute-nova
@@ -938,7 +957,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: bf07c7d36c53eef63f826f94bbe3b9ba7cc831e12f89d2372320f71ed78683f8
+            openstack-compute/hash: 01a94c480194882565e4cb13f0faa043145fabd7d7bf4df576ba18c4bc2f26f7
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -975,6 +994,16 @@
                       fieldPath: status.hostIP
               image: ghcr.io/vexxhost/nova:2025.1@sha256:08560059a0b8fac754d852169919bace2e7937e20a96d2b71e0e62d598fa70cf
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - python3
+                      - -B
+                      - -X
+                      - utf8
+                      - /pod/ask_nova.py
+                      - until-quiet
               livenessProbe:
                 exec:
                   command:
@@ -1030,6 +1059,12 @@
                 - mountPath: /ssh-keys
                   name: ssh-keys
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /run/openvswitch
@@ -1044,6 +1079,13 @@
                 - "8022"
               image: ghcr.io/vexxhost/nova-ssh:latest@sha256:7b8c92ca1d175f1144a71b0ea09c356168ab6a726df44782a927be623dbbd633
               imagePullPolicy: IfNotPresent
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                      - flock
+                      - /lifetime
+                      - "true"
               name: sshd
               resources:
                 requests:
@@ -1065,6 +1107,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /lifetime
+                  name: lifetime
+                  readOnly: true
                 - mountPath: /run/nova
                   name: sshd
                 - mountPath: /ssh-keys
@@ -1073,6 +1118,49 @@
                 - mountPath: /var/lib/nova
                   mountPropagation: HostToContainer
                   name: host-var-lib-nova
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/follow_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/nova:2025.1@sha256:08560059a0b8fac754d852169919bace2e7937e20a96d2b71e0e62d598fa70cf
+              imagePullPolicy: IfNotPresent
+              name: network
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /network
+                  name: network
+                - mountPath: /token
+                  name: token
+                  readOnly: true
           dnsPolicy: ClusterFirstWithHostNet
           enableServiceLinks: false
           hostNetwork: true
@@ -1237,6 +1325,12 @@
                           path: hostKey
                       name: compute-ssh-host
                       optional: true
+            - emptyDir:
+                medium: Memory
+              name: lifetime
+            - emptyDir:
+                medium: Memory
+              name: network
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -1347,7 +1441,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","network":{"address":{"interface":"bond0"},"migration":{"cidr":"198.51.100.0/24"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"nova-compute.conf\" of Secret nova-etc","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"writesCephConf":true,"ceph":[{"entry":"rook","user":"openstack","origin":"key \"userKey\" of Secret rook-ceph-client-openstack","holdsDisks":true}],"cpus":"","vtpm":false,"disks":"on Ceph, in rook/vms","iscsi":false,"imagePrograms":[],"nodePrograms":{}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","zoneLabel":null,"network":{"address":{"interface":"bond0"},"migration":{"cidr":"198.51.100.0/24"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"nova-compute.conf\" of Secret nova-etc","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"rook","user":"openstack","origin":"key \"userKey\" of Secret rook-ceph-client-openstack","holdsDisks":true}],"aggregates":null,"cpus":"","disks":"rbd:rook/vms","iscsi":false,"nested":null,"traits":[],"vtpm":false,"imagePrograms":[],"nodePrograms":{}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -1362,32 +1456,49 @@
   inputs:
     apiVersion: v1
     data:
-      ceph_access.py: sha256:d746828b0745e5de
-      ceph_conf.py: sha256:80dcbfc91ae05a30
+      aggregates.py: sha256:ab79845ece065640
+      ask_nova.py: sha256:0ceb3946c60782ce
+      ceph_access.py: sha256:fb39a4d53e159a0a
+      ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:404cf65cbc8e7830
       checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
-      disks.py: sha256:e6ee6de344bd5e18
+      disk_guard.py: sha256:65f6efb20e2a86b6
+      disk_location.py: sha256:1c7aa1a9d7bbde47
+      disks.py: sha256:2c29a523f87bf6a6
+      follow_agent.py: sha256:abb99af8a1186bf1
+      follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:a69cd72aa663286b
-      guest_devices.py: sha256:9efa4427d493b079
+      guest_devices.py: sha256:812e9a335f7e7fa3
+      health.py: sha256:1b65351e552b07cc
+      hold.py: sha256:6d387c79c613f16d
       kube.py: sha256:b4a84e66ecd07a5b
-      migration_guard.py: sha256:74177b105fb17029
+      kube_watch.py: sha256:59c10227f0dd22f8
+      leftovers.py: sha256:aac3a2d37c5a98b7
+      memberships.py: sha256:25680f0f47b79609
+      network_health.py: sha256:24a709fbcae95036
       node.py: sha256:fbf6fd782df9dca4
-      node_needs.py: sha256:1a1552a4a13e19c1
-      node_options.py: sha256:97c99c315f57746a
-      nova_errors.py: sha256:c5fcf1df3436aab9
-      nova_report.py: sha256:c0cb050617168d2f
-      nova_watch.py: sha256:a26a3fe0b338fe96
+      node_needs.py: sha256:daf1c692db288ee7
+      node_options.py: sha256:97b9d9667a5e4b26
+      nova_errors.py: sha256:91f7b5e83c1db420
+      nova_hooks.py: sha256:ebad86fc01be5608
+      nova_settings.py: sha256:f22951db83ac7757
+      nova_watch.py: sha256:f88aec5912260eee
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:fce20af0135d8a73
+      open_vswitch.py: sha256:151b15017a0e3f25
       pod.py: sha256:9487f055fa061f90
-      prepare_nova.py: sha256:948346ac1e8a2afc
-      probe.sh: sha256:da79acba730f364e
-      run_nova.py: sha256:74b46e1be5f79268
+      prepare_nova.py: sha256:f6f1147978c3661a
+      probe.sh: sha256:3468a407ce061746
+      provider_record.py: sha256:e8f98774daee822e
+      questions.py: sha256:6abf2e27a4de061e
+      quiesce.py: sha256:2d6cd24d9855dbaa
+      recovery.py: sha256:4b84b842cb35116f
+      reserves.py: sha256:a587fafa805846d7
+      run_nova.py: sha256:76cfb94cd9ae8145
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718
-      transport_certificate.py: sha256:675dae81eb20386f
+      transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:
       annotations:

@@ -212,7 +212,7 @@ export class FakeCluster implements Client {
     const { nodeName } = pod.spec;
     if (this.machine(nodeName).dead) return Promise.reject(new Error("no route to the kubelet"));
     const [holds, script] = [this.holders.has(nodeName), command.join(" ")];
-    if (script.includes("ask_nova.py")) return this.askNova(pod, container, command.at(-1));
+    if (/ask_nova.py (quiesce|resume)$/.test(script)) return this.askNova(pod, container, command.at(-1));
     const answers: [string, string | undefined][] = [
       ["report.py guests", JSON.stringify(this.guests.get(nodeName) ?? [])],
       ["report.py certificates", JSON.stringify({ notAfter: Date.UTC(2099, 0) / 1000, trouble: "" })],

@@ -7,7 +7,6 @@ const folders = [
   "lib/workload/scripts",
   "components/libvirt/scripts",
   "components/nova-compute/scripts",
-  "components/nova-compute/scripts/optional",
   "tests/support",
 ];
 

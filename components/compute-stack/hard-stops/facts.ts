@@ -9,7 +9,7 @@ import { libvirtDaemon } from "../../libvirt/daemon";
 import { novaConf } from "../../nova-compute/conf";
 import { profileOf } from "../../nova-compute/control-plane";
 import { novaDaemon } from "../../nova-compute/daemon";
-import { availabilityZoneLabel } from "../../nova-compute/memberships";
+import { availabilityZoneLabel } from "../../nova-compute/watchers";
 import { spell } from "../finding";
 import type { Plan } from "../plan";
 import type { Hypervisors } from "../resolve";

@@ -13,7 +13,7 @@ export const allocationRatios = feature({
   schema: ratios
     .prefault({})
     .describe(
-      "Overcommit ratios for CPU, memory and disk. If you remove a ratio, each node keeps its last value in Placement.",
+      "Overcommit ratios for CPU, memory and disk. If you remove a ratio, each node goes back to nova's default, unless an operator has set another in Placement.",
     ),
   adds: ({ cpu, ram, disk }) => ({
     options: { DEFAULT: { cpu_allocation_ratio: cpu, ram_allocation_ratio: ram, disk_allocation_ratio: disk } },

@@ -97,7 +97,7 @@ export const cpu = feature({
     options: cpuOptions(settings),
     forScripts: {
       cpus: [...cpusIn(settings.dedicatedSet), ...cpusIn(settings.sharedSet)].join(),
-      nested: settings.nested ? { flags: settings.extraFlags } : undefined,
+      nested: settings.nested ? { flags: settings.extraFlags } : null,
     },
   }),
 });

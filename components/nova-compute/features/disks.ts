@@ -25,17 +25,17 @@ const place = section({
 
 type Place = z.output<typeof place>;
 
-/** Nodes keep the words of `forScripts.disks` in a record, which disks.py compares. So they never change. */
+/** Nodes store the token in `forScripts.disks`, and compare it with each other's. So its form never changes. */
 function additions({ type, volumeGroup = "", ceph = "", pool }: Place): Additions {
   switch (type) {
     case "local":
       // Without use_cow_images, a resize from a node with raw disks would bring them unconverted.
-      return { reliesOn: { DEFAULT: { use_cow_images: true } }, forScripts: { disks: "in local files" } };
+      return { reliesOn: { DEFAULT: { use_cow_images: true } }, forScripts: { disks: "qcow2" } };
     case "raw":
       return {
         // With use_cow_images, a resize would convert the disks to qcow2, and nova would go on reading them as raw.
         options: { libvirt: { images_type: "raw" }, DEFAULT: { use_cow_images: false } },
-        forScripts: { disks: "in raw files" },
+        forScripts: { disks: "raw" },
       };
     case "lvm":
       return {
@@ -44,14 +44,14 @@ function additions({ type, volumeGroup = "", ceph = "", pool }: Place): Addition
           DEFAULT: { use_cow_images: false },
         },
         nodePrograms: ["lvcreate", "lvremove", "lvs", "vgs"],
-        forScripts: { disks: `on LVM, in ${volumeGroup}`, volumeGroup },
+        forScripts: { disks: `lvm:${volumeGroup}` },
       };
     case "ceph":
       return {
         options: {
           libvirt: { images_type: "rbd", images_rbd_pool: pool, images_rbd_ceph_conf: "/etc/ceph/ceph.conf" },
         },
-        forScripts: { disks: `on Ceph, in ${ceph}/${pool}` },
+        forScripts: { disks: `rbd:${ceph}/${pool}` },
       };
   }
 }

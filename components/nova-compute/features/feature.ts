@@ -4,6 +4,18 @@ import type { Release } from "../../../lib/settings/releases";
 import type { Mount } from "../../../lib/workload/mounts";
 import type { OsloConf } from "../format";
 
+/** The features' part of settings.json. */
+export interface FeatureSettings {
+  aggregates: string[] | null;
+  cpus: string;
+  /** A token, as scripts/disk_location.py describes it. */
+  disks: string;
+  iscsi: boolean;
+  nested: { flags: string[] } | null;
+  traits: string[];
+  vtpm: boolean;
+}
+
 /** What a feature adds to a hypervisor. A privilege among it also needs a grant in policies/grants/built-in.ts. */
 export interface Additions {
   /** For nova.conf. An override that differs from an option here is refused. */
@@ -21,7 +33,7 @@ export interface Additions {
   /** Whether libvirt must be able to hand the node's devices to guests. */
   hostDevices?: boolean;
   /** Entries of settings.json, for a check or an option that only a script on the node can make. */
-  forScripts?: Record<string, unknown>;
+  forScripts?: Partial<FeatureSettings>;
 }
 
 /** One typed setting under `nova`, and all that follows from it. */

@@ -7,7 +7,7 @@ import { aggregates } from "./aggregates";
 import { allocationRatios } from "./allocation-ratios";
 import { cpu } from "./cpu";
 import { disks } from "./disks";
-import type { Feature } from "./feature";
+import type { Feature, FeatureSettings } from "./feature";
 import { mediatedDevices } from "./mediated-devices";
 import { pci } from "./pci";
 import { reservedMemoryMiB } from "./reserved-memory";
@@ -48,6 +48,16 @@ export function problemsBesideConf(nova: Features, conf: OsloConf, release: Rele
   return all.flatMap(([key, feature]) => under([key], feature.problemsBeside?.(nova[key], conf, release) ?? []));
 }
 
+const withoutFeatures: FeatureSettings = {
+  aggregates: null,
+  cpus: "",
+  disks: "qcow2",
+  iscsi: false,
+  nested: null,
+  traits: [],
+  vtpm: false,
+};
+
 interface AllAdditions {
   options: OsloConf[];
   /** The options and defaults that no override may change, each with its setting. */
@@ -58,7 +68,7 @@ interface AllAdditions {
   /** Each with the setting that needs it. */
   nodePrograms: Record<string, string>;
   hostDevices: boolean;
-  forScripts: Record<string, unknown>;
+  forScripts: FeatureSettings;
 }
 
 /** What the features add together, as they are set. */
@@ -78,6 +88,6 @@ export function addedBy(nova: Features & Record<"conf" | "uncheckedConf", OsloCo
       each.flatMap(({ setting, nodePrograms = [] }) => nodePrograms.map((program) => [program, setting])),
     ),
     hostDevices: each.some(({ hostDevices }) => hostDevices),
-    forScripts: Object.fromEntries(each.flatMap(({ forScripts = {} }) => Object.entries(forScripts))),
+    forScripts: each.reduce((all, { forScripts }) => ({ ...all, ...forScripts }), withoutFeatures),
   };
 }

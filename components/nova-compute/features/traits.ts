@@ -9,16 +9,18 @@ const trait = text(
 export const traits = feature({
   schema: listOf(trait)
     .default([])
-    .describe("Traits of the hosts in Placement, which a flavor or an image can ask for."),
+    .describe(
+      "Traits of the hosts in Placement, which a flavor or an image can ask for. Hosts lose those that the stack added and no longer lists.",
+    ),
   adds(names) {
     if (names.length === 0) return {};
     // nova reports these in the update that first offers the host's resources.
-    const providers = [
-      { identification: { uuid: "$COMPUTE_NODE" }, traits: { additional: [...new Set(names)].sort() } },
-    ];
+    const additional = [...new Set(names)].sort();
+    const providers = [{ identification: { uuid: "$COMPUTE_NODE" }, traits: { additional } }];
     return {
       options: { compute: { provider_config_location: "/pod" } },
       files: { "provider.yaml": JSON.stringify({ meta: { schema_version: "1.0" }, providers }) },
+      forScripts: { traits: additional },
     };
   },
 });

@@ -7,7 +7,8 @@ from pathlib import Path
 import node_options
 from ceph_keys import RETRY_SECONDS, Key, handed_down
 from checks import Recurring
-from pod import NotReady, read_record, settings, write_file
+from nova_settings import settings
+from pod import NotReady, read_record, write_file
 
 IN_USE = Path("/run/nova")
 # Each check is a new process and a new session with the monitors.

@@ -2,51 +2,56 @@
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from pod import NotReady, log, read_record, run, settings, write_file
+import disk_location
+from disk_location import FILES, describe
+from nova_settings import settings
+from pod import NotReady, log, read_record, run, write_file
 
 STATE = Path("/var/lib/nova")
-GUESTS = "instances/????????-????-????-????-????????????"
-RUNNING = Path("/run/libvirt/qemu")
+RECORD = "openstack-compute.disk-location"
+# Of releases before 0.3, as a sentence. Under another name, so that going back to one finds no token to stumble on.
+OLD_RECORD = "openstack-compute.disks"
 BLOCK_DEVICES = Path("/sys/block")
-# As features/disks.ts spells them. A config drive is raw with either.
-QCOW2, RAW = "in local files", "in raw files"
+QCOW2, RAW = FILES
+# A config drive is raw with either.
 DISK_NAME = re.compile(r"disk(\.(local|swap|eph\d+))?")
 
 
-def are_as_set() -> None:
-    record, wanted = STATE / "openstack-compute.disks", settings()["disks"]
-    recorded = read_record(record)
-    found = _conflict(recorded, wanted)
-    if found:
+def are_as_set(servers: set[str], domains: Callable[[], list[str]]) -> None:
+    """`servers` are those that nova has on this host. A folder of any other is a leftover, or another host's."""
+    wanted = settings()["disks"]
+    recorded = disk_location.parse(read_record(STATE / OLD_RECORD) or read_record(STATE / RECORD))
+    guests = [folder for server in sorted(servers) if (folder := STATE / "instances" / server).exists()]
+    if guests and (found := _conflict(guests, recorded, recorded or _where_disks_seem(guests, domains()))):
         raise NotReady(
-            f"the guests on this node have their disks {found}, but nova.disks now says {_spelt(wanted)}; "
-            f"put the setting or the node's pool back, and change it on an empty node (the record is {record}). "
-            f"Each server's folder in {STATE / 'instances'} counts as a guest, also one that an evacuation left"
+            f"the guests on this node have their disks {found}, but nova.disks now says {describe(wanted)}; "
+            "put the setting or the node's pool back, and change it on an empty node",
+            fault="local",
         )
-    if recorded != wanted:
+
+
+def record() -> None:
+    """Call once nova has accepted the host. In another cell it would have seen no server."""
+    wanted = settings()["disks"]
+    if read_record(STATE / RECORD) != wanted:
         # No record is better than an outdated one.
-        record.unlink(missing_ok=True)
+        (STATE / RECORD).unlink(missing_ok=True)
         try:
-            write_file(record, wanted)
+            write_file(STATE / RECORD, wanted)
         except NotReady as reason:
             log(f"{reason}. nova starts all the same, so that guests can be deleted or moved")
+    (STATE / OLD_RECORD).unlink(missing_ok=True)
 
 
-def _spelt(place: str) -> str:
-    return f"{QCOW2} (qcow2)" if place == QCOW2 else place
-
-
-def _conflict(recorded: str, wanted: str) -> str:
-    """nova looks for every guest's disk where its config says. At a hard reboot it makes a missing one anew, empty."""
-    guests = list(STATE.glob(GUESTS))
-    if not guests:
-        return ""
-    last = recorded or _where_disks_seem(guests, wanted)
-    if not {last, wanted} <= {QCOW2, RAW}:
-        return "" if last == wanted else last
+def _conflict(guests: list[Path], recorded: str, last: str) -> str:
+    """nova looks for every guest's disk where its config says. At a resize it makes a missing one anew."""
+    wanted = settings()["disks"]
+    if not (last in FILES and wanted in FILES):
+        return "" if last == wanted else describe(last)
     # The files themselves decide, at every start: a migration from another pool may have brought one of either format.
     for disk in (path for guest in guests for path in guest.glob("disk*") if DISK_NAME.fullmatch(path.name)):
         try:
@@ -55,7 +60,7 @@ def _conflict(recorded: str, wanted: str) -> str:
             log(f"The format of {disk} was not checked: {error.strerror}")
         else:
             if made:
-                return f"in {made} files, such as {disk}"
+                return f"{describe(made)}, such as {disk}"
     return ""
 
 
@@ -86,15 +91,16 @@ def _noted_format(disk: Path) -> str:
     return ""
 
 
-def _where_disks_seem(guests: list[Path], wanted: str) -> str:
+def _where_disks_seem(guests: list[Path], domains: list[str]) -> str:
     """For guests that something else started. Those that boot from a volume fit any answer."""
+    wanted = settings()["disks"]
     if any((guest / "disk").exists() for guest in guests):
         return wanted if wanted == RAW else QCOW2
     for group in _volume_groups(guests):
-        if wanted != f"on LVM, in {group}":
-            return f"on LVM, in {group}"
-    on_ceph = any(re.search(r"protocol='rbd' name='[^']+_disk'", path.read_text()) for path in RUNNING.glob("*.xml"))
-    return "on Ceph" if on_ceph and not wanted.startswith("on Ceph") else wanted
+        if wanted != f"lvm:{group}":
+            return f"lvm:{group}"
+    on_ceph = any(re.search(r"protocol='rbd' name='[^']+_disk'", xml) for xml in domains)
+    return "rbd" if on_ceph and disk_location.kind_of(wanted) != "rbd" else wanted
 
 
 def _volume_groups(guests: list[Path]) -> list[str]:
@@ -105,8 +111,8 @@ def _volume_groups(guests: list[Path]) -> list[str]:
 
 
 def has_volume_group() -> None:
-    group = settings().get("volumeGroup")
-    if not group:
+    kind, _, group = settings()["disks"].partition(":")
+    if kind != "lvm":
         return
     try:
         run("nsenter", "--target", "1", "--mount", "--ipc", "vgs", group, seconds=30)

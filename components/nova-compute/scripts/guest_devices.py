@@ -8,7 +8,8 @@ from typing import Any
 import device_paths
 import pod
 from node_needs import LIBVIRT_SOCKET
-from pod import NotReady, log, set_status, settings
+from nova_settings import settings
+from pod import NotReady, log, set_status
 
 
 def needed() -> dict[Path, str]:

@@ -5,7 +5,8 @@ import shutil
 import socket
 from pathlib import Path
 
-from pod import SNAPSHOT, NotReady, read_record, require_programs, run, settings
+from nova_settings import settings
+from pod import SNAPSHOT, NotReady, read_record, require_programs, run
 
 LIBVIRT_SOCKET = "/run/libvirt/libvirt-sock"
 ONLINE_CPUS = Path("/sys/devices/system/cpu/online")

@@ -6,7 +6,8 @@ import re
 from pathlib import Path
 
 import node
-from pod import SNAPSHOT, NotReady, read_credential, settings
+from nova_settings import settings
+from pod import SNAPSHOT, NotReady, read_credential
 
 CREDENTIALS = Path("/credentials")
 MODULES = Path("/sys/module")
@@ -28,16 +29,16 @@ def of_node() -> Options:
         ("serial_console", "proxyclient_address"): address,
         ("libvirt", "live_migration_inbound_addr"): migration,
         ("libvirt", "migration_inbound_addr"): migration,
-        **(_nesting() if "nested" in settings() else {}),
+        **(_nesting(nested["flags"]) if (nested := settings()["nested"]) else {}),
         **(_tpm_owner() if settings()["vtpm"] else {}),
     }
 
 
-def _nesting() -> Options:
+def _nesting(flags: list[str]) -> Options:
     for module, flag in (("kvm_intel", "vmx"), ("kvm_amd", "svm")):
         nested = MODULES / module / "parameters/nested"
         if nested.exists() and nested.read_text().strip() in ("Y", "1"):
-            return {("libvirt", "cpu_model_extra_flags"): ",".join([*settings()["nested"]["flags"], flag])}
+            return {("libvirt", "cpu_model_extra_flags"): ",".join([*flags, flag])}
     raise NotReady(
         "this node's KVM allows no nesting; load kvm_intel or kvm_amd with nested=1, or unset nova.cpu.nested"
     )

@@ -24,6 +24,8 @@ def lost_libvirt() -> NotReady:
 
 
 def explain(error: BaseException) -> NotReady:
+    if isinstance(error, NotReady):
+        return error
     causes = _causes_of(error)
     if any(map(_is_lost_libvirt, causes)):
         return lost_libvirt()

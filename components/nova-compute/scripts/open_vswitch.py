@@ -1,9 +1,22 @@
 """nova plugs each guest's ports through Open vSwitch's database, from its own process and as its own user."""
 
+import re
 import socket
+from pathlib import Path
 
 import node_options
 from pod import NotReady
+
+# Of the node's network. Anyone may read it, while only root may open a bridge's socket.
+SOCKETS = Path("/proc/net/unix")
+
+
+def is_at_work() -> None:
+    socket_opens()
+    # The database answers without the switch. That listens on a socket for each of its bridges.
+    is_local = node_options.configured("os_vif_ovs", "ovsdb_connection").startswith("unix:")
+    if is_local and not re.search(rb"\.mgmt$", SOCKETS.read_bytes(), re.MULTILINE):
+        raise NotReady("ovs-vswitchd does not run, or has no bridge; look at Open vSwitch on this node")
 
 
 def socket_opens() -> None:

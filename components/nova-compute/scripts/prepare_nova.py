@@ -1,11 +1,13 @@
 """The nova-compute container's command: prepares as root, then becomes nova and runs it."""
 
+import fcntl
 import os
 import pwd
 import shutil
 import sys
 from pathlib import Path
 
+import ask_nova
 import ceph_conf
 import disks
 import guest_devices
@@ -15,6 +17,7 @@ import spice
 import transport_certificate
 from ceph_access import CephAccess, keys_of_libvirt
 from node_needs import STATE
+from nova_settings import settings
 from pod import (
     SNAPSHOT,
     NotReady,
@@ -23,7 +26,6 @@ from pod import (
     read_credential,
     require_programs,
     run,
-    settings,
     start,
     wait_for,
     writing,
@@ -31,6 +33,7 @@ from pod import (
 
 RUN = Path("/run/nova")
 SSH_KEYS = Path("/ssh-keys")
+LIFETIME = Path("/lifetime")
 
 
 def nova_user() -> pwd.struct_passwd:
@@ -84,11 +87,18 @@ def move_home(user: pwd.struct_passwd) -> None:
 
 def claim_state_directory() -> None:
     """Only the directories themselves: compute_id and the guests' files are never touched."""
-    for directory in (STATE, STATE / "instances", STATE / "tmp"):
+    for directory in (STATE, STATE / "instances", STATE / "tmp", ask_nova.DIRECTORY):
         with writing(directory):
             directory.mkdir(exist_ok=True)
             if directory.stat().st_uid != settings()["uid"]:
                 os.chown(directory, settings()["uid"], settings()["gid"])
+
+
+def keep_sshd_running() -> None:
+    """sshd's preStop hook waits for this lock, so a disk that is on its way here arrives."""
+    descriptor = os.open(LIFETIME, os.O_RDONLY)
+    fcntl.flock(descriptor, fcntl.LOCK_SH)
+    os.set_inheritable(descriptor, True)
 
 
 def become(user: pwd.struct_passwd) -> None:
@@ -104,8 +114,8 @@ def main() -> None:
     require_programs("nova", ["nova-compute", "privsep-helper", "sudo", "ssh", "scp", "ssh-keygen", "ip"])
     user = nova_user()
     os.set_inheritable(hold_lock("nova-compute"), True)
+    keep_sshd_running()
     node_needs.has_cpus()
-    disks.are_as_set()
     node_needs.drop_empty_identity()
     wait_for(node_needs.has_programs)
     wait_for(disks.has_volume_group, every=5)

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Usage: probe.sh started|ready|running SECONDS. Judges the age of a file that run_nova.py touches.
+# Usage: probe.sh started|ready|running SECONDS. Judges the age of a file that health.py touches.
 # What it prints on failure shows in `kubectl describe pod`.
 set -euo pipefail
 sign=$1 limit=$2

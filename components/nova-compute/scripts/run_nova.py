@@ -1,44 +1,22 @@
-"""Runs nova-compute, with a few threads beside it that judge its health. nova has no health check of its own.
+"""Runs nova-compute, with a few threads beside it that judge its health and answer questions."""
 
-probe.sh reads three files: `started` is touched once, `running` for as long as the process schedules its threads, and
-`ready` for as long as no check has a problem.
-"""
-
-import importlib
 import signal
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
 
-import device_paths
-import migration_guard
-import nova_report
+import network_health
+import nova_hooks
 import open_vswitch
+import questions
 from ceph_access import CephAccess
-from checks import Check, Recurring, set_problems
+from checks import Check
+from health import SIGNS, Health
+from network_health import Lasting
 from nova_errors import explain
-from nova_watch import NovaWatch
-from pod import NotReady, State, fail, set_status
-
-SIGNS = Path("/run/nova")
-
-
-def skip_devices_without_parent(node_device: Any) -> None:
-    """nova ends if it cannot start one mediated device, and would then resume no guest at all."""
-    create = node_device.create
-
-    def create_if_possible(self: Any, flags: int = 0) -> Any:
-        for path in device_paths.of_mediated_device(self.XMLDesc()):
-            if not path.exists():
-                print(f"{self.name()} is not started, because {path} does not exist", file=sys.stderr, flush=True)
-                return 0
-        return create(self, flags)
-
-    node_device.create = create_if_possible
+from pod import NotReady
 
 
 def repeat(step: Callable[[], object], every: float) -> None:
@@ -64,61 +42,34 @@ def in_background(check: Check, name: str) -> Check:
     return latest.copy
 
 
-class Publisher:
-    """Turns the checks' problems into the container's status and the probes' files, until nova has ended."""
-
-    def __init__(self, checks: list[Check]) -> None:
-        self.checks = checks
-        self.has_ended = False
-
-    def publish(self) -> None:
-        if self.has_ended:
-            return
-        problems = [problem for check in self.checks for problem in check()]
-        set_problems(problems)
-        (SIGNS / "running").touch()
-        if problems:
-            (SIGNS / "ready").unlink(missing_ok=True)
-        else:
-            (SIGNS / "ready").touch()
-
-    def end(self, failure: NotReady | None) -> None:
-        """nova itself ends with status 0 after a failed start, and leaves the reason far up in its log."""
-        self.has_ended = True
-        if failure:
-            state: State = "waiting" if failure.awaited else "cannot-start"
-            fail(f"Cannot start: {failure}", state, failure.awaited, failure.fault)
-        # With no status, Kubernetes shows the end of the log.
-        set_status("")
-
-
 def main() -> None:
     # Until nova sets its own handler, which it does not while it waits for RabbitMQ.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     sys.argv[0] = "nova-compute"
-    # First, because it chooses between green and native threads for everything that follows.
-    command = importlib.import_module("nova.cmd.compute")
-    libvirt = importlib.import_module("libvirt")
-    # On a new host nova connects before it does this, and a connection made without it never gets an event.
-    libvirt.virEventRegisterDefaultImpl()
-    skip_devices_without_parent(libvirt.virNodeDevice)
-
-    nova, ceph = NovaWatch(), CephAccess()
-    nova.attach()
-    migration_guard.attach()
-    switch = Recurring(open_vswitch.socket_opens, every=15)
-    publisher = Publisher([nova.problems, in_background(ceph.problems, "Ceph"), in_background(switch, "Open vSwitch")])
+    nova_compute = nova_hooks.load()
+    hooks, ceph = nova_hooks.Hooks(), CephAccess()
+    hooks.attach()
+    health = Health(
+        hooks,
+        in_background(ceph.problems, "Ceph"),
+        in_background(Lasting(open_vswitch.is_at_work), "Open vSwitch"),
+        in_background(Lasting(network_health.agent_is_ready), "The network agent"),
+    )
     (SIGNS / "started").touch()
-    repeat(publisher.publish, every=1)
-    repeat(nova.mend, every=0.25)
-    nova_report.serve(nova, ceph)
+    repeat(health.publish, every=1)
+    repeat(hooks.hold.tell_placement, every=0.25)
+    repeat(hooks.watch.mend, every=0.25)
+    repeat(hooks.recovery.follow, every=5)
+    if hooks.keeper.is_needed:
+        repeat(hooks.keeper.follow, every=2)
+    questions.serve(hooks, ceph)
     try:
-        sys.exit(command.main())
+        sys.exit(nova_compute())
     except Exception as error:
         traceback.print_exc()
-        nova.start_failure = explain(error)
+        hooks.watch.start_failure = explain(error)
     finally:
-        publisher.end(nova.start_failure)
+        health.end(hooks.watch.start_failure)
 
 
 if __name__ == "__main__":

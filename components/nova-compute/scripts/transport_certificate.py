@@ -4,7 +4,8 @@ import re
 import ssl
 from pathlib import Path
 
-from pod import NotReady, log, settings
+from nova_settings import settings
+from pod import NotReady, log
 
 FILES = Path("/transport-certificate")
 TRANSPORT = Path("/credentials/controlPlane.transportUrl")
@@ -13,7 +14,7 @@ SETTING = "controlPlane.transportCertificate"
 
 def is_usable() -> None:
     """Without it the broker ends each handshake, and nova only tries again."""
-    secret = settings().get("transportCertificate")
+    secret = settings()["transportCertificate"]
     if not secret:
         # No reason to stop: the charts name a certificate also for a broker that does not ask for one.
         if re.search(r"^ssl_cert_file *= *\S", TRANSPORT.read_text(), re.MULTILINE):

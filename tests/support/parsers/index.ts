@@ -48,6 +48,10 @@ export async function novaParser(release: Release): Promise<Parser> {
   return new Parser(await novaPython(release), "nova_parser.py", { PYTHONPATH });
 }
 
+export async function novaTrials(release: Release): Promise<Parser> {
+  return new Parser(await novaPython(release), "nova_trials.py", { PYTHONPATH });
+}
+
 export async function libvirtParser(): Promise<Parser> {
   return new Parser("python3", "libvirt_parser.py", (await debianPrograms()).env);
 }

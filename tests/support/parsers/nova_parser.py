@@ -14,8 +14,6 @@ from nova.conf import CONF
 from nova.pci import request, whitelist
 from nova.virt import hardware
 from nova.virt.libvirt.driver import LibvirtDriver
-from nova_hooks import states_after
-from nova_migrations import migration_refusal
 from oslo_config import cfg
 from serve import serve
 
@@ -135,6 +133,4 @@ def mediated_devices():
     }
 
 
-serve(
-    read_text, read_as_from_pod, read_declared, read_hardware, takes_pci, read_traits, states_after, migration_refusal
-)
+serve(read_text, read_as_from_pod, read_declared, read_hardware, takes_pci, read_traits)

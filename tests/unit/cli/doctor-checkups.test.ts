@@ -16,6 +16,9 @@ const sound = {
   forcedDown: false,
   mapped: true,
   differences: [],
+  shortfalls: [],
+  memberships: [],
+  sharedAgentFault: null,
   doubtedKeys: [],
 };
 
@@ -38,7 +41,7 @@ async function diagnosis(answers: Record<string, unknown>, prepare?: (cluster: F
 }
 
 const hostThatIs = (state: object) => ({
-  "nova_report.py host": { answer: { host: "node1.test", ...sound, ...state } },
+  "ask_nova.py host": { answer: { host: "node1.test", ...sound, ...state } },
 });
 
 describe("the doctor's checkups", () => {
@@ -62,11 +65,19 @@ describe("the doctor's checkups", () => {
     );
   });
 
-  it("pass on what nova refuses of a host's aggregates, where the stack sets any", async () => {
-    const answers = { ...hostThatIs({}), "aggregates.json": ["node1.test cannot join the zone b"] };
-    const { found } = await diagnosis(answers, undefined, { nova: { aggregates: [] } });
+  it("pass on what nova refuses of a host's aggregates", async () => {
+    const { found } = await diagnosis(hostThatIs({ memberships: ["node1.test cannot join the zone b"] }));
     assert.equal(found, "aggregates-differ node1: node1.test cannot join the zone b");
-    assert.equal((await diagnosis(answers)).found, "");
+  });
+
+  it("name what a full host lacks of its reserve", async () => {
+    const shortfalls = [{ resource: "MEMORY_MB", reserved: 600, wanted: 6400 }];
+    assert.match((await diagnosis(hostThatIs({ shortfalls }))).found, /^reserve-short node1: 600 of 6400 MiB/);
+  });
+
+  it("name a dead network agent that holds no host, because the others are dead too", async () => {
+    const { found } = await diagnosis(hostThatIs({ sharedAgentFault: "ovn-1 is not ready" }));
+    assert.equal(found, "network-agents node1: ovn-1 is not ready");
   });
 
   it("send a host that computectl has disabled back to the command that ends that work", async () => {
@@ -88,7 +99,7 @@ describe("the doctor's checkups", () => {
 
   it("find servers on a silent host, unless it is a node that is examined anyway", async () => {
     const answer = ["node1.test", "gone.test"].map((host) => ({ host, servers: 2 }));
-    const { found } = await diagnosis({ ...hostThatIs({}), "nova_report.py abandoned": { answer } });
+    const { found } = await diagnosis({ ...hostThatIs({}), "ask_nova.py abandoned": { answer } });
     assert.match(found, /^abandoned-guests undefined: gone.test sends no heartbeat and has 2 servers[^\n]*$/);
   });
 
@@ -96,7 +107,7 @@ describe("the doctor's checkups", () => {
     for (const question of ["host", "abandoned"]) {
       const { found } = await diagnosis({
         ...hostThatIs({}),
-        [`nova_report.py ${question}`]: { error: "no Placement" },
+        [`ask_nova.py ${question}`]: { error: "no Placement" },
       });
       assert.match(found, /^not-checked .*no Placement$/);
     }

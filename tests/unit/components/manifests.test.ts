@@ -27,6 +27,7 @@ describe("the rendered stack", () => {
       `${libvirt}/gate as 65534`,
       `${libvirt}/certificates as 0`,
       `${nova}/gate as 65534`,
+      `${nova}/network as 65534`,
       `${keepalived}/gate as 65534`,
     ]);
   });

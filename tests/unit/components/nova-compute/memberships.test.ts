@@ -8,7 +8,7 @@ const settingsOf = (changes: object) => JSON.parse(rendered(changes).file(nova, 
 describe("zones and aggregates", () => {
   it("leave no trace in a stack that uses neither, even with a zone label", () => {
     const { objects } = rendered({ nodes: { zoneLabel: "example.com/zone" } });
-    assert.doesNotMatch(JSON.stringify(objects), /aggregates|zone\.py|example.com\/zone|ClusterRole/);
+    assert.doesNotMatch(JSON.stringify(objects), /\/pod\/follow_zone|example.com\/zone|ClusterRole/);
   });
 
   it("restart only nova, in the pools that have them", () => {
@@ -20,15 +20,12 @@ describe("zones and aggregates", () => {
   it("tell the pod an empty list from none", () => {
     assert.deepEqual(settingsOf({ nova: { aggregates: [] } }).aggregates, []);
     assert.deepEqual(settingsOf({ nova: { aggregates: ["b", "a", "b"] } }).aggregates, ["a", "b"]);
-    assert.deepEqual([settingsOf(zones).aggregates, settingsOf(zones).zoneLabel], [undefined, "example.com/zone"]);
+    assert.deepEqual([settingsOf(zones).aggregates, settingsOf(zones).zoneLabel], [null, "example.com/zone"]);
   });
 
-  it("bring the scripts that the containers run", () => {
-    const { pod, file } = rendered(zones);
-    const [own, , zone] = pod(nova).containers;
+  it("tell the container that follows the label which one that is", () => {
+    const [, , zone] = rendered(zones).pod(nova).containers;
     assert.deepEqual(zone.command.slice(-2), ["/pod/follow_zone.py", "example.com/zone"]);
-    assert.equal(own.command.at(-1), "/pod/with_aggregates.py");
-    for (const name of ["follow_zone.py", "with_aggregates.py", "aggregates.py"]) assert.ok(file(nova, name), name);
   });
 
   it("give the right to watch Nodes only for zones, and its token not to nova's user", () => {
@@ -43,7 +40,10 @@ describe("zones and aggregates", () => {
     );
     assert.deepEqual(
       holders.map(({ name, securityContext }) => [name, securityContext.runAsUser]),
-      [["zone", 65534]],
+      [
+        ["zone", 65534],
+        ["network", 65534],
+      ],
     );
     assert.equal(rendered({ nova: { aggregates: ["fast"] } }).find("ClusterRole", "compute-nova.openstack"), undefined);
   });

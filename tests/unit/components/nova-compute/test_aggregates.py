@@ -1,15 +1,11 @@
 """nova's API is a model here, with the refusals of AggregateAPI in nova 2025.1 to 2026.1."""
 
 import copy
-import json
-import os
-import sys
 from types import SimpleNamespace
 from unittest import mock
 
 import aggregates
-import prepare_nova
-import with_aggregates
+import memberships
 from harness import ScriptTest
 
 HOST = "node1.test"
@@ -24,10 +20,11 @@ def conflict(message):
 
 
 class Cloud:
-    """Also stands for nova's client for Placement."""
+    """Also stands for the nova that asks it."""
+
+    host, service = HOST, True
 
     def __init__(self):
-        self._client = SimpleNamespace(session=self, interface="internal", region_name=None)
         self.aggregates, self.mirrored, self.servers, self.inventory = [], set(), set(), {}
         self.outage = self.before_create = None
         self.mirrors, self.loses_answer, self.calls = True, False, 0
@@ -44,7 +41,7 @@ class Cloud:
     def zones(self):
         return {one["availability_zone"] for one in self.aggregates if HOST in one["hosts"]} - {None}
 
-    def request(self, path, method, json, **_options):
+    def ask_api(self, method, path, json, _seconds):
         self.calls += 1
         if self.outage:
             return answer(self.outage)
@@ -74,18 +71,19 @@ class Cloud:
             self.mirrored.add(one["uuid"])
         return answer(504 if self.loses_answer else 200, {})
 
-    def get(self, _path, version):
+    def ask_placement(self, _part, body=None):
+        if body:
+            assert body["resource_provider_generation"] == 1
+            self.mirrored = set(body["aggregates"])
         return answer(200, {"aggregates": list(self.mirrored), "resource_provider_generation": 1})
 
-    def put(self, _path, body, version):
-        assert body["resource_provider_generation"] == 1
-        self.mirrored = set(body["aggregates"])
-        return answer(200)
+    def has_inventory(self):
+        return bool(self.inventory)
 
-    def get_provider_tree_and_ensure_root(self, *_args, name):
-        return SimpleNamespace(data=lambda _uuid: self)
+    def is_empty(self):
+        return not self.servers
 
-    def clear_provider_cache(self):
+    def forget_provider(self):
         pass
 
 
@@ -98,7 +96,7 @@ class CloudTest(ScriptTest):
 
 class Memberships(CloudTest):
     def settle(self, zone=None, names=None):
-        return "\n".join(aggregates.Memberships(self.cloud, HOST, "provider").settle(zone, names))
+        return "\n".join(aggregates.Memberships(self.cloud).settle(zone, names))
 
     def test_are_made_with_their_aggregates_and_follow_the_settings(self):
         self.assertEqual(self.settle("a", ["fast", "gpu"]), "")
@@ -180,20 +178,19 @@ class Host(CloudTest):
     def setUp(self):
         super().setUp()
         self.now = 0
-        self.replace(with_aggregates, ZONE=self.root / "zone", REFUSALS=self.root / "refusals", log=mock.Mock())
-        self.replace(with_aggregates, time=SimpleNamespace(monotonic=lambda: self.now), admin_context=mock.Mock())
+        self.replace(memberships, ZONE=self.root / "zone", log=mock.Mock())
+        self.replace(memberships, time=SimpleNamespace(monotonic=lambda: self.now))
         self.settings.update(zoneLabel="example.com/zone", aggregates=["fast"])
-        self.keeper = with_aggregates.Keeper()
-        self.keeper.watch = mock.Mock(**{"service.manager.update_available_resource": self.update})
+        self.keeper = memberships.Keeper(self.cloud)
+        self.cloud.update_resources = self.update
         self.offers = []
 
-    def update(self, _context=None):
+    def update(self):
         def offer():
             self.cloud.inventory = {"VCPU": {}}
             self.offers.append(self.cloud.names())
 
-        tracker = SimpleNamespace(reportclient=self.cloud, tracked_instances=self.cloud.servers)
-        self.keeper.before_offer(offer, tracker, None, SimpleNamespace(uuid="id", host=HOST, hypervisor_hostname=HOST))
+        self.keeper.before_offer(offer)
 
     def after(self, seconds):
         """The pod's problems."""
@@ -202,7 +199,7 @@ class Host(CloudTest):
         return "; ".join(f"{problem.fault}: {problem}" for problem in self.keeper.problems)
 
     def reported(self):
-        return "\n".join(json.loads((self.root / "refusals").read_text()))
+        return "\n".join(self.keeper.report)
 
     def test_that_is_new_is_offered_only_once_it_has_joined_everything(self):
         self.update()
@@ -249,17 +246,3 @@ class Host(CloudTest):
         self.write("zone", "")
         self.assertEqual((self.after(0), self.cloud.zones()), ("", {"b"}))
         self.assertRegex(self.reported(), "has no label")
-
-
-class Start(ScriptTest):
-    def test_comes_back_to_this_script_from_the_real_preparation(self):
-        self.settings.update(iscsi=False, writesCephConf=False)
-        steps = """ceph_conf disks guest_devices node_needs node_options spice transport_certificate CephAccess RUN
-            keys_of_libvirt hold_lock raise_file_limit require_programs wait_for nova_user write allow_privsep
-            move_home become"""
-        self.replace(prepare_nova, **{name: mock.MagicMock() for name in steps.split()})
-        execv = mock.Mock()
-        self.replace(os, execv=execv, set_inheritable=mock.Mock())
-        with_aggregates.prepare()
-        words = execv.call_args.args[1]
-        self.assertEqual(words[:4], [sys.executable, "-B", with_aggregates.__file__, "--config-file"])

@@ -3,8 +3,8 @@ from unittest import mock
 
 import device_paths
 import guest_devices
+import nova_hooks
 import pod
-import run_nova
 from harness import ScriptTest
 
 GUEST = """<domain><devices>
@@ -89,7 +89,7 @@ class GuestDevices(ScriptTest):
             XMLDesc = mock.Mock(return_value=MEDIATED)
             name = mock.Mock()
 
-        run_nova.skip_devices_without_parent(Device)
+        nova_hooks.skip_devices_without_parent(Device)
         self.assertEqual(Device().create(0), 0)
         self.write(PARENT, "")
         with self.assertRaises(LookupError):

@@ -1,4 +1,4 @@
-"""tests/engine/parsers-nova.test.ts tries the watch on nova's real classes."""
+"""tests/engine/nova-hooks.test.ts tries the hooks on nova's real classes."""
 
 import socket
 import sys
@@ -8,12 +8,12 @@ from unittest import mock
 import ceph_access
 import ceph_keys
 import node_options
-import nova_report
+import nova_hooks
 import open_vswitch
+import questions
 import run_nova
 from harness import ScriptTest
 from nova_errors import explain
-from nova_watch import NovaWatch
 
 
 def error_of(module, name, text="oops", **attributes):
@@ -23,10 +23,10 @@ def error_of(module, name, text="oops", **attributes):
 class RunNova(ScriptTest):
     def setUp(self):
         super().setUp()
-        self.settings["ceph"] = []
+        self.settings.update(ceph=[], zoneLabel=None, aggregates=None, traits=[])
         self.replace(run_nova, SIGNS=self.root, **dict.fromkeys(["threading", "signal", "traceback"], mock.Mock()))
-        self.replace(run_nova, nova_report=mock.Mock(), migration_guard=mock.Mock())
-        self.replace(NovaWatch, attach=mock.Mock())
+        self.replace(run_nova, questions=mock.Mock())
+        self.replace(nova_hooks, wrap=mock.Mock(), Reserves=mock.Mock(), ProviderRecord=mock.Mock())
         self.modules = mock.Mock()
 
     def run_main(self):
@@ -56,7 +56,7 @@ class RunNova(ScriptTest):
 
     def test_takes_a_nova_that_does_not_say_whether_it_is_connected_for_not_ready(self):
         with self.assertRaises(AttributeError):
-            NovaWatch()._heartbeat(mock.Mock(), None, SimpleNamespace(renamed=True))
+            nova_hooks.Hooks().heartbeat(mock.Mock(), SimpleNamespace(renamed=True))
 
 
 class Errors(ScriptTest):
@@ -99,9 +99,20 @@ class OpenVswitch(ScriptTest):
             self.write("nova.conf", f"{conf}ovsdb_interface = vsctl\n")
             open_vswitch.socket_opens()
 
+    def test_must_have_its_switch_too(self):
+        self.write("nova.conf", f"[os_vif_ovs]\novsdb_connection = unix:{self.root}/db.sock\n")
+        self.replace(open_vswitch, SOCKETS=self.write("unix", "0: 2 0 10000 1 1 7 /run/openvswitch/db.sock\n"))
+        with socket.socket(socket.AF_UNIX) as server:
+            server.bind(f"{self.root}/db.sock")
+            server.listen()
+            with self.refuses("ovs-vswitchd does not run"):
+                open_vswitch.is_at_work()
+            self.write("unix", "0: 2 0 10000 1 1 8 /var/run/openvswitch/br-int.mgmt\n")
+            open_vswitch.is_at_work()
+
     def test_is_not_needed_without_a_backend(self):
         self.write("nova.conf", "[DEFAULT]\n")
-        self.assertIsNone(open_vswitch.socket_opens())
+        self.assertIsNone(open_vswitch.is_at_work())
 
 
 class CephKeys(ScriptTest):
@@ -129,17 +140,27 @@ class Placement(ScriptTest):
             "VCPU": {"reserved": 0, "allocation_ratio": 8.0},
             "MEMORY_MB": {"reserved": 512, "allocation_ratio": 1.33333},
         }
-        (found,) = nova_report.differences(inventories, conf)
+        (found,) = questions.differences(inventories, conf)
         self.assertEqual(list(found.values()), ["VCPU", "allocation_ratio", 8.0, "initial_cpu_allocation_ratio", 4.0])
 
 
-class Report(ScriptTest):
-    def test_says_whether_the_host_is_disabled_now_and_not_at_the_last_heartbeat(self):
-        objects = mock.Mock()
-        self.replace(nova_report, _objects=lambda: objects, admin_context=mock.Mock(), _conf=mock.MagicMock())
-        service = mock.MagicMock()
-        service.manager.rt.compute_nodes = {"node1": mock.Mock()}
-        for now in (False, True):
-            service.service_ref.disabled = not now
-            objects.Service.get_by_compute_host.return_value.disabled = now
-            self.assertIs(nova_report.host(service)["disabled"], now)
+class Wrapping(ScriptTest):
+    def setUp(self):
+        super().setUp()
+
+        class Driver:
+            def plug(self, port, bridge="br-int"):
+                return port, bridge
+
+        self.driver = Driver
+        patch = mock.patch.dict(sys.modules, driver=SimpleNamespace(Driver=Driver))
+        patch.start()
+        self.addCleanup(patch.stop)
+
+    def test_gives_a_hook_its_arguments_however_they_were_passed_and_lets_it_change_them(self):
+        nova_hooks.wrap("driver:Driver.plug", lambda proceed, port: proceed(port=port + 1))
+        self.assertEqual([self.driver().plug(1), self.driver().plug(bridge="b", port=1)], [(2, "br-int"), (2, "b")])
+
+    def test_fails_at_once_for_an_argument_that_is_gone(self):
+        with self.assertRaisesRegex(TypeError, "Driver.plug has no argument vif"):
+            nova_hooks.wrap("driver:Driver.plug", lambda proceed, vif: proceed())

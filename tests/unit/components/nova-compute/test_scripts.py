@@ -78,12 +78,11 @@ class Needs(ScriptTest):
 
     def test_adds_the_vendors_flag_for_nesting_if_the_node_allows_it(self):
         self.replace(node_options, MODULES=self.root)
-        self.settings["nested"] = {"flags": ["pcid"]}
         self.write("kvm_amd/parameters/nested", "0\n")
         with self.refuses("allows no nesting"):
-            node_options._nesting()
+            node_options._nesting(["pcid"])
         self.write("kvm_amd/parameters/nested", "1\n")
-        self.assertEqual(node_options._nesting(), {("libvirt", "cpu_model_extra_flags"): "pcid,svm"})
+        self.assertEqual(node_options._nesting(["pcid"]), {("libvirt", "cpu_model_extra_flags"): "pcid,svm"})
 
 
 class Identity(ScriptTest):

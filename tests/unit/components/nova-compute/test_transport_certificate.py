@@ -8,6 +8,7 @@ from harness import ScriptTest
 class TransportCertificate(ScriptTest):
     def setUp(self):
         super().setUp()
+        self.settings["transportCertificate"] = None
         self.replace(transport_certificate, FILES=self.root, TRANSPORT=self.root / "nova.conf", log=mock.Mock())
 
     def make(self, certificate, key):

@@ -7,9 +7,12 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pod import NotReady, log, read_record, write_file
+
+if TYPE_CHECKING:
+    from nova_hooks import Nova
 
 # By the UUID of each aggregate that the node has joined: "zone" or "aggregate", for what it was joined as.
 RECORD = Path("/var/lib/nova/openstack-compute.aggregates")
@@ -23,12 +26,11 @@ class Refused(Exception):
 class Memberships:
     """One pass over them."""
 
-    def __init__(self, placement: Any, host: str, provider: str) -> None:
-        """`placement` is nova's client for it, whose session is signed in. `provider` is the host's UUID there."""
-        self.placement, self.host, self.provider = placement, host, provider
+    def __init__(self, nova: "Nova") -> None:
+        self.nova, self.host = nova, nova.host
         self.refusals: list[str] = []
         self.known = self._list()
-        self.present = [one for one in self.known if host in one["hosts"]]
+        self.present = [one for one in self.known if self.host in one["hosts"]]
         record = json.loads(read_record(RECORD) or "{}")
         self.joined = {one["uuid"]: record[one["uuid"]] for one in self.present if one["uuid"] in record}
         self._save()
@@ -116,11 +118,10 @@ class Memberships:
 
     def _tell_placement(self, uuids: set[str]) -> None:
         """Servers find a zone through Placement. nova's API copies a membership there, but only logs a failure."""
-        path = f"/resource_providers/{self.provider}/aggregates"
-        answer = self.placement.get(path, version="1.19")
+        answer = self.nova.ask_placement("aggregates")
         if answer.ok and not uuids <= set((found := answer.json())["aggregates"]):
             body = {**found, "aggregates": sorted(uuids.union(found["aggregates"]))}
-            answer = self.placement.put(path, body, version="1.19")
+            answer = self.nova.ask_placement("aggregates", body)
         if not answer.ok:
             raise NotReady(f"Placement answers {answer.status_code} about the host's aggregates", fault="remote")
 
@@ -138,20 +139,7 @@ class Memberships:
         return list(self._call("GET", "")["aggregates"])
 
     def _call(self, method: str, path: str, body: object = None) -> Any:
-        client = self.placement._client
-        answer = client.session.request(
-            f"/os-aggregates{path}",
-            method,
-            json=body,
-            endpoint_filter={
-                "service_type": "compute",
-                "interface": client.interface,
-                "region_name": client.region_name,
-            },
-            microversion="2.53",
-            raise_exc=False,
-            timeout=HTTP_SECONDS,
-        )
+        answer = self.nova.ask_api(method, f"/os-aggregates{path}", body, HTTP_SECONDS)
         if answer.ok:
             return answer.json()
         if answer.status_code in (400, 409):

@@ -5,7 +5,7 @@ import json
 from unittest import mock
 
 import node_needs
-import nova_watch
+from hooked import NODE, hooked
 from nova import context, exception, objects, service
 from nova.compute.manager import ComputeManager
 from nova.compute.provider_tree import ProviderTree
@@ -14,14 +14,6 @@ from nova.scheduler.client.report import SchedulerReportClient
 from nova.servicegroup.drivers.db import DbDriver
 from nova.virt.libvirt import driver, host
 
-NODE = "00000000-0000-4000-8000-000000000001"
-WRAPPED = [
-    (service.Service, "__init__"),
-    (service.Service, "start"),
-    (DbDriver, "_report_state"),
-    (driver.LibvirtDriver, "_handle_conn_event"),
-    (ResourceTracker, "update_available_resource"),
-]
 # As Placement words it.
 TOO_MUCH = (
     "The server could not comply with the request since it is either malformed or otherwise incorrect.\n\n"
@@ -32,9 +24,7 @@ TOO_MUCH = (
 
 class Trial:
     def __init__(self, stack):
-        objects.register_all()
-        for owner, name in WRAPPED:
-            stack.enter_context(mock.patch.object(owner, name, getattr(owner, name)))
+        hooks = stack.enter_context(hooked(is_started=False))
         self.record = mock.MagicMock(disabled=False, disabled_reason=None)
         self.listens = mock.Mock()
         stand_ins = dict.fromkeys(
@@ -49,11 +39,11 @@ class Trial:
             mock.patch.object(driver, "mount"),
             mock.patch.object(node_needs, "libvirt_listens", self.listens),
             mock.patch.object(context, "get_admin_context"),
+            mock.patch.object(objects.InstanceList, "get_uuids_by_host", return_value=[]),
         ):
             stack.enter_context(patch)
 
-        self.watch = nova_watch.NovaWatch()
-        self.watch.attach()
+        self.watch = hooks.watch
         self.service = service.Service("host", "nova-compute", "compute", "a.Manager", report_interval=10)
         self.service.basic_config_check = self.service.servicegroup_api = mock.Mock()
         self.driver = driver.LibvirtDriver.__new__(driver.LibvirtDriver)
@@ -111,6 +101,7 @@ class Trial:
     def heartbeat(self, reaches=True):
         self.record.save.side_effect = None if reaches else OSError
         self.watch.reported -= 60
+        self.watch.started -= 60
         DbDriver()._report_state(self.service)
 
     def periodic_update(self):

@@ -1,0 +1,55 @@
+"""Turns the checks' problems into the hold, the container's status and the probes' files.
+
+probe.sh reads three files: `started` is touched once, `running` for as long as the process schedules its threads, and
+`ready` for as long as the container is.
+"""
+
+from pathlib import Path
+
+from checks import Check, set_problems
+from hold import Reason
+from nova_hooks import Hooks
+from pod import NotReady, State, fail, set_status
+
+SIGNS = Path("/run/nova")
+
+
+class Health:
+    def __init__(self, hooks: Hooks, ceph: Check, switch: Check, agent: Check) -> None:
+        self.hooks, self.ceph, self.switch, self.agent = hooks, ceph, switch, agent
+        self.has_been_healthy = self.has_ended = False
+
+    def publish(self) -> None:
+        if self.has_ended:
+            return
+        is_ready = set_problems(self.follow() + self.hooks.hold.problems())
+        (SIGNS / "running").touch()
+        if is_ready:
+            (SIGNS / "ready").touch()
+        else:
+            (SIGNS / "ready").unlink(missing_ok=True)
+
+    def follow(self) -> list[NotReady]:
+        """Sets the hold, and returns the problems. Once the host has been healthy, another service's never holds it."""
+        hooks, switch, agent = self.hooks, self.switch(), self.agent()
+        problems = [*(hooks.watch.problems() or hooks.keeper.problems), *self.ceph(), *switch, *agent]
+        self.has_been_healthy = self.has_been_healthy or not problems
+        reasons: dict[Reason, object] = {
+            "starting": not self.has_been_healthy,
+            "restart": hooks.quiescer.is_asked,
+            "libvirt": self.has_been_healthy and hooks.watch.lacks_libvirt(),
+            "network-agent": agent,
+            "switch": switch,
+            "fault": any(problem.fault == "local" for problem in problems),
+        }
+        hooks.hold.set([reason for reason, applies in reasons.items() if applies])
+        return problems
+
+    def end(self, failure: NotReady | None) -> None:
+        """nova itself ends with status 0 after a failed start, and leaves the reason far up in its log."""
+        self.has_ended = True
+        if failure:
+            state: State = "waiting" if failure.awaited else "cannot-start"
+            fail(f"Cannot start: {failure}", state, failure.awaited, failure.fault)
+        # With no status, Kubernetes shows the end of the log.
+        set_status("")

@@ -1,0 +1,177 @@
+// scripts/nova_hooks.py on the real classes of every supported release of nova.
+import assert from "node:assert/strict";
+import { releases } from "../../lib/settings/releases";
+import { novaPython } from "../../tools/catalogue/packages";
+import { run } from "../../tools/toolchain/run";
+import { novaTrials, type Parser, PYTHONPATH } from "../support/parsers";
+
+const [ceph, otherPool] = ["rbd:a/vms", "rbd:a/fast"];
+const allowed = /^$/;
+
+for (const release of releases) {
+  describe(`the hooks in nova ${release}`, () => {
+    let nova: Parser;
+    before(async () => (nova = await novaTrials(release)));
+    after(() => nova.stop());
+
+    it("each find their method, with the arguments that they take", async () => {
+      assert.ok((await nova.ask("hooks_installed")).includes("request"));
+    });
+
+    async function assertStates(...steps: [step: unknown[], state: RegExp][]) {
+      const states = await nova.ask(
+        "states_after",
+        steps.map(([step]) => step),
+      );
+      for (const [index, [step, state]] of steps.entries())
+        assert.match(states[index], state, `${String(step)}: ${states[index]}`);
+    }
+
+    it("show the pod its heartbeats, its connection to libvirt and its resource updates", () =>
+      assertStates(
+        [["start"], /first heartbeat/],
+        [["heartbeat"], /^None: .*has yet to tell Placement/],
+        [["mend"], /^ready$/],
+        [["heartbeat", false], /^remote: .*check RabbitMQ/],
+        [["heartbeat"], /^ready$/],
+        [["lose_libvirt"], /^disabled \| None: .*no connection to libvirt/],
+        [["mend"], /^disabled /],
+        [["libvirt_returns"], /^disabled /],
+        [["mend"], /^ready$/],
+        [["placement_answers", 503], /^ready$/],
+        [["periodic_update"], /^remote: .*ResourceProviderSyncFailed/],
+        [["placement_answers", 400], /^remote: /],
+        [["periodic_update"], /^None: .*reserved value is greater than total/],
+        [["periodic_update"], /^local: .*greater than total; correct nova.reservedMemoryMiB$/],
+        [["placement_answers", 200], /^local: /],
+        [["periodic_update"], /^ready$/],
+      ));
+
+    it("show the pod why a start has failed", () =>
+      assertStates([["start_with_unknown_cpu"], /^local: InvalidCPUInfo: .*Skylak-Server/]));
+
+    it("let the pod see that libvirtd listens, under nova's green sockets", async () => {
+      const script = `
+import eventlet
+eventlet.monkey_patch()
+import node_needs, socket, uuid
+node_needs.LIBVIRT_SOCKET = f"\\0{uuid.uuid4()}"
+with socket.socket(socket.AF_UNIX) as libvirtd:
+    libvirtd.bind(node_needs.LIBVIRT_SOCKET)
+    libvirtd.listen()
+    node_needs.libvirt_listens()
+try:
+    node_needs.libvirt_listens()
+except node_needs.NotReady as problem:
+    print(problem)`;
+      const env = { ...process.env, PYTHONPATH };
+      assert.match(await run(await novaPython(release), ["-c", script], { env }), /^nothing listens on/);
+    });
+
+    it("keep a node with guests out of another cell", () =>
+      assertStates([["start_in_another_cell"], /^local: this node has guests, but its nova cell has no host/]));
+
+    it("leave a request unacknowledged for the next nova, once the node is quiet", async () => {
+      assert.deepEqual(await nova.ask("request_at_a_stop", true), [false, false]);
+      assert.deepEqual(await nova.ask("request_at_a_stop", false), [true, true]);
+    });
+
+    it("count a build as work from its request to its end", async () => {
+      assert.deepEqual(await nova.ask("busy_during_a_build"), [true, false]);
+    });
+
+    it("fail a build or a rebuild at the start only after its request has had its chance", async () => {
+      assert.deepEqual(await nova.ask("failed_at_a_start", "building", null, null), [false, true]);
+      assert.deepEqual(await nova.ask("failed_at_a_start", "active", "rebuilding", "here"), [false, true]);
+    });
+
+    it("keep a held host's trait through nova's own updates", async () => {
+      const steps = ["update", "release", "update", "hold", "update", "release"];
+      const states = await nova.ask("placement_after", steps, "", { inventories: {}, traits: [] });
+      assert.deepEqual(
+        states.map(({ traits }) => traits.includes("COMPUTE_STATUS_DISABLED")),
+        [true, false, false, true, true, false],
+      );
+    });
+
+    it("reserve what guests leave, and take back what the stack no longer sets", async () => {
+      const entry = (allocation_ratio: number) => ({ total: 1, reserved: 0, allocation_ratio });
+      const [{ inventories, traits }] = await nova.ask(
+        "placement_after",
+        ["update"],
+        JSON.stringify({ ratios: { VCPU: 8, DISK_GB: 3 }, traits: ["CUSTOM_OURS"] }),
+        {
+          inventories: { VCPU: entry(8), MEMORY_MB: entry(1), DISK_GB: entry(2) },
+          traits: ["CUSTOM_OURS", "CUSTOM_THEIRS"],
+          usages: { MEMORY_MB: 100_000 },
+        },
+      );
+      const { VCPU, MEMORY_MB, DISK_GB } = inventories;
+      assert.deepEqual([MEMORY_MB.reserved, DISK_GB.reserved], [2400, 150]);
+      assert.deepEqual([VCPU.allocation_ratio, DISK_GB.allocation_ratio], [4, 2]);
+      assert.deepEqual(
+        traits.filter((name) => name.startsWith("CUSTOM_")),
+        ["CUSTOM_THEIRS"],
+      );
+    });
+
+    type Case = [source: string, destination: string, guest: string[], refusal: RegExp];
+
+    async function assertMoves(way: string, ...cases: Case[]) {
+      for (const [source, destination, guest, refusal] of cases) {
+        const said = await nova.ask("refusal_of", way, source, destination, guest);
+        assert.match(said, refusal, `${source} to ${destination} with ${guest.join()}: ${said}`);
+      }
+    }
+
+    it("move a running guest only to a node that would find its disks, in their format", () =>
+      assertMoves(
+        "live",
+        [ceph, ceph, ["disk", "disk.eph0", "disk.config"], allowed],
+        ["qcow2", "qcow2", ["disk", "disk.eph0", "disk.config"], allowed],
+        ["raw", ceph, [], allowed],
+        ["raw", "qcow2", ["disk"], /^source: MigrationPreCheckError: .*raw files, and the destination .* qcow2/],
+        ["raw", "qcow2", ["swap"], /^source: /],
+        [ceph, "qcow2", ["disk"], /^source: /],
+        [ceph, "qcow2", ["disk.config"], /^source: /],
+        ["qcow2", ceph, ["disk"], /^destination: MigrationPreCheckError: .*does not find the server's disk;/],
+        [ceph, otherPool, ["disk.eph0"], /^destination: .*in a\/fast, and does not find the server's disk.eph0/],
+        [ceph, "qcow2", ["disk", "chart source"], /^copy: .*does not find the server's disk;/],
+        ["qcow2", "qcow2", ["disk", "chart source"], allowed],
+      ));
+
+    it("refuse a resize before the guest stops, and where they can so that the scheduler tries another host", () =>
+      assertMoves(
+        "cold",
+        [ceph, ceph, ["disk", "disk.config"], allowed],
+        [ceph, "rbd:b/vms", ["disk"], allowed],
+        ["qcow2", "qcow2", ["disk", "disk.eph0", "disk.config"], allowed],
+        [ceph, "qcow2", ["swap", "chart destination"], allowed],
+        [ceph, "qcow2", ["disk"], /^destination: ComputeResourcesUnavailable: .*the source keeps disks on Ceph/],
+        [ceph, "qcow2", ["disk.config"], /^destination: /],
+        ["qcow2", "raw", ["disk"], /^destination: /],
+        ["qcow2", ceph, ["disk"], /^destination: .*does not find/],
+        [ceph, otherPool, ["disk.eph0"], /^destination: /],
+        [ceph, "qcow2", ["disk", "silent source"], /^source: InstanceFaultRollback: /],
+        [ceph, ceph, ["disk", "silent destination"], /^source: InstanceFaultRollback: .*cannot be asked/],
+        [ceph, ceph, ["disk", "chart destination"], /^source: InstanceFaultRollback: .*not the stack's/],
+        [ceph, ceph, ["disk", "chart source"], allowed],
+        [ceph, "qcow2", ["disk", "chart source"], /^destination: .*not the stack's/],
+        [ceph, ceph, ["disk", "old destination"], allowed],
+        [ceph, otherPool, ["disk", "old destination"], /^source: /],
+        ["qcow2", "qcow2", ["disk", "old source"], allowed],
+        [ceph, "qcow2", ["disk", "chart source", "silent source"], /^finish: MigrationError: .*does not find/],
+      ));
+
+    it("evacuate a server without its disks only when that was allowed", () =>
+      assertMoves(
+        "evacuation",
+        [ceph, ceph, ["disk"], allowed],
+        ["qcow2", "qcow2", [], allowed],
+        ["qcow2", "qcow2", ["disk"], /^destination: ComputeResourcesUnavailable: .*--allow-disk-loss/],
+        [ceph, "qcow2", ["disk"], /^destination: /],
+        ["qcow2", ceph, ["disk.eph0"], /^destination: /],
+        ["qcow2", "qcow2", ["disk", "may lose"], allowed],
+      ));
+  });
+}

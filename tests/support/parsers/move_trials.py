@@ -1,0 +1,147 @@
+"""Moves a server through nova's own steps, under the pod's hooks. The database, Ceph and SSH are stand-ins."""
+
+import contextlib
+import json
+from pathlib import Path
+from unittest import mock
+
+import disk_guard
+import pod
+from hooked import GUEST, hooked
+from nova import context, exception, objects
+from nova.compute.resource_tracker import ResourceTracker
+from nova.conf import CONF
+from nova.storage import rbd_utils
+from nova.virt.libvirt import driver, imagebackend
+
+Driver = driver.LibvirtDriver
+
+
+class Passed(Exception):
+    """nova's own method has begun."""
+
+
+class Move:
+    """`source` and `destination` are tokens. `guest` has nova's names for the disks, and what else is special."""
+
+    def __init__(self, stack, source, destination, guest):
+        self.source, self.destination, self.guest = source, destination, guest
+        self.hooks, self.admin = stack.enter_context(hooked()), context.get_admin_context()
+        flavor = objects.Flavor(ephemeral_gb=int("disk.eph0" in guest), swap=512 * ("swap" in guest), extra_specs={})
+        self.instance = objects.Instance(
+            uuid=GUEST,
+            host="there",
+            node="there",
+            flavor=flavor,
+            old_flavor=flavor,
+            ephemeral_key_uuid=None,
+            config_drive="True" if "disk.config" in guest else "",
+            image_ref="image" if "disk" in guest else "",
+            numa_topology=None,
+            vcpu_model=None,
+            info_cache=None,
+        )
+        root = {"boot_index": 0, "destination_type": "local" if "disk" in guest else "volume", "source_type": "image"}
+        ephemeral = {"boot_index": -1, "destination_type": "local", "source_type": "blank", "guest_format": None}
+        devices = [root, *[ephemeral] * ("disk.eph0" in guest)]
+        listed = objects.BlockDeviceMappingList(
+            objects=[objects.BlockDeviceMapping(instance_uuid=GUEST, **one) for one in devices]
+        )
+
+        def is_in_ceph(ceph, name):
+            return source.startswith("rbd") and source.endswith(f"/{ceph.pool}") and name.split("_")[1] in guest
+
+        for patch in (
+            mock.patch.object(objects.BlockDeviceMappingList, "get_by_instance_uuid", return_value=listed),
+            mock.patch.object(objects.ComputeNode, "get_by_host_and_nodename"),
+            mock.patch.object(rbd_utils.RBDDriver, "_check_for_import_failure"),
+            mock.patch.object(rbd_utils.RBDDriver, "exists", is_in_ceph),
+        ):
+            stack.enter_context(patch)
+
+    def on(self, place):
+        """The driver of a node with these disks."""
+        pod.settings()["disks"] = place
+        CONF.set_override("images_type", place.partition(":")[0], "libvirt")
+        CONF.set_override("images_rbd_pool", place.rpartition("/")[2], "libvirt")
+        own = self.hooks.nova.manager.driver = mock.MagicMock(image_backend=imagebackend.Backend(use_cow=True))
+        own._get_disk_config_image_type = Driver._get_disk_config_image_type
+        own._create_shared_storage_test_file.return_value = "file"
+        own._get_all_assigned_mediated_devices.return_value = {}
+        own._check_shared_storage_test_file.return_value = own._is_shared_block_storage.return_value = False
+        return own
+
+    @contextlib.contextmanager
+    def facing(self, place, role):
+        """The other node answers over SSH as a pod of this release, as one of 0.2.0, as a chart's or not at all."""
+        sentence = place.replace("rbd:", "on Ceph, in ").replace("qcow2", "in local files")
+        text = json.dumps({"disks": sentence if f"old {role}" in self.guest else place})
+        script = "exit 1" if f"chart {role}" in self.guest else f"echo '{text}'"
+        with mock.patch.object(
+            disk_guard, "SSH", ["sh", "-c", "exit 255" if f"silent {role}" in self.guest else script]
+        ):
+            yield
+
+    def checks(self, role):
+        return not {f"chart {role}", f"old {role}"} & {*self.guest}
+
+    def copied(self):
+        return [] if self.source.startswith("rbd") else [name for name in self.guest if name.startswith("disk")]
+
+    def live(self):
+        host = {"cpu_info": "{}", "disk_available_least": 1}
+        yield "destination"
+        offer = Driver.check_can_live_migrate_destination(
+            self.on(self.destination), self.admin, self.instance, host, host, None, None
+        )
+        offer.is_volume_backed = "disk" not in self.guest
+        if self.checks("source"):
+            yield "source"
+            Driver.check_can_live_migrate_source(self.on(self.source), self.admin, self.instance, offer)
+        yield "copy"
+        files = json.dumps([{"path": f"/instances/{GUEST}/{name}"} for name in self.copied()])
+        with contextlib.suppress(Passed), mock.patch.object(driver.LOG, "debug", side_effect=Passed):
+            Driver.pre_live_migration(self.on(self.destination), self.admin, self.instance, {}, [], files, offer)
+
+    def cold(self):
+        if self.checks("destination"):
+            yield "destination"
+            self.on(self.destination)
+            with self.facing(self.source, "source"):
+                ResourceTracker.resize_claim(mock.Mock(), self.admin, self.instance, None, "here", None, {})
+        if self.checks("source"):
+            yield "source"
+            with (
+                self.facing(self.destination, "destination"),
+                contextlib.suppress(Passed),
+                mock.patch.object(driver.driver, "block_device_info_get_ephemerals", side_effect=Passed),
+            ):
+                Driver.migrate_disk_and_power_off(self.on(self.source), self.admin, self.instance, "there", None, [])
+        if self.checks("destination"):
+            yield "finish"
+            folder = Path(CONF.instances_path, GUEST)
+            folder.mkdir(exist_ok=True)
+            for name in self.copied():
+                (folder / name).touch()
+            with contextlib.suppress(Passed), mock.patch.object(driver.blockinfo, "get_disk_info", side_effect=Passed):
+                Driver.finish_migration(
+                    self.on(self.destination), self.admin, None, self.instance, "", [], None, True, {}
+                )
+
+    def evacuation(self):
+        yield "destination"
+        self.on(self.destination)
+        traits = {disk_guard.DISK_LOSS} if "may lose" in self.guest else set()
+        self.hooks.nova.manager.reportclient.get_provider_traits.return_value.traits = traits
+        ResourceTracker.rebuild_claim(mock.Mock(), self.admin, self.instance, "here", {})
+
+
+def refusal_of(way, source, destination, guest):
+    """The step that refuses, with nova's exception and its text, or "" if none does."""
+    with contextlib.ExitStack() as stack:
+        steps = []
+        try:
+            steps.extend(getattr(Move(stack, source, destination, guest), way)())
+        except exception.NovaException as refusal:
+            return f"{steps[-1]}: {type(refusal).__name__}: {refusal}"
+    return ""

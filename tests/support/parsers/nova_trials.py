@@ -1,0 +1,144 @@
+"""Tries the pod's hooks on a release of nova. Its database, libvirt and HTTP are stand-ins."""
+
+import copy
+import inspect
+import threading
+from unittest import mock
+
+import nova.cmd.compute  # noqa: F401  As in the pod, it chooses the kind of threads.
+import nova_hooks
+import provider_record
+import recovery
+from health_trials import states_after
+from hooked import GUEST, NODE, hooked
+from move_trials import refusal_of
+from nova import context, objects
+from nova.compute.manager import ComputeManager, ComputeVirtAPI
+from nova.compute.resource_tracker import ResourceTracker
+from nova.conf import CONF
+from nova.scheduler.client.report import SchedulerReportClient
+from nova.virt.libvirt.driver import LibvirtDriver
+from oslo_messaging.rpc.server import RPCServer
+from serve import serve
+
+
+def hooks_installed():
+    """Each fails to install if its method, or an argument that it takes, is gone."""
+    with hooked():
+        return list(nova_hooks.HOOKS)
+
+
+def request_at_a_stop(is_quiet):
+    """Whether a request that arrives as nova stops is acknowledged, and whether it is carried out."""
+    with (
+        hooked() as hooks,
+        mock.patch.object(objects.MigrationList, "get_in_progress_by_host_and_node", return_value=[]),
+    ):
+        hooks.hold._is_held = True
+        if is_quiet:
+            hooks.quiescer.quiesce()
+        hooks.quiescer.stop()
+        server, message = mock.Mock(), mock.Mock(message={"method": "reboot_instance", "args": {}})
+        RPCServer._process_incoming(server, [message])
+        return [message.acknowledge.called, server.dispatcher.dispatch.called]
+
+
+def busy_during_a_build():
+    """Whether nova is at work on a server after the request to build it has returned, and after the build."""
+    with (
+        hooked() as hooks,
+        mock.patch("nova.utils.spawn") as spawn,
+        mock.patch("nova.utils.spawn_n", spawn, create=True),
+    ):
+        manager, instance = mock.MagicMock(_build_semaphore=threading.Semaphore()), mock.MagicMock(uuid=GUEST)
+        manager._do_build_and_run_instance = ComputeManager._do_build_and_run_instance.__get__(manager)
+        ComputeManager.build_and_run_instance(manager, context.get_admin_context(), instance, {}, None, {}, [])
+        during = hooks.quiescer.works_on(GUEST)
+        build, *arguments = spawn.call_args.args
+        with mock.patch("nova.compute.utils.EventReporter"):
+            build(*arguments)
+        return [during, hooks.quiescer.works_on(GUEST)]
+
+
+def failed_at_a_start(vm_state, task_state, host):
+    """Whether nova puts a server in ERROR as it starts, and once no request has come for it."""
+    server = objects.Instance(uuid=GUEST, vm_state=vm_state, task_state=task_state, host=host, power_state=1)
+    with (
+        hooked() as hooks,
+        mock.patch.object(objects.Instance, "get_by_uuid", return_value=server),
+        mock.patch.object(objects.InstanceList, "get_by_filters", return_value=[server]),
+    ):
+        manager, admin, hooks.watch.is_connected = hooks.nova.manager, context.get_admin_context(), True
+        manager.reportclient.get_allocations_for_resource_provider.return_value.allocations = {GUEST: {}}
+        if host:
+            ComputeManager._init_instance(manager, admin, server)
+        else:
+            ComputeManager._error_out_instances_whose_build_was_interrupted(manager, admin, set(), [NODE])
+        hooks.recovery.follow()
+        at_once = manager._set_instance_obj_error_state.called
+        with mock.patch.object(recovery, "WAIT_SECONDS", -1):
+            hooks.recovery.follow()
+        return [at_once, manager._set_instance_obj_error_state.called]
+
+
+class Placement:
+    """One provider, behind the HTTP client that nova's own uses."""
+
+    def __init__(self, **parts):
+        self.parts = {"aggregates": [], "allocations": {}, "usages": {}, **parts}
+
+    def get(self, path, **_):
+        part = path.rpartition("/")[2]
+        provider = {"uuid": NODE, "name": "here", "generation": 1, "parent_provider_uuid": None}
+        body = {"resource_providers": [provider], "resource_provider_generation": 1, **copy.deepcopy(self.parts)}
+        if part.startswith("traits?"):
+            body["traits"] = part.partition("in:")[2].split(",")
+        return mock.MagicMock(status_code=200, json=lambda: body)
+
+    def put(self, path, json, **_):
+        part = path.rpartition("/")[2]
+        self.parts[part] = copy.deepcopy(json[part])
+        return self.get(path)
+
+
+def placement_after(steps, record, parts):
+    """The provider's traits and inventories after each step: an update by nova, "hold" or "release"."""
+    placement, states = Placement(**parts), []
+    with (
+        hooked() as hooks,
+        mock.patch.object(objects.Service, "get_by_compute_host", return_value=mock.Mock(disabled=False)),
+    ):
+        provider_record.RECORD.write_text(record)
+        hooks.record = provider_record.ProviderRecord()
+        manager, client = hooks.nova.manager, SchedulerReportClient(placement)
+        manager.reportclient = client
+        manager.virtapi = ComputeVirtAPI(manager)
+        driver = mock.MagicMock(_get_allocation_ratios=LibvirtDriver._get_allocation_ratios, static_traits={})
+        driver._host.get_memory_mb_total.return_value = 102_400
+        driver._get_local_gb_info.return_value = {"total": 1000}
+        driver._get_vcpu_available.return_value = {0}
+        driver._get_reserved_host_disk_gb_from_config.return_value = CONF.reserved_host_disk_mb
+        driver._get_disk_size_reserved_for_image_cache.return_value = 0
+        driver.update_provider_tree = LibvirtDriver.update_provider_tree.__get__(driver)
+        tracker = mock.MagicMock(driver=driver, reportclient=client)
+        for name in ("_get_traits", "_sync_compute_service_disabled_trait"):
+            setattr(tracker, name, inspect.getattr_static(ResourceTracker, name).__get__(tracker))
+        for step in steps:
+            if step == "update":
+                ResourceTracker._update_to_placement(tracker, context.get_admin_context(), hooks.nova.node, False)
+            else:
+                hooks.hold.reasons = ["restart"] if step == "hold" else []
+                hooks.nova.set_schedulable(step == "release")
+            states.append(copy.deepcopy(placement.parts))
+    return states
+
+
+serve(
+    hooks_installed,
+    states_after,
+    request_at_a_stop,
+    busy_during_a_build,
+    failed_at_a_start,
+    placement_after,
+    refusal_of,
+)
