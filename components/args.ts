@@ -584,7 +584,7 @@ export interface KeepalivedSettings {
   tolerations?: Toleration[];
   /** VRRP instances: groups of addresses that move together, each under a name of your choice. */
   instances: Record<string, KeepalivedInstancesSettings>;
-  /** Makes keepalived wait for `network.agent` too. Use it when that agent creates the interface. Default: `false`. */
+  /** Makes keepalived wait for `network.agent` too. Use it when that agent creates the interface. While no node's agent is ready, it waits only 30 s. Default: `false`. */
   waitForNetworkAgent?: boolean | string;
   /** How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again. Default: `120`. */
   waitSeconds?: number | string;

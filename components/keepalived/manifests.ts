@@ -56,6 +56,8 @@ function keepalivedPod({ namespace, images, keepalived }: KeepalivedSettings, ga
         imageFor(gate.agent ? gateImage : keepalivedImage, images),
         incomingFiles(owner, scripts, files),
         gate,
+        // The agents may reach their control plane through these addresses.
+        "--unless-outage",
       ),
     ],
     containers: [

@@ -168,7 +168,9 @@ export const keepalived = section({
     .describe("VRRP instances: groups of addresses that move together, each under a name of your choice."),
   waitForNetworkAgent: toggle
     .default(false)
-    .describe("Makes keepalived wait for `network.agent` too. Use it when that agent creates the interface."),
+    .describe(
+      "Makes keepalived wait for `network.agent` too. Use it when that agent creates the interface. While no node's agent is ready, it waits only 30 s.",
+    ),
   waitSeconds,
   ...daemonFields(["keepalived", "gate"], { cpu: "50m", memory: "32Mi" }),
 });

@@ -75,12 +75,12 @@ export function gateRules({ agent, agentNamespace, services }: Gate): Rule[] {
 }
 
 /** Every pod's init container: it takes the snapshot, then waits at the gate if there is one. */
-export function gateContainer(image: string, incoming: Mount, gate: Gate): Container {
+export function gateContainer(image: string, incoming: Mount, gate: Gate, ...flags: string[]): Container {
   const waits = gateRules(gate).length > 0;
   return {
     name: "gate",
     image,
-    command: ["bash", "/incoming/snapshot.sh", ...(waits ? script("gate.py") : [])],
+    command: ["bash", "/incoming/snapshot.sh", ...(waits ? script("gate.py", ...flags) : [])],
     env: nodeIdentity,
     resources: helperResources,
     securityContext: confined(nobody, nobody),

@@ -80,6 +80,24 @@ class Gate(ScriptTest):
         gate.agent_is_ready("a=b")
         self.assertEqual(kube.call.call_args.kwargs["fieldSelector"], "spec.nodeName=node1")
 
+    def test_lets_keepalived_start_while_no_agent_at_all_is_ready(self):
+        def agents(*states):
+            conditions = [[{"type": "Ready", "status": state}] for state in states]
+            return {"items": [{"metadata": {"name": "x"}, "status": {"conditions": one}} for one in conditions]}
+
+        def ask(own, everywhere):
+            self.replace(kube, call=mock.Mock(side_effect=[agents(*own), agents(*everywhere)]))
+            gate.AgentOrOutage()("a=b")
+
+        with self.refuses("is not ready"):  # it may only be starting
+            ask(["False"], ["False", "False"])
+        self.replace(gate, OUTAGE_SECONDS=0, log=mock.Mock())
+        ask(["False"], ["False", "False"])
+        with self.refuses("is not ready"):
+            ask(["False"], ["False", "True"])
+        with self.refuses("no network agent"):
+            ask([], [])
+
     def test_looks_for_the_agent_in_its_own_namespace(self):
         self.answer()
         with self.refuses("runs in namespace kube-system on node node1"):
