@@ -6,6 +6,7 @@ import type { RolloutPlan } from "../../lib/rollout/plan";
 import { settingsOf } from "../../lib/rollout/schema";
 import { type Late, unknown } from "../../lib/settings/late";
 import { inOrder, type Manifest, printable } from "../../lib/workload/manifest";
+import { withRollingUpdates } from "../../lib/workload/rolling-update";
 import { cephManifests } from "../ceph-secrets/manifests";
 import { issuersManifests } from "../issuers/manifests";
 import { keepalivedCheckup } from "../keepalived/checkup";
@@ -86,7 +87,13 @@ export function planOf(settings: Settings, generatedUuid: (entry: string) => Lat
   const namespace = settings.createNamespace ? namespaceManifest(settings.namespace) : undefined;
   const built = Object.entries<Part>(parts).flatMap(([name, { after = [], manifests: build }]) => {
     const manifests = build(resolved);
-    return manifests ? { name: name as PartName, after, manifests } : [];
+    if (!manifests) return [];
+    const isRendered = "renderTo" in settings.cluster;
+    return {
+      name: name as PartName,
+      after,
+      manifests: isRendered ? withRollingUpdates(manifests, settingsOf(settings)) : manifests,
+    };
   });
   const manifests = inOrder([namespace ?? [], ...built.map((part) => part.manifests)].flat()).map(printable);
   const daemonSets = manifests.filter(({ kind }) => kind === "DaemonSet") as unknown as V1DaemonSet[];

@@ -83,7 +83,7 @@ function vipsOf({
   return { nodeSelector, tolerations, instances: Object.fromEntries(watched) };
 }
 
-/** The pods of any other DaemonSet are outdated on purpose, and those of a rendered stack are all rolled by hand. */
+/** The pods of any other DaemonSet are outdated on purpose, and a rendered stack has no rollout of ours. */
 function rolledByUp(
   { cluster, rollout, pools }: Settings,
   daemons: Daemon[],

@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { withOutputs } from "./engine";
 import type { Manifest } from "./manifest";
 import { register } from "./register";
+import { withRollingUpdates } from "./rolling-update";
 
 /** What ComputeStack gives a part in place of its arguments, so that nothing is parsed or built a second time. */
 export class Planned<Settings = unknown> {
@@ -22,7 +23,7 @@ export function planned<Settings>(
 ): Planned<Settings> {
   if (args instanceof Planned) return args as Planned<Settings>;
   const settings = parse(withOutputs(args));
-  return new Planned(settings, build(settings));
+  return new Planned(settings, withRollingUpdates(build(settings)));
 }
 
 /** A component whose children are the objects of a plan. */

@@ -31,7 +31,7 @@ export interface Workload {
   pod: Pod;
 }
 
-/** A DaemonSet that waits for its account and its files. It restarts no pod by itself: the rollout does that. */
+/** A DaemonSet that waits for its account and its files. It leaves restarts to the rollout, but see rolling-update.ts. */
 export function daemonSet(workload: Workload): Manifest {
   const { daemon, namespace, pool, images, settings, pod } = workload;
   const initContainers = pod.initContainers?.map((container) => withExtraMounts(container, workload));

@@ -24,9 +24,12 @@ while read -r name link family virtual _; do
       is_in "${held//$'\n'/,}" "${virtual%%,*}" || { echo "instance $name is MASTER, but $link lacks its address" && exit 1; }
       ;;
     FAULT)
+      # All nodes may share it, and a rolling update of Kubernetes' own deletes all unready pods at once.
+      [[ ! -v IGNORE_REMOTE_FAULTS || ! -e /run/keepalived/was-ready ]] || continue
       echo "instance $name is in FAULT: $(check_link "$name" "$link" 2>&1 && echo "its health check fails, or $link lost its address")"
       exit 1
       ;;
     *) echo "instance $name is $state" && exit 1 ;;
   esac
 done </pod/instances
+[[ $1 != ready ]] || : >/run/keepalived/was-ready || true

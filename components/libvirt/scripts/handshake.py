@@ -23,6 +23,7 @@ def _explained(host: str, reason: NotReady) -> NotReady:
         return NotReady(message)
     record = API.record()
     if not (record and record["request"] == signing.wanted(API) and API.is_valid() and API.loaded.exists()):
-        return NotReady(f"{message}; a new certificate is due, see the container `certificates`", "certificate", "api")
+        due = f"{message}; a new certificate is due, see the container `certificates`"
+        return NotReady(due, "certificate", "api", fault="remote")
     options = re.findall(r"^tls_\w+ = .*$", (SNAPSHOT / "libvirtd.conf").read_text(), re.MULTILINE)
     return NotReady(f"{message}; check libvirtd.conf's {', '.join(options)}", fault="local")

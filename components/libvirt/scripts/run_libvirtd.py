@@ -95,10 +95,10 @@ def leave_warnings(secrets: CephSecrets, shutdown_unit: Check) -> None:
 
 def publish(problems: list[NotReady]) -> None:
     """Readiness is a file of its own, since a full disk would leave the status empty but lets a file be removed."""
-    set_problems(problems)
-    if problems:
+    is_ready = set_problems(problems)
+    if not is_ready:
         READY.unlink(missing_ok=True)
-    for sign in [STARTED] if problems else [READY, STARTED]:
+    for sign in [READY, STARTED] if is_ready else [STARTED]:
         if not sign.exists():
             with suppress(OSError):  # the next round tries again
                 sign.touch()

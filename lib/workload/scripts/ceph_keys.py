@@ -34,7 +34,10 @@ class Key:
 
     def follow(self) -> str:
         """Returns the key to use. It asks Ceph only while the Secret has another."""
-        offered = self._offered()
+        try:
+            offered = self._offered()
+        except NotReady as reason:  # every node has the same Secret
+            raise NotReady(str(reason), fault="remote") from None
         if offered == self._doubted and time.monotonic() < self._retry:
             return self.held
         try:

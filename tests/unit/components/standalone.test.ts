@@ -38,6 +38,8 @@ describe("the components in someone else's program", () => {
       "DaemonSet d/compute-exporter",
     ]);
     assert.equal(resources.get("DaemonSet c/compute-keepalived").metadata.namespace, "edge");
+    for (const [key, { spec }] of resources)
+      if (key.startsWith("DaemonSet")) assert.equal(spec.updateStrategy.rollingUpdate.maxUnavailable, 1, key);
   });
 
   it("take a Promise as a credential", async () => {

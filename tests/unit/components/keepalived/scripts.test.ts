@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -61,5 +61,31 @@ describe("keepalived's start script", () => {
       assert.deepEqual([status, stdout], [1, ""]);
       assert.doesNotMatch(stderr, /mark/);
     }
+  });
+});
+
+describe("keepalived's readiness probe", () => {
+  /** Its verdict as an instance goes through these states. */
+  function verdicts(states: string[], env = {}): boolean[] {
+    const directory = mkdtempSync(join(tmpdir(), "keepalived-"));
+    for (const name of ["probe.sh", "instance.sh"]) {
+      const script = readFileSync(join("components/keepalived/scripts", name), "utf8");
+      writeFileSync(join(directory, name), script.replace(/\/run\/keepalived|\/pod|(?=\/termination-log)/g, directory));
+    }
+    writeFileSync(join(directory, "instances"), "api lo 4 192.0.2.10 - -\n");
+    const results = states.map((state) => {
+      writeFileSync(join(directory, "api.state"), state);
+      return (
+        spawnSync("bash", [join(directory, "probe.sh"), "ready"], { env: { ...process.env, ...env } }).status === 0
+      );
+    });
+    rmSync(directory, { recursive: true });
+    return results;
+  }
+
+  it("fails in FAULT, but under a rolling update only until it has once passed", () => {
+    const states = ["FAULT", "BACKUP", "FAULT"];
+    assert.deepEqual(verdicts(states), [false, true, false]);
+    assert.deepEqual(verdicts(states, { IGNORE_REMOTE_FAULTS: "true" }), [false, true, true]);
   });
 });

@@ -67,7 +67,7 @@ class Handshake(ScriptTest):
         self.assertIn("qemu+tls://[2001:db8::1]/system", handshake.run.call_args.args)
         self.assertIsNone(self.fault_after(Silent("busy"), "busy$"))
         handshake.API.record = lambda: {"request": "for another address"}
-        self.assertIsNone(self.fault_after(NotReady("no"), "a new certificate is due"))
+        self.assertEqual(self.fault_after(NotReady("no"), "a new certificate is due"), "remote")
 
     def test_has_left_before_a_reload_looks_for_clients(self):
         reload = threading.Thread(target=reloads.reload_libvirtd)
