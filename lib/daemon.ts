@@ -28,11 +28,11 @@ export interface Daemon {
   pooled?: true;
   /** On a node, the lower number restarts first. */
   restartOrder: number;
-  /** The rollout goes on only once it is ready. */
-  awaited: boolean;
+  /** Its node counts as down without it. Any other daemon must be healthy too, but settles on its first node only. */
+  critical: boolean;
   /** Every hypervisor needs it, and the node goes quiet before it is restarted. */
   servesGuests?: true;
-  /** The credentials that it follows as they change, each as VOLUME or VOLUME/FILE. It reads all others at its start. */
+  /** The files that it follows as they change, each as VOLUME or VOLUME/FILE. It reads all others at its start. */
   followsLive?: string[];
   /** The guests that are leaving or reaching the node. */
   migratingGuests?: (ask: Ask) => Promise<string[]>;
@@ -58,7 +58,7 @@ export function daemonSetName({ name }: Daemon, pool?: string): string {
 
 /** The daemon with this label. Nothing is known to depend on one that another version of the program deployed. */
 export function daemonOf(daemons: Daemon[], app = ""): Daemon {
-  const stranger = { app, name: app, restartOrder: Number.MAX_SAFE_INTEGER, awaited: false };
+  const stranger = { app, name: app, restartOrder: Number.MAX_SAFE_INTEGER, critical: false };
   return daemons.find((daemon) => daemon.app === app) ?? stranger;
 }
 

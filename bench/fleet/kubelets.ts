@@ -27,7 +27,7 @@ export class Kubelets {
       });
     const ignore = (): void => undefined;
     const listed = (pods: V1Pod[]): void => pods.forEach(changed);
-    client.follow("pods", { listed, changed, deleted: ignore, interrupted: ignore, polled: ignore }, signal);
+    client.follow("pods", { listed, changed, deleted: ignore, interrupted: ignore }, signal);
   }
 
   private async attend(pod: V1Pod): Promise<void> {

@@ -24,7 +24,7 @@ const nothingRuns: Problem = {
   next: ["kubectl", "get", "nodes", "--show-labels"],
 };
 
-/** Five lists and the metadata of each referenced Secret, however large the fleet is; then a few questions to each node. */
+/** Five lists and the metadata of each referenced object, however large the fleet is; then a few questions to each node. */
 export async function examine(client: Client, settings: Settings): Promise<Diagnosis> {
   const plan = planOf(settings);
   const [nodes, fleet, events] = await Promise.all([

@@ -58,7 +58,25 @@ export async function examineNode(context: Context, node: V1Node, members: Membe
     Object.assign(row, facts);
     problems.push(...[trouble ?? [], findings].flat().map((problem) => ({ ...problem, node: name, daemon: app })));
   }
-  return { row, problems: withoutSymptoms(problems, row) };
+  // A node in trouble is named already, and its restart is not the next step.
+  const isWell = Object.values(row.daemons).every((daemon) => daemon?.state === "ready");
+  const left = isWell ? leftOutdated(context, node, members) : [];
+  return { row, problems: [...withoutSymptoms(problems, row), ...left] };
+}
+
+/** A manual pool's pods are outdated on purpose. */
+function leftOutdated({ plan }: Context, node: V1Node, members: Member[]): Problem[] {
+  const left = members.filter(({ outdated, pool }) => outdated && !plan.rollout.settingsFor(pool).manual);
+  if (left.length === 0) return [];
+  const name = node.metadata?.name ?? "";
+  const apps = left.map(({ app }) => app).sort();
+  const problem = { cause: "outdated", node: name, summary: `outdated pods are running: ${apps.join(", ")}` };
+  if (node.spec?.unschedulable) {
+    const evidence = "rollouts skip a cordoned node; once it is uncordoned, the next `pulumi up` restarts them";
+    return [{ ...problem, evidence, next: ["kubectl", "uncordon", name] }];
+  }
+  const evidence = "no rollout has restarted them yet; unless one is running, the next `pulumi up` does";
+  return [{ ...problem, evidence, next: ["computectl", "roll", "--node", name] }];
 }
 
 async function troubleWith(

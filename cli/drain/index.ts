@@ -18,7 +18,7 @@ export const drain: Command = stackCommand("drain", async (settings, options: Op
   const progress = console.error;
   const holder = { client: site.client, command: typed("drain", ...drain.args), takeOver: options.takeOver };
   const exclusively: Operator["exclusively"] = (work) =>
-    withLease({ ...holder, progress, warn: progress }, (lease) => work(() => lease.confirm()));
+    withLease({ ...holder, progress }, (lease) => work(() => lease.confirm()));
 
   const order = { guestsAtOnce: usualGuestsAtOnce, ...options, nodes: drain.args };
   const summary = await drainNodes(site, order, { progress, exclusively });

@@ -17,9 +17,8 @@ export const evacuate: Command = stackCommand("evacuate", async (settings, optio
   // A Lease of its own, since a dead host must not wait for a rollout.
   const rule = "Two evacuations of one host could start a guest twice: try again when that has ended.";
   const exclusively: Operator["exclusively"] = (hypervisor, work) =>
-    withLease(
-      { ...holder, scope: { name: `compute-evacuate-${hypervisor}`, rule }, progress, warn: progress },
-      (lease) => work(() => lease.confirm()),
+    withLease({ ...holder, scope: { name: `compute-evacuate-${hypervisor}`, rule }, progress }, (lease) =>
+      work(() => lease.confirm()),
     );
 
   const order = { guestsAtOnce: usualGuestsAtOnce, ...options, node };

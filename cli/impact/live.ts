@@ -5,6 +5,7 @@ import { groups } from "../../lib/groups";
 import { type Client, connect } from "../../lib/kube/client";
 import { cluster } from "../../lib/kube/schema";
 import { type Member, readFleet } from "../../lib/rollout/fleet";
+import type { Source } from "../../lib/rollout/rotation";
 import { rollout, type SettingsFor, settingsOf } from "../../lib/rollout/schema";
 import { site } from "../../lib/settings/site";
 
@@ -13,7 +14,7 @@ export interface Live {
   nodes: V1Node[];
   /** By the name of their DaemonSet. */
   members: Map<string, Member[]>;
-  uncheckedSecrets: string[];
+  uncheckedSources: Source[];
   settingsFor: SettingsFor;
 }
 
@@ -37,11 +38,11 @@ export async function readLive(stack: string, config: Record<string, string> = {
   }
 }
 
-/** Four lists and the metadata of each referenced Secret, however large the fleet is. */
+/** Four lists and the metadata of each referenced Secret and ConfigMap, however large the fleet is. */
 export async function survey(client: Client, settingsFor: SettingsFor): Promise<Live | string> {
   const [nodes, fleet] = await Promise.all([client.nodes(), readFleet(client, daemons)]);
   if (!fleet) return "Kubernetes has not yet processed the last change to the DaemonSets";
   const ownerName = ({ pod }: Member): string => pod.metadata?.ownerReferences?.[0]?.name ?? "";
   const members = new Map(groups(await fleet.members(), ownerName).map((own) => [ownerName(own[0]), own]));
-  return { nodes, members, uncheckedSecrets: fleet.uncheckedSecrets, settingsFor };
+  return { nodes, members, uncheckedSources: fleet.uncheckedSources, settingsFor };
 }

@@ -1,6 +1,7 @@
 import type { V1DaemonSet } from "@kubernetes/client-node";
 import { daemons as knownDaemons, headings, notChecked, unseenRotations } from "../../components/compute-stack/offline";
 import { daemonOf } from "../../lib/daemon";
+import { describeRotation } from "../../lib/rollout/rotation";
 import { type AddressChange, addressChanges } from "./addresses";
 import { changeOf, type DaemonChange, partsOf } from "./daemons";
 import type { Live } from "./live";
@@ -63,8 +64,8 @@ function impactOf(daemonSet: Change<V1DaemonSet>, objects: Change[], live: Live 
   if (!live) return { ...change, nodes: null };
 
   const nodes = fatesOf(daemonSet, live);
-  const rotated = new Set(membersOf(daemonSet, live).flatMap((member) => member.rotated));
-  const reasons = [...change.reasons, ...[...rotated].map((name) => `Secret ${name} was rotated`)];
+  const rotated = new Set(membersOf(daemonSet, live).flatMap((member) => member.rotated.map(describeRotation)));
+  const reasons = [...change.reasons, ...rotated];
   if (reasons.length === 0 && nodes.restart.length + nodes.wait.length > 0) reasons.push("outdated already");
   return { ...change, reasons, nodes };
 }
@@ -84,11 +85,11 @@ function addressesOf(
     stopping: staying < members.length,
     staying: nodes ? staying : undefined,
     starting: nodes?.start.length ?? 0,
-    passwordRotated: members.some(({ rotated }) => rotated.length > 0),
+    passwordRotated: members.some(({ rotated }) => rotated.some(({ kind }) => kind === "Secret")),
   });
 }
 
 function gapsIn(cluster: Live | string): string[] {
   if (typeof cluster === "string") return [notChecked("which nodes restart", cluster).message];
-  return unseenRotations(cluster.uncheckedSecrets).map(({ message }) => message);
+  return unseenRotations(cluster.uncheckedSources).map(({ message }) => message);
 }

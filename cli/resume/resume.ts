@@ -7,33 +7,50 @@ import { isOutOfService, outOfService } from "../evacuate/fence";
 import { censusOf, describeStray } from "../guests/census";
 import { type Host, hostOn, serviceOf } from "../guests/hosts";
 import { appOf, chooseMachines, type Machine, podsOn } from "../guests/machines";
+import { outdatedAmong, update } from "./update";
 
 export interface Resumed {
   node: string;
   /** nova schedules to it, or would after a run that is not dry. */
   enabled: boolean;
+  /** Its pods should have been restarted, and were not. */
+  outdated?: true;
   message: string;
 }
 
 const nodesAtOnce = 8;
 
-/** It holds no Lease: giving capacity back must never wait for a rollout. */
+/** Giving capacity back must never wait for a rollout, so a node is enabled even if the Lease cannot be had. */
 export async function resumeNodes(
   site: Site,
   { nodes, dryRun }: { nodes: string[]; dryRun?: boolean },
   progress: (message: string) => void,
 ): Promise<Resumed[]> {
-  return mapAtOnce(nodesAtOnce, await chooseMachines(site, nodes), async (machine) => {
+  const machines = await chooseMachines(site, nodes);
+  const running = machines.filter(({ object }) => !isOutOfService(object)).map(({ node }) => node);
+  const outdated = await outdatedAmong(site, running);
+  const updating = update(site, dryRun ? [] : outdated, progress);
+  // Those that wait for the rollout come last, so that they hold up no other.
+  const inOrder = machines.toSorted((a, b) => Number(outdated.includes(a.node)) - Number(outdated.includes(b.node)));
+  const results = await mapAtOnce(nodesAtOnce, inOrder, async (machine): Promise<Resumed> => {
     const { node } = machine;
+    const setback = outdated.includes(node) ? (await updating).get(node) : undefined;
+    if (setback?.isFailure) return { node, enabled: false, outdated: true, message: setback.reason };
     try {
       const message = await resume(site, machine, dryRun, (news) => progress(`node ${node}: ${news}`));
+      if (setback) {
+        const left = `but its pods are outdated until this command or \`pulumi up\` runs again. ${setback.reason}`;
+        return { node, enabled: true, outdated: true, message: `${message}, ${left}` };
+      }
       const isCordoned = (await site.client.node(node))?.spec?.unschedulable;
       const reminder = isCordoned ? "; rollouts skip it until you uncordon it" : "";
-      return { node, enabled: true, message: message + reminder };
+      const restart = outdated.includes(node) ? `; its outdated pods ${dryRun ? "would be" : "were"} restarted` : "";
+      return { node, enabled: true, message: message + restart + reminder };
     } catch (error) {
       return { node, enabled: false, message: (error as Error).message };
     }
   });
+  return results.sort((a, b) => nodes.indexOf(a.node) - nodes.indexOf(b.node));
 }
 
 async function resume(

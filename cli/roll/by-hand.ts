@@ -76,7 +76,7 @@ async function attend(visitor: Visitor, members: Member[], drain?: Drain): Promi
   if (!first || !(drain ?? members.some(({ outdated }) => outdated))) return visit(visitor, members);
   const spared = await watchUntil(visitor, first, async () => {
     await visitor.lease.confirm();
-    return { excuse: await reasonToSpare(visitor.fleet, first) };
+    return reasonToSpare(visitor.fleet, first);
   });
   if (spared.excuse) return spared;
   const restart = async (): Promise<Outcome> => {

@@ -1,3 +1,6 @@
+import { groups } from "../../lib/groups";
+import type { Source } from "../../lib/rollout/rotation";
+
 /** How each kind of finding starts in Pulumi's output. `computectl impact` finds them by this. */
 export const headings = {
   hardStop: "Hard stop: ",
@@ -31,10 +34,14 @@ export function notChecked(what: string, because: string): Finding {
   return { severity: "warning", message: `${headings.notChecked}${what}, because ${because}.` };
 }
 
-/** For Secrets whose metadata may not be read. */
-export function unseenRotations(secrets: string[]): Finding[] {
-  if (secrets.length === 0) return [];
-  return [notChecked(`whether ${secrets.join(", ")} were rotated`, "this identity may read no Secret")];
+/** For Secrets and ConfigMaps whose metadata may not be read. */
+export function unseenRotations(sources: Source[]): Finding[] {
+  return groups(sources, ({ kind }) => kind).map((alike) => {
+    const [{ kind }] = alike;
+    const names = alike.map(({ name }) => name).join(", ");
+    const what = `whether ${names} were ${kind === "Secret" ? "rotated" : "changed"}`;
+    return notChecked(what, `this identity may read no ${kind}`);
+  });
 }
 
 /** Labels as `kubectl --selector` takes them. */

@@ -1,9 +1,10 @@
 // The rollout's place in an update. A program cannot tell `up` from `refresh --run-program` or from `up --target` on
 // something else. Only an update that includes a resource runs its hooks, so a hook on a Stash starts the rollout.
 import * as pulumi from "@pulumi/pulumi";
-import { connect } from "../../lib/kube/client";
+import { type Client, connect } from "../../lib/kube/client";
 import type { LiveCluster } from "../../lib/kube/schema";
 import { type Outlook, outlookOf } from "../../lib/rollout/outlook";
+import { lackOf, missingRights } from "../../lib/rollout/rights";
 import { roll } from "../../lib/rollout/rollout";
 import { DaemonPart, type Part } from "../../lib/workload/component";
 import { isMocked } from "../../lib/workload/engine";
@@ -18,16 +19,26 @@ export interface Ahead {
   cluster?: LiveCluster;
   outlook?: Outlook;
   fault?: string;
+  /** Those that a preview's identity would lack in a rollout. */
+  rights?: string[];
 }
 
 export async function lookAhead(plan: Plan, address?: Promise<LiveCluster | undefined>): Promise<Ahead> {
   const cluster = await address;
   if (!cluster) return {};
   try {
-    return { cluster, outlook: await outlookOf(await connect(cluster, plan.settings.namespace), plan.rollout) };
+    const client = await connect(cluster, plan.settings.namespace);
+    const [outlook, rights] = await Promise.all([outlookOf(client, plan.rollout), rightsToWarnOf(client)]);
+    return { cluster, outlook, rights };
   } catch (error) {
     return { cluster, fault: (error as Error).message };
   }
+}
+
+/** An identity that may not write is for previews alone, and the preflight has said so. */
+async function rightsToWarnOf(client: Client): Promise<string[]> {
+  const write = { verb: "patch", group: "apps", resource: "daemonsets" };
+  return pulumi.runtime.isDryRun() && (await client.may(write)) ? missingRights(client) : [];
 }
 
 /** Restarts outdated pods once `parts` are applied, if a DaemonSet has changed or pods were due already. */
@@ -38,10 +49,12 @@ export async function rollAfter(
   parts: Part[],
   ahead: Promise<Ahead>,
 ): Promise<pulumi.Output<void>> {
-  const { cluster, outlook, fault } = await ahead;
+  const seen = await ahead;
+  const { cluster, outlook, fault } = seen;
   const isPreview = pulumi.runtime.isDryRun();
   // An update that could not look goes on to the rollout, which is patient, and fails if it cannot look either.
-  const due = outlook?.due ?? (fault && !isPreview ? "not known" : undefined);
+  const isBlind = fault !== undefined || Boolean(outlook?.uncheckedSources.length);
+  const due = outlook?.due ?? (isBlind && !isPreview ? "not known" : undefined);
 
   let isArmed = false;
   const hooks = isMocked() ? [] : [new pulumi.ResourceHook(name, () => void (isArmed = true))];
@@ -58,7 +71,7 @@ export async function rollAfter(
       ignoreChanges: due ? [] : ["input.pods"],
     },
   );
-  return stash.urn.apply(() => (isArmed && cluster ? run(parent, plan, cluster) : foretell(parent, outlook, fault)));
+  return stash.urn.apply(() => (isArmed && cluster ? run(parent, plan, cluster) : foretell(parent, seen)));
 }
 
 /** Kubernetes counts each change to a DaemonSet's spec, whether a setting, a transform or a refresh led to it. */
@@ -78,14 +91,15 @@ function generationsOf(parts: Part[]): Record<string, pulumi.Output<string>> {
 }
 
 /** What the rollout would have said, in a run that has none. */
-async function foretell(parent: pulumi.Resource, outlook?: Outlook, fault?: string): Promise<void> {
-  const { due, left = [], uncheckedSecrets = [] } = outlook ?? {};
+async function foretell(parent: pulumi.Resource, { outlook, fault, rights = [] }: Ahead): Promise<void> {
+  const { due, left = [], uncheckedSources = [] } = outlook ?? {};
   if (due) await pulumi.log.info(`Due for the rollout of \`pulumi up\`: ${due}.`, parent);
   const gaps = [
     ...(fault ? [notChecked("whether pods are due for a restart", fault)] : []),
-    ...unseenRotations(uncheckedSecrets),
+    ...unseenRotations(uncheckedSources),
   ];
-  for (const message of [...left, ...gaps.map((gap) => gap.message)]) await pulumi.log.warn(message, parent);
+  const lacks = rights.length > 0 ? [lackOf(rights)] : [];
+  for (const message of [...left, ...lacks, ...gaps.map((gap) => gap.message)]) await pulumi.log.warn(message, parent);
 }
 
 async function run(parent: pulumi.Resource, { settings, rollout }: Plan, cluster: LiveCluster): Promise<void> {

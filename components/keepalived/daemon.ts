@@ -16,6 +16,6 @@ export const keepalivedDaemon: Daemon = {
   app: "keepalived",
   name: "compute-keepalived",
   restartOrder: 0,
-  awaited: true,
+  critical: true,
   holdsAddress: async (ask) => (await filesWith(ask, "^MASTER$", "/run/keepalived/*.state")).length > 0,
 };

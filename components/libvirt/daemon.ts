@@ -17,7 +17,7 @@ export const libvirtDaemon: Daemon = {
   name: "compute-libvirt",
   pooled: true,
   restartOrder: 10,
-  awaited: true,
+  critical: true,
   servesGuests: true,
   followsLive: ["ceph-keys"],
   // libvirt's status files answer even while a guest's monitor hangs.

@@ -9,18 +9,16 @@ export const metricsImage: Image = {
   default: "ghcr.io/vexxhost/keepalived:latest@sha256:dcc9375277f7cf2d66a3d7f978a9302dc60b9b1335f39e4930e029aed11dce64",
 };
 
-// Nothing depends on an exporter, so it is restarted but never waited for.
-
 export const libvirtExporterDaemon: Daemon = {
   app: "libvirt-exporter",
   name: "compute-exporter",
   restartOrder: 30,
-  awaited: false,
+  critical: false,
 };
 
 export const vipExporterDaemon: Daemon = {
   app: "vip-exporter",
   name: "compute-vip-exporter",
   restartOrder: 40,
-  awaited: false,
+  critical: false,
 };

@@ -24,7 +24,7 @@ export const novaDaemon: Daemon = {
   pooled: true,
   // After libvirt, which it needs.
   restartOrder: 20,
-  awaited: true,
+  critical: true,
   servesGuests: true,
   // The last is where pods of 0.1.0 have their key.
   followsLive: ["ceph-keys", "transport-certificate", "credentials/ceph.key"],

@@ -1,12 +1,13 @@
 import type {
   CoreV1Event,
+  KubernetesObject,
   V1ControllerRevision,
   V1DaemonSet,
   V1Lease,
   V1Node,
   V1ObjectMeta,
   V1Pod,
-  V1Secret,
+  V1SelfSubjectAccessReview,
 } from "@kubernetes/client-node";
 import { labels, product } from "../labels";
 import { Api } from "./api";
@@ -26,11 +27,22 @@ export interface Followed {
 
 export type MetadataPatch = Partial<Record<"labels" | "annotations", Record<string, string | null>>>;
 
+/** In the stack's namespace, unless it is cluster-wide. */
+export interface Right {
+  verb: string;
+  group?: string;
+  resource: string;
+  subresource?: string;
+  name?: string;
+  isClusterWide?: true;
+}
+
 /**
  * All that the rollout and computectl ask of a cluster. The lists hold only the stack's own objects, without what
  * slim.ts leaves out.
  */
 export interface Client {
+  may(right: Right): Promise<boolean>;
   nodes(): Promise<V1Node[]>;
   node(name: string): Promise<V1Node | undefined>;
   /** Sets labels and annotations, and removes those that are null. */
@@ -40,8 +52,8 @@ export interface Client {
   pods(node?: string): Promise<V1Pod[]>;
   /** The namespace's pods with this name in their labels, the stack's own or not. */
   podsOf(app: string): Promise<V1Pod[]>;
-  /** The server is asked to leave the Secret's data out. */
-  secretMetadata(name: string): Promise<V1ObjectMeta | "forbidden" | undefined>;
+  /** The server is asked to leave the data out. */
+  metadataOf(kind: "Secret" | "ConfigMap", name: string): Promise<V1ObjectMeta | "forbidden" | undefined>;
   /** The warnings about one object or about all, oldest first. A probe's own words end up there. */
   warnings(uid?: string): Promise<CoreV1Event[]>;
   /** What a command prints. It fails if the command does, or takes longer than 20 s. It may be run twice. */
@@ -72,6 +84,12 @@ export async function connect(address: Address, namespace: string): Promise<Clie
   const all = async <T>(source: Source<T>): Promise<T[]> => (await listInPages(api, source)).items;
 
   return {
+    async may({ isClusterWide, ...right }) {
+      const reviews = { apiVersion: "authorization.k8s.io/v1", kind: "SelfSubjectAccessReview" };
+      const body = { ...reviews, spec: { resourceAttributes: { ...right, ...(!isClusterWide && { namespace }) } } };
+      const review = await api.request<V1SelfSubjectAccessReview>(pathOf(reviews), { method: "POST", body });
+      return review.status?.allowed ?? false;
+    },
     nodes: () => all(sources.nodes),
     node: (name) => api.request<V1Node>(pathOf(nodes, name)).catch(unlessGone),
     async patchNode(name, metadata) {
@@ -81,8 +99,8 @@ export async function connect(address: Address, namespace: string): Promise<Clie
     revisions: () => all({ apiVersion: "apps/v1", kind: "ControllerRevision", ...ours, slim: withoutTemplate }),
     pods: (node) => all({ ...sources.pods, fieldSelector: node && `spec.nodeName=${node}` }),
     podsOf: (app) => all({ ...sources.pods, labelSelector: `${labels.app}=${app}` }),
-    secretMetadata: (name) =>
-      api.request<V1Secret>(pathOf(core("Secret"), name), { as: "PartialObjectMetadata" }).then(
+    metadataOf: (kind, name) =>
+      api.request<KubernetesObject>(pathOf(core(kind), name), { as: "PartialObjectMetadata" }).then(
         ({ metadata }) => metadata,
         (error: unknown) => (isRefusal(error, 403) ? "forbidden" : unlessGone(error)),
       ),

@@ -17,8 +17,6 @@ export interface Follower<T> {
   deleted(item: T): void;
   /** Changes go unseen until the next `listed`. */
   interrupted(fault: string): void;
-  /** The identity may list them but not watch them, so they are listed again and again. */
-  polled(): void;
 }
 
 type WatchEvent<T> =
@@ -67,7 +65,7 @@ export async function follow<T extends KubernetesObject>(
   }
 }
 
-/** It ends only by a fault, or if the identity may not watch. */
+/** It ends only by a fault. */
 async function watch<T extends KubernetesObject>(
   api: Api,
   source: Source<T>,
@@ -89,17 +87,12 @@ async function watch<T extends KubernetesObject>(
     else if (event.type !== "BOOKMARK") follower.changed(source.slim(event.object));
   };
   const path = (): string => pathOf({ ...source, parameters });
-  try {
-    for (;;) {
-      // A proxy that ends each watch at once must not cause a storm of them.
-      const pause = sleep(1000, undefined, { signal });
-      await Promise.all([
-        api.stream(path, (event) => take(event as WatchEvent<T>), { seconds: watchSeconds + 10, signal }),
-        pause,
-      ]);
-    }
-  } catch (error) {
-    if (!isRefusal(error, 403)) throw error;
-    follower.polled();
+  for (;;) {
+    // A proxy that ends each watch at once must not cause a storm of them.
+    const pause = sleep(1000, undefined, { signal });
+    await Promise.all([
+      api.stream(path, (event) => take(event as WatchEvent<T>), { seconds: watchSeconds + 10, signal }),
+      pause,
+    ]);
   }
 }

@@ -25,7 +25,7 @@ export interface Circumstances {
 /** Ready is not enough: it may be between two crashes. */
 export const isHealthy = ({ pod }: Member): boolean => healthOf(pod).verdict === "ready";
 
-const isInTrouble = (member: Member): boolean => member.daemon.awaited && !isHealthy(member);
+const isInTrouble = (member: Member): boolean => !isHealthy(member);
 
 /** The rollout restarts it, or waits for it. */
 export const isDue = (member: Member): boolean => member.outdated || isInTrouble(member);
@@ -60,7 +60,7 @@ export function stagesOf(pending: Member[], { disturbs, holders, zoneOf }: Circu
 function rank({ members }: Visit): number {
   if (members.some((member) => !member.outdated && isInTrouble(member))) return 1;
   if (members.some(isInTrouble)) return 2;
-  return members.some(({ outdated, daemon }) => daemon.awaited && !outdated) ? 3 : 4;
+  return members.some(({ outdated, daemon }) => daemon.critical && !outdated) ? 3 : 4;
 }
 
 function visitsTo(members: Member[], disturbs: Circumstances["disturbs"]): Visit[] {

@@ -29,8 +29,8 @@ class Allowance {
  */
 export class Budget {
   private readonly whole: Allowance;
-  /** Nothing waits for an exporter, so its restart must not raise the limit for the other daemons. */
-  private readonly awaited = new Allowance(Infinity);
+  /** An exporter's restart proves nothing of the other daemons, and must not raise their limit. */
+  private readonly critical = new Allowance(Infinity);
   private readonly parts = new Map<string | undefined, Allowance>();
   /** Those without which a node counts as down. */
   private readonly daemonSets: V1DaemonSet[];
@@ -74,7 +74,7 @@ export class Budget {
     const { plan, fleet, whole } = this;
     const others = this.downForOthers();
     // It must stay possible to mend a node that is down already.
-    if (others.length === 0 || !visit.members.some(({ daemon }) => daemon.awaited) || this.isDown(visit.node))
+    if (others.length === 0 || !visit.members.some(({ daemon }) => daemon.critical) || this.isDown(visit.node))
       return true;
     const zone = zoneOf(plan, fleet.node(visit.node));
     return whole.busy + others.length < whole.most && others.every((node) => zoneOf(plan, fleet.node(node)) === zone);
@@ -99,7 +99,7 @@ export class Budget {
       this.parts.set(key, part);
       return part;
     });
-    return [this.whole, ...parts, ...(members.some(({ daemon }) => daemon.awaited) ? [this.awaited] : [])];
+    return [this.whole, ...parts, ...(members.some(({ daemon }) => daemon.critical) ? [this.critical] : [])];
   }
 
   /** A node that is dead or cordoned uses none of the budget, or it would use it for ever. */

@@ -3,7 +3,7 @@ import { type Daemon, daemonOf } from "../daemon";
 import type { Client } from "../kube/client";
 import { nodeOf } from "../kube/pods";
 import { labels } from "../labels";
-import { readRotations } from "./rotation";
+import { readRotations, type Source } from "./rotation";
 
 /** One daemon on one node. */
 export interface Member {
@@ -13,16 +13,16 @@ export interface Member {
   pool: string | undefined;
   node: string;
   pod: V1Pod;
-  /** Its DaemonSet has a newer template, or one of its credentials was rotated. */
+  /** Its DaemonSet has a newer template, or something that it read at its start has been written since. */
   outdated: boolean;
-  /** The Secrets that hold those credentials. */
-  rotated: string[];
+  /** The Secrets and ConfigMaps that were so written. */
+  rotated: Source[];
 }
 
 export interface Fleet {
   daemonSets: V1DaemonSet[];
-  /** The Secrets in which a rotation would go unseen. */
-  uncheckedSecrets: string[];
+  /** Those in which a change would go unseen. */
+  uncheckedSources: Source[];
   /** The pods of the whole fleet, or of one node. */
   members(node?: string): Promise<Member[]>;
   /** Those of these pods that belong to the DaemonSets. */
@@ -60,7 +60,7 @@ export async function readFleet(client: Client, daemons: Daemon[], names?: strin
   const membersAmong = (pods: V1Pod[]): Member[] => pods.filter((pod) => owners.has(ownerOf(pod))).map(toMember);
   return {
     daemonSets,
-    uncheckedSecrets: rotations.unchecked.sort(),
+    uncheckedSources: rotations.unchecked,
     members: async (node) => membersAmong(await client.pods(node)),
     membersAmong,
   };

@@ -22,7 +22,6 @@ export interface Claim {
   /** Takes the Lease from a holder that is alive. */
   takeOver?: boolean;
   progress: (message: string) => void;
-  warn: (message: string) => void;
 }
 
 export interface Lease {
@@ -35,8 +34,10 @@ export interface Lease {
   confirm(): Promise<void>;
 }
 
+export const rolloutLease = "compute-rollout";
+
 const ofRollout: Scope = {
-  name: "compute-rollout",
+  name: rolloutLease,
   rule:
     "Only one operator takes nodes down at a time: try again when that has ended. In an emergency, computectl's " +
     "--take-over stops it.",
@@ -51,7 +52,7 @@ export const actSeconds = 10;
 const handoverSeconds = trustSeconds + actSeconds;
 const lapseSeconds = 30;
 
-/** For work that takes nothing down, or that must do without. */
+/** For work that takes nothing down. */
 export const noLease: Lease = { lost: new AbortController().signal, confirm: () => Promise.resolve() };
 
 /** Holds the namespace's Lease while `work` runs. It fails if another operator has it, and says who. */
@@ -61,11 +62,8 @@ export async function withLease<T>(claim: Claim, work: (lease: Lease) => Promise
     await holding.acquire();
   } catch (error) {
     if (!isRefusal(error, 403)) throw error;
-    claim.warn(
-      `Going on without the Lease ${holding.scope.name}, so a second operator could take more nodes down at the same time. ` +
-        "Give this identity the right to get, create and update Leases in the namespace.",
-    );
-    return work(noLease);
+    const fix = "Give it the right to get, create and update leases in the namespace.";
+    throw new Error(`This identity may not take the Lease ${holding.scope.name}. ${fix}`, { cause: error });
   }
   return work(holding).finally(() => holding.release());
 }

@@ -4,6 +4,7 @@ import type { Client, Followed } from "../kube/client";
 import type { Follower } from "../kube/lists";
 import { nodeOf } from "../kube/pods";
 import type { Fleet, Member } from "./fleet";
+import type { Source } from "./rotation";
 
 /** The latest of one list's objects, in groups such as the pods of a node. */
 class Mirror<T extends KubernetesObject> implements Follower<T> {
@@ -14,7 +15,6 @@ class Mirror<T extends KubernetesObject> implements Follower<T> {
     private readonly keyOf: (item: T) => string,
     /** Without a key, anything may have changed. */
     private readonly onChange: (key?: string) => void,
-    readonly polled: () => void,
   ) {}
 
   of(key: string): T[] {
@@ -61,7 +61,7 @@ const timeOf = ({ lastTimestamp, eventTime }: CoreV1Event): number => Number(las
 export class LiveFleet implements Fleet {
   /** As they were at the start. */
   readonly daemonSets: V1DaemonSet[];
-  readonly uncheckedSecrets: string[];
+  readonly uncheckedSources: Source[];
   private readonly mirrors: { [List in keyof Followed]: Mirror<Followed[List]> };
   private readonly waiters = new Map<string, Set<() => void>>();
   private oldPods = new Set<string | undefined>();
@@ -70,21 +70,17 @@ export class LiveFleet implements Fleet {
   constructor(
     client: Client,
     private readonly fleet: Fleet,
-    warn: (message: string) => void,
     signal: AbortSignal,
   ) {
-    ({ daemonSets: this.daemonSets, uncheckedSecrets: this.uncheckedSecrets } = fleet);
-    const polled = (kind: string) => (): void =>
-      warn(`This identity may not watch ${kind}, so the rollout lists them again and again. Give it that right.`);
+    ({ daemonSets: this.daemonSets, uncheckedSources: this.uncheckedSources } = fleet);
     const wake = (node?: string): void => this.wake(node);
     this.mirrors = {
-      nodes: new Mirror<V1Node>(nameOf, wake, polled("Nodes")),
-      pods: new Mirror(nodeOf, wake, polled("Pods")),
-      daemonSets: new Mirror<V1DaemonSet>(nameOf, wake, polled("DaemonSets")),
+      nodes: new Mirror<V1Node>(nameOf, wake),
+      pods: new Mirror(nodeOf, wake),
+      daemonSets: new Mirror<V1DaemonSet>(nameOf, wake),
       warnings: new Mirror<CoreV1Event>(
         ({ involvedObject }) => involvedObject.uid ?? "",
         () => undefined,
-        polled("Events"),
       ),
     };
     client.follow("nodes", this.mirrors.nodes, signal);

@@ -1,10 +1,13 @@
 // The rollout keeps watching each node that it has restarted, until it ends.
 import { isHealthy, type Visit } from "./batches";
 import type { Member } from "./fleet";
+import type { LiveFleet } from "./live-fleet";
 import { kinOf, untilHealthy } from "./recovery";
 import type { Outcome, Visitor } from "./visitor";
 
 export interface Ward {
+  /** No node has yet settled with what this one got. */
+  isFirst: boolean;
   /** It has been healthy for the settling time. This is said again after each recovery. */
   settled(): void;
   /** While a restarted node is unhealthy, no pod is deleted anywhere. */
@@ -17,14 +20,25 @@ const relapseSeconds = 60;
 /** Fails if the node stays unhealthy. Otherwise it ends with the rollout, or when the node is skipped. */
 export async function lookAfter(visitor: Visitor, { node, members }: Visit, ward: Ward): Promise<Outcome> {
   const { fleet, settingsFor, signal, report } = visitor;
-  const kin = kinOf(fleet, members);
-  const { settleSeconds, timeoutSeconds } = settingsFor(kin[0]?.pool);
+  const critical = kinOf(fleet, members);
+  const exporters = members.filter(({ daemon }) => !daemon.critical);
+  const { settleSeconds: wanted, timeoutSeconds } = settingsFor(critical[0]?.pool);
+  const isTrial = ward.isFirst && exporters.some(({ outdated }) => outdated);
+  const settleSeconds = critical.length > 0 || isTrial ? wanted : 0;
+
+  // Once a new exporter has settled on one node, the others' start while their nodes settle, and so cost no time.
+  const began = Date.now();
+  for (const exporter of exporters) {
+    const outcome = await untilHealthy(visitor, fleet.latest(exporter));
+    if (outcome.excuse) return outcome;
+  }
+  const kin = [...critical, ...exporters.map((exporter) => currentOf(fleet, exporter))];
   const podsOf = ({ app }: Member): Member[] => fleet.membersAmong(fleet.podsOn(node)).filter((one) => one.app === app);
   const firstUnwell = (): Member | undefined => kin.find((member) => !podsOf(member).some(isHealthy));
 
-  let settlesAt: number | undefined = Date.now() + (kin.length > 0 ? settleSeconds * 1000 : 0);
+  let settlesAt: number | undefined = (isTrial ? Date.now() : began) + settleSeconds * 1000;
   let relapsed = new Set<string>();
-  if (kin.length > 0 && settleSeconds > 0) report(`ready; it must stay so for ${settleSeconds} s`);
+  if (settleSeconds > 0) report(`ready; it must stay so for ${settleSeconds} s`);
   while (!signal.aborted) {
     const member = firstUnwell();
     if (!member) {
@@ -51,4 +65,9 @@ export async function lookAfter(visitor: Visitor, { node, members }: Visit, ward
     settlesAt = Date.now() + settleSeconds * 1000;
   }
   return {};
+}
+
+function currentOf(fleet: LiveFleet, member: Member): Member {
+  const current = fleet.membersAmong(fleet.podsOn(member.node)).find((one) => one.app === member.app && isHealthy(one));
+  return { ...(current ?? member), outdated: false };
 }

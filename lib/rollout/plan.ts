@@ -18,6 +18,7 @@ export interface RolloutPlan {
 /** One operator's run of it. Its `command` is also what that operator types to go on. */
 export interface Rollout extends RolloutPlan, Claim {
   client: Client;
+  warn: (message: string) => void;
 }
 
 /** The nodes without the label are a zone of their own. */

@@ -45,13 +45,13 @@ async function pullWith(visitor: Visitor, member: Member, puller: V1Pod): Promis
   let isMade = false;
 
   const attempt = async (): Promise<(Outcome & { failure?: string }) | string> => {
-    const excuse = await reasonToSpare(fleet, member);
-    if (excuse) return { excuse };
+    const spared = await reasonToSpare(fleet, member);
+    if (spared.excuse) return spared;
     try {
       if (!isMade) await client.createPod(puller);
       isMade = true;
     } catch (error) {
-      // Refused by RBAC, a quota or an admission policy.
+      // Refused by a quota or an admission policy.
       if (![400, 403, 422].some((status) => isRefusal(error, status))) throw error;
       return goOn((error as Error).message.replaceAll(puller.metadata?.name ?? "", app));
     }
@@ -69,11 +69,11 @@ async function pullWith(visitor: Visitor, member: Member, puller: V1Pod): Promis
     }
     return {};
   };
-  const { excuse, failure } = await watchUntil(visitor, member, attempt).finally(() =>
+  const { failure, ...outcome } = await watchUntil(visitor, member, attempt).finally(() =>
     isMade ? client.deletePod(puller).catch(() => undefined) : undefined,
   );
   if (failure) throw new Error(failure);
-  return { excuse };
+  return outcome;
 }
 
 function isPulled({ state }: V1ContainerStatus): boolean {

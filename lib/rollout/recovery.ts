@@ -16,13 +16,13 @@ const secondLookSeconds = 90;
 
 /** The daemons that must be ready after these are restarted: all of a hypervisor's, or keepalived. */
 export function kinOf(fleet: LiveFleet, members: Member[]): Member[] {
-  const awaited = members.filter(({ daemon }) => daemon.awaited);
-  const [first] = awaited;
+  const critical = members.filter(({ daemon }) => daemon.critical);
+  const [first] = critical;
   if (!first) return [];
   const others = fleet
     .membersAmong(fleet.podsOn(first.node))
-    .filter((other) => other.daemon.awaited && mayHoldAddress(other) === mayHoldAddress(first));
-  const byApp = new Map([...awaited, ...others].map((member) => [member.app, { ...member, outdated: false }]));
+    .filter((other) => other.daemon.critical && mayHoldAddress(other) === mayHoldAddress(first));
+  const byApp = new Map([...critical, ...others].map((member) => [member.app, { ...member, outdated: false }]));
   return [...byApp.values()].sort((a, b) => a.daemon.restartOrder - b.daemon.restartOrder);
 }
 

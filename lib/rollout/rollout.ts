@@ -1,17 +1,22 @@
+import { type Group, groups } from "../groups";
 import { excuseOf } from "../kube/pods";
+import { few } from "../settings/text";
 import { isDue, mayHoldAddress, type Stage, stagesOf } from "./batches";
 import { type Fleet, lackingPods, type Member, readFleet, unsettled } from "./fleet";
 import { type Lease, noLease, withLease } from "./lease";
 import { LiveFleet } from "./live-fleet";
 import { type Rollout, zoneOf } from "./plan";
+import { lackOf, missingRights, rightsToRead } from "./rights";
 import { missingSentries } from "./sentries";
 import { holdsAddress } from "./signals";
 import { visit } from "./visit";
-import { Window, type Work } from "./window";
+import { type Skip, Window, type Work } from "./window";
 import { type Pace, within } from "./within";
 
 /** What one command wants of the rollout. */
 export interface Order extends Partial<Pick<Work, "attend" | "note">> {
+  /** Comes first, once the identity is known to have the rights. */
+  prepare?: () => Promise<void>;
   /** The pods that are its business, of all in the fleet. */
   choose: (members: Member[]) => Member[];
   /** Whether it restarts or drains a pod. By default, if that is outdated. */
@@ -23,9 +28,9 @@ export interface Order extends Partial<Pick<Work, "attend" | "note">> {
 
 /** The rollout of `pulumi up`. */
 export async function roll(rollout: Rollout): Promise<void> {
-  if (rollout.drainGuard) await postSentries(rollout);
   const isManual = ({ pool }: Member): boolean => rollout.settingsFor(pool).manual;
   return carryOut(rollout, {
+    prepare: rollout.drainGuard ? () => postSentries(rollout) : undefined,
     choose: (members) => members.filter((member) => !isManual(member)),
     foresee(_stages, members) {
       for (const warning of leftForHand(members.filter(isManual))) rollout.warn(warning);
@@ -56,13 +61,18 @@ export async function carryOut(given: Rollout, order: Order): Promise<void> {
     foresee?.(stages, members);
     if (dryRun) return;
     const skipped = await new Window(rollout, fleet, lease, { stages, attend, note }).run(members);
-    const busy = skipped.filter(({ isBusy }) => isBusy);
-    if (busy.length === 0) return;
-    const advice = `Let that work end, or raise rollout.timeoutSeconds. Then run \`${rollout.command}\` again.`;
-    const lines = busy.map(({ node, excuse }) => `Node ${node} ${excuse}.`);
-    throw new Error(["The rollout is not finished.", ...lines, advice].join("\n"));
+    const unfinished = groups(
+      skipped.filter(({ fix }) => fix),
+      ({ excuse }) => excuse,
+    ).map(describe);
+    if (unfinished.length > 0)
+      throw new Error(
+        ["The rollout is not finished.", ...unfinished, `Then run \`${rollout.command}\` again.`].join("\n"),
+      );
   };
 
+  demand(await beforeStart(rollout, () => missingRights(rollout.client)));
+  await order.prepare?.();
   const needsLease = await following(rollout, async (fleet, members) => {
     if (!dryRun && choose(members).some(disturbs)) return true;
     await run(fleet, members, noLease);
@@ -71,6 +81,11 @@ export async function carryOut(given: Rollout, order: Order): Promise<void> {
   // It looks again, because only a look under the Lease is sure to show all that the last holder did.
   if (needsLease)
     await withLease(rollout, (lease) => following(rollout, (fleet, members) => run(fleet, members, lease)));
+}
+
+function describe(alike: Group<Skip>): string {
+  const [{ excuse, fix = "" }] = alike;
+  return `${alike.length > 1 ? "Each of" : "Node"} ${few(alike.map(({ node }) => node))} ${excuse}. ${fix}`;
 }
 
 function onceEach(warn: Rollout["warn"]): Rollout["warn"] {
@@ -85,7 +100,7 @@ function onceEach(warn: Rollout["warn"]): Rollout["warn"] {
 async function following<T>(rollout: Rollout, work: (fleet: LiveFleet, members: Member[]) => Promise<T>): Promise<T> {
   const watches = new AbortController();
   try {
-    const fleet = new LiveFleet(rollout.client, await survey(rollout), rollout.warn, watches.signal);
+    const fleet = new LiveFleet(rollout.client, await survey(rollout), watches.signal);
     const pause = (): Promise<void> => fleet.changeOn("", 1000);
     return await work(fleet, await beforeStart(rollout, async () => fleet.fault ?? fleet.members(), { pause }));
   } finally {
@@ -107,9 +122,12 @@ async function survey(rollout: Rollout): Promise<Fleet> {
     if (!status?.desiredNumberScheduled)
       warn(`No node matches the selector and tolerations of ${metadata?.name ?? ""}.`);
   }
-  for (const name of fleet.uncheckedSecrets)
-    warn(`A rotation of Secret ${name} would go unseen: this identity may not read it.`);
+  demand(rightsToRead(fleet.uncheckedSources));
   return fleet;
+}
+
+function demand(missing: string[]): void {
+  if (missing.length > 0) throw new Error(`${lackOf(missing)} No pod was touched.`);
 }
 
 function beforeStart<T extends object>(
@@ -131,7 +149,7 @@ async function schedule(
   // A pod that an earlier run left must settle before a second node gets the same.
   const isUnproven = ({ daemon, pod, pool }: Member): boolean => {
     const readySince = pod.status?.conditions?.find(({ type }) => type === "Ready")?.lastTransitionTime;
-    return daemon.awaited && Date.now() - Number(readySince) < rollout.settingsFor(pool).settleSeconds * 1000;
+    return daemon.critical && Date.now() - Number(readySince) < rollout.settingsFor(pool).settleSeconds * 1000;
   };
   const goesOn = chosen.some(disturbs);
   const pending = chosen.filter((member) => isDue(member) || disturbs(member) || (goesOn && isUnproven(member)));

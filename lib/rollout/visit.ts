@@ -1,7 +1,8 @@
 // The rollout's work on one node.
 import type { V1Node } from "@kubernetes/client-node";
-import { runsOn } from "../kube/placement";
+import { hasLabels, runsOn, selects } from "../kube/placement";
 import { excuseOf, isReady } from "../kube/pods";
+import { labels } from "../labels";
 import { mayHoldAddress, servesGuests } from "./batches";
 import { daemonSetOf, type Fleet, type Member } from "./fleet";
 import { actSeconds } from "./lease";
@@ -20,7 +21,7 @@ export async function visit(visitor: Visitor, members: Member[]): Promise<Outcom
     // Half a restart must prove healthy too, before the next node gets the same.
     if (deletion.isBusy && lastRestarted) break;
     if (deletion.excuse) return deletion;
-    if (!member.daemon.awaited) continue;
+    if (!member.daemon.critical) continue;
     if (member.outdated) lastRestarted = member;
     const recovery = await untilHealthy(visitor, visitor.fleet.latest(member));
     if (recovery.excuse) return recovery;
@@ -35,30 +36,41 @@ export async function visit(visitor: Visitor, members: Member[]): Promise<Outcom
 }
 
 /** Why a pod is better left running, outdated as it is. */
-export async function reasonToSpare(fleet: LiveFleet, member: Member): Promise<string | undefined> {
+export async function reasonToSpare(fleet: LiveFleet, member: Member): Promise<Outcome> {
   const peers = await fleet.members(mayHoldAddress(member) ? undefined : member.node);
-  return whySpared(member, fleet.node(member.node), fleet, peers);
+  return whySpared(member, fleet, { found: fleet.node(member.node), nodes: () => fleet.nodes(), peers });
 }
 
-/** The same from what is already known: its node, and the pods among which its standby would be. */
-export function whySpared(
-  member: Member,
-  found: V1Node | undefined,
-  fleet: Fleet,
-  peers: Member[],
-): string | undefined {
+interface Surroundings {
+  /** The pod's node. */
+  found: V1Node | undefined;
+  nodes: () => V1Node[];
+  /** The pods among which its standby would be. */
+  peers: Member[];
+}
+
+/** The same from what is already known. A large fleet always has a dead or cordoned node, so that needs no fix. */
+export function whySpared(member: Member, fleet: Fleet, { found, nodes, peers }: Surroundings): Outcome {
   const { app, node } = member;
   const excuse = excuseOf(found);
-  if (excuse || !found) return excuse;
-  if (!runsOn(daemonSetOf(fleet, member), found, ["NoExecute", "NoSchedule"]))
-    return `has a taint or a label that would keep a new ${app} pod off it`;
-  if (!mayHoldAddress(member)) return undefined;
+  if (excuse || !found) {
+    const own = fleet.daemonSets.filter((daemonSet) => hasLabels(daemonSet, { [labels.app]: app }));
+    const reachesAny = nodes().some((other) => !excuseOf(other) && own.some((one) => selects(one, other)));
+    return reachesAny ? { excuse } : { excuse, fix: `No node of ${app} can be reached: start or uncordon one.` };
+  }
+  const daemonSet = daemonSetOf(fleet, member);
+  if (daemonSet && !selects(daemonSet, found)) return { excuse: `no longer has the labels for this ${app} pod` };
+  if (!runsOn(daemonSet, found, ["NoExecute", "NoSchedule"])) {
+    const fix = "Remove the taint, add it to the tolerations, or cordon the node.";
+    return { excuse: `has a taint that would keep a new ${app} pod off it`, fix };
+  }
+  if (!mayHoldAddress(member)) return {};
 
   const gateways = peers.filter((other) => other.app === app);
   const working = gateways.filter((other) => isReady(other.pod)).map((other) => other.node);
-  return gateways.length > 1 && working.join() === node
-    ? "holds the virtual addresses, with no standby ready"
-    : undefined;
+  if (gateways.length < 2 || working.join() !== node) return {};
+  const fix = `Bring a standby back, or delete pod ${member.pod.metadata?.name ?? ""} and so drop the addresses briefly.`;
+  return { excuse: "holds the virtual addresses, with no standby ready", fix };
 }
 
 async function deleteWhenIdle(visitor: Visitor, member: Member): Promise<Outcome> {
@@ -71,8 +83,8 @@ async function deleteWhenIdle(visitor: Visitor, member: Member): Promise<Outcome
   const last: { busyWith?: string; deleted?: true } = {};
 
   const attempt = async (): Promise<Outcome | string> => {
-    const excuse = await reasonToSpare(fleet, member);
-    if (excuse) return { excuse };
+    const spared = await reasonToSpare(fleet, member);
+    if (spared.excuse) return spared;
     if (hindrance()) return hindered();
     last.busyWith = await quiescer?.busyWith();
     if (last.busyWith) return `${app} is left running while the node is busy with ${last.busyWith}`;
@@ -96,6 +108,7 @@ async function deleteWhenIdle(visitor: Visitor, member: Member): Promise<Outcome
   } catch (error) {
     await quiescer?.resume();
     if (signal.aborted || !last.busyWith) throw error;
-    return { excuse: `was still busy after ${timeoutSeconds} s with ${last.busyWith}`, isBusy: true };
+    const fix = "Let that work end, or raise rollout.timeoutSeconds.";
+    return { excuse: `was still busy after ${timeoutSeconds} s with ${last.busyWith}`, fix, isBusy: true };
   }
 }

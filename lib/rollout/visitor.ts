@@ -35,6 +35,8 @@ export interface Witness {
 /** With an excuse, the rest of the node was passed over. */
 export interface Outcome {
   excuse?: string;
+  /** What the operator must do. With it the rollout fails, once it has done the other nodes. */
+  fix?: string;
   /** The excuse is that the node did not finish its work in time. */
   isBusy?: boolean;
 }

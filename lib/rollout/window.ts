@@ -42,6 +42,8 @@ export class Window {
   private readonly shaken = new Set<Visit>();
   /** Those that were busy at their first turn, and get a second after all the others. */
   private readonly postponed = new Set<Visit>();
+  /** The DaemonSets whose new pod has settled on some node, by uid. */
+  private readonly proven = new Set<string | undefined>();
   private readonly skipped: Skip[] = [];
   private readonly tasks: Promise<void>[] = [];
   private readonly visits: Visit[];
@@ -118,12 +120,15 @@ export class Window {
     const { node } = visit;
     const isSecondTurn = this.postponed.has(visit);
     const members = isSecondTurn ? this.whatIsLeftOf(visit) : visit.members;
+    const owners = members.filter(({ outdated }) => outdated).map(({ pod }) => ownerOf(pod));
+    const isFirst = owners.some((owner) => !this.proven.has(owner));
     const visitor = this.visitorFor(visit);
     const leave = (outcome: Outcome): void => {
       const { excuse, isBusy } = outcome;
       this.shaken.delete(visit);
       if (!this.unsettled.delete(visit)) return;
       budget?.giveBack(visit, !excuse);
+      if (!excuse) for (const owner of owners) this.proven.add(owner);
       this.wake();
       if (excuse && isBusy && !isSecondTurn) {
         this.postponed.add(visit);
@@ -131,7 +136,7 @@ export class Window {
         return;
       }
       if (excuse) {
-        this.skipped.push({ node, excuse, isBusy });
+        this.skipped.push({ ...outcome, node, excuse });
         visitor.warn(`Skipped node ${node}, which ${excuse}. The next \`${this.rollout.command}\` looks at it again.`);
       }
       this.work.note?.(visit, outcome);
@@ -146,7 +151,7 @@ export class Window {
     try {
       let outcome = await pullImages(visitor, members);
       if (!outcome.excuse) outcome = await this.work.attend(visitor, members);
-      if (!outcome.excuse) outcome = await lookAfter(visitor, visit, { settled: () => leave({}), unwell });
+      if (!outcome.excuse) outcome = await lookAfter(visitor, visit, { isFirst, settled: () => leave({}), unwell });
       if (outcome.excuse) leave(outcome);
     } catch (error) {
       const { message } = error as Error;

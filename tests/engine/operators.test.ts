@@ -98,7 +98,7 @@ describe("operators on the real API server", () => {
       assert.equal(await kubectl("get", "pods", "--output=name", `--selector=${labels.app}=image-pull`), "");
     });
 
-    it("are warned and go on, with only the rights that release 0.1.0 asked for", async () => {
+    it("are told which rights they lack, and touch no pod until they have just those", async () => {
       await kubectl("create", "serviceaccount", "old");
       const rights = { list: "nodes,pods,events,daemonsets,controllerrevisions", get: "nodes,secrets", delete: "pods" };
       for (const [verb, resources] of Object.entries(rights)) {
@@ -114,11 +114,21 @@ describe("operators on the real API server", () => {
       const kubeconfig = await spare.kubeconfigFor((await kubectl("create", "token", "old")).trim());
       await setImage("example.com/nova:3");
 
-      const { error, warnings } = await operate("roll", { nodes: ["node1"] }, { kubeconfig });
+      const { error } = await operate("roll", { nodes: ["node1"] }, { kubeconfig });
 
-      assert.deepEqual([error, nodes.started], [undefined, ["nova-compute@node1"]]);
-      for (const gap of [/without the Lease/, /may not watch Pods/, /not pulled ahead/])
-        assert.match(warnings.join(), gap);
+      const lacking =
+        "watch nodes, watch pods, create pods, get pods/exec, create pods/exec, watch events, watch daemonsets, " +
+        "create leases, get leases, update leases";
+      assert.deepEqual([/may not (.*), which/.exec(error)?.[1], nodes.started], [lacking, []]);
+
+      for (const [index, right] of lacking.split(", ").entries()) {
+        const [verb, resource] = right.split(" ");
+        const [role, binding] = resource === "nodes" ? ["clusterrole", "clusterrolebinding"] : ["role", "rolebinding"];
+        await kubectl("create", role, `new-${index}`, `--verb=${verb}`, `--resource=${resource}`);
+        await kubectl("create", binding, `new-${index}`, `--${role}=new-${index}`, "--serviceaccount=openstack:old");
+      }
+      const second = await operate("roll", { nodes: ["node1"] }, { kubeconfig });
+      assert.deepEqual([second.error, second.warnings, nodes.started], [undefined, [], ["nova-compute@node1"]]);
     });
   });
 });

@@ -24,10 +24,14 @@ describe("the rollout under the engine", () => {
     });
   const workers = { libvirt: { conf: { libvirtd: { max_workers: 37 } } } };
 
-  async function rotate(value: string) {
-    // Kubernetes' times are whole seconds, and a rotation counts only if it is later than the pod.
+  /** Kubernetes' times are whole seconds, and a write counts only if it is later than the pod. */
+  async function nextSecond() {
     const now = Math.floor(Date.now() / 1000);
     await waitFor("the next second", () => Date.now() / 1000 >= now + 1);
+  }
+
+  async function rotate(value: string) {
+    await nextSecond();
     const patch = JSON.stringify({ stringData: { TRANSPORT_URL: value } });
     await kubectl("patch", "secret/nova-rabbitmq-user", "--patch", patch);
   }
@@ -101,10 +105,39 @@ describe("the rollout under the engine", () => {
       assert.match(output, /Not checked: whether .*nova-rabbitmq-user were rotated/);
     });
 
+    it("warns in a preview and fails the update, under an identity that lacks what the rollout needs", async () => {
+      const rights = ["--verb=patch", "--resource=daemonsets"];
+      await kubectl("create", "role", "writer", ...rights);
+      await kubectl("create", "rolebinding", "writer", "--role=writer", "--serviceaccount=openstack:compute-preview");
+      const kubeconfig = await spare.kubeconfigFor((await kubectl("create", "token", "compute-preview")).trim());
+      await configure({ ...workers, cluster: { context: spare.context, kubeconfig } });
+      try {
+        assert.match((await stack.preview()).output, /warning: This identity may not .*delete pods/);
+        const { code, output } = await stack.attempt("up", "--skip-preview");
+        assert.notEqual(code, 0);
+        assert.match(output, /error: This identity may not .*delete pods.* No pod was touched/);
+      } finally {
+        await configure(workers);
+      }
+    });
+
     it("shows the pods in a preview, and restarts them in an update", async () => {
       const { output } = await stack.up();
       assert.match(output, /2 pods on node1, node2 \(nova-compute, as Secret nova-rabbitmq-user was rotated\)/);
       assert.deepEqual(nodes.started, ["nova-compute@node1", "nova-compute@node2"]);
+    });
+  });
+
+  describe("after a referenced ConfigMap was changed", () => {
+    it("restarts the pods that read it", async () => {
+      await kubectl("create", "configmap", "site", "--from-literal=level=1");
+      await configure({ libvirt: { ...workers.libvirt, env: { LEVEL: { configMap: "site", key: "level" } } } });
+      await stack.up("--skip-preview");
+      nodes.started = [];
+      await nextSecond();
+      await kubectl("patch", "configmap/site", "--patch", JSON.stringify({ data: { level: "2" } }));
+      await stack.up("--skip-preview");
+      assert.deepEqual(nodes.started, ["libvirt@node1", "libvirt@node2"]);
     });
   });
 

@@ -285,7 +285,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6e0d48d4700db0c986923036e4b11e47ed625e93188b87a514690c632cd98959
+            openstack-compute/hash: 056268c8011827925ed3993772382bfe5b6d693ebe177038fae9d55419a20b4f
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -355,6 +355,7 @@
                 - -X
                 - utf8
                 - /pod/gate.py
+                - --unless-outage
               env:
                 - name: NODE_NAME
                   valueFrom:
@@ -520,12 +521,12 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:a69cd72aa663286b
+      gate.py: sha256:8afc260494f51c82
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:b4a84e66ecd07a5b
       pod.py: sha256:9487f055fa061f90
-      probe.sh: sha256:4e4954811dee475d
+      probe.sh: sha256:f99eef115bc1695e
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:5b0ba4c59d0f5a17
       snapshot.sh: sha256:038510a3c9aabba8
@@ -628,7 +629,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 356fbac687dc1bc809efd714e07569156ede01d5ae665ae553ea1ed48755cc4e
+            openstack-compute/hash: 8163400dc37e8526ce48051f4f90f12c5c44a46afbd7b4ff22968856f258bd99
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1011,14 +1012,14 @@
     apiVersion: v1
     data:
       ask_nova.py: sha256:0ceb3946c60782ce
-      ceph_keys.py: sha256:404cf65cbc8e7830
+      ceph_keys.py: sha256:75b3a0689aa518f5
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:ebf70229d0608ea2
-      gate.py: sha256:a69cd72aa663286b
+      gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
-      handshake.py: sha256:7083e8413c74f352
+      handshake.py: sha256:c3cdc946fbc3eb6d
       identity.py: sha256:6f8e4871f493de04
       inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
@@ -1033,7 +1034,7 @@
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:87374c2e419bbe09
+      run_libvirtd.py: sha256:39fa35760a596171
       signing.py: sha256:8516346300ad54e0
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -1234,7 +1235,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6c0b8666f153e94b029d9cfaf4b0ffd1e685d6d22bea1dd65e6fe6a855cf3f9e
+            openstack-compute/hash: 068d706bc38733dbcba45e7f22946ecc6791c9ce3deb300b176d6dc37022ff65
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1726,7 +1727,7 @@
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a
       ceph_conf.py: sha256:9b345378e66b43e9
-      ceph_keys.py: sha256:404cf65cbc8e7830
+      ceph_keys.py: sha256:75b3a0689aa518f5
       checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:65f6efb20e2a86b6
@@ -1734,7 +1735,7 @@
       disks.py: sha256:2c29a523f87bf6a6
       follow_agent.py: sha256:abb99af8a1186bf1
       follow_zone.py: sha256:7f45256cc940cd10
-      gate.py: sha256:a69cd72aa663286b
+      gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:1b65351e552b07cc
       hold.py: sha256:6d387c79c613f16d

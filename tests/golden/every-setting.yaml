@@ -279,7 +279,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b230feda8bb3873105ea3b0178fcd8c48d0b8713ec82bf70a225c4efaca47eea
+            openstack-compute/hash: 97cb88681404d491fdbd53c3a7582711a2eb99e78ce507c312bf7fa376cea73d
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -355,6 +355,7 @@
                 - -X
                 - utf8
                 - /pod/gate.py
+                - --unless-outage
               env:
                 - name: NODE_NAME
                   valueFrom:
@@ -561,12 +562,12 @@
   inputs:
     apiVersion: v1
     data:
-      gate.py: sha256:a69cd72aa663286b
+      gate.py: sha256:8afc260494f51c82
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:b4a84e66ecd07a5b
       pod.py: sha256:9487f055fa061f90
-      probe.sh: sha256:4e4954811dee475d
+      probe.sh: sha256:f99eef115bc1695e
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:5b0ba4c59d0f5a17
       snapshot.sh: sha256:038510a3c9aabba8
@@ -664,7 +665,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 5372188bab05694e9c70843ade2769e57399d0684e1546526660817dedac5a74
+            openstack-compute/hash: cbba6f952fbf0cd476addfe9a4362614e8ae511bb1f5f667dd7073ff214ff2de
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1166,7 +1167,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 9c7afb001b10a9e83dc27c10b2fea6aa5c6c662e317c0c0d96f56a4994882033
+            openstack-compute/hash: 636c18fa188b62e02faf315000e81a3a35c8e078bcfea102a6317e90fff95837
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1675,14 +1676,14 @@
     apiVersion: v1
     data:
       ask_nova.py: sha256:0ceb3946c60782ce
-      ceph_keys.py: sha256:404cf65cbc8e7830
+      ceph_keys.py: sha256:75b3a0689aa518f5
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:ebf70229d0608ea2
-      gate.py: sha256:a69cd72aa663286b
+      gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
-      handshake.py: sha256:7083e8413c74f352
+      handshake.py: sha256:c3cdc946fbc3eb6d
       identity.py: sha256:6f8e4871f493de04
       inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
@@ -1697,7 +1698,7 @@
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:87374c2e419bbe09
+      run_libvirtd.py: sha256:39fa35760a596171
       signing.py: sha256:8516346300ad54e0
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -2606,7 +2607,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: adf485e1564b25b3a9062e1acc8ce52c41b43f30a9773f62fc6652ba113de7b9
+            openstack-compute/hash: 7b487ab2b035b202380d0018e1368ce9c190ce225b5c039a59199289561e371a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3278,7 +3279,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c3ea89d541e69c70664fe9d2643c1a0596a89f5dc0ab02ed440206f6a6450a46
+            openstack-compute/hash: a3fe9d5d733eca3971d3acccb6199184851565a0cb4a270fc1004334c614fbbd
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4007,7 +4008,7 @@
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a
       ceph_conf.py: sha256:9b345378e66b43e9
-      ceph_keys.py: sha256:404cf65cbc8e7830
+      ceph_keys.py: sha256:75b3a0689aa518f5
       checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:65f6efb20e2a86b6
@@ -4015,7 +4016,7 @@
       disks.py: sha256:2c29a523f87bf6a6
       follow_agent.py: sha256:abb99af8a1186bf1
       follow_zone.py: sha256:7f45256cc940cd10
-      gate.py: sha256:a69cd72aa663286b
+      gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:1b65351e552b07cc
       hold.py: sha256:6d387c79c613f16d

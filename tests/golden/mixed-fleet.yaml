@@ -367,7 +367,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: bca5389d9ef1501de8a66b2177cb45fe89dad85020e087c5e59fd3168d0d9398
+            openstack-compute/hash: 9a86a4bf8a8dabb8f7d4fcffaaeafbc4b344b933df0daa6f08b51c3a58b606e4
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -775,7 +775,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f56f810df58f591da944e5d0e785a5d17b2a04f9559bc65ee2b90169b7de988a
+            openstack-compute/hash: e76be3ad2753c5b2a5813ddba148024b23e5d333e592a091a48fa81ad89991de
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1194,7 +1194,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 239f84e79ed7a560c24db0867d18add21a21e2f5dc728213fbde651c45fc10f3
+            openstack-compute/hash: da4084af9c86fc9b1d959ff63f99d4aa809df825764acb2cf0b7b88b1bfa50f2
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1602,7 +1602,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2c623e90b79b3eeba6c9d83d3fdb3f40a24e09b8209b00416ceb1b27571b091b
+            openstack-compute/hash: 0fad043c2edf4177077337d76d29d00949dc2c48211353691b7544de545f972b
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2032,7 +2032,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b44db89d345f25c1e09faf0373ad5dbcccad2859d03f2543b300068c56da028e
+            openstack-compute/hash: b0f0ffbc61b6077e018c12b6f193426ff2cf862998bc36debd37e3584f997c44
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2444,14 +2444,14 @@
     apiVersion: v1
     data:
       ask_nova.py: sha256:0ceb3946c60782ce
-      ceph_keys.py: sha256:404cf65cbc8e7830
+      ceph_keys.py: sha256:75b3a0689aa518f5
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:ebf70229d0608ea2
-      gate.py: sha256:a69cd72aa663286b
+      gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
-      handshake.py: sha256:7083e8413c74f352
+      handshake.py: sha256:c3cdc946fbc3eb6d
       identity.py: sha256:6f8e4871f493de04
       inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
@@ -2466,7 +2466,7 @@
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:87374c2e419bbe09
+      run_libvirtd.py: sha256:39fa35760a596171
       signing.py: sha256:8516346300ad54e0
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -2663,7 +2663,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: db68a257a177fc5f5646cb208eb8307505e59633067f9f0a4ab2aeb5b81102d8
+            openstack-compute/hash: 43d689e5013ac0e386e408ba275de8616785f28188ab82439ae58d5ab0bebc22
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3166,7 +3166,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 730360da3ee74814e28b1ad30fa3913d081442c160d56b35cf3c1e5aaa32d0e3
+            openstack-compute/hash: fb741e60847ebade8d3901dd14e00585c511cde82c81e2173aca35ed23beecbe
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3680,7 +3680,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f0eaf37208fb35328b08413ee1e2bfbf785f482379196ba045d3d2da63684577
+            openstack-compute/hash: 548526d3c3e2f5ba17342acd329e54bc6bc35bccb2191fa8aea04bcfea521a1c
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4183,7 +4183,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d5c3c8306a359b7f7a30f47c6d416210cd4d1ac6a22ca85f856c5e8026fc3668
+            openstack-compute/hash: ad36753dc1bf984a454433114ace102a564fd84c49fde4b7e8647154e5b73aee
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4698,7 +4698,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 11deabe4d3924b116f11c0395d1844af217f90b7acc6c57375ebd486c3c0c49d
+            openstack-compute/hash: 9b0e46b35576ba8facf9f6c933fd5a0f11bb703fea7338ec2b848b926b560cea
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5186,7 +5186,7 @@
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a
       ceph_conf.py: sha256:9b345378e66b43e9
-      ceph_keys.py: sha256:404cf65cbc8e7830
+      ceph_keys.py: sha256:75b3a0689aa518f5
       checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:65f6efb20e2a86b6
@@ -5194,7 +5194,7 @@
       disks.py: sha256:2c29a523f87bf6a6
       follow_agent.py: sha256:abb99af8a1186bf1
       follow_zone.py: sha256:7f45256cc940cd10
-      gate.py: sha256:a69cd72aa663286b
+      gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:1b65351e552b07cc
       hold.py: sha256:6d387c79c613f16d

@@ -344,7 +344,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7ec3962a06fb841287cb4a23fd10ba87e0a6f762207296e793f8be57d977a8e3
+            openstack-compute/hash: c108a761c4962fb7a8aa205e9e30241f0b93b75720261056aa670c036a416365
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -733,14 +733,14 @@
     apiVersion: v1
     data:
       ask_nova.py: sha256:0ceb3946c60782ce
-      ceph_keys.py: sha256:404cf65cbc8e7830
+      ceph_keys.py: sha256:75b3a0689aa518f5
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:ebf70229d0608ea2
-      gate.py: sha256:a69cd72aa663286b
+      gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
-      handshake.py: sha256:7083e8413c74f352
+      handshake.py: sha256:c3cdc946fbc3eb6d
       identity.py: sha256:6f8e4871f493de04
       inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
@@ -755,7 +755,7 @@
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:87374c2e419bbe09
+      run_libvirtd.py: sha256:39fa35760a596171
       signing.py: sha256:8516346300ad54e0
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -957,7 +957,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 01a94c480194882565e4cb13f0faa043145fabd7d7bf4df576ba18c4bc2f26f7
+            openstack-compute/hash: 5d9b64c995ac5eabf87f1283513d0cca3a9f2e009418e58b465a93b73ed4efc8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1460,7 +1460,7 @@
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a
       ceph_conf.py: sha256:9b345378e66b43e9
-      ceph_keys.py: sha256:404cf65cbc8e7830
+      ceph_keys.py: sha256:75b3a0689aa518f5
       checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:65f6efb20e2a86b6
@@ -1468,7 +1468,7 @@
       disks.py: sha256:2c29a523f87bf6a6
       follow_agent.py: sha256:abb99af8a1186bf1
       follow_zone.py: sha256:7f45256cc940cd10
-      gate.py: sha256:a69cd72aa663286b
+      gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:1b65351e552b07cc
       hold.py: sha256:6d387c79c613f16d

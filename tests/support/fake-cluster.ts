@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import type { V1DaemonSet, V1Lease, V1Node, V1ObjectMeta, V1Pod, V1PodSpec, V1Taint } from "@kubernetes/client-node";
 import { planOf } from "../../components/compute-stack/plan";
 import { parseStack, type Settings } from "../../components/compute-stack/schema";
-import type { Client, Followed, MetadataPatch } from "../../lib/kube/client";
+import type { Client, Followed, MetadataPatch, Right } from "../../lib/kube/client";
 import type { Follower } from "../../lib/kube/lists";
 import { labels } from "../../lib/labels";
 import type { Rollout } from "../../lib/rollout/plan";
@@ -55,6 +55,9 @@ type Pod = V1Pod & { metadata: V1ObjectMeta; spec: V1PodSpec & { nodeName: strin
 export class FakeCluster implements Client {
   readonly machines = new Map<string, Machine>();
   readonly secrets = new Map<string, V1ObjectMeta | "forbidden">();
+  readonly configMaps = new Map<string, V1ObjectMeta | "forbidden">();
+  /** Such as `delete pods`. */
+  denied: string[] = [];
   readonly migrations = new Map<string, () => boolean>();
   /** What nova is doing on a node. */
   readonly tasks = new Map<string, () => { server: string; task: string }[]>();
@@ -200,8 +203,12 @@ export class FakeCluster implements Client {
     return this.answer(this.pullers.filter((pod) => appOf(pod) === app));
   }
 
-  secretMetadata(name: string) {
-    return this.answer(this.secrets.get(name));
+  may({ verb, resource, subresource }: Right) {
+    return this.answer(!this.denied.includes(`${verb} ${resource}${subresource ? `/${subresource}` : ""}`));
+  }
+
+  metadataOf(kind: "Secret" | "ConfigMap", name: string) {
+    return this.answer((kind === "Secret" ? this.secrets : this.configMaps).get(name));
   }
 
   warnings() {
@@ -350,7 +357,7 @@ export class FakeCluster implements Client {
       imageID: "",
       restartCount: 0,
       ...(crash &&
-        name === appOf(pod) && {
+        name === pod.spec.containers[0]?.name && {
           state: { running: { startedAt: crash.finishedAt } },
           lastState: { terminated: { exitCode: 1, reason: "Error", ...crash } },
         }),

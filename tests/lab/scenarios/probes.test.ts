@@ -76,14 +76,12 @@ describe("probes", () => {
       assert.equal(await maxWorkers(node1), 50);
     });
 
-    it("hold up no rollout", async () => {
-      await up(change);
+    it("stop the rollout at the first node", async () => {
+      await assert.rejects(up(change), /stopped at node node1: .*exporter.* has failed/);
 
-      for (const node of hypervisors) {
-        assert.equal(await maxWorkers(node), 37);
-        await exporter.until(node, "to keep failing", (pod) => restarts(pod) > 0 && !isReady(pod));
-      }
-      await diagnoses("crash-loop", node2, /exporter ended with status.*\n.*--libvirt.uri/);
+      assert.deepEqual([await maxWorkers(node1), await maxWorkers(node2)], [37, 50]);
+      await exporter.until(node1, "to keep failing", (pod) => restarts(pod) > 0 && !isReady(pod));
+      await diagnoses("crash-loop", node1, /exporter ended with status.*\n.*--libvirt.uri/);
     });
   });
 });

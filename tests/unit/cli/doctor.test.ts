@@ -128,11 +128,11 @@ describe("the doctor", () => {
     );
   });
 
-  it("groups the table by pool, and marks what is outdated without calling it a problem", async () => {
+  it("groups the table by pool, and only marks what is outdated in a manual pool", async () => {
     const pools = { dense: {} };
     const cluster = new FakeCluster(["dense", "default"], 1, { pools });
     cluster.holders.add("node1");
-    cluster.apply({ pools: { dense: { libvirt: { waitSeconds: 7 } } } });
+    cluster.apply({ pools: { dense: { libvirt: { waitSeconds: 7 }, rollout: { manual: true } } } });
 
     assert.deepEqual(
       (await textFor(cluster)).split("\n").map((line) => line.split(/ {2,}/)),
@@ -152,6 +152,13 @@ describe("the doctor", () => {
         ["dense", "node1", "ready, outdated", "ready", "ready", "ready", "2099-01-01", "0", "192.0.2.10"],
       ],
     );
+  });
+
+  it("names the nodes that a rollout has left outdated, each with its next step", async () => {
+    const cluster = fleetOf(2).apply({ libvirt: { waitSeconds: 7 } });
+    cluster.machines.get("node1").cordoned = true;
+    assert.deepEqual(await causesIn(cluster), ["outdated node1 -", "outdated node2 -"]);
+    assert.match(await textFor(cluster), /node1: outdated pods .*libvirt\n.*\n.*uncordon node1\n[^]*roll --node node2/);
   });
 
   it("asks a dead node nothing, and blames none of its pods", async () => {

@@ -159,6 +159,7 @@ describe("computectl roll, in a namespace that two stacks share", () => {
     const lists = { daemonsets: "daemonSets", controllerrevisions: "revisions", pods: "pods", nodes: "nodes" };
     api.otherwise = async (response, call) => {
       if (call.path.includes("watch=true")) return;
+      if (call.path.endsWith("accessreviews")) return json({ status: { allowed: true } })(response, call);
       const list = lists[basename(call.path.replace(/\?.*/, ""))];
       (list ? json({ items: await cluster[list]() }) : status(404))(response, call);
     };

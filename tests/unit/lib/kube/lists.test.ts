@@ -41,7 +41,6 @@ describe("a list that grows with the fleet", () => {
         changed: ({ metadata }) => heard.push(`changed ${metadata.name}`),
         deleted: ({ metadata }) => heard.push(`deleted ${metadata.name}`),
         interrupted: (fault) => heard.push(`interrupted: ${fault}`),
-        polled: () => heard.push("polled"),
       };
       (await open()).follow("pods", follower, stop.signal);
       await waitFor("the follower to hear of it", () => heard.length >= count, 10);
@@ -66,9 +65,9 @@ describe("a list that grows with the fleet", () => {
       assert.deepEqual(await followUntil(3), ["listed one", "interrupted: a watch ended: too old", "listed one"]);
     });
 
-    it("is polled by an identity that may not watch", async () => {
+    it("is interrupted for an identity that may not watch", async () => {
       api.answers = [list, status(403)];
-      assert.deepEqual(await followUntil(2), ["listed one", "polled"]);
+      assert.match((await followUntil(2)).join(), /^listed one,interrupted: .* 403/);
     });
   });
 });

@@ -40,7 +40,7 @@ describe("the API client's requests", () => {
     api.answers = [status(404), status(404), status(403), status(403, {}, "pods is forbidden")];
     assert.equal(await client.node("gone"), undefined);
     await client.deletePod(pod);
-    assert.equal(await client.secretMetadata("keys"), "forbidden");
+    assert.equal(await client.metadataOf("Secret", "keys"), "forbidden");
     await assert.rejects(client.pods(), /403: pods is forbidden$/);
     assert.equal(api.calls.length, 4);
   });

@@ -21,13 +21,13 @@ describe("the Lease", () => {
 
   /** Takes a step each second, for as long as it is let. */
   function operator(command: string, { steps = Infinity, takeOver = false, fault = undefined } = {}) {
-    const self = { acted: [], warned: [], ended: undefined, fault };
+    const self = { acted: [], ended: undefined, fault };
     const answer = (value) => (self.fault ? Promise.reject(self.fault) : Promise.resolve(value()));
     const client = {
       lease: () => answer(() => leases.read()),
       saveLease: (lease) => answer(() => leases.write(lease)),
     };
-    const claim = { client, command, takeOver, progress: () => undefined, warn: (text) => self.warned.push(text) };
+    const claim = { client, command, takeOver, progress: () => undefined };
     withLease(claim, async (lease) => {
       while (self.acted.length < steps) {
         await lease.confirm().then(
@@ -105,10 +105,9 @@ describe("the Lease", () => {
     assert.deepEqual([only.ended, leases.holder], ["done", undefined]);
   });
 
-  it("is done without, with a warning, by an identity that has no right to it", async () => {
+  it("stops an identity that has no right to it", async () => {
     const old = operator("pulumi up", { steps: 1, fault: new Refusal(403, "forbidden") });
     await pass(2);
-    assert.equal(old.ended, "done");
-    assert.match(old.warned.join(), /Going on without the Lease/);
+    assert.match(old.ended, /may not take the Lease compute-rollout.*get, create and update leases/);
   });
 });

@@ -71,10 +71,10 @@ describe("the rollout", () => {
     assert.equal(await cluster.roll(), undefined);
   });
 
-  it("spares a node whose taint would keep the next pod off it", async () => {
+  it("spares a node whose taint would keep the next pod off it, and fails after the others", async () => {
     const cluster = new FakeCluster(plain(2));
     cluster.machines.get("node1").taints = [{ key: "maintenance", effect: "NoSchedule" }];
-    assert.equal(await cluster.apply(libvirtChange).roll(), undefined);
+    assert.match(await cluster.apply(libvirtChange).roll(), /\nNode node1 has a taint .* Remove the taint/);
     assert.deepEqual(cluster.deleted, on("libvirt", 2));
     assert.match(cluster.warned.join(), /Skipped node node1, which has a taint/);
   });
@@ -84,7 +84,7 @@ describe("the rollout", () => {
     cluster.holders.add("node1");
     cluster.machines.get("node2").dead = true;
     cluster.fault = (_app, node) => (node === "node2" ? "its node is dead" : undefined);
-    await cluster.apply(keepalivedChange).roll();
+    assert.match(await cluster.apply(keepalivedChange).roll(), /Node node1 holds .* Bring a standby back/);
     assert.deepEqual(cluster.deleted, []);
     assert.match(cluster.warned.join(), /node1, which holds the virtual addresses/);
   });
@@ -244,12 +244,5 @@ describe("the rollout", () => {
         assert.deepEqual(cluster.deleted, []);
       });
     }
-
-    it("says which Secret it may not ask about", async () => {
-      const cluster = new FakeCluster(plain(1));
-      cluster.secrets.set("nova-keystone-user", "forbidden");
-      assert.equal(await cluster.roll(), undefined);
-      assert.match(cluster.warned.join(), /Secret nova-keystone-user would go unseen/);
-    });
   });
 });

@@ -284,7 +284,7 @@ describe("the rollout's window", () => {
       assert.equal(await pulledFor(new FakeCluster(plain(1), 0, { images }).apply({ images, ...change })), 1);
     });
 
-    it("warns once and goes on, under an identity that may not make pods", async () => {
+    it("warns once and goes on, if a quota refuses the pod that pulls", async () => {
       const cluster = withImage();
       cluster.createPod = () => Promise.reject(new Refusal(403, "pods is forbidden"));
       assert.deepEqual([await cluster.roll(), cluster.deleted.length], [undefined, 4]);
