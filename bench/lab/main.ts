@@ -1,6 +1,6 @@
 // How soon does a hypervisor's libvirt come back, and a virtual address move, beside upstream's settings? And what do
 // we cost a hypervisor? Run, with the lab up: npx tsx bench/lab/main.ts [restart] [reconnect] [failover] [footprint]
-// [drain] [fleet-drain]
+// [drain] [fleet-drain] [rollout]
 import { ensureDeployed } from "../../tests/lab/drivers";
 import { runMain } from "../../tools/run-main";
 import { countFleetMigrations, measureDrain } from "./drain";
@@ -8,7 +8,8 @@ import { measureFailovers } from "./failover";
 import { measureFootprint } from "./footprint";
 import { measureReconnects } from "./reconnect";
 import { measureRestarts } from "./restart";
-import { report } from "./timings";
+import { measureRollouts } from "./rollout";
+import { describe, report } from "./timings";
 
 /** Ours may take this share of upstream's time. */
 const goal = 1 / 3;
@@ -27,6 +28,12 @@ const measurements: Record<string, () => Promise<void>> = {
     const { linkLoss, podDeletion } = await measureFailovers();
     report("VIP unreachable after link loss", linkLoss, goal);
     report("VIP unreachable after pod deletion", podDeletion);
+  },
+  async rollout() {
+    for (const { daemon, whole, held } of await measureRollouts()) {
+      report(`\`pulumi up\` that restarts ${daemon} on two idle nodes`, whole, 1.1, "release 0.2.0");
+      console.log(`     a node takes no servers for ${describe(held)}`);
+    }
   },
   footprint: measureFootprint,
   drain: measureDrain,

@@ -45,6 +45,7 @@ export const flavors = {
   pinned: { ram: 64, specs: { "hw:cpu_policy": "dedicated" } },
   tpm: { ram: 64, specs: { "hw:tpm_version": "2.0", "hw:tpm_model": "tpm-crb" } },
   linux: { ram: 160, specs: {} },
+  otherLinux: { ram: 160, specs: {} },
 };
 
 // Debian's wrapper goes through su. The real script execs the broker when it believes that systemd started it.

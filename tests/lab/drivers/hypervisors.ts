@@ -37,6 +37,12 @@ export function offered(node: Node): Promise<Hypervisor> {
   return waitFor(`nova to list ${node.name} as up and enabled`, usable, 180);
 }
 
+/** Whether Placement keeps the scheduler from choosing it. */
+export async function isHeld(node: Node): Promise<boolean> {
+  const path = `/resource_providers/${String((await hypervisor(node))?.id)}/traits`;
+  return (await placement.get<{ traits: string[] }>(path)).traits.includes("COMPUTE_STATUS_DISABLED");
+}
+
 /** Sets it in Placement, where nova leaves it while the stack sets none. Without a ratio, it is nova's own again. */
 export async function setCpuRatio(node: Node, ratio = 4): Promise<void> {
   const path = `/resource_providers/${(await offered(node)).id}/inventories/VCPU`;

@@ -5,7 +5,7 @@ export { apiServer, certManager } from "../cloud/kubernetes";
 export { cephUuid, connectCloud, destroy, ensureDeployed, labStack, up, useProgram, wipe } from "./deployment";
 export { Guest, lastTick, virsh } from "./guest";
 export { control, services } from "../machine/host";
-export { discharge, enlist, hypervisor, schedulable, setCpuRatio } from "./hypervisors";
+export { discharge, enlist, hypervisor, isHeld, schedulable, setCpuRatio } from "./hypervisors";
 export { images } from "../build/images";
 export { apply, kubectl, list, readSecret, setSecret } from "../cloud/kubectl";
 export { migrationNetwork, migrationNetwork6, setSecondLink } from "../machine/network";

@@ -15,6 +15,7 @@ type Flavor = keyof typeof flavors;
 
 interface Details {
   status: string;
+  image: { id: string };
   addresses: { guests?: [{ addr: string }] };
   fault?: { message: string };
   "OS-EXT-STS:task_state": string | null;
@@ -37,10 +38,10 @@ export class Server {
     return Server.create((await schedulable(node)).service.host, flavor);
   }
 
-  /** Boots on one of nova's hosts, whoever runs its daemons. */
-  static async create(host: string, flavorRef: Flavor = "tiny", fields: object = {}): Promise<Server> {
+  /** Boots on one of nova's hosts, whoever runs its daemons, or without one where the scheduler chooses. */
+  static async create(host: string | undefined, flavorRef: Flavor = "tiny", fields: object = {}): Promise<Server> {
     const request = {
-      name: `${flavorRef}-${host}`,
+      name: `${flavorRef}-${host ?? "anywhere"}`,
       imageRef: guestImages.ticker.id,
       flavorRef,
       networks: "none",

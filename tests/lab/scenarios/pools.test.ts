@@ -10,7 +10,6 @@ import {
   placement,
   privateKeystone,
   services,
-  setCpuRatio,
   setSecret,
   schedulable,
   Server,
@@ -74,7 +73,6 @@ describe("pools", () => {
     await up({ rollout: { manual: true }, allowChangeFrom: Object.fromEntries(removed) });
     for (const node of [node1, node2]) await node.label({ [poolLabel]: null });
     for (const node of [node1, node2]) await inPool(node, "default");
-    await setCpuRatio(node1);
   });
 
   it("move a node with its guest, never run two of a daemon there, and show Placement the new ratio", async () => {

@@ -175,12 +175,16 @@ describe("taking over from a chart", () => {
       assert.match(await shell(block(4, 2)), new RegExp(`node2 .*${chart.vip}`));
     });
 
-    it("resizes to that node, and back", async () => {
-      await small.resize("other");
-      assert.equal(await small.node(), node1);
+    it("refuses a resize to that node, which does not say where it keeps disks, and takes one from it", async () => {
+      await small.act({ resize: { flavorRef: "other" } });
+      await small.settle("ACTIVE");
+      assert.match(await novaCompute.logs(node2), /the destination is not the stack's/);
       assert.match(await chart.nova.logs(node1), /Accepted publickey for nova/);
+      await guest.assertUndisturbed();
 
-      await small.resize("tiny");
+      await small.act({ "os-migrateLive": { host: node1.fqdn, block_migration: "auto" } });
+      await small.settle("ACTIVE");
+      await small.resize("other");
       guest = await small.guest();
       assert.equal(guest.node, node2);
       assert.match(await novaCompute.logs(node2), /Accepted publickey for nova/);
