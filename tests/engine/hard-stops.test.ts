@@ -29,7 +29,7 @@ describe("changes that strand guests", () => {
     nodes: { tolerations: [{ key: "hypervisor", operator: "Exists" }] },
     issuers: {},
     ceph: { volumes: entry("cinder"), fast: entry("fast") },
-    nova: { ...(devConfig.nova as object), vtpm: true, allocationRatios: { cpu: 8 } },
+    nova: { ...(devConfig.nova as object), vtpm: true, aggregates: ["fast"] },
     pools: { gpu: {}, edge: { nova: { pci: { devices: { nic: { vendorId: "8086", physicalNetwork: "edge" } } } } } },
   };
   const harmful = {
@@ -94,7 +94,7 @@ describe("changes that strand guests", () => {
     preview = await assertAllStopped("preview");
     assertFindings(
       findingsIn(preview).filter((finding) => finding.includes(": Caution")),
-      [/^warning: Caution: nova.allocationRatios.cpu changes from 8 to none/],
+      [/^warning: Caution: nova.aggregates changes from set to none/],
     );
   });
 

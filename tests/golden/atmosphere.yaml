@@ -55,9 +55,6 @@
         nodes.uid: "42424"
         nodes.virtType: kvm
         nova.aggregates: none
-        nova.allocationRatios.cpu: "4.5"
-        nova.allocationRatios.disk: "3"
-        nova.allocationRatios.ram: "0.9"
         nova.conf.DEFAULT.initial_allocation_ratios: none
         nova.conf.pci.report_in_placement: "false"
         nova.cpu.dedicatedSet: none
@@ -65,7 +62,6 @@
         nova.disks: local
         nova.mediatedDevices: none
         nova.pci.devices: none
-        nova.traits: none
         nova.volumes: none
         nova.vtpm: "false"
         pools.default: deployed

@@ -59,9 +59,6 @@
         nodes.uid: "42424"
         nodes.virtType: kvm
         nova.aggregates: none
-        nova.allocationRatios.cpu: none
-        nova.allocationRatios.disk: none
-        nova.allocationRatios.ram: none
         nova.conf.DEFAULT.initial_allocation_ratios: none
         nova.conf.pci.report_in_placement: "false"
         nova.cpu.dedicatedSet: none
@@ -69,7 +66,6 @@
         nova.disks: ceph:volumes/vms
         nova.mediatedDevices: none
         nova.pci.devices: none
-        nova.traits: none
         nova.volumes: none
         nova.vtpm: "false"
         pools.default: deployed

@@ -97,9 +97,6 @@
         nodes.uid: "1000"
         nodes.virtType: kvm
         nova.aggregates: set
-        nova.allocationRatios.cpu: none
-        nova.allocationRatios.disk: none
-        nova.allocationRatios.ram: none
         nova.conf.DEFAULT.initial_allocation_ratios: none
         nova.conf.pci.report_in_placement: "false"
         nova.cpu.dedicatedSet: 4-31
@@ -107,7 +104,6 @@
         nova.disks: ceph:volumes/vms
         nova.mediatedDevices: nvidia-35=VGPU,nvidia-35@0000:84:00.0
         nova.pci.devices: vendor_id=10de
-        nova.traits: none
         nova.volumes: iscsi,multipath,nfs,nvme
         nova.vtpm: "true"
         pools.default: deployed

@@ -64,9 +64,6 @@
         nodes.uid: "42424"
         nodes.virtType: kvm
         nova.aggregates: none
-        nova.allocationRatios.cpu: "4"
-        nova.allocationRatios.disk: none
-        nova.allocationRatios.ram: "1"
         nova.conf.DEFAULT.initial_allocation_ratios: none
         nova.conf.pci.report_in_placement: "false"
         nova.cpu.dedicatedSet: none
@@ -74,13 +71,11 @@
         nova.disks: ceph:fast/vms
         nova.mediatedDevices: none
         nova.pci.devices: none
-        nova.traits: none
         nova.volumes: iscsi,multipath
         nova.vtpm: "true"
         pools.canary: deployed
         pools.default: deployed
         pools.dense: deployed
-        pools.dense.nova.allocationRatios.cpu: "8"
         pools.gpu: deployed
         pools.gpu.libvirt.hostDevices: "true"
         pools.gpu.nova.mediatedDevices: nvidia-222=VGPU,nvidia-222@0000:84:00.0

@@ -9,23 +9,8 @@ const outdatedPods =
 
 export const cautions: Rule[] = [
   {
-    facts: /^nova\.allocationRatios\.\w+$/,
-    when: becomes(none),
-    orGone: true,
-    harm: ({ old }) =>
-      `Without a ratio nova leaves the value in Placement as it is, so these nodes keep ${old} and new ones get another. To go ` +
-      "back, set the ratio that you want. nova's own are 4 for cpu, and 1 for ram and disk.",
-  },
-  {
     facts: /^nova\.conf\.DEFAULT\.initial_allocation_ratios$/,
     harm: "nova gives these ratios only to a node that is new to it. For the others, set nova.allocationRatios.",
-  },
-  {
-    facts: /^nova\.traits$/,
-    when: losesItem,
-    harm:
-      "nova never takes a trait off a host, so these nodes still get servers of the flavors that ask for it. Once they are " +
-      "rolled, remove it in Placement with `openstack resource provider trait`.",
   },
   {
     facts: /^nova\.aggregates$/,

@@ -86,7 +86,6 @@ function poolFacts(settings: Hypervisors): Facts<Late> {
     "network.address": spell(network.address ?? {}) || none,
     "nova.disks": spellDisks(nova.disks),
     "nova.volumes": spellVolumes(nova.volumes),
-    "nova.traits": spellList(nova.traits),
     "nova.aggregates": nova.aggregates ? "set" : none,
     ...novaFacts(novaConf(settings)),
   };

@@ -32,7 +32,6 @@ export function novaFacts(conf: OsloConf): Facts {
     "nova.pci.devices": spellList(all("pci", "device_spec").flatMap(spellDevices)),
     "nova.conf.pci.report_in_placement": String(isOn(one("pci", "report_in_placement"))),
     "nova.mediatedDevices": spellList(mediated),
-    ...Object.fromEntries(resources.map((of) => [`nova.allocationRatios.${of}`, ratio(`${of}_allocation_ratio`)])),
     "nova.conf.DEFAULT.initial_allocation_ratios": spellList(
       resources.map((of) => `${of}=${ratio(`initial_${of}_allocation_ratio`)}`).filter((one) => !one.endsWith(none)),
     ),

@@ -55,8 +55,8 @@ describe("computectl impact", () => {
   });
 
   it("says that Placement keeps a ratio that is taken away", async () => {
-    const report = await impact({}, { from: nova({ allocationRatios: { cpu: 8 } }) });
-    assert.match(asMarkdown(report), /### Cautions\n\n```text\nnova.allocationRatios.cpu changes from 8 .*\n.* keep 8/);
+    const report = await impact({}, { from: nova({ aggregates: ["fast"] }) });
+    assert.match(asMarkdown(report), /### Cautions\n\n```text\nnova.aggregates changes from set .*\n.* stay in/);
     assert.deepEqual(report.warnings, []);
   });
 

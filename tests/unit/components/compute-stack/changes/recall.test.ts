@@ -59,7 +59,6 @@ describe("a stack that 0.1.0 deployed", () => {
       "Hard stop: keepalived.nodeSelector changes from openstack-control-plane=enabled to a=b.",
       "Hard stop: network.backend changes from ovs to none.",
       "Hard stop: nodes.virtType changes from kvm to qemu.",
-      "Caution: pools.dense.nova.allocationRatios.cpu changes from 8 to none.",
     ]);
   });
 
