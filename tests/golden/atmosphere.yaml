@@ -777,7 +777,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3e663fbb4639aba5f9c70adb4e156445177f519b2d1c1e7ab4fa0381c5c743c6
+            openstack-compute/hash: 611db74fc2015af5bc4a5089d911554917da6cb88f51d72378e96b565193e5c4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1290,7 +1290,7 @@
       nova_errors.py: sha256:91f7b5e83c1db420
       nova_hooks.py: sha256:ebad86fc01be5608
       nova_settings.py: sha256:f22951db83ac7757
-      nova_watch.py: sha256:f88aec5912260eee
+      nova_watch.py: sha256:e99cf50b81603ef8
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:151b15017a0e3f25
       pod.py: sha256:9487f055fa061f90

@@ -1231,7 +1231,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 068d706bc38733dbcba45e7f22946ecc6791c9ce3deb300b176d6dc37022ff65
+            openstack-compute/hash: 65e8c16bee919a389e512a6905c9793d4e7d902a6b3f95ec810116a954f243d2
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1746,7 +1746,7 @@
       nova_errors.py: sha256:91f7b5e83c1db420
       nova_hooks.py: sha256:ebad86fc01be5608
       nova_settings.py: sha256:f22951db83ac7757
-      nova_watch.py: sha256:f88aec5912260eee
+      nova_watch.py: sha256:e99cf50b81603ef8
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:151b15017a0e3f25
       pod.py: sha256:9487f055fa061f90

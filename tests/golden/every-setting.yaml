@@ -2603,7 +2603,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7b487ab2b035b202380d0018e1368ce9c190ce225b5c039a59199289561e371a
+            openstack-compute/hash: ec8ff08d6c23dfc960ce0bf1f39cf1cbc9d340a5c3df2554eb589a75eb95dc73
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3275,7 +3275,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a3fe9d5d733eca3971d3acccb6199184851565a0cb4a270fc1004334c614fbbd
+            openstack-compute/hash: 44900150141532f52720c355776ba658eb3b0a2a9f88f4611b8ad767aca71b89
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4027,7 +4027,7 @@
       nova_errors.py: sha256:91f7b5e83c1db420
       nova_hooks.py: sha256:ebad86fc01be5608
       nova_settings.py: sha256:f22951db83ac7757
-      nova_watch.py: sha256:f88aec5912260eee
+      nova_watch.py: sha256:e99cf50b81603ef8
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:151b15017a0e3f25
       pod.py: sha256:9487f055fa061f90

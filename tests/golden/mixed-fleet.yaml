@@ -2658,7 +2658,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 43d689e5013ac0e386e408ba275de8616785f28188ab82439ae58d5ab0bebc22
+            openstack-compute/hash: bb3eb8eef1d4fd818452a05d7da91998d99a8f54e9b0fb97d3c90d61aa45056b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3161,7 +3161,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: fb741e60847ebade8d3901dd14e00585c511cde82c81e2173aca35ed23beecbe
+            openstack-compute/hash: 185df4bec88bd84aae119af5a76e9cefd13ac80505c7c64ffc7493bb139aa088
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3675,7 +3675,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 548526d3c3e2f5ba17342acd329e54bc6bc35bccb2191fa8aea04bcfea521a1c
+            openstack-compute/hash: ea925b1f35d3f12623e32baa2683ad07fbbd63a17a0c946cd00de1888bcb44e8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4178,7 +4178,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ad36753dc1bf984a454433114ace102a564fd84c49fde4b7e8647154e5b73aee
+            openstack-compute/hash: e8e8e008aafdf285b6b64e556616e86093d49ed55aafa1947b9a0dc352b858c7
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4693,7 +4693,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9b0e46b35576ba8facf9f6c933fd5a0f11bb703fea7338ec2b848b926b560cea
+            openstack-compute/hash: 67eccc07051fb6f40512e2c6456d50c79cef960b1329e75751c6168a9d375088
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5204,7 +5204,7 @@
       nova_errors.py: sha256:91f7b5e83c1db420
       nova_hooks.py: sha256:ebad86fc01be5608
       nova_settings.py: sha256:f22951db83ac7757
-      nova_watch.py: sha256:f88aec5912260eee
+      nova_watch.py: sha256:e99cf50b81603ef8
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:151b15017a0e3f25
       pod.py: sha256:9487f055fa061f90

@@ -953,7 +953,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5d9b64c995ac5eabf87f1283513d0cca3a9f2e009418e58b465a93b73ed4efc8
+            openstack-compute/hash: c21d89af18ca51bfb24f84b1d40afb51760b67452a53164994d1d17397d5b5b6
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1479,7 +1479,7 @@
       nova_errors.py: sha256:91f7b5e83c1db420
       nova_hooks.py: sha256:ebad86fc01be5608
       nova_settings.py: sha256:f22951db83ac7757
-      nova_watch.py: sha256:f88aec5912260eee
+      nova_watch.py: sha256:e99cf50b81603ef8
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:151b15017a0e3f25
       pod.py: sha256:9487f055fa061f90

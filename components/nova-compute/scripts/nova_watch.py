@@ -146,7 +146,7 @@ class NovaWatch:
         if self.last_update_began < self.enabled:
             return NotReady("nova-compute has yet to tell Placement that it is connected to libvirt", "nova")
         if self.last_update_began < self.update_began < now - LONGEST_UPDATE:
-            return NotReady(f"nova's resource update has not ended in {LONGEST_UPDATE} s; read its log")
+            return NotReady(f"nova's resource update has not ended in {LONGEST_UPDATE} s; read its log", fault="remote")
         return None
 
 
