@@ -49,8 +49,10 @@ export async function restart(restarter: Restarter, listed: Server): Promise<Fat
     const refusal = await ask(restarter, now.server ?? before, destination);
     if (refusal) return { outcome: "stays", why: refusal };
     now = await settled(restarter, id);
-    // Only the scheduler's refusal ends so. A host's failure is "failed".
-    if (now.server?.host !== restarter.host || now.migration?.status !== "error") break;
+    // A host that refuses leaves the server as it was. One that fails puts it in ERROR, and may have made something.
+    const isRefused =
+      now.migration?.status === "error" || (now.migration?.status === "failed" && now.server?.state !== "error");
+    if (now.server?.host !== restarter.host || !isRefused) break;
   }
   return conclude(restarter, before, now);
 }

@@ -72,8 +72,8 @@ except node_needs.NotReady as problem:
       assertStates([["start_in_another_cell"], /^local: this node has guests, but its nova cell has no host/]));
 
     it("leave a request unacknowledged for the next nova, once the node is quiet", async () => {
-      assert.deepEqual(await nova.ask("request_at_a_stop", true), [false, false]);
-      assert.deepEqual(await nova.ask("request_at_a_stop", false), [true, true]);
+      assert.deepEqual(await nova.ask("request_to_a_quiet_node", "stop"), [false, false, false]);
+      assert.deepEqual(await nova.ask("request_to_a_quiet_node", "resume"), [false, true, true]);
     });
 
     it("count a build as work from its request to its end", async () => {
@@ -147,9 +147,11 @@ except node_needs.NotReady as problem:
         [ceph, "rbd:b/vms", ["disk"], allowed],
         ["qcow2", "qcow2", ["disk", "disk.eph0", "disk.config"], allowed],
         [ceph, "qcow2", ["swap", "chart destination"], allowed],
-        [ceph, "qcow2", ["disk"], /^destination: ComputeResourcesUnavailable: .*the source keeps disks on Ceph/],
+        [ceph, "qcow2", ["disk"], /^destination: InstanceFaultRollback: .*the source keeps disks on Ceph/],
         [ceph, "qcow2", ["disk.config"], /^destination: /],
         ["qcow2", "raw", ["disk"], /^destination: /],
+        ["qcow2", "raw", ["disk.config"], allowed],
+        [ceph, ceph, ["disk", "disk.eph0", "other cell"], /^destination: .*disk.eph0; stay in the cell/],
         ["qcow2", ceph, ["disk"], /^destination: .*does not find/],
         [ceph, otherPool, ["disk.eph0"], /^destination: /],
         [ceph, "qcow2", ["disk", "silent source"], /^source: InstanceFaultRollback: /],
@@ -171,6 +173,7 @@ except node_needs.NotReady as problem:
         ["qcow2", "qcow2", ["disk"], /^destination: ComputeResourcesUnavailable: .*--allow-disk-loss/],
         [ceph, "qcow2", ["disk"], /^destination: /],
         ["qcow2", ceph, ["disk.eph0"], /^destination: /],
+        ["qcow2", "qcow2", ["disk", "left here"], /^destination: /],
         ["qcow2", "qcow2", ["disk", "may lose"], allowed],
       ));
   });

@@ -953,7 +953,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c21d89af18ca51bfb24f84b1d40afb51760b67452a53164994d1d17397d5b5b6
+            openstack-compute/hash: 3a10c686403b9e5b2579729a242a1125bc422e04176eeff649f47a5aa7b59d74
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1459,38 +1459,39 @@
       ceph_keys.py: sha256:75b3a0689aa518f5
       checks.py: sha256:ebf70229d0608ea2
       device_paths.py: sha256:9c584b4cb18e2fbd
-      disk_guard.py: sha256:65f6efb20e2a86b6
+      disk_guard.py: sha256:1b047db5a72f655c
       disk_location.py: sha256:1c7aa1a9d7bbde47
-      disks.py: sha256:2c29a523f87bf6a6
+      disks.py: sha256:a082fb9a1f3bfcd7
       follow_agent.py: sha256:abb99af8a1186bf1
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:1b65351e552b07cc
       hold.py: sha256:6d387c79c613f16d
+      inbox.py: sha256:bed0a744c40fa6b9
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8
-      leftovers.py: sha256:aac3a2d37c5a98b7
+      leftovers.py: sha256:cc3ad3eb6fedea7b
       memberships.py: sha256:25680f0f47b79609
       network_health.py: sha256:24a709fbcae95036
       node.py: sha256:fbf6fd782df9dca4
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:97b9d9667a5e4b26
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:ebad86fc01be5608
+      nova_hooks.py: sha256:8631574790de7f3f
       nova_settings.py: sha256:f22951db83ac7757
-      nova_watch.py: sha256:e99cf50b81603ef8
+      nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
-      open_vswitch.py: sha256:151b15017a0e3f25
+      open_vswitch.py: sha256:34b514081e10d2a1
       pod.py: sha256:9487f055fa061f90
       prepare_nova.py: sha256:f6f1147978c3661a
       probe.sh: sha256:3468a407ce061746
       provider_record.py: sha256:e8f98774daee822e
       questions.py: sha256:6abf2e27a4de061e
-      quiesce.py: sha256:2d6cd24d9855dbaa
+      quiesce.py: sha256:5d283fd2be9cf2e6
       recovery.py: sha256:4b84b842cb35116f
       reserves.py: sha256:a587fafa805846d7
-      run_nova.py: sha256:76cfb94cd9ae8145
+      run_nova.py: sha256:ff1903d73e036a1e
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:7dd165cb4e7c7718

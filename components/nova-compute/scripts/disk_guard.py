@@ -41,7 +41,7 @@ class Disks:
 
 def before_live_departure(names: list[str], images_type_there: str) -> None:
     here, there = settings()["disks"], SYNONYMS.get(images_type_there, images_type_there)
-    if names and kind_of(here) != there:
+    if names and not _are_alike(names, kind_of(here), there):
         raise Refusal(f"its disks are {describe(here)}, and the destination keeps them {describe(there)}; {FIX}")
 
 
@@ -60,7 +60,7 @@ def before_cold_arrival(disks: Disks, source: str) -> None:
         except Unreachable:
             # nova needs SSH only the other way. The source still makes its own check.
             return
-        _demand_alike(there, "the source")
+        _demand_alike(disks.names, there, "the source")
 
 
 def before_cold_departure(names: list[str], destination: str) -> None:
@@ -75,7 +75,7 @@ def before_cold_departure(names: list[str], destination: str) -> None:
         raise Refusal(f"the destination cannot be asked where it keeps disks: {error}") from None
     # One that has a token has looked for the disks in its pool, and may know that by another entry of `ceph`.
     if not (there and kind_of(there) == kind_of(here) == "rbd"):
-        _demand_alike(there, "the destination")
+        _demand_alike(names, there, "the destination")
 
 
 def before_evacuation(disks: Disks, traits_of_source: set[str]) -> None:
@@ -91,11 +91,16 @@ def demand(missing: list[str], fix: str = FIX) -> None:
         )
 
 
-def _demand_alike(there: str | None, who: str) -> None:
+def _are_alike(names: list[str], *locations: str) -> bool:
+    """A config drive is a raw file everywhere but on Ceph."""
+    return len(set(locations)) == 1 or (names == [CONFIG_DRIVE] and "rbd" not in map(kind_of, locations))
+
+
+def _demand_alike(names: list[str], there: str | None, who: str) -> None:
     here = settings()["disks"]
     if there is None:
         raise Refusal(f"{who} is not the stack's, so it is not known where it keeps disks; migrate the server live")
-    if disk_location.parse(there) != here:
+    if not _are_alike(names, disk_location.parse(there), here):
         places = f"{who} keeps disks {describe(disk_location.parse(there))}, and this host {describe(here)}"
         raise Refusal(f"{places}; {FIX}")
 

@@ -21,11 +21,13 @@ QCOW2, RAW = FILES
 DISK_NAME = re.compile(r"disk(\.(local|swap|eph\d+))?")
 
 
-def are_as_set(servers: set[str], domains: Callable[[], list[str]]) -> None:
+def are_as_set(servers: set[str], moving: set[str], domains: Callable[[], list[str]]) -> None:
     """`servers` are those that nova has on this host. A folder of any other is a leftover, or another host's."""
     wanted = settings()["disks"]
     recorded = disk_location.parse(read_record(STATE / OLD_RECORD) or read_record(STATE / RECORD))
-    guests = [folder for server in sorted(servers) if (folder := STATE / "instances" / server).exists()]
+    # A resize that is not confirmed may yet come back.
+    names = sorted([*servers, *(f"{server}_resize" for server in moving)])
+    guests = [folder for name in names if (folder := STATE / "instances" / name).exists()]
     if guests and (found := _conflict(guests, recorded, recorded or _where_disks_seem(guests, domains()))):
         raise NotReady(
             f"the guests on this node have their disks {found}, but nova.disks now says {describe(wanted)}; "

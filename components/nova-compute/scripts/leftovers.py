@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,15 +20,28 @@ NO_DATA = re.compile(r"console\.log(\.\d+)?|disk\.info|kernel|ramdisk|libvirt\.x
 LOCAL_FILE_SYSTEMS = ("btrfs", "ext2", "ext3", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs")
 
 
-def remove(nova: "Nova", pattern: str = ANY_SERVER) -> None:
+def remove(nova: "Nova") -> None:
+    _remove(nova, ANY_SERVER, nova.servers_with_a_claim)
+
+
+def remove_after_revert(nova: "Nova", server: str) -> None:
+    """nova is not asked: it has the server on this host until the other one has taken it back."""
+    _remove(nova, server, set)
+
+
+def may_be_shared(nova: "Nova") -> bool:
+    return _file_system() not in LOCAL_FILE_SYSTEMS or nova.shares_instances_path()
+
+
+def _remove(nova: "Nova", pattern: str, in_use: Callable[[], set[str]]) -> None:
     try:
         # Listed first, so that a folder which appears meanwhile is none of them.
         folders = [folder for folder in INSTANCES.glob(pattern) if _holds_no_data(folder)]
-        if not folders or _file_system() not in LOCAL_FILE_SYSTEMS or nova.shares_instances_path():
+        if not folders or may_be_shared(nova):
             return
-        in_use = nova.servers_with_a_claim()
+        kept = in_use()
         for folder in folders:
-            if folder.name not in in_use and _holds_no_data(folder):
+            if folder.name not in kept and _holds_no_data(folder):
                 shutil.rmtree(folder)
                 log(f"Removed {folder}, which held no disk and whose server is not on this host")
     except Exception as error:

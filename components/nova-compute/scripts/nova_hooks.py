@@ -12,13 +12,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import device_paths
 import disk_guard
 import disks
 import leftovers
+from disk_location import FILES
 from hold import Hold
+from inbox import Inbox
 from memberships import Keeper
 from nova_watch import NovaWatch
 from provider_record import ProviderRecord
@@ -42,6 +45,7 @@ HOOKS = {
     "heartbeat": "nova.servicegroup.drivers.db:DbDriver._report_state",
     "connection_event": f"{DRIVER}._handle_conn_event",
     "resource_update": f"{TRACKER}.update_available_resource",
+    "delivery": "oslo_messaging._drivers.amqpdriver:RpcAMQPListener.__call__",
     "request": "oslo_messaging.rpc.server:RPCServer._process_incoming",
     "build_request": f"{MANAGER}.build_and_run_instance",
     "build": f"{MANAGER}._do_build_and_run_instance",
@@ -232,10 +236,12 @@ class Nova:
     def servers_on(self, host: str) -> set[str]:
         return set(_of_nova("objects").InstanceList.get_uuids_by_host(_admin(), host))
 
+    def moving_servers(self) -> set[str]:
+        return {move.instance_uuid for move in self._open_moves()}
+
     def servers_with_a_claim(self) -> set[str]:
         """All that may need their folder here. Moves come first, since one that ends leaves its server on the host."""
-        moving = {move.instance_uuid for move in self._open_moves()}
-        return moving | self.servers_on(self.host) | set(self.manager.driver.list_instance_uuids())
+        return self.moving_servers() | self.servers_on(self.host) | set(self.manager.driver.list_instance_uuids())
 
     def shares_instances_path(self) -> bool:
         return bool(set(_of_nova("virt.storage_users").get_storage_users(self.conf.instances_path)) - {self.host})
@@ -266,11 +272,15 @@ class Nova:
             *([disk_guard.CONFIG_DRIVE] if instance.config_drive else []),
         ]
 
-    def disks(self, instance: Any, flavor: Any = None) -> disk_guard.Disks:
+    def disks(self, instance: Any, flavor: Any = None, trusts_files: bool = True) -> disk_guard.Disks:
         names, driver = self.disk_names(instance, flavor), self.manager.driver
+        here = self.conf.libvirt.images_type
 
         def is_here(name: str) -> bool:
-            kind = driver._get_disk_config_image_type() if name == disk_guard.CONFIG_DRIVE else None
+            kind = driver._get_disk_config_image_type() if name == disk_guard.CONFIG_DRIVE else here
+            if kind in FILES:
+                # Not through nova's backend, which would make the server's folder.
+                return trusts_files and (Path(self.conf.instances_path) / instance.uuid / name).exists()
             return bool(driver.image_backend.by_name(instance, name, kind).exists())
 
         return disk_guard.Disks(names, [name for name in names if not is_here(name)])
@@ -309,6 +319,8 @@ class Hooks:
         self.quiescer = Quiescer(self.nova, self.watch, self.hold)
         self.recovery = Recovery(self.nova, self.quiescer)
         self.reserves, self.record = Reserves(), ProviderRecord()
+        self._inboxes: dict[object, Inbox] = {}
+        self._requests: dict[object, Task] = {}
         self._builds: dict[str, list[Task]] = {}
 
     def attach(self) -> None:
@@ -358,17 +370,38 @@ class Hooks:
 
     # Going quiet
 
-    def request(self, proceed: Proceed, incoming: Any) -> None:
-        message = incoming[0].message
+    def delivery(self, proceed: Proceed, owner: Any, message: Any) -> None:
+        """oslo.messaging acknowledges a request here, and queues it for `request`."""
         instance = message.get("args", {}).get("instance") or {}
         task = Task(instance.get("nova_object.data", {}).get("uuid", ""), message.get("method", ""))
-        # An operator who disables the host waits for this one, which needs only Placement.
-        if task.name == "set_host_enabled":
-            proceed()
-        elif self.quiescer.admit(task):
+
+        def accept() -> None:
+            queued = len(owner.incoming)
             try:
                 proceed()
             finally:
+                if len(owner.incoming) > queued:
+                    self._requests[owner.incoming[-1]] = task
+                else:
+                    self.quiescer.end(task)
+
+        # An operator who disables the host waits for this one, which needs only Placement.
+        if task.name == "set_host_enabled":
+            proceed()
+            return
+        if owner not in self._inboxes:
+            self._inboxes[owner] = Inbox(self.quiescer, owner._message_operations_handler.do)
+        self._inboxes[owner].receive(task, accept)
+
+    def wake_inboxes(self) -> None:
+        for inbox in list(self._inboxes.values()):
+            inbox.wake()
+
+    def request(self, proceed: Proceed, incoming: Any) -> None:
+        try:
+            proceed()
+        finally:
+            if task := self._requests.pop(incoming[0], None):
                 self.quiescer.end(task)
 
     def build_request(self, proceed: Proceed, instance: Any) -> None:
@@ -400,7 +433,7 @@ class Hooks:
     # The start
 
     def init_host(self, proceed: Proceed) -> None:
-        disks.are_as_set(self.nova.servers_on(self.nova.host), self.nova.domains)
+        disks.are_as_set(self.nova.servers_on(self.nova.host), self.nova.moving_servers(), self.nova.domains)
         proceed()
         disks.record()
         leftovers.remove(self.nova)
@@ -477,9 +510,14 @@ class Hooks:
             disk_guard.demand([name for name in self.nova.disks(instance).missing if name not in copied])
         return proceed()
 
-    def cold_arrival(self, proceed: Proceed, instance: Any) -> Any:
-        if instance.host != self.nova.host:
-            with _refusing_with("ComputeResourcesUnavailable"):
+    def cold_arrival(self, proceed: Proceed, instance: Any, migration: Any) -> Any:
+        with _refusing_with("ComputeResourcesUnavailable", rolls_back=True):
+            if migration.cross_cell_move:
+                # nova brings the root disk as a snapshot, and no other.
+                disk_guard.demand(
+                    [name for name in self.nova.disk_names(instance) if name != "disk"], "stay in the cell"
+                )
+            elif instance.host != self.nova.host:
                 disk_guard.before_cold_arrival(self.nova.disks(instance), str(self.nova.node_of(instance).host_ip))
         return proceed()
 
@@ -496,12 +534,15 @@ class Hooks:
             disk_guard.demand(self.nova.disks(instance, instance.old_flavor).missing, "they are still on the source")
         proceed()
 
-    def revert(self, proceed: Proceed, instance: Any) -> None:
+    def revert(self, proceed: Proceed, instance: Any, migration: Any) -> None:
         proceed()
-        leftovers.remove(self.nova, instance.uuid)
+        if migration.source_compute != self.nova.host:
+            leftovers.remove_after_revert(self.nova, instance.uuid)
 
     def evacuation(self, proceed: Proceed, instance: Any) -> Any:
         with _refusing_with("ComputeResourcesUnavailable"):
             source = self.nova.manager.reportclient.get_provider_traits(_admin(), self.nova.node_of(instance).uuid)
-            disk_guard.before_evacuation(self.nova.disks(instance), source.traits)
+            # In a directory of the node's own, a file can only be what an interrupted move has left.
+            found = self.nova.disks(instance, trusts_files=leftovers.may_be_shared(self.nova))
+            disk_guard.before_evacuation(found, source.traits)
         return proceed()

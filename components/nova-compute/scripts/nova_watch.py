@@ -56,6 +56,11 @@ class NovaWatch:
         silence = time.monotonic() - max(self.reported, self.started)
         return silence if silence > self._longest_silence() else 0
 
+    @property
+    def is_enabled(self) -> bool:
+        """nova has libvirt, and has finished what it does for a new connection."""
+        return self.enabled != math.inf
+
     def lacks_libvirt(self) -> bool:
         return not self.is_connected or self.last_update_began < self.enabled
 

@@ -16,7 +16,7 @@ def is_at_work() -> None:
     # The database answers without the switch. That listens on a socket for each of its bridges.
     is_local = node_options.configured("os_vif_ovs", "ovsdb_connection").startswith("unix:")
     if is_local and not re.search(rb"\.mgmt$", SOCKETS.read_bytes(), re.MULTILINE):
-        raise NotReady("ovs-vswitchd does not run, or has no bridge; look at Open vSwitch on this node")
+        raise NotReady("ovs-vswitchd does not run, or has no bridge; look at Open vSwitch on this node", fault="remote")
 
 
 def socket_opens() -> None:
@@ -37,4 +37,4 @@ def socket_opens() -> None:
         raise NotReady(f"nova's user may not open Open vSwitch's {target}; {fix}", fault="local") from None
     except OSError as error:
         message = f"Open vSwitch does not answer at {target}: {error.strerror or error}; look at it on this node"
-        raise NotReady(message) from None
+        raise NotReady(message, fault="remote") from None

@@ -1,7 +1,4 @@
-"""Lets nova finish what it has begun, and then makes later requests wait, so that a restart interrupts nothing.
-
-A request waits before it is acknowledged. If nova ends meanwhile, RabbitMQ gives it to the next nova.
-"""
+"""Lets nova finish what it has begun, and then makes later requests wait, so that a restart interrupts nothing."""
 
 import math
 import threading
@@ -39,15 +36,15 @@ class Quiescer:
         self._tasks: list[Task] = []
         self._begun = 0
         self._lease_ends = self._lost_libvirt = -math.inf
-        self._is_paused = self._is_stopping = False
+        self._is_paused = self.is_stopping = False
 
     @property
     def is_asked(self) -> bool:
-        return self._is_stopping or time.monotonic() < self._lease_ends
+        return self.is_stopping or time.monotonic() < self._lease_ends
 
     @property
     def delays_requests(self) -> bool:
-        lacks_libvirt = not self.watch.is_connected and time.monotonic() - self._lost_libvirt < LONGEST_WAIT_FOR_LIBVIRT
+        lacks_libvirt = not self.watch.is_enabled and time.monotonic() - self._lost_libvirt < LONGEST_WAIT_FOR_LIBVIRT
         # Never while there is work, which may need another request, such as Neutron's word that a port is up.
         return (self._is_paused and self.is_asked) or (lacks_libvirt and not self._tasks)
 
@@ -55,15 +52,11 @@ class Quiescer:
         return any(task.server == server for task in list(self._tasks))
 
     def admit(self, task: Task) -> bool:
-        """Waits until the request may begin, and begins it. False means that it is left to the next nova."""
-        while True:
-            with self._lock:
-                if not self.delays_requests:
-                    self._begin(task)
-                    return True
-            if self._is_stopping:
-                return False
-            time.sleep(0.1)
+        """Begins a request, unless it has to wait."""
+        with self._lock:
+            if is_admitted := not self.delays_requests:
+                self._begin(task)
+            return is_admitted
 
     def begin(self, task: Task) -> None:
         """For work that a request leaves to another thread."""
@@ -98,7 +91,7 @@ class Quiescer:
             time.sleep(0.5 if busy else 0.1)
 
     def resume(self) -> None:
-        if not self._is_stopping:
+        if not self.is_stopping:
             self._lease_ends, self._is_paused = -math.inf, False
 
     def libvirt_is_lost(self) -> None:
@@ -109,7 +102,7 @@ class Quiescer:
     def stop(self) -> bool:
         """Returns whether nova stops with nothing to finish."""
         self._is_paused = self._is_paused and self.is_asked
-        self._is_stopping = True
+        self.is_stopping = True
         return self._is_paused
 
     def _begin(self, task: Task) -> None:

@@ -58,6 +58,7 @@ def main() -> None:
     (SIGNS / "started").touch()
     repeat(health.publish, every=1)
     repeat(hooks.hold.tell_placement, every=0.25)
+    repeat(hooks.wake_inboxes, every=0.5)
     repeat(hooks.watch.mend, every=0.25)
     repeat(hooks.recovery.follow, every=5)
     if hooks.keeper.is_needed:

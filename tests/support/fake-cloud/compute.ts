@@ -181,7 +181,7 @@ export class FakeCompute {
       await stage();
       const wasOff = server.wasOff ?? server.state === "SHUTOFF";
       const fault = refuses ? "its disk is not here" : target ? "libvirtError" : noValidHost;
-      Object.assign(server, { state: "ERROR", task: null, claim: undefined, wasOff, fault });
+      Object.assign(server, { task: null, claim: undefined }, !refuses && { state: "ERROR", wasOff, fault });
       event.result = "Error";
       return;
     }

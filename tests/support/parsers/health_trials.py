@@ -39,6 +39,7 @@ class Trial:
             mock.patch.object(driver, "mount"),
             mock.patch.object(node_needs, "libvirt_listens", self.listens),
             mock.patch.object(context, "get_admin_context"),
+            mock.patch.object(objects.MigrationList, "get_in_progress_by_host_and_node", return_value=[]),
             mock.patch.object(objects.InstanceList, "get_uuids_by_host", return_value=[]),
         ):
             stack.enter_context(patch)
@@ -90,6 +91,7 @@ class Trial:
 
     def start_in_another_cell(self):
         manager = self.service.manager
+        self.driver.get_available_nodes = lambda refresh=False: ["host"]
         self.driver.init_host = mock.Mock()  # It would start the threads that listen to libvirt.
         self.driver.list_instance_uuids = lambda: [NODE]
         manager._sanity_check_new_host = ComputeManager._sanity_check_new_host.__get__(manager)

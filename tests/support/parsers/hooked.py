@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 import disks
+import leftovers
 import node_options
 import nova_hooks
 import pod
@@ -32,6 +33,7 @@ def hooked(is_started=True, **settings):
         for patch in (
             mock.patch.object(pod, "settings", lambda: settings),
             mock.patch.object(node_options, "SNAPSHOT", root),
+            mock.patch.object(leftovers, "LOCAL_FILE_SYSTEMS", [leftovers._file_system()]),
             mock.patch.object(disks, "STATE", root),
             mock.patch.object(provider_record, "RECORD", root / "record"),
             *map(_restoring, [nova_hooks.FIRST_HOOK, *nova_hooks.HOOKS.values()]),

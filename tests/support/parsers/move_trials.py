@@ -41,6 +41,7 @@ class Move:
             vcpu_model=None,
             info_cache=None,
         )
+        self.migration = objects.Migration(cross_cell_move="other cell" in guest)
         root = {"boot_index": 0, "destination_type": "local" if "disk" in guest else "volume", "source_type": "image"}
         ephemeral = {"boot_index": -1, "destination_type": "local", "source_type": "blank", "guest_format": None}
         devices = [root, *[ephemeral] * ("disk.eph0" in guest)]
@@ -99,16 +100,21 @@ class Move:
             yield "source"
             Driver.check_can_live_migrate_source(self.on(self.source), self.admin, self.instance, offer)
         yield "copy"
-        files = json.dumps([{"path": f"/instances/{GUEST}/{name}"} for name in self.copied()])
-        with contextlib.suppress(Passed), mock.patch.object(driver.LOG, "debug", side_effect=Passed):
-            Driver.pre_live_migration(self.on(self.destination), self.admin, self.instance, {}, [], files, offer)
+        files = json.dumps([{"path": f"/instances/{GUEST}/{name}", "type": "raw"} for name in self.copied()])
+        own = self.on(self.destination)
+        offer.is_shared_block_storage = offer.is_shared_instance_path = False
+        offer.block_migration, offer.instance_relative_path = True, GUEST
+        # Past nova's own check that the server has no folder here yet.
+        own._create_images_and_backing.side_effect = Passed
+        with contextlib.suppress(Passed):
+            Driver.pre_live_migration(own, self.admin, self.instance, {}, [], files, offer)
 
     def cold(self):
         if self.checks("destination"):
             yield "destination"
             self.on(self.destination)
             with self.facing(self.source, "source"):
-                ResourceTracker.resize_claim(mock.Mock(), self.admin, self.instance, None, "here", None, {})
+                ResourceTracker.resize_claim(mock.Mock(), self.admin, self.instance, None, "here", self.migration, {})
         if self.checks("source"):
             yield "source"
             with (
@@ -131,6 +137,9 @@ class Move:
     def evacuation(self):
         yield "destination"
         self.on(self.destination)
+        if "left here" in self.guest:
+            (folder := Path(CONF.instances_path, GUEST)).mkdir()
+            (folder / "disk").touch()
         traits = {disk_guard.DISK_LOSS} if "may lose" in self.guest else set()
         self.hooks.nova.manager.reportclient.get_provider_traits.return_value.traits = traits
         ResourceTracker.rebuild_claim(mock.Mock(), self.admin, self.instance, "here", {})

@@ -18,6 +18,9 @@ from nova.compute.resource_tracker import ResourceTracker
 from nova.conf import CONF
 from nova.scheduler.client.report import SchedulerReportClient
 from nova.virt.libvirt.driver import LibvirtDriver
+from oslo_messaging._drivers.amqpdriver import RpcAMQPListener
+from oslo_messaging._drivers.common import Timeout
+from oslo_messaging._drivers.impl_rabbit import RabbitMessage
 from oslo_messaging.rpc.server import RPCServer
 from serve import serve
 
@@ -28,19 +31,24 @@ def hooks_installed():
         return list(nova_hooks.HOOKS)
 
 
-def request_at_a_stop(is_quiet):
-    """Whether a request that arrives as nova stops is acknowledged, and whether it is carried out."""
-    with (
-        hooked() as hooks,
-        mock.patch.object(objects.MigrationList, "get_in_progress_by_host_and_node", return_value=[]),
-    ):
+def request_to_a_quiet_node(ending):
+    """Whether it is acknowledged at once; and after "resume" or "stop", whether it is acknowledged and carried out."""
+    no_moves = mock.patch.object(objects.MigrationList, "get_in_progress_by_host_and_node", return_value=[])
+    with hooked() as hooks, no_moves:
         hooks.hold._is_held = True
-        if is_quiet:
-            hooks.quiescer.quiesce()
-        hooks.quiescer.stop()
-        server, message = mock.Mock(), mock.Mock(message={"method": "reboot_instance", "args": {}})
-        RPCServer._process_incoming(server, [message])
-        return [message.acknowledge.called, server.dispatcher.dispatch.called]
+        hooks.quiescer.quiesce()
+        delivered = mock.Mock(payload={"method": "reboot_instance", "args": {}})
+        listener = RpcAMQPListener(mock.Mock(prefetch_size=0), mock.Mock(**{"consume.side_effect": Timeout}))
+        listener(RabbitMessage(delivered))
+        at_once = delivered.ack.called
+
+        getattr(hooks.quiescer, ending)()
+        hooks.wake_inboxes()
+        server = mock.Mock()
+        if incoming := listener.poll(timeout=0.05):
+            RPCServer._process_incoming(server, incoming)
+        assert not hooks.quiescer.works_on("")
+        return [at_once, delivered.ack.called, server.dispatcher.dispatch.called]
 
 
 def busy_during_a_build():
@@ -68,7 +76,7 @@ def failed_at_a_start(vm_state, task_state, host):
         mock.patch.object(objects.Instance, "get_by_uuid", return_value=server),
         mock.patch.object(objects.InstanceList, "get_by_filters", return_value=[server]),
     ):
-        manager, admin, hooks.watch.is_connected = hooks.nova.manager, context.get_admin_context(), True
+        manager, admin, hooks.watch.enabled = hooks.nova.manager, context.get_admin_context(), 0
         manager.reportclient.get_allocations_for_resource_provider.return_value.allocations = {GUEST: {}}
         if host:
             ComputeManager._init_instance(manager, admin, server)
@@ -136,7 +144,7 @@ def placement_after(steps, record, parts):
 serve(
     hooks_installed,
     states_after,
-    request_at_a_stop,
+    request_to_a_quiet_node,
     busy_during_a_build,
     failed_at_a_start,
     placement_after,

@@ -143,7 +143,7 @@ describe("computectl evacuate", () => {
       cloud.add("own", "node1");
       cloud.host("node1").traits = [trait];
       cloud.host("node2").disks = "ceph,not,applied";
-      assert.match(fates(await evacuate({ allowDiskLoss: true })).own, /is ERROR on node1.* its disk is not here/);
+      assert.match(fates(await evacuate({ allowDiskLoss: true })).own, /is ACTIVE on node1/);
     });
 
     it("fails the run if it cannot be set, before any evacuation, or cannot be removed", async () => {

@@ -17,11 +17,11 @@ class Node(ScriptTest):
     def setUp(self):
         super().setUp()
         self.replace(disks, STATE=self.root, BLOCK_DEVICES=self.root, log=mock.Mock())
-        self.servers, self.domains = {UUID}, []
+        self.servers, self.moving, self.domains = {UUID}, set(), []
 
     def start(self, place):
         self.settings["disks"] = place
-        disks.are_as_set(self.servers, lambda: self.domains)
+        disks.are_as_set(self.servers, self.moving, lambda: self.domains)
         disks.record()
 
     def guest(self, content=None, noted=None, name="disk"):
@@ -50,6 +50,13 @@ class Disks(Node):
         self.guest(OVERLAY)
         self.servers = set()
         self.start(CEPH)
+
+    def test_counts_a_server_whose_resize_may_yet_be_reverted(self):
+        self.start(QCOW2)
+        self.write(f"instances/{UUID}_resize/disk", "")
+        self.servers, self.moving = set(), {UUID}
+        with self.refuses("have their disks in local qcow2 files"):
+            self.start(CEPH)
 
     def test_never_reads_a_raw_disk_as_qcow2(self):
         self.start(RAW)

@@ -40,6 +40,11 @@ class Leftovers(ScriptTest):
         self.nova.servers_with_a_claim.side_effect = OSError
         self.assertFalse(self.is_removed())
 
+    def test_of_a_revert_go_before_nova_has_the_server_elsewhere(self):
+        self.nova.servers_with_a_claim.return_value = {UUID}
+        leftovers.remove_after_revert(self.nova, UUID)
+        self.assertFalse(self.folder.exists())
+
     def test_stay_where_other_hosts_may_use_the_directory(self):
         for kind in ("nfs4", "ceph", "fuse.glusterfs", "gfs2"):
             self.mount(kind)

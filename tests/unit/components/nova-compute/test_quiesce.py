@@ -15,8 +15,12 @@ from pod import NotReady
 from quiesce import Task
 
 
-class Waits(Exception):
-    pass
+class Listener:
+    """oslo.messaging's, which acknowledges a request and queues it."""
+
+    def __init__(self):
+        self.incoming, self.deferred = [], []
+        self._message_operations_handler = SimpleNamespace(do=self.deferred.append)
 
 
 class Node(ScriptTest):
@@ -38,7 +42,7 @@ class Node(ScriptTest):
         self.nova.moves_under_way = lambda: dict(self.moves)
         self.replace(nova_hooks, Nova=lambda: self.nova, Reserves=mock.Mock(), ProviderRecord=mock.Mock())
         self.hooks = nova_hooks.Hooks()
-        self.quiescer = self.hooks.quiescer
+        self.quiescer, self.listener = self.hooks.quiescer, Listener()
         self.health = health.Health(self.hooks, self.ceph.copy, self.switch.copy, self.agent.copy)
         self.hooks.start(mock.Mock(), mock.Mock())
         self.connect()
@@ -66,17 +70,21 @@ class Node(ScriptTest):
 
     def request(self, method="reboot_instance", handler=None):
         """What becomes of one that arrives now."""
-        handler = handler or mock.Mock()
-        message = SimpleNamespace(message={"method": method, "args": {"instance": {"nova_object.data": {"uuid": "a"}}}})
-        done = mock.Mock(side_effect=handler)
-        with mock.patch.object(
-            quiesce, "time", SimpleNamespace(monotonic=lambda: self.now, sleep=mock.Mock(side_effect=Waits))
-        ):
-            try:
-                self.hooks.request(done, [message])
-            except Waits:
-                return "waits"
-        return "done" if done.called else "left in the queue"
+        handler = mock.Mock(side_effect=handler)
+        message = {"method": method, "args": {"instance": {"nova_object.data": {"uuid": "a"}}}}
+        self.hooks.delivery(lambda: self.listener.incoming.append(handler), self.listener, message)
+        self.dispatch()
+        return "done" if handler.called else "waits"
+
+    def dispatch(self):
+        """Returns how many requests nova has carried out."""
+        self.hooks.wake_inboxes()
+        while self.listener.deferred:
+            self.listener.deferred.pop()()
+        handlers, self.listener.incoming = self.listener.incoming, []
+        for handler in handlers:
+            self.hooks.request(handler, [handler])
+        return len(handlers)
 
     def state(self):
         self.sleep(1)
@@ -93,6 +101,7 @@ class GoingQuiet(Node):
         self.assertEqual(self.state(), (False, True, ["restart"]))
         self.assertEqual((self.request(), self.request("set_host_enabled")), ("waits", "done"))
         self.quiescer.resume()
+        self.assertEqual(self.dispatch(), 1)
         self.assertEqual((self.request(), self.state()), ("done", (True, True, [])))
 
     def test_ends_by_itself_when_nobody_asks_again(self):
@@ -107,6 +116,12 @@ class GoingQuiet(Node):
         self.assertEqual((self.request("external_instance_event"), self.is_schedulable), ("done", False))
         with self.assertRaises(OSError):
             self.hooks.build(mock.Mock(side_effect=OSError), server)
+        self.assertTrue(self.is_quiet())
+
+    def test_waits_for_a_request_that_is_acknowledged_and_has_not_begun(self):
+        self.hooks.delivery(lambda: self.listener.incoming.append(mock.Mock()), self.listener, {"method": "a"})
+        self.assertFalse(self.is_quiet())
+        self.dispatch()
         self.assertTrue(self.is_quiet())
 
     def test_waits_for_a_move_that_only_the_database_knows_of(self):
@@ -133,7 +148,7 @@ class GoingQuiet(Node):
         self.assertTrue(self.quiescer.stop())
         self.quiescer.resume()
         self.sleep(100)
-        self.assertEqual((self.request(), self.is_schedulable), ("left in the queue", False))
+        self.assertEqual((self.request(), self.is_schedulable), ("waits", False))
 
     def test_delays_requests_while_libvirt_is_away_and_no_longer(self):
         self.assertTrue(self.is_quiet())

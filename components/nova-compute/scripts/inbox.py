@@ -1,0 +1,36 @@
+"""The requests that have reached nova and have not been acknowledged. If nova ends, RabbitMQ gives them to the next."""
+
+from collections import deque
+from collections.abc import Callable
+
+from quiesce import Quiescer, Task
+
+
+class Inbox:
+    """Of one of nova's queues. Only the thread that reads the queue may acknowledge, and it must never block."""
+
+    def __init__(self, quiescer: Quiescer, in_reading_thread: Callable[[Callable[[], None]], object]) -> None:
+        self.quiescer, self.in_reading_thread = quiescer, in_reading_thread
+        self._waiting: deque[tuple[Task, Callable[[], None]]] = deque()
+        self._is_woken = False
+
+    def receive(self, task: Task, accept: Callable[[], None]) -> None:
+        """`accept` acknowledges the request and gives it to nova, which ends the task."""
+        self._waiting.append((task, accept))
+        self._deliver()
+
+    def wake(self) -> None:
+        """Call now and then, from any thread."""
+        if self._waiting and not self._is_woken and not self.quiescer.delays_requests:
+            self._is_woken = True
+            self.in_reading_thread(self._deliver_late)
+
+    def _deliver_late(self) -> None:
+        self._is_woken = False
+        # By then nova may have stopped reading, and would never see a request that it had acknowledged.
+        if not self.quiescer.is_stopping:
+            self._deliver()
+
+    def _deliver(self) -> None:
+        while self._waiting and self.quiescer.admit(self._waiting[0][0]):
+            self._waiting.popleft()[1]()
