@@ -777,7 +777,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1e5ea1dad5896f74e35b27a359b409ae44ebdd0baca634ba09121481c43c3c01
+            openstack-compute/hash: d5a6d45bd4bf769398a3ab3ab0e7b4ee14410f3459bac1a88ab95f68492a7ed3
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1279,7 +1279,7 @@
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:1b65351e552b07cc
       hold.py: sha256:6d387c79c613f16d
-      inbox.py: sha256:bed0a744c40fa6b9
+      inbox.py: sha256:3ea2df15bbe808e5
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8
       leftovers.py: sha256:cc3ad3eb6fedea7b

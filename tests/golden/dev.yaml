@@ -1231,7 +1231,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 55a85fa55bb402b40c0d6f605cc049dfdced41339f0e70c59c5b361116b44393
+            openstack-compute/hash: 612797f447cf1b3c5481eee385a999653f1f83aa113ee73c04badfe2743d4ce5
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1735,7 +1735,7 @@
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:1b65351e552b07cc
       hold.py: sha256:6d387c79c613f16d
-      inbox.py: sha256:bed0a744c40fa6b9
+      inbox.py: sha256:3ea2df15bbe808e5
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8
       leftovers.py: sha256:cc3ad3eb6fedea7b

@@ -2603,7 +2603,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3f77483ab5b2debc58574907810ecfedcedced42375bb3c5b1273357723d4b24
+            openstack-compute/hash: 5516c412504584046cd6e2f978a442b4887d0136a3f2237f3702f7572f68954a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3275,7 +3275,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 026f8abde644586fd5819cc1587726e49fd8ffb6c83f9daf65cae50eaa97b7e8
+            openstack-compute/hash: 1114acb0230713916b843ee6ede58de7e82b009907d4c85a8748a0d688174771
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4016,7 +4016,7 @@
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:1b65351e552b07cc
       hold.py: sha256:6d387c79c613f16d
-      inbox.py: sha256:bed0a744c40fa6b9
+      inbox.py: sha256:3ea2df15bbe808e5
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8
       leftovers.py: sha256:cc3ad3eb6fedea7b

@@ -2658,7 +2658,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d1faea25b19caa70305c44332ce18591b43c3a3bd62182938c128d63e7d2af56
+            openstack-compute/hash: 26bed3be85db0ce8a0db234133f092f11886e7627547757a2e7f16a582b3fba6
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3161,7 +3161,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 71810c679da1634a3e580d28bcb8dd71dee4f696a44b4076188e55d5a217bd75
+            openstack-compute/hash: 5824744f9ac45f481b51017d388f6086271c118c0c9fc16ce0c30894cb4d7d37
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3675,7 +3675,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 96426cbab8eedaf2160cf64cd5079d9912ebde20e2a8c6e9d899cf92565659c9
+            openstack-compute/hash: a3b77e99b9e76ced61309893c0fab2fda705dae1e39bb1ec71dc1f56c3a6dfd4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4178,7 +4178,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d31550c93b17893801f720e236d1f58feef040702713c8bfc534f84c33bacd2e
+            openstack-compute/hash: 9d2e5fba6556fcd9bd8a9dd7d0325766ca3b54c1c6ea3ebe72274a86006affe7
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4693,7 +4693,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3b5768bf92073337455312d5a62d694727a027ab55464fa523c5e2333d3cc284
+            openstack-compute/hash: 195efab04ea8dc33f2fc5cff37416d955eea634b9556556a7ecbd76646879a9e
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5193,7 +5193,7 @@
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:1b65351e552b07cc
       hold.py: sha256:6d387c79c613f16d
-      inbox.py: sha256:bed0a744c40fa6b9
+      inbox.py: sha256:3ea2df15bbe808e5
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8
       leftovers.py: sha256:cc3ad3eb6fedea7b

@@ -953,7 +953,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3a10c686403b9e5b2579729a242a1125bc422e04176eeff649f47a5aa7b59d74
+            openstack-compute/hash: c719c5a33e161cb4e90ae687ddb40c877b9078620ce92bfc63203c043284dbe8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1468,7 +1468,7 @@
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:1b65351e552b07cc
       hold.py: sha256:6d387c79c613f16d
-      inbox.py: sha256:bed0a744c40fa6b9
+      inbox.py: sha256:3ea2df15bbe808e5
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8
       leftovers.py: sha256:cc3ad3eb6fedea7b

@@ -12,7 +12,8 @@ class Inbox:
     def __init__(self, quiescer: Quiescer, in_reading_thread: Callable[[Callable[[], None]], object]) -> None:
         self.quiescer, self.in_reading_thread = quiescer, in_reading_thread
         self._waiting: deque[tuple[Task, Callable[[], None]]] = deque()
-        self._is_woken = False
+        # Counts as work, so that the node does not go quiet again before these have had their turn.
+        self._wakening: Task | None = None
 
     def receive(self, task: Task, accept: Callable[[], None]) -> None:
         """`accept` acknowledges the request and gives it to nova, which ends the task."""
@@ -21,15 +22,16 @@ class Inbox:
 
     def wake(self) -> None:
         """Call now and then, from any thread."""
-        if self._waiting and not self._is_woken and not self.quiescer.delays_requests:
-            self._is_woken = True
-            self.in_reading_thread(self._deliver_late)
+        if self._waiting and not self._wakening and self.quiescer.admit(task := Task("", "delayed requests")):
+            self._wakening = task
+            self.in_reading_thread(lambda: self._deliver_late(task))
 
-    def _deliver_late(self) -> None:
-        self._is_woken = False
+    def _deliver_late(self, wakening: Task) -> None:
         # By then nova may have stopped reading, and would never see a request that it had acknowledged.
         if not self.quiescer.is_stopping:
             self._deliver()
+        self._wakening = None
+        self.quiescer.end(wakening)
 
     def _deliver(self) -> None:
         while self._waiting and self.quiescer.admit(self._waiting[0][0]):

@@ -57,6 +57,7 @@ def busy_during_a_build():
         hooked() as hooks,
         mock.patch("nova.utils.spawn") as spawn,
         mock.patch("nova.utils.spawn_n", spawn, create=True),
+        mock.patch("nova.utils.spawn_on", lambda _executor, *call: spawn(*call), create=True),
     ):
         manager, instance = mock.MagicMock(_build_semaphore=threading.Semaphore()), mock.MagicMock(uuid=GUEST)
         manager._do_build_and_run_instance = ComputeManager._do_build_and_run_instance.__get__(manager)
@@ -124,6 +125,7 @@ def placement_after(steps, record, parts):
         driver = mock.MagicMock(_get_allocation_ratios=LibvirtDriver._get_allocation_ratios, static_traits={})
         driver._host.get_memory_mb_total.return_value = 102_400
         driver._get_local_gb_info.return_value = {"total": 1000}
+        driver._get_memory_encrypted_slots.return_value = 0
         driver._get_vcpu_available.return_value = {0}
         driver._get_reserved_host_disk_gb_from_config.return_value = CONF.reserved_host_disk_mb
         driver._get_disk_size_reserved_for_image_cache.return_value = 0

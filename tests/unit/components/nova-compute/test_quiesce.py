@@ -124,6 +124,15 @@ class GoingQuiet(Node):
         self.dispatch()
         self.assertTrue(self.is_quiet())
 
+    def test_does_not_delay_a_request_for_two_restarts_in_a_row(self):
+        self.hooks.connection_event(mock.Mock(), False)
+        self.assertEqual(self.request(), "waits")
+        self.connect()
+        self.hooks.wake_inboxes()
+        self.assertFalse(self.is_quiet())
+        self.assertEqual(self.dispatch(), 1)
+        self.assertTrue(self.is_quiet())
+
     def test_waits_for_a_move_that_only_the_database_knows_of(self):
         self.moves["b"] = "resize"
         self.assertEqual(self.quiescer.quiesce(), {"quiet": False, "busy": [{"server": "b", "task": "resize"}]})
