@@ -108,7 +108,7 @@ describe("a host in Placement", () => {
   });
 
   it("is held while a stopped rollout leaves it broken", async () => {
-    const broken = { nova: { cpu: { dedicatedSet: "4000" } }, rollout: { nodesAtOnce: 1 } };
+    const broken = { nova: { reservedMemoryMiB: 2 ** 29 }, rollout: { nodesAtOnce: 1 } };
     await assert.rejects(up(broken), /stopped at node node1/);
     assert.deepEqual([await isHeld(node1), await isHeld(node2)], [true, false]);
 
