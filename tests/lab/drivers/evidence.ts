@@ -18,7 +18,7 @@ export async function saveEvidence(title: string): Promise<string> {
     const { stdout, stderr } = await report;
     await writeFile(join(folder, `${name}.txt`), stdout + stderr);
   }
-  for (const node of nodes) {
+  for (const node of nodes.filter(({ running }) => running)) {
     const logs = ["/var/log/pods", "/var/log/libvirt"].map((path) => node.file(path));
     await mkdir(join(folder, node.name), { recursive: true });
     await attempt(["cp", "--recursive", ...logs, join(folder, node.name)]);

@@ -15,6 +15,7 @@ import {
   novaCompute,
   schedulable,
   Server,
+  up,
 } from "../drivers";
 import type { Report } from "../drivers/linux-guest";
 
@@ -90,6 +91,7 @@ describe("a server between pools with different disks", () => {
     await Server.deleteAll();
     await discharge(node3);
     await inPool(node2, "default");
+    await up({ allowChangeFrom: { "pools.local": "deployed" } });
   });
 
   for (const [from, to, direction] of [
@@ -144,10 +146,13 @@ describe("a server between pools with different disks", () => {
 
     await assertRefused(server, { evacuate: { host: node2.fqdn } }, [node2]);
     await server.act({ evacuate: { host: node3.fqdn } });
+    // nova starts it before it stops it.
+    await waitFor("the evacuation", async () => (await server.details()).status === "SHUTOFF", 120);
     await server.settle("SHUTOFF");
     await server.act({ "os-start": null });
     await server.settle("ACTIVE");
 
+    assert.equal(await server.node(), node3);
     await assertHasItsData(server);
     await revive(node1);
     assert.equal(await hasFolder(node1, server), false);
