@@ -169,7 +169,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: bd0a86898f3cb0ab79e012c450aa485b7961942b6abbf621b9a4e9af4478e049
+            openstack-compute/hash: 36040324dd5a979841a181dcee5d0689d27180c49ea02e06b7861f7a2fd5429c
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -557,7 +557,7 @@
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
-      checks.py: sha256:ebf70229d0608ea2
+      checks.py: sha256:4bb439373f3bd670
       gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:c3cdc946fbc3eb6d
@@ -575,7 +575,7 @@
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:39fa35760a596171
+      run_libvirtd.py: sha256:8d72f3583868fc0f
       signing.py: sha256:8516346300ad54e0
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -777,7 +777,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d5a6d45bd4bf769398a3ab3ab0e7b4ee14410f3459bac1a88ab95f68492a7ed3
+            openstack-compute/hash: f2170ad719484567708108713838e96f6ff3f4d22eb79a57c38d9c293359ad17
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1268,7 +1268,7 @@
       ceph_access.py: sha256:fb39a4d53e159a0a
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
-      checks.py: sha256:ebf70229d0608ea2
+      checks.py: sha256:4bb439373f3bd670
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
       disk_location.py: sha256:1c7aa1a9d7bbde47
@@ -1277,8 +1277,8 @@
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
-      health.py: sha256:1b65351e552b07cc
-      hold.py: sha256:6d387c79c613f16d
+      health.py: sha256:f3784abd8dd5b542
+      hold.py: sha256:bcd0b8bced7694ac
       inbox.py: sha256:3ea2df15bbe808e5
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8

@@ -625,7 +625,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8163400dc37e8526ce48051f4f90f12c5c44a46afbd7b4ff22968856f258bd99
+            openstack-compute/hash: ce8be9d676bf2ec7f0a626aee0c8cf5ca60551a34a9bb1873489aa797604d8f8
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1012,7 +1012,7 @@
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
-      checks.py: sha256:ebf70229d0608ea2
+      checks.py: sha256:4bb439373f3bd670
       gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:c3cdc946fbc3eb6d
@@ -1030,7 +1030,7 @@
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:39fa35760a596171
+      run_libvirtd.py: sha256:8d72f3583868fc0f
       signing.py: sha256:8516346300ad54e0
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -1231,7 +1231,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 612797f447cf1b3c5481eee385a999653f1f83aa113ee73c04badfe2743d4ce5
+            openstack-compute/hash: 6e8d577f51e16f710ddf9f6ed8de4fa2fcdf5010026b781b84fe5d89729acf9f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1724,7 +1724,7 @@
       ceph_access.py: sha256:fb39a4d53e159a0a
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
-      checks.py: sha256:ebf70229d0608ea2
+      checks.py: sha256:4bb439373f3bd670
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
       disk_location.py: sha256:1c7aa1a9d7bbde47
@@ -1733,8 +1733,8 @@
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
-      health.py: sha256:1b65351e552b07cc
-      hold.py: sha256:6d387c79c613f16d
+      health.py: sha256:f3784abd8dd5b542
+      hold.py: sha256:bcd0b8bced7694ac
       inbox.py: sha256:3ea2df15bbe808e5
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8

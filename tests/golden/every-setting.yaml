@@ -661,7 +661,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: cbba6f952fbf0cd476addfe9a4362614e8ae511bb1f5f667dd7073ff214ff2de
+            openstack-compute/hash: 53b2294031ee58fa06665f9fd4af52a3ce81296633b701de0e14f230d1ce05c7
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1163,7 +1163,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 636c18fa188b62e02faf315000e81a3a35c8e078bcfea102a6317e90fff95837
+            openstack-compute/hash: f560f3211af9b22a6ec8400be9a48d88f1c4d36f6df19fb90ed65c70ffed1c3d
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1676,7 +1676,7 @@
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
-      checks.py: sha256:ebf70229d0608ea2
+      checks.py: sha256:4bb439373f3bd670
       gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:c3cdc946fbc3eb6d
@@ -1694,7 +1694,7 @@
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:39fa35760a596171
+      run_libvirtd.py: sha256:8d72f3583868fc0f
       signing.py: sha256:8516346300ad54e0
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -2603,7 +2603,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5516c412504584046cd6e2f978a442b4887d0136a3f2237f3702f7572f68954a
+            openstack-compute/hash: d87c546f38fbf5b4660946c0ba1678dc68f1fef077b2702248aa5165acd2a79a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3275,7 +3275,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1114acb0230713916b843ee6ede58de7e82b009907d4c85a8748a0d688174771
+            openstack-compute/hash: 3a7c9adfc73a19201e516df4be4353db09a7e305de5c549aac61d25a6e527d48
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4005,7 +4005,7 @@
       ceph_access.py: sha256:fb39a4d53e159a0a
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
-      checks.py: sha256:ebf70229d0608ea2
+      checks.py: sha256:4bb439373f3bd670
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
       disk_location.py: sha256:1c7aa1a9d7bbde47
@@ -4014,8 +4014,8 @@
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
-      health.py: sha256:1b65351e552b07cc
-      hold.py: sha256:6d387c79c613f16d
+      health.py: sha256:f3784abd8dd5b542
+      hold.py: sha256:bcd0b8bced7694ac
       inbox.py: sha256:3ea2df15bbe808e5
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8

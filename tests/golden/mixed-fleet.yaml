@@ -362,7 +362,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9a86a4bf8a8dabb8f7d4fcffaaeafbc4b344b933df0daa6f08b51c3a58b606e4
+            openstack-compute/hash: 72466cb0a050e236962999c48a89a00528f8e1c3040332b68c60c99e2e2e5532
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -770,7 +770,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e76be3ad2753c5b2a5813ddba148024b23e5d333e592a091a48fa81ad89991de
+            openstack-compute/hash: 67f7a9479efa5f0ce93c992a154867a717507d510252c39b397da02a4d8542fb
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1189,7 +1189,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: da4084af9c86fc9b1d959ff63f99d4aa809df825764acb2cf0b7b88b1bfa50f2
+            openstack-compute/hash: f664b1bcd5a5e65b3600d1cc728e08321d04e3bbf5fa6bd6cd205be6386d83ac
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1597,7 +1597,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 0fad043c2edf4177077337d76d29d00949dc2c48211353691b7544de545f972b
+            openstack-compute/hash: e440e4040441d1937958a091dd69d280af1d2314797144b4931694cc657f6a95
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2027,7 +2027,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b0f0ffbc61b6077e018c12b6f193426ff2cf862998bc36debd37e3584f997c44
+            openstack-compute/hash: ea9ea8d7b9a803ea3a7dfdd6a306cd132da8df33315808e0b244e592ba477c38
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2443,7 +2443,7 @@
       ceph_secrets.py: sha256:7173a2beefcd45ee
       certificate_agent.py: sha256:45f1ad838579be29
       cgroups.py: sha256:108e2141b4ee5d15
-      checks.py: sha256:ebf70229d0608ea2
+      checks.py: sha256:4bb439373f3bd670
       gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
       handshake.py: sha256:c3cdc946fbc3eb6d
@@ -2461,7 +2461,7 @@
       probe.sh: sha256:db2de534aecb1d9a
       reloads.py: sha256:c7059eed6b98b027
       report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:39fa35760a596171
+      run_libvirtd.py: sha256:8d72f3583868fc0f
       signing.py: sha256:8516346300ad54e0
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -2658,7 +2658,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 26bed3be85db0ce8a0db234133f092f11886e7627547757a2e7f16a582b3fba6
+            openstack-compute/hash: 8209f5bfecdfa90cdf7a66157ae5a6cf7bcf46d77dd8c24642d3c7154191a849
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3161,7 +3161,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5824744f9ac45f481b51017d388f6086271c118c0c9fc16ce0c30894cb4d7d37
+            openstack-compute/hash: a08ed1b7ab78f3d663147503eeb7fb2dfa0cba1279d0769870679ec3778f224f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3675,7 +3675,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a3b77e99b9e76ced61309893c0fab2fda705dae1e39bb1ec71dc1f56c3a6dfd4
+            openstack-compute/hash: 49ba2d9862a1c26126e006998234269b25cbd7cf90e4e7bc0389197cbf001c40
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4178,7 +4178,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9d2e5fba6556fcd9bd8a9dd7d0325766ca3b54c1c6ea3ebe72274a86006affe7
+            openstack-compute/hash: b2aaf36a25c123f5696c56c9bb4759dbabaac464dbc02e4aea3c1343568bc9dd
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4693,7 +4693,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 195efab04ea8dc33f2fc5cff37416d955eea634b9556556a7ecbd76646879a9e
+            openstack-compute/hash: 0ff6a6c70ba861ef3feaca0b5b5c73cf0519f2a55b563237b46d7437bc23e55d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5182,7 +5182,7 @@
       ceph_access.py: sha256:fb39a4d53e159a0a
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
-      checks.py: sha256:ebf70229d0608ea2
+      checks.py: sha256:4bb439373f3bd670
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
       disk_location.py: sha256:1c7aa1a9d7bbde47
@@ -5191,8 +5191,8 @@
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
-      health.py: sha256:1b65351e552b07cc
-      hold.py: sha256:6d387c79c613f16d
+      health.py: sha256:f3784abd8dd5b542
+      hold.py: sha256:bcd0b8bced7694ac
       inbox.py: sha256:3ea2df15bbe808e5
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8

@@ -22,7 +22,7 @@ import node_check
 import node_shutdown
 import predecessor
 from ceph_secrets import CephSecrets, share_ceph_conf
-from checks import Check, Recurring, set_problems
+from checks import LIBVIRT_UNFIT, Check, Recurring, set_problems
 from identity import API, VNC
 from libvirt_settings import settings
 from pod import (
@@ -102,6 +102,16 @@ def publish(problems: list[NotReady]) -> None:
         if not sign.exists():
             with suppress(OSError):  # the next round tries again
                 sign.touch()
+    # A fault that the fleet may share counts only for a pod that has never been ready.
+    if is_ready:
+        LIBVIRT_UNFIT.unlink(missing_ok=True)
+    elif LIBVIRT_UNFIT.exists() or any(problem.fault == "local" for problem in problems):
+        mark_unfit()
+
+
+def mark_unfit() -> None:
+    with suppress(OSError):
+        LIBVIRT_UNFIT.touch()
 
 
 def supervise(libvirtd: subprocess.Popen[bytes], checks: list[Check], chores: list[Callable[[], None]]) -> None:
@@ -110,6 +120,7 @@ def supervise(libvirtd: subprocess.Popen[bytes], checks: list[Check], chores: li
     running = threading.Thread(target=libvirtd.wait, daemon=True)
     running.start()
     set_status("Waiting: libvirtd is starting", "waiting")
+    mark_unfit()
     while running.is_alive() and not answers():
         predecessor.check_unconfined(libvirtd.pid)
         running.join(0.1)

@@ -4,14 +4,25 @@ probe.sh reads three files: `started` is touched once, `running` for as long as 
 `ready` for as long as the container is.
 """
 
+import time
 from pathlib import Path
 
-from checks import Check, set_problems
+from checks import LIBVIRT_UNFIT, Check, set_problems
 from hold import Reason
 from nova_hooks import Hooks
 from pod import NotReady, State, fail, set_status
 
 SIGNS = Path("/run/nova")
+# An older mark is that of a libvirt pod that has gone.
+UNFIT_SECONDS = 60
+
+
+def libvirts_problems() -> list[NotReady]:
+    try:
+        is_unfit = time.time() - LIBVIRT_UNFIT.stat().st_mtime < UNFIT_SECONDS
+    except FileNotFoundError:
+        return []
+    return [NotReady("the libvirt pod on this node is not ready", "libvirt")] if is_unfit else []
 
 
 class Health:
@@ -31,13 +42,13 @@ class Health:
 
     def follow(self) -> list[NotReady]:
         """Sets the hold, and returns the problems. Once the host has been healthy, another service's never holds it."""
-        hooks, switch, agent = self.hooks, self.switch(), self.agent()
-        problems = [*(hooks.watch.problems() or hooks.keeper.problems), *self.ceph(), *switch, *agent]
+        hooks, switch, agent, libvirt = self.hooks, self.switch(), self.agent(), libvirts_problems()
+        problems = [*(hooks.watch.problems() or hooks.keeper.problems or libvirt), *self.ceph(), *switch, *agent]
         self.has_been_healthy = self.has_been_healthy or not problems
         reasons: dict[Reason, object] = {
             "starting": not self.has_been_healthy,
             "restart": hooks.quiescer.is_asked,
-            "libvirt": self.has_been_healthy and hooks.watch.lacks_libvirt(),
+            "libvirt": self.has_been_healthy and (libvirt or hooks.watch.lacks_libvirt()),
             "network-agent": agent,
             "switch": switch,
             "fault": any(problem.fault == "local" for problem in problems),

@@ -34,6 +34,8 @@ class Hold:
         self._failure: NotReady | None = None
         self._changed, self._retry = time.monotonic(), -math.inf
         self._is_noted = False
+        # For another reason than a restart, which leaves the pod ready.
+        self._was_unready = True
 
     @property
     def is_in_force(self) -> bool:
@@ -45,6 +47,7 @@ class Hold:
             if bool(reasons) != bool(self.reasons):
                 self._changed, self._retry = time.monotonic(), -math.inf
             self.reasons, self._is_noted = reasons, False
+            self._was_unready |= any(reason != "restart" for reason in reasons)
         if not self._is_noted:
             with suppress(NotReady):  # /run is full; the next round tries again
                 write_file(REASONS, "".join(f"{reason}\n" for reason in reasons))
@@ -62,6 +65,7 @@ class Hold:
             self._failure, self._retry = explain(error), time.monotonic() + RETRY_SECONDS
         else:
             self._is_held, self._failure = wanted, None
+            self._was_unready &= bool(self.reasons)
 
     def problems(self) -> list[NotReady]:
         """Ready has to mean that the scheduler may choose the host."""
@@ -69,4 +73,5 @@ class Hold:
             return []
         if self._failure and time.monotonic() - self._changed > PATIENCE:
             return [NotReady(f"Placement cannot be told that the host takes servers: {self._failure}", fault="remote")]
-        return [NotReady("nova-compute has yet to tell Placement that the host takes servers", "nova")]
+        pending = NotReady("nova-compute has yet to tell Placement that the host takes servers", "nova")
+        return [pending] if self._was_unready else []

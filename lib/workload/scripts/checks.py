@@ -3,11 +3,15 @@
 import os
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from pod import NotReady, set_status
 
 # Returns its problems, each with its fix.
 Check = Callable[[], list[NotReady]]
+
+# libvirt's pod keeps it fresh while no new server should come here, although libvirtd answers. nova's pod reads it.
+LIBVIRT_UNFIT = Path("/run/libvirt/openstack-compute.unfit")
 
 _has_been_ready = False
 

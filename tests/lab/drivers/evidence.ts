@@ -9,16 +9,17 @@ import { attempt, words } from "../machine/shell";
 export async function saveEvidence(title: string): Promise<string> {
   const folder = join(logDirectory, "evidence", title.replace(/\W+/g, "-").slice(0, 120));
   await mkdir(folder, { recursive: true });
+  const running = nodes.filter((node) => node.running);
   const reports = {
     overview: control.attempt(words("kubectl get nodes,daemonsets,pods,certificaterequests --output=wide")),
     pods: control.attempt(words("kubectl describe pods")),
-    ...Object.fromEntries(nodes.map((node) => [`${node.name}-processes`, node.attempt(words("ps -ef --forest"))])),
+    ...Object.fromEntries(running.map((node) => [`${node.name}-processes`, node.attempt(words("ps -ef --forest"))])),
   };
   for (const [name, report] of Object.entries(reports)) {
     const { stdout, stderr } = await report;
     await writeFile(join(folder, `${name}.txt`), stdout + stderr);
   }
-  for (const node of nodes.filter(({ running }) => running)) {
+  for (const node of running) {
     const logs = ["/var/log/pods", "/var/log/libvirt"].map((path) => node.file(path));
     await mkdir(join(folder, node.name), { recursive: true });
     await attempt(["cp", "--recursive", ...logs, join(folder, node.name)]);

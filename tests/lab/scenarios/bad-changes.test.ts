@@ -2,7 +2,19 @@ import assert from "node:assert/strict";
 import type { V1Pod } from "@kubernetes/client-node" with { "resolution-mode": "import" };
 import type { Config } from "../../support/stack";
 import { waitFor } from "../../support/wait";
-import { ensureDeployed, type Guest, images, isReady, libvirt, node1, node2, nova, Server, up } from "../drivers";
+import {
+  ensureDeployed,
+  type Guest,
+  images,
+  isHeld,
+  isReady,
+  libvirt,
+  node1,
+  node2,
+  nova,
+  Server,
+  up,
+} from "../drivers";
 import { endedBy, livePods } from "../drivers/turnover";
 
 // The product's own settling time, and a budget that would let a change reach every node at once.
@@ -68,6 +80,7 @@ describe("a bad change", () => {
   it("stops at the first node: a TLS priority that no client can meet", async () => {
     const libvirtd = { tls_priority: "NORMAL:-VERS-TLS1.3:-KX-ALL:+PSK" };
     await assertStops({ libvirt: { uncheckedConf: { libvirtd } } }, /compute-libvirt-\S+ has failed: .*TLS/);
+    assert.ok(await isHeld(node1));
   });
 
   it("stops at the first node: more reserved memory than a node has", async () => {

@@ -131,7 +131,7 @@ describe("a pool with raw disks, a hook, vendor data and a network agent of its 
     await assert.rejects(up(withDisks("local")), /Hard stop: pools\.site\.nova\.disks/);
 
     await moveTo("qcow2");
-    await novaCompute.describes(node3, /have their disks in raw files/);
+    await novaCompute.describes(node3, /have their disks in local raw files/);
     await guest.assertRunning();
 
     await moveTo("site");

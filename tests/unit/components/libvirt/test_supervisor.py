@@ -107,9 +107,18 @@ class Readiness(ScriptTest):
     def setUp(self):
         super().setUp()
         self.replace(run_libvirtd, STARTED=self.root / "started", READY=self.root / "ready")
+        self.replace(run_libvirtd, LIBVIRT_UNFIT=self.root / "unfit")
 
     def signs(self):
         return run_libvirtd.STARTED.exists(), run_libvirtd.READY.exists()
+
+    def test_keep_servers_off_until_the_first_readiness_and_then_only_for_a_local_fault(self):
+        run_libvirtd.mark_unfit()
+        marks = []
+        for faults in (["remote"], [], ["remote"], ["local"], []):
+            run_libvirtd.publish([NotReady("oops", fault=fault) for fault in faults])
+            marks.append(run_libvirtd.LIBVIRT_UNFIT.exists())
+        self.assertEqual(marks, [True, False, False, True, False])
 
     def test_ends_with_a_problem_even_if_a_full_disk_hides_its_reason(self):
         run_libvirtd.publish([])

@@ -1,5 +1,6 @@
 """Going quiet, the hold and the recovery after a restart, with a model of nova and of time."""
 
+import os
 from types import SimpleNamespace
 from unittest import mock
 
@@ -36,7 +37,7 @@ class Node(ScriptTest):
             self.replace(module, time=clock)
         self.replace(hold, REASONS=self.root / "held", log=mock.Mock())
         self.replace(recovery, log=mock.Mock())
-        self.replace(health, SIGNS=self.root)
+        self.replace(health, SIGNS=self.root, LIBVIRT_UNFIT=self.root / "unfit")
         self.settings.update(zoneLabel=None, aggregates=None)
         self.nova = mock.Mock(report_interval=10, set_schedulable=self.tell, state_of=self.states.get)
         self.nova.moves_under_way = lambda: dict(self.moves)
@@ -101,6 +102,8 @@ class GoingQuiet(Node):
         self.assertEqual(self.state(), (False, True, ["restart"]))
         self.assertEqual((self.request(), self.request("set_host_enabled")), ("waits", "done"))
         self.quiescer.resume()
+        self.health.publish()
+        self.assertTrue((self.root / "ready").exists())
         self.assertEqual(self.dispatch(), 1)
         self.assertEqual((self.request(), self.state()), ("done", (True, True, [])))
 
@@ -204,6 +207,13 @@ class Holding(Node):
             self.assertEqual(self.state(), (not reasons, False, reasons))
             problems.clear()
             self.assertEqual(self.state(), (True, True, []))
+
+    def test_lasts_while_libvirts_pod_says_that_it_is_unfit(self):
+        self.state()
+        unfit = self.write("unfit", "")
+        self.assertEqual(self.state(), (False, False, ["libvirt"]))
+        os.utime(unfit, (0, 0))
+        self.assertEqual(self.state(), (True, True, []))
 
     def test_keeps_the_pod_unready_until_placement_has_heard_of_its_end(self):
         self.placement_error = OSError("no route")
