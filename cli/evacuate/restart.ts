@@ -49,10 +49,9 @@ export async function restart(restarter: Restarter, listed: Server): Promise<Fat
     const refusal = await ask(restarter, now.server ?? before, destination);
     if (refusal) return { outcome: "stays", why: refusal };
     now = await settled(restarter, id);
-    // A host that refuses leaves the server as it was. One that fails puts it in ERROR, and may have made something.
-    const isRefused =
-      now.migration?.status === "error" || (now.migration?.status === "failed" && now.server?.state !== "error");
-    if (now.server?.host !== restarter.host || !isRefused) break;
+    // Only the scheduler's refusal ends so. After a host's, which is "failed", nova still clears the server's task, and
+    // would do that to the next evacuation.
+    if (now.server?.host !== restarter.host || now.migration?.status !== "error") break;
   }
   return conclude(restarter, before, now);
 }

@@ -145,6 +145,10 @@ describe("a server between pools with different disks", () => {
     await kill(node1);
 
     await assertRefused(server, { evacuate: { host: node2.fqdn } }, [node2]);
+    // nova clears the task a second time, which would fail an evacuation that had begun meanwhile.
+    await waitFor("nova to finish the refusal", async () =>
+      /allow-disk-loss[^]*Successfully reverted task state/.test(await novaCompute.logs(node2)),
+    );
     await server.act({ evacuate: { host: node3.fqdn } });
     // nova starts it before it stops it.
     await waitFor("the evacuation", async () => (await server.details()).status === "SHUTOFF", 120);
