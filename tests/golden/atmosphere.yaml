@@ -777,7 +777,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f2170ad719484567708108713838e96f6ff3f4d22eb79a57c38d9c293359ad17
+            openstack-compute/hash: 1e5e63abc30e1124768a58e2584a41b8d0a42c7311ecfa24a4c035185c957840
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1305,7 +1305,7 @@
       run_nova.py: sha256:ff1903d73e036a1e
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
-      sshd.sh: sha256:7dd165cb4e7c7718
+      sshd.sh: sha256:ec63dc58a35f92e0
       transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:

@@ -1231,7 +1231,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6e8d577f51e16f710ddf9f6ed8de4fa2fcdf5010026b781b84fe5d89729acf9f
+            openstack-compute/hash: a8d58672efb07b28674e9c0f3f6b559c2883e034a6dca586cd6cda595cedeb93
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1761,7 +1761,7 @@
       run_nova.py: sha256:ff1903d73e036a1e
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
-      sshd.sh: sha256:7dd165cb4e7c7718
+      sshd.sh: sha256:ec63dc58a35f92e0
       transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:

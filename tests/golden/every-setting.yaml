@@ -2603,7 +2603,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d87c546f38fbf5b4660946c0ba1678dc68f1fef077b2702248aa5165acd2a79a
+            openstack-compute/hash: e767bd282d87b76d512e049188a0450c304f65185e28e772043ca1ea5386a147
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3275,7 +3275,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3a7c9adfc73a19201e516df4be4353db09a7e305de5c549aac61d25a6e527d48
+            openstack-compute/hash: 3760bf7f6a9b7d21723d77531e600ab5d22e4428440d24c6431d770151720d41
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4042,7 +4042,7 @@
       run_nova.py: sha256:ff1903d73e036a1e
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
-      sshd.sh: sha256:7dd165cb4e7c7718
+      sshd.sh: sha256:ec63dc58a35f92e0
       transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:

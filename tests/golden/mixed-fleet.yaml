@@ -2658,7 +2658,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8209f5bfecdfa90cdf7a66157ae5a6cf7bcf46d77dd8c24642d3c7154191a849
+            openstack-compute/hash: 8ea9ffaac42b24dee85fe731b66ec2398efc1aa55059a1b7428ef048e87db1a9
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3161,7 +3161,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a08ed1b7ab78f3d663147503eeb7fb2dfa0cba1279d0769870679ec3778f224f
+            openstack-compute/hash: 0ecb8a5297e09878b023485060532d75f1272b70633e28a2cf4cb0c2f26c5f4b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3675,7 +3675,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 49ba2d9862a1c26126e006998234269b25cbd7cf90e4e7bc0389197cbf001c40
+            openstack-compute/hash: 9e8d62c1fe67c8125413e29de352d1898dfb7669df301bf4b1a756a5f783bb3c
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4178,7 +4178,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b2aaf36a25c123f5696c56c9bb4759dbabaac464dbc02e4aea3c1343568bc9dd
+            openstack-compute/hash: a3eb73aa7a82e9b4de20990820f810bd867c22110a0b6ac2b0be25af2cec499f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4693,7 +4693,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 0ff6a6c70ba861ef3feaca0b5b5c73cf0519f2a55b563237b46d7437bc23e55d
+            openstack-compute/hash: bb0b905b7559b5250510c6146591e6dadc6ae8b4b8f09f90346085888db6c076
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5219,7 +5219,7 @@
       run_nova.py: sha256:ff1903d73e036a1e
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
-      sshd.sh: sha256:7dd165cb4e7c7718
+      sshd.sh: sha256:ec63dc58a35f92e0
       transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:

@@ -953,7 +953,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: cb8befb8a258e3fb55a4a29f69a85eb2d189b5cde624f91a4a6eab70caaf866c
+            openstack-compute/hash: ae2bdbb8d324f0796686baaf3d3904583867b8bc3976c5f1ddbcfdbb4ebb5240
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1494,7 +1494,7 @@
       run_nova.py: sha256:ff1903d73e036a1e
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
-      sshd.sh: sha256:7dd165cb4e7c7718
+      sshd.sh: sha256:ec63dc58a35f92e0
       transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:

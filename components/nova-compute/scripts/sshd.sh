@@ -9,12 +9,19 @@ fail() {
   exit 1
 }
 
-for program in sshd ssh-keygen; do
+for program in sshd ssh-keygen flock; do
   command -v $program >/dev/null || fail "this image lacks $program; set images.ssh to one that has it"
 done
 for key in hostKey clientKey; do
   ssh-keygen -y -P '' -f /ssh-keys/$key >/run/nova/$key.pub ||
     fail "ssh.$key is missing, or is not a private key without a passphrase"
+done
+
+# When a node changes its pool, the last pod's sshd keeps the port until a moment after this pod's nova has taken over.
+trap 'exit 0' TERM
+while ((SECONDS < 10)) && grep -qsE ":$(printf %04X "$1") 0+:0000 0A" /proc/net/tcp /proc/net/tcp6; do
+  if flock --nonblock /lifetime true; then SECONDS=0; fi
+  sleep 0.5
 done
 
 # StrictModes would refuse the key list for lying in an emptyDir, which only this container has.

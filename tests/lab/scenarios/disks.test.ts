@@ -13,6 +13,7 @@ import {
   node3,
   nova,
   novaCompute,
+  restarts,
   schedulable,
   Server,
   up,
@@ -30,6 +31,7 @@ async function inPool(node: Node, pool: string) {
   await node.label({ [poolLabel]: pool === "default" ? null : pool });
   await novaCompute.until(node, `to be of pool ${pool}`, ({ metadata }) => metadata?.labels?.[poolLabel] === pool);
   await schedulable(node);
+  assert.equal(restarts(await novaCompute.pod(node)), 0, "the new pod did not wait for the old one");
 }
 
 const hasFolder = async (node: Node, { id }: Server) =>
@@ -150,13 +152,12 @@ describe("a server between pools with different disks", () => {
       /allow-disk-loss[^]*Successfully reverted task state/.test(await novaCompute.logs(node2)),
     );
     await server.act({ evacuate: { host: node3.fqdn } });
-    // nova starts it before it stops it.
-    await waitFor("the evacuation", async () => (await server.details()).status === "SHUTOFF", 120);
+    // nova changes the host last.
+    await waitFor("the evacuation", async () => (await server.node()) === node3, 120);
     await server.settle("SHUTOFF");
     await server.act({ "os-start": null });
     await server.settle("ACTIVE");
 
-    assert.equal(await server.node(), node3);
     await assertHasItsData(server);
     await revive(node1);
     assert.equal(await hasFolder(node1, server), false);
