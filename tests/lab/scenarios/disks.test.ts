@@ -24,7 +24,7 @@ const poolLabel = "openstack-compute/pool";
 const outOfService = "node.kubernetes.io/out-of-service";
 
 async function setService(node: Node, fields: object) {
-  await nova.send("PUT", `/os-services/${(await hypervisor(node)).service.id}`, fields);
+  return nova.send("PUT", `/os-services/${(await hypervisor(node)).service.id}`, fields);
 }
 
 async function inPool(node: Node, pool: string) {
@@ -69,9 +69,9 @@ describe("a server between pools with different disks", () => {
   }
 
   async function revive(node: Node) {
-    await node.boot();
-    await novaCompute.ready(node);
-    await setService(node, { forced_down: false, status: "enabled" });
+    if (!node.running) await node.boot();
+    // nova refuses until the host has cleared away what was evacuated from it.
+    await waitFor("nova to take the host back", () => setService(node, { forced_down: false, status: "enabled" }), 180);
     await schedulable(node);
   }
 
@@ -89,7 +89,7 @@ describe("a server between pools with different disks", () => {
 
   after(async () => {
     await kubectl(["taint", "node", "node2", `${outOfService}-`]).catch(() => undefined);
-    for (const node of [node1, node2]) if (!node.running) await revive(node);
+    for (const node of [node1, node2]) await revive(node);
     await Server.deleteAll();
     await discharge(node3);
     await inPool(node2, "default");
@@ -160,7 +160,7 @@ describe("a server between pools with different disks", () => {
 
     await assertHasItsData(server);
     await revive(node1);
-    assert.equal(await hasFolder(node1, server), false);
+    await waitFor("the folder on node1 to go", async () => !(await hasFolder(node1, server)));
   });
 
   it("is not evacuated from local files, and has its data when the host returns", async () => {
