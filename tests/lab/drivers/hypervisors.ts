@@ -1,6 +1,7 @@
 // The nodes as nova and Placement see them.
 import { waitFor } from "../../support/wait";
 import { kubectl, list } from "../cloud/kubectl";
+import { services } from "../machine/host";
 import { type Node, nodes } from "../machine/node";
 import { nova, placement } from "../cloud/openstack-api";
 import { exporter, libvirt, novaCompute, Workload } from "./workloads";
@@ -63,6 +64,8 @@ export async function discharge(node: Node): Promise<void> {
   for (const workload of [novaCompute, libvirt, exporter]) await workload.gone(node);
   const known = await hypervisor(node);
   if (known) await nova.send("DELETE", `/os-services/${known.service.id}`);
+  // As docs/maintenance.md says. The command ends with 1 when it has archived something.
+  await services.sh("nova-manage db archive_deleted_rows --until-complete || (($? == 1))");
   // nova refuses to join as a new service where it finds a guest, which a failed scenario may have left.
   await node.sh("rm -f /var/lib/nova/compute_id /etc/libvirt/qemu/*.xml");
 }
