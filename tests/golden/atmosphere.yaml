@@ -777,7 +777,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1e5e63abc30e1124768a58e2584a41b8d0a42c7311ecfa24a4c035185c957840
+            openstack-compute/hash: 3a67f222a7ab8ec90fa876a61f54c8f11c63ae775991bab96f0f3f89e1e43a14
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1279,7 +1279,7 @@
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:f3784abd8dd5b542
       hold.py: sha256:bcd0b8bced7694ac
-      inbox.py: sha256:3ea2df15bbe808e5
+      inbox.py: sha256:23a9d332e9c88843
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8
       leftovers.py: sha256:cc3ad3eb6fedea7b
@@ -1299,7 +1299,7 @@
       probe.sh: sha256:3468a407ce061746
       provider_record.py: sha256:e8f98774daee822e
       questions.py: sha256:6abf2e27a4de061e
-      quiesce.py: sha256:5d283fd2be9cf2e6
+      quiesce.py: sha256:da954f06d994528c
       recovery.py: sha256:4b84b842cb35116f
       reserves.py: sha256:a587fafa805846d7
       run_nova.py: sha256:ff1903d73e036a1e

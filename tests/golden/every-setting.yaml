@@ -2603,7 +2603,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e767bd282d87b76d512e049188a0450c304f65185e28e772043ca1ea5386a147
+            openstack-compute/hash: 9c7e4585ff365973fb6f7850823134d989a072be5b1e56414d2300940bac7ef0
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3275,7 +3275,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3760bf7f6a9b7d21723d77531e600ab5d22e4428440d24c6431d770151720d41
+            openstack-compute/hash: 101a91bbefdab4e9327d3cb28eb2272ca5f9544047c347a36ac6a33db7b65e05
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4016,7 +4016,7 @@
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:f3784abd8dd5b542
       hold.py: sha256:bcd0b8bced7694ac
-      inbox.py: sha256:3ea2df15bbe808e5
+      inbox.py: sha256:23a9d332e9c88843
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8
       leftovers.py: sha256:cc3ad3eb6fedea7b
@@ -4036,7 +4036,7 @@
       probe.sh: sha256:3468a407ce061746
       provider_record.py: sha256:e8f98774daee822e
       questions.py: sha256:6abf2e27a4de061e
-      quiesce.py: sha256:5d283fd2be9cf2e6
+      quiesce.py: sha256:da954f06d994528c
       recovery.py: sha256:4b84b842cb35116f
       reserves.py: sha256:a587fafa805846d7
       run_nova.py: sha256:ff1903d73e036a1e

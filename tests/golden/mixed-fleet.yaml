@@ -2658,7 +2658,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8ea9ffaac42b24dee85fe731b66ec2398efc1aa55059a1b7428ef048e87db1a9
+            openstack-compute/hash: 0aaab2b8b90cab4a3b73d28b5001b26325166bf2c6c3dfc89009c40022d5b21d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3161,7 +3161,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 0ecb8a5297e09878b023485060532d75f1272b70633e28a2cf4cb0c2f26c5f4b
+            openstack-compute/hash: 516bf926caf12366788e23dde49013639e25f4cf68838a8f47dccc3f89475a31
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3675,7 +3675,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9e8d62c1fe67c8125413e29de352d1898dfb7669df301bf4b1a756a5f783bb3c
+            openstack-compute/hash: cc8e8de68db43fd13aff4430364fc53c4f25ec3aba8ede17fd3b60422448f94b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4178,7 +4178,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a3eb73aa7a82e9b4de20990820f810bd867c22110a0b6ac2b0be25af2cec499f
+            openstack-compute/hash: 4eed4cca3a1d37879585d463d66ba80a5b2e8546d06240032d495379d3d91e8d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4693,7 +4693,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: bb0b905b7559b5250510c6146591e6dadc6ae8b4b8f09f90346085888db6c076
+            openstack-compute/hash: ed311b05b467fca33664e683eacd1129cd41881d667e4c087d29d5710d8e3d9a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5193,7 +5193,7 @@
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:f3784abd8dd5b542
       hold.py: sha256:bcd0b8bced7694ac
-      inbox.py: sha256:3ea2df15bbe808e5
+      inbox.py: sha256:23a9d332e9c88843
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8
       leftovers.py: sha256:cc3ad3eb6fedea7b
@@ -5213,7 +5213,7 @@
       probe.sh: sha256:3468a407ce061746
       provider_record.py: sha256:e8f98774daee822e
       questions.py: sha256:6abf2e27a4de061e
-      quiesce.py: sha256:5d283fd2be9cf2e6
+      quiesce.py: sha256:da954f06d994528c
       recovery.py: sha256:4b84b842cb35116f
       reserves.py: sha256:a587fafa805846d7
       run_nova.py: sha256:ff1903d73e036a1e

@@ -953,7 +953,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ae2bdbb8d324f0796686baaf3d3904583867b8bc3976c5f1ddbcfdbb4ebb5240
+            openstack-compute/hash: 4a5ddbf8287019ef6da143ec0c8b556b47a29a39f7001ba5dae307107552059c
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1468,7 +1468,7 @@
       guest_devices.py: sha256:812e9a335f7e7fa3
       health.py: sha256:f3784abd8dd5b542
       hold.py: sha256:bcd0b8bced7694ac
-      inbox.py: sha256:3ea2df15bbe808e5
+      inbox.py: sha256:23a9d332e9c88843
       kube.py: sha256:b4a84e66ecd07a5b
       kube_watch.py: sha256:59c10227f0dd22f8
       leftovers.py: sha256:cc3ad3eb6fedea7b
@@ -1488,7 +1488,7 @@
       probe.sh: sha256:3468a407ce061746
       provider_record.py: sha256:e8f98774daee822e
       questions.py: sha256:6abf2e27a4de061e
-      quiesce.py: sha256:5d283fd2be9cf2e6
+      quiesce.py: sha256:da954f06d994528c
       recovery.py: sha256:4b84b842cb35116f
       reserves.py: sha256:a587fafa805846d7
       run_nova.py: sha256:ff1903d73e036a1e

@@ -27,9 +27,7 @@ class Inbox:
             self.in_reading_thread(lambda: self._deliver_late(task))
 
     def _deliver_late(self, wakening: Task) -> None:
-        # By then nova may have stopped reading, and would never see a request that it had acknowledged.
-        if not self.quiescer.is_stopping:
-            self._deliver()
+        self._deliver()
         self._wakening = None
         self.quiescer.end(wakening)
 

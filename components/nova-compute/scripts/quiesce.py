@@ -45,6 +45,9 @@ class Quiescer:
     @property
     def delays_requests(self) -> bool:
         lacks_libvirt = not self.watch.is_enabled and time.monotonic() - self._lost_libvirt < LONGEST_WAIT_FOR_LIBVIRT
+        # A nova that stops may never see a request that it has acknowledged.
+        if self.is_stopping:
+            return True
         # Never while there is work, which may need another request, such as Neutron's word that a port is up.
         return (self._is_paused and self.is_asked) or (lacks_libvirt and not self._tasks)
 

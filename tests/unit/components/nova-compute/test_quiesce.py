@@ -162,6 +162,11 @@ class GoingQuiet(Node):
         self.sleep(100)
         self.assertEqual((self.request(), self.is_schedulable), ("waits", False))
 
+    def test_takes_no_request_once_nova_stops_even_with_work_left(self):
+        self.quiescer.begin(Task("a", "snapshot_instance"))
+        self.assertFalse(self.quiescer.stop())
+        self.assertEqual(self.request(), "waits")
+
     def test_delays_requests_while_libvirt_is_away_and_no_longer(self):
         self.assertTrue(self.is_quiet())
         self.hooks.connection_event(mock.Mock(), False)
