@@ -136,6 +136,12 @@ class GoingQuiet(Node):
         self.assertEqual(self.dispatch(), 1)
         self.assertTrue(self.is_quiet())
 
+    def test_waits_for_the_end_of_a_live_migration_whose_server_has_no_task_any_more(self):
+        answers = []
+        self.hooks.live_migration(lambda: answers.append(self.quiescer.quiesce()), SimpleNamespace(uuid="a"))
+        self.assertEqual(answers, [{"quiet": False, "busy": [{"server": "a", "task": "live-migration"}]}])
+        self.assertTrue(self.is_quiet())
+
     def test_waits_for_a_move_that_only_the_database_knows_of(self):
         self.moves["b"] = "resize"
         self.assertEqual(self.quiescer.quiesce(), {"quiet": False, "busy": [{"server": "b", "task": "resize"}]})
