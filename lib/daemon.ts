@@ -40,7 +40,7 @@ export interface Daemon {
   work?: {
     /**
      * For the next 30 s it takes no new servers, and delays requests once its work is done. There is no answer if it
-     * has not started, or if its pod is of a release that cannot go quiet.
+     * has not started. A pod of 0.2.0 or earlier delays nothing, so its answer holds only for that moment.
      */
     quiesce: (ask: Ask) => Promise<Activity | undefined>;
     /** Ends that at once. */

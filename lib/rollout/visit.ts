@@ -3,7 +3,7 @@ import type { V1Node } from "@kubernetes/client-node";
 import { hasLabels, runsOn, selects } from "../kube/placement";
 import { excuseOf, isReady } from "../kube/pods";
 import { labels } from "../labels";
-import { mayHoldAddress, servesGuests } from "./batches";
+import { isHealthy, mayHoldAddress, servesGuests } from "./batches";
 import { daemonSetOf, type Fleet, type Member } from "./fleet";
 import { actSeconds } from "./lease";
 import type { LiveFleet } from "./live-fleet";
@@ -12,18 +12,25 @@ import { kinOf, untilHealthy } from "./recovery";
 import type { Outcome, Visitor } from "./visitor";
 import { within } from "./within";
 
+/** How long a pod that restarts before its turn is waited for. It may need the others' restart to become ready. */
+const earlySeconds = 120;
+
 /** Replaces the node's outdated pods one after the other, and waits until each of its daemons is ready. */
 export async function visit(visitor: Visitor, members: Member[]): Promise<Outcome> {
   let lastRestarted: Member | undefined;
   let deletion: Outcome = {};
-  for (const member of members) {
+  const early = members.filter(servesGuests).every(isHealthy) ? members.find(cannotDelayRequests) : undefined;
+  for (const member of early ? [early, ...members.filter((other) => other !== early)] : members) {
     deletion = member.outdated ? await deleteWhenIdle(visitor, member) : {};
     // Half a restart must prove healthy too, before the next node gets the same.
     if (deletion.isBusy && lastRestarted) break;
     if (deletion.excuse) return deletion;
     if (!member.daemon.critical) continue;
     if (member.outdated) lastRestarted = member;
-    const recovery = await untilHealthy(visitor, visitor.fleet.latest(member));
+    const latest = visitor.fleet.latest(member);
+    const recovery = await (member === early
+      ? untilHealthy(visitor, latest, { seconds: earlySeconds }).catch((): Outcome => ({}))
+      : untilHealthy(visitor, latest));
     if (recovery.excuse) return recovery;
   }
   // Those that were current must still be at work, with whatever they need having restarted under them.
@@ -33,6 +40,12 @@ export async function visit(visitor: Visitor, members: Member[]): Promise<Outcom
     if (outcome.excuse) return outcome;
   }
   return deletion;
+}
+
+/** A nova of 0.2.0 or earlier would fail the requests that come while libvirt restarts, so it is replaced first. */
+function cannotDelayRequests({ app, daemon, outdated, pod }: Member): boolean {
+  const goesQuiet = pod.spec?.containers.some(({ name, lifecycle }) => name === app && lifecycle?.preStop);
+  return outdated && daemon.work !== undefined && !goesQuiet;
 }
 
 /** Why a pod is better left running, outdated as it is. */

@@ -61,7 +61,7 @@ export class FakeCluster implements Client {
   readonly migrations = new Map<string, () => boolean>();
   /** What nova is doing on a node. */
   readonly tasks = new Map<string, () => { server: string; task: string }[]>();
-  /** What a nova prints in place of a proper answer. That of an earlier release prints nothing. */
+  /** What a nova prints in place of a proper answer. */
   novaSays: (node: string) => string | undefined = () => undefined;
   /** Until when each node's nova takes no new servers. */
   readonly heldUntil = new Map<string, number>();
@@ -219,7 +219,10 @@ export class FakeCluster implements Client {
     const { nodeName } = pod.spec;
     if (this.machine(nodeName).dead) return Promise.reject(new Error("no route to the kubelet"));
     const [holds, script] = [this.holders.has(nodeName), command.join(" ")];
-    if (/ask_nova.py (quiesce|resume)$/.test(script)) return this.askNova(pod, container, command.at(-1));
+    // A pod of 0.2.0 has neither the hook nor the script.
+    const isOld = !pod.spec.containers.some(({ lifecycle }) => lifecycle);
+    if (isOld && command.includes("/pod/ask_nova.py")) return this.answer("");
+    if (/ (quiesce|resume)$/.test(script)) return this.askNova(pod, container, command.at(-1));
     const answers: [string, string | undefined][] = [
       ["report.py guests", JSON.stringify(this.guests.get(nodeName) ?? [])],
       ["report.py certificates", JSON.stringify({ notAfter: Date.UTC(2099, 0) / 1000, trouble: "" })],

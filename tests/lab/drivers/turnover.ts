@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { V1Pod } from "@kubernetes/client-node" with { "resolution-mode": "import" };
 import { listPods } from "../cloud/kubectl";
 
@@ -28,4 +29,25 @@ export async function assertRestarts<T>(daemon: string, nodes: string[], action:
     nodes.map((node) => `${daemon}@${node}`),
   );
   return result as T;
+}
+
+/** From when a pod was first seen to be shutting down until it was last seen. */
+export interface Stop {
+  node: string;
+  from: number;
+  to: number;
+}
+
+/** The stops of a daemon's pods while `work` lasts. */
+export async function stopsDuring(daemon: string, work: Promise<unknown>): Promise<Stop[]> {
+  const stops = new Map<string | undefined, Stop>();
+  const ended = Promise.allSettled([work]).then(() => true);
+  while (!(await Promise.race([ended, sleep(250, false)]))) {
+    for (const { metadata, spec } of await listPods({ labelSelector: `app.kubernetes.io/name=${daemon}` })) {
+      if (!metadata?.deletionTimestamp) continue;
+      const from = stops.get(metadata.uid)?.from ?? Date.now();
+      stops.set(metadata.uid, { node: spec?.nodeName ?? "", from, to: Date.now() });
+    }
+  }
+  return [...stops.values()];
 }

@@ -67,9 +67,52 @@ describe("a node in a rollout", () => {
     assert.deepEqual([await cluster.roll(), cluster.deleted], [undefined, on("nova-compute", 1)]);
   });
 
-  it("gives no answer, and no error, from a pod without the script", async () => {
-    const ask = ([program, ...args]: string[]) => Promise.resolve(execFileSync(program, args, { encoding: "utf8" }));
-    assert.equal(await novaDaemon.work.quiesce(ask), undefined);
+  describe("whose nova is of 0.2.0", () => {
+    async function oldCluster(nodes: number) {
+      const cluster = new FakeCluster(plain(nodes));
+      for (const { spec } of await cluster.pods())
+        spec.containers = spec.containers.map((container) => ({ ...container, lifecycle: undefined }));
+      return cluster.apply({ ...libvirtChange, ...novaChange });
+    }
+
+    it("is sent the question itself, which has no answer before nova has started", async () => {
+      const printed: string[] = [];
+      const ask = ([program, ...args]: string[]) => {
+        printed.push(execFileSync(program, args, { encoding: "utf8" }));
+        return Promise.resolve(printed.at(-1));
+      };
+      assert.equal(await novaDaemon.work.quiesce(ask), undefined);
+      assert.deepEqual(printed, ["", '{"answer": null}\n']);
+    });
+
+    it("finishes its work, and gets the new nova before libvirt restarts", async () => {
+      const cluster = await oldCluster(1);
+      const down: string[] = [];
+      cluster.tasks.set("node1", resizingFor(300));
+      cluster.onDelete = () => cluster.deleted.length === 2 && down.push(...cluster.nodesDown(["nova-compute"]));
+      assert.equal(await cluster.roll(), undefined);
+      assert.deepEqual([cluster.deleted, cluster.interrupted, down], [["nova-compute@node1", "libvirt@node1"], [], []]);
+    });
+
+    it("has a broken libvirt mended first", async () => {
+      const cluster = await oldCluster(1);
+      cluster.fault = (app) => (app === "libvirt" && cluster.deleted.length === 0 ? "broken" : undefined);
+      assert.deepEqual([await cluster.roll(), cluster.deleted], [undefined, ["libvirt@node1", "nova-compute@node1"]]);
+    });
+
+    it("gets the new libvirt too if the new nova needs that", async () => {
+      const cluster = await oldCluster(1);
+      cluster.fault = (app) => (app === "nova-compute" && cluster.deleted.length === 1 ? "no SPICE" : undefined);
+      assert.deepEqual([await cluster.roll(), cluster.deleted], [undefined, ["nova-compute@node1", "libvirt@node1"]]);
+    });
+
+    it("stops the rollout if the new nova never becomes ready", async () => {
+      const cluster = await oldCluster(2);
+      cluster.fault = (app, node) =>
+        app === "nova-compute" && cluster.deleted.includes(`${app}@${node}`) ? "broken" : undefined;
+      assert.match(await cluster.roll(), /stopped at node node1: .*broken/);
+      assert.deepEqual(cluster.deleted, ["nova-compute@node1", "libvirt@node1"]);
+    });
   });
 
   it("is not held for a migration that only libvirt knows of, and restarts right after it", async () => {

@@ -194,11 +194,11 @@ describe("the rollout", () => {
       ["nova-compute", novaChange],
       ["libvirt", libvirtChange],
     ] as const) {
-      it(`restarts ${app} of an earlier release only when nova has had time to finish it`, async () => {
+      it(`restarts ${app} only when a nova that gives no answer has had time to finish it`, async () => {
         const cluster = new FakeCluster(plain(1)).apply(change);
         const end = Date.now() + 300_000;
         let deletedAt = 0;
-        cluster.novaSays = () => "";
+        cluster.novaSays = () => JSON.stringify({ answer: null });
         cluster.migrations.set("node1", () => Date.now() < end);
         cluster.onDelete = () => (deletedAt = Date.now());
 
