@@ -26,9 +26,10 @@ const engineFiles = [
 const layers: Record<string, string[]> = {
   settings: [],
   workload: ["settings"],
-  kube: ["settings"],
-  openstack: ["settings"],
-  rollout: ["kube", "settings"],
+  http: [],
+  kube: ["http", "settings"],
+  openstack: ["http", "settings"],
+  rollout: ["http", "kube", "settings"],
 };
 
 const inLib = (folders: string[]): string[] => folders.map((folder) => `lib/${folder}`);
@@ -70,7 +71,7 @@ const zones = [
     },
     {
       target: `components/${part}`,
-      from: inLib(["kube", "openstack", "rollout"]),
+      from: inLib(["http", "kube", "openstack", "rollout"]),
       message: "A part builds objects, and talks to no server.",
     },
     {

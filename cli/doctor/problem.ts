@@ -1,5 +1,5 @@
 import type { Finding, Words } from "../../lib/checkup";
-import { isRefusal } from "../../lib/kube/refusal";
+import { isRefusal } from "../../lib/http/refusal";
 
 /** What the doctor can find of any daemon. The parts' checkups add causes of their own. */
 export type Cause =

@@ -1,6 +1,6 @@
 // Takes one server off a host. Its owner may act on it at any time, and an earlier run may have left it on its way.
 import type { Cloud } from "../../lib/openstack/cloud";
-import { Refusal } from "../../lib/openstack/http";
+import { Refusal } from "../../lib/http/refusal";
 import { isBusy, type Server } from "../../lib/openstack/nova";
 import type { Patience } from "../async";
 import type { Host } from "../guests/hosts";

@@ -1,5 +1,5 @@
 // Restarts one server of a dead host elsewhere. An earlier run may have left it on its way.
-import { Refusal } from "../../lib/openstack/http";
+import { Refusal } from "../../lib/http/refusal";
 import type { Server } from "../../lib/openstack/nova";
 import type { Patience } from "../async";
 import { type Destinations, noFittingHost } from "../drain/destinations";

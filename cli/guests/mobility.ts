@@ -1,6 +1,6 @@
 // How a guest can leave its host, as far as that is known before nova is asked.
 import type { Cloud } from "../../lib/openstack/cloud";
-import { Refusal } from "../../lib/openstack/http";
+import { Refusal } from "../../lib/http/refusal";
 import { isBusy, type Server } from "../../lib/openstack/nova";
 import type { Domain } from "./hosts";
 

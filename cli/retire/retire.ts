@@ -2,7 +2,7 @@ import type { V1DaemonSet, V1PodSpec } from "@kubernetes/client-node";
 import { drainedMark } from "../../lib/guard";
 import { UnreadableInput } from "../../lib/input";
 import { labels } from "../../lib/labels";
-import { Refusal } from "../../lib/openstack/http";
+import { Refusal } from "../../lib/http/refusal";
 import { defaultPool } from "../../lib/settings/pools";
 import { type Patience, until } from "../async";
 import type { Site } from "../cloud";

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { openReader } from "../../lib/kube/reader";
-import { isRefusal } from "../../lib/kube/refusal";
+import { isRefusal } from "../../lib/http/refusal";
 import type { LiveCluster } from "../../lib/kube/schema";
 import { isMocked } from "../../lib/workload/engine";
 import { error, type Finding, notChecked } from "./finding";

@@ -9,12 +9,13 @@ import type {
   V1Pod,
   V1SelfSubjectAccessReview,
 } from "@kubernetes/client-node";
+import { isRefusal, unlessGone } from "../http/refusal";
+import type { Patience } from "../http/retries";
 import { labels, product } from "../labels";
 import { Api } from "./api";
 import type { Address } from "./kubeconfig";
 import { follow, type Follower, listInPages, type Source } from "./lists";
 import { type Collection, pathOf } from "./paths";
-import { isRefusal } from "./refusal";
 import { podSlimmer, slimNode, withoutManagedFields, withoutTemplate } from "./slim";
 
 /** What can be followed as it changes, by the name of its list. */
@@ -68,8 +69,10 @@ export interface Client {
   saveLease(lease: V1Lease): Promise<V1Lease | undefined>;
 }
 
-export async function connect(address: Address, namespace: string): Promise<Client> {
-  const api = await Api.open(address);
+/** The signal ends every request but those for a Lease, which must still be given back. */
+export async function connect(address: Address, namespace: string, patience: Patience = {}): Promise<Client> {
+  const api = (await Api.open(address)).within(patience);
+  const leaseApi = api.within({ signal: undefined });
   const nodes = { apiVersion: "v1", kind: "Node" };
   const core = (kind: string): Collection => ({ apiVersion: "v1", kind, namespace });
   const ours = { namespace, labelSelector: `${labels.partOf}=${product}` };
@@ -118,13 +121,13 @@ export async function connect(address: Address, namespace: string): Promise<Clie
     async deletePod({ metadata }, seconds) {
       await api.request(pathOf(core("Pod"), metadata?.name ?? ""), { method: "DELETE", seconds }).catch(unlessGone);
     },
-    lease: (name) => api.request<V1Lease>(pathOf(leases, name)).catch(unlessGone),
+    lease: (name) => leaseApi.request<V1Lease>(pathOf(leases, name)).catch(unlessGone),
     saveLease({ metadata, spec }) {
       const times = { acquireTime: microTime(spec?.acquireTime), renewTime: microTime(spec?.renewTime) };
       const body = { metadata, spec: { ...spec, ...times } };
       const saved = metadata?.resourceVersion
-        ? api.request<V1Lease>(pathOf(leases, metadata.name), { method: "PUT", body })
-        : api.request<V1Lease>(pathOf(leases), { method: "POST", body });
+        ? leaseApi.request<V1Lease>(pathOf(leases, metadata.name), { method: "PUT", body })
+        : leaseApi.request<V1Lease>(pathOf(leases), { method: "POST", body });
       return saved.catch(unlessConflict);
     },
   };
@@ -137,8 +140,4 @@ function microTime(time: Date | undefined): string | undefined {
 
 function unlessConflict(error: unknown): undefined {
   if (!isRefusal(error, 409)) throw error;
-}
-
-function unlessGone(error: unknown): undefined {
-  if (!isRefusal(error, 404)) throw error;
 }

@@ -1,99 +1,64 @@
-// One attempt at a request or at a command in a pod, with no retry.
+// One attempt at what is more than a request and its answer: a watch, or a command in a pod.
 import { once } from "node:events";
-import * as http from "node:http";
-import * as https from "node:https";
-import { buffer } from "node:stream/consumers";
-import { gunzipSync } from "node:zlib";
 import type { V1Status } from "@kubernetes/client-node";
 import { WebSocket } from "ws";
-import { Refusal } from "./refusal";
+import { z } from "zod";
+import { refusalIn } from "../http/ask";
+import type { Route } from "../http/route";
+import { type Outgoing, read, responseTo } from "../http/transport";
+import { withDates } from "./dates";
 
 const channels = { stdout: 1, status: 3 };
+const commandSeconds = 20;
 
-export async function exchange(url: URL, options: https.RequestOptions, body?: object): Promise<unknown> {
-  const answer = await jsonIn(await responseTo(url, options, body));
-  if (answer === undefined) throw new Error(`${url.origin} does not answer in JSON, as an API server would`);
-  return withDates(answer);
-}
+export const errors = z
+  .object({ kind: z.literal("Status"), message: z.string().optional() })
+  .transform(({ message }) => message);
 
 /** Hands over each line of JSON as it arrives, until the server ends its answer. */
-export async function stream(url: URL, options: https.RequestOptions, take: (value: unknown) => void): Promise<void> {
+export async function stream(request: Outgoing, route: Route, take: (value: unknown) => void): Promise<void> {
+  const { url } = request;
+  const response = await responseTo(request, route);
   let unfinished = "";
-  for await (const text of (await responseTo(url, options)).setEncoding("utf8") as AsyncIterable<string>) {
-    const lines = (unfinished + text).split("\n");
-    unfinished = lines.pop() ?? "";
-    for (const line of lines) take(withDates(JSON.parse(line)));
+  try {
+    if (response.statusCode !== 200) throw refusalIn(await read(response), { url, errors });
+    for await (const text of response.setEncoding("utf8") as AsyncIterable<string>) {
+      const lines = (unfinished + text).split("\n");
+      unfinished = lines.pop() ?? "";
+      for (const line of lines) take(withDates(JSON.parse(line)));
+    }
+  } catch (error) {
+    throw error === response.errored ? route.failure(url, error, true) : error;
   }
-}
-
-async function responseTo(url: URL, options: https.RequestOptions, body?: object): Promise<http.IncomingMessage> {
-  const request = (url.protocol === "http:" ? http : https).request(url, options);
-  // A failure after the headers is reported by the response too.
-  request.on("error", () => undefined);
-  // Node announces no body for a DELETE by itself.
-  if (body) request.setHeader("content-length", Buffer.byteLength(JSON.stringify(body)));
-  request.end(JSON.stringify(body));
-  const [response] = (await once(request, "response", { signal: options.signal })) as [http.IncomingMessage];
-  if ((response.statusCode ?? 0) >= 300) throw await refusalIn(url, response);
-  return response;
 }
 
 /** What a command prints, over Kubernetes' WebSocket protocol: each message starts with its channel's number. */
-export async function execute(url: URL, options: https.RequestOptions): Promise<string> {
-  const socket = new WebSocket(url, ["v5.channel.k8s.io", "v4.channel.k8s.io"], options);
+export async function execute({ url, headers, signal }: Outgoing, route: Route, begun: () => void): Promise<string> {
+  const protocols = ["v5.channel.k8s.io", "v4.channel.k8s.io"];
+  const socket = new WebSocket(url, protocols, { ...route.options(url, signal), headers });
   const messages: Buffer[] = [];
   socket.on("message", (message: Buffer) => messages.push(message));
-  const refused = new Promise<never>((_, reject) => {
-    socket.on("error", reject);
-    socket.on("unexpected-response", (_request, response) => void refusalIn(url, response).then(reject, reject));
+  let timer: NodeJS.Timeout | undefined;
+  const failed = new Promise<never>((_, reject) => {
+    const cut = (error: unknown): void => reject(route.failure(url, error, true));
+    socket.on("error", cut);
+    socket.on("unexpected-response", (_request, response) => {
+      read(response).then((answer) => reject(refusalIn(answer, { url, errors })), cut);
+    });
+    socket.on("open", () => {
+      begun();
+      timer = setTimeout(() => reject(new Error(`no answer in ${commandSeconds} s`)), commandSeconds * 1000);
+    });
   });
-  await Promise.race([once(socket, "close", { signal: options.signal }), refused]).finally(() => socket.terminate());
+  await Promise.race([failed, once(socket, "close", { signal })]).finally(() => {
+    clearTimeout(timer);
+    socket.terminate();
+  });
 
   const textOn = (channel: number): string =>
     String(Buffer.concat(messages.filter(([first]) => first === channel).map((message) => message.subarray(1))));
-  if (!textOn(channels.status)) throw Object.assign(new Error("it hung up"), { code: "ECONNRESET" });
+  if (!textOn(channels.status)) throw route.failure(url, { message: "it hung up", code: "ECONNRESET" }, true);
   const { status, message } = JSON.parse(textOn(channels.status)) as V1Status;
   if (status !== "Success") throw new Error(message);
   return textOn(channels.stdout);
-}
-
-async function refusalIn({ origin }: URL, response: http.IncomingMessage): Promise<Refusal> {
-  const { statusCode = 0, statusMessage = "", headers } = response;
-  const said = ((await jsonIn(response)) as V1Status | null | undefined)?.message;
-  const reason = statusCode === 401 ? "it does not accept the kubeconfig's credentials" : said;
-  const refusal = new Refusal(statusCode, `${origin} answers ${statusCode}: ${reason ?? statusMessage}`);
-  refusal.retryAfterSeconds = secondsIn(headers["retry-after"]);
-  return refusal;
-}
-
-/** Retry-After is a number of seconds or a date. */
-function secondsIn(retryAfter = ""): number | undefined {
-  const seconds = /^\d+$/.test(retryAfter) ? Number(retryAfter) : (Date.parse(retryAfter) - Date.now()) / 1000;
-  return Number.isNaN(seconds) ? undefined : seconds;
-}
-
-async function jsonIn(response: http.IncomingMessage): Promise<unknown> {
-  const bytes = await buffer(response);
-  try {
-    return JSON.parse(String(response.headers["content-encoding"] === "gzip" ? gunzipSync(bytes) : bytes));
-  } catch {
-    return undefined;
-  }
-}
-
-const timeField = /^time(Added)?$|(Time|Timestamp|edAt)$/;
-
-/** Their keys are the user's own, and their values always text. */
-const freeMaps = new Set(["labels", "annotations", "data", "fieldsV1", "volumeAttributes"]);
-
-/** Turns times into the Dates that @kubernetes/client-node's types promise, in place. */
-function withDates(value: unknown): unknown {
-  if (typeof value !== "object" || value === null) return value;
-  const fields = value as Record<string, unknown>;
-  for (const [key, field] of Object.entries(fields)) {
-    if (typeof field === "string" && timeField.test(key) && /^\d{4}-\d\d-\d\dT\d\d:/.test(field))
-      fields[key] = new Date(field);
-    else if (!freeMaps.has(key)) withDates(field);
-  }
-  return value;
 }

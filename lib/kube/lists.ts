@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { KubernetesObject, V1ListMeta, V1Status } from "@kubernetes/client-node";
 import type { Api } from "./api";
 import { type Collection, pathOf } from "./paths";
-import { isRefusal, Refusal } from "./refusal";
+import { isRefusal, Refusal } from "../http/refusal";
 
 export interface Source<T> extends Collection {
   /** Drops what is not needed of an object, before the next page is read. */

@@ -2,7 +2,7 @@ import type { KubernetesObject, V1SelfSubjectAccessReview, VersionInfo } from "@
 import { Api, type Request } from "./api";
 import type { Address } from "./kubeconfig";
 import { type Collection, pathOf, pluralOf } from "./paths";
-import { Refusal } from "./refusal";
+import { Refusal } from "../http/refusal";
 
 /** All that the preflight asks of a cluster. Nothing here changes it, and no list is fetched twice. */
 export interface Reader {
@@ -11,6 +11,16 @@ export interface Reader {
   metadata(collection: Collection): Promise<KubernetesObject[]>;
   whole<T extends KubernetesObject>(collection: Collection): Promise<T[]>;
   mayPatch(collection: Collection): Promise<boolean>;
+}
+
+/** It says what was refused, so that the preflight can say which right or add-on is missing. */
+export class CollectionRefusal extends Refusal {
+  constructor(
+    { status, message, details }: Refusal,
+    readonly collection: Collection,
+  ) {
+    super(status, message, details);
+  }
 }
 
 export async function openReader(address: Address): Promise<Reader> {
@@ -40,10 +50,8 @@ export async function openReader(address: Address): Promise<Reader> {
   };
 }
 
-/** Notes on a refusal what was refused, so that the preflight can say which right or add-on is missing. */
 function about<T>(collection: Collection, request: Promise<T>): Promise<T> {
   return request.catch((error: unknown) => {
-    if (error instanceof Refusal) error.collection = collection;
-    throw error;
+    throw error instanceof Refusal ? new CollectionRefusal(error, collection) : error;
   });
 }

@@ -1,4 +1,4 @@
-import { unlessGone } from "./http";
+import { unlessGone } from "../http/refusal";
 import { list, type Session, withQuery } from "./session";
 
 export interface Volume {

@@ -1,4 +1,5 @@
 // All of a cloud's services that computectl uses. Those of which it asks little have no file of their own.
+import type { Patience } from "../http/retries";
 import { Cinder } from "./cinder";
 import { Nova } from "./nova";
 import { Placement } from "./placement";
@@ -17,6 +18,8 @@ export interface Port {
 }
 
 export interface Cloud {
+  /** The same cloud, with other defaults for its requests. */
+  within(patience: Patience): Cloud;
   nova: Nova;
   placement: Placement;
   cinder: Cinder;
@@ -32,10 +35,12 @@ export interface Cloud {
   };
 }
 
-export function cloudOf(session: Session): Cloud {
+export function cloudOf(plain: Session, usual: Patience = {}): Cloud {
+  const session: Session = (service, path, request) => plain(service, path, { ...usual, ...request });
   const filter = (word: string): Record<string, string> =>
     /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(word) ? { id: word.toLowerCase() } : { name: word };
   return {
+    within: (patience) => cloudOf(plain, { ...usual, ...patience }),
     nova: new Nova(session),
     placement: new Placement(session),
     cinder: new Cinder(session),

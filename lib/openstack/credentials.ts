@@ -1,18 +1,27 @@
 // Credentials as OpenStack's own client reads them: the cloud that OS_CLOUD names, or else the OS_* variables.
-import type { RequestOptions } from "node:https";
 import { homedir } from "node:os";
+import { proxyAsPython } from "../http/proxy";
+import type { RouteSettings } from "../http/route";
 import { readText, UnreadableInput } from "../input";
 import { type Values, valuesIn } from "./clouds";
+import { type Dialect, services, type ServiceType } from "./services";
+
+/** Which of a service's endpoints to use. Types and interfaces are in the order of preference. */
+interface Choice {
+  override?: string;
+  types: string[];
+  name?: string;
+  id?: string;
+  interfaces: string[];
+  region?: string;
+}
 
 export interface Credentials {
   url: string;
   /** The body of a request for a token. */
   auth: object;
-  region?: string;
-  visibility: string;
-  /** The addresses that replace the catalogue's, by the type of service. */
-  endpoints: Values;
-  tls: RequestOptions;
+  choices: Record<ServiceType, Choice>;
+  route: RouteSettings;
 }
 
 type Need = (key: string) => string;
@@ -39,20 +48,23 @@ export async function credentialsIn(env: NodeJS.ProcessEnv): Promise<Credentials
   if (!/^(v3)?(password|token|applicationcredential)$/.test(values.auth_type ?? "password")) {
     throw refusal("auth_type", "is not supported; use a password, a token or an application credential");
   }
-  const overridden = Object.keys(values).flatMap((key) => /^(.+)_endpoint_override$/.exec(key)?.[1] ?? []);
+  const choiceOf = ([type, { aliases = [] }]: [string, Dialect]): [string, Choice] => {
+    const types = [type, ...aliases];
+    const key = types.map((one) => `${one.replaceAll("-", "_")}_endpoint_override`).find((one) => values[one]);
+    const interfaces = [(values.interface ?? "public").replace(/URL$/, "")];
+    return [type, { override: key && address(key), types, interfaces, region: values.region_name }];
+  };
   return {
     url,
     auth: authOf(values, need),
-    region: values.region_name,
-    visibility: (values.interface ?? "public").replace(/URL$/, ""),
-    endpoints: Object.fromEntries(
-      overridden.map((type) => [type.replaceAll("_", "-"), address(`${type}_endpoint_override`)]),
-    ),
-    tls: {
+    choices: Object.fromEntries(Object.entries(services).map(choiceOf)) as Credentials["choices"],
+    route: {
       ca: await pem(values.cacert),
       cert: await pem(values.cert),
       key: await pem(values.key ?? values.cert),
-      rejectUnauthorized: !/^(false|no)$/i.test(values.verify ?? "") && !/^(true|yes|1)$/i.test(values.insecure ?? ""),
+      isInsecure: /^(false|no)$/i.test(values.verify ?? "") || /^(true|yes|1)$/i.test(values.insecure ?? ""),
+      trustAdvice: "name its CA in cacert or OS_CACERT",
+      proxyFor: (server) => proxyAsPython(server, env),
     },
   };
 }

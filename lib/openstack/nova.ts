@@ -1,4 +1,4 @@
-import { type Question, unlessGone } from "./http";
+import { unlessGone } from "../http/refusal";
 import {
   type Answers,
   type Hypervisor,
@@ -10,7 +10,7 @@ import {
   toServer,
   toService,
 } from "./nova-answers";
-import { list, type Session, withQuery } from "./session";
+import { list, type Request, type Session, withQuery } from "./session";
 
 export type { Hypervisor, Migration, Server, Service };
 
@@ -98,17 +98,17 @@ export class Nova {
     await this.session("compute", `servers/${id}/os-volume_attachments`, { method: "POST", body });
   }
 
-  async liveMigrate(id: string, host?: string, check?: Question["check"]): Promise<void> {
+  async liveMigrate(id: string, host?: string, check?: Request["check"]): Promise<void> {
     await this.act(id, { "os-migrateLive": { host: host ?? null, block_migration: "auto" } }, check);
   }
 
   /** This reboots a server that runs. */
-  async coldMigrate(id: string, host?: string, check?: Question["check"]): Promise<void> {
+  async coldMigrate(id: string, host?: string, check?: Request["check"]): Promise<void> {
     await this.act(id, { migrate: host ? { host } : null }, check);
   }
 
   /** At this microversion the server keeps its state. From 2.95 nova would leave each one stopped. */
-  async evacuate(id: string, host?: string, check?: Question["check"]): Promise<void> {
+  async evacuate(id: string, host?: string, check?: Request["check"]): Promise<void> {
     await this.act(id, { evacuate: { host } }, check);
   }
 
@@ -140,7 +140,7 @@ export class Nova {
     return request === undefined ? undefined : this.get("instanceAction", `${path}/${request}`);
   }
 
-  private act(id: string, body: object, check?: Question["check"]): Promise<unknown> {
+  private act(id: string, body: object, check?: Request["check"]): Promise<unknown> {
     return this.session("compute", `servers/${id}/action`, { method: "POST", body, check });
   }
 

@@ -1,4 +1,4 @@
-import { Refusal, unlessGone } from "./http";
+import { Refusal, unlessGone } from "../http/refusal";
 import type { Session } from "./session";
 
 /** Amounts by class, such as VCPU and MEMORY_MB. */

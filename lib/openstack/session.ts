@@ -1,68 +1,59 @@
+import { type Answer, ask } from "../http/ask";
+import { isRefusal } from "../http/refusal";
+import type { Patience, Terms } from "../http/retries";
+import { routeOf } from "../http/route";
+import { type Method, type Transport, transportOver } from "../http/transport";
 import type { Credentials } from "./credentials";
-import { ask, type Question, Refusal } from "./http";
+import { rootOf } from "./endpoints";
+import { Keystone, type Token } from "./keystone";
+import { type Dialect, services, type ServiceType } from "./services";
 
-interface Dialect {
-  /** Its other types in a catalogue. */
-  aliases?: string[];
-  /** The start of its paths, which a catalogue may or may not include. */
-  version?: string;
-  microversion?: string;
-}
+export { SignInRefused } from "./keystone";
 
-const services = {
-  // The first in which a failed action says why.
-  compute: { microversion: "compute 2.84" },
-  // The first that shows a volume's key.
-  "block-storage": { aliases: ["volumev3", "block-store"], microversion: "volume 3.64" },
-  // The first that lists the whole tree of a provider.
-  placement: { microversion: "placement 1.29" },
-  network: { version: "v2.0" },
-  image: { version: "v2" },
-  "key-manager": { version: "v1" },
-} satisfies Record<string, Dialect>;
-
-type ServiceType = keyof typeof services;
-
-export interface Request extends Question {
-  method?: "GET" | "POST" | "PUT" | "DELETE";
+export interface Request extends Patience, Pick<Terms, "check"> {
+  method?: Method;
+  body?: object;
   accept?: string;
+  /** Such as "2.67", in place of the service's usual one. */
+  microversion?: string;
+  /** For a POST that only reads. */
+  isRepeatable?: boolean;
 }
 
 /** Calls one of a cloud's services. */
 export type Session = (service: ServiceType, path: string, request?: Request) => Promise<unknown>;
 
-interface Ticket {
-  token: string;
-  catalog: { type: string; endpoints: { interface: string; region_id: string; url: string }[] }[];
-}
+/** It signs in at the first call. */
+export function sessionOf(
+  credentials: Credentials,
+  transport: Transport = transportOver(routeOf(credentials.route)),
+): Session {
+  const keystone = new Keystone(credentials, transport);
+  const roots = new Map<ServiceType, string>();
 
-/** It signs in at the first call, and again when the token expires, as it will in a long rollout. */
-export function sessionOf(credentials: Credentials): Session {
-  let current: Promise<Ticket> | undefined;
-  const signInOnce = (): Promise<Ticket> =>
-    (current ??= signIn(credentials).catch((error: unknown) => {
-      current = undefined;
-      throw error;
-    }));
-
-  return async (service, path, { method = "GET", accept, ...question } = {}) => {
-    const { aliases = [], version, microversion }: Dialect = services[service];
-    const send = async (ticket: Ticket): Promise<unknown> => {
-      const root = endpointOf([service, ...aliases], ticket, credentials).replace(/\/+$/, "");
-      const base = version && !root.endsWith(`/${version}`) ? `${root}/${version}` : root;
+  return async (service, path, request = {}) => {
+    const { method = "GET", isRepeatable = method !== "POST", accept, seconds, signal, report } = request;
+    const { microversion, errors }: Dialect = services[service];
+    const patience = { seconds, signal, report };
+    const send = async (token: Token): Promise<unknown> => {
+      // Some list their versions as "300 Multiple Choices".
+      const get = (url: URL): Promise<Answer> =>
+        ask(transport, { ...patience, url, method: "GET", headers: {}, isRepeatable: true, errors, alsoStatus: 300 });
+      const root = roots.get(service) ?? (await rootOf(service, token, credentials, get));
+      roots.set(service, root);
       const headers = {
-        "x-auth-token": ticket.token,
-        ...(microversion && { "openstack-api-version": microversion }),
+        "x-auth-token": token.id,
+        ...(microversion && { "openstack-api-version": `${microversion.name} ${request.microversion ?? microversion.usual}` }),
         ...(accept && { accept }),
       };
-      return (await ask(new URL(`${base}/${path}`), { ...credentials.tls, method, headers }, question)).body;
+      const url = new URL(`${root}/${path}`);
+      return (await ask(transport, { ...request, url, method, headers, isRepeatable, errors })).body;
     };
-    const held = signInOnce();
-    return send(await held).catch(async (error: unknown) => {
-      if (!(error instanceof Refusal) || error.status !== 401) throw error;
-      // Another call may have renewed it meanwhile.
-      if (current === held) current = undefined;
-      return send(await signInOnce());
+    const token = await keystone.token(patience);
+    return send(token).catch(async (error: unknown) => {
+      if (!isRefusal(error, 401)) throw error;
+      keystone.forget(token);
+      return send(await keystone.token(patience));
     });
   };
 }
@@ -76,7 +67,8 @@ export function withQuery(path: string, fields: Record<string, string | undefine
 export async function list<T>(session: Session, service: ServiceType, key: string, path: string): Promise<T[]> {
   const items: T[] = [];
   for (let address = path; ;) {
-    const page = (await session(service, address)) as Record<string, unknown>;
+    const page = (await session(service, address)) as Record<string, unknown> | null | undefined;
+    if (!Array.isArray(page?.[key])) throw new Error(`the ${service} service answers ${path} with no list of ${key}`);
     items.push(...(page[key] as T[]));
     const next = (page[`${key}_links`] as { rel: string; href: string }[] | undefined)?.find(
       ({ rel }) => rel === "next",
@@ -85,27 +77,4 @@ export async function list<T>(session: Session, service: ServiceType, key: strin
     // Behind a proxy the link may have an inner address, and the token must not go there.
     address = path.replace(/\?.*/, "") + new URL(next.href).search;
   }
-}
-
-async function signIn({ url, auth, tls }: Credentials): Promise<Ticket> {
-  const tokens = new URL(url.replace(/(\/v3)?\/*$/, "/v3/auth/tokens"));
-  const { headers, body } = await ask(tokens, { ...tls, method: "POST" }, { body: { auth } });
-  const { token } = (body ?? {}) as { token?: Partial<Ticket> };
-  if (!token) throw new Error(`${tokens.origin} does not answer as Keystone would; check auth_url`);
-  return { token: String(headers["x-subject-token"]), catalog: token.catalog ?? [] };
-}
-
-function endpointOf(types: string[], { catalog }: Ticket, { endpoints, region, visibility }: Credentials): string {
-  const listedAs = (type: string): string[] =>
-    catalog
-      .filter((service) => service.type === type)
-      .flatMap((service) => service.endpoints)
-      .filter((one) => one.interface === visibility && one.region_id === (region ?? one.region_id))
-      .map(({ url }) => url);
-  const own = types.map((type) => endpoints[type]).find(Boolean);
-  const found = own ? [own] : (types.map(listedAs).find(({ length }) => length > 0) ?? []);
-  if (found[0] && found.length === 1) return found[0];
-  throw new Error(
-    `Keystone lists ${found.length} ${visibility} ${types[0] ?? ""} endpoints; check the project, region_name and interface`,
-  );
 }

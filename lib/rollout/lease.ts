@@ -4,7 +4,7 @@ import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { V1Lease } from "@kubernetes/client-node";
 import type { Client } from "../kube/client";
-import { isRefusal } from "../kube/refusal";
+import { isRefusal } from "../http/refusal";
 import { labels, product } from "../labels";
 
 /** One of the namespace's Leases, and what a second operator is told. */

@@ -1,7 +1,7 @@
 // A node pulls a pod's new images while the old pod still runs, so that a wrong image stops no daemon.
 import { randomBytes } from "node:crypto";
 import type { V1Container, V1ContainerStatus, V1Pod, V1PodSpec } from "@kubernetes/client-node";
-import { isRefusal } from "../kube/refusal";
+import { isRefusal } from "../http/refusal";
 import { labels, product } from "../labels";
 import { daemonSetOf, type Member, ownerOf } from "./fleet";
 import { reasonToSpare } from "./visit";

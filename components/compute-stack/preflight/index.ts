@@ -1,6 +1,5 @@
 import { pluralOf } from "../../../lib/kube/paths";
-import type { Reader } from "../../../lib/kube/reader";
-import { Refusal } from "../../../lib/kube/refusal";
+import { CollectionRefusal, type Reader } from "../../../lib/kube/reader";
 import type { LiveCluster } from "../../../lib/kube/schema";
 import { absence, error, type Finding, notChecked, warning } from "../finding";
 import type { Facts } from "../hard-stops/memory";
@@ -58,7 +57,7 @@ async function attempt(check: Check, reader: Reader): Promise<Finding[]> {
   try {
     return await check.run(reader);
   } catch (failure) {
-    if (!(failure instanceof Refusal && failure.collection)) throw failure;
+    if (!(failure instanceof CollectionRefusal)) throw failure;
     const { apiVersion, kind } = failure.collection;
     if (failure.status === 403) return [notChecked(check.what, `this identity may not list ${pluralOf(kind)}`)];
     if (failure.status !== 404) throw failure;

@@ -2,7 +2,7 @@
 // window between two of its writes: a task without a record, a record that outlives the task, a reason that comes last.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Domain } from "../../../cli/guests/hosts";
-import { Refusal } from "../../../lib/openstack/http";
+import { Refusal } from "../../../lib/http/refusal";
 
 export interface FakeHost {
   node: string;

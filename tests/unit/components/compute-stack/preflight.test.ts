@@ -6,8 +6,8 @@ import { planOf } from "../../../../components/compute-stack/plan";
 import { preflight } from "../../../../components/compute-stack/preflight";
 import { parseStack } from "../../../../components/compute-stack/schema";
 import type { Collection } from "../../../../lib/kube/paths";
-import { openReader, type Reader } from "../../../../lib/kube/reader";
-import { Refusal } from "../../../../lib/kube/refusal";
+import { CollectionRefusal, openReader, type Reader } from "../../../../lib/kube/reader";
+import { Refusal } from "../../../../lib/http/refusal";
 
 const base = { cluster: { context: "test" }, controlPlane: { consoleUrl: "https://example.com/" } };
 const named = (name: string, metadata: object = {}) => ({ metadata: { name, ...metadata } });
@@ -25,7 +25,7 @@ async function findings(
   const list = (collection: Collection) => {
     const answer = kinds[collection.kind] ?? [];
     return typeof answer === "number"
-      ? Promise.reject(new Refusal(answer, `status ${answer}`, collection))
+      ? Promise.reject(new CollectionRefusal(new Refusal(answer, `status ${answer}`), collection))
       : Promise.resolve(answer);
   };
   const reader = {

@@ -80,7 +80,7 @@ describe("the API client's requests", () => {
     it("are given up if it does not pass", async () => {
       api.otherwise = status(500, {}, "etcd is gone");
       await assert.rejects((await open()).nodes(), /500: etcd is gone$/);
-      assert.equal(api.calls.length, 5);
+      assert.equal(api.calls.length, 7);
     });
   });
 

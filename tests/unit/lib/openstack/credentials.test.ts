@@ -27,7 +27,8 @@ describe("OpenStack's credentials", () => {
 
   it("are the same from variables as from clouds.yaml and secure.yaml, saved with a BOM and CRLF", async () => {
     const auth = "auth_url: https://keystone.example.com\r\n      username: admin\r\n      project_name: admin";
-    assert.deepEqual(
+    const same = (a, b) => assert.equal(JSON.stringify(a), JSON.stringify(b));
+    same(
       await inCloud(
         `\uFEFFclouds:\r\n  prod:\r\n    interface: internal\r\n    auth:\r\n      ${auth}\r\n`,
         "clouds: { prod: { cacert: null, auth: { password: 007 } } }",
@@ -79,7 +80,7 @@ describe("OpenStack's credentials", () => {
 
     const found = await credentialsIn({ OS_CLOUD: "prod", HOME: join(folder, "home"), XDG_CONFIG_HOME: folder });
 
-    assert.deepEqual([found.url, found.tls.ca], ["https://One.example.com", "the CA"]);
+    assert.deepEqual([found.url, found.route.ca], ["https://One.example.com", "the CA"]);
     assert.equal(found.auth.scope.project.name, "ops");
     assert.deepEqual(found.auth.identity.password.user.domain, { name: "staff" });
   });
@@ -91,12 +92,12 @@ describe("OpenStack's credentials", () => {
         regions: [One, { name: Two, values: { interface: internal } }]`;
     const env = { OS_PASSWORD: "typed", OS_AUTH_URL: "https://other.example.com", OS_PROJECT_ID: "other" };
 
-    const { url, auth, region, visibility } = await inCloud(clouds, "", env);
-    assert.deepEqual([url, region, visibility], ["https://prod.example.com", "One", "public"]);
+    const { url, auth, choices } = await inCloud(clouds, "", env);
+    assert.deepEqual([url, choices.compute.region, ...choices.compute.interfaces], ["https://prod.example.com", "One", "public"]);
     assert.deepEqual([auth.identity.password.user.password, auth.scope.project.name], ["typed", "admin"]);
 
     const second = await inCloud(clouds, "", { ...env, OS_REGION_NAME: "Two" });
-    assert.deepEqual([second.region, second.visibility], ["Two", "internal"]);
+    assert.deepEqual([second.choices.compute.region, ...second.choices.compute.interfaces], ["Two", "internal"]);
     await assert.rejects(inCloud(clouds, "", { OS_REGION_NAME: "two" }), /no region "two"; .* one of One, Two/);
   });
 
@@ -158,7 +159,7 @@ describe("OpenStack's credentials", () => {
     });
 
     it("are not repeated from Keystone's complaint", async () => {
-      await assert.rejects(servicesWith({ OS_PASSWORD: "marker" }), /answers 400: Bad Request$/);
+      await assert.rejects(servicesWith({ OS_PASSWORD: "marker" }), /answers 400: Bad Request; check/);
     });
   });
 });

@@ -59,7 +59,7 @@ describe("a session with OpenStack", () => {
   });
 
   it("gives up at once when told to stay away for longer than it would wait", async () => {
-    answers.push([429, { overLimit: { message: 'Not "now"' } }, { "retry-after": "3600" }]);
+    answers.push([429, { overLimit: { code: 429, message: 'Not "now"' } }, { "retry-after": "3600" }]);
     await assert.rejects((await session())("compute", "x"), /answers 429: Not "now"$/);
   });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
 import { setImmediate as yieldToPromises, setTimeout as sleep } from "node:timers/promises";
-import { Refusal } from "../../../../lib/kube/refusal";
+import { Refusal } from "../../../../lib/http/refusal";
 import { withLease } from "../../../../lib/rollout/lease";
 import { useOwnClock } from "../../../support/fake-cluster";
 import { FakeLeases } from "../../../support/fake-leases";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Refusal } from "../../../../lib/kube/refusal";
+import { Refusal } from "../../../../lib/http/refusal";
 import { rollout } from "../../../../lib/rollout/schema";
 import { FakeCluster, useOwnClock } from "../../../support/fake-cluster";
 

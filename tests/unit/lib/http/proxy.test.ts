@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { proxyFor } from "../../../../lib/kube/route";
+import { proxyAsGo } from "../../../../lib/http/proxy";
 
 describe("NO_PROXY, by Go's rules,", () => {
   for (const [server, exceptions, isDirect] of [
@@ -23,7 +23,7 @@ describe("NO_PROXY, by Go's rules,", () => {
   ] as const) {
     it(`${isDirect ? "exempts" : "does not exempt"} ${server} with "${exceptions}"`, () => {
       const env = { https_proxy: "proxy.test:3128", NO_PROXY: exceptions };
-      const proxy = proxyFor(new URL(`https://${server}`), undefined, env);
+      const proxy = proxyAsGo(new URL(`https://${server}`), env);
       assert.equal(proxy?.href, isDirect ? undefined : "http://proxy.test:3128/");
     });
   }
