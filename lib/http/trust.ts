@@ -30,5 +30,6 @@ export async function certificatesAt(path: string): Promise<string[]> {
 }
 
 export function certificatesIn(pem: string): string[] {
-  return pem.match(/-----BEGIN (TRUSTED )?CERTIFICATE-----[^-]+-----END (TRUSTED )?CERTIFICATE-----/g) ?? [];
+  // Windows PowerShell's `>` writes UTF-16.
+  return pem.replaceAll("\0", "").match(/-----BEGIN (TRUSTED )?CERTIFICATE-----[^-]+-----END (TRUSTED )?CERTIFICATE-----/g) ?? [];
 }

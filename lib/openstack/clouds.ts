@@ -13,10 +13,11 @@ export type Values = Record<string, string | undefined>;
 type Entry = Record<string, unknown>;
 
 /** The variables that fill in what a cloud's entry leaves out. None of them could make it another user or cloud. */
-const besideCloud = [
-  ...["password", "application_credential_secret", "token"],
-  ...["region_name", "interface", "cacert", "cert", "key"],
-];
+const fillingIn = ["password", "application_credential_secret", "token", "interface", "default_domain"];
+/** The variables that stand for the client's flags, and so win over the entry. */
+const overruling = ["interface", "cacert", "cert", "key"];
+/** The keys that choose a region, an endpoint or a CA. */
+const choosing = /(^|_)(region_name|interface|endpoint(_override)?|service_(type|name))$|^(auth_url|profile|cacert|cert|key|verify|insecure)$/;
 
 /** Everything but null is read as text, so that a password of digits keeps them all. */
 const schema = FAILSAFE_SCHEMA.extend({
@@ -34,9 +35,11 @@ export async function valuesIn(env: NodeJS.ProcessEnv): Promise<Values> {
   const variables = flat([Object.fromEntries(own.map(([name, value]) => [name.slice(3).toLowerCase(), value]))]);
   if (!env.OS_CLOUD) return variables;
 
-  const layers = await entriesOf(env.OS_CLOUD, env);
-  const fallbacks = Object.fromEntries(besideCloud.map((key) => [key, variables[key]]));
-  return flat([fallbacks, ...layers, ...regionAmong(layers, variables.region_name)]);
+  const [profile = {}, ...entries] = await entriesOf(env.OS_CLOUD, env);
+  const fallbacks = Object.fromEntries(fillingIn.map((key) => [key, variables[key]]));
+  const flags = Object.fromEntries(overruling.map((key) => [key, env[`OS_${key.toUpperCase()}`]]));
+  const regions = [regionsIn(entries), regionsIn([profile])].find(({ length }) => length > 0) ?? [];
+  return flat([fallbacks, profile, ...entries, ...regionAmong(regions, variables.region_name), flags]);
 }
 
 /** The cloud's profile, its entry in clouds.yaml, and that in secure.yaml. */
@@ -57,9 +60,13 @@ async function entriesOf(name: string, env: NodeJS.ProcessEnv): Promise<Entry[]>
     );
   }
   const entries = sources.map((clouds) => asEntry(clouds[name]));
-  const { profile } = flat(entries);
-  if (!profile) return entries;
-  return [asEntry((await section(find("clouds-public"), "public-clouds"))[profile]), ...entries];
+  const { cloud: formerly, profile = formerly } = flat(entries);
+  if (!profile) return [{}, ...entries];
+  const profiles = await section(find("clouds-public"), "public-clouds");
+  if (Object.hasOwn(profiles, profile)) return [asEntry(profiles[profile]), ...entries];
+  throw new UnreadableInput(
+    `${file}: the profile "${profile}" of the cloud "${name}" is in no clouds-public.yaml, and computectl has none built in; define it there, or replace it by its keys`,
+  );
 }
 
 function foldersOf({ HOME: home = homedir(), XDG_CONFIG_HOME: chosen }: NodeJS.ProcessEnv): string[] {
@@ -69,19 +76,26 @@ function foldersOf({ HOME: home = homedir(), XDG_CONFIG_HOME: chosen }: NodeJS.P
   return [".", ...[...parents, "/etc/xdg", "/etc"].map((parent) => join(parent, "openstack"))];
 }
 
-/** What the chosen one of `regions` adds. The first is the default. */
-function regionAmong(layers: Entry[], wanted?: string): Entry[] {
-  const listed = layers.map(({ regions }) => regions).findLast(Array.isArray) ?? [];
-  const regions = listed.map((region: unknown) => (typeof region === "string" ? { name: region } : asEntry(region)));
-  if (regions.length === 0) return [];
-  const name = wanted ?? flat(layers).region_name ?? regions[0]?.name;
-  const region = regions.find((one) => one.name === name);
-  if (region) return [{ region_name: name }, asEntry(region.values)];
-  const names = regions.map((one) => one.name).join(", ");
-  throw new UnreadableInput(`the cloud has no region "${String(name)}"; set OS_REGION_NAME to one of ${names}`);
+/** Those of `regions`, or else of `region_name`, which may name several. */
+function regionsIn(layers: Entry[]): Entry[] {
+  const listed = layers.map(({ regions }) => regions).findLast(Boolean) ?? flat(layers).region_name?.split(",") ?? [];
+  const regions = [listed].flat().map((one: unknown) => (typeof one === "string" ? { name: one.trim() } : asEntry(one)));
+  const isValid = ({ name, ...rest }: Entry): boolean =>
+    typeof name === "string" && Object.keys(rest).every((key) => key === "values");
+  if (regions.every(isValid)) return regions;
+  throw new UnreadableInput("the cloud's regions are not valid; give each as a name, or as { name: NAME, values: { … } }");
 }
 
-/** Later layers win. Keys get today's spelling. */
+/** What the chosen region adds. The first is the default. */
+function regionAmong(regions: Entry[], wanted?: string): Entry[] {
+  if (regions.length === 0) return [{ region_name: wanted }];
+  const region = regions.find(({ name }) => name === (wanted ?? name));
+  if (region) return [asEntry(region.values), { region_name: region.name }];
+  const names = regions.map((one) => one.name).join(", ");
+  throw new UnreadableInput(`the cloud has no region "${wanted ?? ""}"; set OS_REGION_NAME to one of ${names}`);
+}
+
+/** Later layers win. Keys get today's spelling, and a list gets commas. */
 function flat(layers: Entry[]): Values {
   const current = (key: string): string =>
     key
@@ -93,7 +107,13 @@ function flat(layers: Entry[]): Values {
     Object.entries({ ...layer, ...asEntry(layer.auth) }).sort((a, b) => isOld(b) - isOld(a)),
   );
   return Object.fromEntries(
-    entries.flatMap(([key, value]) => (value && typeof value === "string" ? [[current(key), value]] : [])),
+    entries.flatMap(([key, value]) => {
+      const isChoice = choosing.test(current(key));
+      const parts = isChoice ? [value ?? []].flat() : [value];
+      if (parts.every((part) => typeof part === "string")) return parts.join() ? [[current(key), parts.join()]] : [];
+      if (isChoice) throw new UnreadableInput(`the cloud's ${key} is not text; put quotes around a value with braces`);
+      return [];
+    }),
   );
 }
 

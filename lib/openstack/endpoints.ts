@@ -31,12 +31,12 @@ export async function rootOf(
 }
 
 function addressOf(service: ServiceType, { catalog, project }: Token, { choices }: Credentials): string {
-  const { override, types, name, id, interfaces, region } = choices[service];
+  const { override, types, name, interfaces, region } = choices[service];
   if (override) return override.replace(/%\((project|tenant)_id\)s/, () => project?.id ?? "");
 
   const listedAs = (type: string): Token["catalog"][number]["endpoints"] =>
     catalog
-      .filter((one) => one.type === type && one.name === (name ?? one.name) && one.id === (id ?? one.id))
+      .filter((one) => one.type === type && one.name === (name ?? one.name))
       .flatMap(({ endpoints }) => endpoints)
       .filter((one) => region === undefined || (one.region_id ?? one.region) === region);
   const found = types

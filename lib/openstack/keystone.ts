@@ -16,7 +16,7 @@ const issued = z.object({
     issued_at: text,
     expires_at: text,
     project: z.object({ id: text }).nullish(),
-    catalog: z.array(z.object({ type: text, name: text, id: text, endpoints: z.array(endpoint).default([]) })).default([]),
+    catalog: z.array(z.object({ type: text, name: text, endpoints: z.array(endpoint).default([]) })).default([]),
   }),
 });
 

@@ -25,7 +25,7 @@ export const services = {
   compute: { version: "v2.1", microversion: { name: "compute", usual: "2.84" }, errors: fault },
   // The first that shows a volume's key.
   "block-storage": {
-    aliases: ["volumev3", "block-store"],
+    aliases: ["volumev3", "volumev2", "volume", "block-store"],
     version: "v3",
     microversion: { name: "volume", usual: "3.64" },
     errors: fault,
