@@ -18,20 +18,26 @@ export interface Activity {
   quiet: boolean;
 }
 
+/**
+ * - `virtualization` runs the guests, and `compute` does what tenants ask for. Every hypervisor needs both.
+ * - `gateway` holds virtual addresses.
+ * - `auxiliary` is anything that no guest depends on.
+ */
+export type Role = "virtualization" | "compute" | "gateway" | "auxiliary";
+
 /** All that the rollout, the checks and computectl know of a daemon. Its part describes it, in daemon.ts. */
 export interface Daemon {
   /** Its label `app.kubernetes.io/name`, which is its name in messages too. */
   app: string;
   /** Of its account and its DaemonSets. The prefix "compute-" keeps clear of the charts' names during a takeover. */
   name: string;
+  role: Role;
   /** It has a DaemonSet for each pool. */
   pooled?: true;
   /** On a node, the lower number restarts first. */
   restartOrder: number;
   /** Its node counts as down without it. Any other daemon must be healthy too, but settles on its first node only. */
   critical: boolean;
-  /** Every hypervisor needs it, and the node goes quiet before it is restarted. */
-  servesGuests?: true;
   /** The files that it follows as they change, each as VOLUME or VOLUME/FILE. It reads all others at its start. */
   followsLive?: string[];
   /** The guests that are leaving or reaching the node. */
@@ -52,13 +58,29 @@ export interface Daemon {
   keptByGuests?: (change: PodChange) => string[];
 }
 
+/** Of a daemon's pod, or of anything else that has a daemon. */
+type Predicate = (owner: { daemon: Daemon }) => boolean;
+
+export const runsGuests: Predicate = ({ daemon }) => daemon.role === "virtualization";
+
+/** The node goes quiet before such a pod is restarted. */
+export const servesGuests: Predicate = ({ daemon }) => daemon.role === "virtualization" || daemon.role === "compute";
+
+export const isGateway: Predicate = ({ daemon }) => daemon.role === "gateway";
+
 export function daemonSetName({ name }: Daemon, pool?: string): string {
   return pool ? `${name}-${pool}` : name;
 }
 
 /** The daemon with this label. Nothing is known to depend on one that another version of the program deployed. */
 export function daemonOf(daemons: Daemon[], app = ""): Daemon {
-  const stranger = { app, name: app, restartOrder: Number.MAX_SAFE_INTEGER, critical: false };
+  const stranger: Daemon = {
+    app,
+    name: app,
+    role: "auxiliary",
+    restartOrder: Number.MAX_SAFE_INTEGER,
+    critical: false,
+  };
   return daemons.find((daemon) => daemon.app === app) ?? stranger;
 }
 

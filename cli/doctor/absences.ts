@@ -1,6 +1,7 @@
 // Daemons that a node should run, and does not.
 import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
 import type { Plan } from "../../components/compute-stack/offline";
+import { servesGuests } from "../../lib/daemon";
 import { hasLabels, runsOn, selects } from "../../lib/kube/placement";
 import { labels } from "../../lib/labels";
 import type { PodProblem } from "./problem";
@@ -9,7 +10,7 @@ import type { PodProblem } from "./problem";
 export function daemonsFor({ settings, daemonSets, rollout }: Plan, node: V1Node): string[] {
   const isHypervisor = settings.controlPlane && hasLabels(node, settings.nodes.selector);
   const declared = daemonSets.filter((daemonSet) => selects(daemonSet, node)).map(appOf);
-  const essential = rollout.daemons.filter(({ servesGuests }) => servesGuests).map(({ app }) => app);
+  const essential = rollout.daemons.filter((daemon) => servesGuests({ daemon })).map(({ app }) => app);
   return isHypervisor ? [...essential, ...declared] : declared;
 }
 

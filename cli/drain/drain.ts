@@ -1,5 +1,5 @@
+import { mapAtOnce } from "../../lib/at-once";
 import { UnreadableInput } from "../../lib/input";
-import { mapAtOnce } from "../async";
 import type { Site } from "../cloud";
 import { chooseNodes, type Host, hostOn, serviceOf } from "../guests/hosts";
 import { type Destinations, fittingHosts, namedHosts } from "./destinations";

@@ -1,6 +1,7 @@
 // Empties one host that nova no longer schedules to. It keeps no state: what is left to do is read from nova.
+import { mapAtOnce } from "../../lib/at-once";
 import type { Server } from "../../lib/openstack/nova";
-import { mapAtOnce, Timeout } from "../async";
+import { Timeout } from "../../lib/wait";
 import { censusOf, type Stray } from "../guests/census";
 import { isOpen, standingOf } from "../guests/migration";
 import { mobilityOf } from "../guests/mobility";

@@ -2,7 +2,7 @@
 import { marks } from "../../lib/marks";
 import type { Cloud } from "../../lib/openstack/cloud";
 import type { Nova, Service } from "../../lib/openstack/nova";
-import { type Patience, until } from "../async";
+import { type Patience, until } from "../../lib/wait";
 import { type Host, serviceOf } from "../guests/hosts";
 
 export function isDisabledBy(who: keyof typeof marks, { disabled, reason }: Service): boolean {

@@ -2,7 +2,7 @@
 import type { Cloud } from "../../lib/openstack/cloud";
 import { Refusal } from "../../lib/http/refusal";
 import { isBusy, type Server } from "../../lib/openstack/nova";
-import type { Patience } from "../async";
+import type { Patience } from "../../lib/wait";
 import type { Host } from "../guests/hosts";
 import { atRest, isOpen, type Standing, standingOf, whyFailed } from "../guests/migration";
 import { anchorOf, isRunning, type Mobility, mobilityOf } from "../guests/mobility";

@@ -1,5 +1,5 @@
+import { mapAtOnce } from "../../lib/at-once";
 import type { Server } from "../../lib/openstack/nova";
-import { mapAtOnce } from "../async";
 import type { Site } from "../cloud";
 import { disksOf, fittingHosts } from "../drain/destinations";
 import { disable } from "../drain/marks";

@@ -1,7 +1,7 @@
 // Restarts one server of a dead host elsewhere. An earlier run may have left it on its way.
 import { Refusal } from "../../lib/http/refusal";
 import type { Server } from "../../lib/openstack/nova";
-import type { Patience } from "../async";
+import type { Patience } from "../../lib/wait";
 import { type Destinations, noFittingHost } from "../drain/destinations";
 import { atRest, type Standing, standingOf, whyFailed } from "../guests/migration";
 import { isEvacuating, losesDisks, obstacleTo, type Terms } from "./prospects";

@@ -1,9 +1,9 @@
 // From a node of Kubernetes to its host in nova.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { servesGuests } from "../../lib/daemon";
 import { type Group, groups } from "../../lib/groups";
 import type { Hypervisor, Nova, Service } from "../../lib/openstack/nova";
-import { servesGuests } from "../../lib/rollout/batches";
 import type { Member } from "../../lib/rollout/fleet";
 import { byName } from "../../lib/settings/text";
 import type { Site } from "../cloud";
@@ -65,7 +65,7 @@ export async function computeIdOn(client: Site["client"], pods: Member[]): Promi
 }
 
 function keeperAmong(pods: Member[]): Member {
-  const keeper = pods.find(({ daemon }) => daemon.migratingGuests);
+  const keeper = pods.find(({ daemon }) => daemon.role === "virtualization");
   if (!keeper) throw new Error("it has no libvirt pod");
   return keeper;
 }

@@ -1,6 +1,6 @@
+import { mapAtOnce } from "../../lib/at-once";
 import { isReady } from "../../lib/kube/pods";
 import type { Hypervisor, Server } from "../../lib/openstack/nova";
-import { mapAtOnce } from "../async";
 import type { Site } from "../cloud";
 import { censusOf, type Stray } from "./census";
 import { byNodeName, hostOn } from "./hosts";

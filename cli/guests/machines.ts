@@ -1,9 +1,9 @@
 // The stack's hypervisors by their labels. A node that is tainted or has just returned is one too, though it has no pod.
 import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
+import { servesGuests } from "../../lib/daemon";
 import { UnreadableInput } from "../../lib/input";
 import { selects } from "../../lib/kube/placement";
 import { labels } from "../../lib/labels";
-import { servesGuests } from "../../lib/rollout/batches";
 import type { Member } from "../../lib/rollout/fleet";
 import { byName } from "../../lib/settings/text";
 import { didYouMean } from "../../lib/suggest";
@@ -18,7 +18,7 @@ export interface Machine {
 }
 
 export async function machinesOf({ client, fleet, daemons }: Site): Promise<Machine[]> {
-  const apps = daemons.filter((daemon) => daemon.servesGuests).map(({ app }) => app);
+  const apps = daemons.filter((daemon) => servesGuests({ daemon })).map(({ app }) => app);
   const serving = fleet.daemonSets.filter((set) => apps.includes(appOf(set)));
   const machines = (await client.nodes()).flatMap((object): Machine[] => {
     const daemonSets = serving.filter((set) => selects(set, object));

@@ -1,6 +1,6 @@
 // One migration, followed to its end. nova reports on it in three places, none of which is enough alone.
 import { isBusy, type Migration, type Nova, type Server } from "../../lib/openstack/nova";
-import { type Patience, until } from "../async";
+import { type Patience, until } from "../../lib/wait";
 
 /** A server and its last migration. */
 export interface Standing {

@@ -76,7 +76,7 @@ function addressesOf(
   objects: Change[],
   live?: Live,
 ): AddressChange[] {
-  if (!daemonOf(knownDaemons, impact.daemon).holdsAddress) return [];
+  if (daemonOf(knownDaemons, impact.daemon).role !== "gateway") return [];
   const members = live ? membersOf(daemonSet, live) : [];
   const { nodes } = impact;
   const staying = members.length - (nodes?.stop.length ?? 0);

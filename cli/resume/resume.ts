@@ -1,5 +1,6 @@
+import { mapAtOnce } from "../../lib/at-once";
 import { isReady } from "../../lib/kube/pods";
-import { mapAtOnce, until } from "../async";
+import { until } from "../../lib/wait";
 import type { Site } from "../cloud";
 import { guard, unmarkDrained } from "../drain/guard";
 import { isDisabledBy, isResumable, untilOffered } from "../drain/marks";

@@ -3,7 +3,7 @@ import { planOf } from "../../components/compute-stack/offline";
 import { isReady } from "../../lib/kube/pods";
 import type { Member } from "../../lib/rollout/fleet";
 import { carryOut } from "../../lib/rollout/rollout";
-import { until } from "../async";
+import { until } from "../../lib/wait";
 import type { Site } from "../cloud";
 
 /** Why a node's pods are still outdated. */

@@ -4,7 +4,7 @@ import { UnreadableInput } from "../../lib/input";
 import { labels } from "../../lib/labels";
 import { Refusal } from "../../lib/http/refusal";
 import { defaultPool } from "../../lib/settings/pools";
-import { type Patience, until } from "../async";
+import { type Patience, until } from "../../lib/wait";
 import type { Site } from "../cloud";
 import { disable } from "../drain/marks";
 import { appOf, podsOn } from "../guests/machines";
@@ -121,7 +121,7 @@ function daemonSetsOf({ fleet, daemons }: Site, pool?: string): V1DaemonSet[] {
 }
 
 function libvirtOf(site: Site, pool: string): V1PodSpec {
-  const keeper = site.daemons.find(({ migratingGuests }) => migratingGuests);
+  const keeper = site.daemons.find(({ role }) => role === "virtualization");
   const spec = daemonSetsOf(site, pool).find((set) => appOf(set) === keeper?.app)?.spec?.template.spec;
   if (!spec) throw new Error("it is not wiped, since the stack has no libvirt image deployed to do that with");
   return spec;

@@ -34,7 +34,7 @@ export async function subjectOf(site: Site, node: string): Promise<Subject> {
   const begun = object?.metadata?.annotations?.[retiringMark];
   const machines = await machinesOf(site);
   const isLabelled = machines.some((machine) => machine.node === node);
-  if (isLabelled && pods.some(({ daemon }) => daemon.migratingGuests)) {
+  if (isLabelled && pods.some(({ daemon }) => daemon.role === "virtualization")) {
     return { ...(await hostOn(site, pods)), object, isAlive, isOurs: true };
   }
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { V1Pod, V1PodSpec } from "@kubernetes/client-node";
 import type { Client } from "../../lib/kube/client";
 import { labels, product } from "../../lib/labels";
-import { type Patience, until } from "../async";
+import { type Patience, until } from "../../lib/wait";
 
 const app = "retire";
 const root = "/node";

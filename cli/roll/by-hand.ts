@@ -1,7 +1,8 @@
 // The rollout of `pulumi up`, on the nodes that an operator chooses, with a drain before each and a count after.
+import { servesGuests } from "../../lib/daemon";
 import { UnreadableInput } from "../../lib/input";
 import type { Cloud } from "../../lib/openstack/cloud";
-import { servesGuests, type Visit } from "../../lib/rollout/batches";
+import type { Visit } from "../../lib/rollout/batches";
 import type { Member } from "../../lib/rollout/fleet";
 import type { Rollout } from "../../lib/rollout/plan";
 import { carryOut } from "../../lib/rollout/rollout";

@@ -1,9 +1,9 @@
 // Empties a node for its restart. All that a later run must know is in the reason for which its service is disabled.
+import { servesGuests } from "../../lib/daemon";
 import { isReady } from "../../lib/kube/pods";
 import { marks } from "../../lib/marks";
 import type { Cloud } from "../../lib/openstack/cloud";
 import type { Service } from "../../lib/openstack/nova";
-import { servesGuests } from "../../lib/rollout/batches";
 import type { Member } from "../../lib/rollout/fleet";
 import type { Outcome, Visitor } from "../../lib/rollout/visitor";
 import { describeEntry, emptyHost } from "../drain/empty";

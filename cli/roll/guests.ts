@@ -1,11 +1,11 @@
 import { isReady } from "../../lib/kube/pods";
 import type { Member } from "../../lib/rollout/fleet";
 import type { Visitor, Witness } from "../../lib/rollout/visitor";
-import { within } from "../../lib/rollout/within";
+import { anyFailure, until } from "../../lib/wait";
 import { type Guest, guestsOf } from "../reports";
 
 export async function readyLibvirt({ fleet }: Visitor, node: string): Promise<Member | undefined> {
-  return (await fleet.members(node)).find(({ daemon, pod }) => daemon.migratingGuests && isReady(pod));
+  return (await fleet.members(node)).find(({ daemon, pod }) => daemon.role === "virtualization" && isReady(pod));
 }
 
 /** Fails unless the same process runs each of a node's guests after a restart as before it. */
@@ -24,7 +24,8 @@ export function witnessOn(visitor: Visitor, { node, pool }: Member): Witness {
     },
     async compare() {
       if (!before) return;
-      const { guests } = await within(settingsFor(pool).timeoutSeconds, report, look);
+      const seconds = settingsFor(pool).timeoutSeconds;
+      const { guests } = await until({ seconds, report, outlasts: anyFailure, quiet: true }, look);
       if (!guests) throw new Error("libvirt is no longer ready, so its guests cannot be counted");
       const running = new Map(guests.map(({ name, pid }) => [name, pid]));
       const lost = before.filter(({ name, pid }) => running.get(name) !== pid).map(({ name }) => name);

@@ -1,7 +1,7 @@
 // What a trial makes is found again by its name and a mark. That covers a request whose answer was lost, and a killed run.
 import type { Cloud } from "../../lib/openstack/cloud";
 import { isBusy } from "../../lib/openstack/nova";
-import { type Patience, until } from "../async";
+import { type Patience, until } from "../../lib/wait";
 import { atRest } from "../guests/migration";
 
 const mark = "computectl-verify";

@@ -1,7 +1,7 @@
 // The steps that prove one hypervisor. Each fails with its reason.
 import type { Cloud } from "../../lib/openstack/cloud";
 import type { Server } from "../../lib/openstack/nova";
-import { type Patience, until } from "../async";
+import { type Patience, until } from "../../lib/wait";
 import type { Host } from "../guests/hosts";
 import { atRest, whyFailed } from "../guests/migration";
 import { labelsFor } from "./leftovers";

@@ -1,5 +1,6 @@
+import { mapAtOnce } from "../../lib/at-once";
 import { UnreadableInput } from "../../lib/input";
-import { mapAtOnce, type Patience } from "../async";
+import type { Patience } from "../../lib/wait";
 import type { Site } from "../cloud";
 import { untilOffered } from "../drain/marks";
 import { chooseNodes, type Host, hostOn, type Pods } from "../guests/hosts";

@@ -15,6 +15,7 @@ export const gateImage: Image = {
 export const keepalivedDaemon: Daemon = {
   app: "keepalived",
   name: "compute-keepalived",
+  role: "gateway",
   restartOrder: 0,
   critical: true,
   holdsAddress: async (ask) => (await filesWith(ask, "^MASTER$", "/run/keepalived/*.state")).length > 0,

@@ -15,10 +15,10 @@ export const libvirtImage: Image = {
 export const libvirtDaemon: Daemon = {
   app: "libvirt",
   name: "compute-libvirt",
+  role: "virtualization",
   pooled: true,
   restartOrder: 10,
   critical: true,
-  servesGuests: true,
   followsLive: ["ceph-keys"],
   // libvirt's status files answer even while a guest's monitor hangs.
   async migratingGuests(ask) {

@@ -12,6 +12,7 @@ export const metricsImage: Image = {
 export const libvirtExporterDaemon: Daemon = {
   app: "libvirt-exporter",
   name: "compute-exporter",
+  role: "auxiliary",
   restartOrder: 30,
   critical: false,
 };
@@ -19,6 +20,7 @@ export const libvirtExporterDaemon: Daemon = {
 export const vipExporterDaemon: Daemon = {
   app: "vip-exporter",
   name: "compute-vip-exporter",
+  role: "auxiliary",
   restartOrder: 40,
   critical: false,
 };

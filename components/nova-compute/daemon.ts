@@ -21,11 +21,11 @@ const guestSections = ["libvirt", "vnc", "spice", "serial_console"];
 export const novaDaemon: Daemon = {
   app: "nova-compute",
   name: "compute-nova",
+  role: "compute",
   pooled: true,
   // After libvirt, which it needs.
   restartOrder: 20,
   critical: true,
-  servesGuests: true,
   // The last is where pods of 0.1.0 have their key.
   followsLive: ["ceph-keys", "transport-certificate", "credentials/ceph.key"],
   work: { quiesce: (ask) => askNova<Activity>(ask, "quiesce"), resume: (ask) => askNova(ask, "resume") },

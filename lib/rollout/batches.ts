@@ -1,4 +1,5 @@
 // Which nodes the rollout visits, and in which order.
+import { isGateway } from "../daemon";
 import { groups } from "../groups";
 import { byName } from "../settings/text";
 import type { Member } from "./fleet";
@@ -30,10 +31,6 @@ const isInTrouble = (member: Member): boolean => !isHealthy(member);
 /** The rollout restarts it, or waits for it. */
 export const isDue = (member: Member): boolean => member.outdated || isInTrouble(member);
 
-export const servesGuests = ({ daemon }: Pick<Member, "daemon">): boolean => daemon.servesGuests === true;
-
-export const mayHoldAddress = ({ daemon }: Pick<Member, "daemon">): boolean => daemon.holdsAddress !== undefined;
-
 /**
  * Whatever holds virtual addresses goes first, because hypervisors may reach their control plane through them. The
  * holders go last, so that an address moves once.
@@ -42,10 +39,10 @@ export function stagesOf(pending: Member[], { disturbs, holders, zoneOf }: Circu
   const holdsLast = ({ node, disturbs }: Visit): string => (disturbs ? `${Number(holders.has(node))}` : "");
   const byRankAndZone = (visit: Visit): string => (visit.disturbs ? `${rank(visit)} ${zoneOf(visit.node)}` : "");
   return [
-    ...inStages(visitsTo(pending.filter(mayHoldAddress), disturbs), holdsLast),
+    ...inStages(visitsTo(pending.filter(isGateway), disturbs), holdsLast),
     ...inStages(
       visitsTo(
-        pending.filter((member) => !mayHoldAddress(member)),
+        pending.filter((member) => !isGateway(member)),
         disturbs,
       ),
       byRankAndZone,

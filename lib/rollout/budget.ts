@@ -1,11 +1,11 @@
 // How many nodes may be down together.
 import type { V1DaemonSet } from "@kubernetes/client-node";
-import { daemonOf } from "../daemon";
+import { daemonOf, isGateway, servesGuests } from "../daemon";
 import { groups } from "../groups";
 import { runsOn } from "../kube/placement";
 import { excuseOf, isReady } from "../kube/pods";
 import { labels } from "../labels";
-import { mayHoldAddress, servesGuests, type Visit } from "./batches";
+import type { Visit } from "./batches";
 import { type Member, ownerOf } from "./fleet";
 import type { LiveFleet } from "./live-fleet";
 import { type RolloutPlan, zoneOf } from "./plan";
@@ -43,7 +43,7 @@ export class Budget {
     kind: "hypervisors" | "gateways",
     { members, visits }: { members: Member[]; visits: Visit[] },
   ) {
-    const needs = kind === "gateways" ? mayHoldAddress : servesGuests;
+    const needs = kind === "gateways" ? isGateway : servesGuests;
     const own = members.filter(needs);
     const sizeOf = (some: Member[]): number => new Set(some.map(({ node }) => node)).size;
     this.whole = new Allowance(kind === "gateways" ? 1 : mostAtOnce(plan.settingsFor(), sizeOf(own)));

@@ -1,9 +1,10 @@
 // Waiting for a pod to be healthy: to the timeout for one that is slow, and no longer than need be for one that has failed.
 import type { V1Pod } from "@kubernetes/client-node";
+import { isGateway } from "../daemon";
 import { hasLabels, selects } from "../kube/placement";
 import { excuseOf } from "../kube/pods";
 import { labels } from "../labels";
-import { isHealthy, mayHoldAddress } from "./batches";
+import { isHealthy } from "./batches";
 import type { Member } from "./fleet";
 import { containersOf, failureOf, type Health, healthOf } from "./health";
 import type { LiveFleet } from "./live-fleet";
@@ -21,7 +22,7 @@ export function kinOf(fleet: LiveFleet, members: Member[]): Member[] {
   if (!first) return [];
   const others = fleet
     .membersAmong(fleet.podsOn(first.node))
-    .filter((other) => other.daemon.critical && mayHoldAddress(other) === mayHoldAddress(first));
+    .filter((other) => other.daemon.critical && isGateway(other) === isGateway(first));
   const byApp = new Map([...critical, ...others].map((member) => [member.app, { ...member, outdated: false }]));
   return [...byApp.values()].sort((a, b) => a.daemon.restartOrder - b.daemon.restartOrder);
 }

@@ -1,7 +1,9 @@
+import { isGateway } from "../daemon";
 import { type Group, groups } from "../groups";
 import { excuseOf } from "../kube/pods";
 import { few } from "../settings/text";
-import { isDue, mayHoldAddress, type Stage, stagesOf } from "./batches";
+import { anyFailure, type Patience, until } from "../wait";
+import { isDue, type Stage, stagesOf } from "./batches";
 import { type Fleet, lackingPods, type Member, readFleet, unsettled } from "./fleet";
 import { type Lease, noLease, withLease } from "./lease";
 import { LiveFleet } from "./live-fleet";
@@ -11,7 +13,6 @@ import { missingSentries } from "./sentries";
 import { holdsAddress } from "./signals";
 import { visit } from "./visit";
 import { type Skip, Window, type Work } from "./window";
-import { type Pace, within } from "./within";
 
 /** What one command wants of the rollout. */
 export interface Order extends Partial<Pick<Work, "attend" | "note">> {
@@ -102,7 +103,7 @@ async function following<T>(rollout: Rollout, work: (fleet: LiveFleet, members: 
   try {
     const fleet = new LiveFleet(rollout.client, await survey(rollout), watches.signal);
     const pause = (): Promise<void> => fleet.changeOn("", 1000);
-    return await work(fleet, await beforeStart(rollout, async () => fleet.fault ?? fleet.members(), { pause }));
+    return await work(fleet, await beforeStart(rollout, async () => fleet.fault ?? fleet.members(), pause));
   } finally {
     watches.abort();
   }
@@ -133,11 +134,14 @@ function demand(missing: string[]): void {
 function beforeStart<T extends object>(
   { settingsFor, progress }: Rollout,
   attempt: () => Promise<T | string>,
-  pace?: Pace,
+  pause?: Patience["pause"],
 ): Promise<T> {
-  return within(settingsFor().timeoutSeconds, progress, attempt, pace).catch((error: unknown) => {
-    throw new Error(`The rollout could not start: ${(error as Error).message}`);
-  });
+  const seconds = settingsFor().timeoutSeconds;
+  return until({ seconds, report: progress, outlasts: anyFailure, pause, quiet: true }, attempt).catch(
+    (error: unknown) => {
+      throw new Error(`The rollout could not start: ${(error as Error).message}`);
+    },
+  );
 }
 
 async function schedule(
@@ -160,7 +164,7 @@ async function schedule(
 /** The nodes whose pod is to restart and holds an address. One that cannot be asked may. */
 async function holdersAmong({ client, warn }: Rollout, fleet: LiveFleet, pending: Member[]): Promise<Set<string>> {
   const holders = new Set<string>();
-  for (const member of pending.filter((one) => mayHoldAddress(one) && one.outdated)) {
+  for (const member of pending.filter((one) => isGateway(one) && one.outdated)) {
     try {
       if (!excuseOf(fleet.node(member.node)) && (await holdsAddress(client, member))) holders.add(member.node);
     } catch (error) {

@@ -11,7 +11,7 @@ import { idleSpec } from "./pull";
 
 /** Those of the hypervisors among `nodes` that are ready and not drained. */
 export function sentriesFor(nodes: V1Node[], daemonSets: V1DaemonSet[], daemons: Daemon[]): V1Pod[] {
-  const keeper = daemons.find(({ migratingGuests }) => migratingGuests)?.app;
+  const keeper = daemons.find(({ role }) => role === "virtualization")?.app;
   const keepers = daemonSets.filter(({ metadata }) => metadata?.labels?.[labels.app] === keeper);
   return nodes
     .filter((node) => isReady(node) && node.metadata?.annotations?.[drainedMark] === undefined)

@@ -1,12 +1,12 @@
 // What only a node knows. The rollout asks its pods, so that they need no right to write to the API.
-import type { Ask } from "../daemon";
+import { type Ask, runsGuests } from "../daemon";
 import type { Client } from "../kube/client";
 import type { Member } from "./fleet";
 import { askStatus } from "./status";
 
 /** The guests that are leaving or reaching the node of these pods. */
 export async function migratingGuests(client: Client, neighbours: Member[]): Promise<string[]> {
-  const witness = neighbours.find((member) => member.daemon.migratingGuests && hasStarted(member));
+  const witness = neighbours.find((member) => runsGuests(member) && hasStarted(member));
   return (await witness?.daemon.migratingGuests?.(askOf(client, witness))) ?? [];
 }
 

@@ -1,16 +1,16 @@
 // The rollout's work on one node.
 import type { V1Node } from "@kubernetes/client-node";
+import { isGateway, servesGuests } from "../daemon";
 import { hasLabels, runsOn, selects } from "../kube/placement";
 import { excuseOf, isReady } from "../kube/pods";
 import { labels } from "../labels";
-import { isHealthy, mayHoldAddress, servesGuests } from "./batches";
+import { isHealthy } from "./batches";
 import { daemonSetOf, type Fleet, type Member } from "./fleet";
 import { actSeconds } from "./lease";
 import type { LiveFleet } from "./live-fleet";
 import { Quiescer } from "./quiesce";
 import { kinOf, untilHealthy } from "./recovery";
-import type { Outcome, Visitor } from "./visitor";
-import { within } from "./within";
+import { type Outcome, type Visitor, waitFor } from "./visitor";
 
 /** How long a pod that restarts before its turn is waited for. It may need the others' restart to become ready. */
 const earlySeconds = 120;
@@ -50,7 +50,7 @@ function cannotDelayRequests({ app, daemon, outdated, pod }: Member): boolean {
 
 /** Why a pod is better left running, outdated as it is. */
 export async function reasonToSpare(fleet: LiveFleet, member: Member): Promise<Outcome> {
-  const peers = await fleet.members(mayHoldAddress(member) ? undefined : member.node);
+  const peers = await fleet.members(isGateway(member) ? undefined : member.node);
   return whySpared(member, fleet, { found: fleet.node(member.node), nodes: () => fleet.nodes(), peers });
 }
 
@@ -77,7 +77,7 @@ export function whySpared(member: Member, fleet: Fleet, { found, nodes, peers }:
     const fix = "Remove the taint, add it to the tolerations, or cordon the node.";
     return { excuse: `has a taint that would keep a new ${app} pod off it`, fix };
   }
-  if (!mayHoldAddress(member)) return {};
+  if (!isGateway(member)) return {};
 
   const gateways = peers.filter((other) => other.app === app);
   const working = gateways.filter((other) => isReady(other.pod)).map((other) => other.node);
@@ -117,7 +117,7 @@ async function deleteWhenIdle(visitor: Visitor, member: Member): Promise<Outcome
   };
 
   try {
-    return await within(timeoutSeconds, report, attemptOrResume, { signal });
+    return await waitFor(visitor, { seconds: timeoutSeconds }, attemptOrResume);
   } catch (error) {
     await quiescer?.resume();
     if (signal.aborted || !last.busyWith) throw error;

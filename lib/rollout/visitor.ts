@@ -1,11 +1,11 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import type { Client } from "../kube/client";
+import { anyFailure, type Patience, until } from "../wait";
 import type { Member } from "./fleet";
 import type { Health } from "./health";
 import type { Lease } from "./lease";
 import type { LiveFleet } from "./live-fleet";
 import type { SettingsFor } from "./schema";
-import { within } from "./within";
 
 /** What the work on one node has at hand. */
 export interface Visitor {
@@ -41,12 +41,27 @@ export interface Outcome {
   isBusy?: boolean;
 }
 
-/** Repeats `attempt`, which should need no request, each second and at each change on the member's node. */
-export function watchUntil<T extends object>(
-  { fleet, settingsFor, signal, report }: Visitor,
-  { node, pool }: Member,
-  attempt: () => Promise<T | string>,
-  seconds = settingsFor(pool).timeoutSeconds,
+/** A wait on one node. It outlasts an API server that is away, and when the rollout stops it fails with what it awaited. */
+export async function waitFor<T extends object>(
+  { signal, report }: Visitor,
+  patience: Pick<Patience, "seconds" | "pause">,
+  look: () => Promise<T | string>,
 ): Promise<T> {
-  return within(seconds, report, attempt, { signal, pause: () => fleet.changeOn(node, 1000) });
+  let awaited = "it was interrupted";
+  const remember = (message: string): void => report((awaited = message));
+  try {
+    return await until({ ...patience, signal, report: remember, outlasts: anyFailure, quiet: true }, look);
+  } catch (error) {
+    throw error === signal.reason ? new Error(awaited) : error;
+  }
+}
+
+/** The same for a `look` that needs no request, and so is also repeated at each change on the node. */
+export function watchUntil<T extends object>(
+  visitor: Visitor,
+  { node, pool }: Member,
+  look: () => Promise<T | string>,
+  seconds = visitor.settingsFor(pool).timeoutSeconds,
+): Promise<T> {
+  return waitFor(visitor, { seconds, pause: () => visitor.fleet.changeOn(node, 1000) }, look);
 }

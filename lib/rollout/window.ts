@@ -1,9 +1,10 @@
 // The sliding window: a node begins as soon as the budget has room for it, and any failure stops them all.
+import { isGateway } from "../daemon";
 import { markByHand } from "../guard";
 import { setMaxListeners } from "node:events";
 import type { V1DaemonSet, V1Pod } from "@kubernetes/client-node";
 import { few } from "../settings/text";
-import { mayHoldAddress, type Stage, type Visit } from "./batches";
+import { type Stage, type Visit } from "./batches";
 import { Budget } from "./budget";
 import { type Member, ownerOf } from "./fleet";
 import { askHealth, type Health } from "./health";
@@ -71,7 +72,7 @@ export class Window {
     const hypervisors = new Budget(rollout, fleet, "hypervisors", { members, visits });
     fleet.markOldPods();
     const pass = (stage: Stage): Promise<void> =>
-      this.pass(stage, stage[0]?.members.some(mayHoldAddress) ? gateways : hypervisors);
+      this.pass(stage, stage[0]?.members.some(isGateway) ? gateways : hypervisors);
     for (const stage of this.work.stages) await pass(stage);
     // Stage by stage again, so that two zones never overlap.
     for (const stage of this.work.stages) await pass(stage.filter((visit) => this.postponed.has(visit)));
