@@ -1,54 +1,33 @@
-import assert from "node:assert";
-import { Command, type CommanderError } from "commander";
-import { UnreadableInput } from "../lib/input";
+// computectl as a process: its streams, its signals and its end.
+import { run } from "./run";
 
-const wrongUsage = 2;
+const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
+/** npx passes a Ctrl-C on, so the first arrives twice. */
+const echoMilliseconds = 500;
 
-/** Each is exported under its name by the folder of that name. */
-const commands = [
-  "render",
-  "images",
-  "audit",
-  "impact",
-  "doctor",
-  "verify",
-  "guests",
-  "roll",
-  "drain",
-  "evacuate",
-  "resume",
-  "retire",
-  "adopt",
-];
-
-/** On demand, so that no command pays for another's start. */
-function load(name: string): Command {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would pass by the TypeScript loader
-  const command = (require(`./${name}`) as Record<string, Command | undefined>)[name];
-  assert(command);
-  return command;
-}
-
-function exit(error: CommanderError): never {
-  process.exit(error.exitCode === 0 ? 0 : wrongUsage);
+/** Fires at the first request to stop. A second ends the process, as usual. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  const stop = (): void => {
+    controller.abort();
+    setTimeout(() => signals.forEach((signal) => process.off(signal, stop)), echoMilliseconds).unref();
+  };
+  for (const signal of signals) process.on(signal, stop);
+  return controller.signal;
 }
 
 async function main(): Promise<void> {
-  const program = new Command("computectl")
-    .description("Checks and operates the OpenStack hypervisors of an openstack-compute stack")
-    .exitOverride(exit);
-  const named = commands.find((name) => name === process.argv[2]);
-  for (const name of named ? [named] : commands) program.addCommand(load(name).exitOverride(exit));
-  await program.parseAsync();
+  const { stdout, stderr } = process;
+  for (const stream of [stdout, stderr]) {
+    // A reader that has seen enough, such as `head`, or a terminal that has closed must not end a command halfway.
+    stream.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
+    });
+  }
+  const signal = interruption();
+  process.exitCode = await run(process.argv.slice(2), { stdout, stderr, signal });
+  // What was cut short may still hold a connection or a timer.
+  if (signal.aborted) stdout.write("", () => stderr.write("", () => process.exit()));
 }
 
-// A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
-
-main().catch((error: unknown) => {
-  if (!(error instanceof UnreadableInput)) throw error;
-  console.error(error.message);
-  process.exitCode = wrongUsage;
-});
+void main();

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, relative } from "node:path";
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import {
   layersFrom,
   parseStack,
@@ -14,7 +14,7 @@ import {
 import { readText, UnreadableInput } from "../lib/input";
 import type { Layered } from "../lib/settings/layered";
 import { formatPath, SettingsError } from "../lib/settings/problems";
-import { printJson } from "./output";
+import type { Frame, Result } from "./frame";
 import { askPulumi } from "./pulumi-config";
 
 export interface StackOptions {
@@ -24,38 +24,42 @@ export interface StackOptions {
 }
 
 /** A command that works on a stack's settings. `layers` tells where each was written. */
-export function stackCommand(
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- commander's flags have no types
+export function stackCommand<Options>(
+  frame: Frame,
   name: string,
-  action: (settings: Settings, options: StackOptions, layers: Layered) => void | Promise<void>,
+  work: (settings: Settings, options: Options, layers: Layered) => Result,
 ): Command {
-  const command: Command = new Command(name)
-    .addOption(new Option("--stack <name>", "the Pulumi stack to use, such as prod or acme/prod").conflicts("config"))
-    .option("--config <file>", "the stack file to read, instead of --stack; - for standard input");
-
-  return command.action(async (): Promise<void> => {
-    const options = command.opts<StackOptions>();
-    const { stack, config, json } = options;
-    const file = config ?? (stack ? fileOf(stack) : command.error("error: give --stack <name> or --config <file>"));
-    let layers: Layered | undefined;
-    try {
-      layers = await readStack(file, stack);
-      await action(parseStack(layers), options, layers);
-    } catch (error) {
-      if (!(error instanceof SettingsError)) throw error;
-      const { problems, message } = layers?.located(error) ?? error;
-      if (json) {
-        printJson({
-          problems: problems.map(({ path, place, ...rest }) => ({ path: formatPath(path), ...rest, ...place })),
-        });
-      } else console.error(`${file}: ${message}`);
-      process.exitCode = 1;
-    }
-  });
+  return withStackFlags(
+    frame.command(name, async (options: Options & StackOptions) => {
+      try {
+        const layers = await readStack(fileIn(options), options.stack);
+        return layers.locating(() => work(parseStack(layers), options, layers));
+      } catch (error) {
+        return refusalOf(error, frame, options);
+      }
+    }),
+  );
 }
 
-/** The flag that names the same stack file again. */
-export function stackFlag({ stack, config }: StackOptions): string[] {
-  return stack ? ["--stack", stack] : ["--config", config ?? ""];
+export function withStackFlags(command: Command): Command {
+  return command
+    .addOption(new Option("--stack <name>", "the Pulumi stack to use, such as prod or acme/prod").conflicts("config"))
+    .option("--config <file>", "the stack file to read, instead of --stack; - for standard input");
+}
+
+/** Problems in the settings are a command's findings. Any other error is thrown on. */
+export function refusalOf(error: unknown, frame: Frame, options: StackOptions): Result {
+  if (!(error instanceof SettingsError)) throw error;
+  if (!options.json) frame.warn(`${options.config ?? fileIn(options)}: ${error.message}`);
+  const problems = error.problems.map(({ path, place, ...rest }) => ({ path: formatPath(path), ...rest, ...place }));
+  return { json: { problems }, exitCode: 1 };
+}
+
+export function fileIn({ stack, config }: StackOptions): string {
+  const file = config ?? (stack && fileOf(stack));
+  if (!file) throw new UnreadableInput("error: give --stack <name> or --config <file>");
+  return file;
 }
 
 /** Where Pulumi keeps it, unless it stands here in a folder of the project, as an example does. */

@@ -30,6 +30,7 @@ const layers: Record<string, string[]> = {
   kube: ["http", "settings"],
   openstack: ["http", "settings"],
   rollout: ["http", "kube", "settings"],
+  hypervisors: ["http", "kube", "openstack", "rollout", "settings", "workload"],
 };
 
 const inLib = (folders: string[]): string[] => folders.map((folder) => `lib/${folder}`);
@@ -71,7 +72,7 @@ const zones = [
     },
     {
       target: `components/${part}`,
-      from: inLib(["http", "kube", "openstack", "rollout"]),
+      from: inLib(["http", "kube", "openstack", "rollout", "hypervisors"]),
       message: "A part builds objects, and talks to no server.",
     },
     {

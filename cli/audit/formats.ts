@@ -1,7 +1,6 @@
 import { isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { policies } from "../../policies/checks";
-import { printJson } from "../output";
 import type { Audit } from "./audit";
 
 const mostNotes = 20;
@@ -29,7 +28,7 @@ export function asText({ objects, findings, counts, omitted, unreadable }: Audit
   return [...lines, summary.join(" ")].join("\n");
 }
 
-export function printAsJson({ findings, omitted, skipped, unreadable }: Audit): void {
+export function asJson({ findings, omitted, skipped, unreadable }: Audit) {
   const rows = findings.map(({ policy, check, level, file, line, kind, name, container = null, message }) => ({
     policy,
     check,
@@ -41,7 +40,7 @@ export function printAsJson({ findings, omitted, skipped, unreadable }: Audit): 
     container,
     message,
   }));
-  printJson({ findings: rows, omitted, skipped, unreadable });
+  return { findings: rows, omitted, skipped, unreadable };
 }
 
 export function asSarif({ findings, unreadable }: Audit): string {
@@ -72,6 +71,6 @@ function uriOf(file: string): string {
 }
 
 /** A name in a manifest must not be able to start a line of its own, or drive the terminal. */
-export function printable(line: string): string {
+function printable(line: string): string {
   return line.replace(/\p{Cc}/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

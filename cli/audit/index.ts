@@ -1,10 +1,11 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { UnreadableInput } from "../../lib/input";
-import { namespaceName } from "../../lib/settings/fields";
 import { policies } from "../../policies/checks";
+import { checkNamespace } from "../flags";
+import type { Frame } from "../frame";
 import { Audit } from "./audit";
 import { inputsOf, open } from "./files";
-import { asSarif, asText, notesOn, printable, printAsJson } from "./formats";
+import { asJson, asSarif, asText, notesOn } from "./formats";
 import { readSettings } from "./grants";
 import { auditFile, type Rules } from "./manifests";
 
@@ -16,27 +17,30 @@ interface Options {
   sarif?: true;
 }
 
-export const audit: Command = new Command("audit")
-  .description("run the policy checks on Kubernetes manifests")
-  .argument("<file...>", "YAML or JSON manifests, or folders of them; - for standard input")
-  .option("--grants <file>", "the file of allowed privileges, as for pulumi's --policy-pack-config")
-  .option("--only <policy>", "run this policy alone; can be repeated", addPolicyName)
-  .option("--namespace <name>", "the namespace of objects that name none", checkNamespace)
-  .addOption(new Option("--json", "print the findings as JSON").conflicts("sarif"))
-  .option("--sarif", "print the findings as SARIF, for code scanning")
-  .action(async (names: string[], options: Options): Promise<void> => {
-    const result = await auditAll(names, await rulesOf(options));
-    for (const note of notesOn(result)) console.error(note);
-    if (result.objects > 0) {
-      if (options.json) printAsJson(result);
-      else console.log((options.sarif ? asSarif : asText)(result));
-    }
-    process.exitCode = result.unreadable.length > 0 ? 2 : result.counts.mandatory > 0 ? 1 : 0;
-  });
+export function audit(frame: Frame): Command {
+  return frame
+    .command("audit", async (options: Options, names) => {
+      const result = await auditAll(names, await rulesOf(options, frame));
+      frame.print("stderr", notesOn(result));
+      const exitCode = result.unreadable.length > 0 ? 2 : result.counts.mandatory > 0 ? 1 : 0;
+      if (result.objects === 0) return { exitCode };
+      if (options.json) return { json: asJson(result), exitCode };
+      return options.sarif
+        ? { document: `${asSarif(result)}\n`, exitCode }
+        : { text: asText(result).split("\n"), exitCode };
+    })
+    .description("run the policy checks on Kubernetes manifests")
+    .argument("<file...>", "YAML or JSON manifests, or folders of them; - for standard input")
+    .option("--grants <file>", "the file of allowed privileges, as for pulumi's --policy-pack-config")
+    .option("--only <policy>", "run this policy alone; can be repeated", addPolicyName)
+    .option("--namespace <name>", "the namespace of objects that name none", checkNamespace)
+    .addOption(new Option("--json", "print the findings as JSON").conflicts("sarif"))
+    .option("--sarif", "print the findings as SARIF, for code scanning");
+}
 
-async function rulesOf({ grants, only, namespace }: Options): Promise<Rules> {
+async function rulesOf({ grants, only, namespace }: Options, frame: Frame): Promise<Rules> {
   const settings = await readSettings(grants);
-  for (const warning of settings.warnings) console.error(printable(`${grants}: warning: ${warning}`));
+  for (const warning of settings.warnings) frame.print("stderr", [`${grants}: warning: ${warning}`]);
   const disabled = only?.find((name) => settings.levels[name] === "disabled");
   if (disabled) throw new UnreadableInput(`${grants}: ${disabled} is disabled there, so --only would check nothing.`);
   return { policies: policies.filter(({ name }) => only?.includes(name) ?? true), settings, namespace };
@@ -60,11 +64,6 @@ async function auditAll(names: string[], rules: Rules): Promise<Audit> {
     result.unreadable.push(`${subject}: empty, so nothing was checked. There is no Kubernetes object in it.`);
   }
   return result;
-}
-
-function checkNamespace(name: string): string {
-  if (!namespaceName.safeParse(name).success) throw new InvalidArgumentError("It is not the name of a namespace.");
-  return name;
 }
 
 function addPolicyName(name: string, earlier: string[] = []): string[] {

@@ -1,16 +1,17 @@
+import { servesGuests } from "../../lib/daemon";
 // Daemons that a node should run, and does not.
 import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
-import type { Plan } from "../../components/compute-stack/offline";
-import { servesGuests } from "../../lib/daemon";
+import type { Deployed } from "../../lib/hypervisors/deployed";
 import { hasLabels, runsOn, selects } from "../../lib/kube/placement";
 import { labels } from "../../lib/labels";
 import type { PodProblem } from "./problem";
 
-/** According to the stack file. A hypervisor should run libvirt and nova even if its label names an undeclared pool. */
-export function daemonsFor({ settings, daemonSets, rollout }: Plan, node: V1Node): string[] {
-  const isHypervisor = settings.controlPlane && hasLabels(node, settings.nodes.selector);
-  const declared = daemonSets.filter((daemonSet) => selects(daemonSet, node)).map(appOf);
-  const essential = rollout.daemons.filter((daemon) => servesGuests({ daemon })).map(({ app }) => app);
+/** A hypervisor should run libvirt and nova even if its label names an undeclared pool. */
+export function daemonsFor({ record, daemons }: Deployed, daemonSets: V1DaemonSet[], node: V1Node): string[] {
+  const isHypervisor = Object.keys(record.pools).length > 0 && hasLabels(node, record.nodes.selector);
+  const own = daemonSets.filter(({ metadata }) => record.daemonSets.includes(metadata?.name ?? ""));
+  const declared = own.filter((daemonSet) => selects(daemonSet, node)).map(appOf);
+  const essential = daemons.filter((daemon) => servesGuests({ daemon })).map(({ app }) => app);
   return isHypervisor ? [...essential, ...declared] : declared;
 }
 

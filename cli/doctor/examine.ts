@@ -1,8 +1,9 @@
 import { Readable } from "node:stream";
 import type { V1Node } from "@kubernetes/client-node";
-import { checkupsOf, planOf, type Settings } from "../../components/compute-stack/offline";
+import { checkupsOf } from "../../components/compute-stack/offline";
 import type { Checkup } from "../../lib/checkup";
 import { groups } from "../../lib/groups";
+import type { Deployed } from "../../lib/hypervisors/deployed";
 import type { Client } from "../../lib/kube/client";
 import { labels } from "../../lib/labels";
 import { readFleet, unsettled } from "../../lib/rollout/fleet";
@@ -25,17 +26,16 @@ const nothingRuns: Problem = {
 };
 
 /** Five lists and the metadata of each referenced object, however large the fleet is; then a few questions to each node. */
-export async function examine(client: Client, settings: Settings): Promise<Diagnosis> {
-  const plan = planOf(settings);
+export async function examine(client: Client, deployed: Deployed): Promise<Diagnosis> {
   const [nodes, fleet, events] = await Promise.all([
     client.nodes(),
-    readFleet(client, plan.rollout.daemons),
+    readFleet(client, deployed.daemons),
     client.warnings(),
   ]);
   if (!fleet) throw new Error(unsettled);
   const members = new Map(groups(await fleet.members(), ({ node }) => node).map((own) => [own[0].node, own]));
   const warnings = new Map(events.map(({ involvedObject, message }) => [involvedObject.uid ?? "", message ?? ""]));
-  const context = { client, plan, checkups: checkupsOf(plan), daemonSets: fleet.daemonSets, warnings };
+  const context = { client, deployed, checkups: checkupsOf(deployed.record), daemonSets: fleet.daemonSets, warnings };
 
   const examineOne = (node: V1Node): Promise<Examination> =>
     examineNode(context, node, members.get(node.metadata?.name ?? "") ?? []);

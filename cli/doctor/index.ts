@@ -1,27 +1,19 @@
 import type { Command } from "commander";
 import type { Words } from "../../lib/checkup";
 import { commandLine } from "../../lib/shell";
-import { liveCluster, readCluster } from "../cluster";
-import { printJson } from "../output";
-import { stackCommand, stackFlag } from "../stack-file";
+import { clusterCommand } from "../cluster";
+import type { Frame } from "../frame";
 import { examine } from "./examine";
 import { asText } from "./text";
 
-export const doctor: Command = stackCommand("doctor", async (settings, options) => {
-  const { nodes, problems } = await readCluster(settings, (client) => examine(client, settings));
-
-  // The advice must not depend on which context happens to be current.
-  const { context, kubeconfig } = liveCluster(settings);
-  const kubectl = ["kubectl", ...(kubeconfig ? ["--kubeconfig", kubeconfig] : []), "--context", context];
-  const typed = ([tool, ...args]: Words): string =>
-    tool === "kubectl"
-      ? commandLine([...kubectl, "-n", settings.namespace, ...args])
-      : commandLine([tool, ...args, ...(tool === "computectl" ? stackFlag(options) : [])]);
-  const diagnosis = { nodes, problems: problems.map((problem) => ({ ...problem, next: typed(problem.next) })) };
-
-  if (options.json) printJson(diagnosis);
-  else console.log(asText(diagnosis));
-  process.exitCode = problems.length > 0 ? 1 : 0;
-})
-  .description("show each node's state, and say what is wrong, why, and what to type next")
-  .option("--json", "print the nodes and the problems as JSON");
+export function doctor(frame: Frame): Command {
+  return clusterCommand(frame, "doctor", async ({ client, deployed, typed, kubectl, reading }) => {
+    const { nodes, problems } = await reading(() => examine(client, deployed));
+    const lineOf = ([tool, ...words]: Words): string =>
+      tool === "kubectl" ? kubectl(...words) : tool === "computectl" ? typed(...words) : commandLine([tool, ...words]);
+    const diagnosis = { nodes, problems: problems.map((problem) => ({ ...problem, next: lineOf(problem.next) })) };
+    return { json: diagnosis, text: asText(diagnosis), exitCode: problems.length > 0 ? 1 : 0 };
+  })
+    .description("show each node's state, and say what is wrong, why, and what to type next")
+    .option("--json", "print the nodes and the problems as JSON");
+}

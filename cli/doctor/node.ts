@@ -1,8 +1,8 @@
 // One node's row of the table, and its problems.
 import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
-import type { Plan } from "../../components/compute-stack/offline";
 import type { Checkup, Examined, Facts, Patient, Words } from "../../lib/checkup";
 import { daemonOf } from "../../lib/daemon";
+import type { Deployed } from "../../lib/hypervisors/deployed";
 import type { Client } from "../../lib/kube/client";
 import { isReady } from "../../lib/kube/pods";
 import type { Member } from "../../lib/rollout/fleet";
@@ -28,7 +28,7 @@ export interface Examination {
 /** What was read once for the whole fleet. */
 export interface Context {
   client: Client;
-  plan: Plan;
+  deployed: Deployed;
   checkups: Checkup[];
   /** Those in the cluster. */
   daemonSets: V1DaemonSet[];
@@ -38,11 +38,11 @@ export interface Context {
 
 /** Runs one command in a pod that is not ready, and those of each daemon's checkup. It runs none on a dead node. */
 export async function examineNode(context: Context, node: V1Node, members: Member[]): Promise<Examination> {
-  const { settings, rollout } = context.plan;
+  const { deployed, daemonSets } = context;
   const name = node.metadata?.name ?? "";
-  const apps = [...new Set([...daemonsFor(context.plan, node), ...members.map(({ app }) => app)])];
-  const pool = node.metadata?.labels?.[settings.nodes.poolLabel] ?? defaultPool;
-  const isPooled = apps.some((app) => daemonOf(rollout.daemons, app).pooled);
+  const apps = [...new Set([...daemonsFor(deployed, daemonSets, node), ...members.map(({ app }) => app)])];
+  const pool = node.metadata?.labels?.[deployed.record.nodes.poolLabel] ?? defaultPool;
+  const isPooled = apps.some((app) => daemonOf(deployed.daemons, app).pooled);
   const row: Row = { name, pool: isPooled ? pool : undefined, daemons: {}, addresses: [] };
   const problems: Problem[] = isReady(node) ? [] : [silenceOf(node)];
 
@@ -65,8 +65,8 @@ export async function examineNode(context: Context, node: V1Node, members: Membe
 }
 
 /** A manual pool's pods are outdated on purpose. */
-function leftOutdated({ plan }: Context, node: V1Node, members: Member[]): Problem[] {
-  const left = members.filter(({ outdated, pool }) => outdated && !plan.rollout.settingsFor(pool).manual);
+function leftOutdated({ deployed }: Context, node: V1Node, members: Member[]): Problem[] {
+  const left = members.filter(({ outdated, pool }) => outdated && !deployed.rolloutOf(pool).manual);
   if (left.length === 0) return [];
   const name = node.metadata?.name ?? "";
   const apps = left.map(({ app }) => app).sort();

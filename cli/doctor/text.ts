@@ -1,5 +1,6 @@
-import { stripVTControlCharacters, styleText } from "node:util";
+import { stripVTControlCharacters } from "node:util";
 import { type Group, groups } from "../../lib/groups";
+import { type Line, styled } from "../output";
 import { table } from "../table";
 import type { Diagnosis } from "./examine";
 import type { Row } from "./node";
@@ -7,12 +8,12 @@ import type { Problem } from "./problem";
 
 const mostNamed = 5;
 
-/** `styleText` leaves the colours out unless standard output is a terminal. */
-export function asText({ nodes, problems }: Diagnosis<string>): string {
-  return [...(nodes.length > 0 ? [tableOf(nodes)] : []), ...groups(problems, gistOf).map(paragraph)].join("\n\n");
+export function asText({ nodes, problems }: Diagnosis<string>): Line[] {
+  const paragraphs = [...(nodes.length > 0 ? [tableOf(nodes)] : []), ...groups(problems, gistOf).map(paragraph)];
+  return paragraphs.flatMap((lines) => ["", ...lines]).slice(1);
 }
 
-function tableOf(rows: Row[]): string {
+function tableOf(rows: Row[]): Line[] {
   const daemons = [...new Set(rows.toReversed().flatMap((row) => Object.keys(row.daemons)))];
   const headings = ["POOL", "NODE", ...daemons.map((app) => app.toUpperCase()), "CERTIFICATE", "GUESTS", "ADDRESSES"];
   return table(
@@ -21,11 +22,11 @@ function tableOf(rows: Row[]): string {
   );
 }
 
-function cells(row: Row, daemons: string[]): string[] {
+function cells(row: Row, daemons: string[]): Line[] {
   const states = daemons.map((app) => {
     const { state, outdated } = row.daemons[app] ?? {};
     if (!state) return "-";
-    return styleText(state === "ready" ? "green" : "red", state) + (outdated ? styleText("yellow", ", outdated") : "");
+    return [...styled(state === "ready" ? "green" : "red", state), ...(outdated ? styled("yellow", ", outdated") : [])];
   });
   const expiry = row.certificateExpires?.slice(0, "2030-01-01".length);
   return [
@@ -44,14 +45,14 @@ function gistOf({ node = "", summary, evidence }: Problem<string>): string {
   return [summary, ...new Set(words.filter((word) => !/\d|-\w{5}\b/.test(word)))].join(" ");
 }
 
-function paragraph(group: Group<Problem<string>>): string {
+function paragraph(group: Group<Problem<string>>): Line[] {
   const [{ summary, evidence, next }] = group;
   const nodes = [...new Set(group.flatMap(({ node }) => node ?? []))];
   const rest = nodes.length > mostNamed ? ` and ${nodes.length - mostNamed} more` : "";
   const where = nodes.length > 0 ? `${nodes.slice(0, mostNamed).join(", ")}${rest}: ` : "";
-  // The end of a log may hold a terminal's control codes.
+  // The end of a log may have colours, which would leave their numbers behind.
   const quoted = stripVTControlCharacters(evidence)
-    .replace(/[^\P{Cc}\n]/gu, " ")
-    .replace(/^/gm, "  ");
-  return `${styleText("red", where + summary)}\n${quoted}\n  ${styleText("cyan", `$ ${next}`)}`;
+    .split("\n")
+    .map((line) => `  ${line}`);
+  return [styled("red", where + summary), ...quoted, ["  ", ...styled("cyan", `$ ${next}`)]];
 }

@@ -1,7 +1,7 @@
 // nova's scheduler does not know how a host keeps its guests' own disks, and gives up after a few hosts have refused
 // a server for that. A host that is not the stack's would make the disks anew. So where hosts differ, it is not left to choose.
 import type { Hypervisor, Server } from "../../lib/openstack/nova";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 import { byNodeName, type Host } from "../guests/hosts";
 import { type Machine, machinesOf } from "../guests/machines";
 import { emptiestFirst, usableHypervisors } from "./room";
@@ -15,9 +15,8 @@ type Source = Pick<Host, "pool" | "service">;
 const mostNamedHosts = 4;
 
 /** Equal for two pools that can take each other's guests. */
-export function disksOf({ settings }: Site, name?: string): { place: string; isShared: boolean } {
-  const pool = Object.entries(settings.pools).find(([other]) => other === name)?.[1] ?? settings;
-  const { type, ceph = "", pool: rbdPool } = pool.nova.disks;
+export function disksOf({ deployed }: Site, name?: string): { place: string; isShared: boolean } {
+  const { type, ceph = "", pool: rbdPool = "" } = deployed.disksOf(name);
   return type === "ceph" ? { place: `${ceph}/${rbdPool}`, isShared: true } : { place: type, isShared: false };
 }
 

@@ -1,6 +1,6 @@
 import { mapAtOnce } from "../../lib/at-once";
 import { UnreadableInput } from "../../lib/input";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 import { chooseNodes, type Host, hostOn, serviceOf } from "../guests/hosts";
 import { type Destinations, fittingHosts, namedHosts } from "./destinations";
 import { type Emptier, emptyHost, foreseeHost, isEmpty, type Result } from "./empty";
@@ -40,7 +40,7 @@ export interface Operator {
 }
 
 export async function drainNodes(site: Site, order: Order, { progress, exclusively }: Operator): Promise<Summary> {
-  const { cloud, settingsFor } = site;
+  const { cloud, deployed } = site;
   const { nodes, to = [], guestsAtOnce, allowReboot, dryRun } = order;
   const both = to.find((node) => nodes.includes(node));
   if (both) throw new UnreadableInput(`--to: ${both} is to be drained itself; name another node`);
@@ -70,7 +70,7 @@ export async function drainNodes(site: Site, order: Order, { progress, exclusive
       }
       const policy = { cloud, allowed, guestsAtOnce, stopsAtFailure: false, mayStart };
       summary.nodes = await eachHost(hosts, async (host) => {
-        const [seconds, report] = [settingsFor(host.pool).timeoutSeconds, reportOn(host.node)];
+        const [seconds, report] = [deployed.rolloutOf(host.pool).timeoutSeconds, reportOn(host.node)];
         await unmarkDrained(site, host.node);
         const result = await emptyHost({
           ...policy,

@@ -1,10 +1,10 @@
 // The mark on a Node by which nodes.drainGuard lets Kubernetes' own maintenance through.
 import { drainedMark } from "../../lib/guard";
 import { sentriesFor } from "../../lib/rollout/sentries";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 
-export async function markDrained({ client, settings }: Site, node: string): Promise<void> {
-  if (settings.nodes.drainGuard) await client.patchNode(node, { annotations: { [drainedMark]: "yes" } });
+export async function markDrained({ client, deployed }: Site, node: string): Promise<void> {
+  if (deployed.drainGuard) await client.patchNode(node, { annotations: { [drainedMark]: "yes" } });
 }
 
 /** Also with the guard off, or an old mark would count once it is on again. */
@@ -15,8 +15,8 @@ export async function unmarkDrained({ client }: Site, node: string): Promise<voi
 
 /** Puts a node that is ready under the guard again. `kubectl drain` has evicted its sentry. */
 export async function guard(site: Site, node: string): Promise<void> {
-  const { client, settings, fleet, daemons } = site;
+  const { client, deployed, fleet } = site;
   await unmarkDrained(site, node);
-  const found = settings.nodes.drainGuard && (await client.node(node));
-  for (const pod of found ? sentriesFor([found], fleet.daemonSets, daemons) : []) await client.createPod(pod);
+  const found = deployed.drainGuard && (await client.node(node));
+  for (const pod of found ? sentriesFor([found], fleet.daemonSets, deployed.daemons) : []) await client.createPod(pod);
 }

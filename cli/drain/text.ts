@@ -1,9 +1,8 @@
 import { describeStray } from "../guests/census";
-import { printable } from "../table";
 import type { Drained, Summary } from "./drain";
 import { describeEntry } from "./empty";
 
-export function asText({ nodes, error }: Summary, dryRun: boolean, resume: (node: string) => string): string {
+export function asText({ nodes, error }: Summary, dryRun: boolean, resume: (node: string) => string): string[] {
   const paragraph = (one: Drained): string[] => {
     const verdict = `${dryRun ? "would be" : "is"} ${one.empty ? "empty" : "NOT empty"}`;
     const rest = dryRun ? "" : `. To use it again, run \`${resume(one.node)}\``;
@@ -12,7 +11,7 @@ export function asText({ nodes, error }: Summary, dryRun: boolean, resume: (node
       ...one.strays.map(describeStray),
       ...(one.error ? [one.error] : []),
     ];
-    return [`${one.node} ${verdict}${rest}.`, ...lines.map((line) => `  ${printable(line)}`)];
+    return [`${one.node} ${verdict}${rest}.`, ...lines.map((line) => `  ${line}`)];
   };
-  return [...nodes.flatMap(paragraph), ...(error ? [error] : [])].join("\n");
+  return [...nodes.flatMap(paragraph), ...(error ? [error] : [])];
 }

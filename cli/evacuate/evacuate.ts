@@ -1,6 +1,6 @@
 import { mapAtOnce } from "../../lib/at-once";
 import type { Server } from "../../lib/openstack/nova";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 import { disksOf, fittingHosts } from "../drain/destinations";
 import { disable } from "../drain/marks";
 import { type Room, roomFor } from "../drain/room";
@@ -57,7 +57,7 @@ async function evacuate(
   operator: Operator,
   summary: Summary,
 ): Promise<void> {
-  const { client, cloud, settingsFor } = site;
+  const { client, cloud, deployed } = site;
   const { node, pool } = machine;
   const { id, host } = await identify(site, machine);
   const doubt = async (): Promise<string | undefined> =>
@@ -88,7 +88,14 @@ async function evacuate(
     report(await disable(cloud.nova, host, "evacuate", "the host was dead"));
     const source = { pool, service: await serviceOf(cloud.nova, host) };
     const destinationsFor = terms.hasSharedDisks ? await fittingHosts(site, source) : () => [undefined];
-    const restarter = { ...terms, host, destinationsFor, mayStart, seconds: settingsFor(pool).timeoutSeconds, report };
+    const restarter = {
+      ...terms,
+      host,
+      destinationsFor,
+      mayStart,
+      seconds: deployed.rolloutOf(pool).timeoutSeconds,
+      report,
+    };
 
     // Those that ran get the room that there is.
     const servers = (await cloud.nova.serversOn(host)).sort((a, b) => Number(a.isOff) - Number(b.isOff));

@@ -1,6 +1,6 @@
 // Whether a dead host's server can be restarted elsewhere, as far as that is known before nova is asked.
 import type { Migration, Server } from "../../lib/openstack/nova";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 import { byNodeName, hostOn } from "../guests/hosts";
 import { machinesOf, podsOn } from "../guests/machines";
 import { isOpen } from "../guests/migration";

@@ -6,7 +6,7 @@ import { type Group, groups } from "../../lib/groups";
 import type { Hypervisor, Nova, Service } from "../../lib/openstack/nova";
 import type { Member } from "../../lib/rollout/fleet";
 import { byName } from "../../lib/settings/text";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 import { pick } from "./machines";
 
 /** A guest as libvirt has it. */

@@ -1,7 +1,7 @@
 import { mapAtOnce } from "../../lib/at-once";
 import { isReady } from "../../lib/kube/pods";
 import type { Hypervisor, Server } from "../../lib/openstack/nova";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 import { censusOf, type Stray } from "./census";
 import { byNodeName, hostOn } from "./hosts";
 import { chooseMachines, type Machine, podsOn } from "./machines";

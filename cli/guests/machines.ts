@@ -7,7 +7,7 @@ import { labels } from "../../lib/labels";
 import type { Member } from "../../lib/rollout/fleet";
 import { byName } from "../../lib/settings/text";
 import { didYouMean } from "../../lib/suggest";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 
 export interface Machine {
   node: string;
@@ -17,8 +17,8 @@ export interface Machine {
   daemonSets: V1DaemonSet[];
 }
 
-export async function machinesOf({ client, fleet, daemons }: Site): Promise<Machine[]> {
-  const apps = daemons.filter((daemon) => servesGuests({ daemon })).map(({ app }) => app);
+export async function machinesOf({ client, fleet, deployed }: Site): Promise<Machine[]> {
+  const apps = deployed.daemons.filter((daemon) => servesGuests({ daemon })).map(({ app }) => app);
   const serving = fleet.daemonSets.filter((set) => apps.includes(appOf(set)));
   const machines = (await client.nodes()).flatMap((object): Machine[] => {
     const daemonSets = serving.filter((set) => selects(set, object));

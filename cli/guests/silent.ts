@@ -2,7 +2,7 @@
 import type { V1Node } from "@kubernetes/client-node";
 import { isReady } from "../../lib/kube/pods";
 import type { Hypervisor, Nova } from "../../lib/openstack/nova";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 import { computeIdOn } from "./hosts";
 import { machinesOf, podsOn } from "./machines";
 

@@ -3,7 +3,7 @@ import { stringify } from "yaml";
 import { planOf } from "../../components/compute-stack/offline";
 import { defaultPool } from "../../lib/settings/pools";
 import type { Manifest } from "../../lib/workload/manifest";
-import { printJson } from "../output";
+import type { Frame } from "../frame";
 import { stackCommand, type StackOptions } from "../stack-file";
 import { asText, settingsOfPool } from "./settings";
 
@@ -11,25 +11,25 @@ interface Options extends StackOptions {
   settings?: string;
 }
 
-export const render: Command = stackCommand("render", (settings, { json, settings: pool }: Options, layers) => {
-  const plan = planOf(settings);
-  for (const warning of plan.warnings) console.error(`warning: ${warning}`);
-  if (pool === undefined) {
-    if (json) printJson({ apiVersion: "v1", kind: "List", items: plan.manifests });
-    else process.stdout.write(asYaml(plan.manifests));
-  } else {
-    const resolved = settingsOfPool(pool, plan, layers);
-    if (json) printJson({ pool, settings: resolved });
-    else process.stdout.write(asText(resolved));
-  }
-})
-  .description("check a stack's settings and print its manifests, without running Pulumi or reaching a cluster")
-  .addOption(
-    new Option("--settings [pool]", "print a pool's settings instead, each with the file that sets it").preset(
-      defaultPool,
-    ),
-  )
-  .option("--json", "print the manifests (as a Kubernetes List), the settings or the problems as JSON");
+export function render(frame: Frame): Command {
+  return stackCommand(frame, "render", (settings, { json, settings: pool }: Options, layers) => {
+    const plan = planOf(settings);
+    for (const warning of plan.warnings) frame.warn(`warning: ${warning}`);
+    if (pool !== undefined) {
+      const resolved = settingsOfPool(pool, plan, layers);
+      return { json: { pool, settings: resolved }, document: asText(resolved), exitCode: 0 };
+    }
+    if (json) return { json: { apiVersion: "v1", kind: "List", items: plan.manifests }, exitCode: 0 };
+    return { document: asYaml(plan.manifests), exitCode: 0 };
+  })
+    .description("check a stack's settings and print its manifests, without running Pulumi or reaching a cluster")
+    .addOption(
+      new Option("--settings [pool]", "print a pool's settings instead, each with the file that sets it").preset(
+        defaultPool,
+      ),
+    )
+    .option("--json", "print the manifests (as a Kubernetes List), the settings or the problems as JSON");
+}
 
 /** Kubernetes reads YAML 1.1, in which an unquoted `yes` is not text. */
 function asYaml(manifests: Manifest[]): string {

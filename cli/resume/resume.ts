@@ -1,7 +1,7 @@
 import { mapAtOnce } from "../../lib/at-once";
 import { isReady } from "../../lib/kube/pods";
 import { until } from "../../lib/wait";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 import { guard, unmarkDrained } from "../drain/guard";
 import { isDisabledBy, isResumable, untilOffered } from "../drain/marks";
 import { isOutOfService, outOfService } from "../evacuate/fence";
@@ -60,9 +60,9 @@ async function resume(
   dryRun = false,
   report: (message: string) => void,
 ): Promise<string> {
-  const { client, cloud, settingsFor } = site;
+  const { client, cloud, deployed } = site;
   const { node, pool, daemonSets } = machine;
-  const seconds = dryRun ? 0 : settingsFor(pool).timeoutSeconds;
+  const seconds = dryRun ? 0 : deployed.rolloutOf(pool).timeoutSeconds;
 
   // Whoever said that its power is off takes that back.
   if (isOutOfService(machine.object)) {

@@ -1,10 +1,9 @@
 // A rollout skips a dead or cordoned node, so one that comes back may run outdated pods.
-import { planOf } from "../../components/compute-stack/offline";
 import { isReady } from "../../lib/kube/pods";
 import type { Member } from "../../lib/rollout/fleet";
 import { carryOut } from "../../lib/rollout/rollout";
 import { until } from "../../lib/wait";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 
 /** Why a node's pods are still outdated. */
 export interface Setback {
@@ -28,10 +27,10 @@ export async function update(
   nodes: string[],
   progress: (message: string) => void,
 ): Promise<Map<string, Setback>> {
-  const { client, settings, settingsFor } = site;
+  const { client, deployed } = site;
   const setbacks = new Map<string, Setback>();
   if (nodes.length === 0) return setbacks;
-  await until({ seconds: settingsFor().timeoutSeconds, report: progress }, async () => {
+  await until({ seconds: deployed.rolloutOf().timeoutSeconds, report: progress }, async () => {
     const ready = (await client.nodes()).filter(isReady).map(({ metadata }) => metadata?.name);
     const down = nodes.find((node) => !ready.includes(node));
     return down ? `node ${down}: the node is not ready` : {};
@@ -40,7 +39,7 @@ export async function update(
   const state = { hasBegun: false, settled: new Set<string>() };
   try {
     await carryOut(
-      { ...planOf(settings).rollout, client, command: "computectl resume", progress, warn: progress },
+      { ...deployed.rollout, client, command: "computectl resume", progress, warn: progress },
       {
         choose: (members) => members.filter((member) => nodes.includes(member.node) && !isManual(site, member)),
         foresee: () => (state.hasBegun = true),
@@ -58,6 +57,6 @@ export async function update(
   return setbacks;
 }
 
-function isManual({ settingsFor }: Site, { pool }: Member): boolean {
-  return settingsFor(pool).manual;
+function isManual({ deployed }: Site, { pool }: Member): boolean {
+  return deployed.rolloutOf(pool).manual;
 }

@@ -1,26 +1,24 @@
 import type { Command } from "commander";
-import { openSite } from "../cloud";
-import { printJson } from "../output";
-import { stackCommand, type StackOptions } from "../stack-file";
-import { printable } from "../table";
+import type { Frame } from "../frame";
+import { siteCommand } from "../site";
 import { retireNode, type Summary } from "./retire";
 
-export const retire: Command = stackCommand("retire", async (settings, options: StackOptions & { dryRun?: true }) => {
-  const [node = ""] = retire.args;
-  const summary = await retireNode(await openSite(settings), { ...options, node }, console.error);
-  if (options.json) printJson(summary);
-  else console.log(asText(summary, options.dryRun === true));
-  process.exitCode = summary.retired && summary.error === undefined ? 0 : 1;
-})
-  .description("take an empty hypervisor out of the stack and of nova, and wipe the stack's keys from it")
-  .argument("<node>", "the node to retire, even if it no longer exists")
-  .option("--dry-run", "say whether the node could be retired now, and change nothing")
-  .option("--json", "print the outcome as JSON");
+export function retire(frame: Frame): Command {
+  return siteCommand(frame, "retire", async (site, { dryRun }: { dryRun?: true }, [node = ""]) => {
+    const summary = await retireNode(site, { dryRun, node }, site.report);
+    const isDone = summary.retired && summary.error === undefined;
+    return { json: summary, text: asText(summary, dryRun === true), exitCode: isDone ? 0 : 1 };
+  })
+    .description("take an empty hypervisor out of the stack and of nova, and wipe the stack's keys from it")
+    .argument("<node>", "the node to retire, even if it no longer exists")
+    .option("--dry-run", "say whether the node could be retired now, and change nothing")
+    .option("--json", "print the outcome as JSON");
+}
 
 export function asText(
   { node, retired, wiped, obstacles, label = "", rotate, error }: Summary,
   dryRun: boolean,
-): string {
+): string[] {
   const is = dryRun ? "would be" : "is";
   const exposure = (secrets: string[]): string[] => [
     "Unless its disks are destroyed, rotate what it held, as docs/operations.md describes:",
@@ -35,5 +33,5 @@ export function asText(
     ...(rotate ? exposure(rotate) : []),
   ];
   const verdict = retired ? `${is} retired, ${wiped ? "and" : "but NOT"} wiped` : `${is} NOT retired`;
-  return [`${node} ${verdict}.`, ...lines.map((line) => `  ${printable(line)}`)].join("\n");
+  return [`${node} ${verdict}.`, ...lines.map((line) => `  ${line}`)];
 }

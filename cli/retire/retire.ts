@@ -5,7 +5,7 @@ import { labels } from "../../lib/labels";
 import { Refusal } from "../../lib/http/refusal";
 import { defaultPool } from "../../lib/settings/pools";
 import { type Patience, until } from "../../lib/wait";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 import { disable } from "../drain/marks";
 import { appOf, podsOn } from "../guests/machines";
 import { obstaclesTo, retiringMark, type Subject, subjectOf } from "./subject";
@@ -49,11 +49,11 @@ async function retire(
   report: Patience["report"],
   summary: Summary,
 ): Promise<void> {
-  const { client, cloud, settings, settingsFor } = site;
+  const { client, cloud, deployed } = site;
   const { node, object, id, service, isAlive } = subject;
-  const pool = object?.metadata?.labels?.[settings.nodes.poolLabel] ?? defaultPool;
-  const patience = { seconds: settingsFor(pool).timeoutSeconds, report };
-  const [label, value] = labelToRemove(settings.nodes.selector);
+  const pool = object?.metadata?.labels?.[deployed.record.nodes.poolLabel] ?? defaultPool;
+  const patience = { seconds: deployed.rolloutOf(pool).timeoutSeconds, report };
+  const [label, value] = labelToRemove(deployed.record.nodes.selector);
   const isFree = async (): Promise<boolean> => (summary.obstacles = await obstaclesTo(site, subject)).length === 0;
 
   if (!(await isFree())) return;
@@ -112,16 +112,16 @@ async function deleteProvider({ cloud }: Site, id: string, report: Patience["rep
 }
 
 /** Those that serve guests in a pool, or in all if there is no such pool. */
-function daemonSetsOf({ fleet, daemons }: Site, pool?: string): V1DaemonSet[] {
+function daemonSetsOf({ fleet, deployed }: Site, pool?: string): V1DaemonSet[] {
   const all = fleet.daemonSets.filter((set) =>
-    daemons.some(({ app, servesGuests }) => servesGuests && app === appOf(set)),
+    deployed.daemons.some(({ app, servesGuests }) => servesGuests && app === appOf(set)),
   );
   const own = all.filter(({ metadata }) => metadata?.labels?.[labels.pool] === pool);
   return own.length > 0 ? own : all;
 }
 
 function libvirtOf(site: Site, pool: string): V1PodSpec {
-  const keeper = site.daemons.find(({ role }) => role === "virtualization");
+  const keeper = site.deployed.daemons.find(({ role }) => role === "virtualization");
   const spec = daemonSetsOf(site, pool).find((set) => appOf(set) === keeper?.app)?.spec?.template.spec;
   if (!spec) throw new Error("it is not wiped, since the stack has no libvirt image deployed to do that with");
   return spec;

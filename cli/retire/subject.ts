@@ -3,7 +3,7 @@ import type { V1Node } from "@kubernetes/client-node";
 import { isReady } from "../../lib/kube/pods";
 import { product } from "../../lib/labels";
 import type { Service } from "../../lib/openstack/nova";
-import type { Site } from "../cloud";
+import type { Site } from "../../lib/hypervisors/site";
 import { censusOf, describeStray } from "../guests/census";
 import { type Domain, hostOn, serviceOf } from "../guests/hosts";
 import { machinesOf, noHypervisor, podsOn } from "../guests/machines";

@@ -1,7 +1,7 @@
 import { mapAtOnce } from "../../lib/at-once";
 import { UnreadableInput } from "../../lib/input";
-import type { Patience } from "../../lib/wait";
-import type { Site } from "../cloud";
+import { type Patience } from "../../lib/wait";
+import type { Site } from "../../lib/hypervisors/site";
 import { untilOffered } from "../drain/marks";
 import { chooseNodes, type Host, hostOn, type Pods } from "../guests/hosts";
 import { deleteServers, deleteVolumes } from "./leftovers";

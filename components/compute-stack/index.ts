@@ -3,6 +3,7 @@ import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import type { Signers } from "../../lib/settings/signers";
 import { isMocked, valueIfKnown, withOutputs } from "../../lib/workload/engine";
+import { register } from "../../lib/workload/register";
 import type { ComputeStackArgs } from "../args";
 import type { CinderBackend } from "../ceph-secrets";
 import { checked } from "./checks";
@@ -62,7 +63,10 @@ export class ComputeStack extends pulumi.ComponentResource {
     this.cinder = this.parts.ceph?.cinder ?? {};
     for (const [entry, { result }] of Object.entries(this.parts.ceph?.uuids ?? {})) settleUuid.get(entry)?.(result);
 
-    const rolled = target.cluster && rollAfter(this, `${name}-rollout`, plan, Object.values(this.parts), outlook);
+    // After the objects, so that it claims nothing that failed to apply. Before the rollout, whose failure needs computectl.
+    const applied = Object.values(this.parts);
+    const record = register(name, [plan.recordManifest], { parent: this, provider, dependsOn: applied }).values();
+    const rolled = target.cluster && rollAfter(this, `${name}-rollout`, plan, [...applied, ...record], outlook);
     const { cinder, issuers, parts, namespace } = this;
     this.registerOutputs({ cinder, issuers, parts, provider, namespace, rolled });
   }

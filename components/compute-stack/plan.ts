@@ -1,6 +1,7 @@
 import type { V1DaemonSet } from "@kubernetes/client-node";
 import type { Checkup } from "../../lib/checkup";
 import type { Daemon } from "../../lib/daemon";
+import type { StackRecord } from "../../lib/hypervisors/deployed";
 import { labels } from "../../lib/labels";
 import type { RolloutPlan } from "../../lib/rollout/plan";
 import { settingsOf } from "../../lib/rollout/schema";
@@ -20,6 +21,7 @@ import { monitoringManifests } from "../monitoring/manifests";
 import { novaCheckup } from "../nova-compute/checkup";
 import { novaDaemon } from "../nova-compute/daemon";
 import { novaComputeManifests } from "../nova-compute/manifests";
+import { recordManifest, recordOf } from "./record";
 import { forMonitoring, namespaceManifest, type Resolved, resolve } from "./resolve";
 import type { Settings } from "./schema";
 import { warningsAbout } from "./warnings";
@@ -31,7 +33,7 @@ interface Part {
   /** Nothing, if the stack goes without this part. */
   manifests: (stack: Resolved) => Manifest[] | undefined;
   /** What the doctor asks its daemon. */
-  checkup?: (stack: Resolved) => Checkup;
+  checkup?: (record: StackRecord) => Checkup;
 }
 
 /** What a stack is made of, in order. A key is the end of that component's name. */
@@ -48,7 +50,7 @@ const parts = {
     daemons: [novaDaemon],
     after: ["issuers", "ceph"],
     manifests: ({ hypervisors }) => hypervisors && novaComputeManifests(hypervisors),
-    checkup: ({ hypervisors }) => novaCheckup(hypervisors ?? []),
+    checkup: ({ pools }) => novaCheckup(pools),
   },
   monitoring: {
     daemons: [libvirtExporterDaemon, vipExporterDaemon],
@@ -57,7 +59,7 @@ const parts = {
   keepalived: {
     daemons: [keepalivedDaemon],
     manifests: ({ settings: { keepalived, ...site } }) => keepalived && keepalivedManifests({ ...site, keepalived }),
-    checkup: ({ settings }) => keepalivedCheckup(settings.keepalived?.instances ?? {}),
+    checkup: ({ instances }) => keepalivedCheckup(instances),
   },
 } satisfies Record<string, Part>;
 
@@ -73,6 +75,9 @@ export interface Plan extends Resolved {
   namespace?: Manifest;
   /** What each component registers. */
   parts: { name: PartName; after: string[]; manifests: Manifest[] }[];
+  /** What computectl reads back, and the ConfigMap that holds it. */
+  record: StackRecord;
+  recordManifest: Manifest;
   /** All of those objects in order, with placeholders for secrets and for what is not known yet. */
   manifests: Manifest[];
   daemonSets: V1DaemonSet[];
@@ -97,15 +102,20 @@ export function planOf(settings: Settings, generatedUuid: (entry: string) => Lat
   });
   const manifests = inOrder([namespace ?? [], ...built.map((part) => part.manifests)].flat()).map(printable);
   const daemonSets = manifests.filter(({ kind }) => kind === "DaemonSet") as unknown as V1DaemonSet[];
+  const names = daemonSets.map(nameToRoll);
+  const record = recordOf(resolved, names);
+  const recorded = recordManifest(resolved, record);
   return {
     ...resolved,
     namespace,
     parts: built,
-    manifests,
+    record,
+    recordManifest: recorded,
+    manifests: [...manifests, printable(recorded)],
     daemonSets,
     rollout: {
       daemons,
-      daemonSets: daemonSets.map(nameToRoll),
+      daemonSets: names,
       settingsFor: settingsOf(settings),
       zoneLabel: settings.nodes.zoneLabel,
       drainGuard: settings.nodes.drainGuard,
@@ -114,8 +124,8 @@ export function planOf(settings: Settings, generatedUuid: (entry: string) => Lat
   };
 }
 
-export function checkupsOf(plan: Plan): Checkup[] {
-  return Object.values<Part>(parts).flatMap(({ checkup }) => checkup?.(plan) ?? []);
+export function checkupsOf(record: StackRecord): Checkup[] {
+  return Object.values<Part>(parts).flatMap(({ checkup }) => checkup?.(record) ?? []);
 }
 
 /** The objects that `pulumi up` would apply. */

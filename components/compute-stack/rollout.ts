@@ -6,7 +6,7 @@ import type { LiveCluster } from "../../lib/kube/schema";
 import { type Outlook, outlookOf } from "../../lib/rollout/outlook";
 import { lackOf, missingRights } from "../../lib/rollout/rights";
 import { roll } from "../../lib/rollout/rollout";
-import { DaemonPart, type Part } from "../../lib/workload/component";
+import { DaemonPart } from "../../lib/workload/component";
 import { isMocked } from "../../lib/workload/engine";
 import { notChecked, unseenRotations } from "./finding";
 import type { Plan } from "./plan";
@@ -46,7 +46,7 @@ export async function rollAfter(
   parent: pulumi.ComponentResource,
   name: string,
   plan: Plan,
-  parts: Part[],
+  parts: pulumi.Resource[],
   ahead: Promise<Ahead>,
 ): Promise<pulumi.Output<void>> {
   const seen = await ahead;
@@ -75,7 +75,7 @@ export async function rollAfter(
 }
 
 /** Kubernetes counts each change to a DaemonSet's spec, whether a setting, a transform or a refresh led to it. */
-function generationsOf(parts: Part[]): Record<string, pulumi.Output<string>> {
+function generationsOf(parts: pulumi.Resource[]): Record<string, pulumi.Output<string>> {
   const generations = parts
     .filter((part) => part instanceof DaemonPart)
     .flatMap(({ daemonSets }) => Object.entries(daemonSets))

@@ -5,7 +5,11 @@ import { labels } from "../../lib/labels";
 import { hostPart } from "../../lib/settings/fields";
 import { byName } from "../../lib/settings/text";
 import { keepalivedDaemon } from "./daemon";
-import type { Instance } from "./schema";
+
+interface Instance {
+  routerId: number;
+  addresses: string[];
+}
 
 interface Gateway {
   /** Every address of the node. */

@@ -3,7 +3,6 @@ import { type Checkup, doubtedKey, type Finding, type Patient } from "../../lib/
 import { marks } from "../../lib/marks";
 import { askNova } from "./questions";
 import { novaDaemon } from "./daemon";
-import type { NovaComputeSettings } from "./schema";
 
 interface Host {
   host: string;
@@ -41,8 +40,8 @@ interface Abandoned {
   servers: number;
 }
 
-export function novaCheckup(pools: NovaComputeSettings[]): Checkup {
-  const cells = new Map(pools.map(({ pool, controlPlane }) => [pool.name, JSON.stringify(controlPlane)]));
+export function novaCheckup(pools: Record<string, { cell: string }>): Checkup {
+  const cells = new Map(Object.entries(pools).map(([pool, { cell }]) => [pool, cell]));
   /** For each cell, a nova that answers. */
   const witnesses = new Map<string | undefined, Patient>();
   const examined = new Set<string>();

@@ -1,6 +1,7 @@
 import type {
   CoreV1Event,
   KubernetesObject,
+  V1ConfigMap,
   V1ControllerRevision,
   V1DaemonSet,
   V1Lease,
@@ -53,6 +54,7 @@ export interface Client {
   pods(node?: string): Promise<V1Pod[]>;
   /** The namespace's pods with this name in their labels, the stack's own or not. */
   podsOf(app: string): Promise<V1Pod[]>;
+  configMap(name: string): Promise<V1ConfigMap | undefined>;
   /** The server is asked to leave the data out. */
   metadataOf(kind: "Secret" | "ConfigMap", name: string): Promise<V1ObjectMeta | "forbidden" | undefined>;
   /** The warnings about one object or about all, oldest first. A probe's own words end up there. */
@@ -102,6 +104,7 @@ export async function connect(address: Address, namespace: string, patience: Pat
     revisions: () => all({ apiVersion: "apps/v1", kind: "ControllerRevision", ...ours, slim: withoutTemplate }),
     pods: (node) => all({ ...sources.pods, fieldSelector: node && `spec.nodeName=${node}` }),
     podsOf: (app) => all({ ...sources.pods, labelSelector: `${labels.app}=${app}` }),
+    configMap: (name) => api.request<V1ConfigMap>(pathOf(core("ConfigMap"), name)).catch(unlessGone),
     metadataOf: (kind, name) =>
       api.request<KubernetesObject>(pathOf(core(kind), name), { as: "PartialObjectMetadata" }).then(
         ({ metadata }) => metadata,

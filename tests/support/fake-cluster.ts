@@ -1,9 +1,19 @@
 import { mock } from "node:test";
 import { setImmediate as yieldToPromises } from "node:timers/promises";
 import assert from "node:assert/strict";
-import type { V1DaemonSet, V1Lease, V1Node, V1ObjectMeta, V1Pod, V1PodSpec, V1Taint } from "@kubernetes/client-node";
+import type {
+  V1ConfigMap,
+  V1DaemonSet,
+  V1Lease,
+  V1Node,
+  V1ObjectMeta,
+  V1Pod,
+  V1PodSpec,
+  V1Taint,
+} from "@kubernetes/client-node";
 import { planOf } from "../../components/compute-stack/plan";
 import { parseStack, type Settings } from "../../components/compute-stack/schema";
+import { type Deployed, deployedOf } from "../../lib/hypervisors/deployed";
 import type { Client, Followed, MetadataPatch, Right } from "../../lib/kube/client";
 import type { Follower } from "../../lib/kube/lists";
 import { labels } from "../../lib/labels";
@@ -56,6 +66,8 @@ export class FakeCluster implements Client {
   readonly machines = new Map<string, Machine>();
   readonly secrets = new Map<string, V1ObjectMeta | "forbidden">();
   readonly configMaps = new Map<string, V1ObjectMeta | "forbidden">();
+  /** The stack's own ConfigMaps, by name. */
+  rendered = new Map<string, V1ConfigMap>();
   /** Such as `delete pods`. */
   denied: string[] = [];
   readonly migrations = new Map<string, () => boolean>();
@@ -114,7 +126,10 @@ export class FakeCluster implements Client {
   apply(config: object): this {
     this.settings = parseStack({ ...baseConfig, ...config });
     const status = { desiredNumberScheduled: 1, currentNumberScheduled: 1, numberMisscheduled: 0, numberReady: 1 };
-    this.sets = planOf(this.settings).daemonSets.map((set) => {
+    const { manifests, daemonSets } = planOf(this.settings);
+    const configMaps = manifests.filter(({ kind }) => kind === "ConfigMap");
+    this.rendered = new Map(configMaps.map((one) => [one.metadata.name, one as V1ConfigMap]));
+    this.sets = daemonSets.map((set) => {
       const name = set.metadata?.name ?? "";
       const revision = JSON.stringify(set.spec?.template);
       const before = this.sets.find(({ metadata }) => metadata.name === name);
@@ -134,7 +149,7 @@ export class FakeCluster implements Client {
   }
 
   /** Runs any rollout, on a clock of its own. */
-  async run<T>(rollOut: (rollout: Rollout) => Promise<T>): Promise<T> {
+  async run<T>(rollOut: (rollout: Rollout) => Promise<T>, eachTick?: () => void): Promise<T> {
     [this.deleted, this.warned, this.progress] = [[], [], []];
     const [state, start] = [{ ended: false }, Date.now()];
     const outcome = rollOut({
@@ -150,6 +165,7 @@ export class FakeCluster implements Client {
       await yieldToPromises();
       this.mostNodesDown = Math.max(this.mostNodesDown, this.nodesDown().length);
       this.onTick();
+      eachTick?.();
       this.watches = this.watches.filter(({ isOver }) => !isOver);
       for (const watch of this.watches) void watch.catchUp();
       await yieldToPromises();
@@ -158,6 +174,11 @@ export class FakeCluster implements Client {
       mock.timers.tick(Math.min(this.longestTick, 500 * Math.max(1, Math.floor(quiet / 2000))));
     }
     return outcome;
+  }
+
+  get deployed(): Deployed {
+    const { record, rollout } = planOf(this.settings);
+    return deployedOf(record, rollout.daemons);
   }
 
   /** Those on which one of these daemons is not ready. */
@@ -205,6 +226,10 @@ export class FakeCluster implements Client {
 
   may({ verb, resource, subresource }: Right) {
     return this.answer(!this.denied.includes(`${verb} ${resource}${subresource ? `/${subresource}` : ""}`));
+  }
+
+  configMap(name: string) {
+    return this.answer(this.rendered.get(name));
   }
 
   metadataOf(kind: "Secret" | "ConfigMap", name: string) {

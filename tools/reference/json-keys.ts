@@ -20,9 +20,10 @@ export function jsonKeys(commands: string[]): string[] {
   });
 }
 
-function printedIn(node: ts.Node): readonly ts.Expression[] {
-  const isPrint = ts.isCallExpression(node) && ts.isIdentifier(node.expression) && node.expression.text === "printJson";
-  return isPrint ? node.arguments : node.getChildren().flatMap(printedIn);
+/** The `json` of each result. */
+function printedIn(node: ts.Node): ts.Expression[] {
+  const isPrinted = ts.isPropertyAssignment(node) && ts.isIdentifier(node.name) && node.name.text === "json";
+  return isPrinted ? [node.initializer] : node.getChildren().flatMap(printedIn);
 }
 
 function keysOf(checker: ts.TypeChecker, type: ts.Type, path: string): string[] {

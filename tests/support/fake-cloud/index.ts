@@ -2,8 +2,7 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
 import { setImmediate as yieldToPromises } from "node:timers/promises";
-import type { Site } from "../../../cli/cloud";
-import { planOf } from "../../../components/compute-stack/plan";
+import type { Site } from "../../../lib/hypervisors/site";
 import { cloudOf } from "../../../lib/openstack/cloud";
 import type { Session } from "../../../lib/openstack/session";
 import { readFleet } from "../../../lib/rollout/fleet";
@@ -83,11 +82,18 @@ export class FakeCloud extends FakeCompute {
 
   /** Runs a command's work on a clock of its own. Call `useOwnClock` first. */
   async run<T>(work: (site: Site) => Promise<T>): Promise<T> {
-    const { settings } = this.cluster;
-    const { daemons, settingsFor } = planOf(settings).rollout;
-    const fleet = await readFleet(this.cluster, daemons);
+    const { deployed } = this.cluster;
+    const fleet = await readFleet(this.cluster, deployed.daemons);
     assert.ok(fleet);
-    const outcome = work({ settings, client: this.cluster, daemons, fleet, settingsFor, cloud: this.cloud });
+    const outcome = work({
+      client: this.cluster,
+      cloud: this.cloud,
+      fleet,
+      deployed,
+      report: () => undefined,
+      signal: new AbortController().signal,
+      typed: (...words) => ["computectl", ...words].join(" "),
+    });
     const state = { ended: false };
     void Promise.allSettled([outcome]).then(() => (state.ended = true));
     for (await yieldToPromises(); !state.ended; await yieldToPromises()) mock.timers.tick(500);

@@ -32,7 +32,7 @@ async function diagnosis(answers: Record<string, unknown>, prepare?: (cluster: F
     const question = Object.keys(answers).find((end) => command.join(" ").endsWith(end));
     return question ? JSON.stringify(answers[question]) : usual(pod, container, command);
   });
-  const { nodes, problems } = await examine(cluster, cluster.settings);
+  const { nodes, problems } = await examine(cluster, cluster.deployed);
   return {
     nodes,
     problems,

@@ -3,6 +3,7 @@ import { mock } from "node:test";
 import { examine } from "../../../cli/doctor/examine";
 import { whyUnready } from "../../../cli/doctor/pods";
 import { asText } from "../../../cli/doctor/text";
+import { textOf } from "../../../cli/output";
 import { commandLine } from "../../../lib/shell";
 import { FakeCluster } from "../../support/fake-cluster";
 
@@ -13,12 +14,14 @@ function fleetOf(count: number) {
 }
 
 async function textFor(cluster: FakeCluster) {
-  const { nodes, problems } = await examine(cluster, cluster.settings);
-  return asText({ nodes, problems: problems.map((problem) => ({ ...problem, next: commandLine(problem.next) })) });
+  const { nodes, problems } = await examine(cluster, cluster.deployed);
+  return textOf(
+    asText({ nodes, problems: problems.map((problem) => ({ ...problem, next: commandLine(problem.next) })) }),
+  ).trimEnd();
 }
 
 async function causesIn(cluster: FakeCluster) {
-  const { problems } = await examine(cluster, cluster.settings);
+  const { problems } = await examine(cluster, cluster.deployed);
   return problems.map(({ cause, node = "-", daemon = "-" }) => `${cause} ${node} ${daemon}`);
 }
 
@@ -41,7 +44,7 @@ describe("the doctor", () => {
         asked.delete(pod.spec.nodeName);
         return answer(pod, container, command);
       });
-      const { nodes, problems } = await examine(cluster, cluster.settings);
+      const { nodes, problems } = await examine(cluster, cluster.deployed);
       assert.deepEqual([nodes.length, problems.length], [count, count]);
       return { lists: cluster.calls - exec.mock.callCount(), questions: exec.mock.callCount(), mostAtOnce };
     }
@@ -78,7 +81,7 @@ describe("the doctor", () => {
       const cluster = fleetOf(1);
       cluster.fault = (app) => faults[app];
       cluster.runsDespiteFault = true;
-      const { problems } = await examine(cluster, cluster.settings);
+      const { problems } = await examine(cluster, cluster.deployed);
       return problems.map(({ cause, evidence, next }) => [cause, evidence, next.slice(1, 3).join(" ")]);
     }
 

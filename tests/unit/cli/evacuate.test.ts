@@ -39,7 +39,7 @@ describe("computectl evacuate", () => {
     const summary = await evacuate();
     assert.deepEqual([summary.empty, cloud.whereabouts()], [true, bothMoved]);
     assert.match(cloud.host("node1").reason, /^computectl evacuate: /);
-    assert.match(asText(summary, false), /^node1 is empty.\n {2}on: server on is now on node3/);
+    assert.match(asText(summary, false).join("\n"), /^node1 is empty.\n {2}on: server on is now on node3/);
   });
 
   const alive: [what: string, change: () => unknown, refusal: RegExp][] = [
@@ -226,7 +226,7 @@ describe("computectl evacuate", () => {
     machine({ taints: [] });
     const summary = await evacuate({ dryRun: true });
     assert.deepEqual([fates(summary), cloud.changes], [{ on: "moved", off: "moved" }, []]);
-    assert.match(asText(summary, true), /^node1 would be NOT evacuated: nothing says that its power is off/);
+    assert.match(asText(summary, true).join("\n"), /^node1 would be NOT evacuated: nothing says that its power is off/);
   });
 
   it("is undone by resume, once the taint is off and no guest runs twice", async () => {

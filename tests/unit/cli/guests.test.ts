@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { textOf } from "../../../cli/output";
 import { asText } from "../../../cli/guests";
 import { inventoryOf } from "../../../cli/guests/inventory";
 import { FakeCloud } from "../../support/fake-cloud";
@@ -62,7 +63,10 @@ describe("computectl guests", () => {
 
   it("lets no server's name steer the terminal or start a line", async () => {
     cloud.add("a", "node1", { name: "x\u001b[2J\ny" });
-    assert.match(asText(await inventory()), /\nnode1 +a +x \[2J y +tenant +ACTIVE +1 +512 MiB +1 GiB +10\.0\.2 +live$/);
+    assert.match(
+      textOf(asText(await inventory())).trimEnd(),
+      /\nnode1 +a +x \[2J y +tenant +ACTIVE +1 +512 MiB +1 GiB +10\.0\.2 +live$/,
+    );
   });
 });
 

@@ -17,9 +17,9 @@ describe("computectl resume, on nodes that a rollout has skipped", () => {
   });
 
   const resume = (nodes = ["node1"], dryRun = false) =>
-    cluster.run(async ({ daemons, settingsFor }) => {
+    cluster.run(async ({ daemons }) => {
       const fleet = await readFleet(cluster, daemons);
-      const site = { settings: cluster.settings, client: cluster, daemons, fleet, settingsFor, cloud: cloud.cloud };
+      const site = { deployed: cluster.deployed, client: cluster, fleet, cloud: cloud.cloud };
       return resumeNodes(site, { nodes, dryRun }, () => undefined);
     });
 

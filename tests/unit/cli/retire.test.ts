@@ -70,7 +70,10 @@ describe("computectl retire", () => {
 
     const summary = await retire();
 
-    assert.match(asText(summary, false), /is retired, and wiped.\n.*label node node1 openstack-compute-node=enabled/);
+    assert.match(
+      asText(summary, false).join("\n"),
+      /is retired, and wiped.\n.*label node node1 openstack-compute-node=enabled/,
+    );
     const { labels, annotations } = (await cluster.node("node1")).metadata;
     assert.deepEqual([labels["openstack-compute-node"], annotations], [undefined, {}]);
     assert.deepEqual([hosts(), files(), cluster.pullers], [["node2"], tenants, []]);
@@ -111,7 +114,7 @@ describe("computectl retire", () => {
     cluster.machines.delete("node1");
     const summary = await retire();
     assert.deepEqual([summary.retired, summary.wiped, hosts()], [true, false, ["node2"]]);
-    assert.match(asText(summary, false), /NOT wiped.*Secret compute-ssh-client.*Secret keyring.*the CAs/s);
+    assert.match(asText(summary, false).join("\n"), /NOT wiped.*Secret compute-ssh-client.*Secret keyring.*the CAs/s);
     await assert.rejects(retire(), /"node1" is no hypervisor/);
   });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
-import { readStack, stackCommand } from "../../../cli/stack-file";
+import { readStack } from "../../../cli/stack-file";
 import { parseStack } from "../../../components/compute-stack/schema";
 import { inProject } from "../../support/project";
 
@@ -33,18 +33,6 @@ describe("the settings that a command sees", () => {
   it("leave out the keys of a project with another name", async () => {
     const files = { "Pulumi.a.yaml": stackFile, "Pulumi.yaml": project.replace("openstack-compute", "mine") };
     assert.equal((await settingsOf(files)).namespace, "openstack");
-  });
-
-  it("reach a command that also takes arguments", async () => {
-    let seen;
-    const command = stackCommand("probe", ({ namespace }, { stack }) => void (seen = [namespace, stack]));
-    command.argument("[node...]").exitOverride();
-
-    await inProject({ "Pulumi.yaml": project, "Pulumi.a.yaml": stackFile }, () =>
-      command.parseAsync(["node1", "--stack=a"], { from: "user" }),
-    );
-
-    assert.deepEqual(seen, ["compute", "a"]);
   });
 
   it("name the project's file in a problem", async () => {

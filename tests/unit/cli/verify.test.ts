@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { stripVTControlCharacters } from "node:util";
+import { textOf } from "../../../cli/output";
 import { asText } from "../../../cli/verify";
 import { verifyNodes } from "../../../cli/verify/verify";
 import { FakeCloud } from "../../support/fake-cloud";
@@ -26,7 +26,7 @@ describe("computectl verify", () => {
   it("takes a server on each node through every step, and leaves nothing", async () => {
     const verdicts = await verify({ nodes: [] });
 
-    assert.deepEqual(stripVTControlCharacters(asText(verdicts)).split("\n"), [
+    assert.deepEqual(textOf(asText(verdicts)).trimEnd().split("\n"), [
       "NODE   BOOT  CONSOLE  NETWORK  VOLUME  AWAY  BACK  DELETE",
       "node1  ok    ok       ok       ok      ok    ok    ok",
       "node2  ok    ok       ok       ok      ok    ok    ok",

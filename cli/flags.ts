@@ -1,0 +1,18 @@
+import { InvalidArgumentError } from "commander";
+import { namespaceName } from "../lib/settings/fields";
+
+export function positiveNumber(text: string): number {
+  if (/^[1-9]\d{0,4}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 1 to 99999.");
+}
+
+/** An unset shell variable must not lead to whichever cluster is the current one. */
+export function filled(text: string): string {
+  if (text.trim()) return text;
+  throw new InvalidArgumentError("It is empty.");
+}
+
+export function checkNamespace(name: string): string {
+  if (namespaceName.safeParse(name).success) return name;
+  throw new InvalidArgumentError("It is not the name of a namespace.");
+}

@@ -1,0 +1,120 @@
+// What every command runs in: its two streams, its progress, and the operator's Ctrl-C.
+import { Command } from "commander";
+import type { connect } from "../lib/kube/client";
+import type { Session } from "../lib/openstack/session";
+import { documentOf, type Line, linesOf, textOf } from "./output";
+
+export interface Stream {
+  write(text: string): unknown;
+  /** Only a terminal has it. */
+  hasColors?(): boolean;
+}
+
+/** All that a run takes of its process, but for files and the environment. */
+export interface Io {
+  stdout: Stream;
+  stderr: Stream;
+  /** The operator has asked to stop. */
+  signal: AbortSignal;
+  /** In place of the real cluster and the real cloud. */
+  connect?: typeof connect;
+  session?: Session;
+}
+
+/** What a command gives. */
+export interface Result {
+  /** For `--json`. tests/released/surface.txt learns the keys from its type. */
+  json?: object;
+  text?: Line[];
+  /** In place of `text`, for a program to read. */
+  document?: string;
+  /** Done; findings or a refusal; wrong usage or unreadable input. */
+  exitCode: 0 | 1 | 2;
+}
+
+/** A command has ended where it was, at Ctrl-C. */
+export class Interrupted extends Error {}
+
+const quietSeconds = 8;
+
+/** One run of one command. */
+export class Frame {
+  exitCode = 0;
+  private windsUp = false;
+  private status = "";
+  private statusSince = Date.now();
+  private reminder?: NodeJS.Timeout;
+
+  constructor(readonly io: Io) {}
+
+  /** `work` gets the command's flags and its arguments. */
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- commander's flags have no types
+  command<Options>(name: string, work: (options: Options, args: string[]) => Result | Promise<Result>): Command {
+    const command = new Command(name);
+    return command.action(async () => {
+      const options = command.opts();
+      this.waitFor(`computectl ${name}`);
+      const { json, text = [], document, exitCode } = await this.attend(() => work(options as Options, command.args));
+      const exact = options.json && json ? `${JSON.stringify(json, undefined, 2)}\n` : document;
+      if (exact === undefined) this.print("stdout", text);
+      else this.io.stdout.write(documentOf(exact));
+      this.exitCode = exitCode || Number(this.io.signal.aborted);
+    });
+  }
+
+  print(name: "stdout" | "stderr", lines: Line[]): void {
+    const stream = this.io[name];
+    stream.write(textOf(lines, stream.hasColors?.()));
+  }
+
+  /** One line of progress. */
+  readonly report = (line: string): void => {
+    this.print("stderr", [line]);
+    this.waitFor(line);
+  };
+
+  /** A message of the product's own, which may have several lines. */
+  readonly warn = (message: string): void => this.print("stderr", linesOf(message));
+
+  /** Says nothing, unless the wait is long. */
+  waitFor(status: string): void {
+    [this.status, this.statusSince] = [status, Date.now()];
+    if (this.reminder) this.remind();
+  }
+
+  /** For a command that is about to change something. From now on Ctrl-C only fires this signal, and waits for its result. */
+  windUpOnInterrupt(): AbortSignal {
+    this.io.signal.throwIfAborted();
+    this.windsUp = true;
+    return this.io.signal;
+  }
+
+  private async attend(work: () => Result | Promise<Result>): Promise<Result> {
+    const { signal } = this.io;
+    const ended = new AbortController();
+    const interruption = new Promise<never>((_resolve, reject) => {
+      const stop = (): void => {
+        if (this.windsUp) this.report("Stopping, and cleaning up. Interrupt again to end at once.");
+        else reject(new Interrupted());
+      };
+      signal.addEventListener("abort", stop, { signal: ended.signal });
+    });
+    this.remind();
+    try {
+      return await Promise.race([work(), interruption]);
+    } finally {
+      ended.abort();
+      clearTimeout(this.reminder);
+      this.reminder = undefined;
+    }
+  }
+
+  private remind(): void {
+    clearTimeout(this.reminder);
+    this.reminder = setTimeout(() => {
+      const seconds = Math.round((Date.now() - this.statusSince) / 1000);
+      this.print("stderr", [`still at work after ${seconds} s: ${this.status}`]);
+      this.remind();
+    }, quietSeconds * 1000);
+  }
+}

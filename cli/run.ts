@@ -1,0 +1,75 @@
+import assert from "node:assert";
+import { Command, CommanderError } from "commander";
+import { UnreadableInput } from "../lib/input";
+import { Frame, Interrupted, type Io } from "./frame";
+
+const wrongUsage = 2;
+/** What a shell gives for a program that Ctrl-C has ended. */
+const interrupted = 130;
+
+/** Each is exported under its name by the folder of that name. */
+const commands = [
+  "render",
+  "images",
+  "audit",
+  "impact",
+  "doctor",
+  "verify",
+  "guests",
+  "roll",
+  "drain",
+  "evacuate",
+  "resume",
+  "retire",
+  "adopt",
+];
+
+/** Runs computectl with these arguments, and gives its exit code. */
+export async function run(argv: string[], io: Io): Promise<number> {
+  const frame = new Frame(io);
+  try {
+    await programFor(argv, frame).parseAsync(argv, { from: "user" });
+    return frame.exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : wrongUsage;
+    if (error instanceof Interrupted) return interrupted;
+    frame.warn(io.signal.aborted && error === io.signal.reason ? "Interrupted." : messageOf(error));
+    return error instanceof UnreadableInput ? wrongUsage : 1;
+  }
+}
+
+function programFor([first]: string[], frame: Frame): Command {
+  const linesIn = (text: string): string[] => text.replace(/\n$/, "").split("\n");
+  const program = new Command("computectl")
+    .description("Checks and operates the OpenStack hypervisors of an openstack-compute stack")
+    .version(version(), "--version", "print the version of computectl")
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => frame.print("stdout", linesIn(text)),
+      writeErr: (text) => frame.print("stderr", linesIn(text)),
+    });
+  const named = commands.filter((name) => name === first);
+  const needed = named.length > 0 || first === "--version" ? named : commands;
+  for (const name of needed) program.addCommand(load(name)(frame).copyInheritedSettings(program));
+  return program;
+}
+
+function version(): string {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- an import would copy package.json into dist/
+  return (require("#package") as { version: string }).version;
+}
+
+/** On demand, so that no command pays for another's start. */
+function load(name: string): (frame: Frame) => Command {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would pass by the TypeScript loader
+  const command = (require(`./${name}`) as Record<string, ((frame: Frame) => Command) | undefined>)[name];
+  assert(command);
+  return command;
+}
+
+/** A stack helps only with a fault of computectl's own. */
+function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const isBug = [TypeError, RangeError, ReferenceError, assert.AssertionError].some((kind) => error instanceof kind);
+  return (isBug ? error.stack : undefined) ?? error.message;
+}

@@ -1,0 +1,18 @@
+import type { Client } from "../kube/client";
+import type { Cloud } from "../openstack/cloud";
+import type { Fleet } from "../rollout/fleet";
+import type { Deployed } from "./deployed";
+
+/** A stack's cluster and its cloud, as one run of a command sees them. */
+export interface Site {
+  client: Client;
+  cloud: Cloud;
+  fleet: Fleet;
+  deployed: Deployed;
+  /** Shows one line of progress. */
+  report: (line: string) => void;
+  /** The operator has asked to stop. */
+  signal: AbortSignal;
+  /** The whole command line of computectl with these words, for the same cluster. */
+  typed: (...words: string[]) => string;
+}

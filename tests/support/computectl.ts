@@ -1,0 +1,53 @@
+// Runs computectl from its arguments, in this process, against the fake cluster and the fake cloud.
+import { run } from "../../cli/run";
+import type { FakeCloud } from "./fake-cloud";
+import type { FakeCluster } from "./fake-cluster";
+
+export interface World {
+  /** With it, the command runs on the fake clock. Call `useOwnClock` first. */
+  cluster?: FakeCluster;
+  cloud?: FakeCloud;
+  /** Presses Ctrl-C, once. It is asked at each tick of the clock and after each line, with standard error so far. */
+  interruptWhen?: (stderr: string) => boolean;
+}
+
+export interface Ran<Json> {
+  code: number;
+  stdout: string;
+  stderr: string;
+  /** Standard output, parsed. */
+  readonly json: Json;
+}
+
+/** A command on a cluster gets `--context test`, unless its arguments say where the cluster is. */
+export async function computectl<Json = unknown>(args: string[], world: World = {}): Promise<Ran<Json>> {
+  const { cluster, cloud, interruptWhen } = world;
+  const said = { stdout: "", stderr: "" };
+  const keyboard = new AbortController();
+  const watch = (): void => {
+    if (!keyboard.signal.aborted && interruptWhen?.(said.stderr)) keyboard.abort();
+  };
+  const stream = (name: keyof typeof said) => ({
+    write(text: string): void {
+      said[name] += text;
+      queueMicrotask(watch);
+    },
+  });
+  const lacksAddress = cluster && !args.some((word) => /^--(context|stack|config)\b/.test(word));
+  const start = (): Promise<number> =>
+    run(lacksAddress ? [...args, "--context", "test"] : args, {
+      stdout: stream("stdout"),
+      stderr: stream("stderr"),
+      signal: keyboard.signal,
+      connect: cluster && (() => Promise.resolve(cluster)),
+      session: cloud?.session,
+    });
+  const code = await (cluster ? cluster.run(start, watch) : start());
+  return {
+    code,
+    ...said,
+    get json() {
+      return JSON.parse(said.stdout) as Json;
+    },
+  };
+}
