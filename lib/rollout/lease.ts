@@ -1,11 +1,11 @@
 // One operator at a time takes nodes down. No two machines' clocks are ever compared.
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { V1Lease } from "@kubernetes/client-node";
 import type { Client } from "../kube/client";
 import { isRefusal } from "../http/refusal";
 import { labels, product } from "../labels";
+import { until } from "../wait";
 
 /** One of the namespace's Leases, and what a second operator is told. */
 interface Scope {
@@ -22,6 +22,8 @@ export interface Claim {
   /** Takes the Lease from a holder that is alive. */
   takeOver?: boolean;
   progress: (message: string) => void;
+  /** Ctrl-C. It ends the wait for the Lease with its reason. Work that has begun must end itself, which frees the Lease. */
+  signal?: AbortSignal;
 }
 
 export interface Lease {
@@ -29,7 +31,7 @@ export interface Lease {
   lost: AbortSignal;
   /**
    * Call it just before each step that takes something down, and ask for that step within `actSeconds`. It fails if
-   * the Lease is lost, and while the API server cannot say.
+   * the Lease is lost, after Ctrl-C, and while the API server cannot say.
    */
   confirm(): Promise<void>;
 }
@@ -62,7 +64,7 @@ export async function withLease<T>(claim: Claim, work: (lease: Lease) => Promise
     await holding.acquire();
   } catch (error) {
     if (!isRefusal(error, 403)) throw error;
-    const fix = "Give it the right to get, create and update leases in the namespace.";
+    const fix = "Give it the right to get, create and update leases (coordination.k8s.io) in the stack's namespace.";
     throw new Error(`This identity may not take the Lease ${holding.scope.name}. ${fix}`, { cause: error });
   }
   return work(holding).finally(() => holding.release());
@@ -83,39 +85,47 @@ class Holding implements Lease {
   ) {}
 
   async acquire(): Promise<void> {
-    const { client, takeOver, progress } = this.claim;
+    const { takeOver, progress, signal } = this.claim;
+    const { name, rule } = this.scope;
+    const patience = { seconds: Infinity, report: progress, signal };
     let first: { version?: string; at: number } | undefined;
     let ousted: string | undefined;
-    for (;;) {
-      const metadata = { name: this.scope.name, labels: { [labels.partOf]: product } };
-      const found = (await client.lease(this.scope.name)) ?? (await client.saveLease({ metadata }));
-      if (!found) continue;
-      const other = this.otherHolderOf(found);
-      if (other && !takeOver) {
-        if (!first)
-          progress(
-            `The Lease ${this.scope.name} is held by ${other}. It lapses in ${lapseSeconds} s if that has ended.`,
-          );
-        first ??= { version: found.metadata?.resourceVersion, at: Date.now() };
-        if (found.metadata?.resourceVersion !== first.version)
-          throw new Error(`The Lease ${this.scope.name} is held by ${other}. ${this.scope.rule}`);
-        if (Date.now() - first.at < lapseSeconds * 1000) {
-          await sleep(1000);
-          continue;
+    await until(patience, async () => {
+      for (;;) {
+        const found = await this.readOrCreate();
+        signal?.throwIfAborted();
+        if (!found) continue;
+        const other = this.otherHolderOf(found);
+        if (other && !takeOver) {
+          const held = `The Lease ${name} is held by ${other}.`;
+          first ??= { version: found.metadata?.resourceVersion, at: Date.now() };
+          if (found.metadata?.resourceVersion !== first.version) throw new Error(`${held} ${rule}`);
+          if (Date.now() - first.at < lapseSeconds * 1000)
+            return `${held} It lapses in ${lapseSeconds} s if that has ended.`;
         }
+        if (takeOver) ousted ??= other;
+        if (await this.write(found, new Date())) return {};
       }
-      if (takeOver) ousted ??= other;
-      if (await this.write(found, new Date())) break;
-    }
+    });
     this.keepRenewing();
     if (!ousted) return;
-    progress(`Took the Lease ${this.scope.name} from ${ousted}, which has ${handoverSeconds} s to stop.`);
-    await sleep(handoverSeconds * 1000);
+
+    const handedOverAt = Date.now() + handoverSeconds * 1000;
+    const handover = `Took the Lease ${name} from ${ousted}, which has ${handoverSeconds} s to stop.`;
+    try {
+      await until(patience, () => Promise.resolve(Date.now() < handedOverAt ? handover : {}));
+    } catch (error) {
+      // A free Lease would let the next operator in while the ousted one may still act.
+      clearTimeout(this.timer);
+      progress(`The Lease ${name} lapses in ${lapseSeconds} s.`);
+      throw error;
+    }
   }
 
   async confirm(): Promise<void> {
     while (!this.lost.aborted && Date.now() - this.renewedAt > trustSeconds * 1000) await this.renew();
     this.lost.throwIfAborted();
+    this.claim.signal?.throwIfAborted();
   }
 
   /** One that cannot be given back lapses. */
@@ -124,6 +134,12 @@ class Holding implements Lease {
     await this.renewal?.catch(() => undefined);
     if (this.lost.aborted) return;
     await this.claim.client.saveLease({ ...this.lease, spec: {} }).catch(() => undefined);
+  }
+
+  private async readOrCreate(): Promise<V1Lease | undefined> {
+    const { client } = this.claim;
+    const metadata = { name: this.scope.name, labels: { [labels.partOf]: product } };
+    return (await client.lease(this.scope.name)) ?? client.saveLease({ metadata });
   }
 
   private keepRenewing(): void {

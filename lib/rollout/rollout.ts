@@ -54,7 +54,14 @@ export function leftForHand(members: Member[]): string[] {
  * Restarts outdated pods within the budget, and ends when every node that it visited has settled and is still healthy.
  * It keeps no state: the next run reads what is left to do from the cluster.
  */
-export async function carryOut(given: Rollout, order: Order): Promise<void> {
+export function carryOut(rollout: Rollout, order: Order): Promise<void> {
+  return checkAndRun(rollout, order).catch((error: unknown) => {
+    const isInterrupt = rollout.signal?.aborted && error === rollout.signal.reason;
+    throw isInterrupt ? new Error("The rollout was interrupted before it touched a pod.") : error;
+  });
+}
+
+async function checkAndRun(given: Rollout, order: Order): Promise<void> {
   const { choose, disturbs = ({ outdated }: Member) => outdated, foresee, dryRun, attend = visit, note } = order;
   const rollout = { ...given, warn: onceEach(given.warn) };
   const run = async (fleet: LiveFleet, members: Member[], lease: Lease): Promise<void> => {
@@ -132,13 +139,14 @@ function demand(missing: string[]): void {
 }
 
 function beforeStart<T extends object>(
-  { settingsFor, progress }: Rollout,
+  { settingsFor, progress, signal }: Rollout,
   attempt: () => Promise<T | string>,
   pause?: Patience["pause"],
 ): Promise<T> {
   const seconds = settingsFor().timeoutSeconds;
-  return until({ seconds, report: progress, outlasts: anyFailure, pause, quiet: true }, attempt).catch(
+  return until({ seconds, report: progress, signal, outlasts: anyFailure, pause, quiet: true }, attempt).catch(
     (error: unknown) => {
+      signal?.throwIfAborted();
       throw new Error(`The rollout could not start: ${(error as Error).message}`);
     },
   );

@@ -37,6 +37,7 @@ export class Window {
   /** Why it stopped, and what the operator can do. */
   private verdict?: { cause: string; advice?: string };
   private readonly unfinished: string[] = [];
+  private readonly begun = new Set<Visit>();
   private readonly unsettled = new Set<Visit>();
   private readonly unwell = new Set<Visit>();
   /** Those that have been unwell, until they have settled anew. */
@@ -73,9 +74,12 @@ export class Window {
     fleet.markOldPods();
     const pass = (stage: Stage): Promise<void> =>
       this.pass(stage, stage[0]?.members.some(isGateway) ? gateways : hypervisors);
+    const interrupt = (): void => void this.hasStopped();
+    rollout.signal?.addEventListener("abort", interrupt);
     for (const stage of this.work.stages) await pass(stage);
     // Stage by stage again, so that two zones never overlap.
     for (const stage of this.work.stages) await pass(stage.filter((visit) => this.postponed.has(visit)));
+    rollout.signal?.removeEventListener("abort", interrupt);
     this.stop();
     await Promise.all(this.tasks);
     if (this.verdict) throw new Error(this.account(this.verdict));
@@ -133,6 +137,7 @@ export class Window {
       this.wake();
       if (excuse && isBusy && !isSecondTurn) {
         this.postponed.add(visit);
+        this.begun.delete(visit);
         visitor.warn(`Node ${node} ${excuse}. It takes servers again, and is tried once more after the others.`);
         return;
       }
@@ -148,12 +153,15 @@ export class Window {
     };
 
     budget?.take(visit);
+    this.begun.add(visit);
     this.unsettled.add(visit);
     try {
       let outcome = await pullImages(visitor, members);
       if (!outcome.excuse) outcome = await this.work.attend(visitor, members);
       if (!outcome.excuse) outcome = await lookAfter(visitor, visit, { isFirst, settled: () => leave({}), unwell });
       if (outcome.excuse) leave(outcome);
+      else if (this.unsettled.has(visit))
+        this.unfinished.push(`Node ${node} is ready, but has not had its time to settle.`);
     } catch (error) {
       const { message } = error as Error;
       this.work.note?.(visit);
@@ -200,6 +208,11 @@ export class Window {
   /** It looks for the causes that lie outside the nodes. */
   private hasStopped(): boolean {
     const changed = this.daemonSets.find((daemonSet) => this.fleet.hasChanged(daemonSet))?.metadata?.name;
+    if (this.rollout.signal?.aborted) {
+      const left = this.visits.filter((visit) => visit.disturbs && !this.begun.has(visit)).map(({ node }) => node);
+      const rest = left.length > 0 ? `Still to do: ${few(left)}. ` : "";
+      this.stop({ cause: "The rollout was interrupted.", advice: `${rest}Run \`${this.rollout.command}\` to go on.` });
+    }
     if (this.lease.lost.aborted)
       this.stop({ cause: `The rollout stopped. ${(this.lease.lost.reason as Error).message}` });
     // A revert has made the waiting nodes current, and any other change must begin with one node.

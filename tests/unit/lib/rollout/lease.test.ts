@@ -20,19 +20,22 @@ describe("the Lease", () => {
   beforeEach(() => (leases = new FakeLeases()));
 
   /** Takes a step each second, for as long as it is let. */
-  function operator(command: string, { steps = Infinity, takeOver = false, fault = undefined } = {}) {
-    const self = { acted: [], ended: undefined, fault };
+  function operator(
+    command: string,
+    { steps = Infinity, takeOver = false, fault = undefined, signal = undefined } = {},
+  ) {
+    const self = { acted: [], said: [], ended: undefined, fault };
     const answer = (value) => (self.fault ? Promise.reject(self.fault) : Promise.resolve(value()));
     const client = {
       lease: () => answer(() => leases.read()),
       saveLease: (lease) => answer(() => leases.write(lease)),
     };
-    const claim = { client, command, takeOver, progress: () => undefined };
+    const claim = { client, command, takeOver, signal, progress: () => self.said.push(Date.now()) };
     withLease(claim, async (lease) => {
       while (self.acted.length < steps) {
         await lease.confirm().then(
           () => self.acted.push(Date.now()),
-          () => lease.lost.throwIfAborted(),
+          () => (lease.lost.throwIfAborted(), signal?.throwIfAborted()),
         );
         await sleep(1000);
       }
@@ -103,6 +106,53 @@ describe("the Lease", () => {
     leases.write(leases.read());
     await pass(31);
     assert.deepEqual([only.ended, leases.holder], ["done", undefined]);
+  });
+
+  it("keeps reporting while it waits for a lapse", async () => {
+    const first = operator("pulumi up");
+    await pass(1);
+    first.fault = new Error("no route");
+    const second = operator("computectl roll");
+    await pass(35);
+    const times = [...second.said, second.acted[0]];
+    assert.ok(times.length > 3 && times.slice(1).every((at, index) => at - times[index] < 10_000));
+  });
+
+  describe("at Ctrl-C", () => {
+    let ctrlC: AbortController;
+    const interrupt = () => (ctrlC.abort(new Error("interrupted")), pass(1));
+    beforeEach(() => (ctrlC = new AbortController()));
+
+    it("allows no further step, and is freed", async () => {
+      const only = operator("computectl drain", { signal: ctrlC.signal });
+      await pass(3);
+      const steps = only.acted.length;
+      await interrupt();
+      assert.deepEqual([only.ended, only.acted.length, leases.holder], ["interrupted", steps, undefined]);
+    });
+
+    it("is no longer waited for, and stays its holder's", async () => {
+      const first = operator("pulumi up");
+      await pass(1);
+      first.fault = new Error("no route");
+      const { holder } = leases;
+      const second = operator("computectl roll", { signal: ctrlC.signal });
+      await pass(3);
+      await interrupt();
+      assert.deepEqual([second.ended, second.acted, leases.holder], ["interrupted", [], holder]);
+    });
+
+    it("lets nobody in while an ousted holder may still act", async () => {
+      const first = operator("pulumi up");
+      await pass(1);
+      const second = operator("computectl roll", { takeOver: true, signal: ctrlC.signal });
+      await pass(1);
+      await interrupt();
+      assert.equal(second.ended, "interrupted");
+      const third = operator("computectl roll");
+      await pass(35);
+      assert.ok(third.acted[0] - first.acted.at(-1) >= 10_000);
+    });
   });
 
   it("stops an identity that has no right to it", async () => {

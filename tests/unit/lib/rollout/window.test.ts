@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { Refusal } from "../../../../lib/http/refusal";
+import { roll } from "../../../../lib/rollout/rollout";
 import { rollout } from "../../../../lib/rollout/schema";
 import { FakeCluster, useOwnClock } from "../../../support/fake-cluster";
 
@@ -106,6 +107,27 @@ describe("the rollout's window", () => {
     assert.match(await cluster.roll(), /compute-libvirt-default was changed or reverted/);
     assert.deepEqual([nodesIn(cluster.deleted), cluster.leases.holder], [[1, 2], undefined]);
   });
+
+  for (const [seconds, restarted, said] of [
+    [0, [], /^The rollout was interrupted before it touched a pod/],
+    [3, [1], /interrupted.\nNode node1 was not finished: .*\n.*Still to do: node2, node3, node4. Run `pulumi up`/],
+    [90, [1, 2], /interrupted.\nNode node2 is ready, but .*\n.*Still to do: node3, node4. Run `pulumi up`/],
+  ] as const) {
+    it(`begins no further node at Ctrl-C after ${seconds} s, says what is left, and frees the Lease`, async () => {
+      const [cluster, ctrlC] = [outdated(4), new AbortController()];
+      if (seconds > 0) setTimeout(() => ctrlC.abort(), seconds * 1000);
+      else ctrlC.abort();
+      await assert.rejects(
+        cluster.run((given) => roll({ ...given, signal: ctrlC.signal })),
+        { message: said },
+      );
+      assert.deepEqual([nodesIn(cluster.deleted), cluster.leases.holder], [restarted, undefined]);
+      assert.deepEqual(
+        [await cluster.roll(), nodesIn(cluster.deleted)],
+        [undefined, [1, 2, 3, 4].slice(restarted.length)],
+      );
+    });
+  }
 
   it("deletes nothing while it cannot see the fleet, and goes on afterwards", async () => {
     const cluster = outdated(2);
