@@ -101,7 +101,7 @@ async function open(frame: Frame, address: Address, options: StackOptions): Prom
       throw new UnreadableInput(`cannot read the cluster ${cluster.context}: ${(error as Error).message}`);
     }
   };
-  const client = await reading(() => (frame.io.connect ?? connect)(cluster, namespace));
+  const client = await reading(() => (frame.io.connect ?? connect)(cluster, namespace, { report: frame.report }));
   const deployed = await reading(() => deployedIn(client, namespace, kinds));
 
   // A kubeconfig's text holds a credential.

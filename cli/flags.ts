@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "commander";
+import { looksJoined } from "../lib/hypervisors/service";
 import { namespaceName } from "../lib/settings/fields";
 
 export function positiveNumber(text: string): number {
@@ -10,6 +11,13 @@ export function positiveNumber(text: string): number {
 export function filled(text: string): string {
   if (text.trim()) return text;
   throw new InvalidArgumentError("It is empty.");
+}
+
+/** nova keeps 255 characters, in a column that has no room for emoji. */
+export function reasonText(text: string): string {
+  if (looksJoined(text)) throw new InvalidArgumentError("It reads as several reasons; give one.");
+  if (/^[^\p{Cc}\u{10000}-\u{10ffff}]{1,200}$/u.test(text)) return text;
+  throw new InvalidArgumentError("Give one line of up to 200 characters, without emoji.");
 }
 
 export function checkNamespace(name: string): string {

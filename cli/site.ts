@@ -1,6 +1,6 @@
 // What the commands that work through OpenStack start with.
 import type { Command } from "commander";
-import type { Site } from "../lib/hypervisors/site";
+import { type Hypervisors, readHypervisors } from "../lib/hypervisors/hypervisors";
 import { UnreadableInput } from "../lib/input";
 import { type Cloud, cloudOf } from "../lib/openstack/cloud";
 import { credentialsIn } from "../lib/openstack/credentials";
@@ -14,7 +14,7 @@ import type { Frame, Result } from "./frame";
 export function siteCommand<Options>(
   frame: Frame,
   name: string,
-  work: (site: Site, options: Options, args: string[]) => Promise<Result>,
+  work: (site: Hypervisors, options: Options, args: string[]) => Promise<Result>,
 ): Command {
   const onSite = async (cluster: Cluster, options: Options, args: string[]): Promise<Result> => {
     const site = await openSite(frame, cluster);
@@ -24,19 +24,23 @@ export function siteCommand<Options>(
   return clusterCommand(frame, name, onSite, "hypervisors");
 }
 
-export async function openSite(frame: Frame, { client, deployed, typed, reading }: Cluster): Promise<Site> {
-  const { daemons, daemonSets } = deployed.rollout;
+export async function openSite(frame: Frame, { reading, ...cluster }: Cluster): Promise<Hypervisors> {
+  const { daemons, daemonSets } = cluster.deployed.rollout;
   const fleet = await reading(async () => {
-    const found = await readFleet(client, daemons, daemonSets);
+    const found = await readFleet(cluster.client, daemons, daemonSets);
     if (!found) throw new Error(unsettled);
     return found;
   });
-  const cloud = await openCloud(frame);
-  return { client, cloud, fleet, deployed, typed, report: frame.report, signal: frame.windUpOnInterrupt() };
+  const { report, io } = frame;
+  const [cloud, site] = [await openCloud(frame), { ...cluster, fleet, report, signal: io.signal }];
+  const hypervisors = await reading(() => readHypervisors({ ...site, cloud }));
+  frame.windUpOnInterrupt();
+  return hypervisors;
 }
 
-export async function openCloud(frame: Frame): Promise<Cloud> {
-  const cloud = cloudOf(frame.io.session ?? sessionOf(await credentialsIn(process.env)));
+async function openCloud(frame: Frame): Promise<Cloud> {
+  const { report, io } = frame;
+  const cloud = cloudOf(io.session ?? sessionOf(await credentialsIn(process.env)), { report, signal: io.signal });
   frame.waitFor("signing in to OpenStack");
   // Only an administrator may ask, and the answer is empty however large the fleet is.
   await cloud.nova.services("computectl.invalid").catch((error: unknown) => {

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import { type Inventory, inventoryOf, type ListedGuest } from "../../lib/hypervisors/inventory";
+import { describeStray } from "../../lib/hypervisors/result";
 import type { Frame } from "../frame";
 import type { Line } from "../output";
 import { siteCommand } from "../site";
 import { table } from "../table";
-import { describeStray } from "./census";
-import { type Guest, type Inventory, inventoryOf } from "./inventory";
 
 export function guests(frame: Frame): Command {
   return siteCommand(frame, "guests", async (site, _options, nodes) => {
@@ -17,7 +17,7 @@ export function guests(frame: Frame): Command {
     .option("--json", "print the servers, the libvirt domains that nova does not expect, and the problems as JSON");
 }
 
-export function asText(inventory: Inventory): Line[] {
+function asText(inventory: Inventory): Line[] {
   const headings = ["NODE", "ID", "NAME", "PROJECT", "STATE", "VCPUS", "MEMORY", "DISK", "QEMU", "MOVE"];
   const notes = [
     ...inventory.strays.map((stray) => `${stray.node}: ${describeStray(stray)}`),
@@ -27,7 +27,16 @@ export function asText(inventory: Inventory): Line[] {
   return [...list, ...notes];
 }
 
-function cells({ node, id, name, project, state, flavor, qemu, move, why }: Guest): string[] {
+function cells({ node, id, name, project, state, flavor, qemu, move, why, group }: ListedGuest): string[] {
   const size = [String(flavor.vcpus), `${flavor.memoryMiB} MiB`, `${flavor.diskGiB} GiB`];
-  return [node, id, name, project, state, ...size, qemu ?? "-", why ? `${move}: ${why}` : move];
+  return [
+    node,
+    id,
+    name,
+    project,
+    state,
+    ...size,
+    qemu ?? "-",
+    [move, group && ` (in ${group})`, why && `: ${why}`].join(""),
+  ];
 }

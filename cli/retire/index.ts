@@ -1,11 +1,11 @@
 import type { Command } from "commander";
+import { type Retired, retireNode } from "../../lib/hypervisors/retire/retire";
 import type { Frame } from "../frame";
 import { siteCommand } from "../site";
-import { retireNode, type Summary } from "./retire";
 
 export function retire(frame: Frame): Command {
   return siteCommand(frame, "retire", async (site, { dryRun }: { dryRun?: true }, [node = ""]) => {
-    const summary = await retireNode(site, { dryRun, node }, site.report);
+    const summary = await retireNode(site, { dryRun, node });
     const isDone = summary.retired && summary.error === undefined;
     return { json: summary, text: asText(summary, dryRun === true), exitCode: isDone ? 0 : 1 };
   })
@@ -15,10 +15,7 @@ export function retire(frame: Frame): Command {
     .option("--json", "print the outcome as JSON");
 }
 
-export function asText(
-  { node, retired, wiped, obstacles, label = "", rotate, error }: Summary,
-  dryRun: boolean,
-): string[] {
+function asText({ node, retired, wiped, obstacles, label = "", rotate, error }: Retired, dryRun: boolean): string[] {
   const is = dryRun ? "would be" : "is";
   const exposure = (secrets: string[]): string[] => [
     "Unless its disks are destroyed, rotate what it held, as docs/operations.md describes:",

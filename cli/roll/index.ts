@@ -1,9 +1,10 @@
 import type { Command } from "commander";
+import { describeResult, hasLeft } from "../../lib/hypervisors/result";
+import { rollByHand, type Rolled, type Step } from "../../lib/hypervisors/roll/roll";
 import { clusterCommand, type ClusterOptions } from "../cluster";
 import type { Frame } from "../frame";
 import { linesOf } from "../output";
-import { openCloud } from "../site";
-import { rollByHand, type Step, type Summary } from "./by-hand";
+import { openSite } from "../site";
 
 interface Options extends ClusterOptions {
   pool?: string[];
@@ -15,21 +16,24 @@ interface Options extends ClusterOptions {
 }
 
 export function roll(frame: Frame): Command {
-  return clusterCommand(frame, "roll", async ({ client, deployed, typed }, options: Options) => {
+  return clusterCommand(frame, "roll", async (cluster, options: Options) => {
+    const { client, deployed, typed } = cluster;
     const { pool, node, drain, force, takeOver, dryRun } = options;
-    const cloud = drain && (await openCloud(frame));
+    const site = drain && (await openSite(frame, cluster));
+    const signal = frame.windUpOnInterrupt();
     const command = typed("roll", ...flagsOf(options));
     const summary = await rollByHand(
-      { client, ...deployed.rollout, command, takeOver, progress: frame.report, warn: frame.warn },
-      { pools: pool, nodes: node, cloud, force, dryRun },
+      { client, ...deployed.rollout, command, takeOver, progress: frame.report, warn: frame.warn, signal },
+      { pools: pool, nodes: node, site, force, dryRun },
     );
-    const isDone = !summary.error && !summary.steps.some(({ skipped }) => skipped);
-    return { json: summary, text: asText(summary), exitCode: isDone ? 0 : 1 };
+    const isDone =
+      !summary.error && !summary.steps.some(({ skipped, empty }) => skipped !== undefined || empty === false);
+    return { json: summary, text: asText(summary, dryRun === true), exitCode: isDone ? 0 : 1 };
   })
     .description("restart outdated pods node by node, as pulumi up does, including pools with rollout.manual")
     .option("--pool <name...>", "only the hypervisors of these pools")
     .option("--node <name...>", "only these nodes; with --drain, also when they are up to date")
-    .option("--drain", "live-migrate each node's guests away first, with the credentials of OS_CLOUD or OS_*")
+    .option("--drain", "move each node's guests away first, with the credentials of OS_CLOUD or OS_*")
     .option("--force", "restart the pods that are up to date too, as nova needs after an OpenStack upgrade")
     .option("--take-over", "in an emergency, stop another operator's rollout or drain by taking its Lease")
     .option("--dry-run", "print the steps, and change nothing")
@@ -47,8 +51,14 @@ function flagsOf(options: Options): string[] {
   ];
 }
 
-function asText({ steps, error }: Summary): string[] {
-  const lines = [...steps.map(line), ...(error ? linesOf(error) : [])];
+function asText({ steps, error }: Rolled, isDryRun: boolean): string[] {
+  const remains = ({ node, empty, guests = [], strays = [] }: Step): string[] => {
+    const lines = describeResult({ guests: guests.filter((one) => !hasLeft(one)), strays }, isDryRun);
+    return empty === false
+      ? [`${node} ${isDryRun ? "would NOT be" : "was NOT"} emptied.`, ...lines.map((one) => `  ${one}`)]
+      : [];
+  };
+  const lines = [...steps.map(line), ...steps.flatMap(remains), ...(error ? linesOf(error) : [])];
   return lines.length > 0 ? lines : ["Nothing is outdated."];
 }
 

@@ -1,14 +1,14 @@
 import { type Command, Option } from "commander";
+import { skippable, steps, type Verdict, verifyNodes, type VerifyOptions } from "../../lib/hypervisors/verify/verify";
 import { positiveNumber } from "../flags";
 import type { Frame } from "../frame";
 import { type Line, styled } from "../output";
 import { siteCommand } from "../site";
 import { table } from "../table";
-import { type Order, skippable, steps, type Verdict, verifyNodes } from "./verify";
 
 export function verify(frame: Frame): Command {
-  return siteCommand(frame, "verify", async (site, options: Omit<Order, "nodes">, names) => {
-    const nodes = await verifyNodes(site, { ...options, nodes: names }, { progress: site.report, signal: site.signal });
+  return siteCommand(frame, "verify", async (site, options: Omit<VerifyOptions, "nodes">, names) => {
+    const nodes = await verifyNodes(site, { ...options, nodes: names });
     const isDone = options.dryRun === true || nodes.every(({ passed }) => passed);
     return { json: { nodes }, text: asText(nodes), exitCode: isDone ? 0 : 1 };
   })
@@ -27,11 +27,11 @@ export function verify(frame: Frame): Command {
 }
 
 function requireNetwork(command: Command): void {
-  const { network, skip } = command.opts<Order>();
+  const { network, skip } = command.opts<VerifyOptions>();
   if (!network && !skip.includes("network")) command.error("error: give --network <name>, or --skip network");
 }
 
-export function asText(verdicts: Verdict[]): Line[] {
+function asText(verdicts: Verdict[]): Line[] {
   const words = {
     passed: styled("green", "ok"),
     failed: styled("red", "FAILED"),

@@ -15,4 +15,6 @@ export interface Site {
   signal: AbortSignal;
   /** The whole command line of computectl with these words, for the same cluster. */
   typed: (...words: string[]) => string;
+  /** The same of kubectl, in the stack's namespace. */
+  kubectl: (...words: string[]) => string;
 }

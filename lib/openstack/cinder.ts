@@ -7,6 +7,9 @@ export interface Volume {
   metadata: Record<string, string>;
   /** Its secret in Barbican, if it has one. */
   encryption_key_id?: string;
+  multiattach?: boolean;
+  /** The properties of the image that it was made from. */
+  volume_image_metadata?: Record<string, string>;
 }
 
 export interface NewVolume {

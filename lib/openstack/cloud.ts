@@ -14,6 +14,7 @@ export interface Port {
   id: string;
   status: string;
   "binding:host_id": string;
+  "binding:vnic_type"?: string;
   "binding:vif_details"?: { bound_drivers?: Record<string, string> };
 }
 
@@ -23,7 +24,11 @@ export interface Cloud {
   nova: Nova;
   placement: Placement;
   cinder: Cinder;
-  glance: { images(nameOrId: string): Promise<Named[]> };
+  glance: {
+    images(nameOrId: string): Promise<Named[]>;
+    /** With its properties. */
+    image(id: string): Promise<Record<string, unknown>>;
+  };
   neutron: {
     networks(nameOrId: string): Promise<Named[]>;
     portsOf(server: string): Promise<Port[]>;
@@ -44,7 +49,10 @@ export function cloudOf(plain: Session, usual: Patience = {}): Cloud {
     nova: new Nova(session),
     placement: new Placement(session),
     cinder: new Cinder(session),
-    glance: { images: (word) => list(session, "image", "images", withQuery("images", filter(word))) },
+    glance: {
+      images: (word) => list(session, "image", "images", withQuery("images", filter(word))),
+      image: async (id) => (await session("image", `images/${id}`)) as Record<string, unknown>,
+    },
     neutron: {
       networks: (word) => list(session, "network", "networks", withQuery("networks", filter(word))),
       portsOf: (server) => list(session, "network", "ports", withQuery("ports", { device_id: server })),

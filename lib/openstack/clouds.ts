@@ -17,7 +17,8 @@ const fillingIn = ["password", "application_credential_secret", "token", "interf
 /** The variables that stand for the client's flags, and so win over the entry. */
 const overruling = ["interface", "cacert", "cert", "key"];
 /** The keys that choose a region, an endpoint or a CA. */
-const choosing = /(^|_)(region_name|interface|endpoint(_override)?|service_(type|name))$|^(auth_url|profile|cacert|cert|key|verify|insecure)$/;
+const choosing =
+  /(^|_)(region_name|interface|endpoint(_override)?|service_(type|name))$|^(auth_url|profile|cacert|cert|key|verify|insecure)$/;
 
 /** Everything but null is read as text, so that a password of digits keeps them all. */
 const schema = FAILSAFE_SCHEMA.extend({
@@ -79,11 +80,15 @@ function foldersOf({ HOME: home = homedir(), XDG_CONFIG_HOME: chosen }: NodeJS.P
 /** Those of `regions`, or else of `region_name`, which may name several. */
 function regionsIn(layers: Entry[]): Entry[] {
   const listed = layers.map(({ regions }) => regions).findLast(Boolean) ?? flat(layers).region_name?.split(",") ?? [];
-  const regions = [listed].flat().map((one: unknown) => (typeof one === "string" ? { name: one.trim() } : asEntry(one)));
+  const regions = [listed]
+    .flat()
+    .map((one: unknown) => (typeof one === "string" ? { name: one.trim() } : asEntry(one)));
   const isValid = ({ name, ...rest }: Entry): boolean =>
     typeof name === "string" && Object.keys(rest).every((key) => key === "values");
   if (regions.every(isValid)) return regions;
-  throw new UnreadableInput("the cloud's regions are not valid; give each as a name, or as { name: NAME, values: { … } }");
+  throw new UnreadableInput(
+    "the cloud's regions are not valid; give each as a name, or as { name: NAME, values: { … } }",
+  );
 }
 
 /** What the chosen region adds. The first is the default. */

@@ -51,7 +51,8 @@ class Keys {
   expanded(key: string): string {
     return this.need(key).replace(/\{(\w+)\}/g, (_, name: string) => {
       const value = /password|secret|token/.test(name) ? undefined : this.values[name];
-      if (value === undefined) throw this.refusal(key, `has {${name}}, which cannot be filled in; write its value there`);
+      if (value === undefined)
+        throw this.refusal(key, `has {${name}}, which cannot be filled in; write its value there`);
       return value;
     });
   }
@@ -95,7 +96,9 @@ function choiceOf(type: string, { aliases = [] }: Dialect, keys: Keys): Choice {
     override: override && keys.address(override),
     types: otherType ? [otherType, ...(types.includes(otherType) ? types : [])] : types,
     name: valueOf(own("service_name")),
-    interfaces: (valueOf(own("interface") ?? "interface") ?? "public").split(",").map((one) => one.trim().replace(/URL$/, "")),
+    interfaces: (valueOf(own("interface") ?? "interface") ?? "public")
+      .split(",")
+      .map((one) => one.trim().replace(/URL$/, "")),
     region: valueOf(own("region_name") ?? "region_name"),
   };
 }
@@ -121,12 +124,18 @@ async function trustOf(keys: Keys): Promise<Pick<RouteSettings, "ca" | "isInsecu
 
 async function ownCertificateOf(keys: Keys): Promise<Pick<RouteSettings, "cert" | "key">> {
   if (!keys.values.cert) return {};
-  const pair = { cert: await readText(keys.path("cert")), key: await readText(keys.path(keys.values.key ? "key" : "cert")) };
+  const pair = {
+    cert: await readText(keys.path("cert")),
+    key: await readText(keys.path(keys.values.key ? "key" : "cert")),
+  };
   try {
     createSecureContext(pair);
     return pair;
   } catch {
-    throw keys.refusal("cert", `and its key are no pair in PEM; name the key, without a passphrase, in ${keys.nameOf("key")}`);
+    throw keys.refusal(
+      "cert",
+      `and its key are no pair in PEM; name the key, without a passphrase, in ${keys.nameOf("key")}`,
+    );
   }
 }
 

@@ -76,7 +76,8 @@ export class Keystone {
       throw new SignInRefused(`${error.message}; check the credentials, their domains and their project`);
     });
     const [id, token] = [headers["x-subject-token"], issued.safeParse(body).data?.token];
-    if (!token || typeof id !== "string") throw new Error(`${nameOf(url)} does not answer as Keystone would; check auth_url`);
+    if (!token || typeof id !== "string")
+      throw new Error(`${nameOf(url)} does not answer as Keystone would; check auth_url`);
 
     // By Keystone's own clock, which may differ from this one.
     const life = Date.parse(token.expires_at ?? "") - (Date.parse(token.issued_at ?? headers.date ?? "") || Date.now());

@@ -9,6 +9,8 @@ export interface Service {
   forcedDown: boolean;
   disabled: boolean;
   reason: string | null;
+  /** Of its last heartbeat or change, in milliseconds. */
+  updatedAt: number;
 }
 
 export interface Hypervisor {
@@ -16,8 +18,22 @@ export interface Hypervisor {
   id: string;
   name: string;
   host: string;
-  address: string;
-  freeMemoryMiB: number;
+  address?: string;
+}
+
+export interface Aggregate {
+  hosts: string[];
+  /** It has properties besides its zone, by which the scheduler may keep servers out. */
+  hasRules: boolean;
+}
+
+export interface ServerGroup {
+  id: string;
+  name: string;
+  policy: "affinity" | "anti-affinity" | "soft-affinity" | "soft-anti-affinity";
+  members: string[];
+  /** For anti-affinity. */
+  mostOnHost: number;
 }
 
 export interface Server {
@@ -35,8 +51,13 @@ export interface Server {
   locked: boolean;
   flavor: { name: string; vcpus: number; memoryMiB: number; diskGiB: number };
   volumes: string[];
-  /** A root disk, an ephemeral disk or a config drive that nova keeps, and Cinder does not. */
-  hasOwnDisks: boolean;
+  extraSpecs: Record<string, string>;
+  /** Unless it boots from a volume. */
+  image?: string;
+  /** Those that nova keeps, and Cinder does not. */
+  ownDisks: ("root" | "ephemeral" | "config")[];
+  /** A list leaves them out. */
+  groups?: string[];
   /** By its flavor. An image can ask for one too. */
   hasTpm: boolean;
   metadata: Record<string, string>;
@@ -52,6 +73,8 @@ export interface Migration {
   source: string | null;
   /** Only once a host has accepted the server. */
   destination: string | null;
+  /** In milliseconds. */
+  updatedAt: number;
 }
 
 export interface Answers {
@@ -63,12 +86,14 @@ export interface Answers {
     status: string;
     forced_down: boolean;
     disabled_reason: string | null;
+    updated_at: string | null;
   };
+  aggregate: { hosts: string[]; metadata: Record<string, string> };
+  server_group: Omit<ServerGroup, "mostOnHost"> & { rules: { max_server_per_host?: number } };
   hypervisor: {
     id: string;
     hypervisor_hostname: string;
     host_ip: string;
-    free_ram_mb: number;
     service: { host: string };
   };
   server: {
@@ -86,7 +111,10 @@ export interface Answers {
       extra_specs?: Record<string, string>;
     };
     /** Empty for a server that boots from a volume. */
-    image: object | "";
+    image: { id: string } | "";
+    server_groups?: string[];
+    /** Null if its owner asked for no zone. */
+    pinned_availability_zone?: string | null;
     /** "True" or empty. Also set where the host or the image forced one. */
     config_drive: string;
     metadata: Record<string, string>;
@@ -105,6 +133,8 @@ export interface Answers {
     status: string;
     source_compute: string | null;
     dest_compute: string | null;
+    created_at: string;
+    updated_at: string | null;
   };
   instanceAction: {
     action: string;
@@ -116,13 +146,33 @@ export interface Answers {
 const powerStateShutdown = 4;
 
 export function toService(service: Answers["service"]): Service {
-  const { id, host, zone, state, status, forced_down: forcedDown, disabled_reason } = service;
-  return { id, host, zone, up: state === "up", forcedDown, disabled: status === "disabled", reason: disabled_reason };
+  const { id, host, zone, state, status, forced_down: forcedDown, disabled_reason: reason, updated_at } = service;
+  return {
+    id,
+    host,
+    zone,
+    up: state === "up",
+    forcedDown,
+    disabled: status === "disabled",
+    reason,
+    updatedAt: timeOf(updated_at),
+  };
+}
+
+/** nova writes UTC, without saying so. */
+const timeOf = (text: string | null): number => Date.parse(`${text ?? ""}Z`);
+
+export function toAggregate({ hosts, metadata }: Answers["aggregate"]): Aggregate {
+  return { hosts, hasRules: Object.keys(metadata).some((key) => key !== "availability_zone") };
+}
+
+export function toServerGroup({ id, name, policy, members, rules }: Answers["server_group"]): ServerGroup {
+  return { id, name, policy, members, mostOnHost: Number(rules.max_server_per_host ?? 1) };
 }
 
 export function toHypervisor(hypervisor: Answers["hypervisor"]): Hypervisor {
-  const { id, hypervisor_hostname, host_ip, free_ram_mb, service } = hypervisor;
-  return { id, name: hypervisor_hostname, host: service.host, address: host_ip, freeMemoryMiB: free_ram_mb };
+  const { id, hypervisor_hostname, host_ip, service } = hypervisor;
+  return { id, name: hypervisor_hostname, host: service.host, address: host_ip };
 }
 
 export function toServer(server: Answers["server"]): Server {
@@ -145,7 +195,14 @@ export function toServer(server: Answers["server"]): Server {
     locked,
     flavor: { name: flavor.original_name, vcpus: flavor.vcpus, memoryMiB: flavor.ram, diskGiB: flavor.disk },
     volumes: server["os-extended-volumes:volumes_attached"].map((volume) => volume.id),
-    hasOwnDisks: server.image !== "" || flavor.ephemeral > 0 || Boolean(server.config_drive),
+    extraSpecs: flavor.extra_specs ?? {},
+    image: server.image ? server.image.id : undefined,
+    ownDisks: [
+      ...(server.image ? (["root"] as const) : []),
+      ...(flavor.ephemeral > 0 ? (["ephemeral"] as const) : []),
+      ...(server.config_drive ? (["config"] as const) : []),
+    ],
+    groups: server.server_groups,
     hasTpm: flavor.extra_specs?.["hw:tpm_version"] !== undefined,
     metadata,
     fault: server.fault?.message,
@@ -160,5 +217,6 @@ export function toMigration(migration: Answers["migration"]): Migration {
     status: migration.status,
     source: migration.source_compute,
     destination: migration.dest_compute,
+    updatedAt: timeOf(migration.updated_at ?? migration.created_at),
   };
 }

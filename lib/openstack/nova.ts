@@ -1,18 +1,22 @@
 import { unlessGone } from "../http/refusal";
 import {
+  type Aggregate,
   type Answers,
   type Hypervisor,
   type Migration,
   type Server,
+  type ServerGroup,
   type Service,
+  toAggregate,
   toHypervisor,
   toMigration,
   toServer,
+  toServerGroup,
   toService,
 } from "./nova-answers";
 import { list, type Request, type Session, withQuery } from "./session";
 
-export type { Hypervisor, Migration, Server, Service };
+export type { Aggregate, Hypervisor, Migration, Server, ServerGroup, Service };
 
 export interface NewServer {
   name: string;
@@ -23,14 +27,27 @@ export interface NewServer {
   network?: string;
 }
 
+interface MoveRequest extends Pick<Request, "check"> {
+  host?: string;
+  /** Past the scheduler. */
+  isForced?: boolean;
+}
+
+/** The last microversion that allows it. */
+const forcing = { microversion: "2.67" };
+/** nova's default for the most that it gives at once. */
+const groupsOnPage = 1000;
+
 export const isBusy = ({ task, status }: Server): boolean => task !== null || status === "BUILD";
 
-/** The compute API, for an administrator. Wherever a host is named, the scheduler still has to accept it. */
+/** The compute API, for an administrator. A host that is named still has to pass the scheduler, unless it is forced. */
 export class Nova {
   constructor(private readonly session: Session) {}
 
+  /** But for those of a cell that is down, of which nova knows only the names. */
   async services(host?: string): Promise<Service[]> {
-    return (await this.list("service", withQuery("os-services", { binary: "nova-compute", host }))).map(toService);
+    const services = await this.list("service", withQuery("os-services", { binary: "nova-compute", host }));
+    return services.filter(({ status }) => status !== "UNKNOWN").map(toService);
   }
 
   async disable({ id }: Service, reason: string): Promise<void> {
@@ -55,11 +72,31 @@ export class Nova {
     return this.get("hypervisor", `os-hypervisors/${encodeURIComponent(id)}`).then(toHypervisor, unlessGone);
   }
 
+  async aggregates(): Promise<Aggregate[]> {
+    return (await this.list("aggregate", "os-aggregates")).map(toAggregate);
+  }
+
+  serverGroup(id: string): Promise<ServerGroup | undefined> {
+    return this.get("server_group", `os-server-groups/${id}`).then(toServerGroup, unlessGone);
+  }
+
+  /** Of all projects. This list has no link to its next page. */
+  async serverGroups(): Promise<ServerGroup[]> {
+    const found = new Map<string, ServerGroup>();
+    for (let offset = -1; offset < found.size;) {
+      offset = found.size;
+      const query = { all_projects: "true", limit: String(groupsOnPage), offset: String(offset) };
+      const page = await this.list("server_group", withQuery("os-server-groups", query));
+      for (const group of page) found.set(group.id, toServerGroup(group));
+    }
+    return [...found.values()];
+  }
+
   flavors(): Promise<{ id: string; name: string }[]> {
     return list(this.session, "compute", "flavors", "flavors?is_public=None");
   }
 
-  /** Of all projects, but for those that are soft-deleted. */
+  /** Of all projects, but for those that are soft-deleted. It is empty if the cell is slow, so it proves no host empty. */
   async serversOn(host: string): Promise<Server[]> {
     const servers = await this.list("server", withQuery("servers/detail", { all_tenants: "true", host }));
     // nova drops a filter that its policy does not allow, without a word.
@@ -73,6 +110,11 @@ export class Nova {
 
   server(id: string): Promise<Server | undefined> {
     return this.get("server", `servers/${id}`).then(toServer, unlessGone);
+  }
+
+  async isPinnedToZone(id: string): Promise<boolean> {
+    const { server } = (await this.session("compute", `servers/${id}`, { microversion: "2.96" })) as Answers;
+    return server.pinned_availability_zone !== null;
   }
 
   async create({ name, metadata, host, image, flavor, network }: NewServer): Promise<string> {
@@ -98,18 +140,35 @@ export class Nova {
     await this.session("compute", `servers/${id}/os-volume_attachments`, { method: "POST", body });
   }
 
-  async liveMigrate(id: string, host?: string, check?: Request["check"]): Promise<void> {
-    await this.act(id, { "os-migrateLive": { host: host ?? null, block_migration: "auto" } }, check);
+  async liveMigrate(id: string, { host, isForced, check }: MoveRequest = {}): Promise<void> {
+    const asked = { host: host ?? null, block_migration: "auto", ...(isForced && { force: true }) };
+    await this.act(id, { "os-migrateLive": asked }, { check, ...(isForced && forcing) });
+  }
+
+  /** The one that is under way, if there is one. */
+  async liveMigrationOf(id: string): Promise<{ number: number; bytesSent: number } | undefined> {
+    const { migrations } = (await this.session("compute", `servers/${id}/migrations`)) as {
+      migrations: { id: number; memory_processed_bytes: number | null; disk_processed_bytes: number | null }[];
+    };
+    // An older one is a record that nova has never closed.
+    const last = migrations.sort((a, b) => a.id - b.id).at(-1);
+    return (
+      last && { number: last.id, bytesSent: (last.memory_processed_bytes ?? 0) + (last.disk_processed_bytes ?? 0) }
+    );
+  }
+
+  async abortLiveMigration(id: string, number: number): Promise<void> {
+    await this.session("compute", `servers/${id}/migrations/${number}`, { method: "DELETE" });
   }
 
   /** This reboots a server that runs. */
-  async coldMigrate(id: string, host?: string, check?: Request["check"]): Promise<void> {
-    await this.act(id, { migrate: host ? { host } : null }, check);
+  async coldMigrate(id: string, { host, check }: MoveRequest = {}): Promise<void> {
+    await this.act(id, { migrate: host ? { host } : null }, { check });
   }
 
-  /** At this microversion the server keeps its state. From 2.95 nova would leave each one stopped. */
-  async evacuate(id: string, host?: string, check?: Request["check"]): Promise<void> {
-    await this.act(id, { evacuate: { host } }, check);
+  /** At these microversions the server keeps its state. From 2.95 nova would leave each one stopped. */
+  async evacuate(id: string, { host, isForced, check }: MoveRequest = {}): Promise<void> {
+    await this.act(id, { evacuate: { host, ...(isForced && { force: true }) } }, { check, ...(isForced && forcing) });
   }
 
   async stop(id: string): Promise<void> {
@@ -140,8 +199,8 @@ export class Nova {
     return request === undefined ? undefined : this.get("instanceAction", `${path}/${request}`);
   }
 
-  private act(id: string, body: object, check?: Request["check"]): Promise<unknown> {
-    return this.session("compute", `servers/${id}/action`, { method: "POST", body, check });
+  private act(id: string, body: object, request?: Request): Promise<unknown> {
+    return this.session("compute", `servers/${id}/action`, { method: "POST", body, ...request });
   }
 
   private async get<Kind extends keyof Answers>(kind: Kind, path: string): Promise<Answers[Kind]> {

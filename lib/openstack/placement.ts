@@ -1,10 +1,16 @@
 import { Refusal, unlessGone } from "../http/refusal";
-import type { Session } from "./session";
+import { type Session, withQuery } from "./session";
 
 /** Amounts by class, such as VCPU and MEMORY_MB. */
 export type Resources = Record<string, number>;
 
+export interface Provider {
+  free: Resources;
+  traits: string[];
+}
+
 interface Summary {
+  traits: string[];
   resources: Record<string, { capacity: number; used: number }>;
 }
 
@@ -14,7 +20,7 @@ interface Traits {
 }
 
 /** nova sets it for a disabled service, and a node for as long as it keeps new servers off. */
-const disabledTrait = "COMPUTE_STATUS_DISABLED";
+export const disabledTrait = "COMPUTE_STATUS_DISABLED";
 const mostConflicts = 10;
 
 /** A provider is a hypervisor, by its id. */
@@ -34,24 +40,42 @@ export class Placement {
     await this.session("placement", path, { method: "DELETE" }).catch(unlessGone);
   }
 
-  /** What is left on each provider that has any memory left. */
-  async free(): Promise<Map<string, Resources>> {
-    const { provider_summaries } = (await this.session("placement", "allocation_candidates?resources=MEMORY_MB:1")) as {
+  /** The providers on which a server holds anything. */
+  async providersOf(server: string): Promise<string[]> {
+    return Object.keys(
+      ((await this.session("placement", `allocations/${server}`)) as { allocations: object }).allocations,
+    );
+  }
+
+  /** Those that have any memory left, by their ids: all, or the one that is named. */
+  async providers(only?: string): Promise<Map<string, Provider>> {
+    const path = withQuery("allocation_candidates", { resources: "MEMORY_MB:1", in_tree: only });
+    const { provider_summaries } = (await this.session("placement", path, { microversion: "1.31" })) as {
       provider_summaries: Record<string, Summary>;
     };
-    const leftOn = ({ resources }: Summary): Resources =>
-      Object.fromEntries(Object.entries(resources).map(([kind, { capacity, used }]) => [kind, capacity - used]));
-    return new Map(Object.entries(provider_summaries).map(([provider, summary]) => [provider, leftOn(summary)]));
+    const toProvider = ({ resources, traits }: Summary): Provider => ({
+      free: Object.fromEntries(Object.entries(resources).map(([kind, { capacity, used }]) => [kind, capacity - used])),
+      traits,
+    });
+    return new Map(Object.entries(provider_summaries).map(([id, summary]) => [id, toProvider(summary)]));
+  }
+
+  /** Every hypervisor is one, in whichever cell. */
+  async roots(only?: string): Promise<{ id: string; name: string }[]> {
+    const { resource_providers } = (await this.session(
+      "placement",
+      withQuery("resource_providers", { uuid: only }),
+    )) as {
+      resource_providers: { uuid: string; name: string; parent_provider_uuid?: string | null }[];
+    };
+    return resource_providers.flatMap(({ uuid, name, parent_provider_uuid }) =>
+      parent_provider_uuid ? [] : { id: uuid, name },
+    );
   }
 
   /** The scheduler goes by this, and it can lag behind the service by a minute. */
   async isDisabled(provider: string): Promise<boolean> {
     return (await this.traitsOf(provider)).includes(disabledTrait);
-  }
-
-  async disabledProviders(): Promise<string[]> {
-    const answer = await this.session("placement", `resource_providers?required=${disabledTrait}`);
-    return (answer as { resource_providers: { uuid: string }[] }).resource_providers.map(({ uuid }) => uuid);
   }
 
   async traitsOf(provider: string): Promise<string[]> {

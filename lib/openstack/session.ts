@@ -43,7 +43,9 @@ export function sessionOf(
       roots.set(service, root);
       const headers = {
         "x-auth-token": token.id,
-        ...(microversion && { "openstack-api-version": `${microversion.name} ${request.microversion ?? microversion.usual}` }),
+        ...(microversion && {
+          "openstack-api-version": `${microversion.name} ${request.microversion ?? microversion.usual}`,
+        }),
         ...(accept && { accept }),
       };
       const url = new URL(`${root}/${path}`);

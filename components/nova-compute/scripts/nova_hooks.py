@@ -15,6 +15,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
+import affinity
 import device_paths
 import disk_guard
 import disks
@@ -56,6 +57,7 @@ HOOKS = {
     "offer": f"{TRACKER}._update_to_placement",
     "inventory": f"{DRIVER}.update_provider_tree",
     "traits": "nova.scheduler.client.report:SchedulerReportClient.set_traits_for_provider",
+    "group_policy": f"{MANAGER}._validate_instance_group_policy",
     "live_departure": f"{DRIVER}.check_can_live_migrate_source",
     "live_arrival": f"{DRIVER}.check_can_live_migrate_destination",
     "live_copy": f"{DRIVER}.pre_live_migration",
@@ -488,6 +490,20 @@ class Hooks:
         """nova takes the trait off an enabled host at each update."""
         is_held = self.hold.reasons and self.nova.node is not None and rp_uuid == self.nova.node.uuid
         return proceed(traits={*traits, DISABLED}) if is_held else proceed()
+
+    # Server groups
+
+    def group_policy(self, proceed: Proceed, instance: Any) -> None:
+        exceptions = _of_nova("exception")
+        try:
+            proceed()
+        except exceptions.GroupAffinityViolation as violation:
+            if instance.host in (None, self.nova.host):  # a build, which nova takes elsewhere
+                raise
+            group = _of_nova("objects").InstanceGroup.get_by_instance_uuid(_admin(), instance.uuid)
+            if group.policy != "affinity" or not affinity.is_expected(group.uuid):
+                # After this one nova leaves a server that was to move as it was, and not in ERROR.
+                raise exceptions.RescheduledException(instance_uuid=instance.uuid, reason=str(violation)) from violation
 
     # Disks
 

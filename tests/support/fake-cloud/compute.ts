@@ -1,7 +1,7 @@
 // What nova does behind its API, after its source of 2025.2. Each stage takes a second, so that callers meet every
 // window between two of its writes: a task without a record, a record that outlives the task, a reason that comes last.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Domain } from "../../../cli/guests/hosts";
+import type { Domain } from "../../../lib/hypervisors/domains";
 import { Refusal } from "../../../lib/http/refusal";
 
 export interface FakeHost {

@@ -1,0 +1,305 @@
+// The one chooser of destinations. nova's scheduler does not know how a host keeps its guests' own disks, never moves an
+// affinity group, and cannot be asked beforehand. So each move names its host, and the scheduler may still refuse that.
+import type { Aggregate, Hypervisor, Server, Service } from "../openstack/nova";
+import { disabledTrait, type Provider, type Resources } from "../openstack/placement";
+import { defaultPool } from "../settings/pools";
+import { few } from "../settings/text";
+import { forcing } from "./forced";
+import type { Hypervisors } from "./hypervisors";
+import type { Host } from "./identity";
+import type { Machine } from "./list";
+import { describeGroup, type Group } from "./server-groups";
+import { serviceOf } from "./service";
+import { hasTraits } from "./traits";
+
+/** What one server needs of its next host. */
+export interface Traveller {
+  server: Server;
+  resources: Resources;
+  /** Whether a node will find its own disks. Without this any host will do, also one that is not the stack's. */
+  findsDisks?: (machine: Machine) => boolean;
+  /** Hosts that it must not go to. */
+  barred?: string[];
+}
+
+/** Servers that go to one host: a single one, or a host's members of an affinity group. */
+export interface Party {
+  source: Host;
+  travellers: [Traveller, ...Traveller[]];
+  group?: Group;
+  /** The first has to pass the scheduler by, since all of its affinity group is on the source. */
+  isForced: boolean;
+}
+
+export interface Destination extends Hypervisor {
+  zone: string;
+  /** Its service is up and enabled, and its node does not keep servers off. */
+  takesServers: boolean;
+  provider: Provider;
+  aggregates: Aggregate[];
+}
+
+export interface Wishes {
+  /** The only hosts to use, in whichever zone. */
+  only?: Host[];
+  /** A node to use only if no other will do, as one that is to be emptied later. */
+  isLastResort?: (machine: Machine) => boolean;
+}
+
+export interface NoHost {
+  why: string;
+  lacksRoom: boolean;
+}
+
+/** Narrows the hosts down, and says what is wrong if none is left. */
+type Filter = [passes: (one: Destination) => boolean, fault: string];
+
+interface Table {
+  at: number;
+  hosts: Destination[];
+  zones: Map<string, string>;
+  /** Where this run has sent a server, or would. */
+  sent: Map<string, [Traveller, Destination]>;
+}
+
+const noHost = "no other host takes servers; `computectl doctor` shows which are out";
+const noRoom = "no fitting host has room for it";
+const noDisks =
+  "no host of this stack that takes servers will find its disks (nova.disks); `computectl doctor` shows which are out";
+/** Tenants use up room meanwhile. */
+const tableSeconds = 300;
+
+export class Chooser {
+  private table: Table = { at: -Infinity, hosts: [], zones: new Map(), sent: new Map() };
+  private readonly leftOut = new Set<string>();
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly site: Hypervisors,
+    private readonly wishes: Wishes = {},
+  ) {}
+
+  /** Reads the fleet, unless that was done in the last `seconds`. Room that is reserved and not yet used is forgotten. */
+  async refresh(seconds = tableSeconds): Promise<void> {
+    if (Date.now() - this.table.at <= seconds * 1000) return;
+    const { nova, placement } = this.site.cloud;
+    const [hypervisors, services, providers, aggregates] = await Promise.all([
+      this.site.identities.hypervisors(),
+      nova.services(),
+      placement.providers(),
+      nova.aggregates(),
+    ]);
+    const byHost = new Map(services.map((service) => [service.host, service]));
+    const hosts = hypervisors.map((one) => ({
+      ...one,
+      ...stateOf(byHost.get(one.host), providers.get(one.id)),
+      aggregates: aggregates.filter((aggregate) => aggregate.hosts.includes(one.host)),
+    }));
+    this.table = {
+      at: Date.now(),
+      hosts,
+      zones: new Map(services.map(({ host, zone }) => [host, zone])),
+      sent: new Map(),
+    };
+  }
+
+  /** For a host that is being emptied. In a dry run it is still enabled. */
+  leaveOut({ id }: Host): void {
+    this.leftOut.add(id);
+  }
+
+  async takeBack({ id }: Host): Promise<void> {
+    this.leftOut.delete(id);
+    const found = this.table.hosts.find((one) => one.id === id);
+    if (found) Object.assign(found, await this.read(found));
+  }
+
+  /** Chooses a host, and keeps room there. One choice is made at a time, so that no two take the same room. */
+  reserve(party: Party, refused: string[] = []): Promise<Destination | NoHost> {
+    const chosen = this.turn.then(async () => {
+      const found = await this.choose(party, refused);
+      if (!("why" in found)) for (const traveller of party.travellers) this.book(traveller, found, 1);
+      return found;
+    });
+    this.turn = chosen.catch(() => undefined);
+    return chosen;
+  }
+
+  /** For a server that has not gone where room was kept for it. */
+  release(traveller: Traveller, destination: Destination): void {
+    this.book(traveller, destination, -1);
+  }
+
+  releaseAll(): void {
+    for (const [traveller, destination] of this.table.sent.values()) this.release(traveller, destination);
+  }
+
+  /** For a server whose host the scheduler chose. */
+  note(traveller: Traveller, host: string): void {
+    const found = this.table.hosts.find((one) => one.host === host);
+    if (found) this.book(traveller, found, 1);
+  }
+
+  /** Nobody else checks a forced move, so it is checked again just before, by what is so now. */
+  async stillFits(party: Party, destination: Destination): Promise<boolean> {
+    const now = { ...destination, ...(await this.read(destination)) };
+    return now.takesServers && hasRoom(now, party) && (await this.force(party)).fits(now);
+  }
+
+  /** Whether the scheduler can do no harm. Disabled hosts count, since they may be enabled at any moment. */
+  async mayScheduleFreely({ travellers, group }: Party): Promise<boolean> {
+    const [{ findsDisks, barred = [] }] = travellers;
+    if (this.wishes.only || group?.policy === "affinity" || barred.length > 0) return false;
+    if (!findsDisks) return true;
+    for (const one of this.table.hosts.filter(({ id }) => !this.leftOut.has(id))) {
+      const machine = await this.site.identities.machineOf(one);
+      if (!machine || !findsDisks(machine)) return false;
+    }
+    return true;
+  }
+
+  private async choose(party: Party, refused: string[]): Promise<Destination | NoHost> {
+    const zone = this.table.zones.get(party.source.name);
+    if (this.wishes.only && !party.isForced) return this.chooseAmong(party, refused);
+    const near = await this.chooseAmong(party, refused, [
+      (one) => one.zone === zone,
+      `no other host in the zone ${zone ?? "?"} takes servers`,
+    ]);
+    const hasOtherZones = this.table.hosts.some((one) => one.takesServers && one.zone !== zone);
+    if (!("why" in near) || party.isForced || !hasOtherZones) return near;
+    // A server whose owner asked for no zone is not bound to the one that it has.
+    for (const { server } of party.travellers) if (await this.site.cloud.nova.isPinnedToZone(server.id)) return near;
+    return this.chooseAmong(party, refused);
+  }
+
+  private async chooseAmong(party: Party, refused: string[], ...where: Filter[]): Promise<Destination | NoHost> {
+    const { identities, deployed } = this.site;
+    const { source, travellers, isForced } = party;
+    const { only } = this.wishes;
+    const force = isForced ? await this.force(party) : undefined;
+    const cellOf = ({ pool = defaultPool }: Machine): unknown =>
+      !only || isForced ? deployed.record.pools[pool]?.cell : undefined;
+    const isAllowed = ({ id, host }: Destination): boolean =>
+      id !== source.id &&
+      !this.leftOut.has(id) &&
+      !refused.includes(host) &&
+      !travellers.some(({ barred }) => barred?.includes(host));
+    const filters: Filter[] = [
+      [(one) => one.takesServers && isAllowed(one), noHost],
+      [({ id }) => only?.some((host) => host.id === id) ?? true, "no node of --to takes servers"],
+      ...where,
+      [
+        (one) => travellers.every(({ server }) => hasTraits(one, server.extraSpecs)),
+        "no other host has the traits of its flavor",
+      ],
+      ...this.groupFilters(party),
+      ...(force ? [[force.fits, force.fault] satisfies Filter] : []),
+    ];
+    let left = this.table.hosts;
+    for (const [passes, fault] of filters) {
+      left = left.filter(passes);
+      if (left.length === 0) return { why: fault, lacksRoom: fault === noHost };
+    }
+
+    const needsNode = isForced || travellers.some(({ findsDisks }) => findsDisks);
+    const suits = (machine?: Machine): boolean =>
+      machine
+        ? cellOf(machine) === cellOf(source.machine) &&
+          travellers.every(({ findsDisks }) => findsDisks?.(machine) ?? true)
+        : !needsNode;
+    const isLikely = (one: Destination): boolean => suits(identities.likelyMachineOf(one));
+    const roomy = left.filter((one) => hasRoom(one, party));
+    let fault = left.some((one) => !hasRoom(one, party) && isLikely(one)) ? noRoom : noDisks;
+    for (const one of this.ranked(roomy, party, isLikely)) {
+      // Only the node's own word counts where a disk is at stake.
+      const machine = needsNode ? await identities.machineOf(one) : identities.likelyMachineOf(one);
+      if (!suits(machine)) continue;
+      const obstacle = machine && (await force?.obstacleOn(machine));
+      if (!obstacle) return one;
+      fault = obstacle;
+    }
+    this.site.signal.throwIfAborted();
+    const whole = travellers.length > 1 && fault === noRoom ? " and the rest of its group" : "";
+    return { why: fault + whole, lacksRoom: fault === noRoom };
+  }
+
+  private groupFilters(party: Party): Filter[] {
+    const { group, isForced } = party;
+    const peers = this.peerHosts(party);
+    if (group?.policy === "affinity" && !isForced) {
+      const fault = `the rest of ${describeGroup(group)} is on ${few([...new Set(peers)])}, which cannot take it`;
+      return [[({ host }) => peers.includes(host), fault]];
+    }
+    if (group?.policy !== "anti-affinity") return [];
+    const isFree = ({ host }: Destination): boolean => peers.filter((one) => one === host).length < group.mostOnHost;
+    return [[isFree, `each other host that could take it has a member of ${describeGroup(group)}`]];
+  }
+
+  /** The hosts of the group's other members, one entry for each. */
+  private peerHosts({ group, travellers, source }: Party): string[] {
+    return [...(group?.hosts ?? [])]
+      .filter(([member]) => !travellers.some(({ server }) => server.id === member))
+      .map(([member, host]) => this.table.sent.get(member)?.[1].host ?? host)
+      .filter((host) => host !== source.name);
+  }
+
+  /** The best first. A host that is like the source is the least likely to be refused for what is not modelled here. */
+  private ranked(hosts: Destination[], party: Party, isLikely: (one: Destination) => boolean): Destination[] {
+    const { source, group } = party;
+    const peers = group?.policy.startsWith("soft-") ? this.peerHosts(party) : [];
+    const own = this.aggregatesOf(source);
+    const scores = (one: Destination): number[] => {
+      const machine = this.site.identities.likelyMachineOf(one);
+      const company = peers.filter((host) => host === one.host).length;
+      return [
+        Number(isLikely(one)),
+        Number(!machine || !this.wishes.isLastResort?.(machine)),
+        Number(machine?.pool === source.machine.pool),
+        Number(one.aggregates.length === own.length && own.every((each) => one.aggregates.includes(each))),
+        group?.policy === "soft-affinity" ? company : -company,
+        one.provider.free.MEMORY_MB ?? 0,
+      ];
+    };
+    const better = (a: number[], b: number[]): number => b.map((score, at) => score - (a[at] ?? 0)).find(Boolean) ?? 0;
+    return hosts
+      .map((one) => ({ one, scores: scores(one) }))
+      .sort((a, b) => better(a.scores, b.scores))
+      .map(({ one }) => one);
+  }
+
+  private force(party: Party): ReturnType<typeof forcing> {
+    return forcing(this.site, party, this.aggregatesOf(party.source));
+  }
+
+  private aggregatesOf({ id }: Host): Aggregate[] {
+    return this.table.hosts.find((one) => one.id === id)?.aggregates ?? [];
+  }
+
+  private async read({ id, host }: Destination): Promise<ReturnType<typeof stateOf>> {
+    const { nova, placement } = this.site.cloud;
+    const [service, providers] = await Promise.all([serviceOf(nova, host), placement.providers(id)]);
+    return stateOf(service, providers.get(id));
+  }
+
+  private book(traveller: Traveller, destination: Destination, times: 1 | -1): void {
+    const [{ server, resources }, { free }] = [traveller, destination.provider];
+    for (const [kind, amount] of Object.entries(resources)) free[kind] = (free[kind] ?? 0) - times * amount;
+    if (times > 0) this.table.sent.set(server.id, [traveller, destination]);
+    else this.table.sent.delete(server.id);
+  }
+}
+
+/** A host in a cell that is down has no service, and Placement leaves out one whose memory is used up. */
+function stateOf(
+  service?: Service,
+  provider: Provider = { free: {}, traits: [] },
+): Pick<Destination, "zone" | "takesServers" | "provider"> {
+  const takesServers = service?.up === true && !service.disabled && !provider.traits.includes(disabledTrait);
+  return { zone: service?.zone ?? "", takesServers, provider };
+}
+
+function hasRoom({ provider: { free } }: Destination, { travellers }: Party): boolean {
+  const needs = travellers.map(({ resources }) => resources);
+  const total = (kind: string): number => needs.reduce((sum, need) => sum + (need[kind] ?? 0), 0);
+  return needs.flatMap(Object.keys).every((kind) => total(kind) <= (free[kind] ?? 0));
+}

@@ -1,0 +1,142 @@
+// Where a dead host's servers have their disks, and whether anything still writes to them.
+import { isDeepStrictEqual } from "node:util";
+import { isReady } from "../kube/pods";
+import type { Server } from "../openstack/nova";
+import { mapAtOnce } from "../at-once";
+import type { Deployed, Disks } from "./deployed";
+import type { Hypervisors } from "./hypervisors";
+import type { Host } from "./identity";
+import type { Machine } from "./list";
+import { ask, briefSeconds, jsonLines, nodesAskedAtOnce, podOf, sentScript } from "./pods";
+import type { Site } from "./site";
+
+/** A volume has no pool, since only Cinder knows that. */
+interface Image extends Pick<Disks, "ceph" | "pool"> {
+  name: string;
+}
+
+/** storage.py prints these. */
+interface Finding extends Omit<Image, "name"> {
+  missing?: string;
+  open?: string;
+  by?: string[];
+  shared?: string;
+}
+
+export interface InCeph {
+  /** The pool that has all of its own disks. */
+  location?: Disks;
+  /** Ceph has a disk or a volume of it, so it would have a watcher if it ran anywhere. */
+  isPresent: boolean;
+  /** The addresses of those that have one of them open. */
+  watchers: string[];
+}
+
+/** nova's names for an own disk in Ceph, after the server's id. One of each list exists. */
+const suffixes = { root: ["_disk"], ephemeral: ["_disk.local", "_disk.eph0"], config: ["_disk.config"] };
+const mostNodesAsked = 3;
+/** Keeps a command line short, and an answer well within its time. */
+const serversInOneQuestion = 25;
+
+/** Whether a node's pool keeps guests' own disks where this pool does. */
+export function keepsDisksAs({ deployed }: Site, pool?: string): (machine: Machine) => boolean {
+  return keepsDisksIn(deployed, deployed.disksOf(pool));
+}
+
+export function keepsDisksIn(deployed: Deployed, location: Disks): (machine: Machine) => boolean {
+  return ({ pool }) => isDeepStrictEqual(deployed.disksOf(pool), location);
+}
+
+/** Asks Ceph through a live node. It fails if Ceph's answer is not known. */
+export async function askCeph(site: Hypervisors, host: Host, servers: Server[]): Promise<Map<string, InCeph>> {
+  const { deployed, machines } = site;
+  // A dead node's label may have changed since it last ran, so its own pool is only the first to look in.
+  const pools = new Set([host.machine.pool, ...machines.map(({ pool }) => pool)]);
+  const locations = [...pools]
+    .map((pool) => deployed.disksOf(pool))
+    .filter(
+      (one, index, all) => one.type === "ceph" && all.findIndex((other) => isDeepStrictEqual(one, other)) === index,
+    );
+  const ownImages = ({ id, ownDisks }: Server, { ceph, pool }: Disks): Image[][] =>
+    ownDisks.map((disk) => suffixes[disk].map((suffix) => ({ name: id + suffix, ceph, pool })));
+
+  const answers = new Map<string, InCeph>();
+  for (let start = 0; start < servers.length; start += serversInOneQuestion) {
+    const asked = await mapAtOnce(8, servers.slice(start, start + serversInOneQuestion), async (server) => {
+      const own = locations.flatMap((location) => ownImages(server, location).flat());
+      return { server, images: [...own, ...(await volumeImages(site, server))] };
+    });
+    const all = asked.flatMap(({ images }) => images);
+    const findings = all.length > 0 ? await askAnyNode(site, host, all) : [];
+    const exists = ({ name, ceph, pool }: Image): boolean =>
+      !findings.some((one) => one.missing === name && (one.ceph ?? ceph) === ceph && (one.pool ?? pool) === pool);
+    for (const { server, images } of asked) {
+      answers.set(server.id, {
+        location: locations.find((location) => ownImages(server, location).every((names) => names.some(exists))),
+        isPresent: images.some(exists),
+        watchers: findings.flatMap(({ open, by = [] }) => (images.some(({ name }) => name === open) ? by : [])),
+      });
+    }
+  }
+  return answers;
+}
+
+/** The nodes that have each server's disks in an instances' directory which they share with the dead host. */
+export async function askSharers(site: Hypervisors, host: Host, servers: Server[]): Promise<Map<string, Set<Machine>>> {
+  const sharers = new Map(servers.map(({ id }) => [id, new Set<Machine>()]));
+  const inFiles = ["local", "raw"].includes(site.deployed.disksOf(host.machine.pool).type);
+  const nodes = inFiles && servers.length > 0 ? liveNodes(site).filter(keepsDisksAs(site, host.machine.pool)) : [];
+  await mapAtOnce(nodesAskedAtOnce, nodes, async (machine) => {
+    const findings = await askNode(site, machine, { host: host.name, images: [], folders: [...sharers.keys()] });
+    for (const { shared = "" } of findings) sharers.get(shared)?.add(machine);
+  });
+  return sharers;
+}
+
+/** Other servers have a multi-attach volume open, and rightly so. */
+async function volumeImages({ cloud }: Site, { volumes }: Server): Promise<Image[]> {
+  const images: Image[] = [];
+  for (const id of volumes) {
+    const volume = await cloud.cinder.volume(id).catch(() => undefined);
+    if (!volume?.multiattach) images.push({ name: `volume-${id}` });
+  }
+  return images;
+}
+
+async function askAnyNode(site: Hypervisors, host: Host, images: Image[]): Promise<Finding[]> {
+  const isAlike = keepsDisksAs(site, host.machine.pool);
+  const nodes = liveNodes(site).sort((a, b) => Number(isAlike(b)) - Number(isAlike(a)));
+  let fault = "no other node has a ready nova pod";
+  for (const machine of nodes.slice(0, mostNodesAsked)) {
+    try {
+      return await askNode(site, machine, { host: host.name, images, folders: [] });
+    } catch (error) {
+      site.signal.throwIfAborted();
+      fault = (error as Error).message;
+    }
+  }
+  throw new Error(`Ceph cannot be asked who has its disks open: ${fault}`);
+}
+
+async function askNode(
+  site: Site,
+  machine: Machine,
+  question: { host: string; images: Image[]; folders: string[] },
+): Promise<Finding[]> {
+  const command = sentScript("storage.py", JSON.stringify(question));
+  const output = await ask(site, machine, { role: "compute", command, seconds: briefSeconds }).catch(
+    (error: unknown) => {
+      throw new Error(`node ${machine.node} gives no answer about disks: ${(error as Error).message}`, {
+        cause: error,
+      });
+    },
+  );
+  return jsonLines(output);
+}
+
+function liveNodes({ machines }: Hypervisors): Machine[] {
+  return machines.filter((machine) => {
+    const pod = podOf(machine, "compute")?.pod;
+    return isReady(machine.object) && pod !== undefined && isReady(pod);
+  });
+}

@@ -1,0 +1,50 @@
+"""Prints a line of JSON for each of libvirt's domains. It changes nothing.
+
+computectl sends this text to the libvirt container, so that it also works in the outdated pods that a drain is for.
+It reads libvirt's files, which answer even while libvirtd or a guest's monitor hangs.
+"""
+
+import json
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+from xml.etree import ElementTree
+
+ROOT = Path(sys.argv[1])
+
+
+def qemu_version(name: str) -> str | None:
+    """libvirt logs it at each start. Asking QEMU would mark the guest as tainted."""
+    version = None
+    with suppress(FileNotFoundError), open(ROOT / f"var/log/libvirt/qemu/{name}.log", errors="replace") as log:
+        for line in log:
+            if found := re.search(r"starting up libvirt .* qemu version: (\d+\.\d+\.\d+)", line):
+                version = found[1]
+    return version
+
+
+def describe(domain: ElementTree.Element, running: bool) -> dict[str, object]:
+    name = domain.findtext("name", "")
+    tpm_key = domain.find("devices/tpm/backend/encryption")
+    encrypted = [disk for disk in domain.findall("devices/disk") if disk.find(".//encryption") is not None]
+    return {
+        "id": domain.findtext("uuid"),
+        "name": name,
+        "running": running,
+        "qemu": qemu_version(name) if running else None,
+        "tpmSecret": None if tpm_key is None else tpm_key.get("secret"),
+        "hasDevice": domain.find("devices/hostdev") is not None,
+        "hasDirectPort": any(card.get("type") in ("hostdev", "vdpa") for card in domain.findall("devices/interface")),
+        "hasEncryptedMemory": domain.find("launchSecurity") is not None,
+        "encryptedVolumes": [serial for disk in encrypted if (serial := disk.findtext("serial"))],
+    }
+
+
+domains = {}
+for folder, running in (("etc/libvirt/qemu", False), ("run/libvirt/qemu", True)):
+    for file in sorted((ROOT / folder).glob("*.xml")):
+        with suppress(FileNotFoundError):  # the guest has just left
+            domains[file.name] = describe(next(ElementTree.parse(file).iter("domain")), running)
+for description in domains.values():
+    print(json.dumps(description))

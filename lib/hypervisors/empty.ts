@@ -1,0 +1,226 @@
+// Empties one host that nova no longer schedules to, live or dead. It keeps no state: what is left is read from the cloud.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Server } from "../openstack/nova";
+import { mapAtOnce } from "../at-once";
+import { Timeout } from "../wait";
+import type { Census } from "./census";
+import type { Attempt } from "./mover";
+import { type Passenger, type Planner, planTrips, rethrowIfFinal, sureWayOf, type Trip } from "./plan";
+import { describeEntry, type Entry, type Fate, hasLeft, messageOf, type Result, type Stray } from "./result";
+import { describeGroup } from "./server-groups";
+import { type Refusals, travel } from "./trip";
+
+export interface EmptyOptions extends Planner {
+  guestsAtOnce: number;
+  /** Says what would become of each guest if nova agreed to all of it. */
+  dryRun?: boolean;
+}
+
+export interface Emptied extends Result {
+  /** How many guests stay for lack of room. */
+  unplaced: number;
+}
+
+/** Before each further turn of the guests that had a setback. The scheduler's view of a host can lag by two minutes. */
+const pausesSeconds = [10, 30, 60, 80];
+/** How often a guest is looked at again because someone else has acted on it. */
+const mostChanges = 4;
+
+/** It never fails: the result has every guest that it has seen, and the error. */
+export async function emptyHost(options: EmptyOptions): Promise<Emptied> {
+  const emptying = new Emptying(options);
+  try {
+    await emptying.run();
+    return emptying.result();
+  } catch (error) {
+    return emptying.result(messageOf(options.site, error));
+  }
+}
+
+class Emptying {
+  private readonly entries = new Map<string, Entry>();
+  /** The servers that get no further turn. */
+  private readonly concluded = new Set<string>();
+  /** Those that get one after a pause. */
+  private readonly deferred = new Set<string>();
+  private readonly unplaced = new Set<string>();
+  private readonly turns = new Map<string, number>();
+  private readonly refusals: Refusals = new Map();
+  private strays: Stray[] = [];
+
+  constructor(private readonly options: EmptyOptions) {}
+
+  async run(): Promise<void> {
+    const { site, mover, chooser, dryRun } = this.options;
+    await chooser.refresh();
+    for (const pauses = [...pausesSeconds]; ;) {
+      const census = await mover.census();
+      this.takeStock(census);
+      if (dryRun) return this.foresee(census);
+      if (await this.round(census)) continue;
+
+      const pause = this.deferred.size > 0 ? pauses.shift() : undefined;
+      if (pause === undefined) return;
+      this.report(`${this.deferred.size} of its guests could not be moved; trying again in ${pause} s`);
+      await sleep(pause * 1000, undefined, { signal: site.signal });
+      for (const id of this.deferred) this.turns.delete(id);
+      this.deferred.clear();
+      await chooser.refresh(60);
+    }
+  }
+
+  result(error?: string): Emptied {
+    const guests = [...this.entries.values()];
+    const empty = error === undefined && guests.every(hasLeft) && this.strays.length === 0;
+    return { empty, guests, strays: this.strays, unplaced: this.unplaced.size, ...(error !== undefined && { error }) };
+  }
+
+  /** Each guest has an entry from the first sight of it, so that none is missing whenever the work ends. */
+  private takeStock({ guests, inTransit, strays }: Census): void {
+    this.strays = strays;
+    for (const { server } of guests) {
+      const entry = this.entries.get(server.id);
+      if (entry && !hasLeft(entry)) continue;
+      this.concluded.delete(server.id);
+      this.record(server, { outcome: "stays", why: "the run ended before its turn" });
+    }
+    const isSeen = (id: string): boolean =>
+      guests.some(({ server }) => server.id === id) || inTransit.some((server) => server.id === id);
+    for (const id of this.deferred) if (!isSeen(id)) this.deferred.delete(id);
+  }
+
+  private async foresee(census: Census): Promise<void> {
+    const { mover } = this.options;
+    for (const server of census.inTransit) {
+      const fate = mover.foresee(server, census);
+      if (fate) this.record(server, fate);
+    }
+    const staying = census.guests.filter(({ server }) => server.task !== "deleting");
+    for (const { server } of census.guests) if (server.task === "deleting") this.record(server, { outcome: "gone" });
+    for (const { travellers, destination } of await this.plan(census, staying)) {
+      for (const one of travellers) {
+        const { move, losesDisks } = sureWayOf(one) ?? {};
+        const trial = one.ways.length > 0 ? ", unless nova accepts the live migration that a drain tries" : "";
+        const stays: Fate = { outcome: "stays", why: `${one.why ?? ""}${trial}` };
+        this.record(
+          one.server,
+          destination ? { outcome: "moved", move, to: destination.host, losesDisks } : stays,
+          one,
+        );
+      }
+    }
+  }
+
+  /** Gives each server that is due one turn, and says whether there was any. */
+  private async round(census: Census): Promise<boolean> {
+    const { mover, chooser, guestsAtOnce } = this.options;
+    const isDue = ({ id }: Server): boolean => !this.concluded.has(id) && !this.deferred.has(id);
+    const due = census.guests.filter(({ server }) => isDue(server));
+    const awaited = [...census.inTransit.filter(isDue), ...(await this.vanished(census))];
+    if (due.length + awaited.length === 0) return false;
+
+    const trips: Trip[] = [];
+    for (const trip of due.length > 0 ? await this.plan(census, due) : []) {
+      const { travellers, destination } = trip;
+      const unsettled = travellers.filter(({ server }) => mover.isUnsettled(server, census));
+      if (unsettled.length === 0) trips.push(trip);
+      // It is planned again when it is at rest.
+      else if (destination) for (const one of travellers) chooser.release(one, destination);
+      awaited.push(...unsettled.map(({ server }) => server));
+    }
+
+    // A migration in flight takes up a place anyway. A server that is busy otherwise would keep one from the rest.
+    const waitsFor = (isMigrating: boolean): (() => Promise<void>)[] =>
+      awaited.filter(({ task }) => (task === "migrating") === isMigrating).map((one) => () => this.settle(one, census));
+    const sureFirst = trips.toSorted((a, b) => Number(!a.destination) - Number(!b.destination));
+    const work = [...waitsFor(true), ...sureFirst.map((trip) => () => this.go(trip)), ...waitsFor(false)];
+    await mapAtOnce(guestsAtOnce, work, (step) => step());
+    return true;
+  }
+
+  /** Servers that were on the host, and have left it in a way that was not seen. */
+  private async vanished({ guests, inTransit }: Census): Promise<Server[]> {
+    const seen = new Set([...guests.map(({ server }) => server.id), ...inTransit.map(({ id }) => id)]);
+    const found: Server[] = [];
+    for (const entry of this.entries.values()) {
+      if (seen.has(entry.id) || this.concluded.has(entry.id)) continue;
+      const server = await this.options.site.cloud.nova.server(entry.id);
+      if (server) found.push(server);
+      else this.conclude(entry, { outcome: "gone" });
+    }
+    return found;
+  }
+
+  private async plan(census: Census, guests: Census["guests"]): Promise<Trip[]> {
+    const trips = await planTrips(this.options, census, guests);
+    for (const { travellers, lacksRoom } of trips) {
+      for (const { server } of travellers) this.unplaced[lacksRoom ? "add" : "delete"](server.id);
+    }
+    return trips;
+  }
+
+  private async go(trip: Trip): Promise<void> {
+    const { travellers, destination } = trip;
+    const [first] = travellers;
+    if (!destination && first.ways.length === 0) {
+      for (const one of travellers) {
+        const { server, why = "", isUnknown } = one;
+        this.hear(server, isUnknown ? { setback: why, kind: "passing" } : { outcome: "stays", why }, one);
+      }
+      return;
+    }
+    const why = "the run ended while it may have been moving; nova goes on with that";
+    this.record(first.server, { outcome: "failed", why }, first);
+    await travel(this.options, trip, this.refusals, (one, attempt) => this.hear(one.server, attempt, one));
+  }
+
+  private async settle(server: Server, census: Census): Promise<void> {
+    const { site, mover } = this.options;
+    const attempt = await mover.settle(server, census).catch((error: unknown): Attempt => {
+      rethrowIfFinal(site, error);
+      return { setback: (error as Error).message, kind: error instanceof Timeout ? "lasting" : "passing" };
+    });
+    this.hear(server, attempt ?? "changed");
+  }
+
+  private hear(server: Server, attempt: Attempt, passenger?: Passenger): void {
+    const { id } = server;
+    const turns = (this.turns.get(id) ?? 0) + 1;
+    this.turns.set(id, turns);
+    if (turns > mostChanges && (attempt === "changed" || ("outcome" in attempt && hasLeft(attempt)))) {
+      // It never ends in `moved`, or one that keeps coming back would be moved for ever.
+      this.conclude(server, { outcome: "failed", why: "someone else keeps acting on it" }, passenger);
+    } else if (attempt === "changed") {
+      if (this.entries.has(id))
+        this.record(server, { outcome: "stays", why: "the run ended before its turn" }, passenger);
+    } else if (!("setback" in attempt)) {
+      this.conclude(server, attempt, passenger);
+    } else if (attempt.kind === "lasting") {
+      this.conclude(server, { outcome: "failed", why: attempt.setback }, passenger);
+    } else {
+      this.deferred.add(id);
+      this.report(describeEntry(this.record(server, { outcome: "failed", why: attempt.setback }, passenger)));
+    }
+  }
+
+  private conclude(server: Pick<Server, "id" | "name" | "project">, fate: Fate, passenger?: Passenger): void {
+    const entry = this.record(server, fate, passenger);
+    this.concluded.add(server.id);
+    this.report(`${describeEntry(entry)} (${this.concluded.size} of ${this.entries.size})`);
+  }
+
+  private record(
+    { id, name, project }: Pick<Server, "id" | "name" | "project">,
+    fate: Fate,
+    passenger?: Passenger,
+  ): Entry {
+    const group = passenger?.group ? describeGroup(passenger.group) : this.entries.get(id)?.group;
+    const entry = { id, name, project, ...fate, ...(group && { group }) };
+    this.entries.set(id, entry);
+    return entry;
+  }
+
+  private report(message: string): void {
+    this.options.site.report(`node ${this.options.host.machine.node}: ${message}`);
+  }
+}

@@ -1,0 +1,196 @@
+// Restarts a dead host's servers elsewhere. An earlier run may have left one on its way.
+import { setTimeout as sleep } from "node:timers/promises";
+import { isRefusal, mayHaveActed } from "../http/refusal";
+import type { Server } from "../openstack/nova";
+import type { Lease } from "../rollout/lease";
+import { few } from "../settings/text";
+import { type Patience, Timeout, until } from "../wait";
+import { type Census, censusOf, type Guest } from "./census";
+import { askCeph } from "./disks";
+import type { DiskLoss } from "./disk-loss";
+import { type Facts, factsOf, isEvacuating, prospectOf } from "./evacuability";
+import type { Fence } from "./fence";
+import type { Hypervisors } from "./hypervisors";
+import type { Host } from "./identity";
+import { atRest, type Standing, standingOf, whyFailed } from "./migration";
+import { type Attempt, Changed, confirm, Halt, type Mover, type Prospect, type Route, type Way } from "./mover";
+import type { Fate } from "./result";
+
+export interface EvacuatorOptions {
+  fence: Fence;
+  lease: Lease;
+  /** With --allow-disk-loss. */
+  diskLoss?: DiskLoss;
+}
+
+/** nova would accept a second evacuation, and start the guest on two hosts. So one without an answer gets this long to show. */
+const lostAnswerSeconds = 60;
+/** After a host's refusal nova clears the server's task late, and would do that to the next evacuation. */
+const refusalSeconds = 10;
+
+const unbuilt: Fate = {
+  outcome: "stays",
+  why: "it was being built there, and nova evacuates no such server; delete it",
+};
+
+export class Evacuator implements Mover {
+  private readonly patience: Patience;
+  /** nova starts a server that is in ERROR, as the scheduler's refusal leaves one. */
+  private readonly wereOff = new Set<string>();
+  private readonly lostDisks = new Set<string>();
+  private signOfLife?: string;
+
+  constructor(
+    private readonly site: Hypervisors,
+    private readonly host: Host,
+    private readonly options: EvacuatorOptions,
+  ) {
+    const { node, pool } = host.machine;
+    const report = (message: string): void => site.report(`node ${node}: ${message}`);
+    this.patience = { seconds: site.deployed.rolloutOf(pool).timeoutSeconds, report, signal: site.signal };
+  }
+
+  /** Why Ceph does not take the host for dead, if it does not. */
+  async doubtOfCeph(): Promise<string | undefined> {
+    const census = await this.census();
+    const inCeph = await askCeph(
+      this.site,
+      this.host,
+      census.guests.map(({ server }) => server),
+    );
+    // Only then is it worth asking the fleet whether the watcher is a live host.
+    if ([...inCeph.values()].some(({ watchers }) => watchers.length > 0)) await this.assessor(census, census.guests);
+    return this.signOfLife;
+  }
+
+  async census(): Promise<Census> {
+    const census = await censusOf(this.site, this.host, () => Promise.resolve([]));
+    // Nothing can come back to a dead host, so a server that another host has is that host's.
+    const inTransit = census.inTransit.filter((server) => !server.host || this.isUnsettled(server, census));
+    return { ...census, inTransit };
+  }
+
+  async assessor(census: Census, guests: Guest[]): Promise<(guest: Guest) => Promise<Prospect>> {
+    const { site, host, options } = this;
+    const servers = guests.map(({ server }) => server);
+    const facts = await factsOf(site, host, servers, census.migrations);
+    for (const server of servers) if (!this.isUnsettled(server, census)) this.heed(server, facts(server));
+    return ({ server }) => prospectOf(site, host, server, facts(server), options.diskLoss !== undefined);
+  }
+
+  isUnsettled(server: Server, { migrations }: Census): boolean {
+    const last = migrations.find((one) => one.server === server.id);
+    return last?.source === this.host.name && isEvacuating(server, last);
+  }
+
+  async settle(server: Server): Promise<Fate | undefined> {
+    if (!server.host) return server.status === "BUILD" ? unbuilt : { outcome: "gone" };
+    const now = await this.atRest(server.id);
+    if (now.server?.host !== this.host.name) return this.conclude(now.server);
+    if (!isEvacuating(now.server, now.migration)) return undefined;
+    return {
+      outcome: "stays",
+      why: "nova has not closed the record of an evacuation that began lately; run this again later",
+    };
+  }
+
+  foresee({ host }: Server): Fate {
+    return host ? { outcome: "moved", move: "evacuation", to: host } : unbuilt;
+  }
+
+  async move(seen: Server, { losesDisks }: Way, route: Route): Promise<Attempt> {
+    const { site, host } = this;
+    const { nova } = site.cloud;
+    const { id } = seen;
+    const before = await standingOf(nova, id);
+    const { server } = before;
+    if (server?.host !== host.name || isEvacuating(server, before.migration)) return "changed";
+    if (server.task && server.task !== seen.task) return "changed";
+    if (server.task === "powering-off" || (server.state === "error" ? server.isOff : server.state === "stopped"))
+      this.wereOff.add(id);
+
+    const { watchers = [] } = (await askCeph(site, host, [server])).get(id) ?? {};
+    // The next look tells a live host that has it open from the dead one.
+    if (watchers.length > 0 && !this.signOfLife) return "changed";
+    if (losesDisks) {
+      await this.options.diskLoss?.permit();
+      this.lostDisks.add(id);
+    }
+    const refusal = await this.request(server, before, route);
+    if (refusal) return refusal;
+
+    let now;
+    try {
+      now = await this.atRest(id);
+    } catch (error) {
+      if (error instanceof Timeout) return { outcome: "failed", why: `${error.message}; nova goes on with it` };
+      throw error;
+    }
+    if (now.server?.host !== host.name) return this.conclude(now.server);
+    const setback = await this.describeFailure(now.server);
+    // The scheduler's refusal ends in "error", and a host's in "failed" with the server as it was.
+    if (now.migration?.status === "error") return { setback, kind: "host" };
+    if (now.migration?.status !== "failed" || now.server.state !== server.state) return { setback, kind: "lasting" };
+    await sleep(refusalSeconds * 1000, undefined, { signal: site.signal });
+    return { setback, kind: "host" };
+  }
+
+  /** Gives nothing once nova has begun. */
+  private async request(server: Server, before: Standing, route: Route): Promise<Attempt | undefined> {
+    const { nova } = this.site.cloud;
+    const hasChanged = async (): Promise<boolean> => {
+      const now = await standingOf(nova, server.id);
+      const isNew = now.migration !== undefined && now.migration.id !== before.migration?.id;
+      return now.server?.host !== server.host || now.server.task !== server.task || isNew;
+    };
+    const check = async (): Promise<void> => {
+      await confirm(this.options.lease);
+      const doubt = this.signOfLife ?? (await this.options.fence.doubt());
+      if (doubt) throw new Halt(`the host is no longer certain to be dead: ${doubt}`);
+      if (await hasChanged()) throw new Changed();
+    };
+    try {
+      await nova.evacuate(server.id, { ...route, check });
+      return undefined;
+    } catch (error) {
+      if (error instanceof Changed) return "changed";
+      if (isRefusal(error, 400, 403, 409)) return { outcome: "stays", why: (error as Error).message };
+      if (error instanceof Halt || !mayHaveActed(error)) throw error;
+      const waiting = `nova gave no answer about server ${server.name}; looking whether it began all the same`;
+      const look = async (): Promise<object | string> => ((await hasChanged()) ? {} : waiting);
+      await until({ ...this.patience, seconds: lostAnswerSeconds }, look).catch(() => Promise.reject(error as Error));
+      return undefined;
+    }
+  }
+
+  private heed({ id, name }: Server, { ceph, fleet }: Facts): void {
+    if (!ceph?.watchers.length || fleet.running.has(id)) return;
+    const sign = `${few(ceph.watchers)} still has a disk of server ${name} open in Ceph, so the host may only be cut off`;
+    this.signOfLife ??= `${sign}. Switch it off; Ceph notices that within 30 s`;
+  }
+
+  /** nova ends the task, then changes the host, and then closes the record. So the server is read once more. */
+  private async atRest(id: string): Promise<Standing> {
+    const { nova } = this.site.cloud;
+    const { migration } = await atRest(nova, id, this.patience);
+    return { server: await nova.server(id), migration };
+  }
+
+  /** For a server that is no longer on the host. */
+  private async conclude(server?: Server): Promise<Fate> {
+    const { nova } = this.site.cloud;
+    if (!server?.host) return { outcome: "gone" };
+    const { id, state, task, host: to } = server;
+    if (state === "error") return { outcome: "failed", why: await this.describeFailure(server) };
+    if (this.wereOff.has(id) && state === "active" && !task) {
+      await nova.stop(id);
+      await atRest(nova, id, this.patience);
+    }
+    return { outcome: "moved", move: "evacuation", to, ...(this.lostDisks.has(id) && { losesDisks: true }) };
+  }
+
+  private async describeFailure({ id, status, host, fault }: Server): Promise<string> {
+    const why = await whyFailed(this.site.cloud.nova, id, "evacuate");
+    return `it is ${status} on ${host ?? "no host"}: ${fault ?? why}`;
+  }
+}

@@ -1,0 +1,127 @@
+// The guests of many hosts, and how each can move.
+import { isReady } from "../kube/pods";
+import { isBusy, type Server, type ServerGroup } from "../openstack/nova";
+import { mapAtOnce } from "../at-once";
+import { listingOf } from "./census";
+import { domainsOn } from "./domains";
+import type { Hypervisors } from "./hypervisors";
+import { chooseMachines, type Machine } from "./list";
+import { describeTask } from "./migration";
+import { type Mobility, mobilityOf } from "./mobility";
+import { briefSeconds, nodesAskedAtOnce } from "./pods";
+import type { Stray } from "./result";
+import { describeGroup } from "./server-groups";
+
+export interface ListedGuest
+  extends Pick<Server, "id" | "name" | "project" | "flavor">, Pick<Mobility, "move" | "why"> {
+  state: string;
+  node: string;
+  qemu: string | null;
+  /** Such as "the affinity group db". */
+  group?: string;
+}
+
+export interface Inventory {
+  guests: ListedGuest[];
+  strays: (Stray & { node: string })[];
+  /** The nodes whose list may be incomplete. */
+  problems: { node: string; message: string }[];
+}
+
+interface Lists {
+  /** nova's names for the hosts. */
+  up: Set<string>;
+  /** By member. It is missing if nova cannot list them, as when one has a member in a cell that is down. */
+  groups?: Map<string, ServerGroup>;
+}
+
+export async function inventoryOf(site: Hypervisors, names: string[]): Promise<Inventory> {
+  const { nova } = site.cloud;
+  const machines = chooseMachines(site.machines, names);
+  const [services, groups] = await Promise.all([
+    nova.services(),
+    nova.serverGroups().catch(() => undefined),
+    // One list in place of a request for each node. Without it, each is looked up alone.
+    names.length === 0 && site.identities.hypervisors().catch(() => undefined),
+  ]);
+  const lists: Lists = {
+    up: new Set(services.flatMap(({ host, up }) => (up ? host : []))),
+    groups: groups && new Map(groups.flatMap((group) => group.members.map((member) => [member, group]))),
+  };
+
+  let done = 0;
+  const parts = await mapAtOnce(nodesAskedAtOnce, machines, async (machine) => {
+    const part = await inventoryOn(site, machine, lists).catch((error: unknown) =>
+      byNovaAlone(site, machine, error as Error),
+    );
+    if (++done % 100 === 0) site.report(`${done} of ${machines.length} nodes are listed`);
+    return part;
+  });
+  site.signal.throwIfAborted();
+  return {
+    guests: parts.flatMap(({ guests }) => guests),
+    strays: parts.flatMap(({ strays }) => strays),
+    problems: parts.flatMap(({ problems }) => problems),
+  };
+}
+
+async function inventoryOn(site: Hypervisors, machine: Machine, { up, groups }: Lists): Promise<Inventory> {
+  const { nova } = site.cloud;
+  const { node } = machine;
+  const host = await site.identities.hostOn(machine, briefSeconds);
+  const listing = await listingOf(site, host, () => domainsOn(site, machine, briefSeconds));
+  const groupOf = async ({ id }: Server): Promise<ServerGroup | undefined> => {
+    if (groups) return groups.get(id);
+    const [group] = (await nova.server(id))?.groups ?? [];
+    return group === undefined ? undefined : nova.serverGroup(group);
+  };
+
+  const assessed = await mapAtOnce(4, listing.guests, async (guest) => {
+    const down: Mobility = { move: "none", why: "nova does not list its host as up" };
+    return {
+      ...guest,
+      group: await groupOf(guest.server),
+      how: up.has(host.name) ? await mobilityOf(site, host, guest) : down,
+    };
+  });
+  const guests = assessed.map(({ server, domain, group, how }): ListedGuest => {
+    const members = assessed.filter((other) => other.group?.id === group?.id);
+    const wait = isBusy(server) ? `it is ${describeTask(server)}; a drain waits for that` : undefined;
+    const { move, why = wait } = (how.move !== "none" && group && heldBy(group, members)) || how;
+    return { ...toGuest(server, node, domain?.qemu), move, why, ...(group && { group: describeGroup(group) }) };
+  });
+  return { guests, strays: listing.strays.map((stray) => ({ ...stray, node })), problems: [] };
+}
+
+function heldBy(group: ServerGroup, here: { server: Server; how: Mobility }[]): Mobility | undefined {
+  if (group.policy !== "affinity" || here.length < group.members.length) return undefined;
+  const holder = here.find(({ how }) => how.move === "none")?.server.name;
+  const whole = `${describeGroup(group)} moves only as a whole`;
+  if (holder) return { move: "none", why: `${whole}, and its member ${holder} cannot` };
+  const hasLeader = here.some(({ how }) => how.move === "live" || how.move === "unplug");
+  return hasLeader ? undefined : { move: "none", why: `${whole}, behind a member that moves live` };
+}
+
+/** Whose servers were on a node matters most when it is dead. */
+async function byNovaAlone(
+  { identities, cloud }: Hypervisors,
+  { node, object }: Machine,
+  error: Error,
+): Promise<Inventory> {
+  const list = async (): Promise<Server[]> => {
+    const hypervisor = await identities.hypervisorOfSilent(node, object);
+    return hypervisor ? cloud.nova.serversOn(hypervisor.host) : [];
+  };
+  const why = isReady(object) ? "its node cannot be asked" : "its node is not ready";
+  const servers = await list().catch(() => []);
+  const guests = servers.map((server): ListedGuest => ({ ...toGuest(server, node), move: "none", why }));
+  return { guests, strays: [], problems: [{ node, message: error.message }] };
+}
+
+function toGuest(
+  { id, name, project, status, flavor }: Server,
+  node: string,
+  qemu: string | null = null,
+): Omit<ListedGuest, "move"> {
+  return { id, name, project, state: status, node, flavor, qemu };
+}

@@ -1,0 +1,164 @@
+// Moves guests off a live host. Their owners may act on them at any time, and an earlier run may have left one on its way.
+import { isRefusal } from "../http/refusal";
+import { isBusy, type Migration, type Server } from "../openstack/nova";
+import type { Lease } from "../rollout/lease";
+import { Timeout } from "../wait";
+import { type Census, censusOf, type Guest } from "./census";
+import { keepsDisksAs } from "./disks";
+import { domainsOn } from "./domains";
+import type { Hypervisors } from "./hypervisors";
+import type { Host } from "./identity";
+import { atRest, type Following, isOpen, type Standing, whyFailed } from "./migration";
+import { type Mobility, mobilityOf } from "./mobility";
+import { type Attempt, Changed, confirm, type Mover, type Prospect, type Route, type Way } from "./mover";
+import { patientSeconds } from "./pods";
+import type { Fate, Move } from "./result";
+
+export interface MigrateOptions {
+  allowReboot?: boolean;
+  allowUnplug?: boolean;
+  lease: Lease;
+}
+
+const unconfirmedResize: Fate = {
+  outcome: "stays",
+  why: "its resize is not confirmed, so this host keeps what a revert would need",
+};
+
+export class Migrator implements Mover {
+  private readonly following: Following;
+
+  constructor(
+    private readonly site: Hypervisors,
+    private readonly host: Host,
+    private readonly options: MigrateOptions,
+  ) {
+    const { node, pool } = host.machine;
+    const report = (message: string): void => site.report(`node ${node}: ${message}`);
+    const { timeoutSeconds: seconds } = site.deployed.rolloutOf(pool);
+    this.following = { seconds, report, signal: site.signal, abortsFrom: host.name };
+  }
+
+  census(): Promise<Census> {
+    const { site, host } = this;
+    return censusOf(site, host, () => domainsOn(site, host.machine, patientSeconds));
+  }
+
+  assessor(): Promise<(guest: Guest) => Promise<Prospect>> {
+    return Promise.resolve(async (guest) =>
+      this.prospectOf(guest.server, await mobilityOf(this.site, this.host, guest)),
+    );
+  }
+
+  isUnsettled(server: Server): boolean {
+    return isBusy(server);
+  }
+
+  async settle(server: Server, census: Census): Promise<Fate | undefined> {
+    const now = await atRest(this.site.cloud.nova, server.id, this.following).catch(withAdvice);
+    const wasHere = server.host === this.host.name;
+    const isLeaving = wasHere ? server.task === "migrating" : this.departureOf(server, census) !== undefined;
+    if (!now.server?.host) return wasHere ? { outcome: "gone" } : undefined;
+    if (now.server.host === this.host.name) {
+      return isLeaving && now.server.status === "ERROR" ? this.conclude(now) : undefined;
+    }
+    return wasHere || now.migration?.source === this.host.name ? this.conclude(now) : undefined;
+  }
+
+  foresee(server: Server, census: Census): Fate | undefined {
+    const departure = this.departureOf(server, census);
+    if (!departure) return undefined;
+    if (departure.type === "resize") return unconfirmedResize;
+    return { outcome: "moved", move: moveOf(departure), to: server.host ?? undefined };
+  }
+
+  async move(seen: Server, { move }: Way, { host, isForced }: Route): Promise<Attempt> {
+    const { nova } = this.site.cloud;
+    const { id } = seen;
+    const isLive = move === "live" || move === "unplug";
+    const isAsBefore = (now?: Server): boolean =>
+      now?.status === seen.status && now.host === seen.host && now.locked === seen.locked && !isBusy(now);
+
+    // At the last moment: nova would just as well cold-migrate, and so reboot, a server that has been started since.
+    const check = async (): Promise<void> => {
+      await confirm(this.options.lease);
+      if (!isAsBefore(await nova.server(id))) throw new Changed();
+    };
+    try {
+      await (isLive ? nova.liveMigrate(id, { host, isForced, check }) : nova.coldMigrate(id, { host, check }));
+    } catch (error) {
+      // A request whose answer was lost may have begun the migration.
+      if (error instanceof Changed || (!this.site.signal.aborted && !isAsBefore(await nova.server(id))))
+        return "changed";
+      if (!isRefusal(error, 400, 403, 409)) throw error;
+      return { setback: (error as Error).message, kind: /host/i.test((error as Error).message) ? "host" : "lasting" };
+    }
+
+    let now;
+    try {
+      now = await atRest(nova, id, this.following).catch(withAdvice);
+    } catch (error) {
+      if (error instanceof Timeout) return { outcome: "failed", why: error.message };
+      throw error;
+    }
+    if (!now.server) return { outcome: "gone" };
+    if (now.server.host !== seen.host || now.server.status === "ERROR") return { ...(await this.conclude(now)), move };
+    if (now.wasAborted) {
+      const why = `its migration made no progress in ${this.following.seconds} s, and was aborted; it runs here as before`;
+      return { setback: why, kind: "lasting" };
+    }
+    const setback = await whyFailed(nova, id, isLive ? "live-migration" : "migrate");
+    return { setback, kind: now.migration?.destination ? "lasting" : "host" };
+  }
+
+  private prospectOf(server: Server, { move, why = "", mayMoveLive }: Mobility): Prospect {
+    const { allowReboot, allowUnplug } = this.options;
+    const findsDisks = server.ownDisks.length > 0 ? keepsDisksAs(this.site, this.host.machine.pool) : undefined;
+    const trial: Way[] = mayMoveLive ? [{ move: "live", findsDisks, isTrial: true }] : [];
+    if (move === "none") return { ways: trial, why };
+    const lacking = { reboot: !allowReboot, unplug: !allowUnplug, live: false, cold: false }[move];
+    if (!lacking) return { ways: [...trial, { move, findsDisks }] };
+    const command = this.site.typed("drain", this.host.machine.node, `--allow-${move}`);
+    return { ways: trial, why: `${why}, so it moves only with \`${command}\`` };
+  }
+
+  private departureOf({ id }: Server, { migrations }: Census): Migration | undefined {
+    return migrations.find((one) => one.server === id && one.source === this.host.name && isOpen(one));
+  }
+
+  /** For a server whose migration from the host has come to rest. */
+  private async conclude({ server, migration }: Standing): Promise<Fate> {
+    const { nova } = this.site.cloud;
+    if (!server?.host) return { outcome: "gone" };
+    const isOurs = migration?.source === this.host.name;
+    if (server.status === "ERROR" || (migration?.status === "error" && isOurs)) {
+      const why = await whyFailed(nova, server.id, migration?.type === "live-migration" ? "live-migration" : "migrate");
+      return { outcome: "failed", why: `it is now ${server.status} on ${server.host}: ${server.fault ?? why}` };
+    }
+    // Without its record, as when nova's list is partial, a cold migration would be left unconfirmed.
+    if (server.status === "VERIFY_RESIZE" && !migration) throw new Error("nova shows no record of its migration");
+    if (server.status !== "VERIFY_RESIZE" || !isOurs)
+      return { outcome: "moved", move: moveOf(migration), to: server.host };
+
+    // Whether a new flavor works is for the owner to judge.
+    if (migration.type !== "migration") return unconfirmedResize;
+    this.following.report(`confirming the migration of server ${server.name}`);
+    const refusal = await nova.confirmMigration(server.id).catch((error: unknown) => error as Error);
+    // nova's own timer or the owner may have been quicker, so only the result counts.
+    const { server: after, migration: closed } = await atRest(nova, server.id, this.following);
+    if (!after) return { outcome: "gone" };
+    if (after.status !== "ERROR" && after.status !== "VERIFY_RESIZE" && after.host === server.host) {
+      return { outcome: "moved", move: "cold", to: server.host };
+    }
+    if (refusal && closed?.status === "finished" && !isRefusal(refusal, 400, 403, 409)) throw refusal;
+    const why = refusal?.message ?? (await whyFailed(nova, server.id, "confirmResize"));
+    return { outcome: "failed", why: `it is ${after.status} on ${after.host ?? "no host"}, and not confirmed: ${why}` };
+  }
+}
+
+const moveOf = (migration?: Migration): Move => (migration?.type === "live-migration" ? "live" : "cold");
+
+function withAdvice(error: unknown): never {
+  if (!(error instanceof Timeout)) throw error;
+  throw new Timeout(`${error.message}; nova goes on with it, and rollout.timeoutSeconds allows more time`);
+}

@@ -1,0 +1,96 @@
+// What became of a host's guests, or would, whichever command emptied it.
+import type { Server } from "../openstack/nova";
+
+/** `cold` is for a stopped server, and `reboot` the same for one that runs. `unplug` is live, without its SR-IOV ports. */
+export type Move = "live" | "unplug" | "cold" | "reboot" | "evacuation";
+
+export interface Fate {
+  /** `gone` was deleted or shelved meanwhile. `stays` is left as it was, on purpose. `failed` was tried. */
+  outcome: "moved" | "gone" | "stays" | "failed";
+  move?: Move;
+  /** nova's name for the host. */
+  to?: string;
+  /** It has, or would have, new disks from its image. */
+  losesDisks?: true;
+  why?: string;
+}
+
+export interface Entry extends Pick<Server, "id" | "name" | "project">, Fate {
+  /** Its server group, such as "the affinity group db". */
+  group?: string;
+}
+
+/** A domain for which nova has no server on this host. */
+export interface Stray {
+  id: string;
+  name: string;
+  running: boolean;
+  /** The host on which nova has its server. */
+  elsewhere?: string;
+  why: string;
+  fix: string;
+}
+
+export interface Result {
+  /** nova, Placement and, on a live host, libvirt agree on that. */
+  empty: boolean;
+  guests: Entry[];
+  strays: Stray[];
+  /** Why the work broke off. */
+  error?: string;
+}
+
+export const hasLeft = ({ outcome }: Fate): boolean => outcome === "moved" || outcome === "gone";
+
+const manners: Record<Move, string> = {
+  live: " live",
+  unplug: " live, without its SR-IOV ports meanwhile,",
+  cold: " cold",
+  reboot: " with a reboot",
+  evacuation: "",
+};
+
+export function describeEntry(entry: Entry, isDryRun = false): string {
+  const { id, name, outcome, move, to = "", group, losesDisks, why = "" } = entry;
+  const journey = `${isDryRun ? "would move" : "has moved"}${move ? manners[move] : ""} to ${to}`;
+  const notes = `${losesDisks ? ", with new disks from its image" : ""}${group ? ` (in ${group})` : ""}`;
+  const fates = {
+    moved: journey + notes,
+    gone: isDryRun ? "is being deleted" : "was deleted or shelved meanwhile",
+    stays: `stays: ${why}`,
+    failed: `failed to move: ${why}`,
+  };
+  return `${name}: server ${id} ${fates[outcome]}`;
+}
+
+export function describeStray({ id, name, running, why, fix }: Stray): string {
+  return `the ${running ? "running" : "stopped"} domain ${name} (${id}) is there, and ${why}; ${fix}`;
+}
+
+/** A line for each guest, each stray and the error. */
+export function describeResult({ guests, strays, error }: Omit<Result, "empty">, isDryRun: boolean): string[] {
+  return [
+    ...guests.map((one) => describeEntry(one, isDryRun)),
+    ...strays.map(describeStray),
+    ...(error ? [error] : []),
+  ];
+}
+
+export interface Room {
+  enough: boolean;
+  message: string;
+}
+
+export function roomOf(hosts: { guests: Entry[]; unplaced: number }[]): Room {
+  const [all, unplaced] = [
+    hosts.flatMap(({ guests }) => guests).length,
+    hosts.reduce((sum, one) => sum + one.unplaced, 0),
+  ];
+  const share = unplaced > 0 ? `no room for ${unplaced} of the ${all} guests` : "room for every guest that can move";
+  return { enough: unplaced === 0, message: `The other hosts have ${share}.` };
+}
+
+/** After Ctrl-C, whatever failed did so because of that. */
+export function messageOf({ signal }: { signal: AbortSignal }, error: unknown): string {
+  return signal.aborted ? "The run was interrupted. Run it again to go on." : (error as Error).message;
+}

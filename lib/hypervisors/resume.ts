@@ -1,0 +1,155 @@
+import { mapAtOnce } from "../at-once";
+import { isReady } from "../kube/pods";
+import type { Server, Service } from "../openstack/nova";
+import { SignInRefused } from "../openstack/session";
+import { commandLine } from "../shell";
+import { until } from "../wait";
+import { listingOf } from "./census";
+import { domainsOn } from "./domains";
+import { isOutOfService, outOfService } from "./fence";
+import { guard, unmarkDrained } from "./guard";
+import type { Hypervisors } from "./hypervisors";
+import type { Host } from "./identity";
+import { appOf, chooseMachines, type Machine, reread } from "./list";
+import { copyElsewhere } from "./mobility";
+import { briefSeconds, patientSeconds } from "./pods";
+import { describeStray, messageOf } from "./result";
+import { endReason, isDisabledBy, reasonsOf, serviceOf, untilOffered, withoutMark } from "./service";
+import { outdatedAmong, update } from "./update";
+
+export interface ResumeOptions {
+  nodes: string[];
+  /** Ends only this one. */
+  reason?: string;
+  dryRun?: boolean;
+}
+
+export interface Resumed {
+  node: string;
+  /** nova schedules to it, or would after a run that is not dry. */
+  enabled: boolean;
+  /** Its pods should have been restarted, and were not. */
+  outdated?: true;
+  message: string;
+  /** Its servers that are in ERROR, each with what to do. */
+  inError?: (Pick<Server, "id" | "name" | "project"> & { fix: string })[];
+}
+
+const nodesAtOnce = 8;
+
+/** Giving capacity back must never wait for a rollout, so a node is enabled even if the Lease cannot be had. */
+export async function resumeNodes(site: Hypervisors, options: ResumeOptions): Promise<Resumed[]> {
+  const { nodes, dryRun } = options;
+  const machines = chooseMachines(site.machines, nodes);
+  const outdated = outdatedAmong(
+    site,
+    await site.fleet.members(),
+    machines.filter(({ object }) => !isOutOfService(object)),
+  );
+  const updating = update(site, dryRun ? [] : outdated);
+  // Those that wait for the rollout come last, so that they hold up no other.
+  const inOrder = machines.toSorted((a, b) => Number(outdated.includes(a.node)) - Number(outdated.includes(b.node)));
+  const results = await mapAtOnce(nodesAtOnce, inOrder, async (machine): Promise<Resumed> => {
+    const { node } = machine;
+    const setback = outdated.includes(node) ? (await updating).get(node) : undefined;
+    if (setback?.isFailure) return { node, enabled: false, outdated: true, message: setback.reason };
+    try {
+      const resumed = await resume(site, machine, options);
+      const { message } = resumed;
+      if (setback) {
+        const left = `but its pods are outdated until this command or \`pulumi up\` runs again. ${setback.reason}`;
+        return { ...resumed, outdated: true, message: `${message}, ${left}` };
+      }
+      const reminder = machine.object.spec?.unschedulable ? "; rollouts skip it until you uncordon it" : "";
+      const restart = outdated.includes(node) ? `; its outdated pods ${dryRun ? "would be" : "were"} restarted` : "";
+      return { ...resumed, message: message + restart + reminder };
+    } catch (error) {
+      return { node, enabled: false, message: messageOf(site, error) };
+    }
+  });
+  return results.sort((a, b) => nodes.indexOf(a.node) - nodes.indexOf(b.node));
+}
+
+async function resume(site: Hypervisors, machine: Machine, { reason, dryRun }: ResumeOptions): Promise<Resumed> {
+  const { cloud, deployed, signal } = site;
+  const { node, pool } = machine;
+  const report = (message: string): void => site.report(`node ${node}: ${message}`);
+  const patience = { seconds: dryRun ? 0 : deployed.rolloutOf(pool).timeoutSeconds, report, signal };
+
+  // Whoever said that its power is off takes that back.
+  if (isOutOfService(machine.object)) {
+    throw new Error(
+      `it is marked as switched off. Once it runs, run \`${site.kubectl("taint", "node", node, `${outOfService}-`)}\``,
+    );
+  }
+  // Just after a boot a pod may still be listed as ready, though it cannot be asked yet.
+  const outlasts = (error: unknown): boolean => !(error instanceof SignInRefused);
+  const host = await until({ ...patience, outlasts }, () => readyHost(site, machine));
+  await until(patience, async () => whyNotUp(await serviceOf(cloud.nova, host.name)) ?? {});
+
+  const { guests, strays } = await listingOf(site, host, () => domainsOn(site, machine, patientSeconds));
+  const twice = strays.find(({ running, elsewhere }) => running && elsewhere);
+  if (twice) throw new Error(describeStray(twice));
+  const broken = guests.map(({ server }) => server).filter(({ status }) => status === "ERROR");
+  const inError = await Promise.all(broken.map((server) => withFix(site, host, server)));
+
+  // Also if it stays disabled, since the operator may go on to enable it by hand.
+  if (!dryRun) await guard(site, node);
+  // As late as can be, since nova has no compare-and-set for the reason.
+  const service = await serviceOf(cloud.nova, host.name);
+  const ended = service.disabled ? reasonToEnd(site, node, service, reason) : undefined;
+  const others = reasonsOf(service).filter((other) => other !== ended);
+  const resumed = { node, enabled: others.length === 0, ...(inError.length > 0 && { inError }) };
+  const end = ended ? `; ${dryRun ? "that would end" : "that ends"} the reason "${withoutMark(ended)}"` : "";
+
+  if (ended && !dryRun) await endReason(cloud.nova, service, ended);
+  if (others.length > 0) return { ...resumed, message: `it stays disabled for ${quoted(others)}${end}` };
+  if (dryRun) return { ...resumed, message: ended ? `it would be enabled${end}` : "it is enabled already" };
+  // A drain may have ended meanwhile.
+  await unmarkDrained(site, node);
+  await untilOffered(site, host, patience);
+  return { ...resumed, message: `nova schedules to ${host.name}${end}` };
+}
+
+async function readyHost(site: Hypervisors, machine: Machine): Promise<Host | string> {
+  const { object, pods } = await reread(site, machine);
+  if (!isReady(object)) return "the node is not ready";
+  const unready = machine.daemonSets.map(appOf).find((app) => !pods.some((one) => one.app === app && isReady(one.pod)));
+  if (unready) return `${unready} is not ready; \`${site.typed("doctor")}\` says why`;
+  return site.identities.hostOn(machine, briefSeconds);
+}
+
+function whyNotUp(service: Service): string | undefined {
+  const { host, up, forcedDown, reason } = service;
+  if (forcedDown)
+    throw new Error(`it is forced down in nova; run \`openstack compute service set --up ${host} nova-compute\``);
+  if (!up) return "nova lists the host as down";
+  return isDisabledBy("nova", service) ? `nova has disabled the host: ${reason ?? ""}` : undefined;
+}
+
+/** It fails rather than end a reason that may be someone else's. */
+function reasonToEnd({ typed }: Hypervisors, node: string, service: Service, named?: string): string {
+  const reasons = reasonsOf(service);
+  const [first] = reasons;
+  if (!first) {
+    const command = commandLine(["openstack", "compute", "service", "set", "--enable", service.host, "nova-compute"]);
+    const fault = `it stays disabled, for a reason that is not a drain's or an evacuation's: ${service.reason ?? "none"}`;
+    throw new Error(`${fault}. If that is over, run \`${command}\``);
+  }
+  const found = named === undefined && reasons.length === 1 ? first : reasons.find((one) => withoutMark(one) === named);
+  if (found) return found;
+  const commands = reasons.map((one) => `\`${typed("resume", node, "--reason", withoutMark(one))}\``);
+  throw new Error(`it stays disabled for ${quoted(reasons)}. End the one that is over with ${commands.join(" or ")}`);
+}
+
+const quoted = (reasons: string[]): string => reasons.map((one) => `"${withoutMark(one)}"`).join(" and ");
+
+async function withFix(
+  site: Hypervisors,
+  host: Host,
+  server: Server,
+): Promise<NonNullable<Resumed["inError"]>[number]> {
+  const { id, name, project } = server;
+  const fix = (await copyElsewhere(site, host, server)) ?? `\`openstack server reboot --hard ${id}\` starts it`;
+  return { id, name, project, fix };
+}

@@ -1,0 +1,56 @@
+// A rollout skips a dead or cordoned node, so one that comes back may run outdated pods.
+import { isReady } from "../kube/pods";
+import type { Member } from "../rollout/fleet";
+import { carryOut } from "../rollout/rollout";
+import { until } from "../wait";
+import type { Machine } from "./list";
+import type { Site } from "./site";
+
+/** Why a node's pods are still outdated. */
+export interface Setback {
+  reason: string;
+  /** The rollout began and failed, so the node is not known to work. */
+  isFailure: boolean;
+}
+
+/** The nodes among these whose pods `pulumi up` would restart. A cordon still keeps a rollout off a node. */
+export function outdatedAmong(site: Site, members: Member[], machines: Machine[]): string[] {
+  const due = new Set(members.filter((member) => member.outdated && !isManual(site, member)).map(({ node }) => node));
+  return machines.filter(({ node, object }) => due.has(node) && !object.spec?.unschedulable).map(({ node }) => node);
+}
+
+/** One rollout for all, so that a bad change stops at the first. It never fails, but gives each node's setback. */
+export async function update(site: Site, nodes: string[]): Promise<Map<string, Setback>> {
+  const { client, deployed, report: progress, signal } = site;
+  const setbacks = new Map<string, Setback>();
+  if (nodes.length === 0) return setbacks;
+  await until({ seconds: deployed.rolloutOf().timeoutSeconds, report: progress, signal }, async () => {
+    for (const node of nodes)
+      if (!isReady((await client.node(node)) ?? {})) return `node ${node}: the node is not ready`;
+    return {};
+  }).catch(() => undefined); // The rollout skips it, and goes on with the others.
+
+  const state = { hasBegun: false, settled: new Set<string>() };
+  try {
+    await carryOut(
+      { ...deployed.rollout, client, command: site.typed("resume", ...nodes), progress, warn: progress, signal },
+      {
+        choose: (members) => members.filter((member) => nodes.includes(member.node) && !isManual(site, member)),
+        foresee: () => (state.hasBegun = true),
+        note({ node }, outcome) {
+          if (outcome?.excuse) setbacks.set(node, { reason: `The node ${outcome.excuse}.`, isFailure: false });
+          if (outcome) state.settled.add(node);
+          else state.settled.delete(node);
+        },
+      },
+    );
+  } catch (error) {
+    const setback = { reason: (error as Error).message, isFailure: state.hasBegun };
+    for (const node of nodes) if (!state.settled.has(node)) setbacks.set(node, setback);
+  }
+  return setbacks;
+}
+
+function isManual({ deployed }: Site, { pool }: Member): boolean {
+  return deployed.rolloutOf(pool).manual;
+}

@@ -1,0 +1,106 @@
+import { mapAtOnce } from "../../at-once";
+import { UnreadableInput } from "../../input";
+import type { Patience } from "../../wait";
+import type { Hypervisors } from "../hypervisors";
+import type { Host } from "../identity";
+import { chooseMachines, type Machine } from "../list";
+import { serviceOf, untilOffered } from "../service";
+import { deleteServers, deleteVolumes } from "./leftovers";
+import { findMaterials, type Materials } from "./materials";
+import { Trial } from "./trial";
+
+export const steps = ["boot", "console", "network", "volume", "away", "back", "delete"] as const;
+export const skippable = ["console", "network", "volume", "migration"] as const;
+
+type Step = (typeof steps)[number];
+
+export interface VerifyOptions extends Materials {
+  nodes: string[];
+  skip: (typeof skippable)[number][];
+  nodesAtOnce: number;
+  timeoutSeconds: number;
+  dryRun?: boolean;
+}
+
+export interface Verdict {
+  node: string;
+  /** Every step that was not skipped has passed. */
+  passed: boolean;
+  steps: Record<Step, { result: "passed" | "failed" | "skipped" | "not-run"; why?: string }>;
+}
+
+/** Ctrl-C ends the trials, but not the deleting. */
+export async function verifyNodes(site: Hypervisors, options: VerifyOptions): Promise<Verdict[]> {
+  const chosen = chooseMachines(site.machines, options.nodes);
+  if (chosen.length === 0) throw new UnreadableInput("the stack has no hypervisor; `computectl doctor` says why");
+  const network = options.skip.includes("network") ? undefined : options.network;
+  const materials = await findMaterials(site.cloud, { ...options, network });
+  return mapAtOnce(options.nodesAtOnce, chosen, (machine) => verifyNode(site, machine, options, materials));
+}
+
+async function verifyNode(
+  site: Hypervisors,
+  machine: Machine,
+  options: VerifyOptions,
+  materials: Materials,
+): Promise<Verdict> {
+  const { signal } = site;
+  // A request that is cut off may still make a server, which the deleting would then miss.
+  const cloud = site.cloud.within({ signal: undefined });
+  const { node } = machine;
+  const report = (message: string): void => site.report(`node ${node}: ${message}`);
+  const patience: Patience = { seconds: options.timeoutSeconds, report };
+  const skipped = new Set<Step>(options.skip.flatMap((name) => (name === "migration" ? ["away", "back"] : name)));
+  const results = Object.fromEntries(
+    steps.map((step) => [step, { result: skipped.has(step) ? "skipped" : "not-run" }]),
+  ) as Verdict["steps"];
+
+  async function run<T>(step: Step, work: () => Promise<T>): Promise<T | undefined> {
+    const isInterrupted = (): boolean => signal.aborted && step !== "delete";
+    if (skipped.has(step) || isInterrupted()) return undefined;
+    try {
+      const value = await work();
+      results[step] = { result: "passed" };
+      report(`${step} has passed`);
+      return value;
+    } catch (error) {
+      if (isInterrupted()) return undefined;
+      results[step] = { result: "failed", why: (error as Error).message };
+      report(`${step} has failed: ${(error as Error).message}`);
+      return undefined;
+    }
+  }
+
+  if (!options.dryRun && !signal.aborted) {
+    const trial = await run("boot", async () => {
+      const host = await usableHost(site, machine, { ...patience, signal });
+      // What a killed run has left may be using up the quota.
+      await deleteServers(cloud, node, patience);
+      signal.throwIfAborted();
+      return Trial.boot(cloud, host, materials, { ...patience, signal });
+    });
+    if (trial) {
+      await run("console", () => trial.readConsole());
+      await run("network", () => trial.checkPort());
+      await run("volume", () => trial.attachVolume());
+      await run("away", () => trial.migrateAway());
+      if (results.away.result === "passed") await run("back", () => trial.migrateBack());
+    }
+    await run("delete", async () => {
+      await deleteServers(cloud, node, patience);
+      if (!skipped.has("volume")) await deleteVolumes(cloud, node, patience);
+    });
+  }
+  return { node, passed: steps.every((step) => ["passed", "skipped"].includes(results[step].result)), steps: results };
+}
+
+/** The scheduler would only say that it found no valid host. */
+async function usableHost(site: Hypervisors, machine: Machine, patience: Patience): Promise<Host> {
+  const host = await site.identities.hostOn(machine);
+  const { up, disabled, reason } = await serviceOf(site.cloud.nova, host.name);
+  if (!up) throw new Error("nova lists the host as down");
+  if (disabled) throw new Error(`the host is disabled in nova: ${reason ?? "no reason is given"}`);
+  // A node that has just restarted takes servers again by itself.
+  await untilOffered(site, host, patience);
+  return host;
+}
