@@ -777,7 +777,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3a67f222a7ab8ec90fa876a61f54c8f11c63ae775991bab96f0f3f89e1e43a14
+            openstack-compute/hash: f9494e28bfbbec285c500a3631986ae06aac88f69c8b9fe64709929e3546e65c
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1263,6 +1263,7 @@
   inputs:
     apiVersion: v1
     data:
+      affinity.py: sha256:1f62dd6937e91f1d
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a
@@ -1289,7 +1290,7 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:97b9d9667a5e4b26
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:8631574790de7f3f
+      nova_hooks.py: sha256:4407fbec9fe47b62
       nova_settings.py: sha256:f22951db83ac7757
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
@@ -1368,3 +1369,55 @@
         compute-exporter: next of compute-exporter
         compute-libvirt-default: next of compute-libvirt-default
         compute-nova-default: next of compute-nova-default
+- type: kubernetes:core/v1:ConfigMap
+  name: compute/compute-deployed
+  parent: compute
+  inputs:
+    apiVersion: v1
+    data:
+      format: "1"
+      stack.json: |
+        {
+          "daemonSets": [
+            "compute-libvirt-default",
+            "compute-nova-default",
+            "compute-exporter"
+          ],
+          "nodes": {
+            "selector": {
+              "openstack-compute-node": "enabled",
+              "openstack-compute/owner": "stack"
+            },
+            "poolLabel": "openstack-compute/pool",
+            "drainGuard": false
+          },
+          "rollout": {
+            "manual": false,
+            "nodesAtOnce": 1,
+            "settleSeconds": 60,
+            "timeoutSeconds": 900
+          },
+          "pools": {
+            "default": {
+              "rollout": {
+                "manual": false,
+                "nodesAtOnce": 1,
+                "settleSeconds": 60,
+                "timeoutSeconds": 900
+              },
+              "disks": {
+                "type": "local"
+              },
+              "cell": "nova-rabbitmq-user/TRANSPORT_URL"
+            }
+          },
+          "instances": {}
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-deployed
+      namespace: openstack

@@ -1231,7 +1231,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: fec1c7b4ed5ab1730b2a8498b872a53dc3ffb1ae955cadd77e1e985817363a85
+            openstack-compute/hash: 27c9cc7741568597ed4046ffa7aaf60601d0a34fb27f0848f64b60af23f6640a
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1719,6 +1719,7 @@
   inputs:
     apiVersion: v1
     data:
+      affinity.py: sha256:1f62dd6937e91f1d
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a
@@ -1745,7 +1746,7 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:97b9d9667a5e4b26
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:8631574790de7f3f
+      nova_hooks.py: sha256:4407fbec9fe47b62
       nova_settings.py: sha256:f22951db83ac7757
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
@@ -1852,3 +1853,64 @@
         compute-keepalived: next of compute-keepalived
         compute-libvirt-default: next of compute-libvirt-default
         compute-nova-default: next of compute-nova-default
+- type: kubernetes:core/v1:ConfigMap
+  name: compute/compute-deployed
+  parent: compute
+  inputs:
+    apiVersion: v1
+    data:
+      format: "1"
+      stack.json: |
+        {
+          "daemonSets": [
+            "compute-libvirt-default",
+            "compute-nova-default",
+            "compute-exporter",
+            "compute-keepalived"
+          ],
+          "nodes": {
+            "selector": {
+              "openstack-compute-node": "enabled"
+            },
+            "poolLabel": "openstack-compute/pool",
+            "drainGuard": false
+          },
+          "rollout": {
+            "manual": false,
+            "nodesAtOnce": 1,
+            "settleSeconds": 60,
+            "timeoutSeconds": 900
+          },
+          "pools": {
+            "default": {
+              "rollout": {
+                "manual": false,
+                "nodesAtOnce": 1,
+                "settleSeconds": 60,
+                "timeoutSeconds": 900
+              },
+              "disks": {
+                "type": "ceph",
+                "ceph": "volumes",
+                "pool": "vms"
+              },
+              "cell": "nova-rabbitmq-user/TRANSPORT_URL"
+            }
+          },
+          "instances": {
+            "api": {
+              "routerId": 51,
+              "addresses": [
+                "192.0.2.10/24"
+              ]
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-deployed
+      namespace: openstack

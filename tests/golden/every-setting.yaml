@@ -2603,7 +2603,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 9c7e4585ff365973fb6f7850823134d989a072be5b1e56414d2300940bac7ef0
+            openstack-compute/hash: b9796a201e75126bffe0aa0ba3c473e412a3b9024400bc7d8eb2cb1b711de6f5
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3275,7 +3275,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 101a91bbefdab4e9327d3cb28eb2272ca5f9544047c347a36ac6a33db7b65e05
+            openstack-compute/hash: 4d7a9ba319b39d55c61662ad23831f92918333f9f639d953db8b4d19b1b81d75
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4000,6 +4000,7 @@
   inputs:
     apiVersion: v1
     data:
+      affinity.py: sha256:1f62dd6937e91f1d
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a
@@ -4026,7 +4027,7 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:97b9d9667a5e4b26
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:8631574790de7f3f
+      nova_hooks.py: sha256:4407fbec9fe47b62
       nova_settings.py: sha256:f22951db83ac7757
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
@@ -4109,3 +4110,89 @@
         compute-nova-default: next of compute-nova-default
         compute-nova-dense: next of compute-nova-dense
         compute-vip-exporter: next of compute-vip-exporter
+- type: kubernetes:core/v1:ConfigMap
+  name: compute/compute-deployed
+  parent: compute
+  inputs:
+    apiVersion: v1
+    data:
+      format: "1"
+      stack.json: |
+        {
+          "daemonSets": [
+            "compute-libvirt-default",
+            "compute-libvirt-dense",
+            "compute-nova-default",
+            "compute-nova-dense",
+            "compute-exporter",
+            "compute-vip-exporter",
+            "compute-keepalived"
+          ],
+          "nodes": {
+            "selector": {
+              "example.com/role": "compute",
+              "zone": "a"
+            },
+            "poolLabel": "example.com/pool",
+            "zoneLabel": "example.com/zone",
+            "drainGuard": false
+          },
+          "rollout": {
+            "manual": false,
+            "nodesAtOnce": 1,
+            "settleSeconds": 60,
+            "timeoutSeconds": 900
+          },
+          "pools": {
+            "default": {
+              "rollout": {
+                "manual": false,
+                "nodesAtOnce": 1,
+                "settleSeconds": 60,
+                "timeoutSeconds": 900
+              },
+              "disks": {
+                "type": "ceph",
+                "ceph": "volumes",
+                "pool": "vms"
+              },
+              "cell": "rabbitmq/url"
+            },
+            "dense": {
+              "rollout": {
+                "manual": false,
+                "nodesAtOnce": 1,
+                "settleSeconds": 60,
+                "timeoutSeconds": 900
+              },
+              "disks": {
+                "type": "ceph",
+                "ceph": "fast",
+                "pool": "vms"
+              },
+              "cell": "rabbitmq/url"
+            }
+          },
+          "instances": {
+            "api": {
+              "routerId": 51,
+              "addresses": [
+                "192.0.2.10/24"
+              ]
+            },
+            "internal": {
+              "routerId": 52,
+              "addresses": [
+                "2001:db8::10/64"
+              ]
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-deployed
+      namespace: any-configuration

@@ -2658,7 +2658,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 0aaab2b8b90cab4a3b73d28b5001b26325166bf2c6c3dfc89009c40022d5b21d
+            openstack-compute/hash: ffdde7ee4a29218d258d1e3478ca0205ab062c4bbee907974c1508c3919134b5
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3161,7 +3161,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 516bf926caf12366788e23dde49013639e25f4cf68838a8f47dccc3f89475a31
+            openstack-compute/hash: e132e26d9be7d6a7866040c91e04a5814130f0dbe0a18018addf090f29a7d175
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3675,7 +3675,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: cc8e8de68db43fd13aff4430364fc53c4f25ec3aba8ede17fd3b60422448f94b
+            openstack-compute/hash: dc0322e063ec3ab2a8fdfa39ebb8c5dc5bf8c4614f70af52cace2ba85cf2e3cb
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4178,7 +4178,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4eed4cca3a1d37879585d463d66ba80a5b2e8546d06240032d495379d3d91e8d
+            openstack-compute/hash: aa7b3ec166969ea8cfa7f9b186956666d2a3369d421367ddf3057e49983e4a4d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4693,7 +4693,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ed311b05b467fca33664e683eacd1129cd41881d667e4c087d29d5710d8e3d9a
+            openstack-compute/hash: c5432b4281334154b9b947cf48d5ab882296a991f089e79475b4f792c373d0ab
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5177,6 +5177,7 @@
   inputs:
     apiVersion: v1
     data:
+      affinity.py: sha256:1f62dd6937e91f1d
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a
@@ -5203,7 +5204,7 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:97b9d9667a5e4b26
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:8631574790de7f3f
+      nova_hooks.py: sha256:4407fbec9fe47b62
       nova_settings.py: sha256:f22951db83ac7757
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
@@ -5317,3 +5318,118 @@
         compute-nova-dense: next of compute-nova-dense
         compute-nova-gpu: next of compute-nova-gpu
         compute-nova-pinned: next of compute-nova-pinned
+- type: kubernetes:core/v1:ConfigMap
+  name: compute/compute-deployed
+  parent: compute
+  inputs:
+    apiVersion: v1
+    data:
+      format: "1"
+      stack.json: |
+        {
+          "daemonSets": [
+            "compute-libvirt-default",
+            "compute-libvirt-canary",
+            "compute-libvirt-dense",
+            "compute-libvirt-gpu",
+            "compute-libvirt-pinned",
+            "compute-nova-default",
+            "compute-nova-canary",
+            "compute-nova-dense",
+            "compute-nova-gpu",
+            "compute-nova-pinned",
+            "compute-exporter"
+          ],
+          "nodes": {
+            "selector": {
+              "openstack-compute-node": "enabled"
+            },
+            "poolLabel": "openstack-compute/pool",
+            "drainGuard": false
+          },
+          "rollout": {
+            "manual": false,
+            "nodesAtOnce": 1,
+            "settleSeconds": 60,
+            "timeoutSeconds": 900
+          },
+          "pools": {
+            "default": {
+              "rollout": {
+                "manual": false,
+                "nodesAtOnce": 1,
+                "settleSeconds": 60,
+                "timeoutSeconds": 900
+              },
+              "disks": {
+                "type": "ceph",
+                "ceph": "fast",
+                "pool": "vms"
+              },
+              "cell": "nova-cell1/transport-url"
+            },
+            "canary": {
+              "rollout": {
+                "manual": false,
+                "nodesAtOnce": 1,
+                "settleSeconds": 60,
+                "timeoutSeconds": 900
+              },
+              "disks": {
+                "type": "ceph",
+                "ceph": "fast",
+                "pool": "vms"
+              },
+              "cell": "nova-cell1/transport-url"
+            },
+            "dense": {
+              "rollout": {
+                "manual": false,
+                "nodesAtOnce": 1,
+                "settleSeconds": 60,
+                "timeoutSeconds": 900
+              },
+              "disks": {
+                "type": "ceph",
+                "ceph": "fast",
+                "pool": "vms"
+              },
+              "cell": "nova-cell1/transport-url"
+            },
+            "gpu": {
+              "rollout": {
+                "manual": true,
+                "nodesAtOnce": 1,
+                "settleSeconds": 60,
+                "timeoutSeconds": 900
+              },
+              "disks": {
+                "type": "ceph",
+                "ceph": "fast",
+                "pool": "vms"
+              },
+              "cell": "nova-cell1/transport-url"
+            },
+            "pinned": {
+              "rollout": {
+                "manual": false,
+                "nodesAtOnce": 1,
+                "settleSeconds": 60,
+                "timeoutSeconds": 900
+              },
+              "disks": {
+                "type": "local"
+              },
+              "cell": "nova-cell1/transport-url"
+            }
+          },
+          "instances": {}
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-deployed
+      namespace: openstack
