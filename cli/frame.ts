@@ -16,6 +16,8 @@ export interface Io {
   stderr: Stream;
   /** The operator has asked to stop. */
   signal: AbortSignal;
+  /** Until this is called, Ctrl-C ends the process, and fires no signal. */
+  catchInterrupt: () => void;
   /** In place of the real cluster and the real cloud. */
   connect?: typeof connect;
   session?: Session;
@@ -32,9 +34,6 @@ export interface Result {
   exitCode: 0 | 1 | 2;
 }
 
-/** A command has ended where it was, at Ctrl-C. */
-export class Interrupted extends Error {}
-
 const quietSeconds = 8;
 
 /** One run of one command. */
@@ -42,7 +41,7 @@ export class Frame {
   exitCode = 0;
   private windsUp = false;
   private status = "";
-  private statusSince = Date.now();
+  private reportedAt = Date.now();
   private reminder?: NodeJS.Timeout;
 
   constructor(readonly io: Io) {}
@@ -70,40 +69,33 @@ export class Frame {
   /** One line of progress. */
   readonly report = (line: string): void => {
     this.print("stderr", [line]);
-    this.waitFor(line);
+    [this.status, this.reportedAt] = [line, Date.now()];
+    if (this.reminder) this.remind();
   };
 
   /** A message of the product's own, which may have several lines. */
   readonly warn = (message: string): void => this.print("stderr", linesOf(message));
 
-  /** Says nothing, unless the wait is long. */
-  waitFor(status: string): void {
-    [this.status, this.statusSince] = [status, Date.now()];
-    if (this.reminder) this.remind();
-  }
+  /** What to say if the wait is long. */
+  readonly waitFor = (status: string): void => {
+    this.status = status;
+  };
 
   /** For a command that is about to change something. From now on Ctrl-C only fires this signal, and waits for its result. */
   windUpOnInterrupt(): AbortSignal {
-    this.io.signal.throwIfAborted();
+    const { signal, catchInterrupt } = this.io;
+    if (this.windsUp) return signal;
     this.windsUp = true;
-    return this.io.signal;
+    signal.addEventListener("abort", () => this.report("Stopping, and cleaning up. Interrupt again to end at once."));
+    catchInterrupt();
+    return signal;
   }
 
   private async attend(work: () => Result | Promise<Result>): Promise<Result> {
-    const { signal } = this.io;
-    const ended = new AbortController();
-    const interruption = new Promise<never>((_resolve, reject) => {
-      const stop = (): void => {
-        if (this.windsUp) this.report("Stopping, and cleaning up. Interrupt again to end at once.");
-        else reject(new Interrupted());
-      };
-      signal.addEventListener("abort", stop, { signal: ended.signal });
-    });
     this.remind();
     try {
-      return await Promise.race([work(), interruption]);
+      return await work();
     } finally {
-      ended.abort();
       clearTimeout(this.reminder);
       this.reminder = undefined;
     }
@@ -112,7 +104,7 @@ export class Frame {
   private remind(): void {
     clearTimeout(this.reminder);
     this.reminder = setTimeout(() => {
-      const seconds = Math.round((Date.now() - this.statusSince) / 1000);
+      const seconds = Math.round((Date.now() - this.reportedAt) / 1000);
       this.print("stderr", [`still at work after ${seconds} s: ${this.status}`]);
       this.remind();
     }, quietSeconds * 1000);

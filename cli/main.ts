@@ -4,16 +4,15 @@ import { run } from "./run";
 const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
 /** npx passes a Ctrl-C on, so the first arrives twice. */
 const echoMilliseconds = 500;
+const keyboard = new AbortController();
 
-/** Fires at the first request to stop. A second ends the process, as usual. */
-function interruption(): AbortSignal {
-  const controller = new AbortController();
+/** The first request to stop only fires the signal. A second ends the process, as usual. */
+function catchInterrupt(): void {
   const stop = (): void => {
-    controller.abort();
+    keyboard.abort();
     setTimeout(() => signals.forEach((signal) => process.off(signal, stop)), echoMilliseconds).unref();
   };
   for (const signal of signals) process.on(signal, stop);
-  return controller.signal;
 }
 
 async function main(): Promise<void> {
@@ -24,10 +23,9 @@ async function main(): Promise<void> {
       if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
     });
   }
-  const signal = interruption();
-  process.exitCode = await run(process.argv.slice(2), { stdout, stderr, signal });
+  process.exitCode = await run(process.argv.slice(2), { stdout, stderr, signal: keyboard.signal, catchInterrupt });
   // What was cut short may still hold a connection or a timer.
-  if (signal.aborted) stdout.write("", () => stderr.write("", () => process.exit()));
+  if (keyboard.signal.aborted) stdout.write("", () => stderr.write("", () => process.exit()));
 }
 
 void main();

@@ -1,11 +1,9 @@
 import assert from "node:assert";
 import { Command, CommanderError } from "commander";
 import { UnreadableInput } from "../lib/input";
-import { Frame, Interrupted, type Io } from "./frame";
+import { Frame, type Io } from "./frame";
 
 const wrongUsage = 2;
-/** What a shell gives for a program that Ctrl-C has ended. */
-const interrupted = 130;
 
 /** Each is exported under its name by the folder of that name. */
 const commands = [
@@ -32,7 +30,6 @@ export async function run(argv: string[], io: Io): Promise<number> {
     return frame.exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : wrongUsage;
-    if (error instanceof Interrupted) return interrupted;
     frame.warn(io.signal.aborted && error === io.signal.reason ? "Interrupted." : messageOf(error));
     return error instanceof UnreadableInput ? wrongUsage : 1;
   }

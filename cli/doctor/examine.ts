@@ -26,7 +26,11 @@ const nothingRuns: Problem = {
 };
 
 /** Five lists and the metadata of each referenced object, however large the fleet is; then a few questions to each node. */
-export async function examine(client: Client, deployed: Deployed): Promise<Diagnosis> {
+export async function examine(
+  client: Client,
+  deployed: Deployed,
+  progress?: (status: string) => void,
+): Promise<Diagnosis> {
   const [nodes, fleet, events] = await Promise.all([
     client.nodes(),
     readFleet(client, deployed.daemons),
@@ -37,8 +41,12 @@ export async function examine(client: Client, deployed: Deployed): Promise<Diagn
   const warnings = new Map(events.map(({ involvedObject, message }) => [involvedObject.uid ?? "", message ?? ""]));
   const context = { client, deployed, checkups: checkupsOf(deployed.record), daemonSets: fleet.daemonSets, warnings };
 
-  const examineOne = (node: V1Node): Promise<Examination> =>
-    examineNode(context, node, members.get(node.metadata?.name ?? "") ?? []);
+  let done = 0;
+  const examineOne = async (node: V1Node): Promise<Examination> => {
+    const examination = await examineNode(context, node, members.get(node.metadata?.name ?? "") ?? []);
+    progress?.(`examined ${++done} of ${nodes.length} nodes`);
+    return examination;
+  };
   const all = (await Readable.from(nodes).map(examineOne, { concurrency: nodesAtOnce }).toArray()) as Examination[];
   const ours = all.filter(({ row }) => Object.keys(row.daemons).length > 0).sort((a, b) => byPool(a.row, b.row));
   if (ours.length === 0) return { nodes: [], problems: [nothingRuns] };

@@ -8,7 +8,7 @@ import { asText } from "./text";
 
 export function doctor(frame: Frame): Command {
   return clusterCommand(frame, "doctor", async ({ client, deployed, typed, kubectl, reading }) => {
-    const { nodes, problems } = await reading(() => examine(client, deployed));
+    const { nodes, problems } = await reading(() => examine(client, deployed, frame.waitFor));
     const lineOf = ([tool, ...words]: Words): string =>
       tool === "kubectl" ? kubectl(...words) : tool === "computectl" ? typed(...words) : commandLine([tool, ...words]);
     const diagnosis = { nodes, problems: problems.map((problem) => ({ ...problem, next: lineOf(problem.next) })) };

@@ -1,9 +1,10 @@
 import { type Command, Option } from "commander";
-import { stringify } from "yaml";
+import { Document, Scalar, visit } from "yaml";
 import { planOf } from "../../components/compute-stack/offline";
 import { defaultPool } from "../../lib/settings/pools";
 import type { Manifest } from "../../lib/workload/manifest";
 import type { Frame } from "../frame";
+import { needsEscape } from "../output";
 import { stackCommand, type StackOptions } from "../stack-file";
 import { asText, settingsOfPool } from "./settings";
 
@@ -33,5 +34,13 @@ export function render(frame: Frame): Command {
 
 /** Kubernetes reads YAML 1.1, in which an unquoted `yes` is not text. */
 function asYaml(manifests: Manifest[]): string {
-  return manifests.map((manifest) => `---\n${stringify(manifest, { version: "1.1", lineWidth: 0 })}`).join("");
+  const documents = manifests.map((manifest) => new Document(manifest, { version: "1.1" }));
+  for (const document of documents) {
+    visit(document, {
+      Scalar(_key, node) {
+        if (String(node.value).search(needsEscape) >= 0) node.type = Scalar.QUOTE_DOUBLE;
+      },
+    });
+  }
+  return documents.map((document) => `---\n${document.toString({ lineWidth: 0, directives: false })}`).join("");
 }

@@ -7,7 +7,7 @@ export interface World {
   /** With it, the command runs on the fake clock. Call `useOwnClock` first. */
   cluster?: FakeCluster;
   cloud?: FakeCloud;
-  /** Presses Ctrl-C, once. It is asked at each tick of the clock and after each line, with standard error so far. */
+  /** Presses Ctrl-C, once. While the command catches it, this is asked at each tick and after each line, with standard error so far. */
   interruptWhen?: (stderr: string) => boolean;
 }
 
@@ -24,8 +24,9 @@ export async function computectl<Json = unknown>(args: string[], world: World = 
   const { cluster, cloud, interruptWhen } = world;
   const said = { stdout: "", stderr: "" };
   const keyboard = new AbortController();
+  let isCaught = false;
   const watch = (): void => {
-    if (!keyboard.signal.aborted && interruptWhen?.(said.stderr)) keyboard.abort();
+    if (isCaught && !keyboard.signal.aborted && interruptWhen?.(said.stderr)) keyboard.abort();
   };
   const stream = (name: keyof typeof said) => ({
     write(text: string): void {
@@ -39,6 +40,7 @@ export async function computectl<Json = unknown>(args: string[], world: World = 
       stdout: stream("stdout"),
       stderr: stream("stderr"),
       signal: keyboard.signal,
+      catchInterrupt: () => void (isCaught = true),
       connect: cluster && (() => Promise.resolve(cluster)),
       session: cloud?.session,
     });

@@ -25,3 +25,9 @@ export async function inProject<T>(files: Files, work: (directory: string) => T 
     rmSync(directory, { recursive: true });
   }
 }
+
+export function stackFileOf(settings: object): object {
+  return {
+    config: Object.fromEntries(Object.entries(settings).map(([key, one]) => [`openstack-compute:${key}`, one])),
+  };
+}
