@@ -87,7 +87,7 @@ class Holding implements Lease {
   async acquire(): Promise<void> {
     const { takeOver, progress, signal } = this.claim;
     const { name, rule } = this.scope;
-    const patience = { seconds: Infinity, report: progress, signal };
+    const patience = { seconds: Infinity, report: progress, signal, quiet: true };
     let first: { version?: string; at: number } | undefined;
     let ousted: string | undefined;
     await until(patience, async () => {

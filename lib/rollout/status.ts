@@ -21,7 +21,7 @@ export interface Status extends z.output<typeof report> {
 
 export function statusIn(output: string): Status {
   const { text, data } = splitStatus(output);
-  return { text, ...(report.safeParse(data).data ?? reportOfOlderPod(text)) };
+  return { text, ...(report.safeParse(data).data ?? { state: "unready" }) };
 }
 
 /** A running container's status or else its readiness probe, run afresh: Kubernetes' last event may be minutes old. */
@@ -35,22 +35,4 @@ export async function askStatus(client: Pick<Client, "exec">, pod: V1Pod, contai
   return statusIn(
     await client.exec(pod, container, ["bash", "-c", script, "probe", ...(probe?.exec?.command ?? ["true"])]),
   );
-}
-
-const olderWaits = {
-  selector: /no network agent \((\S+)\)/,
-  pod: /the network agent (\S+)/,
-  service: /Service (\S+)/,
-  interface: /\binterface (\S+)/,
-  certificate: /no valid certificate/,
-  libvirt: /nothing listens on \S+libvirt-sock/,
-};
-
-/** The pods of release 0.1.0 have only their sentences, which can no longer change. */
-function reportOfOlderPod(text: string): z.output<typeof report> {
-  if (text.startsWith("Cannot start: ")) return { state: "cannot-start" };
-  if (/ (reached|reported to) the control plane /.test(text)) return { state: "unready", fault: "remote" };
-  if (!/^(Waiting|Gave up after \d+ s): /.test(text)) return { state: "unready" };
-  const [kind, pattern] = Object.entries(olderWaits).find(([, words]) => words.test(text)) ?? [];
-  return { state: "waiting", awaited: kind ? { kind, name: pattern?.exec(text)?.[1] ?? "" } : undefined };
 }

@@ -59,8 +59,9 @@ describe("the doctor", () => {
     const cluster = fleetOf(8);
     const outage = (node: string) =>
       `\u001b[2J${node} last reached RabbitMQ ${node.length + Number(node.at(-1))} s ago\r`;
-    cluster.fault = (app, node) =>
-      app !== "nova-compute" ? undefined : node === "node8" ? "Waiting: Service keystone" : outage(node);
+    const waiting =
+      'Waiting: Service keystone\n{"state": "waiting", "awaited": {"kind": "service", "name": "keystone"}}';
+    cluster.fault = (app, node) => (app !== "nova-compute" ? undefined : node === "node8" ? waiting : outage(node));
     cluster.runsDespiteFault = true;
 
     const [, ...paragraphs] = (await textFor(cluster)).replace(/default-\d+/g, "pod").split("\n\n");
@@ -91,22 +92,9 @@ describe("the doctor", () => {
       ]);
     });
 
-    it("from the sentences of a pod of 0.1.0", async () => {
-      for (const [sentence, cause, next] of [
-        ["Waiting: no network agent (a=b) runs on node node1", "waiting", "get pods"],
-        ["Gave up after 5 s: the network agent agent-1 on node node1 is not ready", "waiting", "describe pod"],
-        ["Cannot start: this image lacks ip", "cannot-start", "logs"],
-      ]) {
-        const [found] = await problemsWith({ "nova-compute": sentence });
-        assert.deepEqual([found[0], found[1], found[2].startsWith(next)], [cause, sentence, true]);
-      }
-    });
-
     it("and leaves out a nova that only waits for a libvirt in trouble", async () => {
-      const older = "Waiting: nothing listens on /run/libvirt/libvirt-sock; look at the libvirt pod on this node";
       for (const [nova, count] of [
         [saying("no socket", "libvirt"), 1],
-        [older, 1],
         [saying("Waiting: Service libvirt-proxy", "service", "libvirt-proxy"), 2],
       ] as const) {
         assert.equal((await problemsWith({ libvirt: "no key", "nova-compute": nova })).length, count, nova);

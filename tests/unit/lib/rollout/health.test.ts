@@ -60,7 +60,7 @@ describe("a pod's health", () => {
       [saying("no pool", { state: "unready", fault: "local" }), "failed"],
       [saying("no RabbitMQ", { state: "unready", fault: "remote" }), "remote"],
       [saying("no update yet", { state: "waiting" }), "starting"],
-      ["nova-compute last reached the control plane 40 s ago; check RabbitMQ and nova-conductor", "remote"],
+      ["a probe's own words, without a report", "starting"],
     ]) {
       const health = await askHealth({ exec: async () => answer }, podWith({ state: runningFor(5) }));
       assert.deepEqual(health, { verdict, reason: `daemon: ${answer.split("\n")[0]}` });

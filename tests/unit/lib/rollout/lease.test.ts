@@ -24,13 +24,13 @@ describe("the Lease", () => {
     command: string,
     { steps = Infinity, takeOver = false, fault = undefined, signal = undefined } = {},
   ) {
-    const self = { acted: [], said: [], ended: undefined, fault };
+    const self = { acted: [], ended: undefined, fault };
     const answer = (value) => (self.fault ? Promise.reject(self.fault) : Promise.resolve(value()));
     const client = {
       lease: () => answer(() => leases.read()),
       saveLease: (lease) => answer(() => leases.write(lease)),
     };
-    const claim = { client, command, takeOver, signal, progress: () => self.said.push(Date.now()) };
+    const claim = { client, command, takeOver, signal, progress: () => undefined };
     withLease(claim, async (lease) => {
       while (self.acted.length < steps) {
         await lease.confirm().then(
@@ -106,16 +106,6 @@ describe("the Lease", () => {
     leases.write(leases.read());
     await pass(31);
     assert.deepEqual([only.ended, leases.holder], ["done", undefined]);
-  });
-
-  it("keeps reporting while it waits for a lapse", async () => {
-    const first = operator("pulumi up");
-    await pass(1);
-    first.fault = new Error("no route");
-    const second = operator("computectl roll");
-    await pass(35);
-    const times = [...second.said, second.acted[0]];
-    assert.ok(times.length > 3 && times.slice(1).every((at, index) => at - times[index] < 10_000));
   });
 
   describe("at Ctrl-C", () => {
