@@ -8,12 +8,14 @@ import { type Client, connect } from "../lib/kube/client";
 import { isKubeconfigText } from "../lib/kube/kubeconfig";
 import { isRefusal } from "../lib/http/refusal";
 import { cluster as clusterSetting, type LiveCluster } from "../lib/kube/schema";
+import type { Layered } from "../lib/settings/layered";
 import { parseOrThrow, SettingsError } from "../lib/settings/problems";
 import { site } from "../lib/settings/site";
 import { commandLine } from "../lib/shell";
 import { checkNamespace, filled } from "./flags";
 import type { Frame, Result } from "./frame";
 import { fileIn, readStack, refusalOf, type StackOptions, withStackFlags } from "./stack-file";
+import { unappliedIn } from "./unapplied";
 
 export interface ClusterOptions extends StackOptions {
   context?: string;
@@ -27,7 +29,11 @@ interface Address {
   namespace: string;
   /** Which of the namespace's stacks may be meant, the likeliest first. */
   kinds: StackKind[];
+  /** The stack file that gave this address. */
+  layers?: Layered;
 }
+
+const anyKind: StackKind[] = ["hypervisors", "addresses"];
 
 export interface Cluster {
   client: Client;
@@ -37,6 +43,8 @@ export interface Cluster {
   kubectl: (...words: string[]) => string;
   /** Runs a command's first requests. Their failure is one of its input, and has changed nothing. */
   reading: <T>(read: () => Promise<T>) => Promise<T>;
+  /** For a command that an operator may expect to apply the stack file. */
+  warnOfUnapplied: () => Promise<void>;
 }
 
 /** `needs` is for a command that works on one kind of stack alone. */
@@ -69,8 +77,7 @@ export function clusterCommand<Options>(
 function addressInFlags({ stack, config, context, kubeconfig, namespace }: ClusterOptions): Address | undefined {
   if (stack ?? config) return undefined;
   if (!context) throw new UnreadableInput("error: give --stack <name>, --config <file> or --context <name>");
-  const kinds: StackKind[] = ["hypervisors", "addresses"];
-  return { cluster: { context, kubeconfig }, namespace: site.namespace.parse(namespace), kinds };
+  return { cluster: { context, kubeconfig }, namespace: site.namespace.parse(namespace), kinds: anyKind };
 }
 
 const addressSettings = z.object({
@@ -84,15 +91,15 @@ async function addressInFile(options: StackOptions): Promise<Address> {
   const layers = await readStack(fileIn(options), options.stack);
   return layers.locating(() => {
     const { cluster, namespace, controlPlane, keepalived } = parseOrThrow(addressSettings, layers.fleet());
-    const kind = keepalived && !controlPlane ? "addresses" : "hypervisors";
-    if ("context" in cluster) return { cluster, namespace, kinds: [kind] };
+    const kinds: StackKind[] = controlPlane ? ["hypervisors"] : keepalived ? ["addresses"] : anyKind;
+    if ("context" in cluster) return { cluster, namespace, kinds, layers };
     const message = "names no cluster to look at; set it to { context: NAME }, or give --context instead of this file";
     throw new SettingsError([{ path: ["cluster"], message }]);
   });
 }
 
 async function open(frame: Frame, address: Address, options: StackOptions): Promise<Cluster> {
-  const { cluster, namespace, kinds } = address;
+  const { cluster, namespace, kinds, layers } = address;
   const reading = async <T>(read: () => Promise<T>): Promise<T> => {
     frame.waitFor(`reading the cluster ${cluster.context}`);
     try {
@@ -118,6 +125,13 @@ async function open(frame: Frame, address: Address, options: StackOptions): Prom
     typed: (...words) => commandLine(["computectl", ...words, ...again]),
     kubectl: (...words) => commandLine(["kubectl", ...route, "-n", namespace, ...words]),
     reading,
+    async warnOfUnapplied() {
+      const fault = layers && unappliedIn(layers, deployed.record, await reading(() => client.daemonSets()));
+      if (fault)
+        frame.warn(
+          `warning: ${fileIn(options)} ${fault}. Only \`pulumi up\` applies it; this goes by what is deployed.`,
+        );
+    },
   };
 }
 

@@ -6,4 +6,9 @@ export const labels = {
   owner: "openstack-compute/owner",
 } as const;
 
+export const annotations = {
+  /** On a DaemonSet: a hash of all that a stack file says about its pods. */
+  settingsHash: "openstack-compute/settings-hash",
+} as const;
+
 export const product = "openstack-compute";

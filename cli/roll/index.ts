@@ -19,6 +19,7 @@ export function roll(frame: Frame): Command {
   return clusterCommand(frame, "roll", async (cluster, options: Options) => {
     const { client, deployed, typed } = cluster;
     const { pool, node, drain, force, takeOver, dryRun } = options;
+    await cluster.warnOfUnapplied();
     const site = drain && (await openSite(frame, cluster));
     const signal = frame.windUpOnInterrupt();
     const command = typed("roll", ...flagsOf(options));

@@ -36,6 +36,7 @@ export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
       settings: settings.libvirt,
       path,
       needs,
+      uuidFiles: /\.uuid$/,
       pod,
     });
   });

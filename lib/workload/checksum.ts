@@ -1,7 +1,7 @@
 import { createHash, scryptSync } from "node:crypto";
 import { type Late, whenKnown } from "../settings/late";
 import { sortedEntries } from "../settings/text";
-import type { Manifest } from "./manifest";
+import { type Manifest, printable } from "./manifest";
 
 /** A hash of a pod's spec and of the objects behind its mounts. It makes pods outdated when only their files change. */
 export function checksum(spec: object, objects: Manifest[]): Late {
@@ -12,11 +12,17 @@ export function checksum(spec: object, objects: Manifest[]): Late {
       whenKnown([value], ([secret = ""]) => disguise(secret, `${metadata.namespace ?? ""}/${name}`)),
     ]),
   ]);
-  return whenKnown(parts, (known) =>
-    createHash("sha256")
-      .update(JSON.stringify([spec, known], inKeyOrder))
-      .digest("hex"),
-  );
+  return whenKnown(parts, (known) => hashOf([spec, known]));
+}
+
+/** The same without secrets and UUIDs, so that it can be computed from a stack file alone. */
+export function plainChecksum(spec: object, objects: Manifest[], uuidFiles?: RegExp): string {
+  const files = objects.map(printable).flatMap(({ data, stringData }) => sortedEntries({ ...data, ...stringData }));
+  return hashOf([spec, files.map(([name, text]) => (uuidFiles?.test(name) ? name : [name, text]))]);
+}
+
+function hashOf(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value, inKeyOrder)).digest("hex");
 }
 
 function inKeyOrder(_key: string, value: unknown): unknown {

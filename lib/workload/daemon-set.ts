@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { types } from "@pulumi/kubernetes";
 import { type Daemon, daemonSetName } from "../daemon";
-import { labels, product } from "../labels";
+import { annotations, labels, product } from "../labels";
 import type { DaemonSettings } from "../settings/daemon-settings";
 import type { Images } from "../settings/images";
-import { checksum } from "./checksum";
+import { checksum, plainChecksum } from "./checksum";
 import type { Container } from "./containers";
 import { withExtraMounts, withExtraVariables } from "./extras";
 import { type Manifest, metadata } from "./manifest";
@@ -28,6 +28,8 @@ export interface Workload {
   needs: Manifest[];
   /** On the DaemonSet itself, so a change to them restarts nothing. */
   annotations?: Record<string, string>;
+  /** The names of its files that hold a Ceph entry's UUID. */
+  uuidFiles?: RegExp;
   pod: Pod;
 }
 
@@ -56,11 +58,16 @@ export function daemonSet(workload: Workload): Manifest {
   const { podLabels, podAnnotations } = settings;
   const extraMetadata = unlessEmpty([podLabels, podAnnotations].flatMap(Object.keys)) && [podLabels, podAnnotations];
   const hash = checksum({ ...spec, extraMetadata }, objects);
+  const ownAnnotations = {
+    ...workload.annotations,
+    [annotations.settingsHash]: plainChecksum({ ...spec, extraMetadata }, objects, workload.uuidFiles),
+    "pulumi.com/skipAwait": "true",
+  };
   return {
     apiVersion: "apps/v1",
     kind: "DaemonSet",
     metadata: {
-      ...metadata(daemonSetName(daemon, pool), namespace, { ...workload.annotations, "pulumi.com/skipAwait": "true" }),
+      ...metadata(daemonSetName(daemon, pool), namespace, ownAnnotations),
       labels: matchLabels,
     },
     spec: {

@@ -47,7 +47,7 @@ describe("the rendered stack", () => {
     const alone = rendered({ controlPlane: undefined, keepalived: { instances: { api: vip } } });
     assert.deepEqual(
       alone.objects.map(({ kind }) => kind),
-      ["ServiceAccount", "ConfigMap", "ConfigMap", "DaemonSet"],
+      ["ServiceAccount", "ConfigMap", "ConfigMap", "DaemonSet", "ConfigMap"],
     );
     for (const { image } of containersOf(alone.pod(keepalived))) assert.match(image, /keepalived/);
   });
