@@ -152,6 +152,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: a3bb5b9e8e25a235bd4fe5f514dc9c05b9d3587b2d8d55775aa44924a22f6a9c
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -599,6 +600,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 05f3a27e87d674724054bc5bd0e70af9eeb978023e1a446f988ecf7eb1bdd027
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -760,6 +762,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 7e94604bcd3852f236b7559d39a0ec233be413a753d8e96e79c616e437e1fd04
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:

@@ -265,6 +265,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: db4afef994790bdbf4453a4caffacc13a4094ebb7fd39305179cbca90a30affa
         openstack-compute/vrrp-instances: '[{"addresses":["192.0.2.10"],"interface":"br-ex","routerId":51,"version":3,"peers":[],"hasPassword":false}]'
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
@@ -608,6 +609,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: a5f4fa69dc3e3ecec4db68f75b0c56dbd03433e6892cfb2ded58bc806938e398
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1054,6 +1056,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 408908cf256b45d2ee2e71eb4f9c9308ce71affae251e17df3a4c455992324d6
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1214,6 +1217,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 9917d0a2f2180d442e01b2044f1fe8476fe74a3e50de91cc00cc6be960b90fa3
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:

@@ -259,6 +259,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 2815b9e787c67587382b139f63986ac30a16eec47916b66e55f1ec142c1f3a89
         openstack-compute/vrrp-instances: '[{"addresses":["192.0.2.10"],"interface":"br-ex","routerId":51,"version":2,"peers":[],"hasPassword":true,"advertSeconds":1},{"addresses":["2001:db8::10"],"interface":"eth1","routerId":52,"version":3,"peers":["2001:db8::11","2001:db8::12"],"hasPassword":false}]'
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
@@ -643,6 +644,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 848d39647712f70721196ecdaf8dc35d665ba9000712dbcbe618799188421dab
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1145,6 +1147,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 051ca7c0d0c5fe25306ae4419d6b063ce89a701a21dc7dcec6f8ec25915c7461
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2235,6 +2238,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: f9380f1a48056a0499753801336d28c3dd977b30a1821333e989b9d8c44ea8d9
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2406,6 +2410,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: d19fd85609aba72f76ea31bec51182b3c0dbacbf75b839f2320a71da45d4e38d
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2586,6 +2591,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 5d87fe23812fbb77a1dc542f3b3a80c00ee8a1ae9c5bdab7cc2352e3d85ce0f4
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3258,6 +3264,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 8c7efaeefd8f3ff36a5123b0643a35c7fc853f6ab83a8508fb8b138bb4a0f35f
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:

@@ -345,6 +345,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: d95b6a31ff8f22a88ea49549ee947a2951a8265af0cccda769f9f087d253a4bc
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -753,6 +754,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: b0aa3e4fec02fb33d62496c97dc649d20b8fd62e4867afe14b93924e7b118ba9
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1172,6 +1174,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 5ec959210bf2f30c7a262893d59a5df56bbd60ec9e67f128696d1c780b91176f
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1580,6 +1583,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: b5769953e1d0c5d12c12a4791d739b4aeae4bf1e80981bf83440bf2423bd39ce
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2010,6 +2014,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 96dc4ebca9c4a90d478d6380d198da9f040dd3571c76d463e85397399b0fcbd3
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2485,6 +2490,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: b2efd83a6f38e645b2cf6a85a478ff27002e7f99e178b83eb295658721e283aa
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2641,6 +2647,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 34cdfa9e25239b3490a9e4dc6787ebde7682a2ce79617421719b5f41b45ef9d1
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3144,6 +3151,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: dd66ced6f3563359ad94778f69fcf0b3e5400a84621a4f8d82f89c99ef8ff14b
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3658,6 +3666,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 1bfd597b99b859202a7ff4748af044c1c19f62dabf5a5d4f8767e98a5bdd7a11
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4161,6 +4170,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 700db7ccf6680c568ef6086b5cd119d99a45d8302c0813d14e16b60d152d8b86
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4676,6 +4686,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: 4dc03182eb016690d3696f87e01739254d0f3fbd02b72e12e6a285cf2bb1245d
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:

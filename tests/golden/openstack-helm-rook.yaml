@@ -323,6 +323,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: f766adc5d305cfc506d6b7cde3475293e4a6411145a580e0d136dd02c14c6a7e
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -775,6 +776,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: cb5885f1bfb3a990c33d9076596238b979222c3c5e56517fd8e60e51e2060ea6
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -936,6 +938,7 @@
     kind: DaemonSet
     metadata:
       annotations:
+        openstack-compute/settings-hash: aae99eba52fa51a37efdc2d31b9b0476e4dc38e862eadb5f2e60f22bdd3a3bab
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
