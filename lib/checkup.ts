@@ -17,6 +17,9 @@ export interface Finding<Next = Words> {
   awaited?: { kind: string; name: string };
 }
 
+/** A pod does not know a question, or answers it in another form. Another release made the pod. */
+export class NotUnderstood extends Error {}
+
 /** What the doctor shows of a node, besides its daemons' states. */
 export interface Facts {
   /** The node's name in nova. */

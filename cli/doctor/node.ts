@@ -1,6 +1,6 @@
 // One node's row of the table, and its problems.
 import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
-import type { Checkup, Examined, Facts, Patient, Words } from "../../lib/checkup";
+import { type Checkup, type Examined, type Facts, NotUnderstood, type Patient, type Words } from "../../lib/checkup";
 import { daemonOf } from "../../lib/daemon";
 import type { Deployed } from "../../lib/hypervisors/deployed";
 import type { Client } from "../../lib/kube/client";
@@ -36,6 +36,8 @@ export interface Context {
   warnings: Map<string, string>;
 }
 
+const otherRelease = "other-release";
+
 /** Runs one command in a pod that is not ready, and those of each daemon's checkup. It runs none on a dead node. */
 export async function examineNode(context: Context, node: V1Node, members: Member[]): Promise<Examination> {
   const { deployed, daemonSets } = context;
@@ -54,13 +56,14 @@ export async function examineNode(context: Context, node: V1Node, members: Membe
     const state = isReady(node) ? (trouble?.cause ?? "ready") : "node-not-ready";
     row.daemons[app] = { state, outdated: member?.outdated ?? false };
 
-    const { facts, findings = [] } = await lookInside(context, app, patientOf(context, node, member));
+    const { facts, findings = [] } = await lookInside(context, app, node, member);
     Object.assign(row, facts);
     problems.push(...[trouble ?? [], findings].flat().map((problem) => ({ ...problem, node: name, daemon: app })));
   }
   // A node in trouble is named already, and its restart is not the next step.
   const isWell = Object.values(row.daemons).every((daemon) => daemon?.state === "ready");
-  const left = isWell ? leftOutdated(context, node, members) : [];
+  const left =
+    isWell && !problems.some(({ cause }) => cause === otherRelease) ? leftOutdated(context, node, members) : [];
   return { row, problems: [...withoutSymptoms(problems, row), ...left] };
 }
 
@@ -105,12 +108,31 @@ function patientOf({ client }: Context, node: V1Node, member: Member | undefined
   };
 }
 
-async function lookInside({ checkups }: Context, app: string, patient: Patient): Promise<Examined> {
+async function lookInside(context: Context, app: string, node: V1Node, member: Member | undefined): Promise<Examined> {
+  const patient = patientOf(context, node, member);
   try {
-    return (await checkups.find(({ daemon }) => daemon.app === app)?.examine(patient)) ?? {};
+    return (await context.checkups.find(({ daemon }) => daemon.app === app)?.examine(patient)) ?? {};
   } catch (error) {
+    if (error instanceof NotUnderstood) return { findings: [ofOtherRelease(node, member?.outdated)] };
     return { findings: [notChecked(error, describing(patient.pod))] };
   }
+}
+
+/** The one rule for the pods of every other release, which a manual pool may keep for long. */
+function ofOtherRelease({ metadata, spec }: V1Node, isOutdated = false): Problem {
+  const node = metadata?.name ?? "";
+  const problem = { cause: otherRelease, summary: "a pod is of another release, so the doctor cannot check it" };
+  if (!isOutdated) {
+    const evidence = "the pod is up to date, so use the computectl of the release that deployed the stack";
+    return { ...problem, evidence, next: ["computectl", "--version"] };
+  }
+  return spec?.unschedulable
+    ? {
+        ...problem,
+        evidence: "uncordon the node, which rollouts skip, and roll it",
+        next: ["kubectl", "uncordon", node],
+      }
+    : { ...problem, evidence: "the pod is outdated; roll it first", next: ["computectl", "roll", "--node", node] };
 }
 
 function describing(pod: string): Words {

@@ -1,32 +1,36 @@
 // What can be wrong with a hypervisor whose libvirt pod is ready. scripts/report.py answers.
-import { type Checkup, doubtedKey, type Examined, type Finding, type Patient } from "../../lib/checkup";
+import { z } from "zod";
+import { type Checkup, doubtedKey, type Examined, type Finding, NotUnderstood, type Patient } from "../../lib/checkup";
 import { script } from "../../lib/workload/containers";
-import { Authorities, type Chains } from "./authorities";
+import { Authorities } from "./authorities";
 import { libvirtDaemon } from "./daemon";
 
-interface Certificates {
+const chain = z.object({ own: z.string(), trusted: z.string() });
+
+const certificates = z.object({
   /** When the first of them expires, in seconds, unless one is missing. */
-  notAfter: number | null;
+  notAfter: z.number().nullable(),
   /** Why one is not issued, renewed or loaded. */
-  trouble: string;
-  /** A pod of 0.1.0 has none. */
-  chains?: Chains;
-}
+  trouble: z.string(),
+  chains: z.object({ api: chain, vnc: chain }).partial(),
+});
 
-interface Guest {
-  name: string;
+const guest = z.object({
+  name: z.string(),
   /** The time of its QEMU's file, in seconds. */
-  qemuBuilt: number;
+  qemuBuilt: z.number(),
   /** Its QEMU is the one in the pod's image. */
-  qemuIsCurrent: boolean;
-}
+  qemuIsCurrent: z.boolean(),
+});
 
-interface Hypervisor {
-  guests: Guest[];
-  doubtedKeys?: string[];
+type Guest = z.output<typeof guest>;
+
+const hypervisor = z.object({
+  guests: z.array(guest),
+  doubtedKeys: z.array(z.string()).default([]),
   /** Why it is not installed. */
-  shutdownUnit?: string[];
-}
+  shutdownUnit: z.array(z.string()).default([]),
+});
 
 const mostNamed = 5;
 
@@ -47,10 +51,16 @@ export function libvirtCheckup(): Checkup {
   };
 }
 
+function read<T>(form: z.ZodType<T>, report: string): T {
+  const { data } = form.safeParse(JSON.parse(report));
+  if (!data) throw new NotUnderstood("its report.py answers in another form");
+  return data;
+}
+
 async function examineCertificates({ node, runs, ask }: Patient, authorities: Authorities): Promise<Examined> {
   if (!runs("certificates")) return {};
   const report = await ask("certificates", script("report.py", "certificates"));
-  const { notAfter, trouble, chains = {} } = JSON.parse(report) as Certificates;
+  const { notAfter, trouble, chains } = read(certificates, report);
   authorities.add(node, chains);
 
   const facts = notAfter ? { certificateExpires: timeOf(notAfter) } : {};
@@ -67,9 +77,8 @@ async function examineCertificates({ node, runs, ask }: Patient, authorities: Au
 
 async function examineHypervisor({ node, pod, runs, ask }: Patient): Promise<Examined> {
   if (!runs("libvirt")) return {};
-  const report = JSON.parse(await ask("libvirt", script("report.py", "guests", "warnings"))) as Hypervisor | Guest[];
-  // A pod of 0.1.0 gives its guests alone.
-  const { guests, doubtedKeys = [], shutdownUnit = [] } = Array.isArray(report) ? { guests: report } : report;
+  const report = await ask("libvirt", script("report.py", "guests", "warnings"));
+  const { guests, doubtedKeys, shutdownUnit } = read(hypervisor, report);
   const unprotected = (evidence: string): Finding => ({
     cause: "shutdown-unit",
     summary: "a shutdown of the node would cut its guests' power",

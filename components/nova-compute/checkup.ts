@@ -1,5 +1,6 @@
 // What keeps servers off a hypervisor whose pods are ready. scripts/questions.py answers, with nova's own credentials.
 import { type Checkup, doubtedKey, type Finding, type Patient } from "../../lib/checkup";
+import { mayBeSame } from "../../lib/host-names";
 import { marks } from "../../lib/marks";
 import { askNova } from "./questions";
 import { novaDaemon } from "./daemon";
@@ -44,11 +45,11 @@ export function novaCheckup(pools: Record<string, { cell: string }>): Checkup {
   const cells = new Map(Object.entries(pools).map(([pool, { cell }]) => [pool, cell]));
   /** For each cell, a nova that answers. */
   const witnesses = new Map<string | undefined, Patient>();
-  const examined = new Set<string>();
+  const examined: string[] = [];
   return {
     daemon: novaDaemon,
     async examine(patient) {
-      examined.add(shortName(patient.node));
+      examined.push(patient.node);
       const host = patient.isReady ? await answerOf<Host>(patient, "host") : undefined;
       if (!host) return {};
       witnesses.set(cells.get(patient.pool ?? ""), patient);
@@ -59,7 +60,7 @@ export function novaCheckup(pools: Record<string, { cell: string }>): Checkup {
       const hosts = new Map(answers.flatMap((answer) => answer ?? []).map((one) => [one.host, one]));
       // A node that should run nova is a problem already if it does not.
       return [...hosts.values()]
-        .filter(({ host }) => !examined.has(shortName(host)))
+        .filter(({ host }) => !examined.some((node) => mayBeSame(node, host)))
         .map((one) => abandoned(one, nodes));
     },
   };
@@ -178,16 +179,11 @@ function describe({ resource, field, found, option, wanted }: Difference): strin
 function abandoned({ host, servers }: Abandoned, nodes: string[]): Finding {
   return {
     cause: "abandoned-guests",
-    node: nodes.find((node) => shortName(node) === shortName(host)),
+    node: nodes.find((node) => mayBeSame(node, host)),
     summary: "servers are on a host that runs none of the stack's pods, so nova cannot manage them",
     evidence:
       `${host} sends no heartbeat and has ${servers} ${servers === 1 ? "server" : "servers"}, which may well be running; ` +
       "give the node the labels of nodes.selector again",
     next: ["openstack", "server", "list", "--all-projects", "--host", host],
   };
-}
-
-/** Kubernetes and nova may know a node with or without its domain. */
-function shortName(name: string): string {
-  return name.toLowerCase().replace(/\.[a-z].*/, "");
 }

@@ -26,8 +26,7 @@ export const novaDaemon: Daemon = {
   // After libvirt, which it needs.
   restartOrder: 20,
   critical: true,
-  // The last is where pods of 0.1.0 have their key.
-  followsLive: ["ceph-keys", "transport-certificate", "credentials/ceph.key"],
+  followsLive: ["ceph-keys", "transport-certificate"],
   work: { quiesce: (ask) => askNova<Activity>(ask, "quiesce"), resume: (ask) => askNova(ask, "resume") },
   keptByGuests: ({ linesIn }) =>
     guestSections

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { NotUnderstood } from "../../lib/checkup";
 import type { Ask } from "../../lib/daemon";
 import { script } from "../../lib/workload/containers";
 
@@ -16,6 +17,6 @@ export async function askNova<T>(ask: Ask, question: Question): Promise<T | unde
 }
 
 async function askOldNova(ask: Ask, question: Question): Promise<string> {
-  if (question !== "quiesce" && question !== "resume") return "";
+  if (question !== "quiesce" && question !== "resume") throw new NotUnderstood("it has no ask_nova.py");
   return ask(["python3", "-B", "-c", readFileSync(join(__dirname, "ask_old_nova.py"), "utf8"), question]);
 }

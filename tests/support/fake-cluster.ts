@@ -37,6 +37,19 @@ export const baseConfig = {
   keepalived: { instances: { api: { interface: "br-ex", routerId: 51, addresses: ["192.0.2.10/24"] } } },
 };
 
+/** What a nova with nothing wrong tells the doctor. */
+export const soundHost = {
+  disabled: false,
+  disabledReason: null,
+  forcedDown: false,
+  mapped: true,
+  differences: [],
+  shortfalls: [],
+  memberships: [],
+  sharedAgentFault: null,
+  doubtedKeys: [],
+};
+
 const condition = (ready: boolean) => [{ type: "Ready", status: ready ? "True" : "False" }];
 const appOf = ({ metadata }: V1Pod | V1DaemonSet) => metadata?.labels?.[labels.app] ?? "";
 
@@ -249,8 +262,11 @@ export class FakeCluster implements Client {
     if (isOld && command.includes("/pod/ask_nova.py")) return this.answer("");
     if (/ (quiesce|resume)$/.test(script)) return this.askNova(pod, container, command.at(-1));
     const answers: [string, string | undefined][] = [
+      ["ask_nova.py host", JSON.stringify({ answer: { ...soundHost, host: `${nodeName}.test` } })],
+      ["ask_nova.py abandoned", JSON.stringify({ answer: [] })],
+      ["report.py guests warnings", JSON.stringify({ guests: this.guests.get(nodeName) ?? [] })],
       ["report.py guests", JSON.stringify(this.guests.get(nodeName) ?? [])],
-      ["report.py certificates", JSON.stringify({ notAfter: Date.UTC(2099, 0) / 1000, trouble: "" })],
+      ["report.py certificates", JSON.stringify({ notAfter: Date.UTC(2099, 0) / 1000, trouble: "", chains: {} })],
       ["compute_id", `id-of-${nodeName}`],
       ["ip -oneline", holds ? "2: br-ex inet 192.0.2.10/24\n/run/keepalived/api.state:MASTER" : "/api.state:BACKUP"],
       ["MASTER", holds ? "/run/keepalived/api.state\n" : ""],

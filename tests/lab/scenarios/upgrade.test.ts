@@ -91,11 +91,8 @@ describe("Linux guests that release 0.1.0 started, on libvirt 9.0", () => {
     });
 
     assert.equal(await cephUuid(), uuid);
-    // node2 still reports as release 0.1.0 did.
-    assert.deepEqual(
-      (await healthyFleet()).nodes.map(({ guests }) => guests),
-      [1, 1],
-    );
+    const { next } = await diagnoses("other-release", node2, /roll it first/);
+    assert.equal(next, "computectl roll --node node2 --stack lab");
   });
 
   it("migrate from a node of release 0.1.0 under the safe cipher, and back to it", async () => {

@@ -8,19 +8,7 @@ import { mock } from "node:test";
 import { examine } from "../../../cli/doctor/examine";
 import { Authorities } from "../../../components/libvirt/authorities";
 import { marks } from "../../../lib/marks";
-import { FakeCluster } from "../../support/fake-cluster";
-
-const sound = {
-  disabled: false,
-  disabledReason: null,
-  forcedDown: false,
-  mapped: true,
-  differences: [],
-  shortfalls: [],
-  memberships: [],
-  sharedAgentFault: null,
-  doubtedKeys: [],
-};
+import { FakeCluster, soundHost } from "../../support/fake-cluster";
 
 /** `answers` has, by the end of a command, what node1 answers. */
 async function diagnosis(answers: Record<string, unknown>, prepare?: (cluster: FakeCluster) => unknown, config = {}) {
@@ -30,7 +18,7 @@ async function diagnosis(answers: Record<string, unknown>, prepare?: (cluster: F
   const usual = cluster.exec.bind(cluster);
   mock.method(cluster, "exec", async (pod, container, command) => {
     const question = Object.keys(answers).find((end) => command.join(" ").endsWith(end));
-    return question ? JSON.stringify(answers[question]) : usual(pod, container, command);
+    return question ? (JSON.stringify(answers[question]) ?? "") : usual(pod, container, command);
   });
   const { nodes, problems } = await examine(cluster, cluster.deployed);
   return {
@@ -41,7 +29,7 @@ async function diagnosis(answers: Record<string, unknown>, prepare?: (cluster: F
 }
 
 const hostThatIs = (state: object) => ({
-  "ask_nova.py host": { answer: { host: "node1.test", ...sound, ...state } },
+  "ask_nova.py host": { answer: { host: "node1.test", ...soundHost, ...state } },
 });
 
 describe("the doctor's checkups", () => {
@@ -102,6 +90,35 @@ describe("the doctor's checkups", () => {
     const { found } = await diagnosis({ ...hostThatIs({}), "ask_nova.py abandoned": { answer } });
     assert.match(found, /^abandoned-guests undefined: gone.test sends no heartbeat and has 2 servers[^\n]*$/);
   });
+
+  it("do not take a silent host for a node of the same name in another domain", async () => {
+    const answer = [{ host: "node2.west.test", servers: 1 }];
+    const { found } = await diagnosis({ "ask_nova.py abandoned": { answer } }, (cluster) =>
+      cluster.machines.set("node2.east.test", { pool: "default", gateway: false, dead: true }),
+    );
+    assert.match(found, /^abandoned-guests undefined: node2.west.test/);
+  });
+
+  for (const [what, answers] of Object.entries({
+    "a nova without the script": { "ask_nova.py host": undefined },
+    "a libvirt that lists its guests alone": { "report.py guests warnings": [] },
+    "a libvirt that does not name its CAs": { "report.py certificates": { notAfter: 4e9, trouble: "" } },
+  })) {
+    it(`say what to do about a pod of another release: ${what}`, async () => {
+      const adviceOn = async (prepare?: (cluster: FakeCluster) => unknown) =>
+        (await diagnosis(answers, prepare)).problems.map(({ cause, next }) => `${cause}: ${next.join(" ")}`);
+      const outdate = (cluster: FakeCluster, manual = false) =>
+        cluster.apply({ images: { mirror: "mirror.example.com" }, rollout: { manual } });
+      const roll = ["other-release: computectl roll --node node1"];
+
+      assert.deepEqual(await adviceOn(outdate), roll);
+      assert.deepEqual(await adviceOn((cluster) => outdate(cluster, true)), roll);
+      assert.deepEqual(await adviceOn((cluster) => (outdate(cluster).machines.get("node1").cordoned = true)), [
+        "other-release: kubectl uncordon node1",
+      ]);
+      assert.deepEqual(await adviceOn(), ["other-release: computectl --version"]);
+    });
+  }
 
   it("do not take a nova that cannot answer for sound", async () => {
     for (const question of ["host", "abandoned"]) {
