@@ -115,6 +115,17 @@ except node_needs.NotReady as problem:
       );
     });
 
+    it("let only the affinity group that is expected past the late check, and put no server that moves in ERROR", async () => {
+      for (const [policy, host, isExpected, raised] of [
+        ["affinity", "there", true, null],
+        ["affinity", "there", false, "RescheduledException"],
+        ["anti-affinity", "there", true, "RescheduledException"],
+        ["affinity", "here", true, "GroupAffinityViolation"],
+      ]) {
+        assert.equal(await nova.ask("late_group_check", policy, host, isExpected), raised, `${policy} from ${host}`);
+      }
+    });
+
     type Case = [source: string, destination: string, guest: string[], refusal: RegExp];
 
     async function assertMoves(way: string, ...cases: Case[]) {

@@ -39,7 +39,12 @@ export class Server {
   }
 
   /** Boots on one of nova's hosts, whoever runs its daemons, or without one where the scheduler chooses. */
-  static async create(host: string | undefined, flavorRef: Flavor = "tiny", fields: object = {}): Promise<Server> {
+  static async create(
+    host: string | undefined,
+    flavorRef: Flavor = "tiny",
+    fields: object = {},
+    group?: string,
+  ): Promise<Server> {
     const request = {
       name: `${flavorRef}-${host ?? "anywhere"}`,
       imageRef: guestImages.ticker.id,
@@ -47,7 +52,10 @@ export class Server {
       networks: "none",
       host,
     };
-    const { server } = await nova.post<{ server: { id: string } }>("/servers", { server: { ...request, ...fields } });
+    const { server } = await nova.post<{ server: { id: string } }>("/servers", {
+      server: { ...request, ...fields },
+      ...(group && { "os:scheduler_hints": { group } }),
+    });
     const booted = new Server(server.id);
     await booted.settle("ACTIVE");
     return booted;

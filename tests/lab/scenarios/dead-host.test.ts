@@ -58,11 +58,17 @@ describe("a host that dies, and returns", () => {
     last = await running.console.assertUndisturbed(last);
   });
 
+  it("is not evacuated while it still writes to Ceph, though nova has lost it too", async () => {
+    await node2.sh("iptables --table raw --append OUTPUT --protocol tcp --dport 5672 --jump DROP");
+    await waitFor("nova to miss the host", async () => (await hypervisor(node2)).state === "down", 240);
+    await assertRefused(/still has a disk of server running open in Ceph/);
+    last = await running.console.assertUndisturbed(last);
+  });
+
   it("is not evacuated without the taint, though its power is cut", async () => {
     await untaint();
     await node2.cutPower();
     last = await running.console.booted();
-    await waitFor("nova to miss the host", async () => (await hypervisor(node2)).state === "down", 240);
     await assertRefused(/kubectl taint node node2/);
   });
 
@@ -88,5 +94,12 @@ describe("a host that dies, and returns", () => {
     assert.equal(await node2.sh("find /etc/libvirt/qemu /run/libvirt/qemu -maxdepth 1 -name '*.xml'"), "");
     await running.console.assertUndisturbed(last);
     await Server.create(node2.fqdn);
+  });
+
+  it("takes an evacuated guest back", async () => {
+    await running.liveMigrate(node2);
+
+    assert.equal(await running.node(), node2);
+    await running.console.assertUndisturbed(last);
   });
 });

@@ -174,7 +174,6 @@ describe("a server between pools with different disks", () => {
   });
 
   it("gets a new disk only from an evacuation that is told it may", async () => {
-    // The command trusts only nova's own timeout.
     await node2.cutPower();
     await kubectl(["wait", "--for=condition=Ready=Unknown", "--timeout=3m", "node/node2"]);
     await kubectl(["taint", "node", "node2", `${outOfService}=nodeshutdown:NoExecute`]);

@@ -63,16 +63,14 @@ describe("computectl roll --drain", () => {
     assert.deepEqual(ended, []);
   });
 
-  it("stops at a migration that fails, and leaves the node as it was", async () => {
+  it("stops where the guests have nowhere to go, and leaves the node as it was", async () => {
     await setService(node2, "full");
 
     const ended = await endedBy(async () => {
       const { code, stdout } = await computectl(drain);
       assert.equal(code, 1);
-      assert.match(
-        stdout,
-        new RegExp(`stopped at node node1: the migration of server ${server.id} failed: No valid host`),
-      );
+      assert.match(stdout, new RegExp(`server ${server.id} stays: no other host takes servers`));
+      assert.match(stdout, /stopped at node node1: The other hosts have no room/);
     });
 
     assert.deepEqual(ended, []);

@@ -67,7 +67,7 @@ describe("a host's maintenance, under another project's servers", () => {
   });
 
   it("goes on after a kill, and names the vTPM guest, which it leaves running", async () => {
-    const killed = await computectl(drain, /server \S+ is resize_/);
+    const killed = await computectl(drain, /server \S+ is moving cold/);
     assert.equal(killed.code, null, killed.stderr + killed.stdout);
 
     const { code, text, room, nodes } = await asJson([...drain, "--allow-reboot"]);

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
+import affinity
 import disks
 import leftovers
 import node_options
@@ -35,6 +36,7 @@ def hooked(is_started=True, **settings):
             mock.patch.object(node_options, "SNAPSHOT", root),
             mock.patch.object(leftovers, "LOCAL_FILE_SYSTEMS", [leftovers._file_system()]),
             mock.patch.object(disks, "STATE", root),
+            mock.patch.object(affinity, "EXPECTED", root / "groups"),
             mock.patch.object(provider_record, "RECORD", root / "record"),
             *map(_restoring, [nova_hooks.FIRST_HOOK, *nova_hooks.HOOKS.values()]),
         ):

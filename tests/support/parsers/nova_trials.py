@@ -5,6 +5,7 @@ import inspect
 import threading
 from unittest import mock
 
+import affinity
 import nova.cmd.compute  # noqa: F401  As in the pod, it chooses the kind of threads.
 import nova_hooks
 import provider_record
@@ -90,6 +91,27 @@ def failed_at_a_start(vm_state, task_state, host):
         return [at_once, manager._set_instance_obj_error_state.called]
 
 
+def late_group_check(policy, host, expected):
+    """What nova raises for a server of `host` whose group's other member is elsewhere, or for anti-affinity here."""
+    group, other = "00000000-0000-4000-8000-000000000003", "00000000-0000-4000-8000-000000000004"
+    with hooked() as hooks:
+        found = objects.InstanceGroup(uuid=group, policy=policy, members=[GUEST, other], _rules={})
+        with (
+            mock.patch.object(objects.InstanceGroup, "get_by_instance_uuid", return_value=found),
+            mock.patch.object(objects.InstanceGroup, "get_by_uuid", return_value=found),
+            mock.patch.object(objects.InstanceGroup, "get_hosts", return_value=["there"]),
+            mock.patch.object(objects.InstanceList, "get_uuids_by_host", return_value=[other]),
+            mock.patch.object(objects.MigrationList, "get_in_progress_by_host_and_node", return_value=[]),
+        ):
+            affinity.expect(group if expected else other)
+            server = objects.Instance(uuid=GUEST, host=host)
+            try:
+                ComputeManager._validate_instance_group_policy(hooks.nova.manager, context.get_admin_context(), server)
+            except Exception as error:
+                return type(error).__name__
+    return None
+
+
 class Placement:
     """One provider, behind the HTTP client that nova's own uses."""
 
@@ -149,6 +171,7 @@ serve(
     request_to_a_quiet_node,
     busy_during_a_build,
     failed_at_a_start,
+    late_group_check,
     placement_after,
     refusal_of,
 )
