@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { marks } from "../marks";
 import { type Lease, noLease, withLease } from "../rollout/lease";
+import { type Patience, Timeout, until } from "../wait";
 import { Chooser } from "./destinations";
 import { DiskLoss } from "./disk-loss";
 import { type Emptied, emptyHost } from "./empty";
@@ -27,6 +29,9 @@ export interface Evacuated extends Omit<Result, "strays"> {
   room?: Room;
 }
 
+/** Ceph forgets a dead client's watch after 30 s. */
+const watcherSeconds = 40;
+
 export async function evacuateNode(site: Hypervisors, options: EvacuateOptions): Promise<Evacuated> {
   const machine = machineNamed(site.machines, options.node);
   const summary: Evacuated = { node: machine.node, empty: false, guests: [] };
@@ -53,7 +58,8 @@ async function evacuate(site: Hypervisors, host: Host, options: EvacuateOptions,
   };
 
   summary.host = host.name;
-  summary.refusal = (await fence.doubt()) ?? (await evacuator(noLease).doubtOfCeph());
+  const watching = { seconds: dryRun ? 0 : watcherSeconds, report, signal };
+  summary.refusal = (await fence.doubt()) ?? (await lastingDoubt(watching, () => evacuator(noLease).doubtOfCeph()));
   if (dryRun) await empty(noLease);
   if (dryRun === true || summary.refusal) return;
 
@@ -75,6 +81,15 @@ async function evacuate(site: Hypervisors, host: Host, options: EvacuateOptions,
       if (!lease.lost.aborted) await diskLoss.withdraw();
     },
   );
+}
+
+async function lastingDoubt(patience: Patience, look: () => Promise<string | undefined>): Promise<string | undefined> {
+  let doubt: string | undefined;
+  const pause = (): Promise<void> => sleep(10_000, undefined, { signal: patience.signal });
+  await until({ ...patience, pause }, async () => (doubt = await look()) ?? {}).catch((error: unknown) => {
+    if (!(error instanceof Timeout)) throw error;
+  });
+  return doubt;
 }
 
 async function identify({ identities }: Hypervisors, machine: Machine): Promise<Host> {

@@ -166,7 +166,7 @@ export class Evacuator implements Mover {
   private heed({ id, name }: Server, { ceph, fleet }: Facts): void {
     if (!ceph?.watchers.length || fleet.running.has(id)) return;
     const sign = `${few(ceph.watchers)} still has a disk of server ${name} open in Ceph, so the host may only be cut off`;
-    this.signOfLife ??= `${sign}. Switch it off; Ceph notices that within 30 s`;
+    this.signOfLife ??= `${sign}. Switch it off`;
   }
 
   /** nova ends the task, then changes the host, and then closes the record. So the server is read once more. */
