@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { dump } from "js-yaml";
+import { stringify } from "yaml";
 
 const MAX_MIB = 512;
 /** Four times the workloads may cost this many times as much. Quadratic growth would give 16. */
@@ -49,7 +49,7 @@ function workload(index: number): object {
   };
 }
 
-const yaml = (value: object): string => dump(value, { noRefs: true });
+const yaml = (value: object): string => stringify(value, { aliasDuplicateObjects: false });
 const layouts: Record<string, (items: object[]) => string> = {
   documents: (items) => items.map(yaml).join("---\n"),
   "YAML List": (items) => yaml({ kind: "List", items }),

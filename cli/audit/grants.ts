@@ -1,5 +1,5 @@
 import { readText, UnreadableInput } from "../../lib/input";
-import { lineAt, YamlFile } from "../../lib/yaml";
+import { lineAt, noBreakSpace, YamlFile } from "../../lib/yaml";
 import { InvalidGrants, parseSettings, type Settings } from "../../policies/checks";
 
 const largestMiB = 1;
@@ -23,7 +23,10 @@ function parseJson(file: string, text: string): unknown {
     // The parser's message can quote the file, which may not be the one that the user meant.
     const position = /at position (\d+)/.exec((error as Error).message)?.[1];
     const line = position ? `:${lineAt(text, Number(position))}` : "";
-    throw new UnreadableInput(`${file}${line}: not JSON. A grants file has no comments and no trailing commas.`);
+    const cause = noBreakSpace.test(text.charAt(Number(position ?? text.search(noBreakSpace))))
+      ? "It has a no-break space. Type a plain space in its place."
+      : "A grants file has no comments and no trailing commas.";
+    throw new UnreadableInput(`${file}${line}: not JSON. ${cause}`);
   }
   // JSON.parse lets the last of two equal keys win. The YAML reader refuses them, and takes any JSON once its
   // colons stand by their keys and its text has no Unicode line breaks.

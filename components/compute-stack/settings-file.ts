@@ -29,8 +29,7 @@ export class SettingsFile {
     text: string,
   ) {
     if (text.length > largestFile) throw tooLarge(name);
-    // Pulumi takes a lone carriage return as a line break too.
-    this.yaml = new YamlFile(name, text.replace(/\r\n?/g, "\n"), { textKeys: true, maxSize: largestFile });
+    this.yaml = new YamlFile(name, text, { textKeys: true, maxSize: largestFile });
     const [root = {}, second] = this.yaml.documents.filter((document) => (document ?? null) !== null);
     if (second !== undefined) throw this.fault(second, "starts a second document, which nothing reads. Join the two.");
     if (!isMap(root)) throw this.fault(root, "is not a map of keys and values; is it the right file?");

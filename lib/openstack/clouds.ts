@@ -2,10 +2,9 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { FAILSAFE_SCHEMA, Type } from "js-yaml";
 import { readText, UnreadableInput } from "../input";
 import { didYouMean } from "../suggest";
-import { YamlFile } from "../yaml";
+import { asText, YamlFile } from "../yaml";
 
 /** Flat, under the names of clouds.yaml, which are those of the variables too. */
 export type Values = Record<string, string | undefined>;
@@ -19,17 +18,6 @@ const overruling = ["interface", "cacert", "cert", "key"];
 /** The keys that choose a region, an endpoint or a CA. */
 const choosing =
   /(^|_)(region_name|interface|endpoint(_override)?|service_(type|name))$|^(auth_url|profile|cacert|cert|key|verify|insecure)$/;
-
-/** Everything but null is read as text, so that a password of digits keeps them all. */
-const schema = FAILSAFE_SCHEMA.extend({
-  implicit: [
-    new Type("tag:yaml.org,2002:null", {
-      kind: "scalar",
-      resolve: (text: string) => /^(~|null)$/i.test(text),
-      construct: () => null,
-    }),
-  ],
-});
 
 export async function valuesIn(env: NodeJS.ProcessEnv): Promise<Values> {
   const own = Object.entries(env).filter(([name]) => name.startsWith("OS_"));
@@ -124,7 +112,7 @@ function flat(layers: Entry[]): Values {
 
 async function section(file: string | undefined, key: string): Promise<Entry> {
   if (!file) return {};
-  const [document] = new YamlFile(file, await readText(file), { schema }).documents;
+  const [document] = new YamlFile(file, await readText(file), { resolve: asText }).documents;
   return asEntry(asEntry(document)[key]);
 }
 
