@@ -1,21 +1,11 @@
 // Tells a credential from what only names or points at one. It has nothing to go by but how both look.
+import { isBlank, isPointer } from "./references";
 
 // A name that ends otherwise, such as PASSWORD_FILE or rbd_secret_uuid, only points at a credential.
 const CREDENTIAL_NAME = /(password|passwd|passphrase|token|secret|(secret|private|access|api)[_.-]?key|[_.-]pass)$/i;
 
-const NOT_CREDENTIALS = [
-  // Switches, and the start of a block.
-  /^(|true|false|yes|no|on|off|none|null|~|[01]|[|>[{][-+]?)$/i,
-  // Blanks that are filled in later: $(NAME), ${NAME}, {{ name }}, <name>, %(name)s, __NAME__.
-  /^(`|\$[({\w]|\{\{|<|%[(s]|__[A-Z_]+__$)/,
-  // Paths, and the names of files.
-  /^(\.{0,2}|~)\/|^[\w./-]{1,200}\.(pem|key|crt|txt|json|ya?ml|keyring)$/,
-  // The name of a variable.
-  /^[A-Z][A-Z_]{0,100}_(PASSWORD|TOKEN|SECRET|KEY)$/,
-  // References into a store of secrets, and what SOPS has encrypted.
-  /^(vault:|ref\+\w+:\/\/|(file|env|op|secret|secretref|k8s):[/\w]|arn:aws[\w-]*:(secretsmanager|ssm):|ENC\[)/,
-  /^projects\/[\w-]+\/secrets\//,
-];
+/** Switches, and the start of a block. */
+const NO_VALUE = /^(|true|false|yes|no|on|off|none|null|~|[01]|[|>[{][-+]?)$/i;
 
 // In Kubernetes a "secret" is as often the object as the value. These names say which.
 const SECRET_AS_VALUE =
@@ -32,7 +22,7 @@ export function namesCredential(name: string): boolean {
 }
 
 export function isCredential(name: string, value: string): boolean {
-  return namesCredential(name) && !NOT_CREDENTIALS.some((pattern) => pattern.test(value)) && !isName(name, value);
+  return namesCredential(name) && !NO_VALUE.test(value) && !isBlank(value) && !isPointer(value) && !isName(name, value);
 }
 
 /** Whether the value is the name of a Secret, or of a key in one. */

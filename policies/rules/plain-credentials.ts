@@ -2,15 +2,21 @@ import { isCredential, namesCredential } from "../model/credentials";
 import type { Field } from "../model/field";
 import { eachContainer } from "../model/pod";
 import type { Inspection, Policy } from "../model/policy";
+import { isBlank, isPointer } from "../model/references";
 
-// `name = value` or `name: value`, at the start of a line or of an entry in JSON.
-const SETTING = /(?:^[\s-]*(?:export )?["']?|[{,] ?")([\w.-]{1,100})["']?[ \t]{0,80}[=:][ \t]*(["']?)([^\s"',]*)/g;
+// `name = value` or `name: value`, at the start of a line or of an entry in JSON. The value is caught twice: a
+// comma ends it in JSON, but may be part of a reference.
+const SETTING =
+  /(?:^[\s-]*(?:export )?["']?|[{,] ?")([\w.-]{1,100})["']?[ \t]{0,80}[=:][ \t]*(\\?["']|)(?=([^\s"']{0,200}))([^\s"',]*)/g;
+/** Where a pattern has a group, that is the credential, which may be a blank. */
 const SIGNATURES: [description: string, pattern: RegExp][] = [
-  ["a private key", /-----BEGIN [A-Z ]{0,20}PRIVATE KEY( BLOCK)?-----/],
-  ["a URL with a password", /:\/\/[^\s/:@"]{0,200}:(?![$<{%])[^\s/@"]{1,200}@/],
-  ["a Ceph key", /(?<![\w+/])AQ[A-Za-z0-9+/]{36}==/],
-  ["a VRRP password", /^\s*auth_pass\s+[^\s$@]/],
+  ["a URL with a password", /:\/\/[^\s/:@"]{0,200}:(?![$<{%])([^\s/@"]{1,200})@/g],
+  ["a Ceph key", /(?<![\w+/])AQ[A-Za-z0-9+/]{36}==/g],
+  ["a VRRP password", /^\s*auth_pass\s+(?![$@])(\S.*)/g],
 ];
+/** A script that looks for a key, or wraps a variable as one, has the first line with no key after it. */
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY( BLOCK)?-----(?:\\[rn]|[\s"',+#\\]|echo |- ){0,200}(?:[A-Za-z-]{1,20}: |[A-Za-z\d+/][\w+/-]{11})/;
 
 export const plainCredentials: Policy = {
   name: "plain-credentials",
@@ -53,6 +59,7 @@ function credentialIn(name: string, field: Field, encoding: BufferEncoding = "ut
   const text = Buffer.from(field.text(), encoding).toString();
   if (isCredential(name, text.trim())) return "what its name says is a credential";
   const isProgram = /\.(py|js|rb|pl|lua)$/.test(name) || /^#!(?!.*sh\b)/.test(text);
+  if (PRIVATE_KEY.test(text)) return "a private key";
   const lines = text.split("\n");
   const line = lines.findIndex((candidate) => setsCredential(candidate, isProgram));
   return signatureIn(lines) ?? (line >= 0 ? `a credential on its line ${line + 1}` : undefined);
@@ -61,10 +68,13 @@ function credentialIn(name: string, field: Field, encoding: BufferEncoding = "ut
 /** In a program, a value without quotes is an expression. */
 function setsCredential(line: string, isProgram: boolean): boolean {
   return [...line.matchAll(SETTING)].some(
-    ([, name = "", quote, value = ""]) => (quote !== "" || !isProgram) && isCredential(name, value),
+    ([, name = "", quote, word = "", value = ""]) =>
+      (quote !== "" || !isProgram) && isCredential(name, value) && !isPointer(word),
   );
 }
 
 function signatureIn(lines: string[]): string | undefined {
-  return SIGNATURES.find(([, pattern]) => lines.some((line) => pattern.test(line)))?.[0];
+  const isIn = (line: string, pattern: RegExp): boolean =>
+    [...line.matchAll(pattern)].some(([whole, value = whole]) => !isBlank(value));
+  return SIGNATURES.find(([, pattern]) => lines.some((line) => isIn(line, pattern)))?.[0];
 }
