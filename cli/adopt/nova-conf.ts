@@ -5,7 +5,7 @@ import type { Release } from "../../lib/settings/releases";
 import { type ChartOptions, type Options, readOslo } from "./conf-files";
 import type { Draft } from "./draft";
 import { carried, harmless, type Notes, problem, type Verdict } from "./notes";
-import { isOfControlPlane, keptDefaults, standingVerdict } from "./nova-options";
+import { isOfControlPlane, keptDefaults, overruledByLogConfig, standingVerdict } from "./nova-options";
 import { refusalOfValue, verdicts } from "./refusals";
 
 const asSecret = "set it with `pulumi config set --secret --path openstack-compute:nova.secretConf.SECTION.OPTION`";
@@ -85,7 +85,10 @@ export class NovaConf {
     const conf = new Map<string, Draft>();
     for (const [name, values] of this.options.remaining) {
       const [section, option] = partsOf(name);
-      const verdict = standingVerdict(name, values.at(-1) ?? "");
+      const verdict =
+        this.isSet("DEFAULT.log_config_append") && overruledByLogConfig.test(name)
+          ? harmless("The chart's log_config_append overrules it")
+          : standingVerdict(name, values.at(-1) ?? "");
       if (verdict) this.tell(name, verdict);
       else if (ownedMessage(section, option)) this.chart.owned.push(name);
       else {

@@ -14,6 +14,10 @@ export function isOfControlPlane(name: string): boolean {
   return ofControlPlane.some((options) => options.test(name));
 }
 
+/** What nova ignores while it has a file in `log_config_append`. */
+export const overruledByLogConfig =
+  /^DEFAULT\.(debug|default_log_levels|publish_errors|watch_log_file|syslog_log_facility|use_(syslog|journal|json|stderr)|log_(dir|file|color|date_format|rotat\w+)|max_logfile_\w+)$/;
+
 /** Options that the stack sets itself, with the only values under which guests would not notice. */
 const required: [options: RegExp, value: RegExp][] = [
   [/^DEFAULT\.host$/, /^$/],

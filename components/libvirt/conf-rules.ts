@@ -7,6 +7,7 @@ import { directoriesForFiles, isMounted } from "../../lib/workload/extras";
 import { optionsOf } from "./conf";
 import { assumed, derived, type File, files } from "./defaults";
 import type { LibvirtConf } from "./format";
+import { logProblems } from "./log-rules";
 import { ownedMessage } from "./overrides";
 import type { LibvirtSection, LibvirtSettings } from "./schema";
 
@@ -31,6 +32,7 @@ export function confProblems(settings: LibvirtSettings, container: Container): P
     ...files.flatMap((file) => contradictions(file, settings)),
     ...blame("libvirtd", libvirtdRules(libvirtd, container)),
     ...blame("qemu", qemuRules(qemu, container)),
+    ...logProblems(libvirt, container),
     ...directoriesForFiles(libvirt, container, [libvirtd, qemu].flatMap(sortedEntries), knownFiles),
   ];
 }

@@ -1,8 +1,10 @@
 // What the catalogue cannot say: values that nova refuses at its start, or that need something of the pod.
+import { posix } from "node:path";
 import { isOn } from "../../lib/settings/catalogue/values";
 import type { Problem } from "../../lib/settings/problems";
 import type { Container } from "../../lib/workload/containers";
 import { directoriesForFiles, isMounted } from "../../lib/workload/extras";
+import { logFileFault, missingFileFault, socketFault } from "../../lib/workload/logs";
 import { novaConf, ownLayers } from "./conf";
 import { addedBy, problemsBesideConf } from "./features";
 import { isCpuSet } from "./features/cpu";
@@ -26,7 +28,7 @@ export function confProblems(settings: NovaComputeSettings, container: Container
 
   const conf = novaConf(settings);
   const values = valuesIn(conf);
-  const ofPod = podRules(values, container);
+  const ofPod = [...podRules(values, container), ...logPlaceRules(values, container)];
   const ofNova = [cpuRules, memoryRules, storageRules, pciRules, logRules].flatMap((rules) => rules(values));
   return [
     ...problemsBesideConf(nova, conf, release),
@@ -79,6 +81,22 @@ function podRules(values: Values, container: Container): Rule[] {
       socket && !isMounted(socket, container) && `names a socket that the pod does not have; ${mountFix}`,
       "os_vif_ovs.ovsdb_connection",
     ],
+  ];
+}
+
+/** nova ends if it cannot open its log, and drops in silence what it sends to a socket that is not there. */
+function logPlaceRules(values: Values, container: Container): Rule[] {
+  const logger = { container, section: "nova", ownFolders: ["/tmp", "/var/tmp"] };
+  const textAt = (option: string): string => textOf(values.get(`default.${option}`));
+  const [config, folder, file] = [textAt("log_config_append"), textAt("log_dir"), textAt("log_file")];
+  // With it, nova ignores the other options.
+  if (config) return [[missingFileFault(config, logger), "default.log_config_append"]];
+  const path = posix.resolve("/", folder, file || "nova-compute.log");
+  const culprits = folder && !file.includes("/") ? ["default.log_dir"] : ["default.log_file", "default.log_dir"];
+  return [
+    [(folder || file) && logFileFault(path, logger), ...culprits],
+    [isOn(values.get("default.use_syslog")) && socketFault("syslog", logger), "default.use_syslog"],
+    [isOn(values.get("default.use_journal")) && socketFault("journal", logger), "default.use_journal"],
   ];
 }
 
