@@ -93,10 +93,7 @@ function isEqual(one: string | undefined, other: string | undefined): boolean {
 const scratch = /^\/(tmp|var\/lock|etc\/pki\/(CA|libvirt))$/;
 
 function lossOf(path: string, chart: Daemon, ours: string[], section: string): Verdict | undefined {
-  const [nearest] = chart
-    .mounts()
-    .filter((mount) => isWithin(path, mount.path))
-    .sort((a, b) => b.path.length - a.path.length);
+  const nearest = chart.mountAt(path);
   if (!nearest || scratch.test(nearest.path)) return undefined;
   if (ours.some((mount) => isWithin(path, mount) && isWithin(mount, nearest.path))) return undefined;
   if (nearest.hostPath === nearest.path && ours.some((mount) => isWithin(path, mount))) return undefined;

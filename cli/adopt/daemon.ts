@@ -104,6 +104,20 @@ export class Daemon {
     });
   }
 
+  /** The mount in which the daemon's container finds a path. */
+  mountAt(path: string): Mount | undefined {
+    return this.mounts()
+      .filter((mount) => isWithin(path, mount.path))
+      .sort((a, b) => b.path.length - a.path.length)[0];
+  }
+
+  /** The other containers that can write the volume of one of the daemon's mounts. */
+  writersOf({ given }: Mount): V1Container[] {
+    return this.containers
+      .slice(1)
+      .filter(({ volumeMounts = [] }) => volumeMounts.some(({ name, readOnly }) => name === given.name && !readOnly));
+  }
+
   hasMount(path: string): boolean {
     return this.mounts().some((mount) => mount.path === path);
   }

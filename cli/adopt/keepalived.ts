@@ -5,6 +5,7 @@ import { type Cloud, createCommand, fileOf, printCommand } from "./cloud";
 import { Options, readKeepalived, type Statement } from "./conf-files";
 import { type Daemon, objectOf, ownerLabel, type Source } from "./daemon";
 import type { Draft } from "./draft";
+import { noteGenerated } from "./generated";
 import { stockAgentOf } from "./network";
 import { differs, harmless, type Notes, problem } from "./notes";
 import { daemonSettings, tolerationsOf } from "./pod";
@@ -33,6 +34,7 @@ function nameOf({ keyword, line }: Statement): string {
 /** Whatever the routers must agree on stays as it is, or two of them would hold the addresses. */
 export function keepalivedSettings(cloud: Cloud, daemon: Daemon, notes: Notes): Draft {
   const statements = readKeepalived(fileOf(cloud, daemon, path) ?? "");
+  noteGenerated(cloud, daemon, [{ path }], notes);
   const named = (keyword: string): Statement[] => statements.filter((statement) => statement.keyword === keyword);
   const globals = optionsOf(named("global_defs").flatMap(({ block }) => block));
   const defaults = {

@@ -7,11 +7,14 @@ import { type Cloud, fileOf } from "./cloud";
 import { type ChartOptions, hereDocumentIn, type Options, readLibvirt, readScript, variableIn } from "./conf-files";
 import type { Daemon } from "./daemon";
 import type { Draft } from "./draft";
+import { noteGenerated } from "./generated";
 import { type AddressSource, sourceOfAddress } from "./network";
 import { differs, harmless, type Notes, problem, type Verdict } from "./notes";
 import { refusalOfValue, verdicts } from "./refusals";
 
 type File = "libvirtd" | "qemu";
+
+const [libvirtdFile, qemuFile] = ["/etc/libvirt/libvirtd.conf", "/etc/libvirt/qemu.conf"];
 
 export interface LibvirtShare {
   conf: Draft;
@@ -55,11 +58,11 @@ export function libvirtShare(cloud: Cloud, daemon: Daemon, release: Release, uid
   };
   // Older charts mount the file. Newer ones have it in a script, which fills in the node's address.
   const script = readScript(fileOf(cloud, daemon, "/tmp/init-dynamic-options.sh"));
-  const [libvirtd, ofLibvirtd] = read(
-    "libvirtd",
-    fileOf(cloud, daemon, "/etc/libvirt/libvirtd.conf") ?? hereDocumentIn(script),
-  );
-  const [qemu, ofQemu] = read("qemu", fileOf(cloud, daemon, "/etc/libvirt/qemu.conf"));
+  const written = hereDocumentIn(script);
+  const [libvirtd, ofLibvirtd] = read("libvirtd", fileOf(cloud, daemon, libvirtdFile) ?? written);
+  const [qemu, ofQemu] = read("qemu", fileOf(cloud, daemon, qemuFile));
+  const understands = (texts: string[]): boolean => texts.length < 2 && texts.every((text) => text === written);
+  noteGenerated(cloud, daemon, [{ path: libvirtdFile, understands }, { path: qemuFile }], notes);
 
   const isOn = (value: LibvirtValue | undefined): boolean => Number(value) === 1;
   const hasTls = isOn(libvirtd.take("listen_tls") ?? 1);

@@ -1,8 +1,9 @@
 // Which config files the chart's nova-compute reads, and in what order.
 import { normalizePath } from "../../policies/model/paths";
 import { type Cloud, fileOf, filesIn } from "./cloud";
-import { readScript } from "./conf-files";
+import { readOslo, readScript } from "./conf-files";
 import type { Daemon } from "./daemon";
+import { noteGenerated, type Place } from "./generated";
 import { harmless, type Notes } from "./notes";
 import { verdicts } from "./refusals";
 
@@ -15,6 +16,25 @@ const generated = new Map([
   ["/tmp/pod-shared/nova-libvirt.conf", "[libvirt]\nlive_migration_inbound_addr ="],
   ["/tmp/pod-shared/nova-console.conf", ""],
 ]);
+
+const addresses = /^(DEFAULT\.my_ip|libvirt\.\w*migration_inbound_addr|\w+\.(server_listen|\w*proxyclient_address))$/;
+const fqdn = /^(\$\(|`)hostname (--fqdn|-f)[)`]$/;
+
+/** Whether scripts write nothing but what the charts' do: the full name in its file, and the node's addresses. */
+function isStock(path: string, texts: string[]): boolean {
+  const { remaining, unreadable } = readOslo(texts);
+  const isKnown = (name: string, value: string): boolean =>
+    path === fqdnFile ? name === "DEFAULT.host" && fqdn.test(value) : addresses.test(name) && value.startsWith("$");
+  return (
+    unreadable.length === 0 &&
+    (path !== fqdnFile || remaining.size > 0) &&
+    [...remaining].every(([name, values]) => values.every((value) => isKnown(name, value)))
+  );
+}
+
+function placeOf([, path]: Flag): Place {
+  return generated.has(path) ? { path, understands: (texts) => isStock(path, texts) } : { path };
+}
 
 /** oslo.config reads these first, unless the command has the flag. */
 const defaults = {
@@ -35,9 +55,11 @@ export function novaFiles(cloud: Cloud, nova: Daemon, notes: Notes): NovaFiles {
   const given = flagsOf(cloud, nova, notes);
   const implied = Object.entries(defaults)
     .filter(([name]) => !given.some(([other]) => other === name))
-    .flatMap(([name, paths]) => paths.map((path): Flag => [name, path]))
-    .filter(([name, path]) => name === "config-dir" || path.endsWith("/nova.conf") || nova.hasMount(path));
-  const flags = [...implied, ...given];
+    .flatMap(([name, paths]) => paths.map((path): Flag => [name, path]));
+  noteGenerated(cloud, nova, [...implied, ...given].map(placeOf), notes);
+  const isThere = ([name, path]: Flag): boolean =>
+    name === "config-dir" || path.endsWith("/nova.conf") || nova.hasMount(path);
+  const flags = [...implied.filter(isThere), ...given];
   const files = flags.flatMap(([name, path]): [string, string | undefined][] =>
     name === "config-dir" ? filesIn(cloud, nova, path) : [[path, generated.get(path) ?? fileOf(cloud, nova, path)]],
   );

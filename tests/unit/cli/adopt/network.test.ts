@@ -26,7 +26,12 @@ fi`;
     data["init-dynamic-options.sh"] = `LISTEN_INTERFACE="ens3"\n${data["init-dynamic-options.sh"]}`;
     assert.deepEqual((await adopt(objects)).subjects, ["The address for libvirtd, on the interface ens3"]);
 
-    setScript(objects, "nova-compute-init.sh", 'migration_interface=""\nhypervisor_network_cidr="10.1.0.0/16"');
+    const name = 'echo "[DEFAULT]\\nhost = $(hostname -f)" > /tmp/pod-shared/nova-compute-fqdn.conf';
+    setScript(
+      objects,
+      "nova-compute-init.sh",
+      `migration_interface=""\nhypervisor_network_cidr="10.1.0.0/16"\n${name}`,
+    );
     const { settings, subjects } = await adopt(objects);
 
     assert.deepEqual(subjects, []);
