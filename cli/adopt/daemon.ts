@@ -63,6 +63,9 @@ export class Daemon {
       const main = template?.spec?.containers.find(({ name }) => name === container);
       if (!template?.spec || !main || template.metadata?.labels?.application !== application) return [];
       // As the chart wrote it, so that a handover that has begun changes nothing.
+      const strategy = daemonSet.spec?.updateStrategy;
+      // The handover sets OnDelete, which leaves the fields of a rolling update in place.
+      if (template.spec.nodeSelector?.[ownerLabel] && strategy?.rollingUpdate) strategy.type = "RollingUpdate";
       Reflect.deleteProperty(template.spec.nodeSelector ?? {}, ownerLabel);
       main.env &&= main.env.filter(({ name }) => name !== "DBUS_SYSTEM_BUS_ADDRESS");
       return new Daemon(daemonSet, template.spec, main);

@@ -5,6 +5,7 @@ import type { ChartOptions } from "./conf-files";
 import { controlPlaneOf } from "./control-plane";
 import { type Daemon, ownerLabel, type Pair } from "./daemon";
 import { compact, type Draft } from "./draft";
+import { exporterOf } from "./exporter";
 import { libvirtShare } from "./libvirt";
 import { networkOf } from "./network";
 import { differs, type Notes } from "./notes";
@@ -12,6 +13,7 @@ import { NovaConf } from "./nova-conf";
 import { novaFeatures } from "./nova-features";
 import { fqdnFile, novaFiles } from "./nova-files";
 import { daemonSettings, tolerationsOf } from "./pod";
+import { notePace, rolloutOf } from "./rollout";
 
 export interface Hypervisor extends Pair {
   /** Those of a stack that has only the nodes of this pair. */
@@ -28,10 +30,9 @@ export function readHypervisor(cloud: Cloud, pair: Pair, release: Release, notes
   const ceph = cephEntries(cloud, libvirt, notes);
   const { controlPlane, taken } = controlPlaneOf(cloud, nova, conf, notes);
   const sshd = nova.container("nova-compute-ssh");
-  const exporter = libvirt.container("libvirt-exporter");
-  // The flag tells inovex's exporter, which the stack runs, from the others.
-  const isInovex = exporter?.args?.some((arg) => arg.startsWith("--libvirt.uri"));
-  if (exporter && !isInovex) notes.tell("The exporter's image", differs("The stack runs inovex's, with other metrics"));
+  const exporter = exporterOf(cloud, libvirt, notes);
+  const rollout = rolloutOf([libvirt, nova]);
+  for (const daemon of [libvirt, nova]) notePace(daemon, rollout, notes);
   if (!sshd)
     notes.tell("ssh", differs("The chart has no SSH server, and the stack runs one for resizes from images.ssh"));
   const hostDevices =
@@ -54,7 +55,7 @@ export function readHypervisor(cloud: Cloud, pair: Pair, release: Release, notes
       libvirt: libvirt.main.image,
       nova: nova.main.image,
       ssh: (sshd ?? nova.main).image,
-      exporter: isInovex ? exporter?.image : undefined,
+      exporter: exporter.image,
     },
     nodes: {
       selector: { ...libvirt.pod.nodeSelector, ...nova.pod.nodeSelector, [ownerLabel]: "stack" },
@@ -105,7 +106,8 @@ export function readHypervisor(cloud: Cloud, pair: Pair, release: Release, notes
         notes,
       ),
     },
-    monitoring: { exporter: { enabled: exporter !== undefined } },
+    monitoring: { exporter: exporter.settings },
+    rollout,
   });
   return { ...pair, settings, options: { nova: conf.chart, ...share.chart } };
 }

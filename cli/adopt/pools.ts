@@ -109,7 +109,18 @@ function poolName({ libvirt, nova }: Pair, base: Pair): string {
 }
 
 function poolOf(name: string, changes: Draft, notes: Notes): Draft {
-  const { release, images, network, controlPlane, libvirt, nova, nodes = {}, ...others } = changes;
+  const {
+    release,
+    images,
+    network,
+    controlPlane,
+    libvirt,
+    nova,
+    rollout,
+    nodes = {},
+    monitoring = {},
+    ...others
+  } = changes;
   const { tolerations, virtType, ...ofNodes } = nodes as Draft;
   for (const [path] of leavesOf({ ...others, nodes: ofNodes })) {
     notes.problem(
@@ -117,8 +128,15 @@ function poolOf(name: string, changes: Draft, notes: Notes): Draft {
       "The chart has another value on these nodes, but this setting is for the whole stack; make the values agree, or give those nodes their own stack",
     );
   }
+  for (const [path, value] of leavesOf({ monitoring })) {
+    const chart = typeof value === "number" || typeof value === "boolean" ? String(value) : "another value";
+    notes.tell(
+      `${formatPath(path)} in pool ${name}`,
+      differs(`The chart has ${chart} on these nodes, but the stack file's holds for all`),
+    );
+  }
   const own = { tolerations: tolerations === null ? [] : tolerations, nodes: { virtType } };
-  return compact({ release, images, ...own, network, controlPlane, libvirt, nova });
+  return compact({ release, images, ...own, network, controlPlane, libvirt, nova, rollout });
 }
 
 function releaseOf({ main }: Daemon, notes: Notes): Release {

@@ -10,6 +10,7 @@ import { stockAgentOf } from "./network";
 import { differs, Notes } from "./notes";
 import { readFleet } from "./pools";
 import type { Report } from "./report";
+import { notePace } from "./rollout";
 
 export interface Adoption {
   settings: Draft;
@@ -28,6 +29,7 @@ export function adoption(cloud: Cloud, cluster: LiveCluster): Adoption | undefin
   const { settings: ofFleet, successions } = readFleet(cloud, notes);
   const { release, images, issuers, ...fleet } = ofFleet;
   if (!release && !keepalived) return undefined;
+  if (keepalived) notePace(keepalived, fleet.rollout as Draft | undefined, notes);
   const agent = keepalived && stockAgentOf(keepalived);
   const pullSecrets = new Set(daemons.flatMap((daemon) => cloud.pullSecretsOf(daemon)));
   const settings = compact({

@@ -1,8 +1,9 @@
 // A rule for each field of a DaemonSet, its pod and its containers. A field that has no rule is a problem.
 import type { V1Affinity, V1Capabilities, V1Container, V1Lifecycle } from "@kubernetes/client-node";
 import type { Daemon } from "../daemon";
-import { differs, harmless, type Notes, problem, type Verdict } from "../notes";
+import { differs, type Notes, problem, type Verdict } from "../notes";
 import { verdicts } from "../refusals";
+import { exporterName } from "./pod";
 import { isChartScript } from "./stock-mounts";
 
 /** Returns nothing for a field that is in the stack file, or that another reader accounts for. */
@@ -29,9 +30,8 @@ function rules(table: Record<string, Rule>): Rules {
 }
 
 const ofDaemonSet = rules({
-  template: elsewhere,
-  selector: always(own),
-  "updateStrategy minReadySeconds revisionHistoryLimit": always(harmless("The settings of `rollout` take its place")),
+  "template updateStrategy minReadySeconds": elsewhere,
+  "selector revisionHistoryLimit": always(own),
 });
 
 const ofSecurity = {
@@ -99,7 +99,7 @@ const ofHelper = rules({
   "image imagePullPolicy resources securityContext.capabilities": always(own),
 });
 
-const ofExporter: Rules = new Map([...ofHelper, ["args", always(own)], ["command", always(own)]]);
+const ofExporter: Rules = new Map([...ofHelper, ...rules({ "args command image ports resources": elsewhere })]);
 
 export function accountForFields(daemon: Daemon, helpers: V1Container[], notes: Notes): void {
   const { name } = daemon.main;
@@ -113,7 +113,7 @@ export function accountForFields(daemon: Daemon, helpers: V1Container[], notes: 
   check(daemon.pod, ofPod, () => `${name}'s pod:`);
   check(daemon.main, ofMain, () => `${name}'s`);
   for (const helper of helpers) {
-    const table = helper.name === "libvirt-exporter" ? ofExporter : ofHelper;
+    const table = helper.name === exporterName ? ofExporter : ofHelper;
     check(helper, table, (verdict) => placeOfHelper(daemon, helper, verdict));
   }
 }

@@ -17,7 +17,9 @@ const helpers: [names: RegExp, verdict: Verdict][] = [
   [/^nova-compute-(init|(vnc|spice|serial|ssh)-init|ssh)$/, helper],
   [
     /^libvirt-exporter$/,
-    differs("The exporter gets a pod and a port of its own; set monitoring.prometheus to scrape it"),
+    differs(
+      "The exporter gets a pod of its own, and listens at that pod's address; set monitoring.prometheus to scrape it",
+    ),
   ],
   [
     /^libvirt-init-modules$/,

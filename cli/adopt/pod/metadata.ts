@@ -1,11 +1,19 @@
+import type { Daemon } from "../daemon";
 import type { Draft } from "../draft";
 import { carried, differs, harmless, type Notes } from "../notes";
 import { refusalOfValue, verdicts } from "../refusals";
-import type { Pod } from "./pod";
+import { exporterName, type Pod } from "./pod";
 
 const chartLabels = /^(application|component|release_group|app\.kubernetes\.io\/(name|component|instance|part-of))$/;
 const chartAnnotations = /^(configmap-\w+-hash|openstackhelm\.openstack\.org\/.*|kubectl\.kubernetes\.io\/.*)$/;
 const apparmor = "container.apparmor.security.beta.kubernetes.io/";
+
+/** Those that have Prometheus scrape the exporter, which must follow it to its own pod. */
+export function scrapeAnnotations(daemon: Daemon): Record<string, string> {
+  const all = Object.entries(daemon.daemonSet.spec?.template.metadata?.annotations ?? {});
+  const isForScraping = ([key]: [string, string]): boolean => /^prometheus\.io\/(scrape|port)$/.test(key);
+  return Object.fromEntries(daemon.container(exporterName) ? all.filter(isForScraping) : []);
+}
 
 /** The labels and annotations that an operator has given the pods. */
 export function podMetadata({ daemon, section }: Pod, notes: Notes): Draft {
@@ -25,7 +33,12 @@ export function podMetadata({ daemon, section }: Pod, notes: Notes): Draft {
     notes.tell(`${name}'s pod: label ${key}`, verdict);
     return verdict.part === "carried";
   });
+  const ofExporter = scrapeAnnotations(daemon);
   const podAnnotations = Object.entries(annotations).filter(([key, value]) => {
+    if (Object.hasOwn(ofExporter, key)) {
+      notes.tell(`${name}'s pod: annotation ${key}`, carried("It is in monitoring.exporter.podAnnotations"));
+      return false;
+    }
     const verdict = chartAnnotations.test(key)
       ? verdicts.own
       : key.startsWith(apparmor)

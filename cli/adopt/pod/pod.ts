@@ -1,6 +1,8 @@
 import type { Cloud } from "../cloud";
 import type { Daemon } from "../daemon";
 
+export const exporterName = "libvirt-exporter";
+
 /** A pod, and what the readers of its config files have found out about it. */
 export interface Pod {
   cloud: Cloud;

@@ -4,7 +4,7 @@ import { objectOf, type Source } from "../daemon";
 import type { Draft } from "../draft";
 import { carried, differs, harmless, type Notes, problem, type Verdict } from "../notes";
 import { refusalOfValue, verdicts } from "../refusals";
-import type { Pod } from "./pod";
+import { exporterName, type Pod } from "./pod";
 import { placeOfHelper } from "./fields";
 
 /** Those from which other settings are made. */
@@ -15,8 +15,9 @@ const ofHelpers =
   /^(POD_(NAME|NAMESPACE|UID|IP)|NAMESPACE|INTERFACE_NAME|PATH|TYPE|KEY_TYPES|REQUESTS_CA_BUNDLE|DEPENDENCY_(JOBS|DAEMONSET|CONTAINER|CUSTOM_RESOURCE))$/;
 
 /** The variables that an operator has given the daemon. */
-export function variablesOf({ cloud, daemon, section, taken }: Pod, helpers: V1Container[], notes: Notes): Draft {
-  for (const helper of helpers) {
+export function variablesOf(pod: Pod, helpers: V1Container[], notes: Notes): Draft {
+  const { daemon } = pod;
+  for (const helper of helpers.filter(({ name }) => name !== exporterName)) {
     for (const variable of helper.env ?? []) {
       const verdict =
         stockVerdict(variable) ??
@@ -24,12 +25,21 @@ export function variablesOf({ cloud, daemon, section, taken }: Pod, helpers: V1C
       notes.tell(`${placeOfHelper(daemon, helper, verdict)} variable ${variable.name}`, verdict);
     }
   }
-  const last = new Map(daemon.main.env?.map((variable) => [variable.name, variable]));
+  return carriedVariables(pod, daemon.main, notes);
+}
+
+/** A container's variables, for the setting `env` of a section. */
+export function carriedVariables(
+  { cloud, section, taken }: Pick<Pod, "cloud" | "taken"> & { section: string },
+  container: V1Container,
+  notes: Notes,
+): Draft {
+  const last = new Map(container.env?.map((variable) => [variable.name, variable]));
   const kept = [...last.values()].filter((variable) => {
     const verdict = taken.includes(variable.name)
       ? verdicts.own
       : (stockVerdict(variable) ?? refusalOf(cloud, variable, section) ?? carried(`It is in ${section}.env`));
-    notes.tell(`${daemon.main.name}'s variable ${variable.name}`, verdict);
+    notes.tell(`${container.name}'s variable ${variable.name}`, verdict);
     return verdict.part === "carried";
   });
   return Object.fromEntries(kept.map((variable) => [variable.name, referenceOf(variable) ?? variable.value ?? ""]));
