@@ -25,7 +25,7 @@ export interface Io {
 
 /** What a command gives. */
 export interface Result {
-  /** For `--json`. tests/released/surface.txt learns the keys from its type. */
+  /** For `--json`. */
   json?: object;
   text?: Line[];
   /** In place of `text`, for a program to read. */

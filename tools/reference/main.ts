@@ -1,4 +1,4 @@
-// `npm run reference`: writes the settings page and the JSON Schema, and adds new names to the record of the public surface.
+// `npm run reference`: writes the settings page and the JSON Schema, and adds new names to the record of those that users' files may hold.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { checkout } from "../scratch-project";

@@ -2,31 +2,15 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { surface, surfaceFile } from "../../../tools/reference/surface";
 
-describe("the public surface", () => {
+describe("the names in stack files and grants files", () => {
   const recorded = readFileSync(surfaceFile, "utf8").trim().split("\n");
-  let current: string[];
-
-  before(function () {
-    // It starts every command once, and runs the type checker over them.
-    this.timeout("5m");
-    current = surface();
-  });
+  const current = surface();
 
   it("still has every name that was released", () => {
     assert.deepEqual(
       recorded.filter((name) => !current.includes(name)),
       [],
-      "users may depend on these; bring them back",
-    );
-  });
-
-  it("has the keys of every command's --json", () => {
-    const commands = current.flatMap((name) => /^computectl (\w+) --json$/.exec(name)?.[1] ?? []);
-    assert.ok(commands.length > 0);
-    assert.deepEqual(
-      commands.filter((command) => !current.some((name) => name.startsWith(`json ${command} `))),
-      [],
-      "these must print through printJson",
+      "users' files may hold these; bring them back",
     );
   });
 
