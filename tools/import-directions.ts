@@ -10,7 +10,9 @@ const parts = readdirSync(resolve(basePath, "components"), { withFileTypes: true
   .filter((entry) => entry.isDirectory() && entry.name !== "compute-stack")
   .map((entry) => entry.name);
 
-const commands = readdirSync(resolve(basePath, "cli")).map((name) => `cli/${name}`);
+const commands = readdirSync(resolve(basePath, "cli"), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map(({ name }) => `cli/${name}`);
 
 /** The files that make Pulumi resources or serve the engine. All others are pure, and run without an engine. */
 const engineFiles = [
@@ -51,18 +53,26 @@ const zones = [
     message: "The product does not depend on what tests it.",
   },
   {
-    target: commands.filter((command) => command !== "cli/adopt"),
+    target: ["cli/*.ts", ...commands.filter((command) => command !== "cli/adopt")],
     from: "components",
     except: ["./compute-stack/offline.ts"],
     message: "computectl reaches the stack through compute-stack/offline.ts. Only adopt may import a part.",
   },
+  ...commands.map((command) => ({
+    target: command,
+    from: commands.filter((other) => other !== command),
+    message: "No command imports another. What they share goes into lib/, or beside them into cli/.",
+  })),
+  { target: "cli/*.ts", from: commands, message: "The files at the top of cli/ are for all commands to use." },
   { target: "lib", from: "components", message: "lib/ knows no component." },
   { target: "lib/*.ts", from: inLib(Object.keys(layers)), message: "The files at the top of lib/ are for all to use." },
-  ...Object.entries(layers).map(([layer, below]) => ({
-    target: `lib/${layer}`,
-    from: inLib(Object.keys(layers).filter((other) => other !== layer && !below.includes(other))),
-    message: `Of lib/'s folders, ${layer} may import ${below.join(" and ") || "none"}.`,
-  })),
+  ...Object.entries(layers).flatMap(([layer, below]) =>
+    inLib(Object.keys(layers).filter((other) => other !== layer && !below.includes(other))).map((from) => ({
+      target: `lib/${layer}`,
+      from,
+      message: `Of lib/'s folders, ${layer} may import ${below.join(" and ") || "none"}.`,
+    })),
+  ),
   ...parts.flatMap((part) => [
     {
       target: `components/${part}`,
