@@ -1,4 +1,5 @@
 import base64
+import json
 import os
 import subprocess
 import time
@@ -106,6 +107,14 @@ class Agent(ScriptTest):
                 self.openssl(f"x509 -noout -pubkey -in {self.served('server-cert')}"),
             )
         self.assertEqual((self.sign.call_count, len(list(self.root.glob("pki/generation-*")))), (6, 1))
+
+    def test_keeps_a_certificate_whose_record_names_no_leaf_as_release_0_1_0_wrote_it(self):
+        certificate_agent.obtain_missing()
+        record = json.loads((self.identity.current / "record.json").read_text())
+        del record["leaf"]
+        self.write("pki/current/record.json", json.dumps(record))
+        certificate_agent.obtain_missing()
+        self.assertEqual((self.identity.is_valid(), self.sign.call_count), (True, 1))
 
     def test_replaces_a_sound_certificate_that_a_chart_has_written_through_the_links(self):
         certificate_agent.obtain_missing()
