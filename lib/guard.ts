@@ -11,5 +11,5 @@ export function markByHand(nodes: string[]): string {
 }
 
 /** Of the pod on each hypervisor whose eviction is refused. Its name is this prefix and the node's. */
-export const sentryApp = "drain-guard";
-export const sentryPrefix = `compute-${sentryApp}-`;
+export const guardPodApp = "drain-guard";
+export const guardPodPrefix = `compute-${guardPodApp}-`;

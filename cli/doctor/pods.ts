@@ -3,8 +3,7 @@ import type { V1ContainerStatus, V1Pod } from "@kubernetes/client-node";
 import type { Words } from "../../lib/checkup";
 import type { Client } from "../../lib/kube/client";
 import type { Member } from "../../lib/rollout/fleet";
-import { containersOf, failureOf, isCrash } from "../../lib/rollout/health";
-import { askStatus, type Awaited, statusIn } from "../../lib/rollout/status";
+import { askStatus, type Awaited, containersOf, failureOf, isCrash, statusIn } from "../../lib/rollout/health";
 import type { PodProblem } from "./problem";
 
 const summaries = { waiting: "is waiting", "cannot-start": "refuses to start", unready: "is running, but not ready" };

@@ -4,8 +4,7 @@ import { daemons, layersFromEngine } from "../../components/compute-stack/offlin
 import { groups } from "../../lib/groups";
 import { type Client, connect } from "../../lib/kube/client";
 import { cluster } from "../../lib/kube/schema";
-import { type Member, readFleet } from "../../lib/rollout/fleet";
-import type { Source } from "../../lib/rollout/rotation";
+import { type ConfigSource, type Member, readFleet } from "../../lib/rollout/fleet";
 import { rollout, type SettingsFor, settingsOf } from "../../lib/rollout/schema";
 import { site } from "../../lib/settings/site";
 
@@ -14,7 +13,7 @@ export interface Live {
   nodes: V1Node[];
   /** By the name of their DaemonSet. */
   members: Map<string, Member[]>;
-  uncheckedSources: Source[];
+  uncheckedSources: ConfigSource[];
   settingsFor: SettingsFor;
 }
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { V1DaemonSet } from "@kubernetes/client-node";
 import { runsOn } from "../../lib/kube/placement";
-import { excuseOf } from "../../lib/kube/pods";
+import { skipReasonOf } from "../../lib/kube/pods";
 import { labels, product } from "../../lib/labels";
 import type { Member } from "../../lib/rollout/fleet";
 import type { Live } from "./live";
@@ -35,7 +35,7 @@ export function fatesOf(daemonSet: Change<V1DaemonSet>, live: Live): Fates {
     if (member && !stays) fates.stop.push(name);
     const schedulable = runsOn(after, node, ["NoExecute", "NoSchedule"]);
     if (!stays && schedulable) fates.start.push(name);
-    const passedOver = manual || !schedulable || excuseOf(node) !== undefined;
+    const passedOver = manual || !schedulable || skipReasonOf(node) !== undefined;
     if (stays && isOutdated(member, daemonSet)) fates[passedOver ? "wait" : "restart"].push(name);
   }
   return fates;

@@ -1,7 +1,7 @@
 import type { V1DaemonSet } from "@kubernetes/client-node";
 import { daemons as knownDaemons, headings, notChecked, unseenRotations } from "../../components/compute-stack/offline";
 import { daemonOf } from "../../lib/daemon";
-import { describeRotation } from "../../lib/rollout/rotation";
+import { describeRotation } from "../../lib/rollout/fleet";
 import { type AddressChange, addressChanges } from "./addresses";
 import { changeOf, type DaemonChange, partsOf } from "./daemons";
 import type { Live } from "./live";

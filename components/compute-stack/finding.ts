@@ -1,5 +1,5 @@
 import { groups } from "../../lib/groups";
-import type { Source } from "../../lib/rollout/rotation";
+import type { ConfigSource } from "../../lib/rollout/fleet";
 
 /** How each kind of finding starts in Pulumi's output. `computectl impact` finds them by this. */
 export const headings = {
@@ -35,7 +35,7 @@ export function notChecked(what: string, because: string): Finding {
 }
 
 /** For Secrets and ConfigMaps whose metadata may not be read. */
-export function unseenRotations(sources: Source[]): Finding[] {
+export function unseenRotations(sources: ConfigSource[]): Finding[] {
   return groups(sources, ({ kind }) => kind).map((alike) => {
     const [{ kind }] = alike;
     const names = alike.map(({ name }) => name).join(", ");

@@ -3,9 +3,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { type Client, connect } from "../../lib/kube/client";
 import type { LiveCluster } from "../../lib/kube/schema";
-import { type Outlook, outlookOf } from "../../lib/rollout/outlook";
-import { lackOf, missingRights } from "../../lib/rollout/rights";
-import { roll } from "../../lib/rollout/rollout";
+import { lackOf, missingRights, previewRollout, roll, type RolloutPreview } from "../../lib/rollout/rollout";
 import { DaemonPart } from "../../lib/workload/component";
 import { isMocked } from "../../lib/workload/engine";
 import { notChecked, unseenRotations } from "./finding";
@@ -17,7 +15,7 @@ const failureLogged = 32;
 /** What the cluster held before the update changed anything, or why that is not known. */
 export interface Ahead {
   cluster?: LiveCluster;
-  outlook?: Outlook;
+  preview?: RolloutPreview;
   fault?: string;
   /** Those that a preview's identity would lack in a rollout. */
   rights?: string[];
@@ -28,8 +26,8 @@ export async function lookAhead(plan: Plan, address?: Promise<LiveCluster | unde
   if (!cluster) return {};
   try {
     const client = await connect(cluster, plan.settings.namespace);
-    const [outlook, rights] = await Promise.all([outlookOf(client, plan.rollout), rightsToWarnOf(client)]);
-    return { cluster, outlook, rights };
+    const [preview, rights] = await Promise.all([previewRollout(client, plan.rollout), rightsToWarnOf(client)]);
+    return { cluster, preview, rights };
   } catch (error) {
     return { cluster, fault: (error as Error).message };
   }
@@ -50,11 +48,11 @@ export async function rollAfter(
   ahead: Promise<Ahead>,
 ): Promise<pulumi.Output<void>> {
   const seen = await ahead;
-  const { cluster, outlook, fault } = seen;
+  const { cluster, preview, fault } = seen;
   const isPreview = pulumi.runtime.isDryRun();
   // An update that could not look goes on to the rollout, which is patient, and fails if it cannot look either.
-  const isBlind = fault !== undefined || Boolean(outlook?.uncheckedSources.length);
-  const due = outlook?.due ?? (isBlind && !isPreview ? "not known" : undefined);
+  const isBlind = fault !== undefined || Boolean(preview?.uncheckedSources.length);
+  const due = preview?.due ?? (isBlind && !isPreview ? "not known" : undefined);
 
   let isArmed = false;
   const hooks = isMocked() ? [] : [new pulumi.ResourceHook(name, () => void (isArmed = true))];
@@ -91,8 +89,8 @@ function generationsOf(parts: pulumi.Resource[]): Record<string, pulumi.Output<s
 }
 
 /** What the rollout would have said, in a run that has none. */
-async function foretell(parent: pulumi.Resource, { outlook, fault, rights = [] }: Ahead): Promise<void> {
-  const { due, left = [], uncheckedSources = [] } = outlook ?? {};
+async function foretell(parent: pulumi.Resource, { preview, fault, rights = [] }: Ahead): Promise<void> {
+  const { due, left = [], uncheckedSources = [] } = preview ?? {};
   if (due) await pulumi.log.info(`Due for the rollout of \`pulumi up\`: ${due}.`, parent);
   const gaps = [
     ...(fault ? [notChecked("whether pods are due for a restart", fault)] : []),

@@ -1,5 +1,5 @@
 // Kubernetes' maintenance leaves a DaemonSet's pods, and so the guests, where they are. These policies stop it instead.
-import { drainedMark, markByHand, sentryPrefix } from "../../lib/guard";
+import { drainedMark, guardPodPrefix, markByHand } from "../../lib/guard";
 import { labels, product } from "../../lib/labels";
 import type { Site } from "../../lib/settings/site";
 import { sortedEntries } from "../../lib/settings/text";
@@ -49,7 +49,7 @@ function nodePolicy({ namespace, nodes }: Site): Manifest {
   });
 }
 
-/** Refuses to evict a hypervisor's sentry, which stops kubectl itself. Each hypervisor in turn is `params`. */
+/** Refuses to evict a hypervisor's guard pod, which stops kubectl itself. Each hypervisor in turn is `params`. */
 function evictionPolicy({ namespace, nodes }: Site): Manifest {
   const policy = {
     paramKind: { apiVersion: "v1", kind: "Node" },
@@ -57,7 +57,9 @@ function evictionPolicy({ namespace, nodes }: Site): Manifest {
       namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": namespace } },
       resourceRules: [{ apiGroups: [""], apiVersions: ["v1"], resources: ["pods/eviction"], operations: ["CREATE"] }],
     },
-    matchConditions: [{ name: "sentry", expression: `request.name == ${quoted(sentryPrefix)} + params.metadata.name` }],
+    matchConditions: [
+      { name: "sentry", expression: `request.name == ${quoted(guardPodPrefix)} + params.metadata.name` },
+    ],
     validations: [
       {
         expression: `!${isReady("params")} || ${isMarked("params")}`,

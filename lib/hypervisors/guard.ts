@@ -1,6 +1,6 @@
 // The mark on a Node by which nodes.drainGuard lets Kubernetes' own maintenance through.
 import { drainedMark } from "../guard";
-import { sentriesFor } from "../rollout/sentries";
+import { guardPodsFor } from "../rollout/helper-pods";
 import type { Site } from "./site";
 
 export async function markDrained({ client, deployed }: Site, node: string): Promise<void> {
@@ -13,10 +13,10 @@ export async function unmarkDrained({ client }: Site, node: string): Promise<voi
   if (isMarked) await client.patchNode(node, { annotations: { [drainedMark]: null } });
 }
 
-/** Puts a node that is ready under the guard again. `kubectl drain` has evicted its sentry. */
+/** Puts a node that is ready under the guard again. `kubectl drain` has evicted its guard pod. */
 export async function guard(site: Site, node: string): Promise<void> {
   const { client, deployed, fleet } = site;
   await unmarkDrained(site, node);
   const found = deployed.drainGuard && (await client.node(node));
-  for (const pod of found ? sentriesFor([found], fleet.daemonSets, deployed.daemons) : []) await client.createPod(pod);
+  for (const pod of found ? guardPodsFor([found], fleet.daemonSets, deployed.daemons) : []) await client.createPod(pod);
 }

@@ -1,7 +1,7 @@
 // A rollout skips a dead or cordoned node, so one that comes back may run outdated pods.
 import { isReady } from "../kube/pods";
 import type { Member } from "../rollout/fleet";
-import { carryOut } from "../rollout/rollout";
+import { runRollout } from "../rollout/rollout";
 import { until } from "../wait";
 import type { Machine } from "./list";
 import type { Site } from "./site";
@@ -32,13 +32,13 @@ export async function update(site: Site, nodes: string[]): Promise<Map<string, S
 
   const state = { hasBegun: false, settled: new Set<string>() };
   try {
-    await carryOut(
+    await runRollout(
       { ...deployed.rollout, client, command: site.typed("resume", ...nodes), progress, warn: progress, signal },
       {
         choose: (members) => members.filter((member) => nodes.includes(member.node) && !isManual(site, member)),
-        foresee: () => (state.hasBegun = true),
-        note({ node }, outcome) {
-          if (outcome?.excuse) setbacks.set(node, { reason: `The node ${outcome.excuse}.`, isFailure: false });
+        onStages: () => (state.hasBegun = true),
+        onNodeEnd({ node }, outcome) {
+          if (outcome?.skipReason) setbacks.set(node, { reason: `The node ${outcome.skipReason}.`, isFailure: false });
           if (outcome) state.settled.add(node);
           else state.settled.delete(node);
         },

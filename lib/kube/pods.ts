@@ -25,7 +25,7 @@ export function splitStatus(message: string): { text: string; data?: unknown } {
 }
 
 /** Why the rollout passes a node over, if it does. */
-export function excuseOf(node: V1Node | undefined): string | undefined {
+export function skipReasonOf(node: V1Node | undefined): string | undefined {
   if (!node) return "is gone";
   if (!isReady(node)) return "is not ready";
   return node.spec?.unschedulable ? "is cordoned" : undefined;

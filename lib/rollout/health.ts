@@ -1,8 +1,9 @@
 // Tells a pod that has failed from one that is slow, and a fault of the node from one of a remote service.
 import type { V1ContainerStateTerminated, V1ContainerStatus, V1Pod } from "@kubernetes/client-node";
+import { z } from "zod";
 import type { Client } from "../kube/client";
-import { isReady } from "../kube/pods";
-import { askStatus, type Status, statusIn } from "./status";
+import { isReady, splitStatus } from "../kube/pods";
+import { hasStarted, type Member } from "./fleet";
 
 /** The gravest first. */
 const verdicts = ["failed", "remote", "starting", "ready"] as const;
@@ -87,4 +88,57 @@ function lastLines(text: string): string {
 /** Of equals, the first. */
 function gravest(all: Health[]): Health {
   return all.reduce((a, b) => (verdicts.indexOf(b.verdict) < verdicts.indexOf(a.verdict) ? b : a));
+}
+
+/** Ready is not enough: it may be between two crashes. */
+export const isHealthy = ({ pod }: Member): boolean => healthOf(pod).verdict === "ready";
+
+/** Why the daemon's readiness probe fails right now, if it does. */
+export async function failedProbe(client: Client, member: Member): Promise<string | undefined> {
+  const { app, pod } = member;
+  const command = pod.spec?.containers.find(({ name }) => name === app)?.readinessProbe?.exec?.command;
+  if (!command || !hasStarted(member)) return undefined;
+  try {
+    await client.exec(pod, app, command);
+    return undefined;
+  } catch (error) {
+    // The error has only the exit status. The container knows the cause.
+    const status = await askStatus(client, pod, app).catch(() => undefined);
+    if (!status) return (error as Error).message;
+    return status.text || "it gave no reason";
+  }
+}
+
+const awaited = z.object({ kind: z.string(), name: z.string() });
+const report = z.object({
+  state: z.enum(["waiting", "cannot-start", "unready"]),
+  awaited: awaited.nullish(),
+  /** `local` lasts until the node or its settings change, and `remote` is another service's. Without it, time may tell. */
+  fault: z.enum(["local", "remote"]).nullish(),
+});
+
+/** `kind` is one of `Awaited` in pod.py. */
+export type Awaited = z.output<typeof awaited>;
+
+/** What a container says is wrong with it. lib/workload/scripts/pod.py writes this. */
+export interface Status extends z.output<typeof report> {
+  text: string;
+}
+
+export function statusIn(output: string): Status {
+  const { text, data } = splitStatus(output);
+  return { text, ...(report.safeParse(data).data ?? { state: "unready" }) };
+}
+
+/** A running container's status or else its readiness probe, run afresh: Kubernetes' last event may be minutes old. */
+export async function askStatus(client: Pick<Client, "exec">, pod: V1Pod, container: string): Promise<Status> {
+  const probe = pod.spec?.containers.find(({ name }) => name === container)?.readinessProbe;
+  if (probe?.tcpSocket) return { state: "unready", text: `nothing listens on its port ${probe.tcpSocket.port}` };
+  // What a probe prints when it passes is no problem to report.
+  const run = `said=$(timeout 10 "$@" 2>&1)
+    case $? in 0) ;; 124) echo "its probe gets no answer in 10 s" ;; *) echo "$said" ;; esac`;
+  const script = `if [[ -s /termination-log ]]; then cat /termination-log; else ${run}; fi`;
+  return statusIn(
+    await client.exec(pod, container, ["bash", "-c", script, "probe", ...(probe?.exec?.command ?? ["true"])]),
+  );
 }

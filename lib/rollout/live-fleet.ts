@@ -3,8 +3,7 @@ import type { CoreV1Event, KubernetesObject, V1DaemonSet, V1Node, V1Pod } from "
 import type { Client, Followed } from "../kube/client";
 import type { Follower } from "../kube/lists";
 import { nodeOf } from "../kube/pods";
-import type { Fleet, Member } from "./fleet";
-import type { Source } from "./rotation";
+import type { ConfigSource, Fleet, Member } from "./fleet";
 
 /** The latest of one list's objects, in groups such as the pods of a node. */
 class Mirror<T extends KubernetesObject> implements Follower<T> {
@@ -61,7 +60,7 @@ const timeOf = ({ lastTimestamp, eventTime }: CoreV1Event): number => Number(las
 export class LiveFleet implements Fleet {
   /** As they were at the start. */
   readonly daemonSets: V1DaemonSet[];
-  readonly uncheckedSources: Source[];
+  readonly uncheckedSources: ConfigSource[];
   private readonly mirrors: { [List in keyof Followed]: Mirror<Followed[List]> };
   private readonly waiters = new Map<string, Set<() => void>>();
   private oldPods = new Set<string | undefined>();

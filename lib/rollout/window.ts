@@ -1,32 +1,31 @@
 // The sliding window: a node begins as soon as the budget has room for it, and any failure stops them all.
-import { isGateway } from "../daemon";
-import { markByHand } from "../guard";
 import { setMaxListeners } from "node:events";
 import type { V1DaemonSet, V1Pod } from "@kubernetes/client-node";
+import { isGateway } from "../daemon";
+import { markByHand } from "../guard";
 import { few } from "../settings/text";
-import { type Stage, type Visit } from "./batches";
-import { Budget } from "./budget";
 import { type Member, ownerOf } from "./fleet";
 import { askHealth, type Health } from "./health";
+import { pullImages } from "./helper-pods";
 import type { Lease } from "./lease";
 import type { LiveFleet } from "./live-fleet";
-import { lookAfter } from "./looking-back";
+import type { NodeContext, NodeResult } from "./node-context";
 import type { Rollout } from "./plan";
-import { pullImages } from "./pull";
-import type { Outcome, Visitor } from "./visitor";
+import { monitorNode } from "./readiness";
+import { Budget, type NodeTask, type Stage } from "./schedule";
 
-export interface Work {
+export interface WindowOptions {
   stages: Stage[];
   /** Does the work on one node, once that has its images. */
-  attend: (visitor: Visitor, members: Member[]) => Promise<Outcome>;
-  /** Hears when a node has settled or was passed over, and without an outcome when it has failed, also after that. */
-  note?: (visit: Visit, outcome?: Outcome) => void;
+  runNode: (context: NodeContext, members: Member[]) => Promise<NodeResult>;
+  /** Hears when a node has settled or was passed over, and without a result when it has failed, also after that. */
+  onNodeEnd?: (task: NodeTask, result?: NodeResult) => void;
 }
 
 /** A node that the rollout left unfinished, and went on without. */
-export interface Skip extends Outcome {
+export interface SkippedNode extends NodeResult {
   node: string;
-  excuse: string;
+  skipReason: string;
 }
 
 const mostAsked = 8;
@@ -35,21 +34,21 @@ const mostUnfinishedNamed = 5;
 export class Window {
   private readonly halt = new AbortController();
   /** Why it stopped, and what the operator can do. */
-  private verdict?: { cause: string; advice?: string };
+  private failure?: { cause: string; advice?: string };
   private readonly unfinished: string[] = [];
-  private readonly begun = new Set<Visit>();
-  private readonly unsettled = new Set<Visit>();
-  private readonly unwell = new Set<Visit>();
-  /** Those that have been unwell, until they have settled anew. */
-  private readonly shaken = new Set<Visit>();
+  private readonly begun = new Set<NodeTask>();
+  private readonly unsettled = new Set<NodeTask>();
+  private readonly unhealthy = new Set<NodeTask>();
+  /** Those that have been unhealthy, until they have settled anew. */
+  private readonly resettling = new Set<NodeTask>();
   /** Those that were busy at their first turn, and get a second after all the others. */
-  private readonly postponed = new Set<Visit>();
+  private readonly postponed = new Set<NodeTask>();
   /** The DaemonSets whose new pod has settled on some node, by uid. */
   private readonly proven = new Set<string | undefined>();
-  private readonly skipped: Skip[] = [];
-  private readonly tasks: Promise<void>[] = [];
-  private readonly visits: Visit[];
-  /** Those with a pod on a node that is visited. */
+  private readonly skipped: SkippedNode[] = [];
+  private readonly running: Promise<void>[] = [];
+  private readonly tasks: NodeTask[];
+  /** Those with a pod on a node that has a task. */
   private readonly daemonSets: V1DaemonSet[];
   private asked = 0;
   private wake = (): void => undefined;
@@ -58,31 +57,31 @@ export class Window {
     private readonly rollout: Rollout,
     private readonly fleet: LiveFleet,
     private readonly lease: Lease,
-    private readonly work: Work,
+    private readonly options: WindowOptions,
   ) {
     setMaxListeners(0, this.halt.signal);
-    this.visits = work.stages.flat();
-    const owners = new Set(this.visits.flatMap(({ node }) => fleet.podsOn(node)).map(ownerOf));
+    this.tasks = options.stages.flat();
+    const owners = new Set(this.tasks.flatMap(({ node }) => fleet.podsOn(node)).map(ownerOf));
     this.daemonSets = fleet.daemonSets.filter(({ metadata }) => owners.has(metadata?.uid));
   }
 
   /** `members` are those of the whole fleet. */
-  async run(members: Member[]): Promise<Skip[]> {
-    const { rollout, fleet, visits } = this;
-    const gateways = new Budget(rollout, fleet, "gateways", { members, visits });
-    const hypervisors = new Budget(rollout, fleet, "hypervisors", { members, visits });
+  async run(members: Member[]): Promise<SkippedNode[]> {
+    const { rollout, fleet, tasks } = this;
+    const gateways = new Budget(rollout, fleet, "gateways", { members, tasks });
+    const hypervisors = new Budget(rollout, fleet, "hypervisors", { members, tasks });
     fleet.markOldPods();
     const pass = (stage: Stage): Promise<void> =>
       this.pass(stage, stage[0]?.members.some(isGateway) ? gateways : hypervisors);
     const interrupt = (): void => void this.hasStopped();
     rollout.signal?.addEventListener("abort", interrupt);
-    for (const stage of this.work.stages) await pass(stage);
+    for (const stage of this.options.stages) await pass(stage);
     // Stage by stage again, so that two zones never overlap.
-    for (const stage of this.work.stages) await pass(stage.filter((visit) => this.postponed.has(visit)));
+    for (const stage of this.options.stages) await pass(stage.filter((task) => this.postponed.has(task)));
     rollout.signal?.removeEventListener("abort", interrupt);
     this.stop();
-    await Promise.all(this.tasks);
-    if (this.verdict) throw new Error(this.account(this.verdict));
+    await Promise.all(this.running);
+    if (this.failure) throw new Error(this.describeFailure(this.failure));
     return this.skipped;
   }
 
@@ -92,8 +91,8 @@ export class Window {
     const waiting = new Set(stage);
     let [unblockedAt, reported] = [Date.now(), ""];
     while (!this.hasStopped()) {
-      if (!this.hindrance()) this.admit(waiting, budget);
-      const atWork = this.unsettled.size + this.shaken.size;
+      if (!this.blockedBy()) this.admit(waiting, budget);
+      const atWork = this.unsettled.size + this.resettling.size;
       if (waiting.size + atWork === 0) return;
 
       const obstacle =
@@ -103,7 +102,7 @@ export class Window {
           : `the rollout limit is used up by ${few(budget.downForOthers())}, where pods were restarting already`);
       if (!obstacle) unblockedAt = Date.now();
       else if (Date.now() - unblockedAt >= timeoutSeconds * 1000) {
-        const advice = this.mendOrCordon(budget.downForOthers());
+        const advice = this.adviceFor(budget.downForOthers());
         this.stop({ cause: `The rollout stopped: after ${timeoutSeconds} s, ${obstacle}`, advice });
         return;
       } else if (obstacle !== reported) progress(`Waiting: ${(reported = obstacle)}`);
@@ -111,83 +110,90 @@ export class Window {
     }
   }
 
-  private admit(waiting: Set<Visit>, budget: Budget): void {
-    for (const visit of waiting) {
-      if (visit.disturbs && budget.isUsedUp) return;
-      if (visit.disturbs && !budget.allows(visit)) continue;
-      waiting.delete(visit);
-      this.tasks.push(this.see(visit, visit.disturbs ? budget : undefined));
+  private admit(waiting: Set<NodeTask>, budget: Budget): void {
+    for (const task of waiting) {
+      if (task.disturbs && budget.isUsedUp) return;
+      if (task.disturbs && !budget.allows(task)) continue;
+      waiting.delete(task);
+      this.running.push(this.runTask(task, task.disturbs ? budget : undefined));
     }
   }
 
   /** All of one node's part in the rollout, which lasts until the rollout ends. */
-  private async see(visit: Visit, budget?: Budget): Promise<void> {
-    const { node } = visit;
-    const isSecondTurn = this.postponed.has(visit);
-    const members = isSecondTurn ? this.whatIsLeftOf(visit) : visit.members;
+  private async runTask(task: NodeTask, budget?: Budget): Promise<void> {
+    const { node } = task;
+    const isSecondTurn = this.postponed.has(task);
+    const members = isSecondTurn ? this.whatIsLeftOf(task) : task.members;
     const owners = members.filter(({ outdated }) => outdated).map(({ pod }) => ownerOf(pod));
     const isFirst = owners.some((owner) => !this.proven.has(owner));
-    const visitor = this.visitorFor(visit);
-    const leave = (outcome: Outcome): void => {
-      const { excuse, isBusy } = outcome;
-      this.shaken.delete(visit);
-      if (!this.unsettled.delete(visit)) return;
-      budget?.giveBack(visit, !excuse);
-      if (!excuse) for (const owner of owners) this.proven.add(owner);
+    const context = this.contextFor(task);
+    const finish = (result: NodeResult): void => {
+      const { skipReason, isBusy } = result;
+      this.resettling.delete(task);
+      if (!this.unsettled.delete(task)) return;
+      budget?.giveBack(task, !skipReason);
+      if (!skipReason) for (const owner of owners) this.proven.add(owner);
       this.wake();
-      if (excuse && isBusy && !isSecondTurn) {
-        this.postponed.add(visit);
-        this.begun.delete(visit);
-        visitor.warn(`Node ${node} ${excuse}. It takes servers again, and is tried once more after the others.`);
+      if (skipReason && isBusy && !isSecondTurn) {
+        this.postponed.add(task);
+        this.begun.delete(task);
+        context.warn(`Node ${node} ${skipReason}. It takes servers again, and is tried once more after the others.`);
         return;
       }
-      if (excuse) {
-        this.skipped.push({ ...outcome, node, excuse });
-        visitor.warn(`Skipped node ${node}, which ${excuse}. The next \`${this.rollout.command}\` looks at it again.`);
+      if (skipReason) {
+        this.skipped.push({ ...result, node, skipReason });
+        context.warn(
+          `Skipped node ${node}, which ${skipReason}. The next \`${this.rollout.command}\` looks at it again.`,
+        );
       }
-      this.work.note?.(visit, outcome);
+      this.options.onNodeEnd?.(task, result);
     };
-    const unwell = (isUnwell: boolean): void => {
-      if (isUnwell) for (const set of [this.unwell, this.shaken]) set.add(visit);
-      else this.unwell.delete(visit);
+    const setUnhealthy = (isUnhealthy: boolean): void => {
+      if (isUnhealthy) for (const set of [this.unhealthy, this.resettling]) set.add(task);
+      else this.unhealthy.delete(task);
     };
 
-    budget?.take(visit);
-    this.begun.add(visit);
-    this.unsettled.add(visit);
+    budget?.take(task);
+    this.begun.add(task);
+    this.unsettled.add(task);
     try {
-      let outcome = await pullImages(visitor, members);
-      if (!outcome.excuse) outcome = await this.work.attend(visitor, members);
-      if (!outcome.excuse) outcome = await lookAfter(visitor, visit, { isFirst, settled: () => leave({}), unwell });
-      if (outcome.excuse) leave(outcome);
-      else if (this.unsettled.has(visit))
+      let result = await pullImages(context, members);
+      if (!result.skipReason) result = await this.options.runNode(context, members);
+      if (!result.skipReason)
+        result = await monitorNode(context, task, { isFirst, settled: () => finish({}), unhealthy: setUnhealthy });
+      if (result.skipReason) finish(result);
+      else if (this.unsettled.has(task))
         this.unfinished.push(`Node ${node} is ready, but has not had its time to settle.`);
     } catch (error) {
       const { message } = error as Error;
-      this.work.note?.(visit);
+      this.options.onNodeEnd?.(task);
       if (this.hasStopped()) this.unfinished.push(`Node ${node} was not finished: ${message}`);
-      else this.stop({ cause: `The rollout stopped at node ${node}: ${message}`, advice: this.mendOrCordon([node]) });
+      else this.stop({ cause: `The rollout stopped at node ${node}: ${message}`, advice: this.adviceFor([node]) });
     }
-    unwell(false);
+    setUnhealthy(false);
   }
 
-  private whatIsLeftOf({ node, members }: Visit): Member[] {
+  private whatIsLeftOf({ node, members }: NodeTask): Member[] {
     const present = new Set(this.fleet.podsOn(node).map(({ metadata }) => metadata?.uid));
     return members.map((member) => ({ ...member, outdated: member.outdated && present.has(member.pod.metadata?.uid) }));
   }
 
-  private visitorFor(visit: Visit): Visitor {
+  private contextFor(task: NodeTask): NodeContext {
     const { client, settingsFor, progress, warn } = this.rollout;
-    const step = `Step ${this.visits.indexOf(visit) + 1} of ${this.visits.length}, node ${visit.node}`;
+    const step = `Step ${this.tasks.indexOf(task) + 1} of ${this.tasks.length}, node ${task.node}`;
+    const stopped = new AbortController();
+    setMaxListeners(0, stopped.signal);
+    let lastReport = "it was interrupted";
+    this.halt.signal.addEventListener("abort", () => stopped.abort(new Error(lastReport)));
     return {
       client,
       settingsFor,
       fleet: this.fleet,
       lease: this.lease,
-      signal: this.halt.signal,
-      hindrance: () => this.hindrance(),
+      signal: stopped.signal,
+      blockedBy: () => this.blockedBy(),
       ask: (pod) => this.ask(pod),
-      report: (message) => progress(`${step}: ${message}`),
+      report: (message) => progress(`${step}: ${(lastReport = message)}`),
       warn,
     };
   }
@@ -199,17 +205,17 @@ export class Window {
     return askHealth(this.rollout.client, pod).finally(() => this.asked--);
   }
 
-  private hindrance(): string | undefined {
+  private blockedBy(): string | undefined {
     if (this.hasStopped()) return "the rollout has stopped";
-    const unwell = [...this.unwell].map(({ node }) => node);
-    return unwell.length > 0 ? `${few(unwell)} turned unready after a restart` : this.fleet.fault;
+    const unhealthy = [...this.unhealthy].map(({ node }) => node);
+    return unhealthy.length > 0 ? `${few(unhealthy)} turned unready after a restart` : this.fleet.fault;
   }
 
   /** It looks for the causes that lie outside the nodes. */
   private hasStopped(): boolean {
     const changed = this.daemonSets.find((daemonSet) => this.fleet.hasChanged(daemonSet))?.metadata?.name;
     if (this.rollout.signal?.aborted) {
-      const left = this.visits.filter((visit) => visit.disturbs && !this.begun.has(visit)).map(({ node }) => node);
+      const left = this.tasks.filter((task) => task.disturbs && !this.begun.has(task)).map(({ node }) => node);
       const rest = left.length > 0 ? `Still to do: ${few(left)}. ` : "";
       this.stop({ cause: "The rollout was interrupted.", advice: `${rest}Run \`${this.rollout.command}\` to go on.` });
     }
@@ -223,9 +229,9 @@ export class Window {
     return this.halt.signal.aborted;
   }
 
-  private stop(verdict?: Window["verdict"]): void {
+  private stop(failure?: Window["failure"]): void {
     if (this.halt.signal.aborted) return;
-    this.verdict = verdict;
+    this.failure = failure;
     this.halt.abort();
     this.fleet.wake();
     this.wake();
@@ -241,14 +247,14 @@ export class Window {
     });
   }
 
-  private mendOrCordon(nodes: string[]): string {
+  private adviceFor(nodes: string[]): string {
     const mark = this.rollout.drainGuard ? `${markByHand(nodes)} && ` : "";
     const cordon =
       nodes.length > 0 ? ` To go on regardless, run \`${mark}kubectl cordon ${nodes.join(" ")}\` first.` : "";
     return `Fix the cause or revert the change, then run \`${this.rollout.command}\` again.${cordon}`;
   }
 
-  private account({ cause, advice = "" }: NonNullable<Window["verdict"]>): string {
+  private describeFailure({ cause, advice = "" }: NonNullable<Window["failure"]>): string {
     const more = this.unfinished.length - mostUnfinishedNamed;
     return [
       cause,

@@ -7,8 +7,7 @@ import { markByHand } from "../../lib/guard";
 import { connect } from "../../lib/kube/client";
 import { labels } from "../../lib/labels";
 import { readFleet } from "../../lib/rollout/fleet";
-import { outlookOf } from "../../lib/rollout/outlook";
-import { roll } from "../../lib/rollout/rollout";
+import { previewRollout, roll } from "../../lib/rollout/rollout";
 import { FakeCloud } from "../support/fake-cloud";
 import { FakeCluster } from "../support/fake-cluster";
 import { SpareCluster } from "../support/spare-cluster";
@@ -47,15 +46,15 @@ describe("the drain guard", () => {
     );
   });
 
-  const sentriesHaveEnded = () =>
+  const guardPodsHaveEnded = () =>
     kubectl("wait --for=jsonpath={.status.phase}=Succeeded pods -l app.kubernetes.io/name=drain-guard");
 
   it("has the rollout give each hypervisor a pod to refuse the eviction of, once", async () => {
     const { client } = await site();
-    assert.match((await outlookOf(client, rollout)).due, /^the drain guard's pod on node1.*node2$/);
+    assert.match((await previewRollout(client, rollout)).due, /^the drain guard's pod on node1.*node2$/);
     await roll({ ...rollout, client, command: "pulumi up", progress: () => undefined, warn: () => undefined });
-    await sentriesHaveEnded();
-    assert.equal((await outlookOf(client, rollout)).due, undefined);
+    await guardPodsHaveEnded();
+    assert.equal((await previewRollout(client, rollout)).due, undefined);
     await waitFor("the policy to take effect", () =>
       kubectl("drain node1 --ignore-daemonsets --dry-run=server").then(() => false, String),
     );
@@ -75,7 +74,7 @@ describe("the drain guard", () => {
     // Still cordoned, so that only the eviction can be refused.
     const [{ enabled, message }] = await resumeNodes(await site(), { nodes: ["node1"] }, () => undefined);
     assert.ok(enabled, message);
-    await sentriesHaveEnded();
+    await guardPodsHaveEnded();
     await assert.rejects(kubectl(drain), refused);
     await kubectl("uncordon node1");
   });

@@ -1,6 +1,6 @@
 // The rollout against the real API server, without the engine.
 import assert from "node:assert/strict";
-import { type Choice, rollByHand } from "../../cli/roll/by-hand";
+import { type RollOptions, rollByHand } from "../../lib/hypervisors/roll/roll";
 import { planOf } from "../../components/compute-stack/plan";
 import { parseStack } from "../../components/compute-stack/schema";
 import { connect } from "../../lib/kube/client";
@@ -25,7 +25,11 @@ describe("operators on the real API server", () => {
   );
   let fewestReady: Record<string, number> = {};
 
-  async function operate(command: string, choice: Choice, { kubeconfig = spare.kubeconfig, takeOver = false } = {}) {
+  async function operate(
+    command: string,
+    choice: RollOptions,
+    { kubeconfig = spare.kubeconfig, takeOver = false } = {},
+  ) {
     const real = await connect({ context: spare.context, kubeconfig }, "openstack");
     // No kubelet could answer the question about guests.
     const client = { ...real, exec: () => Promise.resolve("[]") };

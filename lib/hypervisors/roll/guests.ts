@@ -1,6 +1,6 @@
 import { isReady } from "../../kube/pods";
 import type { Member } from "../../rollout/fleet";
-import type { Visitor, Witness } from "../../rollout/visitor";
+import type { GuestCheck, NodeContext } from "../../rollout/node-context";
 import { anyFailure, until } from "../../wait";
 import { script } from "../../workload/containers";
 
@@ -10,15 +10,15 @@ interface Guest {
   pid: number;
 }
 
-async function readyLibvirt({ fleet }: Visitor, node: string): Promise<Member | undefined> {
+async function readyLibvirt({ fleet }: NodeContext, node: string): Promise<Member | undefined> {
   return (await fleet.members(node)).find(({ daemon, pod }) => daemon.role === "virtualization" && isReady(pod));
 }
 
 /** Fails unless the same process runs each of a node's guests after a restart as before it. */
-export function witnessOn(visitor: Visitor, { node, pool }: Member): Witness {
-  const { client, settingsFor, report } = visitor;
+export function guestCheckOn(context: NodeContext, { node, pool }: Member): GuestCheck {
+  const { client, settingsFor, report } = context;
   const look = async (): Promise<{ guests?: Guest[] }> => {
-    const libvirt = await readyLibvirt(visitor, node);
+    const libvirt = await readyLibvirt(context, node);
     const output = libvirt && (await client.exec(libvirt.pod, libvirt.app, script("report.py", "guests")));
     return { guests: output === undefined ? undefined : (JSON.parse(output) as Guest[]) };
   };

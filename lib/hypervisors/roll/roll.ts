@@ -1,19 +1,20 @@
 // The rollout of `pulumi up`, on the nodes that an operator chooses, with a drain before each and a count after.
 import { servesGuests } from "../../daemon";
 import { UnreadableInput } from "../../input";
-import type { Visit } from "../../rollout/batches";
+import type { NodeTask } from "../../rollout/schedule";
 import type { Member } from "../../rollout/fleet";
 import type { Rollout } from "../../rollout/plan";
-import { carryOut } from "../../rollout/rollout";
-import { reasonToSpare, visit } from "../../rollout/visit";
-import { type Outcome, type Visitor, watchUntil } from "../../rollout/visitor";
+import { runRollout } from "../../rollout/rollout";
+import { restartPods } from "../../rollout/restart";
+import { checkSkip, type NodeContext, type NodeResult, patienceOn } from "../../rollout/node-context";
 import { didYouMean } from "../../suggest";
+import { until } from "../../wait";
 import type { Hypervisors } from "../hypervisors";
 import type { Machine } from "../list";
 import { Halt } from "../mover";
 import type { Result } from "../result";
 import { Drainer } from "./drain";
-import { witnessOn } from "./guests";
+import { guestCheckOn } from "./guests";
 
 export interface RollOptions {
   pools?: string[];
@@ -44,7 +45,7 @@ export interface Rolled {
 
 export async function rollByHand(rollout: Rollout, options: RollOptions): Promise<Rolled> {
   const { site, nodes = [], force = false, dryRun } = options;
-  const steps = new Map<Visit, Step>();
+  const steps = new Map<NodeTask, Step>();
   const drained = new Map<string, Step>();
   const isUnfinished = ({ node, pods }: Machine): boolean =>
     drained.has(node) ? !drained.get(node)?.done : pods.some(({ outdated }) => outdated);
@@ -54,37 +55,37 @@ export async function rollByHand(rollout: Rollout, options: RollOptions): Promis
     const insisted = new Set(drainer ? [...nodes, ...drainer.marked.keys()] : []);
     const isDrained = (member: Member): boolean =>
       drainer !== undefined && servesGuests(member) && (member.outdated || insisted.has(member.node));
-    const stepFor = ({ node, members }: Visit, step: number): Step => {
+    const stepFor = ({ node, members }: NodeTask, step: number): Step => {
       const restart = members.filter(({ outdated }) => outdated).map(({ app }) => app);
       return { step, node, drain: members.some(isDrained), restart, done: false };
     };
     const whileEmpty: Around = async ({ lease, signal }, node, restart) => {
       const confirm = (): Promise<void> =>
         signal.aborted ? Promise.reject(new Halt("the rollout has stopped")) : lease.confirm();
-      let outcome: Outcome = {};
+      let outcome: NodeResult = {};
       await drainer?.whileEmpty(
         node,
         { lost: lease.lost, confirm },
         noteOn(node),
-        async () => !(outcome = await restart()).excuse,
+        async () => !(outcome = await restart()).skipReason,
       );
       return outcome;
     };
 
-    await carryOut(rollout, {
+    await runRollout(rollout, {
       dryRun,
       choose: (members) =>
         chosen(members, options).map((member) => ({ ...member, outdated: member.outdated || force })),
       disturbs: (member) => member.outdated || isDrained(member),
-      foresee(stages) {
+      onStages(stages) {
         stages.flat().forEach((one, index) => steps.set(one, stepFor(one, index + 1)));
         for (const step of steps.values()) if (step.drain) drained.set(step.node, step);
       },
-      attend: (visitor, members) => attend(visitor, members, members.some(isDrained) ? whileEmpty : undefined),
-      note: (one, outcome) =>
+      runNode: (context, members) => runNode(context, members, members.some(isDrained) ? whileEmpty : undefined),
+      onNodeEnd: (one, outcome) =>
         Object.assign(steps.get(one) ?? {}, {
-          done: outcome !== undefined && !outcome.excuse,
-          skipped: outcome?.excuse,
+          done: outcome !== undefined && !outcome.skipReason,
+          skipped: outcome?.skipReason,
         }),
     });
     for (const node of dryRun ? drained.keys() : []) {
@@ -99,23 +100,23 @@ export async function rollByHand(rollout: Rollout, options: RollOptions): Promis
   }
 }
 
-type Around = (visitor: Visitor, node: string, restart: () => Promise<Outcome>) => Promise<Outcome>;
+type Around = (context: NodeContext, node: string, restart: () => Promise<NodeResult>) => Promise<NodeResult>;
 
-async function attend(visitor: Visitor, members: Member[], drain?: Around): Promise<Outcome> {
+async function runNode(context: NodeContext, members: Member[], drain?: Around): Promise<NodeResult> {
   const first = members.find(servesGuests);
-  if (!first || !(drain ?? members.some(({ outdated }) => outdated))) return visit(visitor, members);
-  const spared = await watchUntil(visitor, first, async () => {
-    await visitor.lease.confirm();
-    return reasonToSpare(visitor.fleet, first);
+  if (!first || !(drain ?? members.some(({ outdated }) => outdated))) return restartPods(context, members);
+  const skip = await until(patienceOn(context, first), async () => {
+    await context.lease.confirm();
+    return checkSkip(context.fleet, first);
   });
-  if (spared.excuse) return spared;
-  const restart = async (): Promise<Outcome> => {
-    const witness = witnessOn(visitor, first);
-    const outcome = await visit({ ...visitor, witness }, members);
-    if (!outcome.excuse) await witness.compare();
+  if (skip.skipReason) return skip;
+  const restart = async (): Promise<NodeResult> => {
+    const guestCheck = guestCheckOn(context, first);
+    const outcome = await restartPods({ ...context, guestCheck }, members);
+    if (!outcome.skipReason) await guestCheck.compare();
     return outcome;
   };
-  return drain ? drain(visitor, first.node, restart) : restart();
+  return drain ? drain(context, first.node, restart) : restart();
 }
 
 function chosen(members: Member[], { pools, nodes }: RollOptions): Member[] {

@@ -1,11 +1,7 @@
 import assert from "node:assert/strict";
 import { baseConfig, FakeCluster, useOwnClock } from "../../../support/fake-cluster";
+import { libvirtChange, novaChange, on, plain, preview } from "../../../support/rollout";
 
-const plain = (count: number): string[] => Array<string>(count).fill("default");
-const on = (app: string, ...nodes: number[]) => nodes.map((node) => `${app}@node${node}`);
-
-const libvirtChange = { libvirt: { conf: { libvirtd: { max_workers: 7 } } } };
-const novaChange = { nova: { ...baseConfig.nova, reservedMemoryMiB: 777 } };
 const keepalivedChange = { keepalived: { ...baseConfig.keepalived, waitSeconds: 7 } };
 const brokenImage = { images: { libvirt: "example.com/bad:1" } };
 const neverReady = (_app, _node, { spec }) => (spec.containers[0].image.includes("/bad") ? "no answer" : undefined);
@@ -189,60 +185,49 @@ describe("the rollout", () => {
     assert.deepEqual(cluster.deleted, on("libvirt", 1, 2));
   });
 
-  describe("on a node with a migration in flight", () => {
-    for (const [app, change] of [
-      ["nova-compute", novaChange],
-      ["libvirt", libvirtChange],
-    ] as const) {
-      it(`restarts ${app} only when a nova that gives no answer has had time to finish it`, async () => {
-        const cluster = new FakeCluster(plain(1)).apply(change);
-        const end = Date.now() + 300_000;
-        let deletedAt = 0;
-        cluster.novaSays = () => JSON.stringify({ answer: null });
-        cluster.migrations.set("node1", () => Date.now() < end);
-        cluster.onDelete = () => (deletedAt = Date.now());
-
-        assert.equal(await cluster.roll(), undefined);
-        assert.ok(deletedAt > end + 15_000);
+  describe("under an identity that lacks a right", () => {
+    for (const right of ["delete pods", "create pods", "watch nodes", "create pods/exec", "update leases"]) {
+      it(`names \`${right}\` at once, and touches no pod`, async () => {
+        const [cluster, start] = [new FakeCluster(plain(2), 2).apply(libvirtChange), Date.now()];
+        cluster.denied = [right];
+        assert.match(await cluster.roll(), new RegExp(`may not ${right}, which the rollout needs`));
+        assert.deepEqual([cluster.deleted, Date.now() - start < 5000], [[], true]);
       });
     }
 
-    it("fails after the other nodes, with the guest's name and nothing restarted there", async () => {
-      const cluster = new FakeCluster(plain(2)).apply(libvirtChange);
-      cluster.migrations.set("node1", () => true);
-      assert.match(await cluster.roll(), /Node node1 was still busy after 900 s with the migration of instance-7\./);
-      assert.deepEqual(cluster.deleted, on("libvirt", 2));
-    });
-
-    it("restarts nothing while it cannot tell", async () => {
+    it("names the Secret in which it could not see a rotation", async () => {
       const cluster = new FakeCluster(plain(1)).apply(libvirtChange);
-      cluster.exec = () => Promise.reject(new Error("cannot exec: 403"));
-      assert.match(await cluster.roll(), /cannot exec: 403/);
+      cluster.secrets.set("nova-keystone-user", "forbidden");
+      assert.match(await cluster.roll(), /may not get secrets\/nova-keystone-user/);
       assert.deepEqual(cluster.deleted, []);
     });
   });
 
-  describe("after a write to a referenced Secret", () => {
-    const written = (fieldsV1: object) => ({
-      creationTimestamp: new Date(0),
-      managedFields: [{ time: new Date(), fieldsV1 }],
+  describe("with nodes that it skips", () => {
+    it("fails if it reaches none, and stays due", async () => {
+      const cluster = new FakeCluster(plain(2)).apply(libvirtChange);
+      cluster.machines.get("node1").dead = cluster.machines.get("node2").cordoned = true;
+      assert.match(await cluster.roll(), /Node node2 is cordoned. No node of libvirt can be reached/);
+      assert.match((await preview(cluster)).due, /2 pods on node1, node2/);
     });
 
-    for (const [what, secret, fields, restarted] of [
-      ["a password", "nova-keystone-user", { "f:data": { "f:OS_PASSWORD": {} } }, on("nova-compute", 1, 2)],
-      ["an applied URL", "nova-rabbitmq-user", { "f:stringData": { "f:TRANSPORT_URL": {} } }, on("nova-compute", 1, 2)],
-      ["a key that no pod reads", "nova-keystone-user", { "f:data": { "f:other": {} } }, []],
-      ["a label", "nova-keystone-user", { "f:metadata": { "f:labels": {} } }, []],
-      ["a Ceph key", "keyring", { "f:data": { "f:key": {} } }, []],
-    ] as const) {
-      it(`restarts ${restarted.length > 0 ? "its readers, once," : "nothing"} for ${what}`, async () => {
-        const cluster = new FakeCluster(plain(2), 2);
-        cluster.secrets.set(secret, written(fields));
-        await cluster.roll();
-        assert.deepEqual(cluster.deleted, restarted);
-        await cluster.roll();
-        assert.deepEqual(cluster.deleted, []);
-      });
-    }
+    it("passes while only a dead node is left, and rolls that once it is back", async () => {
+      const cluster = new FakeCluster(plain(2)).apply(libvirtChange);
+      cluster.machines.get("node1").dead = true;
+      assert.deepEqual([await cluster.roll(), await cluster.roll()], [undefined, undefined]);
+      assert.equal((await preview(cluster)).due, undefined);
+      cluster.machines.get("node1").dead = false;
+      assert.deepEqual([await cluster.roll(), cluster.deleted], [undefined, on("libvirt", 1)]);
+    });
+
+    it("keeps a tainted node due, so that the next update fails too, until it is cordoned", async () => {
+      const cluster = new FakeCluster(plain(2)).apply(libvirtChange);
+      cluster.machines.get("node1").taints = [{ key: "maintenance", effect: "NoSchedule" }];
+      await cluster.roll();
+      const { due, left } = await preview(cluster);
+      assert.match(`${due} ${left.join()}`, /^1 pod on node1 .*has a taint .* The update will fail/);
+      cluster.machines.get("node1").cordoned = true;
+      assert.deepEqual([(await preview(cluster)).due, await cluster.roll()], [undefined, undefined]);
+    });
   });
 });

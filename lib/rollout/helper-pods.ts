@@ -1,11 +1,16 @@
-// A node pulls a pod's new images while the old pod still runs, so that a wrong image stops no daemon.
+// The pods that the rollout makes itself, which end at once: those that pull images, and the drain guard's.
 import { randomBytes } from "node:crypto";
-import type { V1Container, V1ContainerStatus, V1Pod, V1PodSpec } from "@kubernetes/client-node";
+import type { V1Container, V1ContainerStatus, V1DaemonSet, V1Node, V1Pod, V1PodSpec } from "@kubernetes/client-node";
+import type { Daemon } from "../daemon";
+import { drainedMark, guardPodApp, guardPodPrefix } from "../guard";
 import { isRefusal } from "../http/refusal";
+import type { Client } from "../kube/client";
+import { selects } from "../kube/placement";
+import { isReady } from "../kube/pods";
 import { labels, product } from "../labels";
+import { until } from "../wait";
 import { daemonSetOf, type Member, ownerOf } from "./fleet";
-import { reasonToSpare } from "./visit";
-import { type Outcome, type Visitor, watchUntil } from "./visitor";
+import { checkSkip, type NodeContext, type NodeResult, patienceOn } from "./node-context";
 
 const app = "image-pull";
 const nobody = 65534;
@@ -17,8 +22,9 @@ const hopelessReasons = ["InvalidImageName", "ErrImageNeverPull"];
 const hopelessAnswers =
   /not found|NotFound|manifest unknown|name unknown|no match for platform|no image found|denied|unauthorized|authentication required|authorization failed|403 Forbidden/i;
 
-export async function pullImages(visitor: Visitor, members: Member[]): Promise<Outcome> {
-  const { client, fleet } = visitor;
+/** A node pulls a pod's new images while the old pod still runs, so that a wrong image stops no daemon. */
+export async function pullImages(context: NodeContext, members: Member[]): Promise<NodeResult> {
+  const { client, fleet } = context;
   for (const member of members.filter(({ outdated }) => outdated)) {
     // A run that was killed may have left one.
     const leftOver = fleet.podsOn(member.node).filter((pod) => ownerOf(pod) === member.pod.metadata?.uid);
@@ -30,23 +36,23 @@ export async function pullImages(visitor: Visitor, members: Member[]): Promise<O
       (one) => one.imagePullPolicy === "Always" || !present.includes(one.image),
     );
     if (!template || wanted.length === 0) continue;
-    const outcome = await pullWith(visitor, member, pullerOf(member, template, wanted));
-    if (outcome.excuse) return outcome;
+    const result = await pullWith(context, member, pullerOf(member, template, wanted));
+    if (result.skipReason) return result;
   }
   return {};
 }
 
-async function pullWith(visitor: Visitor, member: Member, puller: V1Pod): Promise<Outcome> {
-  const { client, fleet, warn } = visitor;
-  const goOn = (why: string): Outcome => {
+async function pullWith(context: NodeContext, member: Member, puller: V1Pod): Promise<NodeResult> {
+  const { client, fleet, warn } = context;
+  const goOn = (why: string): NodeResult => {
     warn(`New images are not pulled ahead, so a wrong one would stop a daemon: ${why}`);
     return {};
   };
   let isMade = false;
 
-  const attempt = async (): Promise<(Outcome & { failure?: string }) | string> => {
-    const spared = await reasonToSpare(fleet, member);
-    if (spared.excuse) return spared;
+  const attempt = async (): Promise<(NodeResult & { failure?: string }) | string> => {
+    const skip = await checkSkip(fleet, member);
+    if (skip.skipReason) return skip;
     try {
       if (!isMade) await client.createPod(puller);
       isMade = true;
@@ -69,11 +75,11 @@ async function pullWith(visitor: Visitor, member: Member, puller: V1Pod): Promis
     }
     return {};
   };
-  const { failure, ...outcome } = await watchUntil(visitor, member, attempt).finally(() =>
+  const { failure, ...result } = await until(patienceOn(context, member), attempt).finally(() =>
     isMade ? client.deletePod(puller).catch(() => undefined) : undefined,
   );
   if (failure) throw new Error(failure);
-  return outcome;
+  return result;
 }
 
 function isPulled({ state }: V1ContainerStatus): boolean {
@@ -100,7 +106,7 @@ function pullerOf({ node, pod }: Member, template: V1PodSpec, wanted: V1Containe
 }
 
 /** A pod that ends at once. It has no privilege and no mount, and it does not matter whether an image has the command. */
-export function idleSpec(node: string, template: V1PodSpec, wanted: V1Container[]): V1PodSpec {
+function idleSpec(node: string, template: V1PodSpec, wanted: V1Container[]): V1PodSpec {
   const { serviceAccountName, imagePullSecrets, tolerations, hostNetwork } = template;
   const policies = new Map(wanted.map(({ image, imagePullPolicy }) => [image, imagePullPolicy]));
   return {
@@ -131,5 +137,42 @@ export function idleSpec(node: string, template: V1PodSpec, wanted: V1Container[
         capabilities: { drop: ["ALL"] },
       },
     })),
+  };
+}
+
+/**
+ * One for each hypervisor among `nodes` that is ready and not drained. `kubectl drain` goes on after a refused cordon,
+ * and passes over a DaemonSet's pods. It fails only at an eviction, so this pod is there for its eviction to be refused.
+ */
+export function guardPodsFor(nodes: V1Node[], daemonSets: V1DaemonSet[], daemons: Daemon[]): V1Pod[] {
+  const keeper = daemons.find(({ role }) => role === "virtualization")?.app;
+  const keepers = daemonSets.filter(({ metadata }) => metadata?.labels?.[labels.app] === keeper);
+  return nodes
+    .filter((node) => isReady(node) && node.metadata?.annotations?.[drainedMark] === undefined)
+    .flatMap((node) => keepers.filter((set) => selects(set, node)).map((set) => guardPodOf(node, set)));
+}
+
+export async function missingGuardPods(client: Client, daemonSets: V1DaemonSet[], daemons: Daemon[]): Promise<V1Pod[]> {
+  const posted = new Set((await client.podsOf(guardPodApp)).map(({ metadata }) => metadata?.name));
+  return guardPodsFor(await client.nodes(), daemonSets, daemons).filter(({ metadata }) => !posted.has(metadata?.name));
+}
+
+function guardPodOf({ metadata: node }: V1Node, { metadata, spec }: V1DaemonSet): V1Pod {
+  const template = spec?.template.spec ?? { containers: [] };
+  return {
+    metadata: {
+      name: guardPodPrefix + (node?.name ?? ""),
+      // Not `partOf`: whoever waits for the stack's pods to leave a node would wait for ever.
+      labels: { [labels.app]: guardPodApp },
+      // It goes with the DaemonSet, which is not its controller.
+      ownerReferences: [
+        { apiVersion: "apps/v1", kind: "DaemonSet", name: metadata?.name ?? "", uid: metadata?.uid ?? "" },
+      ],
+    },
+    // Kubernetes deletes even a pod that has ended for a taint, such as that of a long reboot.
+    spec: {
+      ...idleSpec(node?.name ?? "", template, template.containers.slice(0, 1)),
+      tolerations: [{ operator: "Exists" }],
+    },
   };
 }

@@ -2,13 +2,9 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mock } from "node:test";
 import { novaDaemon } from "../../../../components/nova-compute/daemon";
-import { baseConfig, FakeCluster, useOwnClock } from "../../../support/fake-cluster";
+import { FakeCluster, useOwnClock } from "../../../support/fake-cluster";
+import { libvirtChange, novaChange, on, plain } from "../../../support/rollout";
 
-const plain = (count: number): string[] => Array<string>(count).fill("default");
-const on = (app: string, ...nodes: number[]) => nodes.map((node) => `${app}@node${node}`);
-
-const libvirtChange = { libvirt: { conf: { libvirtd: { max_workers: 7 } } } };
-const novaChange = { nova: { ...baseConfig.nova, reservedMemoryMiB: 777 } };
 const resize = [{ server: "a-uuid", task: "resize" }];
 const noAnswer = JSON.stringify({ error: "timed out" });
 
@@ -225,5 +221,38 @@ describe("a node in a rollout", () => {
     cluster.onTick = () => isBetween(105, 135) && held.add(cluster.isHeld("node2"));
     assert.equal(await cluster.roll(), undefined);
     assert.deepEqual([[...held], cluster.interrupted], [[false], []]);
+  });
+
+  describe("on a node with a migration in flight", () => {
+    for (const [app, change] of [
+      ["nova-compute", novaChange],
+      ["libvirt", libvirtChange],
+    ] as const) {
+      it(`restarts ${app} only when a nova that gives no answer has had time to finish it`, async () => {
+        const cluster = new FakeCluster(plain(1)).apply(change);
+        const end = Date.now() + 300_000;
+        let deletedAt = 0;
+        cluster.novaSays = () => JSON.stringify({ answer: null });
+        cluster.migrations.set("node1", () => Date.now() < end);
+        cluster.onDelete = () => (deletedAt = Date.now());
+
+        assert.equal(await cluster.roll(), undefined);
+        assert.ok(deletedAt > end + 15_000);
+      });
+    }
+
+    it("fails after the other nodes, with the guest's name and nothing restarted there", async () => {
+      const cluster = new FakeCluster(plain(2)).apply(libvirtChange);
+      cluster.migrations.set("node1", () => true);
+      assert.match(await cluster.roll(), /Node node1 was still busy after 900 s with the migration of instance-7\./);
+      assert.deepEqual(cluster.deleted, on("libvirt", 2));
+    });
+
+    it("restarts nothing while it cannot tell", async () => {
+      const cluster = new FakeCluster(plain(1)).apply(libvirtChange);
+      cluster.exec = () => Promise.reject(new Error("cannot exec: 403"));
+      assert.match(await cluster.roll(), /cannot exec: 403/);
+      assert.deepEqual(cluster.deleted, []);
+    });
   });
 });
