@@ -152,6 +152,6 @@ async function deployedIn(client: Client, namespace: string, kinds: StackKind[])
   const stack = kinds.includes("addresses") ? "stack" : "stack with hypervisors";
   throw new Error(
     `the namespace ${namespace} has no ConfigMap ${names[0] ?? ""}, which says what is deployed. Either no ${stack} is ` +
-      "there, or it has had no complete update since release 0.2.0: run `pulumi up` first.",
+      "there, or it has had no complete update since release 0.2.0: run `pulumi up` first. If it was deleted, run `pulumi up --refresh`.",
   );
 }

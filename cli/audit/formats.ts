@@ -28,7 +28,7 @@ export function asText({ objects, findings, counts, omitted, unreadable }: Audit
   return [...lines, summary.join(" ")].join("\n");
 }
 
-export function asJson({ findings, omitted, skipped, unreadable }: Audit) {
+export function asJson({ findings, omitted, skipped, unreadable }: Audit): object {
   const rows = findings.map(({ policy, check, level, file, line, kind, name, container = null, message }) => ({
     policy,
     check,
