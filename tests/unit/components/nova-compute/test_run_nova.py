@@ -44,6 +44,24 @@ class RunNova(ScriptTest):
             self.modules.mock_calls, [mock.call.libvirt.virEventRegisterDefaultImpl(), mock.call.compute.main()]
         )
 
+    def test_guards_each_move_before_nova_makes_its_service(self):
+        def attached():
+            return {call.args[0].partition(":")[2]: call.args[1] for call in nova_hooks.wrap.call_args_list}
+
+        guards = {}
+        self.modules.compute.main.side_effect = lambda: attached()["Service.__init__"](lambda: guards.update(attached()))
+        self.run_main()
+        expected = {
+            "LibvirtDriver.check_can_live_migrate_source": "live_departure",
+            "LibvirtDriver.check_can_live_migrate_destination": "live_arrival",
+            "LibvirtDriver.pre_live_migration": "live_copy",
+            "LibvirtDriver.migrate_disk_and_power_off": "cold_departure",
+            "ResourceTracker.resize_claim": "cold_arrival",
+            "LibvirtDriver.finish_migration": "cold_finish",
+            "ResourceTracker.rebuild_claim": "evacuation",
+        }
+        self.assertEqual({method: hook.__name__ for method, hook in guards.items() if method in expected}, expected)
+
     def test_ends_with_novas_exception_as_its_last_words(self):
         self.modules.compute.main.side_effect = error_of("keystoneauth1.exceptions", "ConnectFailure")
         data = '{"state": "cannot-start", "awaited": null, "fault": "remote"}'
