@@ -102,14 +102,15 @@ async function foretell(parent: pulumi.Resource, { preview, fault, rights = [] }
 
 async function run(parent: pulumi.Resource, { settings, rollout }: Plan, cluster: LiveCluster): Promise<void> {
   let shown = "";
+  const progress = (message: string): void => {
+    if (message !== shown) void pulumi.log.info((shown = message), parent, undefined, true);
+  };
   try {
     await roll({
       ...rollout,
-      client: await connect(cluster, settings.namespace),
+      client: await connect(cluster, settings.namespace, { report: progress }),
       command: "pulumi up",
-      progress: (message) => {
-        if (message !== shown) void pulumi.log.info((shown = message), parent, undefined, true);
-      },
+      progress,
       warn: (message) => void pulumi.log.warn(message, parent),
     });
   } catch (error) {

@@ -1,7 +1,7 @@
 import { isReady } from "../../kube/pods";
 import type { Member } from "../../rollout/fleet";
 import type { GuestCheck, NodeContext } from "../../rollout/node-context";
-import { anyFailure, until } from "../../wait";
+import { until } from "../../wait";
 import { script } from "../../workload/containers";
 
 /** As report.py prints it. */
@@ -16,7 +16,7 @@ async function readyLibvirt({ fleet }: NodeContext, node: string): Promise<Membe
 
 /** Fails unless the same process runs each of a node's guests after a restart as before it. */
 export function guestCheckOn(context: NodeContext, { node, pool }: Member): GuestCheck {
-  const { client, settingsFor, report } = context;
+  const { client, settingsFor, report, signal } = context;
   const look = async (): Promise<{ guests?: Guest[] }> => {
     const libvirt = await readyLibvirt(context, node);
     const output = libvirt && (await client.exec(libvirt.pod, libvirt.app, script("report.py", "guests")));
@@ -32,7 +32,7 @@ export function guestCheckOn(context: NodeContext, { node, pool }: Member): Gues
     async compare() {
       if (!before) return;
       const seconds = settingsFor(pool).timeoutSeconds;
-      const { guests } = await until({ seconds, report, outlasts: anyFailure, quiet: true }, look);
+      const { guests } = await until({ seconds, report, outlasts: () => !signal.aborted, quiet: true }, look);
       if (!guests) throw new Error("libvirt is no longer ready, so its guests cannot be counted");
       const running = new Map(guests.map(({ name, pid }) => [name, pid]));
       const lost = before.filter(({ name, pid }) => running.get(name) !== pid).map(({ name }) => name);

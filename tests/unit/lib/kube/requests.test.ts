@@ -71,6 +71,23 @@ describe("the API client's requests", () => {
       });
     }
 
+    it("report each retry, of a Lease and of a command too", async () => {
+      const lines: string[] = [];
+      const address = { context: "prod", kubeconfig: api.save(api.config()) };
+      const client = await connect(address, "openstack", { report: (line) => lines.push(line) });
+      for (const request of [() => client.nodes(), () => client.lease("a")]) {
+        api.answers = [status(500, {}, "no leader")];
+        await request();
+      }
+      api.answers = [status(429)];
+      api.commands = [prints("")];
+      await client.exec(pod, "libvirt", ["true"]);
+      assert.deepEqual(
+        lines.map((line) => /(\w+) answers (\d+).*; trying again/.exec(line)?.slice(1).join()),
+        ["nodes,500", "a,500", "exec,429"],
+      );
+    });
+
     it("wait as long as Retry-After says", async () => {
       api.answers = [status(429, { "retry-after": "1" })];
       await (await open()).nodes();
