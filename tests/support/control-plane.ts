@@ -5,7 +5,7 @@ import { openSync, readFileSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import getPort from "get-port";
-import { certManager, kubernetesBinaries } from "../../tools/toolchain";
+import { certManager, kubernetesBinaries, kubernetesVersion } from "../../tools/toolchain";
 import { run } from "../../tools/toolchain/run";
 import { waitFor } from "./wait";
 
@@ -109,6 +109,8 @@ export class ControlPlane {
       "service-account-key-file": "accounts.key",
       "service-account-signing-key-file": "accounts.key",
       "service-account-issuer": "https://kubernetes.default.svc",
+      // Every five minutes it would list all objects twice, which a benchmark would count as a client's lists.
+      ...(Number(kubernetesVersion.split(".")[1]) >= 34 && { "feature-gates": "DetectCacheInconsistency=false" }),
     });
     await this.until("the API server", async () => {
       await this.writeKubeconfig(`https://127.0.0.1:${port}`, token);
