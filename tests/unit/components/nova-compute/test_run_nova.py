@@ -48,8 +48,11 @@ class RunNova(ScriptTest):
         def attached():
             return {call.args[0].partition(":")[2]: call.args[1] for call in nova_hooks.wrap.call_args_list}
 
+        def make_service():
+            attached()["Service.__init__"](lambda: guards.update(attached()))
+
         guards = {}
-        self.modules.compute.main.side_effect = lambda: attached()["Service.__init__"](lambda: guards.update(attached()))
+        self.modules.compute.main.side_effect = make_service
         self.run_main()
         expected = {
             "LibvirtDriver.check_can_live_migrate_source": "live_departure",
