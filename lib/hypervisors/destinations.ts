@@ -1,43 +1,16 @@
 // The one chooser of destinations. nova's scheduler does not know how a host keeps its guests' own disks, never moves an
 // affinity group, and cannot be asked beforehand. So each move names its host, and the scheduler may still refuse that.
-import type { Aggregate, Hypervisor, Server, Service } from "../openstack/nova";
-import { disabledTrait, type Provider, type Resources } from "../openstack/placement";
+import type { Aggregate, Service } from "../openstack/nova";
+import { disabledTrait, type Provider } from "../openstack/placement";
 import { defaultPool } from "../settings/pools";
 import { few } from "../settings/text";
 import { forcing } from "./forced";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import type { Machine } from "./list";
-import { describeGroup, type Group } from "./server-groups";
+import { type Destination, hasTraits, type Party, type Traveller } from "./placing";
+import { describeGroup } from "./server-groups";
 import { serviceOf } from "./service";
-import { hasTraits } from "./traits";
-
-/** What one server needs of its next host. */
-export interface Traveller {
-  server: Server;
-  resources: Resources;
-  /** Whether a node will find its own disks. Without this any host will do, also one that is not the stack's. */
-  findsDisks?: (machine: Machine) => boolean;
-  /** Hosts that it must not go to. */
-  barred?: string[];
-}
-
-/** Servers that go to one host: a single one, or a host's members of an affinity group. */
-export interface Party {
-  source: Host;
-  travellers: [Traveller, ...Traveller[]];
-  group?: Group;
-  /** The first has to pass the scheduler by, since all of its affinity group is on the source. */
-  isForced: boolean;
-}
-
-export interface Destination extends Hypervisor {
-  zone: string;
-  /** Its service is up and enabled, and its node does not keep servers off. */
-  takesServers: boolean;
-  provider: Provider;
-  aggregates: Aggregate[];
-}
 
 export interface Wishes {
   /** The only hosts to use, in whichever zone. */

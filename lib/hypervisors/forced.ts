@@ -4,12 +4,11 @@ import type { Cloud } from "../openstack/cloud";
 import type { Aggregate, Server } from "../openstack/nova";
 import { disabledTrait } from "../openstack/placement";
 import { script } from "../workload/containers";
-import type { Destination, Party } from "./destinations";
 import type { Machine } from "./list";
+import { type Destination, hasTraits, type Party } from "./placing";
 import { ask, briefSeconds } from "./pods";
 import type { Group } from "./server-groups";
 import type { Site } from "./site";
-import { hasTraits } from "./traits";
 
 interface Forcing {
   fits: (destination: Destination) => boolean;

@@ -87,7 +87,8 @@ async function inventoryOn(site: Hypervisors, machine: Machine, { up, groups }: 
   const guests = assessed.map(({ server, domain, group, how }): ListedGuest => {
     const members = assessed.filter((other) => other.group?.id === group?.id);
     const wait = isBusy(server) ? `it is ${describeTask(server)}; a drain waits for that` : undefined;
-    const { move, why = wait } = (how.move !== "none" && group && heldBy(group, members)) || how;
+    const held = group && how.move !== "none" ? heldBy(group, members) : undefined;
+    const { move, why = wait } = held ?? how;
     return { ...toGuest(server, node, domain?.qemu), move, why, ...(group && { group: describeGroup(group) }) };
   });
   return { guests, strays: listing.strays.map((stray) => ({ ...stray, node })), problems: [] };

@@ -2,7 +2,7 @@
 import type { Server } from "../openstack/nova";
 import type { Lease } from "../rollout/lease";
 import type { Census, Guest } from "./census";
-import type { Traveller } from "./destinations";
+import type { Traveller } from "./placing";
 import type { Fate, Move } from "./result";
 
 /** How a guest can leave. */

@@ -3,11 +3,12 @@ import type { Server } from "../openstack/nova";
 import { SignInRefused } from "../openstack/session";
 import { mapAtOnce } from "../at-once";
 import type { Census, Guest } from "./census";
-import type { Chooser, Destination, Party, Traveller } from "./destinations";
+import type { Chooser } from "./destinations";
 import { canBeForced } from "./forced";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import { Halt, type Mover, type Prospect, type Way } from "./mover";
+import type { Destination, Party, Traveller } from "./placing";
 import { describeGroup, type Group, groupReader } from "./server-groups";
 
 export interface Planner {

@@ -1,8 +1,8 @@
 // Takes one server, or one affinity group, to the host that was planned for it, or to another if that is refused.
 import type { Server } from "../openstack/nova";
-import type { Destination } from "./destinations";
 import { announce } from "./forced";
 import type { Attempt, Route, Setback, Way } from "./mover";
+import type { Destination } from "./placing";
 import { type Passenger, type Planner, rethrowIfFinal, type Trip } from "./plan";
 import { describeGroup } from "./server-groups";
 

@@ -89,7 +89,7 @@ export interface Answers {
     updated_at: string | null;
   };
   aggregate: { hosts: string[]; metadata: Record<string, string> };
-  server_group: Omit<ServerGroup, "mostOnHost"> & { rules: { max_server_per_host?: number } };
+  server_group: Omit<ServerGroup, "mostOnHost"> & { rules: { max_server_per_host?: number | string } };
   hypervisor: {
     id: string;
     hypervisor_hostname: string;
