@@ -93,6 +93,22 @@ describe("outside the checkout", () => {
       assert.match(await computectl(stack, "--help"), /adopt/);
     });
 
+    it("knows its version", async () => {
+      const { version } = JSON.parse(await readFile(join(checkout, "package.json"), "utf8"));
+      assert.equal((await computectl(stack, "--version")).trim(), version);
+    });
+
+    it("has every script that goes into a pod, with the pod or with a command", async () => {
+      const listed = await run("git", ["ls-files", "--", "cli", "components", "lib"], { cwd: checkout });
+      const scripts = listed.split("\n").filter((file) => /\.(py|sh|pl)$/.test(file));
+      const shipped = await filesOf(stack);
+      assert.ok(scripts.some((file) => file.startsWith("lib/hypervisors/")));
+      assert.deepEqual(
+        scripts.filter((file) => !shipped.includes(`dist/${file}`)),
+        [],
+      );
+    });
+
     it("has stack traces that point at the sources", async () => {
       const crashing =
         (...command: string[]) =>

@@ -76,6 +76,10 @@ describe("an up that is killed midway", () => {
     assert.equal(forgotten.code, 0, forgotten.output);
     await recover();
     const effect = await deployment.effectOf(() => deployment.up(keepalivedAt("192.0.2.11/24")));
-    assert.deepEqual(effect, ["update ConfigMap/compute-keepalived", "update DaemonSet/compute-keepalived"]);
+    assert.deepEqual(effect, [
+      "update ConfigMap/compute-deployed",
+      "update ConfigMap/compute-keepalived",
+      "update DaemonSet/compute-keepalived",
+    ]);
   });
 });

@@ -4,6 +4,8 @@ import type { Config } from "../support/stack";
 
 const inPlace = (...names: string[]) =>
   names.flatMap((name) => [`update ConfigMap/${name}`, `update DaemonSet/${name}`]).sort();
+/** What computectl reads, which names the pools and the addresses. */
+const record = "update ConfigMap/compute-deployed";
 
 describe("an update", () => {
   const dense = { nova: { allocationRatios: { cpu: 8 } } };
@@ -23,7 +25,7 @@ describe("an update", () => {
   });
 
   it("of a virtual address changes keepalived alone, in place", async () => {
-    assert.deepEqual(await effectOf(keepalivedAt("192.0.2.11/24")), inPlace("compute-keepalived"));
+    assert.deepEqual(await effectOf(keepalivedAt("192.0.2.11/24")), [record, ...inPlace("compute-keepalived")]);
   });
 
   it("that adds a pool, changes it and removes it touches no other pool", async () => {
@@ -31,15 +33,15 @@ describe("an update", () => {
       `${kind}/compute-libvirt-gpu`,
       `${kind}/compute-nova-gpu`,
     ]);
-    assert.deepEqual(
-      await effectOf({ pools: { dense, gpu: {} } }),
-      objects.map((object) => `create ${object}`),
-    );
+    assert.deepEqual(await effectOf({ pools: { dense, gpu: {} } }), [
+      ...objects.map((object) => `create ${object}`),
+      record,
+    ]);
     const gpu = { nova: { reservedMemoryMiB: 8192 }, libvirt: { conf: { qemu: { max_files: 65536 } } } };
     assert.deepEqual(await effectOf({ pools: { dense, gpu } }), inPlace("compute-libvirt-gpu", "compute-nova-gpu"));
-    assert.deepEqual(
-      await effectOf({ pools: { dense }, allowChangeFrom: { "pools.gpu": "deployed" } }),
-      objects.map((object) => `delete ${object}`),
-    );
+    assert.deepEqual(await effectOf({ pools: { dense }, allowChangeFrom: { "pools.gpu": "deployed" } }), [
+      ...objects.map((object) => `delete ${object}`),
+      record,
+    ]);
   });
 });

@@ -57,5 +57,12 @@ for (const release of readdirSync(releases).filter((name) => /^\d/.test(name))) 
       const current = await stack.outputs();
       for (const [name, value] of Object.entries(outputs)) assert.deepEqual(current[name], value);
     });
+
+    it("then has the record that computectl reads", async () => {
+      const { resources } = JSON.parse(await stack.export()).deployment;
+      const { namespace } = resources.find(({ urn }) => urn.endsWith("/compute-deployed")).inputs.metadata;
+      const { data } = await cluster.get(namespace, "configmap/compute-deployed");
+      assert.ok(JSON.parse(data["stack.json"]).daemonSets.includes("compute-nova-default"));
+    });
   });
 }
