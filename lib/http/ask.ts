@@ -35,7 +35,14 @@ export function ask(transport: Transport, question: Question): Promise<Answer> {
   const { method, body, isRepeatable } = question;
   const headers = { accept: json, ...(body && { "content-type": json }), ...question.headers };
   return withRetries(question, async (signal) => {
-    const { url, answer } = await followed(transport, { url: question.url, method, headers, body, signal, isRepeatable });
+    const { url, answer } = await followed(transport, {
+      url: question.url,
+      method,
+      headers,
+      body,
+      signal,
+      isRepeatable,
+    });
     if (answer.status >= 300 && answer.status !== question.alsoStatus) throw refusalIn(answer, { ...question, url });
     const value = jsonIn(answer.text);
     if (value === undefined && answer.status === 200 && String(headers.accept).startsWith(json)) {
@@ -53,7 +60,8 @@ async function followed(transport: Transport, request: Outgoing): Promise<{ url:
     const moves = [301, 302, 307, 308, ...(request.method === "GET" ? [303] : [])];
     if (!moves.includes(answer.status) || !location || !URL.canParse(location, url.href)) return { url, answer };
     const next = new URL(location, url);
-    if (next.origin !== url.origin) {
+    const isUpgrade = url.protocol === "http:" && next.protocol === "https:" && next.hostname === url.hostname;
+    if (next.origin !== url.origin && !isUpgrade) {
       const fault = `${nameOf(url)} redirects to ${nameOf(next)}, and credentials go to no other origin`;
       throw new Refusal(answer.status, `${fault}; if that address is right, configure it in place of the first`);
     }

@@ -42,7 +42,9 @@ function addressOf(service: ServiceType, { catalog, project }: Token, { choices 
   const found = types
     .flatMap((type) => interfaces.map((wanted) => listedAs(type).filter((one) => one.interface === wanted)))
     .find(({ length }) => length > 0);
-  const [address, ...others] = new Set(found?.map(({ url }) => url.replace(/\/+$/, "")));
+  const [address, ...others] = new Set(
+    found?.map(({ url }) => (URL.canParse(url) ? new URL(url).href : url).replace(/\/+$/, "")),
+  );
   if (address && others.length === 0) return address;
 
   const kind = `${interfaces.join(" or ")} ${types[0] ?? service}`;
