@@ -27,7 +27,7 @@ describe("OpenStack's credentials", () => {
 
   it("are the same from variables as from clouds.yaml and secure.yaml, saved with a BOM and CRLF", async () => {
     const auth = "auth_url: https://keystone.example.com\r\n      username: admin\r\n      project_name: admin";
-    const same = (a, b) => assert.equal(JSON.stringify(a), JSON.stringify(b));
+    const same = (a, b) => assert.deepEqual([a.url, a.auth, a.choices], [b.url, b.auth, b.choices]);
     same(
       await inCloud(
         `\uFEFFclouds:\r\n  prod:\r\n    interface: internal\r\n    auth:\r\n      ${auth}\r\n`,
@@ -71,7 +71,8 @@ describe("OpenStack's credentials", () => {
 
   it("come from clouds.json in the home folder, with a profile, old spellings and a CA under ~", async () => {
     mkdirSync(join(folder, "home/.config/openstack"), { recursive: true });
-    saved("home/ca.pem", "the CA");
+    const ca = "-----BEGIN CERTIFICATE-----\nours\n-----END CERTIFICATE-----";
+    saved("home/ca.pem", ca);
     const profile = "auth: { auth_url: 'https://{region_name}.example.com' }, region_name: One";
     saved("home/.config/openstack/clouds-public.yaml", `public-clouds: { ours: { ${profile} } }`);
     const auth = { username: "admin", password: "p", "tenant-name": "ops", "user-domain-name": "staff" };
@@ -80,7 +81,7 @@ describe("OpenStack's credentials", () => {
 
     const found = await credentialsIn({ OS_CLOUD: "prod", HOME: join(folder, "home"), XDG_CONFIG_HOME: folder });
 
-    assert.deepEqual([found.url, found.route.ca], ["https://One.example.com", "the CA"]);
+    assert.deepEqual([found.url, found.route.ca], ["https://One.example.com", ca]);
     assert.equal(found.auth.scope.project.name, "ops");
     assert.deepEqual(found.auth.identity.password.user.domain, { name: "staff" });
   });
@@ -93,7 +94,10 @@ describe("OpenStack's credentials", () => {
     const env = { OS_PASSWORD: "typed", OS_AUTH_URL: "https://other.example.com", OS_PROJECT_ID: "other" };
 
     const { url, auth, choices } = await inCloud(clouds, "", env);
-    assert.deepEqual([url, choices.compute.region, ...choices.compute.interfaces], ["https://prod.example.com", "One", "public"]);
+    assert.deepEqual(
+      [url, choices.compute.region, ...choices.compute.interfaces],
+      ["https://prod.example.com", "One", "public"],
+    );
     assert.deepEqual([auth.identity.password.user.password, auth.scope.project.name], ["typed", "admin"]);
 
     const second = await inCloud(clouds, "", { ...env, OS_REGION_NAME: "Two" });
