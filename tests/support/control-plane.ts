@@ -9,9 +9,18 @@ import { certManager, kubernetesBinaries, kubernetesVersion } from "../../tools/
 import { run } from "../../tools/toolchain/run";
 import { waitFor } from "./wait";
 
+export interface ControlPlaneOptions {
+  version?: string;
+  /** More flags for kube-controller-manager. */
+  controllerFlags?: Flags;
+}
+
+type Flags = Record<string, string | number | boolean>;
+
 /** etcd, kube-apiserver, the controller manager and cert-manager, on free loopback ports, with state in one folder. */
 export class ControlPlane {
   readonly kubeconfig: string;
+  readonly version: string;
   private binaries = "";
   private controllers?: ChildProcess;
   private certManager?: ChildProcess;
@@ -20,12 +29,14 @@ export class ControlPlane {
   constructor(
     private readonly directory: string,
     private readonly context: string,
+    private readonly options: ControlPlaneOptions = {},
   ) {
+    this.version = options.version ?? kubernetesVersion;
     this.kubeconfig = join(directory, "kubeconfig");
   }
 
   async start(): Promise<void> {
-    const [binaries, { binary, crds }] = await Promise.all([kubernetesBinaries(), certManager()]);
+    const [binaries, { binary, crds }] = await Promise.all([kubernetesBinaries(this.version), certManager()]);
     this.binaries = binaries;
     process.once("exit", () => {
       for (const daemon of this.daemons) daemon.kill("SIGKILL");
@@ -75,6 +86,7 @@ export class ControlPlane {
       // As in a large cluster. The default of 20 would set the pace of a benchmark.
       "kube-api-qps": 500,
       "kube-api-burst": 500,
+      ...this.options.controllerFlags,
     });
   }
 
@@ -110,7 +122,7 @@ export class ControlPlane {
       "service-account-signing-key-file": "accounts.key",
       "service-account-issuer": "https://kubernetes.default.svc",
       // Every five minutes it would list all objects twice, which a benchmark would count as a client's lists.
-      ...(Number(kubernetesVersion.split(".")[1]) >= 34 && { "feature-gates": "DetectCacheInconsistency=false" }),
+      ...(Number(this.version.split(".")[1]) >= 34 && { "feature-gates": "DetectCacheInconsistency=false" }),
     });
     await this.until("the API server", async () => {
       await this.writeKubeconfig(`https://127.0.0.1:${port}`, token);
@@ -133,7 +145,7 @@ export class ControlPlane {
     await writeFile(this.kubeconfig, JSON.stringify(kubeconfig));
   }
 
-  private launch(program: string, flags: Record<string, string | number | boolean>): ChildProcess {
+  private launch(program: string, flags: Flags): ChildProcess {
     const log = openSync(this.logOf(program), "w");
     const args = Object.entries(flags).map(([name, value]) => `--${name}=${String(value)}`);
     const env = { ...process.env, KUBECONFIG: this.kubeconfig };

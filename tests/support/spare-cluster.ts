@@ -6,16 +6,16 @@ import { Agent, request } from "node:https";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ControlPlane } from "./control-plane";
+import { ControlPlane, type ControlPlaneOptions } from "./control-plane";
 
 /** A cluster for one test file to spoil, behind a proxy that records the program's own calls. */
 export class SpareCluster {
   readonly context = "spare";
   private readonly directory = mkdtempSync(join(tmpdir(), "openstack-compute-spare-"));
-  private readonly controlPlane = new ControlPlane(this.directory, this.context);
+  private readonly controlPlane: ControlPlane;
   private readonly proxy = createServer();
   /** For `cluster.kubeconfig`: the direct route, and the one through the proxy. */
-  readonly kubeconfig = this.controlPlane.kubeconfig;
+  readonly kubeconfig: string;
   readonly proxied = join(this.directory, "proxied");
   url = "";
   calls: { path: string; accept: string }[] = [];
@@ -26,7 +26,9 @@ export class SpareCluster {
   beforeStop?: () => Promise<void>;
 
   /** Call it inside `describe`: it adds the hooks that start and stop the cluster. */
-  constructor() {
+  constructor(options?: ControlPlaneOptions) {
+    this.controlPlane = new ControlPlane(this.directory, this.context, options);
+    this.kubeconfig = this.controlPlane.kubeconfig;
     before(async () => {
       await this.controlPlane.start();
       await this.startProxy();

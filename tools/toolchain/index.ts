@@ -1,5 +1,5 @@
 export { cacheDirectory } from "./cache";
 export { condaEnvironment } from "./conda";
 export { goPrograms } from "./go";
-export { certManager, kubernetesBinaries, kubernetesVersion } from "./kubernetes";
+export { certManager, kubernetesBinaries, kubernetesVersion, oldKubernetesVersion } from "./kubernetes";
 export { pulumiEnvironment } from "./pulumi";

@@ -5,10 +5,12 @@ import { condaEnvironment } from "./conda";
 import { GoModule } from "./go";
 
 export const kubernetesVersion = process.env.OPENSTACK_COMPUTE_KUBERNETES_VERSION ?? "1.34.3";
+/** The oldest release on conda-forge. Like Atmosphere's 1.28, it has no ValidatingAdmissionPolicy. */
+export const oldKubernetesVersion = "1.29.4";
 
 /** The folder with etcd, kube-apiserver, kube-controller-manager, kube-scheduler, kubelet, kube-proxy and kubectl. */
-export async function kubernetesBinaries(): Promise<string> {
-  const parts = ["server", "node", "client"].map((part) => `kubernetes-${part}=${kubernetesVersion}`);
+export async function kubernetesBinaries(version = kubernetesVersion): Promise<string> {
+  const parts = ["server", "node", "client"].map((part) => `kubernetes-${part}=${version}`);
   return condaEnvironment("kubernetes", ["etcd", ...parts]);
 }
 
