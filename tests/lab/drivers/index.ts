@@ -21,5 +21,6 @@ export { exporter, isReady, keepalived, libvirt, ovnController, novaCompute, res
 export { underLoad } from "./load";
 export { assertUnnoticed, describeFailure, type Failure } from "./load/outcome";
 export { capture } from "./capture";
+export { type Circuit, whileMigrating } from "./circuit";
 export { connectToConsole, connectToLibvirtd, issueClientCertificates, whileHeld } from "./tls";
 export { gatherVips, holders, sickNote, soleHolder, vips } from "./vips";
