@@ -105,7 +105,7 @@ function certificateAgent(image: string, gid: number): Container {
     command: script("certificate_agent.py"),
     env: nodeIdentity,
     resources: helperResources,
-    securityContext: confined(0, gid),
+    securityContext: confined(0, gid, ["CHOWN"]),
     mounts: [
       snapshot,
       apiToken,

@@ -1,4 +1,4 @@
-"""Keeps the node's two certificates fresh, and has libvirtd and running guests load each new one.
+"""Keeps the node's certificates fresh, and has libvirtd and running guests load each new one.
 
 Between renewals it calls no API, and a node with valid certificates needs neither the API nor cert-manager to start.
 """
@@ -9,13 +9,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import signing
-from identity import API, VNC, Identity, renewal_time
+from identity import API, MIGRATION, VNC, Identity, renewal_time
 from pod import NotReady, fail, hold_lock, set_status, start, wait_for, write_file, writing
 from reloads import reload_consoles, reload_libvirtd
 
 SHORTEST_PAUSE, USUAL_PAUSE, LONGEST_PAUSE = 2, 60, 300
 PUBLIC = Path("/run/libvirt")
-RELOADS: dict[Identity, Callable[[], None]] = {API: reload_libvirtd, VNC: reload_consoles}
+# QEMU reads its migration certificate anew for each migration.
+RELOADS: dict[Identity, Callable[[], None]] = {API: reload_libvirtd, MIGRATION: lambda: None, VNC: reload_consoles}
 
 
 def obtain_missing() -> None:
@@ -63,6 +64,11 @@ def tend_all() -> list[str]:
 def main() -> None:
     os.umask(0o027)
     hold_lock("certificates")
+    # An earlier pod may have written them for another user of QEMU.
+    for identity in RELOADS:
+        if identity.record():
+            with writing(identity.directory):
+                identity.set_access(identity.current)
     retry = SHORTEST_PAUSE
     while True:
         # Only then, because a wait that ends clears the status, which may say why a renewal fails.

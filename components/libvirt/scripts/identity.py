@@ -1,6 +1,7 @@
 """A node's key and certificate on disk, in the layout that QEMU reads."""
 
 import json
+import os
 import re
 import shutil
 import ssl
@@ -8,15 +9,23 @@ import time
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from libvirt_settings import settings
 from pod import flush
+
+# In the subject of libvirtd's certificate alone. components/libvirt/defaults.ts has libvirtd ask its clients for it.
+LIBVIRTD_UNIT = "openstack-compute-libvirtd"
 
 
 class Identity(NamedTuple):
     """Each file is a link through `current` to one generation, so a key and its certificate change in one step."""
 
-    purpose: Literal["api", "vnc"]
+    purpose: Literal["api", "migration", "vnc"]
     directory: Path
     roles: tuple[str, ...]
+
+    @property
+    def issuer(self) -> Literal["api", "vnc"]:
+        return "vnc" if self.purpose == "vnc" else "api"
 
     @property
     def current(self) -> Path:
@@ -36,6 +45,7 @@ class Identity(NamedTuple):
 
     def new_generation(self) -> Path:
         """An empty directory beside the current one, in place of any that came before."""
+        self.directory.mkdir(0o700, exist_ok=True)
         for old in self.directory.glob("generation-*"):
             if old != self.current.resolve():
                 shutil.rmtree(old)
@@ -43,7 +53,19 @@ class Identity(NamedTuple):
         generation.mkdir()
         return generation
 
+    def set_access(self, generation: Path) -> None:
+        """libvirtd's key is for root alone. QEMU reads the others by the agent's group, or as nova if it is older."""
+        key = generation / "key.pem"
+        if self.purpose == "api":
+            key.chmod(0o600)
+            return
+        os.chown(key, settings()["uid"], os.getegid())
+        for name in ("cert.pem", "ca.pem"):
+            (generation / name).chmod(0o644)
+        generation.chmod(0o755)
+
     def switch_to(self, generation: Path) -> None:
+        self.set_access(generation)
         # After a power cut, `current` must not lead to empty files.
         flush(*generation.iterdir(), generation, self.directory)
         previous = self.current.resolve()
@@ -89,5 +111,7 @@ def _link(path: Path, target: str) -> None:
     fresh.replace(path)
 
 
-API = Identity("api", Path("/etc/pki/qemu"), ("server", "client"))
+API = Identity("api", Path("/etc/pki/qemu/libvirtd"), ("server", "client"))
+MIGRATION = Identity("migration", Path("/etc/pki/qemu"), ("server", "client"))
 VNC = Identity("vnc", Path("/etc/pki/libvirt-vnc"), ("server",))
+IDENTITIES = (API, MIGRATION, VNC)

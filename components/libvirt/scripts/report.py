@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from guests import processes
-from identity import API, VNC, Identity
+from identity import API, IDENTITIES, VNC, Identity
 from pod import current_problem, read_record
 
 PROC = Path("/proc")
@@ -18,7 +18,7 @@ WARNINGS = Path("/run/libvirtd-warnings.json")
 
 def certificates() -> dict[str, object]:
     """For the container `certificates`, whose status says why a request failed."""
-    records = [identity.record() for identity in (API, VNC)]
+    records = [identity.record() for identity in IDENTITIES]
     expiry = min(record["notAfter"] for record in records) if all(records) else None
     chains = {identity.purpose: _chain(identity) for identity in (API, VNC) if identity.record()}
     return {"notAfter": expiry, "trouble": current_problem(), "chains": chains}

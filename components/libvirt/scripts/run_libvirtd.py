@@ -23,7 +23,7 @@ import node_shutdown
 import predecessor
 from ceph_secrets import CephSecrets, share_ceph_conf
 from checks import LIBVIRT_UNFIT, Check, Recurring, set_problems
-from identity import API, VNC
+from identity import API, IDENTITIES
 from libvirt_settings import settings
 from pod import (
     SNAPSHOT,
@@ -66,7 +66,7 @@ def configure(address: str) -> None:
 
 
 def has_certificates() -> None:
-    for identity in (API, VNC):
+    for identity in IDENTITIES:
         if not identity.is_valid():
             message = f"there is no valid certificate in {identity.directory}; see the container `certificates`"
             raise NotReady(message, "certificate", identity.purpose)

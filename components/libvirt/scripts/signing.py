@@ -13,7 +13,7 @@ from typing import Any
 
 import kube
 import node
-from identity import Identity, certificates_in, record_of, renewal_time
+from identity import LIBVIRTD_UNIT, Identity, certificates_in, record_of, renewal_time
 from libvirt_settings import settings
 from pod import NotReady, log, run, set_status, writing
 
@@ -35,9 +35,10 @@ def wanted(identity: Identity) -> dict[str, Any]:
     addresses = {f"IP:{address}" for address in (os.environ["NODE_IP"], node.address(), node.migration_address())}
     return {
         "commonName": host,
+        **({"unit": LIBVIRTD_UNIT} if identity.purpose == "api" else {}),
         "names": sorted(names | addresses),
         "spec": {
-            "issuerRef": issuers[identity.purpose],
+            "issuerRef": issuers[identity.issuer],
             "duration": issuers["certificateDuration"],
             # Older libvirt and QEMU insist on key encipherment, even for an elliptic-curve key.
             "usages": ["digital signature", "key encipherment", *(f"{role} auth" for role in identity.roles)],
@@ -58,16 +59,17 @@ def issue(identity: Identity, request: dict[str, Any]) -> None:
 
 
 def _fill(generation: Path, identity: Identity, request: dict[str, Any]) -> None:
+    unit = f"/OU={request['unit']}" if "unit" in request else ""
     csr = run(
         *("openssl", "req", "-new", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"),
-        *("-keyout", str(generation / "key.pem"), "-subj", f"/CN={request['commonName']}"),
+        *("-keyout", str(generation / "key.pem"), "-subj", f"{unit}/CN={request['commonName']}"),
         *("-addext", f"subjectAltName={','.join(request['names'])}"),
     )
     (generation / "key.pem").chmod(0o640)
     status = _sign(_request_name(identity), {**request["spec"], "request": base64.b64encode(csr.encode()).decode()})
     if not status.get("ca"):
         raise LastingFault(
-            f"the issuer gives no CA certificate to trust; set issuers.{identity.purpose} to one that does"
+            f"the issuer gives no CA certificate to trust; set issuers.{identity.issuer} to one that does"
         )
     chain, root = (base64.b64decode(status[field]).decode() for field in ("certificate", "ca"))
     (generation / "cert.pem").write_text(chain)

@@ -123,6 +123,28 @@ class Agent(ScriptTest):
         certificate_agent.obtain_missing()
         self.assertIn(b"node1", self.openssl(f"x509 -noout -subject -in {self.served('server-cert')}"))
 
+    def modes(self):
+        return [(self.identity.current / name).stat().st_mode & 0o777 for name in (".", "cert.pem", "key.pem")]
+
+    def test_keeps_libvirtds_key_from_qemu_and_marks_its_subject(self):
+        self.identity.directory.rmdir()
+        signing.wanted(self.identity)["unit"] = "marked"
+        certificate_agent.obtain_missing()
+        self.assertEqual((self.identity.directory.stat().st_mode & 0o777, self.modes()[2]), (0o700, 0o600))
+        subject = self.openssl(f"x509 -noout -subject -nameopt compat -in {self.served('server-cert')}")
+        self.assertEqual(subject.strip(), b"subject=/OU=marked/CN=node1")
+
+    def test_lets_old_and_new_guests_read_the_key_that_an_earlier_release_left(self):
+        self.identity = self.identity._replace(purpose="migration")
+        self.replace(certificate_agent, RELOADS={self.identity: self.reload})
+        with mock.patch.object(Identity, "set_access"):
+            certificate_agent.obtain_missing()
+        self.settings["uid"] = 42424
+        with mock.patch("os.chown") as chown:
+            self.pauses(1)
+        chown.assert_called_once_with(self.identity.current / "key.pem", 42424, os.getegid())
+        self.assertEqual((self.modes(), self.sign.call_count), ([0o755, 0o644, 0o640], 1))
+
     def test_keeps_the_old_certificate_when_the_disk_is_full(self):
         certificate_agent.tend_all()
         before = self.served("server-cert").read_text()
