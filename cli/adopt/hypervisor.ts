@@ -7,7 +7,7 @@ import { type Daemon, ownerLabel, type Pair } from "./daemon";
 import { compact, type Draft } from "./draft";
 import { exporterOf } from "./exporter";
 import { libvirtShare } from "./libvirt";
-import { networkOf } from "./network";
+import { consoleProxiesOf, networkOf } from "./network";
 import { differs, type Notes } from "./notes";
 import { NovaConf } from "./nova-conf";
 import { novaFeatures } from "./nova-features";
@@ -64,7 +64,7 @@ export function readHypervisor(cloud: Cloud, pair: Pair, release: Release, notes
       virtType: conf.text("libvirt.virt_type"),
       ...user,
     },
-    network: networkOf(cloud, pair, conf, share.listening, notes),
+    network: { ...networkOf(cloud, pair, conf, share.listening, notes), ...consoleProxiesOf(controlPlane, notes) },
     controlPlane,
     security: {
       migrationTls: conf.isOn("libvirt.live_migration_with_native_tls"),

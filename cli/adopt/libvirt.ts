@@ -75,7 +75,9 @@ export function libvirtShare(cloud: Cloud, daemon: Daemon, release: Release, uid
         "turn TLS on in the chart, or migrate no guest between the chart's nodes and the stack's until all are handed over",
     );
   }
-  if (!["nova", `+${uid}`].includes(String(qemu.take("user")))) notes.tell("qemu.conf user", verdicts.fixed);
+  const runsAsNova = ["nova", `+${uid}`].includes(String(qemu.take("user")));
+  const ownUser = differs("A guest's QEMU has a user of its own from its next start or migration");
+  notes.tell("qemu.conf user", runsAsNova ? ownUser : verdicts.fixed);
   return {
     issuers: { api: issuerOf(daemon, "api", hasTls, notes), vnc: issuerOf(daemon, "vnc", consoleTls, notes) },
     consoles: { consoleTls, consoleClientChecks },

@@ -18,6 +18,16 @@ export function sourceOfAddress(address = ""): AddressSource | undefined {
   return family ? { cidr: `${address}/${family === 4 ? 32 : 128}` } : undefined;
 }
 
+/** The charts leave SPICE and serial consoles open to all, and say nowhere from which addresses their proxies come. */
+export function consoleProxiesOf({ consoleType, serialConsoleUrl }: Draft, notes: Notes): Draft {
+  if (consoleType !== "spice" && serialConsoleUrl === undefined) return {};
+  notes.problem(
+    "network.consoleProxies",
+    "SPICE and serial consoles ask for no password; replace its networks, which admit everyone, with the console proxies'",
+  );
+  return { consoleProxies: ["0.0.0.0/0", "::/0"] };
+}
+
 /** `listening` is where the chart's libvirtd listens, if not everywhere. */
 export function networkOf(
   cloud: Cloud,

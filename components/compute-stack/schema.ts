@@ -14,6 +14,7 @@ import { ceph } from "../ceph-secrets/schema";
 import { issuers } from "../issuers/schema";
 import { keepalived } from "../keepalived/schema";
 import { libvirtImage } from "../libvirt/daemon";
+import { idProblems } from "../libvirt/isolation";
 import { libvirtSection } from "../libvirt/schema";
 import { monitoring } from "../monitoring/schema";
 import { controlPlane } from "../nova-compute/control-plane";
@@ -79,7 +80,8 @@ function problemsBetween(settings: Settings, layered: Layered): Problem[] {
   if (settings.controlPlane) {
     return [
       ...missingImage(libvirtImage, settings.images, settings.release),
-      ...novaProblems(settings),
+      ...idProblems(settings),
+      ...novaProblems({ ...settings, controlPlane: settings.controlPlane }),
       ...portClashes(settings),
     ];
   }

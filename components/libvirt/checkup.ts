@@ -21,6 +21,8 @@ const guest = z.object({
   qemuBuilt: z.number(),
   /** Its QEMU is the one in the pod's image. */
   qemuIsCurrent: z.boolean(),
+  /** It runs as QEMU's own user, or the pod has none. */
+  isIsolated: z.boolean().default(true),
 });
 
 type Guest = z.output<typeof guest>;
@@ -28,6 +30,8 @@ type Guest = z.output<typeof guest>;
 const hypervisor = z.object({
   guests: z.array(guest),
   doubtedKeys: z.array(z.string()).default([]),
+  /** Some of the nodes for whose sake libvirt's API is open to QEMU's key. */
+  olderNodes: z.array(z.string()).default([]),
   /** Why it is not installed. */
   shutdownUnit: z.array(z.string()).default([]),
 });
@@ -78,7 +82,7 @@ async function examineCertificates({ node, runs, ask }: Patient, authorities: Au
 async function examineHypervisor({ node, pod, runs, ask }: Patient): Promise<Examined> {
   if (!runs("libvirt")) return {};
   const report = await ask("libvirt", script("report.py", "guests", "warnings"));
-  const { guests, doubtedKeys, shutdownUnit } = read(hypervisor, report);
+  const { guests, doubtedKeys, olderNodes, shutdownUnit } = read(hypervisor, report);
   const unprotected = (evidence: string): Finding => ({
     cause: "shutdown-unit",
     summary: "a shutdown of the node would cut its guests' power",
@@ -87,7 +91,13 @@ async function examineHypervisor({ node, pod, runs, ask }: Patient): Promise<Exa
   });
   return {
     facts: { guests: guests.length },
-    findings: [...oldQemu(node, guests), ...doubtedKeys.map(doubtedKey), ...shutdownUnit.map(unprotected)],
+    findings: [
+      ...oldQemu(node, guests),
+      ...sharedUser(node, guests),
+      ...sharedKey(olderNodes),
+      ...doubtedKeys.map(doubtedKey),
+      ...shutdownUnit.map(unprotected),
+    ],
   };
 }
 
@@ -103,4 +113,26 @@ function oldQemu(node: string, guests: Guest[]): Finding[] {
       next: ["computectl", "roll", "--drain", "--node", node],
     },
   ];
+}
+
+function sharedUser(node: string, guests: Guest[]): Finding[] {
+  const exposed = guests.filter(({ isIsolated }) => !isIsolated).map(({ name }) => name);
+  if (exposed.length === 0) return [];
+  return [
+    {
+      cause: "qemu-user",
+      summary: "guests do not run as QEMU's own user, until they are migrated or hard-rebooted",
+      evidence: `${exposed.length} of ${guests.length} guests: ${exposed.join(", ")}`,
+      next: ["computectl", "roll", "--drain", "--node", node],
+    },
+  ];
+}
+
+function sharedKey(olderNodes: string[]): Finding[] {
+  return olderNodes.map((node) => ({
+    cause: "shared-key",
+    summary: "QEMU's key opens libvirt's API while a hypervisor of a chart or of an earlier release remains",
+    evidence: `${node} is one; update it, hand it over or retire it`,
+    next: ["kubectl", "get", "pods", "--field-selector", `spec.nodeName=${node}`],
+  }));
 }

@@ -31,8 +31,9 @@ export function confProblems(settings: LibvirtSettings, container: Container): P
   return [
     ...files.flatMap((file) => contradictions(file, settings)),
     ...blame("libvirtd", libvirtdRules(libvirtd, container)),
-    ...blame("qemu", qemuRules(qemu, container)),
+    ...blame("qemu", qemuRules(qemu, settings, container)),
     ...logProblems(libvirt, container),
+    ...mountsOverOurHook(settings),
     ...directoriesForFiles(libvirt, container, [libvirtd, qemu].flatMap(sortedEntries), knownFiles),
   ];
 }
@@ -63,7 +64,7 @@ function libvirtdRules(conf: LibvirtConf, container: Container): Rule[] {
   ];
 }
 
-function qemuRules(conf: LibvirtConf, container: Container): Rule[] {
+function qemuRules(conf: LibvirtConf, { security }: LibvirtSettings, container: Container): Rule[] {
   const ranges = ["migration_port", "remote_display_port", "remote_websocket_port"].map((range): Rule => {
     const [first, last] = [`${range}_min`, `${range}_max`];
     const defaults = `${String(assumed.qemu[first])} and ${String(assumed.qemu[last])} by default`;
@@ -74,11 +75,29 @@ function qemuRules(conf: LibvirtConf, container: Container): Rule[] {
   return [
     ...ranges,
     [
+      security.qemuIsolation &&
+        !isSame(conf.dynamic_ownership ?? true, true) &&
+        "would leave guests' disks to nova's user, where QEMU's own cannot write them; remove it",
+      "dynamic_ownership",
+    ],
+    [
       !hugepages.every((path) => isMounted(path, container)) &&
         "names a mount that the pod does not have; add it to libvirt.extraMounts, or mount it under /dev",
       "hugetlbfs_mount",
     ],
   ];
+}
+
+/** scripts/console_filter.py writes a hook into that directory. */
+function mountsOverOurHook({ network, libvirt }: LibvirtSettings): Problem[] {
+  if (network.consoleProxies.length === 0) return [];
+  return sortedEntries(libvirt.extraMounts)
+    .filter(([, { containers }]) => containers.includes("libvirt"))
+    .filter(([, { mountPath }]) => /^\/etc\/libvirt\/hooks(\/qemu\.d)?$/.test(mountPath))
+    .map(([name]) => ({
+      path: ["extraMounts", name, "mountPath"],
+      message: "would hide the hook that network.consoleProxies needs; mount each of your hooks as a file, with `key`",
+    }));
 }
 
 /** libvirt passes over them with only a line in its log. */

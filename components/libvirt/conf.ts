@@ -7,6 +7,7 @@ import { gateFor } from "../../lib/workload/snapshot";
 import { libvirtDaemon } from "./daemon";
 import { base, derived, type File } from "./defaults";
 import { type LibvirtConf, writeLibvirt } from "./format";
+import { olderPods, qemuUser } from "./isolation";
 import type { LibvirtSettings } from "./schema";
 
 /** One file's options. An override of a derived one is refused unless it means the same, and is then not written. */
@@ -26,7 +27,13 @@ export function qemuConf(settings: LibvirtSettings): string {
 
 /** What the pod's scripts read. scripts/libvirt_settings.py has the same type. */
 interface ScriptSettings extends PodSettings {
+  /** nova's. */
   uid: number;
+  gid: number;
+  qemu: { uid: number; gid: number };
+  qemuIsolation: boolean;
+  olderPods: string[];
+  consoleProxies: string[];
   virtType: string;
   hugepages: string[];
   migrationTls: boolean;
@@ -45,6 +52,11 @@ function scriptSettings(settings: LibvirtSettings): ScriptSettings {
     hostName: nodes.hostName,
     network: { address: network.address, migration: network.migration },
     uid: nodes.uid,
+    gid: nodes.gid,
+    qemu: qemuUser(settings),
+    qemuIsolation: settings.security.qemuIsolation,
+    olderPods,
+    consoleProxies: network.consoleProxies,
     virtType: nodes.virtType,
     hugepages: libvirt.hugepages,
     migrationTls: settings.security.migrationTls,

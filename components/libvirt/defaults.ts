@@ -1,5 +1,6 @@
 import type { Site } from "../../lib/settings/site";
 import type { LibvirtConf } from "./format";
+import { libvirtdSubject, qemuUser } from "./isolation";
 
 export type File = "libvirtd" | "qemu";
 
@@ -30,11 +31,15 @@ export const base: Record<File, LibvirtConf> = {
 
 /** What follows from the settings. */
 export function derived({ nodes, security }: Pick<Site, "nodes" | "security">): Record<File, LibvirtConf> {
+  const { uid, gid } = qemuUser({ nodes, security });
   return {
-    libvirtd: { unix_sock_group: `+${nodes.gid}` },
+    libvirtd: {
+      unix_sock_group: `+${nodes.gid}`,
+      ...(security.qemuIsolation && { tls_allowed_dn_list: [libvirtdSubject] }),
+    },
     qemu: {
-      user: `+${nodes.uid}`,
-      group: `+${nodes.gid}`,
+      user: `+${uid}`,
+      group: `+${gid}`,
       migrate_tls_force: security.migrationTls,
       vnc_tls: security.consoleTls,
       vnc_tls_x509_verify: security.consoleClientChecks,

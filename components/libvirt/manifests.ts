@@ -8,6 +8,7 @@ import { gateFor, gateRules, hypervisorScripts, scriptsOf } from "../../lib/work
 import { confProblems } from "./conf-rules";
 import { libvirtDaemon } from "./daemon";
 import { drainGuard } from "./guard";
+import { ownKeyLabel } from "./isolation";
 import { libvirtPod } from "./pod";
 import type { LibvirtSettings } from "./schema";
 
@@ -17,11 +18,18 @@ const agentRule = {
   verbs: ["create", "get", "delete"],
 };
 
+/** For scripts/older_nodes.py. */
+const podsRule = { apiGroups: [""], resources: ["pods"], verbs: ["list"] };
+
 export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
   const [fleet] = pools;
   const { namespace } = fleet;
   const gates = pools.flatMap((settings) => gateRules(gateFor(settings)));
-  const needs = accessFor(libvirtDaemon, namespace, [agentRule, ...gates]);
+  const needs = accessFor(libvirtDaemon, namespace, [
+    agentRule,
+    ...(fleet.security.qemuIsolation ? [podsRule] : []),
+    ...gates,
+  ]);
   const scripts = scriptsOf(libvirtDaemon, namespace, __dirname, hypervisorScripts);
   const daemonSets = pools.map((settings) => {
     const path = [...settings.pool.path, "libvirt"];
@@ -33,7 +41,7 @@ export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
       namespace,
       pool: settings.pool.name,
       images: settings.images,
-      settings: settings.libvirt,
+      settings: { ...settings.libvirt, podLabels: { ...settings.libvirt.podLabels, ...ownKeyLabel } },
       path,
       needs,
       uuidFiles: /\.uuid$/,

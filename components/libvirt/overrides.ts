@@ -14,11 +14,12 @@ const authentication = "keeps hypervisors encrypted and authenticated, so it can
 const owned: Record<File, [options: RegExp, message: string][]> = {
   libvirtd: [
     [/^unix_sock_group$/, "must match nova's; set nodes.gid instead"],
+    [/^tls_allowed_dn_list$/, "is set by the program, so that only another libvirtd gets in; remove it"],
     [/^listen_addr$/, "differs for each node; set network.migration instead"],
     [/^(listen_|tcp_|auth_(tcp|unix_)|unix_sock_|tls_(port|no_)|(key|cert|ca)_file$)/, authentication],
   ],
   qemu: [
-    [/^(user|group)$/, "must match nova's; set nodes.uid and nodes.gid instead"],
+    [/^(user|group)$/, "is set by the program, as security.qemuIsolation says; remove it"],
     [/^stdio_handler$/, "must stay `file`, or console logs would stop with each pod; remove it"],
     [
       /^(migrate_tls_force|vnc_tls|vnc_tls_x509_verify)$/,
@@ -29,7 +30,8 @@ const owned: Record<File, [options: RegExp, message: string][]> = {
 };
 
 /** Those of `derived` in defaults.ts, which conf-rules.ts compares once it has all of a pool's settings. */
-const derivedOptions = /^(unix_sock_group|user|group|migrate_tls_force|vnc_tls|vnc_tls_x509_verify)$/;
+const derivedOptions =
+  /^(unix_sock_group|tls_allowed_dn_list|user|group|migrate_tls_force|vnc_tls|vnc_tls_x509_verify)$/;
 
 /** Why an override may not change this option, if the program owns it. */
 export function ownedMessage(file: File, option: string): string | undefined {

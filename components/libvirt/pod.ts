@@ -17,16 +17,21 @@ import {
   credentialFiles,
   hostDirectory,
   incomingFiles,
+  memory,
   type Mount,
   type Owner,
 } from "../../lib/workload/mounts";
 import { gateContainer, gateFor, snapshot } from "../../lib/workload/snapshot";
 import { libvirtFiles } from "./conf";
 import { libvirtDaemon, libvirtImage } from "./daemon";
+import { qemuUser } from "./isolation";
 import type { LibvirtSection, LibvirtSettings } from "./schema";
 
 // On the node, because guests outlive the pod and read their certificates again at each migration and renewal.
 const certificateDirectories = ["/etc/pki/qemu", "/etc/pki/libvirt-vnc"];
+
+/** Where the certificate agent tells the libvirt container whether older hypervisors remain. */
+const olderNodes = memory("older-nodes", "/older-nodes");
 
 export function libvirtPod(settings: LibvirtSettings, scripts: Manifest): Pod {
   const { pool, libvirt } = settings;
@@ -42,7 +47,7 @@ export function libvirtPod(settings: LibvirtSettings, scripts: Manifest): Pod {
     initContainers: [gateContainer(image, incoming, gateFor(settings))],
     containers: [
       libvirtContainer(image, libvirt, [...stateMounts(), ...featureMounts(settings), ...cephMounts(settings, owner)]),
-      certificateAgent(image, settings.nodes.gid),
+      certificateAgent(image, qemuUser(settings).gid),
     ],
   };
 }
@@ -64,7 +69,7 @@ function libvirtContainer(image: string, libvirt: LibvirtSection, mounts: Mount[
     // nova's work cannot end while libvirtd hangs, so that is not waited for.
     livenessProbe: { ...probe("started"), periodSeconds: 30, failureThreshold: 3, terminationGracePeriodSeconds: 30 },
     readinessProbe: { ...probe("ready"), periodSeconds: 15, failureThreshold: 1 },
-    mounts: [snapshot, ...mounts],
+    mounts: [snapshot, { ...olderNodes, readOnly: true }, ...mounts],
   };
 }
 
@@ -97,7 +102,10 @@ function cephMounts({ ceph }: LibvirtSettings, owner: Owner): Mount[] {
   return credentialFiles(owner, "ceph-keys", keys);
 }
 
-/** Root, for libvirtd's admin socket and so that QEMU's user cannot read its token; nova's group, so QEMU can read its keys. */
+/**
+ * Root, for libvirtd's admin socket and so that QEMU's user cannot read its token. QEMU's keys get its group, and with
+ * CHOWN nova's user, as which older guests run.
+ */
 function certificateAgent(image: string, gid: number): Container {
   return {
     name: "certificates",
@@ -109,6 +117,7 @@ function certificateAgent(image: string, gid: number): Container {
     mounts: [
       snapshot,
       apiToken,
+      olderNodes,
       hostDirectory("/run/libvirt"),
       ...certificateDirectories.map((path) => hostDirectory(path)),
     ],

@@ -9,6 +9,7 @@ import type { Release } from "../../lib/settings/releases";
 import { signers } from "../../lib/settings/signers";
 import { site } from "../../lib/settings/site";
 import { libvirtImage } from "./daemon";
+import { idProblems } from "./isolation";
 import { overrides } from "./overrides";
 
 export function libvirtSection(release: Release) {
@@ -53,6 +54,9 @@ export type LibvirtSection = LibvirtSettings["libvirt"];
 
 export function parseLibvirt(input: unknown): Pools<LibvirtSettings> {
   return resolvePools(
-    parseFleet(argsSchema, input, ({ images, release }) => missingImage(libvirtImage, images, release)),
+    parseFleet(argsSchema, input, (settings) => [
+      ...missingImage(libvirtImage, settings.images, settings.release),
+      ...idProblems(settings),
+    ]),
   );
 }

@@ -69,7 +69,9 @@ const rules: Record<File, Record<string, Rule>> = {
     remote_display_port_max: port(5900),
     remote_websocket_port_min: port(5700),
     remote_websocket_port_max: port(5700),
-    security_driver: (items) => new Set(items).size < items.length && "names a driver twice; remove one",
+    security_driver: (items) =>
+      items.join() !== "none" &&
+      'must be "none", since libvirtd in a pod can confine guests with neither AppArmor nor SELinux; remove it',
   },
 };
 

@@ -8,7 +8,7 @@ import { type Pools, type PoolSettings, resolvePools, withPools } from "../../li
 import { type Problem, under } from "../../lib/settings/problems";
 import type { Release } from "../../lib/settings/releases";
 import { type Site, site } from "../../lib/settings/site";
-import { controlPlane } from "./control-plane";
+import { type ControlPlane, controlPlane } from "./control-plane";
 import { novaImage } from "./daemon";
 import { featureProblems, type Features, featureSchemas } from "./features";
 import { overrides, secretOverrides } from "./overrides";
@@ -32,8 +32,20 @@ export function novaSection(release: Release) {
 }
 
 /** The rules between nova's settings and the others, in one pool. */
-export function novaProblems({ images, release, ceph, nova }: Site & { ceph: object; nova: Features }): Problem[] {
-  return [...missingImage(novaImage, images, release), ...under(["nova"], featureProblems(nova, { ceph }))];
+export function novaProblems(settings: Site & { ceph: object; controlPlane: ControlPlane; nova: Features }): Problem[] {
+  const { images, release, ceph, nova } = settings;
+  return [
+    ...missingImage(novaImage, images, release),
+    ...openConsoles(settings.controlPlane, settings.network),
+    ...under(["nova"], featureProblems(nova, { ceph })),
+  ];
+}
+
+function openConsoles({ consoleType, serialConsoleUrl }: ControlPlane, { consoleProxies }: Site["network"]): Problem[] {
+  if (consoleProxies.length > 0 || (consoleType !== "spice" && serialConsoleUrl === undefined)) return [];
+  const message =
+    "is missing, and SPICE and serial consoles ask for no password; list the networks from which nova's console proxies reach the hypervisors";
+  return [{ path: ["network", "consoleProxies"], message }];
 }
 
 export function argsSchema(release: Release) {

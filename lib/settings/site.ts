@@ -6,6 +6,7 @@ import {
   interfaceName,
   labelKey,
   labelValue,
+  listOf,
   mapOf,
   namespaceName,
   nodeSelector,
@@ -16,6 +17,9 @@ import { images } from "./images";
 import { type Release, releases } from "./releases";
 
 const release = z.enum(releases).default("2025.2");
+
+/** QEMU's user and group. Debian and Ubuntu reserve the id for it, so nothing else on a node is likely to have it. */
+export const qemuId = 64055;
 
 const userId = integer(1, 65533).default(42424);
 
@@ -53,7 +57,7 @@ const nodes = section({
       "Whether nova knows a node by its full or its short host name. It must match Neutron's name for the node, and cannot change while the node has guests.",
     ),
   ...poolNodes.shape,
-  uid: userId.describe("The user ID of `nova` in the images. QEMU runs as this user too."),
+  uid: userId.describe("The user ID of `nova` in the images."),
   gid: userId.describe("The group ID of the user `nova` in the images."),
 })
   .refine(({ selector, poolLabel }) => !Object.hasOwn(selector, poolLabel), {
@@ -103,6 +107,11 @@ const network = section({
   migration: addressSource
     .optional()
     .describe("Chooses the node's address for migrations. By default, the same as `network.address`."),
+  consoleProxies: listOf(cidr)
+    .default([])
+    .describe(
+      "The networks from which nova's console proxies reach the hypervisors. If set, no other address can open a guest's console. SPICE and serial consoles need it.",
+    ),
 });
 
 const security = section({
@@ -117,6 +126,11 @@ const security = section({
     .default(true)
     .describe(
       "Makes nova check the destination's SSH host key (`ssh.hostKey`) before it copies a guest's disks there.",
+    ),
+  qemuIsolation: toggle
+    .default(true)
+    .describe(
+      "Runs QEMU as a user of its own, and opens libvirt's API only to other libvirtds. Without it, a guest that escapes into QEMU is root on every hypervisor.",
     ),
 });
 
@@ -136,7 +150,7 @@ export const site = {
   security: security
     .prefault({})
     .describe(
-      "Encryption and peer checks for migrations, consoles and SSH. Turn one off only while taking over from a Helm chart whose nodes or guests lack it.",
+      "Encryption and peer checks for migrations, consoles and SSH, and QEMU's isolation. Turn one off only while some nodes or guests cannot have it, as in a takeover from a Helm chart.",
     ),
 };
 

@@ -24,6 +24,7 @@ config:
     agent: { wait: true, selector: { app: ovs }, namespace: kube-system }
     address: { interface: eth0 }
     migration: { cidr: 198.51.100.0/24 }
+    consoleProxies: [192.0.2.0/24, "2001:db8::/64"]
   controlPlane:
     profile: custom
     consoleType: vnc
@@ -50,7 +51,8 @@ config:
       key: bm90IGEgcmVhbCBrZXk=
       conf: { monitors: [192.0.2.1] }
       uuid: 457eb676-33da-42ec-9a8c-9293d545c337
-  security: { migrationTls: false, consoleTls: true, consoleClientChecks: false, sshHostKeyChecks: false }
+  security:
+    { migrationTls: false, consoleTls: true, consoleClientChecks: false, sshHostKeyChecks: false, qemuIsolation: true }
   ssh:
     port: 8022
     hostKey: { secret: ssh, key: host }

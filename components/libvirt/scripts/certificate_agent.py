@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import older_nodes
 import signing
 from identity import API, MIGRATION, VNC, Identity, renewal_time
 from pod import NotReady, fail, hold_lock, set_status, start, wait_for, write_file, writing
@@ -64,6 +65,7 @@ def tend_all() -> list[str]:
 def main() -> None:
     os.umask(0o027)
     hold_lock("certificates")
+    older_nodes.follow_in_background()
     # An earlier pod may have written them for another user of QEMU.
     for identity in RELOADS:
         if identity.record():

@@ -3,7 +3,7 @@
 import re
 
 import signing
-from identity import API
+from identity import API, IDENTITIES, LIBVIRTD_UNIT
 from pod import SNAPSHOT, NotReady, Silent, run
 from reloads import tls_lock
 
@@ -15,6 +15,19 @@ def completes(address: str) -> None:
             run("virsh", "--quiet", "--connect", f"qemu+tls://{host}/system", "uri")
         except NotReady as reason:
             raise _explained(host, reason) from None
+
+
+def check_subjects() -> None:
+    """An issuer may write a subject of its own, and libvirtd tells its peers from QEMU by nothing else."""
+    for identity in IDENTITIES:
+        certificate = identity.directory / "server-cert.pem"
+        subject = run("openssl", "x509", "-in", str(certificate), "-noout", "-subject", "-nameopt", "RFC2253").strip()
+        if bool(re.fullmatch(f"subject=CN=.*,OU={LIBVIRTD_UNIT}", subject)) != (identity.purpose == "api"):
+            raise NotReady(
+                f"issuers.{identity.issuer} has changed the subject of the {identity.purpose} certificate, to "
+                f"{subject.removeprefix('subject=')}; have it keep a request's, or set security.qemuIsolation to false",
+                fault="local",
+            )
 
 
 def _explained(host: str, reason: NotReady) -> NotReady:

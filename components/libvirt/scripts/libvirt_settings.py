@@ -22,8 +22,18 @@ class CephClient(TypedDict):
     origin: str
 
 
+class User(TypedDict):
+    uid: int
+    gid: int
+
+
 class Settings(pod.PodSettings):
     uid: int
+    gid: int
+    qemu: User
+    qemuIsolation: bool
+    olderPods: list[str]
+    consoleProxies: list[str]
     virtType: str
     hugepages: list[str]
     migrationTls: bool

@@ -1,12 +1,11 @@
 """What must be true of the image and the node before libvirtd starts."""
 
-import grp
-import pwd
 import re
 import stat
 from pathlib import Path
 
 import node
+import qemu_user
 from libvirt_settings import settings
 from pod import NotReady, log, read_record, require_programs, run, write_file, writing
 from predecessor import check_no_other_libvirtd
@@ -14,21 +13,22 @@ from predecessor import check_no_other_libvirtd
 KVM = Path("/dev/kvm")
 HUGEPAGES = Path("/sys/kernel/mm/hugepages")
 MOUNTS = Path("/proc/self/mounts")
-GROUPS = Path("/etc/group")
 LAST_VERSION = Path("/var/lib/libvirt/openstack-compute.version")
 MDEVCTL = Path("/etc/mdevctl.d")
 KIB = {"K": 1, "M": 2**10, "G": 2**20}
 
 
 def check_image() -> None:
-    require_programs("libvirt", ["libvirtd", "virsh", "virt-admin", "openssl", "ip", "fallocate"])
-    qemu_user()
+    require_programs("libvirt", ["libvirtd", "virsh", "virt-admin", "openssl", "ip", "fallocate", "find"])
     check_version(libvirt_version())
 
 
 def check_node() -> None:
     check_no_other_libvirtd()
     node.host_name()
+    if settings()["qemuIsolation"]:
+        qemu_user.check_no_disk_on_nfs_needs_nova()
+        qemu_user.open_way_to_disks()
     if settings()["virtType"] == "kvm":
         open_kvm_to_qemu()
     for size in settings()["hugepages"]:
@@ -42,14 +42,6 @@ def prepare_mdevctl() -> None:
     with writing(MDEVCTL):
         for name in ("callouts", "notifiers"):
             (MDEVCTL / "scripts.d" / name).mkdir(parents=True, exist_ok=True)
-
-
-def qemu_user() -> str:
-    uid = settings()["uid"]
-    try:
-        return pwd.getpwuid(uid).pw_name
-    except KeyError:
-        raise NotReady(f"this image has no user with the id {uid}; set nodes.uid to that of its user nova") from None
 
 
 def libvirt_version() -> str:
@@ -88,10 +80,9 @@ def open_kvm_to_qemu() -> None:
         return
     if device.st_gid == 0 or not device.st_mode & stat.S_IWGRP:
         raise NotReady("only root may open /dev/kvm; give it the group kvm and the mode 0660 with a udev rule")
-    user = qemu_user()
-    if not any(group.gr_gid == device.st_gid and user in group.gr_mem for group in grp.getgrall()):
-        with writing(GROUPS), GROUPS.open("a") as groups:
-            groups.write(f"node-kvm:x:{device.st_gid}:{user}\n")
+    if settings()["qemuIsolation"] and device.st_gid == settings()["gid"]:
+        raise NotReady("/dev/kvm has nova's group, which QEMU must not be in; give it the group kvm with a udev rule")
+    qemu_user.join_group(device.st_gid)
 
 
 def check_hugepages(size: str) -> None:

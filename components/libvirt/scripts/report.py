@@ -3,12 +3,15 @@
 import filecmp
 import json
 import os
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+import older_nodes
 from guests import processes
 from identity import API, IDENTITIES, VNC, Identity
+from libvirt_settings import settings
 from pod import current_problem, read_record
 
 PROC = Path("/proc")
@@ -46,11 +49,19 @@ def _guest(name: str, pid: int) -> dict[str, object]:
         "pid": pid,
         "qemuBuilt": os.stat(running).st_mtime,
         "qemuIsCurrent": installed.is_file() and filecmp.cmp(running, installed),
+        "isIsolated": _is_isolated(pid),
     }
 
 
+def _is_isolated(pid: int) -> bool:
+    """As far as the settings ask for it."""
+    ids = re.findall(r"^[UG]id:\s+(\d+)", (PROC / f"{pid}/status").read_text(errors="replace"), re.MULTILINE)
+    return not settings()["qemuIsolation"] or ids == [str(settings()["qemu"]["uid"]), str(settings()["qemu"]["gid"])]
+
+
 def guests_and_warnings() -> dict[str, object]:
-    return {"guests": guests(), **json.loads(read_record(WARNINGS) or "{}")}
+    older = older_nodes.remaining() if older_nodes.ANSWER.exists() else None
+    return {"guests": guests(), "olderNodes": older or [], **json.loads(read_record(WARNINGS) or "{}")}
 
 
 if __name__ == "__main__":

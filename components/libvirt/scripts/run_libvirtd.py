@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import cgroups
+import console_filter
 import guests
 import handshake
 import inherited
@@ -20,7 +21,10 @@ import migration_tls
 import node
 import node_check
 import node_shutdown
+import older_nodes
 import predecessor
+import qemu_user
+import relay
 from ceph_secrets import CephSecrets, share_ceph_conf
 from checks import LIBVIRT_UNFIT, Check, Recurring, set_problems
 from identity import API, IDENTITIES
@@ -54,6 +58,7 @@ LIBVIRT_PKI = {
 
 
 def configure(address: str) -> None:
+    qemu_user.add_account()
     write_file(Path("/etc/libvirt/qemu.conf"), (SNAPSHOT / "qemu.conf").read_text(), 0o600)
     listen = f'listen_addr = "{address}"\n'
     write_file(Path("/etc/libvirt/libvirtd.conf"), (SNAPSHOT / "libvirtd.conf").read_text() + listen)
@@ -126,6 +131,8 @@ def supervise(libvirtd: subprocess.Popen[bytes], checks: list[Check], chores: li
         running.join(0.1)
     if running.is_alive():
         predecessor.check_unconfined(libvirtd.pid)
+        if settings()["qemuIsolation"]:
+            qemu_user.take_back_directories()
         node_check.remember_version()
         inherited.provide()
     while running.is_alive():
@@ -141,7 +148,10 @@ def main() -> None:
     predecessor.end_leftover_libvirtd()
     wait_for(node_check.check_node)
     address = wait_for(node.migration_address)
-    configure(address)
+    is_isolated = settings()["qemuIsolation"]
+    needs_relay = is_isolated and wait_for(older_nodes.remaining, every=0.3) != []
+    configure("127.0.0.1" if needs_relay else address)
+    console_filter.install()
     safe_tls = Recurring(migration_tls.protect, every=math.inf)
     safe_tls()
     wait_for(has_certificates, every=0.3)
@@ -156,10 +166,19 @@ def main() -> None:
         partial(secrets.refresh, running=True),
         Recurring(partial(handshake.completes, address), every=60),
         *([safe_tls] if settings()["migrationTls"] else []),
+        *([Recurring(handshake.check_subjects, every=600)] if is_isolated else []),
+        *([Recurring(console_filter.restore, every=60)] if settings()["consoleProxies"] else []),
     ]
+    chores: list[Callable[[], None]] = [
+        guests.trim_console_logs,
+        partial(leave_warnings, secrets, shutdown_unit),
+        *([qemu_user.share_vhost_directories] if is_isolated else []),
+    ]
+    if needs_relay:
+        relay.serve_in_background(relay.listen(address))
     libvirtd = cgroups.start_outside_pod(predecessor.COMMAND, inherited.pass_on)
     try:
-        supervise(libvirtd, checks, [guests.trim_console_logs, partial(leave_warnings, secrets, shutdown_unit)])
+        supervise(libvirtd, checks, chores)
     finally:
         libvirtd.terminate()
         try:

@@ -136,6 +136,13 @@ describe("the doctor's checkups", () => {
     assert.equal(found, "ceph-key node1: Ceph refuses it\nshutdown-unit node1: no python3");
   });
 
+  it("list each guest that does not run as QEMU's own user, and the node for which QEMU's key still counts", async () => {
+    const guest = (name: string, isIsolated: boolean) => ({ name, isIsolated, qemuBuilt: 1, qemuIsCurrent: true });
+    const warnings = { guests: [guest("a", false), guest("b", true), guest("c", false)], olderNodes: ["node9"] };
+    const { found } = await diagnosis({ "report.py guests warnings": warnings });
+    assert.match(found, /^qemu-user node1: 2 of 3 guests: a, c\nshared-key node1: node9 is one/);
+  });
+
   describe("compare CAs", () => {
     let folder: string;
     before(() => {

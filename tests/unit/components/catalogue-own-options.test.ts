@@ -27,6 +27,8 @@ const ceph = {
   vms: { user: "nova", uuid: "457eb676-33da-42ec-9a8c-9293d545c337", key: { secret: "a", key: "b" }, conf: "" },
 };
 
+const network = { consoleProxies: ["192.0.2.0/24"] };
+
 const controlPlanes = [
   { profile: "atmosphere", consoleUrl: "https://a.test/", serialConsoleUrl: "wss://a.test/" },
   { profile: "openstack-helm", consoleType: "spice", consoleUrl: "https://a.test/", ca: { secret: "a", key: "b" } },
@@ -49,7 +51,8 @@ for (const release of releases) {
   describe(`the options that the program writes for ${release}`, () => {
     for (const controlPlane of controlPlanes) {
       it(`are current and well typed in nova.conf, with the profile ${controlPlane.profile}`, () => {
-        const [settings] = parseNovaCompute({ release, images, controlPlane, ceph, nova: everyFeature } as never);
+        const args = { release, images, network, controlPlane, ceph, nova: everyFeature };
+        const [settings] = parseNovaCompute(args as never);
         const conf = novaConf(settings);
         const plain = Object.keys(conf).flatMap((section) => Object.keys(conf[section]).map((name) => [section, name]));
         const secret = secretOptions(settings.controlPlane, settings.nova).flatMap(({ options }) => options);

@@ -34,7 +34,7 @@ describe("the rendered stack", () => {
 
   it("waits for the backend's own agent, and has no Role for a wait that it does not do", () => {
     assert.match(rendered({ network: { backend: "ovn" } }).file(libvirt, "settings.json"), /component=ovn-controller/);
-    const none = rendered({ ...whole, network: { backend: "none" } });
+    const none = rendered({ ...whole, network: { backend: "none" }, security: { qemuIsolation: false } });
     assert.equal(none.find("Role", keepalived), undefined);
     assert.deepEqual(
       none.get("Role", "compute-libvirt").rules.flatMap(({ resources }) => resources),
@@ -68,6 +68,11 @@ describe("the rendered stack", () => {
         ],
         consoleTls: [file(libvirt, "qemu.conf").includes("vnc_tls = 1")],
         consoleClientChecks: [!file(libvirt, "qemu.conf").includes("vnc_tls_x509_verify = 0")],
+        qemuIsolation: [
+          file(libvirt, "libvirtd.conf").includes("tls_allowed_dn_list"),
+          ...["user", "group"].map((id) => !file(libvirt, "qemu.conf").includes(`${id} = "+42424"`)),
+          JSON.parse(file(libvirt, "settings.json")).qemuIsolation,
+        ],
         sshHostKeyChecks: [JSON.parse(file(nova, "settings.json")).ssh.hostKeyChecks],
       };
     };

@@ -19,6 +19,7 @@ describe("a value that a daemon would not take", () => {
     ["libvirtd", "tls_priority", "TLS1.3", /no priority string/],
     ["libvirtd", "tls_priority", "NORMAL:-VERS-ALL", /neither TLS 1.2 nor 1.3/],
     ["libvirtd", "tls_allowed_dn_list", [], /lets no other hypervisor in/],
+    ["libvirtd", "tls_allowed_dn_list", ["CN=*"], /only another libvirtd/],
     ["libvirtd", "max_clients", 19, /at least max_anonymous_clients/],
     ["libvirtd", "max_anonymous_clients", 6000, /at least max_anonymous_clients/],
     ["libvirtd", "max_workers", 0, /at least 1/],
@@ -35,6 +36,10 @@ describe("a value that a daemon would not take", () => {
     ["qemu", "remote_display_port_min", 5899, /from 5900/],
     ["qemu", "migration_port_min", 49215, /below migration_port_max/],
     ["qemu", "migration_host", "localhost", /loopback/],
+    ["qemu", "security_driver", "apparmor", /must be "none"/],
+    ["qemu", "security_driver", ["none", "selinux"], /must be "none"/],
+    ["qemu", "dynamic_ownership", 0, /cannot write them/],
+    ["qemu", "user", "+42424", /security.qemuIsolation/],
     ["qemu", "namespaces", ["net"], /"mount"/],
     ["qemu", "cgroup_controllers", ["cpu", "pids"], /only these/],
     ["qemu", "hugetlbfs_mount", "/mnt/huge", /libvirt.extraMounts/],
@@ -123,7 +128,6 @@ describe("a value that a daemon would not take", () => {
   it("has neighbours that are accepted", () => {
     const libvirtd = {
       tls_priority: "SECURE256:+SECURE128:-VERS-ALL:+VERS-TLS1.2:%SERVER_PRECEDENCE",
-      tls_allowed_dn_list: ["CN=*"],
       max_clients: 16,
       max_anonymous_clients: 16,
       host_uuid_source: "machine-id",

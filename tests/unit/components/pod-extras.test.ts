@@ -118,7 +118,8 @@ describe("the network agent", () => {
 
   it("is looked for in another namespace, with the right to list pods only there", () => {
     const keepalived = { instances: { vip }, waitForNetworkAgent: true };
-    const objects = rendered({ network: { agent: { namespace: "kube-system" } }, keepalived });
+    const security = { qemuIsolation: false };
+    const objects = rendered({ network: { agent: { namespace: "kube-system" } }, keepalived, security });
     assert.equal(gateOf(objects).agentNamespace, "kube-system");
     const listers = objects.objects.filter(
       ({ kind, rules }) => kind === "Role" && JSON.stringify(rules).includes("pods"),

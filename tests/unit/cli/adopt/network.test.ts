@@ -40,6 +40,7 @@ fi`;
       agent: { wait: true },
       address: { cidr: "10.1.0.0/16" },
       migration: { interface: "ens3" },
+      consoleProxies: [],
     });
   });
 

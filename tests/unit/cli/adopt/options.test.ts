@@ -89,9 +89,17 @@ describe("computectl adopt, with options", () => {
     assert.deepEqual(settings.nova.conf.libvirt, { disk_cachemodes: "", hw_disk_discard: "ignore" });
     assert.match(differences["nova.conf [workarounds] skip_cpu_compare_on_dest"], /the stack sets true/);
     assert.match(differences["libvirtd.conf max_workers"], /the stack sets 50/);
-    assert.match(differences["qemu.conf group"], /sets it to \+42424/);
+    assert.match(differences["qemu.conf group"], /sets it to \+64055/);
+    assert.match(differences["qemu.conf user"], /a user of its own/);
     assert.equal(differences["nova.conf [DEFAULT] state_path"], undefined);
     assert.deepEqual(subjects, []);
+  });
+
+  it("asks for the proxies' networks where the chart has consoles without a password", async () => {
+    const { settings, subjects } = await adopt(cluster({ nova: "[serial_console]\nenabled = true" }));
+
+    assert.deepEqual([subjects, settings.network.consoleProxies], [["network.consoleProxies"], ["0.0.0.0/0", "::/0"]]);
+    assert.equal(settings.network.backend, (await adopt(cluster())).settings.network.backend);
   });
 
   const disks: [options: string, disks: object, subjects: string[]][] = [

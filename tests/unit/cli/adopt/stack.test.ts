@@ -49,6 +49,7 @@ describe("computectl adopt", () => {
       agent: { wait: true },
       address: { interface: "eth0" },
       migration: { interface: "eth0" },
+      consoleProxies: [],
     });
     assert.deepEqual(settings.ssh, { port: 8023, clientKey: { secret: "nova-ssh", key: "private-key" } });
     assert.deepEqual(settings.security, {
@@ -56,6 +57,7 @@ describe("computectl adopt", () => {
       consoleTls: true,
       consoleClientChecks: false,
       sshHostKeyChecks: false,
+      qemuIsolation: true,
     });
     assert.deepEqual(settings.controlPlane?.transportUrl, { secret: "nova-rabbitmq-user", key: "TRANSPORT_URL" });
     assert.deepEqual(settings.nova.conf.oslo_messaging_rabbit, { rabbit_ha_queues: true });
@@ -220,7 +222,7 @@ describe("computectl adopt", () => {
       const { settings } = await adopt(objects);
 
       assert.equal(settings.nodes.hostName, "short");
-      assert.deepEqual(Object.values(settings.security), [true, true, true, true]);
+      assert.deepEqual(Object.values(settings.security), [true, true, true, true, true]);
     });
   });
 

@@ -28,6 +28,7 @@ class Agent(ScriptTest):
         request = {"commonName": "node1", "names": ["DNS:node1"], "spec": {}}
         self.replace(signing, _sign=self.sign, _request_name=lambda _: "", wanted=lambda _: request, log=mock.Mock())
         self.replace(certificate_agent, PUBLIC=self.root, RELOADS={self.identity: self.reload})
+        self.replace(certificate_agent, older_nodes=mock.Mock())
 
     def openssl(self, arguments, stdin=None):
         command = ["openssl", *arguments.split()]

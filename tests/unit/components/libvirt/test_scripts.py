@@ -8,6 +8,7 @@ import cgroups
 import guests
 import node_check
 import predecessor
+import qemu_user
 import reloads
 import report
 from harness import ScriptTest
@@ -109,13 +110,18 @@ class NodeCheck(ScriptTest):
 
     def test_puts_qemu_in_the_group_of_the_nodes_kvm(self):
         device, groups = mock.Mock(), self.write("group", "")
-        self.replace(node_check, KVM=device, GROUPS=groups, qemu_user=lambda: "nova")
+        self.replace(node_check, KVM=device)
+        self.replace(qemu_user, GROUPS=groups)
+        self.settings.update(qemuIsolation=True, gid=42424)
+        device.stat.return_value = mock.Mock(st_mode=0o660, st_gid=42424)
+        with self.refuses("/dev/kvm has nova's group"):
+            node_check.open_kvm_to_qemu()
         device.stat.return_value = mock.Mock(st_mode=0o600, st_gid=0)
         with self.refuses("only root may open /dev/kvm"):
             node_check.open_kvm_to_qemu()
         device.stat.return_value = mock.Mock(st_mode=0o660, st_gid=4321)
         node_check.open_kvm_to_qemu()
-        self.assertEqual(groups.read_text(), "node-kvm:x:4321:nova\n")
+        self.assertEqual(groups.read_text(), "node-4321:x:4321:compute-qemu\n")
 
     def test_wants_hugepages_reserved_and_mounted(self):
         self.replace(
@@ -148,7 +154,7 @@ class NodeCheck(ScriptTest):
         self.assertIn("may go unnoticed", node_check.log.call_args.args[0])
 
     def test_makes_the_directories_without_which_mdevctl_does_not_run(self):
-        self.settings.update(virtType="qemu", hugepages=[])
+        self.settings.update(virtType="qemu", hugepages=[], qemuIsolation=False)
         self.replace(node_check, MDEVCTL=self.root, check_no_other_libvirtd=mock.Mock(), node=mock.Mock())
         node_check.check_node()
         self.assertEqual(sorted(os.listdir(self.root / "scripts.d")), ["callouts", "notifiers"])
@@ -310,17 +316,19 @@ class Report(ScriptTest):
         self.replace(guests, RUNNING=self.root / "run")
         self.replace(report, PROC=self.root / "proc")
         qemu = self.write("qemu", "version 9")
+        self.settings.update(qemuIsolation=True, qemu={"uid": 1, "gid": 7})
         for pid, program in ((1, "version 9"), (2, "version 8"), (3, None)):
             self.write(f"run/g{pid}.xml", "")  # torn, and not needed
             self.write(f"run/g{pid}.pid", str(pid))
             self.write(f"proc/{pid}/cmdline", f"{qemu}\0-name\0")
+            self.write(f"proc/{pid}/status", f"Name:\tqemu\nUid:\t{pid}\t{pid}\nGid:\t7\t7\n")
             if program:
                 os.utime(self.write(f"proc/{pid}/exe", program), (pid, pid))
 
         self.assertEqual(
             report.guests(),
             [
-                {"name": "g1", "pid": 1, "qemuBuilt": 1, "qemuIsCurrent": True},
-                {"name": "g2", "pid": 2, "qemuBuilt": 2, "qemuIsCurrent": False},
+                {"name": "g1", "pid": 1, "qemuBuilt": 1, "qemuIsCurrent": True, "isIsolated": True},
+                {"name": "g2", "pid": 2, "qemuBuilt": 2, "qemuIsCurrent": False, "isIsolated": False},
             ],
         )

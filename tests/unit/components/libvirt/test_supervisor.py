@@ -129,7 +129,8 @@ class Readiness(ScriptTest):
 
     def test_follows_the_checks_until_libvirtd_ends(self):
         self.replace(run_libvirtd, answers=lambda: True, ROUND_SECONDS=0.01, node_check=mock.Mock())
-        self.replace(run_libvirtd, inherited=mock.Mock(), guests=mock.Mock())
+        self.replace(run_libvirtd, inherited=mock.Mock(), guests=mock.Mock(), qemu_user=mock.Mock())
+        self.settings["qemuIsolation"] = True
         seen = []
         with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as libvirtd:
 
@@ -141,3 +142,4 @@ class Readiness(ScriptTest):
 
             run_libvirtd.supervise(libvirtd, [check], [])
         self.assertEqual(seen[:3], [(False, False), (True, False), (True, True)])
+        run_libvirtd.qemu_user.take_back_directories.assert_called_once()

@@ -19,6 +19,7 @@ const sharedDisks = { beside: { [mount("libvirt")]: disks, [mount("nova")]: disk
 const gpu = { beside: { "nova.pci.devices.NAME": { vendorId: "10de" } } };
 const inPlacement = { beside: { ...gpu.beside, "nova.conf.pci.report_in_placement": true } };
 const onCeph = { beside: { "nova.disks": { type: "ceph", ceph: "one" } } };
+const proxied = { beside: { "network.consoleProxies": ["192.0.2.0/24"] } };
 const vrrp2 = { beside: { "keepalived.instances.NAME.version": 2 } };
 
 /** What all daemons have. Mounts come apart, since the hypervisor's daemons see guests' files through theirs. */
@@ -111,6 +112,7 @@ export const answers: Record<string, Answer> = {
   "network.agent.namespace": reported("a", "b"),
   "network.address.interface": reported("eth0", "eth1"),
   "network.address.cidr": reported("192.0.2.0/24", "198.51.100.0/24"),
+  "network.consoleProxies": harmless("it decides only who may open a console, and an open one stays"),
   "network.migration.interface": harmless(
     "each node tells its own address for each migration, and is certified for it",
   ),
@@ -119,14 +121,15 @@ export const answers: Record<string, Answer> = {
   "security.migrationTls": reported(false, true),
   "security.consoleTls": reported(false, true),
   "security.consoleClientChecks": reported(false, true),
+  "security.qemuIsolation": reported(false, true),
   "security.sshHostKeyChecks": harmless("every pod of the stack serves the same host key, whatever this says"),
 
   "controlPlane.profile": stopped("atmosphere", "openstack-helm"),
   "controlPlane.transportUrl": stopped(url("cell1"), url("cell2")),
   "controlPlane.transportCertificate.secret": sameCloud,
-  "controlPlane.consoleType": reported("vnc", "spice"),
+  "controlPlane.consoleType": reported("vnc", "spice", proxied),
   "controlPlane.consoleUrl": harmless("nova puts it into each new console link, and no guest holds it"),
-  "controlPlane.serialConsoleUrl": reported("wss://serial.example.com/", undefined),
+  "controlPlane.serialConsoleUrl": reported("wss://serial.example.com/", undefined, proxied),
   "controlPlane.services": reported(["nova-api"], []),
   "controlPlane.keystone.secret": reported("a", "b"),
   "controlPlane.keystone.authUrl": reported("https://a.example.com/", "https://b.example.com/", spelledOut),
