@@ -37,14 +37,14 @@ const config: Config = {
   rollout: { timeoutSeconds: 1800 },
 };
 
-export async function deploy(): Promise<void> {
+export async function deploy(changes: Config = {}): Promise<void> {
   const stack = await Stack.create({
     name: "hardware",
     directory: join(stateDirectory, "hardware-stack"),
     env: { KUBECONFIG: kubeconfig },
     prefix: control.networkPrefix,
     grants: { "privileged-scope": { builtIn: { hostDevices: true, iscsi: true, multipath: true } } },
-    config,
+    config: { ...config, ...changes },
   });
   await stack.up("--skip-preview");
 }

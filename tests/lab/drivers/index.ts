@@ -22,5 +22,5 @@ export { underLoad } from "./load";
 export { assertUnnoticed, describeFailure, type Failure } from "./load/outcome";
 export { capture } from "./capture";
 export { type Circuit, whileMigrating } from "./circuit";
-export { connectToConsole, connectToLibvirtd, issueClientCertificates, whileHeld } from "./tls";
+export { connectToConsole, connectToLibvirtd, issueClientCertificates, libvirtdAdmits, whileHeld } from "./tls";
 export { gatherVips, holders, sickNote, soleHolder, vips } from "./vips";

@@ -12,9 +12,13 @@ export interface Handshake {
   accepted: boolean;
 }
 
-/** Gets a client certificate from each of the product's issuers. */
+const ofLibvirtd = { organizationalUnits: ["openstack-compute-libvirtd"] };
+
+/** Gets a client certificate from each of the product's issuers. Both have a libvirtd's subject, so only the CA differs. */
 export async function issueClientCertificates(): Promise<void> {
-  for (const issuer of ["libvirt-api", "libvirt-vnc"]) await issueClientCertificate(issuer, `client-of-${issuer}`);
+  for (const issuer of ["libvirt-api", "libvirt-vnc"]) {
+    await issueClientCertificate(issuer, `client-of-${issuer}`, ofLibvirtd);
+  }
 }
 
 async function connect(target: string[], trusted: Issuer, identity?: Issuer): Promise<Handshake> {
@@ -41,6 +45,13 @@ export async function whileHeld(
 /** Fails unless the server's certificate is valid for the node. The client shows one from `identity`, or none. */
 export function connectToLibvirtd(node: Node, identity?: Issuer): Promise<Handshake> {
   return connect(["libvirt", node.fqdn, "16514"], "libvirt-api", identity);
+}
+
+/** Whether libvirtd lets in the holder of /pki/NAME.pem on "services". */
+export async function libvirtdAdmits(node: Node, name: string): Promise<boolean> {
+  const files = ["/pki/client-of-libvirt-api-ca.pem", `/pki/${name}.pem`];
+  const answer = await services.run(["python3", "/opt/tls_client.py", "libvirt", node.fqdn, "16514", ...files]);
+  return (JSON.parse(answer) as Handshake).accepted;
 }
 
 export async function connectToConsole(guest: Guest, identity?: Issuer): Promise<Handshake> {

@@ -51,14 +51,16 @@ describe("certificates", () => {
 
     const keys = new Set();
     for (const node of [node1, node2]) {
-      for (const file of ["/etc/pki/qemu/server-key.pem", "/etc/pki/libvirt-vnc/server-key.pem"]) {
-        assert.equal(await node.sh(`stat --dereference --format '%a %u:%g' ${file}`), "640 0:42424");
+      const owners = { "qemu/libvirtd": "600 0:64055", qemu: "640 42424:64055", "libvirt-vnc": "640 42424:64055" };
+      for (const [directory, owner] of Object.entries(owners)) {
+        const file = `/etc/pki/${directory}/server-key.pem`;
+        assert.equal(await node.sh(`stat --dereference --format '%a %u:%g' ${file}`), owner);
         const secretLine = await node.sh(`sed -n 3p ${file}`);
         assert.ok(!inCluster.includes(secretLine) && !(await libvirt.logs(node)).includes(secretLine));
         keys.add(secretLine);
       }
     }
-    assert.equal(keys.size, 4);
+    assert.equal(keys.size, 6);
   });
 
   it("need no pod to read a Secret through the API", async () => {
@@ -99,7 +101,7 @@ describe("certificates", () => {
     const loaded = (directory: string) => node1.sh(`ls /etc/pki/${directory}/current/{record.json,loaded}`);
 
     async function renewNow() {
-      await node1.sh("rm /etc/pki/{qemu,libvirt-vnc}/current/record.json");
+      await node1.sh("rm /etc/pki/{qemu/libvirtd,libvirt-vnc}/current/record.json");
       // Its successor looks at once.
       await node1.sh(`kill -KILL "$(${agent})"`);
     }
@@ -114,7 +116,7 @@ describe("certificates", () => {
         await waitFor("the agent to hold back", async () => bothWait.test(await libvirt.logs(node1)));
       });
 
-      await waitFor("both reloads", () => Promise.all([loaded("qemu"), loaded("libvirt-vnc")]));
+      await waitFor("both reloads", () => Promise.all([loaded("qemu/libvirtd"), loaded("libvirt-vnc")]));
       for (const [index, now] of [await toLibvirtd(), await toConsole()].entries()) {
         assert.ok(old[index].accepted && now.accepted);
         assert.notEqual(now.serial, old[index].serial);
@@ -151,7 +153,7 @@ describe("certificates", () => {
         assert.equal((await connect()).accepted, true);
       };
       await Promise.all([
-        renewal("qemu", () => connectToLibvirtd(node1, "libvirt-api")),
+        renewal("qemu/libvirtd", () => connectToLibvirtd(node1, "libvirt-api")),
         renewal("libvirt-vnc", () => connectToConsole(guest, "libvirt-vnc")),
       ]);
 

@@ -50,7 +50,7 @@ describe("computectl doctor", () => {
       "-noout",
       "-enddate",
       "-in",
-      "/etc/pki/qemu/server-cert.pem",
+      "/etc/pki/qemu/libvirtd/server-cert.pem",
     ]);
     assert.equal(Date.parse(nodes[0].certificateExpires), Date.parse(notAfter.split("=")[1]));
     for (const { address } of Object.values(vips)) {

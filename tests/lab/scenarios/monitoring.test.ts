@@ -52,7 +52,11 @@ describe("a Prometheus with the deployed PodMonitor and rules", () => {
 
   it("knows when the nodes' certificates expire", async () => {
     for (const node of [node1, node2]) {
-      for (const [purpose, directory] of Object.entries({ api: "qemu", vnc: "libvirt-vnc" })) {
+      for (const [purpose, directory] of Object.entries({
+        api: "qemu/libvirtd",
+        migration: "qemu",
+        vnc: "libvirt-vnc",
+      })) {
         const end = await node.sh(`openssl x509 -noout -enddate -in /etc/pki/${directory}/server-cert.pem`);
         const expiry = `openstack_compute_certificate_expiry_timestamp_seconds{node="${node.name}",purpose="${purpose}"}`;
         await sees(`${expiry} == ${Date.parse(end.replace("notAfter=", "")) / 1000}`, ["node"], [node.name]);

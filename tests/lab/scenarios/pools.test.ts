@@ -22,6 +22,7 @@ const poolLabel = "openstack-compute/pool";
 const withPools = {
   // Only a node that changes pool gets new pods, so the fleet's consoles and a private CA can be tried without rolling it twice.
   rollout: { manual: true },
+  network: { consoleProxies: [`${services.address}/32`] },
   controlPlane: {
     consoleType: "spice",
     serialConsoleUrl: "wss://serial.example.com/",
@@ -110,7 +111,7 @@ describe("pools", () => {
     assert.ok((await novaCompute.exec(node2, ["cat", "/pod/nova.conf"])).includes(privateKeystone.url));
   });
 
-  it("pin a guest with the pool's CPU model, a local disk, and SPICE and serial consoles", async () => {
+  it("pin a guest with the pool's CPU model, a local disk, and SPICE and serial consoles for the proxy alone", async () => {
     const server = await Server.boot(node2, "pinned");
     const name = (await server.details())["OS-EXT-SRV-ATTR:instance_name"];
     const domain = await libvirt.exec(node2, ["virsh", "dumpxml", name]);
@@ -122,7 +123,21 @@ describe("pools", () => {
     const allowed = await node2.sh(`grep -h Cpus_allowed_list /proc/$(</run/libvirt/qemu/${name}.pid)/task/*/status`);
     assert.deepEqual([...new Set(allowed.match(/\S+$/gm))], ["1"]);
     const port = /<serial type='tcp'>\s*<source mode='bind' host='[^']+' service='(\d+)'/.exec(domain)?.[1];
-    assert.match(await node1.sh(`timeout 60 grep -m1 tick </dev/tcp/${node2.address}/${port}`), /tick/);
+    assert.match(await services.sh(`timeout 60 grep -m1 tick </dev/tcp/${node2.address}/${port}`), /tick/);
+
+    const spicePort = /<graphics type='spice' port='(\d+)'/.exec(domain)?.[1];
+    const reaches = (host, number) =>
+      host.sh(`timeout 3 bash -c ': </dev/tcp/${node2.address}/${number}' && echo yes || echo no`);
+    const assertOnlyTheProxy = async () => {
+      for (const number of [port, spicePort]) {
+        assert.deepEqual([await reaches(services, number), await reaches(node1, number)], ["yes", "no"], number);
+      }
+      assert.equal(await reaches(node1, 10250), "yes", "the kubelet's port is in the serial consoles' range");
+    };
+    await assertOnlyTheProxy();
+    await libvirt.exec(node2, ["iptables", "--table", "mangle", "--flush"]);
+    await libvirt.replace(node2);
+    await assertOnlyTheProxy();
   });
 
   it("give a guest a TPM that outlives the libvirt pod", async () => {

@@ -20,6 +20,7 @@ import {
   Volume,
   wipe,
 } from "../drivers";
+import { doctor } from "../drivers/computectl";
 import type { Report } from "../drivers/linux-guest";
 import { assertSafeCipher, migrationStream } from "../drivers/migration-stream";
 import { endedBy } from "../drivers/turnover";
@@ -124,12 +125,19 @@ describe("Linux guests that release 0.1.0 started, on libvirt 9.0", () => {
     await assertUndisturbed();
   });
 
-  it("are reported by the doctor for their old QEMU, until they have migrated", async () => {
+  it("are reported by the doctor for their old QEMU and its user, until they have migrated", async () => {
     for (const [server, from, to] of [
       [resident, node1, node2],
       [traveller, node2, node1],
     ]) {
-      await diagnoses("old-qemu", from, new RegExp(await server.domain()));
+      const domain = await server.domain();
+      await waitFor("the doctor to name the guest", async () => {
+        const naming = (await doctor()).problems.filter(
+          (one) => one.node === from.name && one.evidence.includes(domain),
+        );
+        assert.deepEqual(naming.map(({ cause }) => cause).sort(), ["old-qemu", "qemu-user"]);
+        return true;
+      });
       await server.liveMigrate(to);
     }
 
