@@ -64,7 +64,7 @@ export interface NodesSettings {
   hostName?: "fqdn" | "short";
   /** How guests are virtualized. `qemu` emulates the CPU in software, for test clouds. Default: `"kvm"`. */
   virtType?: "kvm" | "qemu";
-  /** The user ID of `nova` in the images. QEMU runs as this user too. Default: `42424`. */
+  /** The user ID of `nova` in the images. Default: `42424`. */
   uid?: number | string;
   /** The group ID of the user `nova` in the images. Default: `42424`. */
   gid?: number | string;
@@ -95,6 +95,8 @@ export interface NetworkSettings {
   address?: NetworkAddressSettings;
   /** Chooses the node's address for migrations. By default, the same as `network.address`. */
   migration?: NetworkAddressSettings;
+  /** The networks from which nova's console proxies reach the hypervisors. If set, no other address can open a guest's console. SPICE and serial consoles need it. */
+  consoleProxies?: string[];
 }
 
 export interface SecuritySettings {
@@ -106,6 +108,8 @@ export interface SecuritySettings {
   consoleClientChecks?: boolean | string;
   /** Makes nova check the destination's SSH host key (`ssh.hostKey`) before it copies a guest's disks there. Default: `true`. */
   sshHostKeyChecks?: boolean | string;
+  /** Runs QEMU as a user of its own, and opens libvirt's API only to other libvirtds. Without it, a guest that escapes into QEMU is root on every hypervisor. Default: `true`. */
+  qemuIsolation?: boolean | string;
 }
 
 export interface SecretReference {
@@ -651,6 +655,8 @@ export interface PoolsNetworkSettings {
   address?: PoolsNetworkAddressSettings | null;
   /** Chooses the node's address for migrations. By default, the same as `network.address`. */
   migration?: PoolsNetworkAddressSettings | null;
+  /** The networks from which nova's console proxies reach the hypervisors. If set, no other address can open a guest's console. SPICE and serial consoles need it. */
+  consoleProxies?: string[] | null;
 }
 
 export interface PoolsControlPlaneTransportUrlSettings {
@@ -1006,7 +1012,7 @@ export interface ComputeStackArgs {
   nodes?: NodesSettings;
   /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
   network?: NetworkSettings;
-  /** Encryption and peer checks for migrations, consoles and SSH. Turn one off only while taking over from a Helm chart whose nodes or guests lack it. */
+  /** Encryption and peer checks for migrations, consoles and SSH, and QEMU's isolation. Turn one off only while some nodes or guests cannot have it, as in a takeover from a Helm chart. */
   security?: SecuritySettings;
   /** The OpenStack control plane that the hypervisors join. Without this section, the stack has no hypervisors. */
   controlPlane?: ControlPlaneSettings;
@@ -1111,7 +1117,7 @@ export interface LibvirtArgs {
   nodes?: NodesSettings;
   /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
   network?: NetworkSettings;
-  /** Encryption and peer checks for migrations, consoles and SSH. Turn one off only while taking over from a Helm chart whose nodes or guests lack it. */
+  /** Encryption and peer checks for migrations, consoles and SSH, and QEMU's isolation. Turn one off only while some nodes or guests cannot have it, as in a takeover from a Helm chart. */
   security?: SecuritySettings;
   /** Settings for libvirtd, QEMU and their pods. */
   libvirt?: LibvirtSettings;
@@ -1186,7 +1192,7 @@ export interface NovaComputeArgs {
   nodes?: NodesSettings;
   /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
   network?: NetworkSettings;
-  /** Encryption and peer checks for migrations, consoles and SSH. Turn one off only while taking over from a Helm chart whose nodes or guests lack it. */
+  /** Encryption and peer checks for migrations, consoles and SSH, and QEMU's isolation. Turn one off only while some nodes or guests cannot have it, as in a takeover from a Helm chart. */
   security?: SecuritySettings;
   /** The OpenStack control plane that the hypervisors join. */
   controlPlane: ControlPlaneSettings;

@@ -609,7 +609,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: a5f4fa69dc3e3ecec4db68f75b0c56dbd03433e6892cfb2ded58bc806938e398
+        openstack-compute/settings-hash: 32b148c9409a2b9b3231588b31f1707b83c7167d12ce118ac17ba7dc147036f0
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -627,10 +627,11 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ce8be9d676bf2ec7f0a626aee0c8cf5ca60551a34a9bb1873489aa797604d8f8
+            openstack-compute/hash: bb533ca3767b6638b69e63bd662faaedeebc4af478c45b6f8349984916b79c5d
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/libvirtd-key: own
             openstack-compute/pool: default
         spec:
           affinity:
@@ -719,6 +720,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /var/lib/libvirt
@@ -773,10 +777,12 @@
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
+                  add:
+                    - CHOWN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
-                runAsGroup: 42424
+                runAsGroup: 64055
                 runAsUser: 0
                 seccompProfile:
                   type: RuntimeDefault
@@ -789,6 +795,8 @@
                 - mountPath: /token
                   name: token
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /etc/pki/qemu
@@ -876,6 +884,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: older-nodes
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -947,15 +958,16 @@
         log_outputs = "3:stderr"
         max_client_requests = 20
         max_workers = 50
+        tls_allowed_dn_list = ["OU=openstack-compute-libvirtd,CN=*"]
         tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
         unix_sock_group = "+42424"
         unix_sock_rw_perms = "0770"
       qemu.conf: |
         default_tls_x509_verify = 1
-        group = "+42424"
+        group = "+64055"
         migrate_tls_force = 1
         stdio_handler = "file"
-        user = "+42424"
+        user = "+64055"
         vnc_tls = 1
         vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
         vnc_tls_x509_verify = 1
@@ -970,6 +982,17 @@
           "hostName": "fqdn",
           "network": {},
           "uid": 42424,
+          "gid": 42424,
+          "qemu": {
+            "uid": 64055,
+            "gid": 64055
+          },
+          "qemuIsolation": true,
+          "olderPods": [
+            "app.kubernetes.io/part-of=openstack-compute,app.kubernetes.io/name=libvirt,!openstack-compute/libvirtd-key",
+            "application=libvirt,component=libvirt,!openstack-compute/libvirtd-key"
+          ],
+          "consoleProxies": [],
           "virtType": "kvm",
           "hugepages": [],
           "migrationTls": true,
@@ -1012,28 +1035,32 @@
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:75b3a0689aa518f5
       ceph_secrets.py: sha256:7173a2beefcd45ee
-      certificate_agent.py: sha256:45f1ad838579be29
+      certificate_agent.py: sha256:6035cbe8d2fc80d1
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:4bb439373f3bd670
+      console_filter.py: sha256:e867af5d09a92ead
       gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
-      handshake.py: sha256:c3cdc946fbc3eb6d
-      identity.py: sha256:6f8e4871f493de04
+      handshake.py: sha256:1ee9f977e2d65f02
+      identity.py: sha256:9d433ee421bbb5ff
       inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
-      libvirt_settings.py: sha256:1979e65944efbe73
+      libvirt_settings.py: sha256:e385fcae51eec063
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:fbf6fd782df9dca4
-      node_check.py: sha256:0e7d7845719266b6
+      node_check.py: sha256:dc321564c2dc1d67
       node_shutdown.py: sha256:04eda0babbcca269
+      older_nodes.py: sha256:6a7480ce3bab4c2f
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:9487f055fa061f90
       predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
+      qemu_user.py: sha256:4f382e8a1889ce72
+      relay.py: sha256:8ab2fbb83bf55564
       reloads.py: sha256:c7059eed6b98b027
-      report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:8d72f3583868fc0f
-      signing.py: sha256:8516346300ad54e0
+      report.py: sha256:06870f2efe6e4794
+      run_libvirtd.py: sha256:60644e37ef7763f6
+      signing.py: sha256:6dc1d0494d67ffd6
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap

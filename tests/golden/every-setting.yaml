@@ -111,7 +111,7 @@
         pools.dense.nova.disks: ceph:fast/vms
         pools.dense.tolerations: "*=*:NoExecute"
         release: "2025.2"
-        rights: /compute-nova.any-configuration:nodes,any-configuration/compute-libvirt:certificaterequests,any-configuration/compute-nova:endpointslices,kube-system/compute-keepalived.any-configuration.kube-system:pods,kube-system/compute-libvirt.any-configuration.kube-system:pods,kube-system/compute-nova.any-configuration.kube-system:pods
+        rights: /compute-nova.any-configuration:nodes,any-configuration/compute-libvirt:certificaterequests,any-configuration/compute-libvirt:pods,any-configuration/compute-nova:endpointslices,kube-system/compute-keepalived.any-configuration.kube-system:pods,kube-system/compute-libvirt.any-configuration.kube-system:pods,kube-system/compute-nova.any-configuration.kube-system:pods
         security.migrationTls: "false"
         ssh.clientKey: own
         ssh.hostKey: secret:ssh/host
@@ -615,6 +615,12 @@
           - create
           - get
           - delete
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
 - type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
   name: compute-libvirt/compute-libvirt
   parent: compute-libvirt
@@ -644,7 +650,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 848d39647712f70721196ecdaf8dc35d665ba9000712dbcbe618799188421dab
+        openstack-compute/settings-hash: 702173f1cd36c2454045b2c75f35a54e6043089f766d18fe96025135e0c69a4d
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -663,11 +669,12 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 53b2294031ee58fa06665f9fd4af52a3ce81296633b701de0e14f230d1ce05c7
+            openstack-compute/hash: 6ea64caba3ad43246987682feef75b0b11125e055b9e35d6a04f9b44a1f173fd
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
             example.com/team: compute
+            openstack-compute/libvirtd-key: own
             openstack-compute/pool: default
         spec:
           affinity:
@@ -771,6 +778,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /var/lib/libvirt
@@ -843,10 +853,12 @@
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
+                  add:
+                    - CHOWN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
-                runAsGroup: 1000
+                runAsGroup: 64055
                 runAsUser: 0
                 seccompProfile:
                   type: RuntimeDefault
@@ -859,6 +871,8 @@
                 - mountPath: /token
                   name: token
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /etc/pki/qemu
@@ -962,6 +976,9 @@
             - hostPath:
                 path: /srv/firmware
               name: extra-firmware
+            - emptyDir:
+                medium: Memory
+              name: older-nodes
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -1067,16 +1084,17 @@
         log_outputs = "3:stderr"
         max_client_requests = 20
         max_workers = 50
+        tls_allowed_dn_list = ["OU=openstack-compute-libvirtd,CN=*"]
         tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
         unix_sock_group = "+1000"
         unix_sock_rw_perms = "0770"
       qemu.conf: |
         default_tls_x509_verify = 1
-        group = "+1000"
+        group = "+64055"
         max_files = 4096
         migrate_tls_force = 0
         stdio_handler = "file"
-        user = "+1000"
+        user = "+64055"
         vnc_tls = 1
         vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
         vnc_tls_x509_verify = 0
@@ -1099,6 +1117,20 @@
             }
           },
           "uid": 1000,
+          "gid": 1000,
+          "qemu": {
+            "uid": 64055,
+            "gid": 64055
+          },
+          "qemuIsolation": true,
+          "olderPods": [
+            "app.kubernetes.io/part-of=openstack-compute,app.kubernetes.io/name=libvirt,!openstack-compute/libvirtd-key",
+            "application=libvirt,component=libvirt,!openstack-compute/libvirtd-key"
+          ],
+          "consoleProxies": [
+            "192.0.2.0/24",
+            "2001:db8::/64"
+          ],
           "virtType": "kvm",
           "hugepages": [
             "2Mi",
@@ -1147,7 +1179,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 051ca7c0d0c5fe25306ae4419d6b063ce89a701a21dc7dcec6f8ec25915c7461
+        openstack-compute/settings-hash: 8cdd8e37f56c83d5af3ae9913b395915a25f518de5e749ce3e7c7bf38a90c236
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1166,11 +1198,12 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: f560f3211af9b22a6ec8400be9a48d88f1c4d36f6df19fb90ed65c70ffed1c3d
+            openstack-compute/hash: bc6b5bde144bc0e135a7da019c92195951dfacc7aed594b1c1644adfc8364dfa
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
             example.com/team: compute
+            openstack-compute/libvirtd-key: own
             openstack-compute/pool: dense
         spec:
           automountServiceAccountToken: false
@@ -1262,6 +1295,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /var/lib/libvirt
@@ -1334,10 +1370,12 @@
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
+                  add:
+                    - CHOWN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
-                runAsGroup: 1000
+                runAsGroup: 64055
                 runAsUser: 0
                 seccompProfile:
                   type: RuntimeDefault
@@ -1350,6 +1388,8 @@
                 - mountPath: /token
                   name: token
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /etc/pki/qemu
@@ -1450,6 +1490,9 @@
             - hostPath:
                 path: /srv/firmware
               name: extra-firmware
+            - emptyDir:
+                medium: Memory
+              name: older-nodes
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -1555,16 +1598,17 @@
         log_outputs = "3:stderr"
         max_client_requests = 20
         max_workers = 50
+        tls_allowed_dn_list = ["OU=openstack-compute-libvirtd,CN=*"]
         tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
         unix_sock_group = "+1000"
         unix_sock_rw_perms = "0770"
       qemu.conf: |
         default_tls_x509_verify = 1
-        group = "+1000"
+        group = "+64055"
         max_files = 4096
         migrate_tls_force = 0
         stdio_handler = "file"
-        user = "+1000"
+        user = "+64055"
         vnc_tls = 1
         vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
         vnc_tls_x509_verify = 0
@@ -1587,6 +1631,20 @@
             }
           },
           "uid": 1000,
+          "gid": 1000,
+          "qemu": {
+            "uid": 64055,
+            "gid": 64055
+          },
+          "qemuIsolation": true,
+          "olderPods": [
+            "app.kubernetes.io/part-of=openstack-compute,app.kubernetes.io/name=libvirt,!openstack-compute/libvirtd-key",
+            "application=libvirt,component=libvirt,!openstack-compute/libvirtd-key"
+          ],
+          "consoleProxies": [
+            "192.0.2.0/24",
+            "2001:db8::/64"
+          ],
           "virtType": "kvm",
           "hugepages": [
             "2Mi",
@@ -1677,28 +1735,32 @@
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:75b3a0689aa518f5
       ceph_secrets.py: sha256:7173a2beefcd45ee
-      certificate_agent.py: sha256:45f1ad838579be29
+      certificate_agent.py: sha256:6035cbe8d2fc80d1
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:4bb439373f3bd670
+      console_filter.py: sha256:e867af5d09a92ead
       gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
-      handshake.py: sha256:c3cdc946fbc3eb6d
-      identity.py: sha256:6f8e4871f493de04
+      handshake.py: sha256:1ee9f977e2d65f02
+      identity.py: sha256:9d433ee421bbb5ff
       inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
-      libvirt_settings.py: sha256:1979e65944efbe73
+      libvirt_settings.py: sha256:e385fcae51eec063
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:fbf6fd782df9dca4
-      node_check.py: sha256:0e7d7845719266b6
+      node_check.py: sha256:dc321564c2dc1d67
       node_shutdown.py: sha256:04eda0babbcca269
+      older_nodes.py: sha256:6a7480ce3bab4c2f
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:9487f055fa061f90
       predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
+      qemu_user.py: sha256:4f382e8a1889ce72
+      relay.py: sha256:8ab2fbb83bf55564
       reloads.py: sha256:c7059eed6b98b027
-      report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:8d72f3583868fc0f
-      signing.py: sha256:8516346300ad54e0
+      report.py: sha256:06870f2efe6e4794
+      run_libvirtd.py: sha256:60644e37ef7763f6
+      signing.py: sha256:6dc1d0494d67ffd6
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap

@@ -345,7 +345,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: d95b6a31ff8f22a88ea49549ee947a2951a8265af0cccda769f9f087d253a4bc
+        openstack-compute/settings-hash: a6214ba0088af214ceb8db20308c9d5bac4eb7d8a0182b228f30e411c3a96033
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -363,10 +363,11 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 72466cb0a050e236962999c48a89a00528f8e1c3040332b68c60c99e2e2e5532
+            openstack-compute/hash: 727e07ab36b3c93bf65b356a17e66bbd9c530e3588323b9005478e441c6461d5
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/libvirtd-key: own
             openstack-compute/pool: canary
         spec:
           automountServiceAccountToken: false
@@ -443,6 +444,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /var/lib/libvirt
@@ -497,10 +501,12 @@
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
+                  add:
+                    - CHOWN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
-                runAsGroup: 42424
+                runAsGroup: 64055
                 runAsUser: 0
                 seccompProfile:
                   type: RuntimeDefault
@@ -513,6 +519,8 @@
                 - mountPath: /token
                   name: token
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /etc/pki/qemu
@@ -601,6 +609,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: older-nodes
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -682,15 +693,16 @@
         log_outputs = "3:stderr"
         max_client_requests = 20
         max_workers = 100
+        tls_allowed_dn_list = ["OU=openstack-compute-libvirtd,CN=*"]
         tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
         unix_sock_group = "+42424"
         unix_sock_rw_perms = "0770"
       qemu.conf: |
         default_tls_x509_verify = 1
-        group = "+42424"
+        group = "+64055"
         migrate_tls_force = 1
         stdio_handler = "file"
-        user = "+42424"
+        user = "+64055"
         vnc_tls = 1
         vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
         vnc_tls_x509_verify = 1
@@ -709,6 +721,17 @@
             }
           },
           "uid": 42424,
+          "gid": 42424,
+          "qemu": {
+            "uid": 64055,
+            "gid": 64055
+          },
+          "qemuIsolation": true,
+          "olderPods": [
+            "app.kubernetes.io/part-of=openstack-compute,app.kubernetes.io/name=libvirt,!openstack-compute/libvirtd-key",
+            "application=libvirt,component=libvirt,!openstack-compute/libvirtd-key"
+          ],
+          "consoleProxies": [],
           "virtType": "kvm",
           "hugepages": [],
           "migrationTls": true,
@@ -754,7 +777,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: b0aa3e4fec02fb33d62496c97dc649d20b8fd62e4867afe14b93924e7b118ba9
+        openstack-compute/settings-hash: a60250696a4ab8977e81bf861fba957014f390299070c8ec5b5470c20a124df6
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -772,10 +795,11 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 67f7a9479efa5f0ce93c992a154867a717507d510252c39b397da02a4d8542fb
+            openstack-compute/hash: 91ce75a57bb02cb216fa2d37adf493022f26995a7a46dc61cd7360757c2d2b2b
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/libvirtd-key: own
             openstack-compute/pool: default
         spec:
           affinity:
@@ -864,6 +888,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /var/lib/libvirt
@@ -918,10 +945,12 @@
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
+                  add:
+                    - CHOWN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
-                runAsGroup: 42424
+                runAsGroup: 64055
                 runAsUser: 0
                 seccompProfile:
                   type: RuntimeDefault
@@ -934,6 +963,8 @@
                 - mountPath: /token
                   name: token
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /etc/pki/qemu
@@ -1021,6 +1052,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: older-nodes
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -1102,15 +1136,16 @@
         log_outputs = "3:stderr"
         max_client_requests = 20
         max_workers = 50
+        tls_allowed_dn_list = ["OU=openstack-compute-libvirtd,CN=*"]
         tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
         unix_sock_group = "+42424"
         unix_sock_rw_perms = "0770"
       qemu.conf: |
         default_tls_x509_verify = 1
-        group = "+42424"
+        group = "+64055"
         migrate_tls_force = 1
         stdio_handler = "file"
-        user = "+42424"
+        user = "+64055"
         vnc_tls = 1
         vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
         vnc_tls_x509_verify = 1
@@ -1129,6 +1164,17 @@
             }
           },
           "uid": 42424,
+          "gid": 42424,
+          "qemu": {
+            "uid": 64055,
+            "gid": 64055
+          },
+          "qemuIsolation": true,
+          "olderPods": [
+            "app.kubernetes.io/part-of=openstack-compute,app.kubernetes.io/name=libvirt,!openstack-compute/libvirtd-key",
+            "application=libvirt,component=libvirt,!openstack-compute/libvirtd-key"
+          ],
+          "consoleProxies": [],
           "virtType": "kvm",
           "hugepages": [],
           "migrationTls": true,
@@ -1174,7 +1220,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 5ec959210bf2f30c7a262893d59a5df56bbd60ec9e67f128696d1c780b91176f
+        openstack-compute/settings-hash: 3b4636ee2018699e320b5d52d4571e2eaaac244f5274053addfd0f8c67a4063b
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1192,10 +1238,11 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f664b1bcd5a5e65b3600d1cc728e08321d04e3bbf5fa6bd6cd205be6386d83ac
+            openstack-compute/hash: 410445faae5d1041ea3e40abef19523cc4c463b4f7dfe3917ef257c701ae95a5
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/libvirtd-key: own
             openstack-compute/pool: dense
         spec:
           automountServiceAccountToken: false
@@ -1272,6 +1319,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /var/lib/libvirt
@@ -1326,10 +1376,12 @@
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
+                  add:
+                    - CHOWN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
-                runAsGroup: 42424
+                runAsGroup: 64055
                 runAsUser: 0
                 seccompProfile:
                   type: RuntimeDefault
@@ -1342,6 +1394,8 @@
                 - mountPath: /token
                   name: token
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /etc/pki/qemu
@@ -1430,6 +1484,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: older-nodes
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -1511,15 +1568,16 @@
         log_outputs = "3:stderr"
         max_client_requests = 20
         max_workers = 50
+        tls_allowed_dn_list = ["OU=openstack-compute-libvirtd,CN=*"]
         tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
         unix_sock_group = "+42424"
         unix_sock_rw_perms = "0770"
       qemu.conf: |
         default_tls_x509_verify = 1
-        group = "+42424"
+        group = "+64055"
         migrate_tls_force = 1
         stdio_handler = "file"
-        user = "+42424"
+        user = "+64055"
         vnc_tls = 1
         vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
         vnc_tls_x509_verify = 1
@@ -1538,6 +1596,17 @@
             }
           },
           "uid": 42424,
+          "gid": 42424,
+          "qemu": {
+            "uid": 64055,
+            "gid": 64055
+          },
+          "qemuIsolation": true,
+          "olderPods": [
+            "app.kubernetes.io/part-of=openstack-compute,app.kubernetes.io/name=libvirt,!openstack-compute/libvirtd-key",
+            "application=libvirt,component=libvirt,!openstack-compute/libvirtd-key"
+          ],
+          "consoleProxies": [],
           "virtType": "kvm",
           "hugepages": [],
           "migrationTls": true,
@@ -1583,7 +1652,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: b5769953e1d0c5d12c12a4791d739b4aeae4bf1e80981bf83440bf2423bd39ce
+        openstack-compute/settings-hash: 41ab6d9265e680d66ec916e8797da91f89b2c2f83e138624b67343cd38701b3e
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1601,10 +1670,11 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e440e4040441d1937958a091dd69d280af1d2314797144b4931694cc657f6a95
+            openstack-compute/hash: b97096ecb42a369ebc426ef361ae01bc9274c61f3ba1d9ed216f355efc1a6bc4
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/libvirtd-key: own
             openstack-compute/pool: gpu
         spec:
           automountServiceAccountToken: false
@@ -1681,6 +1751,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /var/lib/libvirt
@@ -1743,10 +1816,12 @@
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
+                  add:
+                    - CHOWN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
-                runAsGroup: 42424
+                runAsGroup: 64055
                 runAsUser: 0
                 seccompProfile:
                   type: RuntimeDefault
@@ -1759,6 +1834,8 @@
                 - mountPath: /token
                   name: token
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /etc/pki/qemu
@@ -1849,6 +1926,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: older-nodes
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -1942,15 +2022,16 @@
         log_outputs = "3:stderr"
         max_client_requests = 20
         max_workers = 50
+        tls_allowed_dn_list = ["OU=openstack-compute-libvirtd,CN=*"]
         tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
         unix_sock_group = "+42424"
         unix_sock_rw_perms = "0770"
       qemu.conf: |
         default_tls_x509_verify = 1
-        group = "+42424"
+        group = "+64055"
         migrate_tls_force = 1
         stdio_handler = "file"
-        user = "+42424"
+        user = "+64055"
         vnc_tls = 1
         vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
         vnc_tls_x509_verify = 1
@@ -1969,6 +2050,17 @@
             }
           },
           "uid": 42424,
+          "gid": 42424,
+          "qemu": {
+            "uid": 64055,
+            "gid": 64055
+          },
+          "qemuIsolation": true,
+          "olderPods": [
+            "app.kubernetes.io/part-of=openstack-compute,app.kubernetes.io/name=libvirt,!openstack-compute/libvirtd-key",
+            "application=libvirt,component=libvirt,!openstack-compute/libvirtd-key"
+          ],
+          "consoleProxies": [],
           "virtType": "kvm",
           "hugepages": [],
           "migrationTls": true,
@@ -2014,7 +2106,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 96dc4ebca9c4a90d478d6380d198da9f040dd3571c76d463e85397399b0fcbd3
+        openstack-compute/settings-hash: 3156fc9f5f96062148224360dec69a9a34130579fc04ccd051c00a9b299769b3
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2032,10 +2124,11 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ea9ea8d7b9a803ea3a7dfdd6a306cd132da8df33315808e0b244e592ba477c38
+            openstack-compute/hash: 8f11c1e8294752cb9b43c190de2002b114027f3275ceebd2d9210b15627f7ff4
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/libvirtd-key: own
             openstack-compute/pool: pinned
         spec:
           automountServiceAccountToken: false
@@ -2112,6 +2205,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
+                  readOnly: true
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /var/lib/libvirt
@@ -2174,10 +2270,12 @@
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
+                  add:
+                    - CHOWN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
-                runAsGroup: 42424
+                runAsGroup: 64055
                 runAsUser: 0
                 seccompProfile:
                   type: RuntimeDefault
@@ -2190,6 +2288,8 @@
                 - mountPath: /token
                   name: token
                   readOnly: true
+                - mountPath: /older-nodes
+                  name: older-nodes
                 - mountPath: /run/libvirt
                   name: host-run-libvirt
                 - mountPath: /etc/pki/qemu
@@ -2278,6 +2378,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: older-nodes
             - hostPath:
                 path: /run/libvirt
                 type: DirectoryOrCreate
@@ -2371,15 +2474,16 @@
         log_outputs = "3:stderr"
         max_client_requests = 20
         max_workers = 50
+        tls_allowed_dn_list = ["OU=openstack-compute-libvirtd,CN=*"]
         tls_priority = "NORMAL:-VERS-ALL:+VERS-TLS1.3"
         unix_sock_group = "+42424"
         unix_sock_rw_perms = "0770"
       qemu.conf: |
         default_tls_x509_verify = 1
-        group = "+42424"
+        group = "+64055"
         migrate_tls_force = 1
         stdio_handler = "file"
-        user = "+42424"
+        user = "+64055"
         vnc_tls = 1
         vnc_tls_x509_cert_dir = "/etc/pki/libvirt-vnc"
         vnc_tls_x509_verify = 1
@@ -2398,6 +2502,17 @@
             }
           },
           "uid": 42424,
+          "gid": 42424,
+          "qemu": {
+            "uid": 64055,
+            "gid": 64055
+          },
+          "qemuIsolation": true,
+          "olderPods": [
+            "app.kubernetes.io/part-of=openstack-compute,app.kubernetes.io/name=libvirt,!openstack-compute/libvirtd-key",
+            "application=libvirt,component=libvirt,!openstack-compute/libvirtd-key"
+          ],
+          "consoleProxies": [],
           "virtType": "kvm",
           "hugepages": [
             "1Gi"
@@ -2446,28 +2561,32 @@
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:75b3a0689aa518f5
       ceph_secrets.py: sha256:7173a2beefcd45ee
-      certificate_agent.py: sha256:45f1ad838579be29
+      certificate_agent.py: sha256:6035cbe8d2fc80d1
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:4bb439373f3bd670
+      console_filter.py: sha256:e867af5d09a92ead
       gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
-      handshake.py: sha256:c3cdc946fbc3eb6d
-      identity.py: sha256:6f8e4871f493de04
+      handshake.py: sha256:1ee9f977e2d65f02
+      identity.py: sha256:9d433ee421bbb5ff
       inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
-      libvirt_settings.py: sha256:1979e65944efbe73
+      libvirt_settings.py: sha256:e385fcae51eec063
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:fbf6fd782df9dca4
-      node_check.py: sha256:0e7d7845719266b6
+      node_check.py: sha256:dc321564c2dc1d67
       node_shutdown.py: sha256:04eda0babbcca269
+      older_nodes.py: sha256:6a7480ce3bab4c2f
       option_roms.py: sha256:1ca5130ee01dd310
       pod.py: sha256:9487f055fa061f90
       predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
+      qemu_user.py: sha256:4f382e8a1889ce72
+      relay.py: sha256:8ab2fbb83bf55564
       reloads.py: sha256:c7059eed6b98b027
-      report.py: sha256:8593ff1038b06f61
-      run_libvirtd.py: sha256:8d72f3583868fc0f
-      signing.py: sha256:8516346300ad54e0
+      report.py: sha256:06870f2efe6e4794
+      run_libvirtd.py: sha256:60644e37ef7763f6
+      signing.py: sha256:6dc1d0494d67ffd6
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
     kind: ConfigMap
