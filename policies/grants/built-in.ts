@@ -44,6 +44,7 @@ export const defaultGrants: Record<string, BuiltInGrant[]> = {
       "hostPath:/etc/pki/libvirt-vnc:ro": "Read at each renewal. Without it, consoles have no certificate.",
     }),
     ...libvirt(["certificates"], {
+      "capability:NET_ADMIN": "To disconnect strangers from a console. Without it, they can put its reload off.",
       "hostPath:/run/libvirt:rw": "To have a new certificate loaded, and for the lock. Without it, the agent fails.",
       "hostPath:/etc/pki/qemu:rw": "Where older guests see the certificate. Without it, the agent cannot write one.",
       "hostPath:/etc/pki/libvirt-vnc:rw": "The same, for consoles.",

@@ -19,7 +19,7 @@ KIB = {"K": 1, "M": 2**10, "G": 2**20}
 
 
 def check_image() -> None:
-    require_programs("libvirt", ["libvirtd", "virsh", "virt-admin", "openssl", "ip", "fallocate", "find"])
+    require_programs("libvirt", ["libvirtd", "virsh", "virt-admin", "openssl", "ip", "ss", "fallocate", "find"])
     check_version(libvirt_version())
 
 

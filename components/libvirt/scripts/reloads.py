@@ -1,18 +1,25 @@
 """Has libvirtd and running guests load a new certificate, without a crash.
 
 libvirtd, and QEMU before 10.2, free the old certificate even if a handshake still needs it. So each first stops
-taking connections, and reloads only if none of those that it has can be in a handshake.
+taking connections, and reloads only when each client that it has is past its handshake. A client that shows no
+certificate in time is a stranger, and is disconnected, or anyone could put the reload off for ever.
 """
 
 import fcntl
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from xml.etree import ElementTree
 
 import guests
 from identity import VNC
-from pod import LOCKS, SNAPSHOT, NotReady, run
+from pod import LOCKS, SNAPSHOT, NotReady, log, run
+
+HANDSHAKE_SECONDS = 5
+ADMIN = ("virt-admin", "--connect", "libvirtd:///system")
+# virt-admin takes them as one argument, whose length the kernel limits.
+COMMANDS_AT_ONCE = 1000
 
 
 @contextmanager
@@ -23,8 +30,38 @@ def tls_lock() -> Iterator[None]:
         yield
 
 
+def _turn_away(strangers: Callable[[], list[str]], disconnect: Callable[[list[str]], object]) -> list[str]:
+    """Returns those that are still there."""
+
+    def lingering() -> list[str]:
+        deadline = time.monotonic() + HANDSHAKE_SECONDS
+        while (found := strangers()) and time.monotonic() < deadline:
+            time.sleep(0.1)
+        return found
+
+    late = lingering()
+    if not late:
+        return []
+    log(f"Disconnecting {len(late)} client(s) that have shown no certificate")
+    disconnect(late)
+    return lingering()
+
+
 def _administer(command: str, *arguments: str) -> str:
-    return run("virt-admin", "--connect", "libvirtd:///system", command, "libvirtd", *arguments)
+    return run(*ADMIN, command, "libvirtd", *arguments)
+
+
+def _for_each(command: str, clients: list[str]) -> str:
+    """One that fails for a client is passed over: only the last command decides virt-admin's status."""
+    batches = (clients[first : first + COMMANDS_AT_ONCE] for first in range(0, len(clients), COMMANDS_AT_ONCE))
+    return "".join(run(*ADMIN, "".join(f"{command} libvirtd {one}; " for one in batch) + "uri") for batch in batches)
+
+
+def _libvirtd_strangers() -> list[str]:
+    clients = re.findall(r"^\s*(\d+)\s+tls\s", _administer("client-list"), re.MULTILINE)
+    # libvirtd describes a client only after its first call, which follows the check of its certificate.
+    known = set(re.findall(r"^id\s*: (\d+)$", _for_each("client-info", clients), re.MULTILINE))
+    return [client for client in clients if client not in known]
 
 
 def _limit_clients(total: str, unauthenticated: str) -> None:
@@ -37,8 +74,8 @@ def reload_libvirtd() -> None:
     conf = dict(re.findall(r"^(\w+) = (\d+)$", (SNAPSHOT / "libvirtd.conf").read_text(), re.MULTILINE))
     try:
         _limit_clients("0", "0")  # new clients queue meanwhile
-        if "tls" in _administer("client-list").split():
-            raise NotReady("libvirtd has a client on port 16514, such as a migration, and reloads when that has left")
+        if _turn_away(_libvirtd_strangers, lambda clients: _for_each("client-disconnect", clients)):
+            raise NotReady("libvirtd has a client that may be in a handshake, and has not let it go")
         _administer("server-update-tls")
     finally:
         _limit_clients(conf.get("max_clients", "5000"), conf.get("max_anonymous_clients", "20"))
@@ -53,6 +90,18 @@ def _listen(guest: str, addresses: list[dict[str, str]]) -> None:
             raise
 
 
+def _console_strangers(guest: str) -> list[str]:
+    # QEMU knows a client's name only once it has checked its certificate.
+    clients = guests.monitor(guest, "query-vnc-servers")[0]["clients"]
+    peers = [(one["host"].partition("%")[0], one["service"]) for one in clients if "x509_dname" not in one]
+    return [f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in peers]
+
+
+def _close_connections(port: str, peers: list[str]) -> None:
+    """QEMU has no command for it, so the kernel ends them."""
+    run("ss", "--kill", "--tcp", "--numeric", f"sport = :{port} and ( {' or '.join(f'dst {one}' for one in peers)} )")
+
+
 def _reload_console(guest: str) -> None:
     # From libvirt and not from QEMU, where a round that was cut short may have left the console closed.
     domain = ElementTree.fromstring(run(*guests.VIRSH, "dumpxml", guest))
@@ -64,10 +113,12 @@ def _reload_console(guest: str) -> None:
         return
     try:
         _listen(guest, [])
-        # QEMU knows a client's name only once it has checked its certificate.
-        for client in guests.monitor(guest, "query-vnc-servers")[0]["clients"]:
-            if "x509_dname" not in client:
-                raise NotReady(f"its client at {client['host']} may be in a handshake, and has to leave first")
+        port = console.attrib["port"]
+        if left := _turn_away(lambda: _console_strangers(guest), lambda peers: _close_connections(port, peers)):
+            raise NotReady(
+                f"its client at {left[0]} may be in a handshake, and has to leave first; "
+                "to close such a connection, the node's kernel needs CONFIG_INET_DIAG_DESTROY"
+            )
         guests.monitor(guest, "display-reload", {"type": "vnc", "tls-certs": True})
     finally:
         _listen(guest, [{"type": "inet", "host": console.attrib["listen"], "port": console.attrib["port"]}])

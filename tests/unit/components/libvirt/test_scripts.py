@@ -255,21 +255,55 @@ class Files(ScriptTest):
 
 
 class LibvirtdReload(ScriptTest):
-    def test_puts_back_the_configured_limits_when_it_has_to_wait(self):
+    def reload(self, clients, lets_go=True):
+        """`clients` has the name in each TLS client's certificate, or None while libvirtd knows of none."""
+        self.sent = []
+
+        def answer(name, *arguments):
+            self.sent.append((name, *arguments[1:]))
+            client = arguments[-1] if arguments else None
+            if name == "client-list":
+                rows = [f" {one}   tls   2030-01-01 00:00:00+0000" for one in clients]
+                return "\n".join([" Id   Transport   Connected since", "-" * 9, " 1    unix   2030-01-01", *rows])
+            if name == "client-info" and clients[client]:
+                return f"id             : {client}\ntransport      : tls\ntls_x509_dname : {clients[client]}\n\n"
+            if name == "client-disconnect" and lets_go:
+                del clients[client]
+            return ""
+
+        def run(*command):
+            return "".join(answer(*one.split()) for one in " ".join(command[3:]).split(";"))
+
         self.write("libvirtd.conf", 'max_clients = 900\nlog_outputs = "3:stderr"\n')
-        self.replace(reloads, SNAPSHOT=self.root, LOCKS=self.root)
-        self.replace(reloads, run=mock.Mock(return_value=" 7    tls    2030-01-01 00:00:00+0000"))
-        with self.refuses("has a client on port 16514"):
-            reloads.reload_libvirtd()
-        closing, _, opening = (call.args[-4:] for call in reloads.run.call_args_list)
-        self.assertEqual(closing, ("--max-clients", "0", "--max-unauth-clients", "0"))
-        self.assertEqual(opening, ("--max-clients", "900", "--max-unauth-clients", "20"))
+        self.replace(reloads, SNAPSHOT=self.root, LOCKS=self.root, HANDSHAKE_SECONDS=0, run=run, log=mock.Mock())
+        reloads.reload_libvirtd()
+        return [one for one in self.sent if one[0] in ("client-disconnect", "server-update-tls")]
+
+    def test_disconnects_only_clients_without_a_certificate_and_then_reloads(self):
+        done = self.reload({"7": None, "8": "CN=node2", "9": None})
+        self.assertEqual(done, [("client-disconnect", "7"), ("client-disconnect", "9"), ("server-update-tls",)])
+
+    def test_copes_with_as_many_strangers_as_libvirtd_admits(self):
+        self.assertEqual(len(self.reload(dict.fromkeys(map(str, range(2, 5002))))), 5001)
+
+    def test_puts_back_the_configured_limits_when_it_has_to_wait(self):
+        with self.refuses("may be in a handshake"):
+            self.reload({"7": None}, lets_go=False)
+        self.assertNotIn(("server-update-tls",), self.sent)
+        self.assertEqual(self.sent[0][1:], ("--max-clients", "0", "--max-unauth-clients", "0"))
+        self.assertEqual(self.sent[-1][1:], ("--max-clients", "900", "--max-unauth-clients", "20"))
+
+    def test_gives_a_client_time_to_finish_its_handshake(self):
+        disconnect = mock.Mock()
+        with mock.patch("time.sleep"):
+            self.assertEqual(reloads._turn_away(mock.Mock(side_effect=[["7"], ["7"], []]), disconnect), [])
+        disconnect.assert_not_called()
 
 
 class ConsoleReload(ScriptTest):
     VNC = "<graphics type='vnc' port='5903' listen='2001:db8::1'/>"
 
-    def commands(self, graphics, auth="vencrypt", complaints=None, clients=()):
+    def commands(self, graphics, auth="vencrypt", complaints=None, clients=(), kill=lambda _: None):
         self.sent = []
 
         def monitor(_, command, arguments=None):
@@ -281,7 +315,8 @@ class ConsoleReload(ScriptTest):
 
         self.replace(guests, running=lambda: ["one"], monitor=monitor)
         domain = f"<domain><devices>{graphics}</devices></domain>"
-        self.replace(reloads, run=lambda *_: domain, VNC=mock.Mock(current=self.root))
+        self.replace(reloads, VNC=mock.Mock(current=self.root), HANDSHAKE_SECONDS=0, log=mock.Mock())
+        self.replace(reloads, run=lambda *command: kill(command[-1]) if command[0] == "ss" else domain)
         reloads.reload_consoles()
         return self.sent
 
@@ -290,12 +325,22 @@ class ConsoleReload(ScriptTest):
             self.commands(self.VNC, complaints={"display-reload": "no such file"})
         self.assertEqual(self.sent, [[], [{"type": "inet", "host": "2001:db8::1", "port": "5903"}]])
 
-    def test_waits_only_for_a_client_whose_certificate_is_not_checked_yet(self):
-        known = {"host": "192.0.2.1", "x509_dname": "CN=proxy"}
-        with self.refuses("client at 192.0.2.2 may be in a handshake"):
-            self.commands(self.VNC, clients=[known, {"host": "192.0.2.2"}])
+    def test_disconnects_only_clients_without_a_certificate_while_the_console_is_closed(self):
+        known = {"host": "192.0.2.1", "service": "1", "x509_dname": "CN=proxy"}
+        clients = [known, {"host": "192.0.2.1", "service": "2"}, {"host": "fe80::2%eth0", "service": "3"}]
+
+        def kill(sockets):
+            self.sent.append(sockets)
+            del clients[1:]
+
+        closed, killed, reloaded, _ = self.commands(self.VNC, clients=clients, kill=kill)
+        self.assertEqual((closed, reloaded), ([], "display-reload"))
+        self.assertEqual(killed, "sport = :5903 and ( dst 192.0.2.1:2 or dst [fe80::2]:3 )")
+
+    def test_does_not_reload_under_a_client_that_the_kernel_cannot_disconnect(self):
+        with self.refuses("client at 192.0.2.2:2 may be in a handshake"):
+            self.commands(self.VNC, clients=[{"host": "192.0.2.2", "service": "2"}])
         self.assertNotIn("display-reload", self.sent)
-        self.assertIn("display-reload", self.commands(self.VNC, clients=[known]))
 
     def test_leaves_alone_a_guest_without_a_tls_console(self):
         spice, blind = self.VNC.replace("vnc", "spice"), f"{self.VNC}<video><model type='none'/></video>"
