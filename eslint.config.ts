@@ -13,6 +13,7 @@ const schemaFactories = [
   "libvirtSection",
   "novaSection",
   "podExtras",
+  "rotations",
   "poolMap",
   "poolSchema",
   "stackSchema",

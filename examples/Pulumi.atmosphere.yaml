@@ -23,7 +23,7 @@ config:
   openstack-compute:issuers:
     api: { name: libvirt-api }
     vnc: { name: libvirt-vnc }
-    admissionPolicy: false # it needs Kubernetes 1.30, and Atmosphere installs 1.28
+    admissionPolicy: false # webhooks do its work on Atmosphere's Kubernetes 1.28
 
   openstack-compute:ceph:
     volumes:

@@ -46,7 +46,7 @@ export function adoption(cloud: Cloud, cluster: LiveCluster): Adoption | undefin
     },
     network: { backend: agent },
     ...fleet,
-    issuers: release && { ...(issuers as Draft | undefined), admissionPolicy: admissionPolicyOf(cloud, notes) },
+    issuers: release && { ...(issuers as Draft | undefined), admissionPolicy: admissionPolicyOf(cloud) },
     keepalived: keepalived && keepalivedSettings(cloud, keepalived, notes),
   });
   const plan = settle(settings, notes);
@@ -73,14 +73,7 @@ function pullPolicyOf(daemons: Daemon[], notes: Notes): string | undefined {
   return undefined;
 }
 
-/** A protection is switched off only for a server that says that it is too old. */
-function admissionPolicyOf({ version }: Cloud, notes: Notes): false | undefined {
-  if (!version.minor || servesAdmissionPolicy(version)) return undefined;
-  notes.tell(
-    "issuers.admissionPolicy",
-    differs(
-      "The policy needs Kubernetes 1.30, so it is off and a hypervisor can request any certificate; remove this setting after upgrading Kubernetes",
-    ),
-  );
-  return false;
+/** An older server gets the same limits from a webhook configuration. */
+function admissionPolicyOf({ version }: Cloud): false | undefined {
+  return !version.minor || servesAdmissionPolicy(version) ? undefined : false;
 }

@@ -1,8 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
+import { connect } from "../../lib/kube/client";
 import { openReader } from "../../lib/kube/reader";
 import { isRefusal } from "../../lib/http/refusal";
 import type { LiveCluster } from "../../lib/kube/schema";
 import { isMocked } from "../../lib/workload/engine";
+import { earlySteps, type Update } from "./ca-rotation";
 import { error, type Finding, notChecked } from "./finding";
 import { hardStops } from "./hard-stops";
 import { deployedFacts } from "./hard-stops/deployed";
@@ -55,6 +57,7 @@ export async function checked(
       }
     });
     verdicts.push(...hardStops(applied, wanted, allowChangeFrom));
+    verdicts.push(...(await rotationStops(plan, { applied, wanted }, await surroundings.cluster)));
     await show(verdicts);
     refused = [...findings, ...verdicts].some(isError);
     if (refused) throw refusal;
@@ -100,6 +103,21 @@ async function inspect(plan: Plan, { cluster: address, dependsOn = [] }: Surroun
   const found = await preflight({ ...plan, settings: { ...plan.settings, cluster } }, openReader);
   const hasDependencies = !Array.isArray(dependsOn) || dependsOn.length > 0;
   return pulumi.runtime.isDryRun() && hasDependencies ? { ...found, findings: found.findings.map(postponed) } : found;
+}
+
+async function rotationStops(
+  plan: Plan,
+  facts: Record<"applied" | "wanted", Facts>,
+  cluster?: LiveCluster,
+): Promise<Finding[]> {
+  if (!cluster) return [];
+  const open: Update["open"] = async () => ({
+    fleet: await connect(cluster, plan.settings.namespace),
+    reader: await openReader(cluster),
+  });
+  return earlySteps(plan, { ...facts, isPreview: pulumi.runtime.isDryRun(), open }).catch((failure: unknown) => [
+    error(`Cannot tell whether the nodes are ready for this step of a CA's rotation: ${(failure as Error).message}.`),
+  ]);
 }
 
 /** A preview makes nothing, so what `dependsOn` will install is still missing. */

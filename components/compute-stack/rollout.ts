@@ -4,8 +4,11 @@ import * as pulumi from "@pulumi/pulumi";
 import { type Client, connect } from "../../lib/kube/client";
 import type { LiveCluster } from "../../lib/kube/schema";
 import { lackOf, missingRights, previewRollout, roll, type RolloutPreview } from "../../lib/rollout/rollout";
+import { authoritiesOf } from "../../lib/settings/authorities";
+import { purposes } from "../../lib/settings/signers";
 import { DaemonPart } from "../../lib/workload/component";
 import { isMocked } from "../../lib/workload/engine";
+import { awaitNodes } from "./ca-rotation";
 import { notChecked, unseenRotations } from "./finding";
 import type { Plan } from "./plan";
 
@@ -39,7 +42,7 @@ async function rightsToWarnOf(client: Client): Promise<string[]> {
   return pulumi.runtime.isDryRun() && (await client.may(write)) ? missingRights(client) : [];
 }
 
-/** Restarts outdated pods once `parts` are applied, if a DaemonSet has changed or pods were due already. */
+/** Restarts outdated pods once `parts` are applied, if a DaemonSet or a CA has changed or pods were due already. */
 export async function rollAfter(
   parent: pulumi.ComponentResource,
   name: string,
@@ -54,13 +57,19 @@ export async function rollAfter(
   const isBlind = fault !== undefined || Boolean(preview?.uncheckedSources.length);
   const due = preview?.due ?? (isBlind && !isPreview ? "not known" : undefined);
 
-  let isArmed = false;
-  const hooks = isMocked() ? [] : [new pulumi.ResourceHook(name, () => void (isArmed = true))];
+  const signers = plan.hypervisors?.[0].issuers;
+  const authorities = signers && purposes.flatMap((one) => authoritiesOf(signers, one).map((ca) => ca.name)).join(" ");
+  let armed: { hasNewAuthorities: boolean } | undefined;
+  const arm: pulumi.ResourceHookFunction = ({ oldInputs }) => {
+    const before = (oldInputs?.input as { authorities?: string } | undefined)?.authorities;
+    armed = { hasNewAuthorities: before !== undefined && before !== authorities };
+  };
+  const hooks = isMocked() ? [] : [new pulumi.ResourceHook(name, arm)];
   // The time makes the input differ when a rollout stops twice at the same pod.
   const pods = due && { due, at: isPreview ? pulumi.unknown : new Date().toISOString() };
   const stash = new pulumi.Stash(
     name,
-    { input: { generations: generationsOf(parts), pods } },
+    { input: { generations: generationsOf(parts), authorities, pods } },
     {
       parent,
       dependsOn: parts,
@@ -69,7 +78,9 @@ export async function rollAfter(
       ignoreChanges: due ? [] : ["input.pods"],
     },
   );
-  return stash.urn.apply(() => (isArmed && cluster ? run(parent, plan, cluster) : foretell(parent, seen)));
+  return stash.urn.apply(() =>
+    armed && cluster ? run(parent, plan, cluster, armed.hasNewAuthorities) : foretell(parent, seen),
+  );
 }
 
 /** Kubernetes counts each change to a DaemonSet's spec, whether a setting, a transform or a refresh led to it. */
@@ -100,19 +111,23 @@ async function foretell(parent: pulumi.Resource, { preview, fault, rights = [] }
   for (const message of [...left, ...lacks, ...gaps.map((gap) => gap.message)]) await pulumi.log.warn(message, parent);
 }
 
-async function run(parent: pulumi.Resource, { settings, rollout }: Plan, cluster: LiveCluster): Promise<void> {
+async function run(
+  parent: pulumi.Resource,
+  { settings, hypervisors, rollout }: Plan,
+  cluster: LiveCluster,
+  hasNewAuthorities: boolean,
+): Promise<void> {
   let shown = "";
   const progress = (message: string): void => {
     if (message !== shown) void pulumi.log.info((shown = message), parent, undefined, true);
   };
+  const warn = (message: string): void => void pulumi.log.warn(message, parent);
   try {
-    await roll({
-      ...rollout,
-      client: await connect(cluster, settings.namespace, { report: progress }),
-      command: "pulumi up",
-      progress,
-      warn: (message) => void pulumi.log.warn(message, parent),
-    });
+    const client = await connect(cluster, settings.namespace, { report: progress });
+    await roll({ ...rollout, client, command: "pulumi up", progress, warn });
+    if (hasNewAuthorities && hypervisors) {
+      await awaitNodes(client, hypervisors[0].issuers, settings.rollout.timeoutSeconds, { progress, warn });
+    }
   } catch (error) {
     // A thrown error would be reported late and with a stack, and a logged one alone would not fail the update.
     await pulumi.log.error(error instanceof Error ? error.message : String(error), parent);

@@ -1,68 +1,112 @@
+// cert-manager approves every request, a CA's included. These rules hold the certificate agent's account to what the
+// agent asks for. They cannot check the names, which are inside the encoded request.
 import { product } from "../../lib/labels";
-import type { Signers } from "../../lib/settings/signers";
+import { authoritiesOf } from "../../lib/settings/authorities";
+import { type IssuerRef, purposes, type Signers } from "../../lib/settings/signers";
 import { admissionBinding } from "../../lib/workload/admission";
-import type { Manifest } from "../../lib/workload/manifest";
+import { type Manifest, metadata } from "../../lib/workload/manifest";
 
 /** The account of Libvirt's certificate agent, after which it names its requests too. */
 const agent = "compute-libvirt";
 
-/**
- * cert-manager approves every request, a CA's included. This holds the certificate agent's account to what the agent
- * asks for. It cannot check the names, which are inside the encoded request.
- */
-export function admissionPolicy(namespace: string, signers: Signers): Manifest[] {
-  const binding = admissionBinding(`${product}.${namespace}.certificate-requests`, {
-    matchConstraints: {
-      resourceRules: [
-        {
-          apiGroups: ["cert-manager.io"],
-          apiVersions: ["*"],
-          resources: ["certificaterequests"],
-          operations: ["CREATE", "DELETE"],
-        },
-      ],
-    },
-    matchConditions: [
-      {
-        name: "agent",
-        expression: `request.userInfo.username == "system:serviceaccount:${namespace}:${agent}"`,
-      },
-    ],
-    variables: [
-      { name: "issuer", expression: issuerOfRequest },
-      { name: "usages", expression: "object.spec.?usages.orValue([])" },
-    ],
-    validations: [
-      {
-        expression: `(object == null ? oldObject : object).metadata.name.startsWith("${agent}-")`,
-        message: `a hypervisor may only make and delete requests named ${agent}-*`,
-      },
-      ...rulesForNewRequests(signers).map(([rule, message]) => ({
-        expression: `object == null || (${rule})`,
-        message,
-      })),
-    ],
-  });
-  return [binding];
+interface Rule {
+  operation: "CREATE" | "DELETE";
+  /** In the CEL of a webhook's conditions on Kubernetes 1.28, which has neither variables nor optional values. */
+  holds: string;
+  /** Letters, digits and spaces, since a webhook can say it only through its name. */
+  message: string;
 }
 
-const issuerOfRequest =
-  '[object.spec.issuerRef.?group.orValue("cert-manager.io"), object.spec.issuerRef.?kind.orValue("Issuer"), object.spec.issuerRef.name].join("/")';
+const requests = { apiGroups: ["cert-manager.io"], apiVersions: ["*"], resources: ["certificaterequests"] };
 
-function rulesForNewRequests({ api, vnc, certificateDuration }: Signers): [rule: string, message: string][] {
-  const isFrom = ({ group, kind, name }: Signers["api"]): string => `variables.issuer == "${group}/${kind}/${name}"`;
-  const serving = 'usage in ["digital signature", "key encipherment", "server auth"]';
+const nameIn = (namespace: string): string => `${product}.${namespace}.certificate-requests`;
+
+function byAgent(namespace: string): object {
+  return { name: "agent", expression: `request.userInfo.username == "system:serviceaccount:${namespace}:${agent}"` };
+}
+
+export function admissionPolicy(namespace: string, signers: Signers): Manifest {
+  return admissionBinding(nameIn(namespace), {
+    matchConstraints: { resourceRules: [{ ...requests, operations: ["CREATE", "DELETE"] }] },
+    matchConditions: [byAgent(namespace)],
+    validations: rulesFor(signers).map(({ operation, holds, message }) => ({
+      expression: `request.operation != "${operation}" || (${holds})`,
+      message,
+    })),
+  });
+}
+
+/** The same before Kubernetes 1.30. A request that breaks a rule is sent to a webhook that has no server, and so fails. */
+export function admissionWebhooks(namespace: string, signers: Signers): Manifest {
+  return {
+    apiVersion: "admissionregistration.k8s.io/v1",
+    kind: "ValidatingWebhookConfiguration",
+    metadata: metadata(nameIn(namespace)),
+    webhooks: rulesFor(signers).map(({ operation, holds, message }) => ({
+      name: `${message.toLowerCase().replaceAll(" ", "-")}.${product}.invalid`,
+      namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": namespace } },
+      rules: [{ ...requests, operations: [operation], scope: "Namespaced" }],
+      matchConditions: [byAgent(namespace), { name: "broken", expression: `!(${holds})` }],
+      // Without a caBundle, a Service that someone gives this name cannot answer either.
+      clientConfig: { service: { namespace, name: "compute-refused" } },
+      failurePolicy: "Fail",
+      sideEffects: "None",
+      admissionReviewVersions: ["v1"],
+    })),
+  };
+}
+
+function rulesFor(signers: Signers): Rule[] {
+  const all = purposes.flatMap((purpose) => authoritiesOf(signers, purpose));
+  const isForApi = anyOf(authoritiesOf(signers, "api").map(({ issuerRef }) => isFrom(issuerRef)));
+  const isPin = anyOf(all.map(({ name, issuerRef }) => `object.metadata.name == "${name}" && ${isFrom(issuerRef)}`));
+  const isUnsignedPin =
+    `oldObject.metadata.name in ${JSON.stringify(all.map(({ name }) => name))} && ` +
+    "!(has(oldObject.status) && has(oldObject.status.certificate))";
+  const create = (holds: string, message: string): Rule => ({ operation: "CREATE", holds, message });
   return [
-    ["!object.spec.?isCA.orValue(false)", "a hypervisor may not ask for a CA"],
-    [
-      `has(object.spec.duration) && duration(object.spec.duration) <= duration("${certificateDuration}")`,
-      `a hypervisor must ask for a duration of at most ${certificateDuration}`,
-    ],
-    [`${isFrom(api)} || ${isFrom(vnc)}`, `a hypervisor may only ask the issuers ${api.name} and ${vnc.name}`],
-    [
+    create(`${isOwn("object")} || ${isPin}`, "a hypervisor may make only its own requests"),
+    {
+      operation: "DELETE",
+      holds: `${isOwn("oldObject")} || ${isUnsignedPin}`,
+      message: "a hypervisor may delete only its own requests",
+    },
+    create("!has(object.spec.isCA) || !object.spec.isCA", "a hypervisor may not ask for a CA"),
+    create(
+      `has(object.spec.duration) && duration(object.spec.duration) <= duration("${signers.certificateDuration}")`,
+      `a hypervisor must ask for at most ${signers.certificateDuration}`,
+    ),
+    create(anyOf(all.map(({ issuerRef }) => isFrom(issuerRef))), "a hypervisor may ask only the issuers of its stack"),
+    create(
       // A certificate that names no purpose is good for all of them.
-      `"server auth" in variables.usages && variables.usages.all(usage, ${serving} || (usage == "client auth" && ${isFrom(api)}))`,
-      `a hypervisor must ask for the usage "server auth", and may be a client only with a certificate from ${api.name}`,
-    ],
+      'has(object.spec.usages) && "server auth" in object.spec.usages && ' +
+        'object.spec.usages.all(usage, usage in ["digital signature", "key encipherment", "server auth", "client auth"])',
+      "a hypervisor must ask for the usages of a server",
+    ),
+    create(
+      `!has(object.spec.usages) || !("client auth" in object.spec.usages) || ${isForApi}`,
+      "a hypervisor may be a client only of libvirt",
+    ),
   ];
+}
+
+/** A token names its node from Kubernetes 1.30 on. Before that, all nodes look alike. */
+function isOwn(request: string): string {
+  const [name, claim] = [`${request}.metadata.name`, '"authentication.kubernetes.io/node-name"'];
+  const hasNode = `has(request.userInfo.extra) && ${claim} in request.userInfo.extra`;
+  const node = `request.userInfo.extra[${claim}][0]`;
+  const present = `${name}.matches("^${agent}-[a-z]+[.]") && ${name}.substring(${name}.indexOf(".") + 1) == ${node}`;
+  // Pods of 0.2.0 and earlier end the name with a digest of the node's, which CEL cannot compute.
+  const earlier = `${name}.matches("^${agent}-(api|vnc)-" + ${node}.split(".")[0] + "-[0-9a-f]{10}$")`;
+  return `(${hasNode} ? ${anyOf([present, earlier])} : ${name}.startsWith("${agent}-"))`;
+}
+
+function isFrom({ group, kind, name }: IssuerRef): string {
+  const field = (key: string, unset: string): string =>
+    `(has(object.spec.issuerRef.${key}) ? object.spec.issuerRef.${key} : "${unset}")`;
+  return `object.spec.issuerRef.name == "${name}" && ${field("kind", "Issuer")} == "${kind}" && ${field("group", "cert-manager.io")} == "${group}"`;
+}
+
+function anyOf(conditions: string[]): string {
+  return `(${[...new Set(conditions)].join(" || ")})`;
 }

@@ -1,7 +1,19 @@
-import type { z } from "zod";
+import { z } from "zod";
+import { atStep, authoritiesOf, spellIssuer, type Trusted } from "../../lib/settings/authorities";
 import { section, toggle } from "../../lib/settings/fields";
 import { parseOrThrow } from "../../lib/settings/problems";
-import { certificateDuration, duration, issuerRef, secondsOf, type Signers } from "../../lib/settings/signers";
+import {
+  certificateDuration,
+  duration,
+  issuerRef,
+  type IssuerRef,
+  type Purpose,
+  purposes,
+  type Rotation,
+  rotations,
+  secondsOf,
+  type Signers,
+} from "../../lib/settings/signers";
 import { site } from "../../lib/settings/site";
 
 const ca = section({
@@ -11,25 +23,35 @@ const ca = section({
   renewBefore: duration("5m").default("8760h").describe("How long before it expires a CA's certificate is renewed."),
 });
 
-export const issuers = section({
+const source = z
+  .union([z.enum(["own"]), issuerRef])
+  .describe("The issuer of the generation before, if it is another: `own` for the stack's, or an existing issuer.");
+
+const fields = section({
   api: issuerRef.optional().describe("An existing issuer for libvirt's API and migrations, instead of `libvirt-api`."),
   vnc: issuerRef.optional().describe("An existing issuer for consoles, instead of `libvirt-vnc`."),
   certificateDuration,
+  rotation: rotations(source),
   ca: ca.prefault({}).describe("The lifetimes of the certificate authorities (CAs) that the stack creates."),
   admissionPolicy: toggle
     .default(true)
     .describe(
-      "Adds an admission policy that lets nodes request only short-lived leaf certificates from these issuers. Needs Kubernetes 1.30.",
+      "Limits what nodes may request with an admission policy, which needs Kubernetes 1.30. If false, a webhook configuration sets the same limits.",
     ),
-}).superRefine((settings, context) => {
+});
+
+type Issuers = z.output<typeof fields>;
+
+export const issuers = fields.superRefine((settings, context) => {
   const problem = (path: string[], message: string): void => {
     context.addIssue({ code: "custom", path, message });
   };
-  const { api, vnc } = signersOf(settings);
-  if (api.name === vnc.name && api.kind === vnc.kind && api.group === vnc.group) {
+  const issuersFor = (purpose: Purpose): string[] =>
+    authoritiesOf(signersOf(settings), purpose).map((one) => spellIssuer(one.issuerRef));
+  if (issuersFor("vnc").some((issuer) => issuersFor("api").includes(issuer))) {
     problem(["vnc"], "is the issuer of the API too, so a console client could control hypervisors; use another");
   }
-  if (settings.api && settings.vnc) return;
+  if (purposes.flatMap((purpose) => sourcesOf(settings, purpose)).every(({ issuer }) => issuer !== "own")) return;
   const renewBefore = secondsOf(settings.ca.renewBefore);
   if (renewBefore <= secondsOf(settings.certificateDuration)) {
     problem(["ca", "renewBefore"], "must be longer than certificateDuration, or a node could hold an expired CA");
@@ -43,14 +65,37 @@ export function servesAdmissionPolicy({ minor }: { minor: string }): boolean {
   return parseInt(minor) >= 30;
 }
 
-export const purposes = ["api", "vnc"] as const;
+/** Kubernetes 1.28 is the first that heeds a webhook's conditions. An earlier one would refuse everybody's requests. */
+export function servesMatchConditions({ minor }: { minor: string }): boolean {
+  return parseInt(minor) >= 28;
+}
 
-export function signersOf(settings: Partial<Signers> & Pick<Signers, "certificateDuration">): Signers {
-  const own = (purpose: string): Signers["api"] => issuerRef.parse({ name: `libvirt-${purpose}` });
+type Source = z.output<typeof source>;
+
+/** Where the trusted CAs come from. */
+export function sourcesOf(settings: Issuers, purpose: Purpose): Trusted<{ issuer: Source; generation: number }> {
+  const [rotation, next] = [settings.rotation[purpose], settings[purpose] ?? ("own" as const)];
+  return atStep<Source>(rotation, next, rotation.from ?? next);
+}
+
+export function ownIssuer(purpose: Purpose, generation: number): IssuerRef {
+  const name = `libvirt-${purpose}${generation > 1 ? `-${generation}` : ""}`;
+  return { name, kind: "Issuer", group: "cert-manager.io" };
+}
+
+export function signersOf(settings: Issuers): Signers {
+  const issuerOf = (purpose: Purpose): IssuerRef =>
+    settings[purpose] ?? ownIssuer(purpose, settings.rotation[purpose].generation);
+  const rotationOf = (purpose: Purpose): Rotation => {
+    const { generation, step, from = settings[purpose] ?? "own" } = settings.rotation[purpose];
+    if (step === "done") return { generation, step };
+    return { generation, step, from: from === "own" ? ownIssuer(purpose, generation - 1) : from };
+  };
   return {
-    api: settings.api ?? own("api"),
-    vnc: settings.vnc ?? own("vnc"),
+    api: issuerOf("api"),
+    vnc: issuerOf("vnc"),
     certificateDuration: settings.certificateDuration,
+    rotation: { api: rotationOf("api"), vnc: rotationOf("vnc") },
   };
 }
 

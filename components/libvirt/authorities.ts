@@ -47,7 +47,7 @@ export class Authorities {
     return Object.entries(casualties).flatMap(([purpose, casualty]): Finding[] => {
       const camps = [...this.camps.values()].filter((camp) => camp.purpose === purpose);
       if (camps.every((one) => camps.every((other) => one === other || trusts(one, other)))) return [];
-      const fix = "To have every node ask again, change issuers.certificateDuration and run pulumi up";
+      const fix = 'To bring every node under one CA, follow "Replacing a CA" in docs/operations.md';
       return [
         {
           cause: "split-ca",

@@ -38,7 +38,7 @@ interface ScriptSettings extends PodSettings {
   hugepages: string[];
   migrationTls: boolean;
   shutdownSeconds: number;
-  issuers: Signers;
+  issuers: Pick<Signers, "certificateDuration">;
   requestPrefix: string;
   ceph: Record<string, { user: string; origin: string }>;
 }
@@ -61,7 +61,7 @@ function scriptSettings(settings: LibvirtSettings): ScriptSettings {
     hugepages: libvirt.hugepages,
     migrationTls: settings.security.migrationTls,
     shutdownSeconds: libvirt.shutdownSeconds,
-    issuers,
+    issuers: { certificateDuration: issuers.certificateDuration },
     requestPrefix: libvirtDaemon.name,
     ceph: Object.fromEntries(
       sortedEntries(ceph).map(([entry, { user, key }]) => [entry, { user, origin: origin(key) }]),

@@ -11,6 +11,7 @@ import { drainGuard } from "./guard";
 import { ownKeyLabel } from "./isolation";
 import { libvirtPod } from "./pod";
 import type { LibvirtSettings } from "./schema";
+import { authoritiesManifest } from "./trust";
 
 const agentRule = {
   apiGroups: ["cert-manager.io"],
@@ -25,11 +26,8 @@ export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
   const [fleet] = pools;
   const { namespace } = fleet;
   const gates = pools.flatMap((settings) => gateRules(gateFor(settings)));
-  const needs = accessFor(libvirtDaemon, namespace, [
-    agentRule,
-    ...(fleet.security.qemuIsolation ? [podsRule] : []),
-    ...gates,
-  ]);
+  const rules = [agentRule, ...(fleet.security.qemuIsolation ? [podsRule] : []), ...gates];
+  const needs = [...accessFor(libvirtDaemon, namespace, rules), authoritiesManifest(namespace, fleet.issuers)];
   const scripts = scriptsOf(libvirtDaemon, namespace, __dirname, hypervisorScripts);
   const daemonSets = pools.map((settings) => {
     const path = [...settings.pool.path, "libvirt"];

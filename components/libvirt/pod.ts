@@ -26,6 +26,7 @@ import { libvirtFiles } from "./conf";
 import { libvirtDaemon, libvirtImage } from "./daemon";
 import { qemuUser } from "./isolation";
 import type { LibvirtSection, LibvirtSettings } from "./schema";
+import { authorities } from "./trust";
 
 // On the node, because guests outlive the pod and read their certificates again at each migration and renewal.
 const certificateDirectories = ["/etc/pki/qemu", "/etc/pki/libvirt-vnc"];
@@ -69,7 +70,7 @@ function libvirtContainer(image: string, libvirt: LibvirtSection, mounts: Mount[
     // nova's work cannot end while libvirtd hangs, so that is not waited for.
     livenessProbe: { ...probe("started"), periodSeconds: 30, failureThreshold: 3, terminationGracePeriodSeconds: 30 },
     readinessProbe: { ...probe("ready"), periodSeconds: 15, failureThreshold: 1 },
-    mounts: [snapshot, { ...olderNodes, readOnly: true }, ...mounts],
+    mounts: [snapshot, authorities, { ...olderNodes, readOnly: true }, ...mounts],
   };
 }
 
@@ -113,9 +114,10 @@ function certificateAgent(image: string, gid: number): Container {
     command: script("certificate_agent.py"),
     env: nodeIdentity,
     resources: helperResources,
-    securityContext: confined(0, gid, ["CHOWN"]),
+    securityContext: confined(0, gid, ["CHOWN", "NET_ADMIN"]),
     mounts: [
       snapshot,
+      authorities,
       apiToken,
       olderNodes,
       hostDirectory("/run/libvirt"),

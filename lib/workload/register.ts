@@ -22,6 +22,7 @@ const classes: Record<string, () => ResourceClass> = {
   ServiceAccount: () => core.ServiceAccount,
   ValidatingAdmissionPolicy: () => admission.ValidatingAdmissionPolicy,
   ValidatingAdmissionPolicyBinding: () => admission.ValidatingAdmissionPolicyBinding,
+  ValidatingWebhookConfiguration: () => admission.ValidatingWebhookConfiguration,
 };
 
 /**

@@ -1,73 +1,153 @@
-// The runbook for the CAs, with the real cert-manager and without the engine.
+// The runbooks for the CAs, with the real engine, cert-manager and certificate agent. No pod runs.
 import assert from "node:assert/strict";
-import { X509Certificate } from "node:crypto";
-import { mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { issuersManifests } from "../../components/issuers/manifests";
-import { parseIssuers } from "../../components/issuers/schema";
-import { inOrder, printable } from "../../lib/workload/manifest";
 import { kubernetesBinaries } from "../../tools/toolchain";
 import { run } from "../../tools/toolchain/run";
-import { cluster } from "../support/cluster";
-import { ensureNamespace } from "../support/deployment";
+import { CertificateAgents, certificatesIn } from "../support/certificate-agents";
+import { findingsIn } from "../support/findings";
 import { blockOf } from "../support/manual";
+import { SpareCluster } from "../support/spare-cluster";
+import { Stack } from "../support/stack";
 import { waitFor } from "../support/wait";
 
-describe("the CAs, when their runbook is followed", () => {
-  const namespace = "authorities";
-  let cwd: string;
+describe("the CAs, when their runbooks are followed,", () => {
+  const spare = new SpareCluster();
+  const agents = new CertificateAgents(spare);
+  const kubectl = (...args: string[]) => spare.kubectl("--namespace=openstack", ...args);
+  const steps = { trust: 0, proxy: 1, sign: 2, done: 3 };
+  let stack: Stack;
 
-  async function follow(heading: string, index: number): Promise<void> {
-    const PATH = [await kubernetesBinaries(), process.env.PATH].join(delimiter);
+  async function follow(heading: string, index: number): Promise<string> {
     const env = {
-      ...process.env,
-      ...cluster.env,
-      PATH,
-      CONTEXT: cluster.context,
-      NAMESPACE: namespace,
-      CA: "libvirt-api-ca",
+      ...stack.env,
+      PATH: [await kubernetesBinaries(), stack.env.PATH].join(delimiter),
+      KUBECONFIG: spare.kubeconfig,
+      PULUMI_OPTION_SKIP_PREVIEW: "true",
+      PULUMI_SKIP_CONFIRMATIONS: "true",
+      CONTEXT: spare.context,
+      NAMESPACE: "openstack",
+      CA: "vnc",
     };
-    await run("bash", ["-ec", blockOf("operations.md", heading, index)], { cwd, env });
+    return run("bash", ["-ec", blockOf("operations.md", heading, index)], { cwd: stack.directory, env });
+  }
+  const take = (step: keyof typeof steps) => follow("Replacing a CA", steps[step]);
+
+  async function stopAt(step: string): Promise<string> {
+    await stack.pulumi(["config", "set", "--path", "issuers.rotation.vnc.step", step]);
+    const operation = await stack.attempt("up", "--skip-preview");
+    assert.notEqual(operation.code, 0);
+    return findingsIn(operation).find((finding) => finding.startsWith("error: Hard stop")) ?? operation.output;
   }
 
-  const certificateIn = (secret: string) =>
-    waitFor(`the Secret ${secret}`, async () => {
-      const { data } = await cluster.get(namespace, `secret/${secret}`);
-      return new X509Certificate(atob(data["tls.crt"]));
-    });
-
-  async function issue(name: string): Promise<X509Certificate> {
-    const spec = {
-      secretName: name,
-      commonName: name,
-      issuerRef: { name: "libvirt-api" },
-      privateKey: { algorithm: "ECDSA" },
-    };
-    await cluster.apply([
-      { apiVersion: "cert-manager.io/v1", kind: "Certificate", metadata: { name, namespace }, spec },
-    ]);
-    return certificateIn(name);
+  async function tend(...nodes: string[]): Promise<void> {
+    for (const node of nodes) assert.deepEqual(await agents.tend(node), []);
   }
+
+  async function assertInTouch(one: string, other: string): Promise<void> {
+    for (const purpose of ["api", "migration", "vnc"] as const) {
+      assert.ok((await agents.trusts(one, other, purpose)) && (await agents.trusts(other, one, purpose)), purpose);
+    }
+  }
+
+  const generations = () => kubectl("get", "daemonsets", "-o=jsonpath={.items[*].metadata.generation}");
 
   before(async () => {
-    cwd = mkdtempSync(join(tmpdir(), "openstack-compute-authorities-"));
-    await ensureNamespace(namespace);
-    const settings = parseIssuers({ namespace, issuers: { admissionPolicy: false } });
-    await cluster.apply(inOrder(issuersManifests(settings)).map(printable));
-    await cluster.kubectl("wait", "--for=condition=Ready", "--timeout=2m", "issuers", "--all", "-n", namespace);
+    await kubectl("create", "namespace", "openstack");
+    const config = {
+      cluster: { context: spare.context, kubeconfig: spare.kubeconfig },
+      controlPlane: { profile: "atmosphere", consoleUrl: "https://console.example.com/" },
+    };
+    stack = await Stack.create({ config });
+    await stack.up("--skip-preview");
+    await tend("early", "late", "retired");
   });
-  after(() => rmSync(cwd, { recursive: true }));
+  after(() => stack.remove());
 
-  it("sign with another key once one is replaced, and with the old one again after a restore", async () => {
-    const { publicKey } = await certificateIn("libvirt-api-ca");
+  it("are not swapped for those that cert-manager makes of a lost Secret, and serve again after a restore", async () => {
     await follow("Backing up the CAs", 0);
-    assert.equal(statSync(join(cwd, "libvirt-api-ca.yaml")).mode & 0o077, 0);
+    assert.equal(statSync(join(stack.directory, "libvirt-api-ca.yaml")).mode & 0o077, 0);
+    await kubectl("delete", "secret/libvirt-api-ca");
+    await waitFor("another CA", () => kubectl("get", "secret/libvirt-api-ca", "-o=jsonpath={.data.tls\\.crt}"));
+    await kubectl("wait", "--for=condition=Ready", "issuer/libvirt-api");
 
-    await follow("Replacing a CA", 0);
-    assert.equal((await issue("after-replacing")).verify(publicKey), false);
+    assert.match((await agents.tend("new")).join(), /libvirt-api signs with another CA than the one that is trusted/);
 
     await follow("Backing up the CAs", 1);
-    assert.equal((await issue("after-restoring")).verify(publicKey), true);
+    await waitFor("the node to be served", async () => (await agents.tend("new")).length === 0, 180);
+    await assertInTouch("new", "early");
+  });
+
+  describe("are replaced step by step:", () => {
+    let atFirst: string;
+
+    before(async () => {
+      atFirst = await generations();
+      const spec = {
+        secretName: "proxy",
+        commonName: "proxy",
+        usages: ["client auth"],
+        issuerRef: { name: "libvirt-vnc" },
+      };
+      const metadata = { name: "proxy", namespace: "openstack" };
+      await spare.create({ apiVersion: "cert-manager.io/v1", kind: "Certificate", metadata, spec });
+    });
+
+    it("nodes first trust both, and the proxy can be given both", async () => {
+      assert.match(await take("trust"), /have the console proxy trust both CAs .* libvirt-vnc-2/s);
+      await tend("early");
+      await assertInTouch("early", "late");
+      await tend("late");
+
+      await take("proxy");
+      const subjects = certificatesIn(readFileSync(join(stack.directory, "console-cas.pem"), "utf8"));
+      assert.deepEqual(
+        subjects.map(({ subject }) => subject),
+        ["CN=libvirt-vnc-ca", "CN=libvirt-vnc-2-ca"],
+      );
+    });
+
+    it("no step can be left out", async () => {
+      assert.match(await stopAt("done"), /Take the steps trust, sign and done one at a time/);
+    });
+
+    it("the next waits for the proxy's certificate, and for a node that cannot be asked", async () => {
+      const metadata = { name: "dead", labels: { "openstack-compute-node": "enabled" } };
+      await spare.create({ apiVersion: "v1", kind: "Node", metadata });
+      await kubectl("patch", "node/dead", "--type=merge", '--patch={"spec":{"taints":null}}');
+      const libvirtPods = () => kubectl("get", "pods", "--selector=app.kubernetes.io/name=libvirt", "-o=name");
+      await waitFor("its libvirt pod", libvirtPods);
+
+      const stop = await stopAt("sign");
+      assert.match(stop, /too early for this step.*\n {2}dead is not ready.*\n {2}Certificate proxy still comes from/);
+
+      await kubectl("delete", "node/dead");
+      await waitFor("its pods to go", async () => !(await libvirtPods()));
+      await kubectl(
+        "patch",
+        "certificate/proxy",
+        "--type=merge",
+        '--patch={"spec":{"issuerRef":{"name":"libvirt-vnc-2"}}}',
+      );
+    });
+
+    it("then the new CA signs, also for a node that joins, and one that is behind stays in touch", async () => {
+      await take("sign");
+      await tend("early", "joiner");
+      await assertInTouch("early", "late");
+      await assertInTouch("joiner", "late");
+      await tend("late");
+    });
+
+    it("at the end the old CA's certificates are refused, its issuer is gone, and no pod was outdated", async () => {
+      await take("done");
+      await tend("early");
+      await assertInTouch("early", "late");
+
+      assert.equal(await agents.trusts("early", "retired", "vnc"), false);
+      assert.doesNotMatch(await kubectl("get", "issuers", "-o=name"), /libvirt-vnc$/m);
+      assert.equal(await generations(), atFirst);
+      await stack.preview("--expect-no-changes");
+    });
   });
 });

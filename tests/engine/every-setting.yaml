@@ -40,6 +40,9 @@ config:
     vnc: { name: consoles, kind: ClusterIssuer, group: cert-manager.io }
     certificateDuration: 24h
     ca: { duration: 8760h, renewBefore: 720h }
+    rotation:
+      api: { generation: 3, step: sign }
+      vnc: { generation: 2, step: trust, from: own }
     admissionPolicy: true
   ceph:
     volumes:

@@ -59,11 +59,6 @@ export const cautions: Rule[] = [
     harm: `A ServiceAccount loses a permission that the running pods need when they start. ${outdatedPods}`,
   },
   {
-    facts: /^issuers\.admissionPolicy$/,
-    when: becomes("true"),
-    harm: "The admission policy applies to outdated pods too. One that asks another issuer, or for a longer lifetime, gets no certificate until it is restarted.",
-  },
-  {
     facts: /^ssh\.(port|hostKey|clientKey)$/,
     harm: "Until every node is rolled, resizes and cold migrations between a restarted node and an outdated one may fail.",
   },

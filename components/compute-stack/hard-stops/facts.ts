@@ -3,7 +3,6 @@ import type { V1DaemonSet, V1PodSpec } from "@kubernetes/client-node";
 import { groups } from "../../../lib/groups";
 import { labels } from "../../../lib/labels";
 import type { Late } from "../../../lib/settings/late";
-import type { Signers } from "../../../lib/settings/signers";
 import { keepalivedDaemon } from "../../keepalived/daemon";
 import { libvirtDaemon } from "../../libvirt/daemon";
 import { novaConf } from "../../nova-compute/conf";
@@ -14,6 +13,7 @@ import { spell } from "../finding";
 import type { Plan } from "../plan";
 import type { Hypervisors } from "../resolve";
 import type { Settings } from "../schema";
+import { spellAuthorities } from "./authorities";
 import { byPool, type Facts, none, spellList } from "./memory";
 import { mountFacts } from "./mounts";
 import { novaFacts } from "./nova-options";
@@ -62,10 +62,9 @@ function fleetFacts({ nodes, issuers, ssh }: Settings, { ceph }: Hypervisors): F
     "nodes.hostName": nodes.hostName,
     "nodes.uid": String(nodes.uid),
     "nodes.gid": String(nodes.gid),
-    "issuers.api": spellIssuer(issuers.api),
-    "issuers.vnc": spellIssuer(issuers.vnc),
+    "issuers.api": spellAuthorities(issuers, "api"),
+    "issuers.vnc": spellAuthorities(issuers, "vnc"),
     "issuers.certificateDuration": issuers.certificateDuration,
-    "issuers.admissionPolicy": String(issuers.admissionPolicy),
     "ssh.port": String(ssh.port),
     "ssh.hostKey": ssh.hostKey ? spellKey(ssh.hostKey) : "own",
     "ssh.clientKey": ssh.clientKey ? spellKey(ssh.clientKey) : "own",
@@ -110,8 +109,4 @@ function spellDisks(disks: Hypervisors["nova"]["disks"]): string {
 
 export function spellVolumes(kinds: Record<string, boolean>): string {
   return spellList(Object.keys(kinds).filter((kind) => kinds[kind]));
-}
-
-function spellIssuer(issuer: Signers["api"] | undefined): string {
-  return issuer ? `${issuer.kind}.${issuer.group}/${issuer.name}` : "own";
 }

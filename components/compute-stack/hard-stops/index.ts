@@ -18,12 +18,16 @@ export function hardStops(applied: Facts, wanted: Facts, allowChangeFrom: Facts)
 
     const old = valueOf(applied, name) ?? "";
     const harm = harmBy(stops, name, applied, wanted);
-    if (harm && allowed === old) return { severity: "warning", message: headings.overridden + harm };
-    if (harm) return stop(harm, "To make this change anyway:", `  ${configCommand("set", override, old)}`);
+    if (harm) return stopUnlessAllowed(name, old, harm, allowChangeFrom);
 
     const caution = harmBy(cautions, name, applied, wanted);
     return caution ? { severity: "warning", message: headings.caution + caution } : [];
   });
+}
+
+export function stopUnlessAllowed(name: string, old: string, harm: string, allowChangeFrom: Facts): Finding {
+  if (allowChangeFrom[name] === old) return { severity: "warning", message: headings.overridden + harm };
+  return stop(harm, "To make this change anyway:", `  ${configCommand("set", ["allowChangeFrom", name], old)}`);
 }
 
 function ruleFor(rules: Rule[], name: string): Rule | undefined {

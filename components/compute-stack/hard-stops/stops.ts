@@ -1,7 +1,8 @@
 // The changes that an update refuses without an override.
-import { secondsOf } from "../../../lib/settings/signers";
+import { purposes, secondsOf } from "../../../lib/settings/signers";
 import { secretName } from "../../ceph-secrets/manifests";
 import { cpusIn } from "../../nova-compute/features/cpu";
+import { overlapRule } from "./authorities";
 import { configCommand } from "./commands";
 import { none, notKnown } from "./memory";
 import { losesFiles } from "./mounts";
@@ -52,20 +53,12 @@ const ceph: Rule[] = [
 ];
 
 const certificates: Rule[] = [
-  {
-    facts: /^issuers\.api$/,
-    harm: "Under another CA, restarted nodes and the others would not trust each other, and migrations would fail.",
-  },
-  {
-    facts: /^issuers\.vnc$/,
-    harm: "Under another CA, the console proxy and the guests would not trust each other, and consoles would fail.",
-  },
+  ...purposes.map(overlapRule),
   {
     facts: /^issuers\.certificateDuration$/,
-    when: ({ old, current, wanted }) =>
-      secondsOf(current) < secondsOf(old) && wanted("issuers.admissionPolicy") === "true",
+    when: ({ old, current }) => secondsOf(current) < secondsOf(old),
     harm:
-      "The admission policy would at once refuse the longer certificates that the present pods ask for. On a node " +
+      "The API server would at once refuse the longer certificates that the present pods ask for. On a node " +
       "that the rollout leaves out, in a manual pool or cordoned, they would expire, and migrations and consoles " +
       "would fail. Override this if you will roll every node before then.",
   },

@@ -1,15 +1,15 @@
-import { servesAdmissionPolicy } from "../../issuers/schema";
-import { error, warning } from "../finding";
+import { servesAdmissionPolicy, servesMatchConditions } from "../../issuers/schema";
+import { error } from "../finding";
 import type { Plan } from "../plan";
 import type { Check } from "./check";
 
-const cost =
-  "Without the admission policy, whoever has root on a hypervisor can have any Issuer of the namespace, or any " +
-  "ClusterIssuer, sign a certificate of any kind, a CA's included.";
-
 export const noAdmissionApi =
   "The cluster does not serve ValidatingAdmissionPolicy, which came with Kubernetes 1.30. " +
-  `Upgrade it, or set issuers.admissionPolicy to false. ${cost}`;
+  "So set issuers.admissionPolicy to false: a webhook configuration then limits the nodes' certificates in its place.";
+
+const tooOld =
+  "The cluster is older than Kubernetes 1.28, so nothing can keep a hypervisor from asking any issuer for any " +
+  "certificate. Upgrade it.";
 
 const noGuard =
   "nodes.drainGuard is an admission policy, which needs Kubernetes 1.30. Upgrade the cluster, or turn the guard off " +
@@ -20,10 +20,9 @@ export function admissionChecks({ settings: { controlPlane, issuers, nodes } }: 
   const check: Check = {
     what: "the cluster's version",
     async run(reader) {
-      const isServed = servesAdmissionPolicy(await reader.version());
-      if (issuers.admissionPolicy) return isServed ? [] : [error(noAdmissionApi)];
-      const remedy = isServed ? "This cluster can have it, so turn it on." : "Turn it on with Kubernetes 1.30.";
-      return [warning(`issuers.admissionPolicy is off. ${cost} ${remedy}`)];
+      const version = await reader.version();
+      if (!servesMatchConditions(version)) return [error(tooOld)];
+      return issuers.admissionPolicy && !servesAdmissionPolicy(version) ? [error(noAdmissionApi)] : [];
     },
   };
   const guardCheck: Check = {

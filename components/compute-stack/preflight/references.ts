@@ -1,10 +1,11 @@
 import type { KubernetesObject, V1DaemonSet } from "@kubernetes/client-node";
 import { type Group, groups } from "../../../lib/groups";
 import type { Collection } from "../../../lib/kube/paths";
+import { purposes } from "../../../lib/settings/signers";
 import { few } from "../../../lib/settings/text";
 import { didYouMean } from "../../../lib/suggest";
 import type { Manifest } from "../../../lib/workload/manifest";
-import { purposes } from "../../issuers/schema";
+import { sourcesOf } from "../../issuers/schema";
 import { absence, type Finding, notChecked, warning } from "../finding";
 import type { Plan } from "../plan";
 import type { Check } from "./check";
@@ -82,18 +83,19 @@ function otherNamespaces({ settings, manifests }: Plan): Reference[] {
 const unknownApi = "";
 
 function issuerReferences({ settings: { issuers, namespace } }: Plan): Reference[] {
-  return purposes.flatMap((purpose) => {
-    const issuer = issuers[purpose];
-    if (!issuer) return [];
-    return {
-      apiVersion: issuer.group === "cert-manager.io" ? "cert-manager.io/v1" : unknownApi,
-      kind: issuer.kind,
-      namespace: issuer.kind === "ClusterIssuer" ? undefined : namespace,
-      name: issuer.name,
-      keys: [],
-      user: `issuers.${purpose}`,
-    };
-  });
+  return purposes.flatMap((purpose) =>
+    sourcesOf(issuers, purpose).flatMap(({ issuer }) => {
+      if (issuer === "own") return [];
+      return {
+        apiVersion: issuer.group === "cert-manager.io" ? "cert-manager.io/v1" : unknownApi,
+        kind: issuer.kind,
+        namespace: issuer.kind === "ClusterIssuer" ? undefined : namespace,
+        name: issuer.name,
+        keys: [],
+        user: issuer === issuers[purpose] ? `issuers.${purpose}` : `issuers.rotation.${purpose}.from`,
+      };
+    }),
+  );
 }
 
 /** A pod that lacks a Secret or a ConfigMap names it, and starts when it comes, so those are warnings. */

@@ -1,6 +1,6 @@
 """Keeps the node's certificates fresh, and has libvirtd and running guests load each new one.
 
-Between renewals it calls no API, and a node with valid certificates needs neither the API nor cert-manager to start.
+A node with valid certificates needs neither the API nor cert-manager to start.
 """
 
 import os
@@ -10,11 +10,14 @@ from pathlib import Path
 
 import older_nodes
 import signing
+import trust
 from identity import API, MIGRATION, VNC, Identity, renewal_time
+from libvirt_settings import authorities
 from pod import NotReady, fail, hold_lock, set_status, start, wait_for, write_file, writing
 from reloads import reload_consoles, reload_libvirtd
 
 SHORTEST_PAUSE, USUAL_PAUSE, LONGEST_PAUSE = 2, 60, 300
+LOOK_SECONDS = 5
 PUBLIC = Path("/run/libvirt")
 # QEMU reads its migration certificate anew for each migration.
 RELOADS: dict[Identity, Callable[[], None]] = {API: reload_libvirtd, MIGRATION: lambda: None, VNC: reload_consoles}
@@ -24,15 +27,17 @@ def obtain_missing() -> None:
     for identity in RELOADS:
         try:
             if not identity.is_valid():
-                signing.issue(identity, signing.wanted(identity))
+                trust.issue(identity)
         except signing.LastingFault as reason:  # the kubelet's back-off spares the issuer
             fail(f"Cannot start: {reason}")
 
 
-def tend(identity: Identity) -> None:
-    request, record = signing.wanted(identity), identity.record()
-    if time.time() >= renewal_time(record) or record["request"] != request:
-        signing.issue(identity, request)
+def renew(identity: Identity) -> None:
+    if time.time() >= renewal_time(identity.record()) or not trust.is_as_wanted(identity):
+        trust.issue(identity)
+
+
+def load(identity: Identity) -> None:
     if not identity.loaded.exists():
         with writing(identity.directory):
             RELOADS[identity]()
@@ -50,16 +55,36 @@ def publish_validity(identity: Identity) -> None:
         write_file(PUBLIC / f"openstack-compute.{identity.purpose}.validity", dates)
 
 
+STEPS: dict[Callable[[Identity], None], str] = {
+    renew: "is not renewed",
+    trust.follow: "lacks a CA",
+    load: "is not loaded yet",
+    publish_validity: "is not monitored",
+    trust.confirm: "has a CA that is not confirmed",
+}
+
+
 def tend_all() -> list[str]:
     """Returns the problems. None keeps another step from being tried."""
     problems = []
-    for identity in RELOADS:
-        for step, failure in ((tend, "is not renewed or not loaded yet"), (publish_validity, "is not monitored")):
+    for step, failure in STEPS.items():
+        for identity in RELOADS:
             try:
                 step(identity)
             except NotReady as reason:
                 problems.append(f"The {identity.purpose} certificate {failure}: {reason}")
     return problems
+
+
+def named_authorities() -> object:
+    return [authorities(identity.issuer) for identity in RELOADS]
+
+
+def rest(seconds: float, followed: object) -> None:
+    """Ends early when the stack names other CAs, since an update is then waiting for this node."""
+    end = time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0 and named_authorities() == followed:
+        time.sleep(min(left, LOOK_SECONDS))
 
 
 def main() -> None:
@@ -76,12 +101,13 @@ def main() -> None:
         # Only then, because a wait that ends clears the status, which may say why a renewal fails.
         if not all(identity.is_valid() for identity in RELOADS):
             wait_for(obtain_missing, every=SHORTEST_PAUSE)
+        followed = named_authorities()
         problems = tend_all()
         set_status("; ".join(problems))
 
         retry = min(2 * retry, LONGEST_PAUSE) if problems else SHORTEST_PAUSE
         until_due = min(renewal_time(identity.record()) for identity in RELOADS) - time.time()
-        time.sleep(min(retry if problems else USUAL_PAUSE, until_due) if until_due > 0 else retry)
+        rest(min(retry if problems else USUAL_PAUSE, until_due) if until_due > 0 else retry, followed)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import re
 
-import signing
+import trust
 from identity import API, IDENTITIES, LIBVIRTD_UNIT
 from pod import SNAPSHOT, NotReady, Silent, run
 from reloads import tls_lock
@@ -34,8 +34,7 @@ def _explained(host: str, reason: NotReady) -> NotReady:
     message = f"libvirtd completes no TLS handshake at {host}, so no guest can migrate here: {reason}"
     if isinstance(reason, Silent):  # it may be merely busy
         return NotReady(message)
-    record = API.record()
-    if not (record and record["request"] == signing.wanted(API) and API.is_valid() and API.loaded.exists()):
+    if not (trust.is_as_wanted(API) and API.is_valid() and API.loaded.exists()):
         due = f"{message}; a new certificate is due, see the container `certificates`"
         return NotReady(due, "certificate", "api", fault="remote")
     options = re.findall(r"^tls_\w+ = .*$", (SNAPSHOT / "libvirtd.conf").read_text(), re.MULTILINE)

@@ -84,7 +84,7 @@ def certificates_in(pem: str) -> list[str]:
 
 
 def record_of(generation: Path) -> Any:
-    """What was asked for and when it is good, or None unless libvirtd and QEMU could use all of the files."""
+    """What was asked for, when it is good and whom it trusts, or None unless the daemons could use all the files."""
     try:
         record = json.loads((generation / "record.json").read_text())
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -95,7 +95,7 @@ def record_of(generation: Path) -> Any:
         if "leaf" in record and record["leaf"] not in chain:
             return None
         dates = {date: int(record[date]) for date in ("notBefore", "notAfter")}
-        return {"request": record["request"], **dates} if set(chain[1:]) <= set(trusted) else None
+        return {**record, "request": record["request"], **dates} if set(chain[1:]) <= set(trusted) else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
 

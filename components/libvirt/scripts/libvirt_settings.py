@@ -1,8 +1,13 @@
-"""The pod's settings.json, which conf.ts writes."""
+"""The pod's settings.json, which conf.ts writes, and the list of CAs, which trust.ts does."""
 
-from typing import TypedDict, cast
+import json
+from pathlib import Path
+from typing import Literal, TypedDict, cast
 
 import pod
+
+# Not in the snapshot: the kubelet keeps it up to date.
+AUTHORITIES = Path("/authorities")
 
 
 class Issuer(TypedDict):
@@ -11,9 +16,13 @@ class Issuer(TypedDict):
     group: str
 
 
+class Authority(TypedDict):
+    name: str
+    issuerRef: Issuer
+    generation: int
+
+
 class Issuers(TypedDict):
-    api: Issuer
-    vnc: Issuer
     certificateDuration: str
 
 
@@ -45,3 +54,8 @@ class Settings(pod.PodSettings):
 
 def settings() -> Settings:
     return cast(Settings, pod.settings())
+
+
+def authorities(purpose: Literal["api", "vnc"]) -> list[Authority]:
+    """The CAs to trust. The first signs."""
+    return cast(list[Authority], json.loads((AUTHORITIES / f"{purpose}.json").read_text()))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import older_nodes
 from guests import processes
-from identity import API, IDENTITIES, VNC, Identity
+from identity import API, IDENTITIES, VNC, Identity, record_of
 from libvirt_settings import settings
 from pod import current_problem, read_record
 
@@ -24,7 +24,19 @@ def certificates() -> dict[str, object]:
     records = [identity.record() for identity in IDENTITIES]
     expiry = min(record["notAfter"] for record in records) if all(records) else None
     chains = {identity.purpose: _chain(identity) for identity in (API, VNC) if identity.record()}
-    return {"notAfter": expiry, "trouble": current_problem(), "chains": chains}
+    return {"notAfter": expiry, "trouble": current_problem(), "chains": chains, "trust": list(map(_trust, IDENTITIES))}
+
+
+def _trust(identity: Identity) -> dict[str, object]:
+    # From one generation, though the agent may be switching to the next.
+    generation = identity.current.resolve()
+    record = record_of(generation) or {}
+    return {
+        "purpose": identity.issuer,
+        "signer": record.get("signer"),
+        "trusted": record.get("trusted", []),
+        "loaded": (generation / identity.loaded.name).exists(),
+    }
 
 
 def _chain(identity: Identity) -> dict[str, str]:

@@ -89,8 +89,27 @@ describe("the rendered stack", () => {
     assert.equal(find("Certificate", "libvirt-vnc-ca").spec.privateKey.rotationPolicy, "Never");
     assert.match(
       JSON.stringify(objects.find(({ kind }) => kind === "ValidatingAdmissionPolicy")),
-      /cert-manager.io\/ClusterIssuer\/vault/,
+      /name == \\"vault\\" && [^&]* == \\"ClusterIssuer/,
     );
+  });
+
+  it("holds nodes to the same rules without an admission policy, in words that Kubernetes 1.28 takes", () => {
+    const ofKind = (issuers, wanted) => rendered({ issuers }).objects.find(({ kind }) => kind === wanted);
+    const { validations } = ofKind({}, "ValidatingAdmissionPolicy").spec;
+    const { webhooks } = ofKind({ admissionPolicy: false }, "ValidatingWebhookConfiguration");
+    assert.deepEqual(
+      webhooks.map(
+        ({ rules, matchConditions }) =>
+          `request.operation != "${rules[0].operations}" || ${matchConditions[1].expression.slice(1)}`,
+      ),
+      validations.map(({ expression }) => expression),
+    );
+    assert.doesNotMatch(JSON.stringify(webhooks), /[.[]\?|variables/);
+    const longest = ofKind(
+      { admissionPolicy: false, certificateDuration: "1000h100000m100000s" },
+      "ValidatingWebhookConfiguration",
+    );
+    for (const { name } of longest.webhooks) assert.match(name, /^[a-z0-9-]{1,63}\.openstack-compute\.invalid$/);
   });
 
   it("puts the mirror before default images only", () => {

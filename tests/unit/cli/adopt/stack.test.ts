@@ -94,11 +94,10 @@ describe("computectl adopt", () => {
     assert.deepEqual(await adopt(objects), await adopt(cluster()));
   });
 
-  it("switches the admission policy off where Kubernetes is too old for it, and says what that costs", async () => {
+  it("takes the webhooks where Kubernetes is too old for the admission policy", async () => {
     const [old, recent] = [await adopt(cluster(), "28+"), await adopt(cluster(), "30")];
 
     assert.deepEqual([old.settings.issuers.admissionPolicy, recent.settings.issuers.admissionPolicy], [false, true]);
-    assert.match(old.differences["issuers.admissionPolicy"], /any certificate/);
     assert.deepEqual(old.subjects, []);
   });
 

@@ -61,8 +61,8 @@ describe("the preflight", () => {
     const about = (config: object, minor = "28+") => findings(/admission|1\.30/i, config, unserved, minor);
     const off = { issuers: { admissionPolicy: false } };
 
-    it("refuses the admission policy once, with the switch and its cost", async () => {
-      assertOne(await about({}), /^error: .*set issuers.admissionPolicy to false\. Without .* a CA's included/);
+    it("refuses the admission policy once, with the switch", async () => {
+      assertOne(await about({}), /^error: .*set issuers.admissionPolicy to false: a webhook/);
     });
 
     it("refuses the drain guard", async () => {
@@ -71,9 +71,9 @@ describe("the preflight", () => {
       assert.deepEqual(await findings(/^error.*Guard/, guarded, {}), []);
     });
 
-    it("only warns of that cost with the policy off, and says when the cluster could have it", async () => {
-      assertOne(await about(off), /^warning: .* a CA's included\. Turn it on with Kubernetes 1\.30/);
-      assertOne(await about(off, "30"), /^warning: .* This cluster can have it/);
+    it("takes the webhooks in its place, but not on a cluster that would ignore their conditions", async () => {
+      assert.deepEqual([await about(off), await about(off, "30")], [[], []]);
+      assertOne(await findings(/1\.28/, off, {}, "27"), /^error: .*older than Kubernetes 1\.28/);
     });
 
     it("has nothing against a stack without hypervisors", async () => {

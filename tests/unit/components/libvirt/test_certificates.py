@@ -1,63 +1,24 @@
-import base64
 import json
 import os
-import subprocess
-import time
 from unittest import mock
 
 import certificate_agent
-import signing
-from harness import ScriptTest
-from identity import Identity, certificates_in
+from certified_node import DAY, CertifiedNode
+from identity import LIBVIRTD_UNIT, Identity, certificates_in
 from pod import NotReady
 
-DAY = 86400
-NEW_KEY = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
 
-
-class Agent(ScriptTest):
-    """With real keys, and openssl in the place of cert-manager."""
-
-    def setUp(self):
-        super().setUp()
-        self.addCleanup(os.umask, os.umask(0o027))
-        (self.root / "pki").mkdir()
-        self.identity, self.reload = Identity("api", (self.root / "pki").resolve(), ("server",)), mock.Mock()
-        self.openssl(f"req -x509 {NEW_KEY} -subj /CN=root -keyout root.key -out root.pem")
-        self.issuer, self.sign = "root", mock.Mock(side_effect=self.signed)
-        request = {"commonName": "node1", "names": ["DNS:node1"], "spec": {}}
-        self.replace(signing, _sign=self.sign, _request_name=lambda _: "", wanted=lambda _: request, log=mock.Mock())
-        self.replace(certificate_agent, PUBLIC=self.root, RELOADS={self.identity: self.reload})
-        self.replace(certificate_agent, older_nodes=mock.Mock())
-
-    def openssl(self, arguments, stdin=None):
-        command = ["openssl", *arguments.split()]
-        return subprocess.run(command, input=stdin, cwd=self.root, check=True, capture_output=True).stdout
-
-    def signed(self, _, spec):
-        """As cert-manager answers: the topmost CA alone, and the others after the leaf."""
-        signer = f"-CA {self.issuer}.pem -CAkey {self.issuer}.key"
-        chain = self.openssl(f"x509 -req -days 30 {signer}", base64.b64decode(spec["request"]))
-        if self.issuer != "root":
-            chain += (self.root / f"{self.issuer}.pem").read_bytes()
-        return {"certificate": base64.b64encode(chain), "ca": base64.b64encode((self.root / "root.pem").read_bytes())}
-
-    def clock_ahead(self, seconds):
-        real = time.time
-        return mock.patch("time.time", lambda: real() + seconds)
-
+class Agent(CertifiedNode):
     def pauses(self, count):
         """Runs the agent until it has paused that often, and returns for how long."""
-        with (
-            mock.patch("time.sleep", side_effect=[*[None] * (count - 1), InterruptedError]) as sleep,
-            # subprocess sleeps too, while it waits for a program's end.
-            mock.patch("subprocess.time", mock.Mock(sleep=lambda _: None)),
-        ):
+        with mock.patch("certificate_agent.rest", side_effect=[*[None] * (count - 1), InterruptedError]) as rest:
             self.assertRaises(InterruptedError, certificate_agent.main)
-        return [call.args[0] for call in sleep.call_args_list]
+        return [call.args[0] for call in rest.call_args_list]
 
-    def served(self, name):
-        return self.identity.directory / f"{name}.pem"
+    def test_names_its_request_after_its_node_and_leaves_only_the_pin(self):
+        certificate_agent.obtain_missing()
+        self.sign.assert_called_once_with("agent-api.node1.example")
+        self.assertEqual(list(self.requests), ["pin-root"])
 
     def test_asks_for_nothing_until_a_third_of_the_life_is_left(self):
         certificate_agent.obtain_missing()
@@ -128,16 +89,13 @@ class Agent(ScriptTest):
         return [(self.identity.current / name).stat().st_mode & 0o777 for name in (".", "cert.pem", "key.pem")]
 
     def test_keeps_libvirtds_key_from_qemu_and_marks_its_subject(self):
-        self.identity.directory.rmdir()
-        signing.wanted(self.identity)["unit"] = "marked"
         certificate_agent.obtain_missing()
         self.assertEqual((self.identity.directory.stat().st_mode & 0o777, self.modes()[2]), (0o700, 0o600))
         subject = self.openssl(f"x509 -noout -subject -nameopt compat -in {self.served('server-cert')}")
-        self.assertEqual(subject.strip(), b"subject=/OU=marked/CN=node1")
+        self.assertEqual(subject.strip(), f"subject=/OU={LIBVIRTD_UNIT}/CN=node1".encode())
 
     def test_lets_old_and_new_guests_read_the_key_that_an_earlier_release_left(self):
-        self.identity = self.identity._replace(purpose="migration")
-        self.replace(certificate_agent, RELOADS={self.identity: self.reload})
+        self.join("pki", "migration")
         with mock.patch.object(Identity, "set_access"):
             certificate_agent.obtain_missing()
         self.settings["uid"] = 42424
@@ -176,8 +134,7 @@ class Agent(ScriptTest):
         self.assertGreater(sleep.call_args.args[0], 50)
 
     def test_trusts_an_intermediate_ca_and_replaces_a_certificate_that_does_not(self):
-        self.openssl(f"req -x509 {NEW_KEY} -CA root.pem -CAkey root.key -subj /CN=mid -keyout mid.key -out mid.pem")
-        self.issuer = "mid"
+        self.issuers["root"].insert(0, self.make_ca("mid", "-subj /CN=mid -CA root.pem -CAkey root.key"))
         certificate_agent.obtain_missing()
         # Like libvirtd and QEMU, this looks at the first certificate alone.
         self.openssl(f"verify -CAfile {self.served('ca-cert')} {self.served('server-cert')}")

@@ -21,7 +21,7 @@ class Request(ScriptTest):
 
         self.replace(signing, time=mock.Mock(sleep=sleep, monotonic=lambda: self.now))
         with mock.patch("kube.call", answer):
-            return signing._await_signature("certificaterequests/a")
+            return signing._await_signature("a")
 
     def test_names_a_missing_approval_after_half_a_minute(self):
         self.assertRaisesRegex(NotReady, "nothing approves it", self.await_signature, [], 100)

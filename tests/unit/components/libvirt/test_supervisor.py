@@ -53,8 +53,7 @@ class Handshake(ScriptTest):
         super().setUp()
         self.write("libvirtd.conf", 'listen_tls = 1\ntls_priority = "NONE"\n')
         self.replace(reloads, SNAPSHOT=self.root, LOCKS=self.root, run=mock.Mock(return_value=""))
-        self.replace(handshake, SNAPSHOT=self.root, run=mock.Mock(), signing=mock.Mock(wanted=lambda _: "now"))
-        self.replace(handshake, API=mock.Mock(record=lambda: {"request": "now"}))
+        self.replace(handshake, SNAPSHOT=self.root, run=mock.Mock(), trust=mock.Mock(), API=mock.Mock())
 
     def fault_after(self, failure, words):
         handshake.run.side_effect = failure
@@ -66,7 +65,7 @@ class Handshake(ScriptTest):
         self.assertEqual(self.fault_after(NotReady("no"), 'tls_priority = "NONE"$'), "local")
         self.assertIn("qemu+tls://[2001:db8::1]/system", handshake.run.call_args.args)
         self.assertIsNone(self.fault_after(Silent("busy"), "busy$"))
-        handshake.API.record = lambda: {"request": "for another address"}
+        handshake.trust.is_as_wanted.return_value = False
         self.assertEqual(self.fault_after(NotReady("no"), "a new certificate is due"), "remote")
 
     def test_has_left_before_a_reload_looks_for_clients(self):

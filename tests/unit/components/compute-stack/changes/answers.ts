@@ -64,12 +64,21 @@ const tolerations = (list: string): Record<string, Answer> => {
   };
 };
 
-const issuer = (name: string): Record<string, Answer> => {
-  const named = { beside: { [`${name}.name`]: "a" } };
+const issuer = (name: string, beside = {}): Record<string, Answer> => {
+  const named = { beside: { ...beside, [`${name}.name`]: "a" } };
   return {
-    [`${name}.name`]: stopped("a", "b"),
+    [`${name}.name`]: stopped("a", "b", { beside }),
     [`${name}.kind`]: stopped("Issuer", "ClusterIssuer", named),
     [`${name}.group`]: stopped("cert-manager.io", "example.com", named),
+  };
+};
+
+const rotation = (name: string): Record<string, Answer> => {
+  const second = { [`${name}.generation`]: 2 };
+  return {
+    [`${name}.generation`]: stopped(1, 2),
+    [`${name}.step`]: stopped("trust", "done", { beside: second }),
+    ...issuer(`${name}.from`, { ...second, [`${name}.step`]: "trust" }),
   };
 };
 
@@ -146,7 +155,9 @@ export const answers: Record<string, Answer> = {
   ...issuer("issuers.api"),
   ...issuer("issuers.vnc"),
   "issuers.certificateDuration": stopped("720h", "168h"),
-  "issuers.admissionPolicy": reported(false, true),
+  ...rotation("issuers.rotation.api"),
+  ...rotation("issuers.rotation.vnc"),
+  "issuers.admissionPolicy": harmless("the same rules hold either way"),
   "issuers.ca.duration": harmless("the CA is renewed with the same key, so what it signed stays good"),
   "issuers.ca.renewBefore": harmless("the CA is renewed with the same key, so what it signed stays good"),
 
