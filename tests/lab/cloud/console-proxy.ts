@@ -14,9 +14,10 @@ const proxy = new Daemon(
   words(`curl --fail http://localhost:${ports["nova-novncproxy"]}/vnc_lite.html`),
 );
 
-/** Its certificate comes from an issuer of the stack. It reads that anew for each console. */
-export async function runConsoleProxy(issuer: string): Promise<void> {
+/** Its certificate comes from an issuer of the stack. It reads that, and the CAs, anew for each console. */
+export async function runConsoleProxy(issuer: string, otherCa = ""): Promise<void> {
   await issueClientCertificate(issuer, "console-proxy");
+  await services.run(["tee", "--append", "/pki/console-proxy-ca.pem"], `\n${otherCa}`);
   await proxy.start();
 }
 

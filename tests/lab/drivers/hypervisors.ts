@@ -82,5 +82,18 @@ export async function clearNodes(): Promise<void> {
     "the stack's DaemonSets to go",
     async () => (await list("daemonsets", `--selector=${ofStack.selector}`)).length === 0,
   );
-  await kubectl(["delete", "secrets", "--ignore-not-found", "libvirt-api-ca", "libvirt-vnc-ca"]);
+  await deleteNamed("secrets", /^libvirt-(api|vnc)(-\d+)?-ca$/);
+  await forgetPins();
+}
+
+/** The next node that joins then takes whatever CAs the issuers have. */
+export function forgetPins(): Promise<void> {
+  return deleteNamed("certificaterequests", /^compute-ca-/);
+}
+
+async function deleteNamed(kind: string, pattern: RegExp): Promise<void> {
+  const names = (await list<{ metadata: { name: string } }>(kind))
+    .map(({ metadata }) => metadata.name)
+    .filter((name) => pattern.test(name));
+  if (names.length > 0) await kubectl(["delete", kind, "--ignore-not-found", ...names]);
 }

@@ -100,38 +100,42 @@ describe("certificates", () => {
     const toConsole = () => connectToConsole(guest, "libvirt-vnc");
     const loaded = (directory: string) => node1.sh(`ls /etc/pki/${directory}/current/{record.json,loaded}`);
 
-    async function renewNow() {
+    async function renewAndLoad() {
       await node1.sh("rm /etc/pki/{qemu/libvirtd,libvirt-vnc}/current/record.json");
       // Its successor looks at once.
       await node1.sh(`kill -KILL "$(${agent})"`);
+      await waitFor("both reloads", () => Promise.all([loaded("qemu/libvirtd"), loaded("libvirt-vnc")]), 120);
     }
 
     // A reload in the middle of a handshake has libvirtd and QEMU use freed memory.
-    it("wait for a handshake to end, and crash neither libvirtd nor the guest", async () => {
-      const libvirtd = await node1.pidOf("libvirtd");
+    it("disconnect clients that show no certificate, and crash neither libvirtd nor the guest", async () => {
+      const [libvirtd, old] = [await node1.pidOf("libvirtd"), [await toLibvirtd(), await toConsole()]];
+      const outcomeOf = (connect) => () => connect().catch(() => ({ accepted: false }));
 
-      const old = await whileHeld("before", [toLibvirtd, toConsole], async () => {
-        await renewNow();
-        const bothWait = /client on port 16514.*may be in a handshake/;
-        await waitFor("the agent to hold back", async () => bothWait.test(await libvirt.logs(node1)));
-      });
+      const held = await whileHeld("before", [toLibvirtd, toConsole].map(outcomeOf), renewAndLoad);
 
-      await waitFor("both reloads", () => Promise.all([loaded("qemu/libvirtd"), loaded("libvirt-vnc")]));
       for (const [index, now] of [await toLibvirtd(), await toConsole()].entries()) {
-        assert.ok(old[index].accepted && now.accepted);
+        assert.deepEqual([held[index].accepted, now.accepted], [false, true]);
         assert.notEqual(now.serial, old[index].serial);
       }
       assert.equal(await node1.pidOf("libvirtd"), libvirtd);
       await guest.assertUndisturbed();
     });
 
-    it("do not wait for a console that is open", async () => {
-      const [old] = await whileHeld("after", [toConsole], async () => {
-        await renewNow();
-        await waitFor("the reload", () => loaded("libvirt-vnc"));
-      });
-
-      assert.notEqual((await toConsole()).serial, old.serial);
+    it("neither wait for a console that is open, nor for another libvirtd's client, nor disconnect them", async () => {
+      const connections = () => node1.sh("ss -Htn state established '( sport = :16514 or sport = :5900 )' | wc -l");
+      const peer = `(sleep 600 | virsh --connect qemu+tls://${node1.fqdn}/system) >/dev/null 2>&1 & echo $$`;
+      const pid = await libvirt.exec(node2, ["setsid", "bash", "-c", peer]);
+      try {
+        const [old] = await whileHeld("after", [toConsole], async () => {
+          await waitFor("both clients", async () => (await connections()) === "2");
+          await renewAndLoad();
+          await waitFor("both clients to be there still", async () => (await connections()) === "2");
+        });
+        assert.notEqual((await toConsole()).serial, old.serial);
+      } finally {
+        await libvirt.exec(node2, ["bash", "-c", `kill -- -${pid}`]);
+      }
       await guest.assertUndisturbed();
     });
   });
@@ -161,7 +165,7 @@ describe("certificates", () => {
       assert.equal(restarts(await libvirt.pod(node1)), restarts(pod));
       await guest.assertUndisturbed();
       const requests = async () =>
-        (await list("certificaterequests")).filter(({ metadata }) => !metadata.ownerReferences);
+        (await list("certificaterequests")).filter(({ metadata }) => metadata.name.startsWith("compute-libvirt-"));
       await waitFor("the nodes' requests to go", async () => (await requests()).length === 0, 20);
     });
   });

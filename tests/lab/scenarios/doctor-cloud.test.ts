@@ -5,6 +5,7 @@ import {
   discharge,
   enlist,
   ensureDeployed,
+  forgetPins,
   healthyFleet,
   hypervisor,
   kubectl,
@@ -62,7 +63,7 @@ describe("computectl doctor, with every pod ready,", () => {
     }
   });
 
-  describe("when a node joins after the CA was replaced,", () => {
+  describe("when a node joins after the CA's Secret was lost,", () => {
     const secret = "libvirt-api-ca";
     let original: Record<string, string>;
 
@@ -72,7 +73,7 @@ describe("computectl doctor, with every pod ready,", () => {
       await kubectl(["delete", "secret", secret]);
       await waitFor("cert-manager to make another CA", () => readSecret(secret, "tls.crt"));
       await node3.sh("rm -rf /etc/pki/qemu");
-      await enlist(node3);
+      await node3.label({ "openstack-compute-node": "enabled" });
     });
 
     after(async () => {
@@ -81,9 +82,21 @@ describe("computectl doctor, with every pod ready,", () => {
       await Server.deleteAll();
       await discharge(node3);
       await node3.sh("rm -rf /etc/pki/qemu");
+      // Each agent pins its CAs again when it starts.
+      await forgetPins();
+      await libvirt.replace(node1);
     });
 
-    it("finds the two CAs", () => diagnoses("split-ca", "fleet", /^node1, node2: CN=.*\nnode3: CN=/));
+    it("finds that the node refuses the CA that has taken its place", async () => {
+      await diagnoses("certificate", node3, /libvirt-api signs with another CA than the one that is trusted/, 180);
+    });
+
+    it("finds the two CAs if their pins are lost too", async () => {
+      await forgetPins();
+      await libvirt.delete(node3);
+      await enlist(node3);
+      await diagnoses("split-ca", "fleet", /^node1, node2: CN=.*\nnode3: CN=/);
+    });
 
     it("finds it unmapped when it joins again under a deleted service's identity", async () => {
       const { id, service } = await schedulable(node3);
