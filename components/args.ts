@@ -183,6 +183,22 @@ export interface IssuerReference {
   group?: string;
 }
 
+export interface IssuersRotationApiSettings {
+  /** Counts the CAs that the stack has had for this purpose. To replace the CA, add one. Default: `1`. */
+  generation?: number | string;
+  /** How far this generation has replaced the one before. At `trust` nodes trust both CAs, at `sign` they also use the new one, and at `done` they refuse the old one. Default: `"done"`. */
+  step?: "trust" | "sign" | "done";
+  /** The issuer of the generation before, if it is another: `own` for the stack's, or an existing issuer. */
+  from?: "own" | IssuerReference;
+}
+
+export interface IssuersRotationSettings {
+  /** Replaces the CA of libvirt's API and of migrations. */
+  api?: IssuersRotationApiSettings;
+  /** Replaces the CA of consoles. */
+  vnc?: IssuersRotationApiSettings;
+}
+
 export interface IssuersCaSettings {
   /** The lifetime of a CA's certificate. A renewal keeps the CA's key. Default: `"87600h"`. */
   duration?: string;
@@ -197,9 +213,11 @@ export interface IssuersSettings {
   vnc?: IssuerReference;
   /** The lifetime of a node's certificates. They are renewed when a third of it is left. Default: `"720h"`. */
   certificateDuration?: string;
+  /** Replaces a CA in three updates, with no restart, while nodes trust both the old and the new one. */
+  rotation?: IssuersRotationSettings;
   /** The lifetimes of the certificate authorities (CAs) that the stack creates. */
   ca?: IssuersCaSettings;
-  /** Adds an admission policy that lets nodes request only short-lived leaf certificates from these issuers. Needs Kubernetes 1.30. Default: `true`. */
+  /** Limits what nodes may request with an admission policy, which needs Kubernetes 1.30. If false, a webhook configuration sets the same limits. Default: `true`. */
   admissionPolicy?: boolean | string;
 }
 
@@ -1066,6 +1084,22 @@ export interface KeepalivedArgs {
   keepalived: KeepalivedSettings;
 }
 
+export interface LibvirtIssuersRotationApiSettings {
+  /** Counts the CAs that the stack has had for this purpose. To replace the CA, add one. Default: `1`. */
+  generation?: number | string;
+  /** How far this generation has replaced the one before. At `trust` nodes trust both CAs, at `sign` they also use the new one, and at `done` they refuse the old one. Default: `"done"`. */
+  step?: "trust" | "sign" | "done";
+  /** The issuer of the generation before, if it is another. */
+  from?: IssuerReference;
+}
+
+export interface LibvirtIssuersRotationSettings {
+  /** Replaces the CA of libvirt's API and of migrations. */
+  api?: LibvirtIssuersRotationApiSettings;
+  /** Replaces the CA of consoles. */
+  vnc?: LibvirtIssuersRotationApiSettings;
+}
+
 export interface LibvirtIssuersSettings {
   /** The issuer for libvirt's API and for migrations. */
   api: IssuerReference;
@@ -1073,6 +1107,8 @@ export interface LibvirtIssuersSettings {
   vnc: IssuerReference;
   /** The lifetime of a node's certificates. They are renewed when a third of it is left. Default: `"720h"`. */
   certificateDuration?: string;
+  /** Replaces a CA in three updates, with no restart, while nodes trust both the old and the new one. */
+  rotation?: LibvirtIssuersRotationSettings;
 }
 
 export interface LibvirtCephSettings {

@@ -38,7 +38,6 @@
         controlPlane.serialConsoleUrl: none
         createNamespace: "false"
         credentials: none
-        issuers.admissionPolicy: "false"
         issuers.api: Issuer.cert-manager.io/libvirt-api
         issuers.certificateDuration: 720h
         issuers.vnc: Issuer.cert-manager.io/libvirt-vnc
@@ -78,10 +77,250 @@
   name: compute-issuers
   parent: compute
   inputs: {}
+- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingWebhookConfiguration
+  name: compute-issuers/openstack-compute.openstack.certificate-requests
+  parent: compute-issuers
+  inputs:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingWebhookConfiguration
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: openstack-compute.openstack.certificate-requests
+    webhooks:
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-libvirt"
+            name: agent
+          - expression: '!((has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra ? (object.metadata.name.matches("^compute-libvirt-[a-z]+[.]") && object.metadata.name.substring(object.metadata.name.indexOf(".") + 1) == request.userInfo.extra["authentication.kubernetes.io/node-name"][0] || object.metadata.name.matches("^compute-libvirt-(api|vnc)-" + request.userInfo.extra["authentication.kubernetes.io/node-name"][0].split(".")[0] + "-[0-9a-f]{10}$")) : object.metadata.name.startsWith("compute-libvirt-")) || (object.metadata.name == "compute-ca-api-1-3e69cb20" && object.spec.issuerRef.name == "libvirt-api" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io" || object.metadata.name == "compute-ca-vnc-1-6b4619bd" && object.spec.issuerRef.name == "libvirt-vnc" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io"))'
+            name: broken
+        name: a-hypervisor-may-make-only-its-own-requests.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack
+        rules:
+          - apiGroups:
+              - cert-manager.io
+            apiVersions:
+              - "*"
+            operations:
+              - CREATE
+            resources:
+              - certificaterequests
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-libvirt"
+            name: agent
+          - expression: '!((has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra ? (oldObject.metadata.name.matches("^compute-libvirt-[a-z]+[.]") && oldObject.metadata.name.substring(oldObject.metadata.name.indexOf(".") + 1) == request.userInfo.extra["authentication.kubernetes.io/node-name"][0] || oldObject.metadata.name.matches("^compute-libvirt-(api|vnc)-" + request.userInfo.extra["authentication.kubernetes.io/node-name"][0].split(".")[0] + "-[0-9a-f]{10}$")) : oldObject.metadata.name.startsWith("compute-libvirt-")) || oldObject.metadata.name in ["compute-ca-api-1-3e69cb20","compute-ca-vnc-1-6b4619bd"] && !(has(oldObject.status) && has(oldObject.status.certificate)))'
+            name: broken
+        name: a-hypervisor-may-delete-only-its-own-requests.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack
+        rules:
+          - apiGroups:
+              - cert-manager.io
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            resources:
+              - certificaterequests
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-libvirt"
+            name: agent
+          - expression: "!(!has(object.spec.isCA) || !object.spec.isCA)"
+            name: broken
+        name: a-hypervisor-may-not-ask-for-a-ca.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack
+        rules:
+          - apiGroups:
+              - cert-manager.io
+            apiVersions:
+              - "*"
+            operations:
+              - CREATE
+            resources:
+              - certificaterequests
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-libvirt"
+            name: agent
+          - expression: '!(has(object.spec.duration) && duration(object.spec.duration) <= duration("720h"))'
+            name: broken
+        name: a-hypervisor-must-ask-for-at-most-720h.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack
+        rules:
+          - apiGroups:
+              - cert-manager.io
+            apiVersions:
+              - "*"
+            operations:
+              - CREATE
+            resources:
+              - certificaterequests
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-libvirt"
+            name: agent
+          - expression: '!((object.spec.issuerRef.name == "libvirt-api" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io" || object.spec.issuerRef.name == "libvirt-vnc" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io"))'
+            name: broken
+        name: a-hypervisor-may-ask-only-the-issuers-of-its-stack.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack
+        rules:
+          - apiGroups:
+              - cert-manager.io
+            apiVersions:
+              - "*"
+            operations:
+              - CREATE
+            resources:
+              - certificaterequests
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-libvirt"
+            name: agent
+          - expression: '!(has(object.spec.usages) && "server auth" in object.spec.usages && object.spec.usages.all(usage, usage in ["digital signature", "key encipherment", "server auth", "client auth"]))'
+            name: broken
+        name: a-hypervisor-must-ask-for-the-usages-of-a-server.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack
+        rules:
+          - apiGroups:
+              - cert-manager.io
+            apiVersions:
+              - "*"
+            operations:
+              - CREATE
+            resources:
+              - certificaterequests
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-libvirt"
+            name: agent
+          - expression: '!(!has(object.spec.usages) || !("client auth" in object.spec.usages) || (object.spec.issuerRef.name == "libvirt-api" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io"))'
+            name: broken
+        name: a-hypervisor-may-be-a-client-only-of-libvirt.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack
+        rules:
+          - apiGroups:
+              - cert-manager.io
+            apiVersions:
+              - "*"
+            operations:
+              - CREATE
+            resources:
+              - certificaterequests
+            scope: Namespaced
+        sideEffects: None
 - type: openstack-compute:index:Libvirt
   name: compute-libvirt
   parent: compute
   inputs: {}
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-authorities
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      api.json: |-
+        [
+          {
+            "name": "compute-ca-api-1-3e69cb20",
+            "issuerRef": {
+              "name": "libvirt-api",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "generation": 1
+          }
+        ]
+      vnc.json: |-
+        [
+          {
+            "name": "compute-ca-vnc-1-6b4619bd",
+            "issuerRef": {
+              "name": "libvirt-vnc",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "generation": 1
+          }
+        ]
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-authorities
+      namespace: openstack
 - type: kubernetes:core/v1:ServiceAccount
   name: compute-libvirt/compute-libvirt
   parent: compute-libvirt
@@ -152,7 +391,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 78d30cb420ec9966e15af5aa00de1569f38efdb28c867d8d28f7b45e141b4e93
+        openstack-compute/settings-hash: 34d856383ff7ecd28ad6941b76d234801686d837b906fd41935236434f62ac0c
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -170,7 +409,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6799de9cd4291f3d050d9f4d5fc771798cc98e08cbf86b9cfe7a8f7a6cd72f7a
+            openstack-compute/hash: 0a44128950f049431e98ec3c4440fd0f30a8b1b4ea946c95067e0ad7da264469
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -263,6 +502,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /authorities
+                  name: authorities
+                  readOnly: true
                 - mountPath: /older-nodes
                   name: older-nodes
                   readOnly: true
@@ -322,6 +564,7 @@
                 capabilities:
                   add:
                     - CHOWN
+                    - NET_ADMIN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
@@ -334,6 +577,9 @@
               volumeMounts:
                 - mountPath: /pod
                   name: pod
+                  readOnly: true
+                - mountPath: /authorities
+                  name: authorities
                   readOnly: true
                 - mountPath: /token
                   name: token
@@ -428,6 +674,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - configMap:
+                name: compute-authorities
+              name: authorities
             - emptyDir:
                 medium: Memory
               name: older-nodes
@@ -542,16 +791,6 @@
           "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
-            "api": {
-              "name": "libvirt-api",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
-            "vnc": {
-              "name": "libvirt-vnc",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
             "certificateDuration": "720h"
           },
           "requestPrefix": "compute-libvirt",
@@ -579,20 +818,20 @@
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:75b3a0689aa518f5
       ceph_secrets.py: sha256:7173a2beefcd45ee
-      certificate_agent.py: sha256:6035cbe8d2fc80d1
+      certificate_agent.py: sha256:fa5e51876eb87114
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:4bb439373f3bd670
       console_filter.py: sha256:e867af5d09a92ead
       gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
-      handshake.py: sha256:1ee9f977e2d65f02
-      identity.py: sha256:9d433ee421bbb5ff
+      handshake.py: sha256:4864327f11534cdd
+      identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
-      libvirt_settings.py: sha256:e385fcae51eec063
+      libvirt_settings.py: sha256:34b1237ce3ad5cb6
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:fbf6fd782df9dca4
-      node_check.py: sha256:dc321564c2dc1d67
+      node_check.py: sha256:1c47502720180d0a
       node_shutdown.py: sha256:04eda0babbcca269
       older_nodes.py: sha256:6a7480ce3bab4c2f
       option_roms.py: sha256:1ca5130ee01dd310
@@ -601,12 +840,13 @@
       probe.sh: sha256:db2de534aecb1d9a
       qemu_user.py: sha256:4f382e8a1889ce72
       relay.py: sha256:8ab2fbb83bf55564
-      reloads.py: sha256:c7059eed6b98b027
-      report.py: sha256:06870f2efe6e4794
+      reloads.py: sha256:6ba0fefbc7f82c1a
+      report.py: sha256:fed5cfccda4bc613
       run_libvirtd.py: sha256:60644e37ef7763f6
-      signing.py: sha256:6dc1d0494d67ffd6
+      signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
+      trust.py: sha256:20f2f79cbac0dcb6
     kind: ConfigMap
     metadata:
       annotations:
@@ -1395,6 +1635,7 @@
   parent: compute
   inputs:
     input:
+      authorities: compute-ca-api-1-3e69cb20 compute-ca-vnc-1-6b4619bd
       generations:
         compute-exporter: next of compute-exporter
         compute-libvirt-default: next of compute-libvirt-default

@@ -76,10 +76,9 @@
         controlPlane.serialConsoleUrl: set
         createNamespace: "true"
         credentials: nova.secretConf.vendor.second
-        issuers.admissionPolicy: "true"
-        issuers.api: own
+        issuers.api: own@3,own@2
         issuers.certificateDuration: 24h
-        issuers.vnc: ClusterIssuer.cert-manager.io/consoles
+        issuers.vnc: own,ClusterIssuer.cert-manager.io/consoles@2
         keepalived: deployed
         keepalived.credentials: none
         keepalived.nodeSelector: role=gateway
@@ -141,7 +140,7 @@
     spec:
       selfSigned: {}
 - type: kubernetes:cert-manager.io/v1:Issuer
-  name: compute-issuers/libvirt-api
+  name: compute-issuers/libvirt-api-2
   parent: compute-issuers
   inputs:
     apiVersion: cert-manager.io/v1
@@ -153,13 +152,13 @@
         pulumi.com/waitFor: condition=Ready
       labels:
         app.kubernetes.io/part-of: openstack-compute
-      name: libvirt-api
+      name: libvirt-api-2
       namespace: any-configuration
     spec:
       ca:
-        secretName: libvirt-api-ca
+        secretName: libvirt-api-2-ca
 - type: kubernetes:cert-manager.io/v1:Certificate
-  name: compute-issuers/libvirt-api-ca
+  name: compute-issuers/libvirt-api-2-ca
   parent: compute-issuers
   inputs:
     apiVersion: cert-manager.io/v1
@@ -171,10 +170,10 @@
         pulumi.com/waitFor: condition=Ready
       labels:
         app.kubernetes.io/part-of: openstack-compute
-      name: libvirt-api-ca
+      name: libvirt-api-2-ca
       namespace: any-configuration
     spec:
-      commonName: libvirt-api-ca
+      commonName: libvirt-api-2-ca
       duration: 8760h0m0s
       isCA: true
       issuerRef:
@@ -186,7 +185,101 @@
         rotationPolicy: Never
         size: 256
       renewBefore: 720h0m0s
-      secretName: libvirt-api-ca
+      secretName: libvirt-api-2-ca
+- type: kubernetes:cert-manager.io/v1:Issuer
+  name: compute-issuers/libvirt-api-3
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Issuer
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: libvirt-api-3
+      namespace: any-configuration
+    spec:
+      ca:
+        secretName: libvirt-api-3-ca
+- type: kubernetes:cert-manager.io/v1:Certificate
+  name: compute-issuers/libvirt-api-3-ca
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Certificate
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: libvirt-api-3-ca
+      namespace: any-configuration
+    spec:
+      commonName: libvirt-api-3-ca
+      duration: 8760h0m0s
+      isCA: true
+      issuerRef:
+        group: cert-manager.io
+        kind: Issuer
+        name: compute-self-signed
+      privateKey:
+        algorithm: ECDSA
+        rotationPolicy: Never
+        size: 256
+      renewBefore: 720h0m0s
+      secretName: libvirt-api-3-ca
+- type: kubernetes:cert-manager.io/v1:Issuer
+  name: compute-issuers/libvirt-vnc
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Issuer
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: libvirt-vnc
+      namespace: any-configuration
+    spec:
+      ca:
+        secretName: libvirt-vnc-ca
+- type: kubernetes:cert-manager.io/v1:Certificate
+  name: compute-issuers/libvirt-vnc-ca
+  parent: compute-issuers
+  inputs:
+    apiVersion: cert-manager.io/v1
+    kind: Certificate
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/timeoutSeconds: "120"
+        pulumi.com/waitFor: condition=Ready
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: libvirt-vnc-ca
+      namespace: any-configuration
+    spec:
+      commonName: libvirt-vnc-ca
+      duration: 8760h0m0s
+      isCA: true
+      issuerRef:
+        group: cert-manager.io
+        kind: Issuer
+        name: compute-self-signed
+      privateKey:
+        algorithm: ECDSA
+        rotationPolicy: Never
+        size: 256
+      renewBefore: 720h0m0s
+      secretName: libvirt-vnc-ca
 - type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicy
   name: compute-issuers/openstack-compute.any-configuration.certificate-requests
   parent: compute-issuers
@@ -216,21 +309,20 @@
             resources:
               - certificaterequests
       validations:
-        - expression: '(object == null ? oldObject : object).metadata.name.startsWith("compute-libvirt-")'
-          message: a hypervisor may only make and delete requests named compute-libvirt-*
-        - expression: object == null || (!object.spec.?isCA.orValue(false))
+        - expression: 'request.operation != "CREATE" || ((has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra ? (object.metadata.name.matches("^compute-libvirt-[a-z]+[.]") && object.metadata.name.substring(object.metadata.name.indexOf(".") + 1) == request.userInfo.extra["authentication.kubernetes.io/node-name"][0] || object.metadata.name.matches("^compute-libvirt-(api|vnc)-" + request.userInfo.extra["authentication.kubernetes.io/node-name"][0].split(".")[0] + "-[0-9a-f]{10}$")) : object.metadata.name.startsWith("compute-libvirt-")) || (object.metadata.name == "compute-ca-api-3-dbde46a5" && object.spec.issuerRef.name == "libvirt-api-3" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io" || object.metadata.name == "compute-ca-api-2-a422086f" && object.spec.issuerRef.name == "libvirt-api-2" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io" || object.metadata.name == "compute-ca-vnc-1-6b4619bd" && object.spec.issuerRef.name == "libvirt-vnc" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io" || object.metadata.name == "compute-ca-vnc-2-87ee43d8" && object.spec.issuerRef.name == "consoles" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "ClusterIssuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io"))'
+          message: a hypervisor may make only its own requests
+        - expression: 'request.operation != "DELETE" || ((has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra ? (oldObject.metadata.name.matches("^compute-libvirt-[a-z]+[.]") && oldObject.metadata.name.substring(oldObject.metadata.name.indexOf(".") + 1) == request.userInfo.extra["authentication.kubernetes.io/node-name"][0] || oldObject.metadata.name.matches("^compute-libvirt-(api|vnc)-" + request.userInfo.extra["authentication.kubernetes.io/node-name"][0].split(".")[0] + "-[0-9a-f]{10}$")) : oldObject.metadata.name.startsWith("compute-libvirt-")) || oldObject.metadata.name in ["compute-ca-api-3-dbde46a5","compute-ca-api-2-a422086f","compute-ca-vnc-1-6b4619bd","compute-ca-vnc-2-87ee43d8"] && !(has(oldObject.status) && has(oldObject.status.certificate)))'
+          message: a hypervisor may delete only its own requests
+        - expression: request.operation != "CREATE" || (!has(object.spec.isCA) || !object.spec.isCA)
           message: a hypervisor may not ask for a CA
-        - expression: object == null || (has(object.spec.duration) && duration(object.spec.duration) <= duration("24h"))
-          message: a hypervisor must ask for a duration of at most 24h
-        - expression: object == null || (variables.issuer == "cert-manager.io/Issuer/libvirt-api" || variables.issuer == "cert-manager.io/ClusterIssuer/consoles")
-          message: a hypervisor may only ask the issuers libvirt-api and consoles
-        - expression: object == null || ("server auth" in variables.usages && variables.usages.all(usage, usage in ["digital signature", "key encipherment", "server auth"] || (usage == "client auth" && variables.issuer == "cert-manager.io/Issuer/libvirt-api")))
-          message: a hypervisor must ask for the usage "server auth", and may be a client only with a certificate from libvirt-api
-      variables:
-        - expression: '[object.spec.issuerRef.?group.orValue("cert-manager.io"), object.spec.issuerRef.?kind.orValue("Issuer"), object.spec.issuerRef.name].join("/")'
-          name: issuer
-        - expression: object.spec.?usages.orValue([])
-          name: usages
+        - expression: request.operation != "CREATE" || (has(object.spec.duration) && duration(object.spec.duration) <= duration("24h"))
+          message: a hypervisor must ask for at most 24h
+        - expression: 'request.operation != "CREATE" || ((object.spec.issuerRef.name == "libvirt-api-3" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io" || object.spec.issuerRef.name == "libvirt-api-2" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io" || object.spec.issuerRef.name == "libvirt-vnc" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io" || object.spec.issuerRef.name == "consoles" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "ClusterIssuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io"))'
+          message: a hypervisor may ask only the issuers of its stack
+        - expression: request.operation != "CREATE" || (has(object.spec.usages) && "server auth" in object.spec.usages && object.spec.usages.all(usage, usage in ["digital signature", "key encipherment", "server auth", "client auth"]))
+          message: a hypervisor must ask for the usages of a server
+        - expression: 'request.operation != "CREATE" || (!has(object.spec.usages) || !("client auth" in object.spec.usages) || (object.spec.issuerRef.name == "libvirt-api-3" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io" || object.spec.issuerRef.name == "libvirt-api-2" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io"))'
+          message: a hypervisor may be a client only of libvirt
 - type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicyBinding
   name: compute-issuers/openstack-compute.any-configuration.certificate-requests
   parent: compute-issuers
@@ -580,6 +672,62 @@
   name: compute-libvirt
   parent: compute
   inputs: {}
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-authorities
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      api.json: |-
+        [
+          {
+            "name": "compute-ca-api-3-dbde46a5",
+            "issuerRef": {
+              "name": "libvirt-api-3",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "generation": 3
+          },
+          {
+            "name": "compute-ca-api-2-a422086f",
+            "issuerRef": {
+              "name": "libvirt-api-2",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "generation": 2
+          }
+        ]
+      vnc.json: |-
+        [
+          {
+            "name": "compute-ca-vnc-1-6b4619bd",
+            "issuerRef": {
+              "name": "libvirt-vnc",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "generation": 1
+          },
+          {
+            "name": "compute-ca-vnc-2-87ee43d8",
+            "issuerRef": {
+              "name": "consoles",
+              "kind": "ClusterIssuer",
+              "group": "cert-manager.io"
+            },
+            "generation": 2
+          }
+        ]
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-authorities
+      namespace: any-configuration
 - type: kubernetes:core/v1:ServiceAccount
   name: compute-libvirt/compute-libvirt
   parent: compute-libvirt
@@ -650,7 +798,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 702173f1cd36c2454045b2c75f35a54e6043089f766d18fe96025135e0c69a4d
+        openstack-compute/settings-hash: 2437287dfb27304105976b2519d083e82d50cfd3637c3fc884013322a42dea1d
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -669,7 +817,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 6ea64caba3ad43246987682feef75b0b11125e055b9e35d6a04f9b44a1f173fd
+            openstack-compute/hash: 176b0d35a56865651aba7bcb289caa3cdce5277e86893d53c2ca898898b7dd07
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -778,6 +926,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /authorities
+                  name: authorities
+                  readOnly: true
                 - mountPath: /older-nodes
                   name: older-nodes
                   readOnly: true
@@ -855,6 +1006,7 @@
                 capabilities:
                   add:
                     - CHOWN
+                    - NET_ADMIN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
@@ -867,6 +1019,9 @@
               volumeMounts:
                 - mountPath: /pod
                   name: pod
+                  readOnly: true
+                - mountPath: /authorities
+                  name: authorities
                   readOnly: true
                 - mountPath: /token
                   name: token
@@ -976,6 +1131,9 @@
             - hostPath:
                 path: /srv/firmware
               name: extra-firmware
+            - configMap:
+                name: compute-authorities
+              name: authorities
             - emptyDir:
                 medium: Memory
               name: older-nodes
@@ -1139,16 +1297,6 @@
           "migrationTls": false,
           "shutdownSeconds": 300,
           "issuers": {
-            "api": {
-              "name": "libvirt-api",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
-            "vnc": {
-              "name": "consoles",
-              "kind": "ClusterIssuer",
-              "group": "cert-manager.io"
-            },
             "certificateDuration": "24h"
           },
           "requestPrefix": "compute-libvirt",
@@ -1179,7 +1327,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 8cdd8e37f56c83d5af3ae9913b395915a25f518de5e749ce3e7c7bf38a90c236
+        openstack-compute/settings-hash: b19345a7d8ccea97043004530e996f306727f9af0681abe1c3605812bf9d5e50
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1198,7 +1346,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: bc6b5bde144bc0e135a7da019c92195951dfacc7aed594b1c1644adfc8364dfa
+            openstack-compute/hash: 5f1cef3cc673511b167b29ab391629b924e190198af9cc3027c9f4a2026f3a0f
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1295,6 +1443,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /authorities
+                  name: authorities
+                  readOnly: true
                 - mountPath: /older-nodes
                   name: older-nodes
                   readOnly: true
@@ -1372,6 +1523,7 @@
                 capabilities:
                   add:
                     - CHOWN
+                    - NET_ADMIN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
@@ -1384,6 +1536,9 @@
               volumeMounts:
                 - mountPath: /pod
                   name: pod
+                  readOnly: true
+                - mountPath: /authorities
+                  name: authorities
                   readOnly: true
                 - mountPath: /token
                   name: token
@@ -1490,6 +1645,9 @@
             - hostPath:
                 path: /srv/firmware
               name: extra-firmware
+            - configMap:
+                name: compute-authorities
+              name: authorities
             - emptyDir:
                 medium: Memory
               name: older-nodes
@@ -1653,16 +1811,6 @@
           "migrationTls": false,
           "shutdownSeconds": 300,
           "issuers": {
-            "api": {
-              "name": "libvirt-api",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
-            "vnc": {
-              "name": "consoles",
-              "kind": "ClusterIssuer",
-              "group": "cert-manager.io"
-            },
             "certificateDuration": "24h"
           },
           "requestPrefix": "compute-libvirt",
@@ -1735,20 +1883,20 @@
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:75b3a0689aa518f5
       ceph_secrets.py: sha256:7173a2beefcd45ee
-      certificate_agent.py: sha256:6035cbe8d2fc80d1
+      certificate_agent.py: sha256:fa5e51876eb87114
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:4bb439373f3bd670
       console_filter.py: sha256:e867af5d09a92ead
       gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
-      handshake.py: sha256:1ee9f977e2d65f02
-      identity.py: sha256:9d433ee421bbb5ff
+      handshake.py: sha256:4864327f11534cdd
+      identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
-      libvirt_settings.py: sha256:e385fcae51eec063
+      libvirt_settings.py: sha256:34b1237ce3ad5cb6
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:fbf6fd782df9dca4
-      node_check.py: sha256:dc321564c2dc1d67
+      node_check.py: sha256:1c47502720180d0a
       node_shutdown.py: sha256:04eda0babbcca269
       older_nodes.py: sha256:6a7480ce3bab4c2f
       option_roms.py: sha256:1ca5130ee01dd310
@@ -1757,12 +1905,13 @@
       probe.sh: sha256:db2de534aecb1d9a
       qemu_user.py: sha256:4f382e8a1889ce72
       relay.py: sha256:8ab2fbb83bf55564
-      reloads.py: sha256:c7059eed6b98b027
-      report.py: sha256:06870f2efe6e4794
+      reloads.py: sha256:6ba0fefbc7f82c1a
+      report.py: sha256:fed5cfccda4bc613
       run_libvirtd.py: sha256:60644e37ef7763f6
-      signing.py: sha256:6dc1d0494d67ffd6
+      signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
+      trust.py: sha256:20f2f79cbac0dcb6
     kind: ConfigMap
     metadata:
       annotations:
@@ -4171,6 +4320,7 @@
   parent: compute
   inputs:
     input:
+      authorities: compute-ca-api-3-dbde46a5 compute-ca-api-2-a422086f compute-ca-vnc-1-6b4619bd compute-ca-vnc-2-87ee43d8
       generations:
         compute-exporter: next of compute-exporter
         compute-keepalived: next of compute-keepalived

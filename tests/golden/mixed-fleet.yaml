@@ -47,7 +47,6 @@
         controlPlane.serialConsoleUrl: none
         createNamespace: "false"
         credentials: none
-        issuers.admissionPolicy: "true"
         issuers.api: own
         issuers.certificateDuration: 720h
         issuers.vnc: own
@@ -240,21 +239,20 @@
             resources:
               - certificaterequests
       validations:
-        - expression: '(object == null ? oldObject : object).metadata.name.startsWith("compute-libvirt-")'
-          message: a hypervisor may only make and delete requests named compute-libvirt-*
-        - expression: object == null || (!object.spec.?isCA.orValue(false))
+        - expression: 'request.operation != "CREATE" || ((has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra ? (object.metadata.name.matches("^compute-libvirt-[a-z]+[.]") && object.metadata.name.substring(object.metadata.name.indexOf(".") + 1) == request.userInfo.extra["authentication.kubernetes.io/node-name"][0] || object.metadata.name.matches("^compute-libvirt-(api|vnc)-" + request.userInfo.extra["authentication.kubernetes.io/node-name"][0].split(".")[0] + "-[0-9a-f]{10}$")) : object.metadata.name.startsWith("compute-libvirt-")) || (object.metadata.name == "compute-ca-api-1-3e69cb20" && object.spec.issuerRef.name == "libvirt-api" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io" || object.metadata.name == "compute-ca-vnc-1-6b4619bd" && object.spec.issuerRef.name == "libvirt-vnc" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io"))'
+          message: a hypervisor may make only its own requests
+        - expression: 'request.operation != "DELETE" || ((has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra ? (oldObject.metadata.name.matches("^compute-libvirt-[a-z]+[.]") && oldObject.metadata.name.substring(oldObject.metadata.name.indexOf(".") + 1) == request.userInfo.extra["authentication.kubernetes.io/node-name"][0] || oldObject.metadata.name.matches("^compute-libvirt-(api|vnc)-" + request.userInfo.extra["authentication.kubernetes.io/node-name"][0].split(".")[0] + "-[0-9a-f]{10}$")) : oldObject.metadata.name.startsWith("compute-libvirt-")) || oldObject.metadata.name in ["compute-ca-api-1-3e69cb20","compute-ca-vnc-1-6b4619bd"] && !(has(oldObject.status) && has(oldObject.status.certificate)))'
+          message: a hypervisor may delete only its own requests
+        - expression: request.operation != "CREATE" || (!has(object.spec.isCA) || !object.spec.isCA)
           message: a hypervisor may not ask for a CA
-        - expression: object == null || (has(object.spec.duration) && duration(object.spec.duration) <= duration("720h"))
-          message: a hypervisor must ask for a duration of at most 720h
-        - expression: object == null || (variables.issuer == "cert-manager.io/Issuer/libvirt-api" || variables.issuer == "cert-manager.io/Issuer/libvirt-vnc")
-          message: a hypervisor may only ask the issuers libvirt-api and libvirt-vnc
-        - expression: object == null || ("server auth" in variables.usages && variables.usages.all(usage, usage in ["digital signature", "key encipherment", "server auth"] || (usage == "client auth" && variables.issuer == "cert-manager.io/Issuer/libvirt-api")))
-          message: a hypervisor must ask for the usage "server auth", and may be a client only with a certificate from libvirt-api
-      variables:
-        - expression: '[object.spec.issuerRef.?group.orValue("cert-manager.io"), object.spec.issuerRef.?kind.orValue("Issuer"), object.spec.issuerRef.name].join("/")'
-          name: issuer
-        - expression: object.spec.?usages.orValue([])
-          name: usages
+        - expression: request.operation != "CREATE" || (has(object.spec.duration) && duration(object.spec.duration) <= duration("720h"))
+          message: a hypervisor must ask for at most 720h
+        - expression: 'request.operation != "CREATE" || ((object.spec.issuerRef.name == "libvirt-api" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io" || object.spec.issuerRef.name == "libvirt-vnc" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io"))'
+          message: a hypervisor may ask only the issuers of its stack
+        - expression: request.operation != "CREATE" || (has(object.spec.usages) && "server auth" in object.spec.usages && object.spec.usages.all(usage, usage in ["digital signature", "key encipherment", "server auth", "client auth"]))
+          message: a hypervisor must ask for the usages of a server
+        - expression: 'request.operation != "CREATE" || (!has(object.spec.usages) || !("client auth" in object.spec.usages) || (object.spec.issuerRef.name == "libvirt-api" && (has(object.spec.issuerRef.kind) ? object.spec.issuerRef.kind : "Issuer") == "Issuer" && (has(object.spec.issuerRef.group) ? object.spec.issuerRef.group : "cert-manager.io") == "cert-manager.io"))'
+          message: a hypervisor may be a client only of libvirt
 - type: kubernetes:admissionregistration.k8s.io/v1:ValidatingAdmissionPolicyBinding
   name: compute-issuers/openstack-compute.openstack.certificate-requests
   parent: compute-issuers
@@ -275,6 +273,44 @@
   name: compute-libvirt
   parent: compute
   inputs: {}
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-authorities
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      api.json: |-
+        [
+          {
+            "name": "compute-ca-api-1-3e69cb20",
+            "issuerRef": {
+              "name": "libvirt-api",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "generation": 1
+          }
+        ]
+      vnc.json: |-
+        [
+          {
+            "name": "compute-ca-vnc-1-6b4619bd",
+            "issuerRef": {
+              "name": "libvirt-vnc",
+              "kind": "Issuer",
+              "group": "cert-manager.io"
+            },
+            "generation": 1
+          }
+        ]
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-authorities
+      namespace: openstack
 - type: kubernetes:core/v1:ServiceAccount
   name: compute-libvirt/compute-libvirt
   parent: compute-libvirt
@@ -345,7 +381,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: a6214ba0088af214ceb8db20308c9d5bac4eb7d8a0182b228f30e411c3a96033
+        openstack-compute/settings-hash: 89b59d51ca97ffe43bc8e63f2b942395c3cab1d1116c09517123d8b311dc9e9a
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -363,7 +399,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 727e07ab36b3c93bf65b356a17e66bbd9c530e3588323b9005478e441c6461d5
+            openstack-compute/hash: 2c299069755e33b10ea40f730a6d9e6e1e1c4500c35c56e904c9c3bc6635bf96
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -444,6 +480,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /authorities
+                  name: authorities
+                  readOnly: true
                 - mountPath: /older-nodes
                   name: older-nodes
                   readOnly: true
@@ -503,6 +542,7 @@
                 capabilities:
                   add:
                     - CHOWN
+                    - NET_ADMIN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
@@ -515,6 +555,9 @@
               volumeMounts:
                 - mountPath: /pod
                   name: pod
+                  readOnly: true
+                - mountPath: /authorities
+                  name: authorities
                   readOnly: true
                 - mountPath: /token
                   name: token
@@ -609,6 +652,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - configMap:
+                name: compute-authorities
+              name: authorities
             - emptyDir:
                 medium: Memory
               name: older-nodes
@@ -737,16 +783,6 @@
           "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
-            "api": {
-              "name": "libvirt-api",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
-            "vnc": {
-              "name": "libvirt-vnc",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
             "certificateDuration": "720h"
           },
           "requestPrefix": "compute-libvirt",
@@ -777,7 +813,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: a60250696a4ab8977e81bf861fba957014f390299070c8ec5b5470c20a124df6
+        openstack-compute/settings-hash: 06e0f72ef198b06ac5aee227d40d6cc202afd20f8a519dc89a6aa2c6e8af9207
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -795,7 +831,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 91ce75a57bb02cb216fa2d37adf493022f26995a7a46dc61cd7360757c2d2b2b
+            openstack-compute/hash: 010b69a30223060120f3f435b4a8dfea52878bf0cac3f16d533f152babdb9b88
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -888,6 +924,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /authorities
+                  name: authorities
+                  readOnly: true
                 - mountPath: /older-nodes
                   name: older-nodes
                   readOnly: true
@@ -947,6 +986,7 @@
                 capabilities:
                   add:
                     - CHOWN
+                    - NET_ADMIN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
@@ -959,6 +999,9 @@
               volumeMounts:
                 - mountPath: /pod
                   name: pod
+                  readOnly: true
+                - mountPath: /authorities
+                  name: authorities
                   readOnly: true
                 - mountPath: /token
                   name: token
@@ -1052,6 +1095,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - configMap:
+                name: compute-authorities
+              name: authorities
             - emptyDir:
                 medium: Memory
               name: older-nodes
@@ -1180,16 +1226,6 @@
           "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
-            "api": {
-              "name": "libvirt-api",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
-            "vnc": {
-              "name": "libvirt-vnc",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
             "certificateDuration": "720h"
           },
           "requestPrefix": "compute-libvirt",
@@ -1220,7 +1256,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 3b4636ee2018699e320b5d52d4571e2eaaac244f5274053addfd0f8c67a4063b
+        openstack-compute/settings-hash: d20fe9e36da5bf409cf170e58132e393b7f7f703ecc50f6635f04fe89f7be35a
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1238,7 +1274,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 410445faae5d1041ea3e40abef19523cc4c463b4f7dfe3917ef257c701ae95a5
+            openstack-compute/hash: 1597abffe06ef636d94ca179715b84b1fcecb9a7d6a4015c7ddc98b5ccf3989c
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1319,6 +1355,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /authorities
+                  name: authorities
+                  readOnly: true
                 - mountPath: /older-nodes
                   name: older-nodes
                   readOnly: true
@@ -1378,6 +1417,7 @@
                 capabilities:
                   add:
                     - CHOWN
+                    - NET_ADMIN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
@@ -1390,6 +1430,9 @@
               volumeMounts:
                 - mountPath: /pod
                   name: pod
+                  readOnly: true
+                - mountPath: /authorities
+                  name: authorities
                   readOnly: true
                 - mountPath: /token
                   name: token
@@ -1484,6 +1527,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - configMap:
+                name: compute-authorities
+              name: authorities
             - emptyDir:
                 medium: Memory
               name: older-nodes
@@ -1612,16 +1658,6 @@
           "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
-            "api": {
-              "name": "libvirt-api",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
-            "vnc": {
-              "name": "libvirt-vnc",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
             "certificateDuration": "720h"
           },
           "requestPrefix": "compute-libvirt",
@@ -1652,7 +1688,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 41ab6d9265e680d66ec916e8797da91f89b2c2f83e138624b67343cd38701b3e
+        openstack-compute/settings-hash: 9e54416d63113866b0edd37a4b636f77d1a28b9306cb372df6b1aaf5722d574f
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1670,7 +1706,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b97096ecb42a369ebc426ef361ae01bc9274c61f3ba1d9ed216f355efc1a6bc4
+            openstack-compute/hash: 885323b98712abf112500299fdd6e144c917bbc6a711126cc2aa0a68a3b95df4
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1751,6 +1787,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /authorities
+                  name: authorities
+                  readOnly: true
                 - mountPath: /older-nodes
                   name: older-nodes
                   readOnly: true
@@ -1818,6 +1857,7 @@
                 capabilities:
                   add:
                     - CHOWN
+                    - NET_ADMIN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
@@ -1830,6 +1870,9 @@
               volumeMounts:
                 - mountPath: /pod
                   name: pod
+                  readOnly: true
+                - mountPath: /authorities
+                  name: authorities
                   readOnly: true
                 - mountPath: /token
                   name: token
@@ -1926,6 +1969,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - configMap:
+                name: compute-authorities
+              name: authorities
             - emptyDir:
                 medium: Memory
               name: older-nodes
@@ -2066,16 +2112,6 @@
           "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
-            "api": {
-              "name": "libvirt-api",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
-            "vnc": {
-              "name": "libvirt-vnc",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
             "certificateDuration": "720h"
           },
           "requestPrefix": "compute-libvirt",
@@ -2106,7 +2142,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 3156fc9f5f96062148224360dec69a9a34130579fc04ccd051c00a9b299769b3
+        openstack-compute/settings-hash: 2521543e675859dbe3720df7fd21cfdcdb7bc0c3fda270579585080d8b1c1373
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2124,7 +2160,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8f11c1e8294752cb9b43c190de2002b114027f3275ceebd2d9210b15627f7ff4
+            openstack-compute/hash: 4c77a902e38e019b1528b5f856fe0480ec0cde41a440db523c02d5430974d379
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2205,6 +2241,9 @@
                 - mountPath: /pod
                   name: pod
                   readOnly: true
+                - mountPath: /authorities
+                  name: authorities
+                  readOnly: true
                 - mountPath: /older-nodes
                   name: older-nodes
                   readOnly: true
@@ -2272,6 +2311,7 @@
                 capabilities:
                   add:
                     - CHOWN
+                    - NET_ADMIN
                   drop:
                     - ALL
                 readOnlyRootFilesystem: true
@@ -2284,6 +2324,9 @@
               volumeMounts:
                 - mountPath: /pod
                   name: pod
+                  readOnly: true
+                - mountPath: /authorities
+                  name: authorities
                   readOnly: true
                 - mountPath: /token
                   name: token
@@ -2378,6 +2421,9 @@
                         - key: ca.crt
                           path: ca.crt
                       name: kube-root-ca.crt
+            - configMap:
+                name: compute-authorities
+              name: authorities
             - emptyDir:
                 medium: Memory
               name: older-nodes
@@ -2520,16 +2566,6 @@
           "migrationTls": true,
           "shutdownSeconds": 120,
           "issuers": {
-            "api": {
-              "name": "libvirt-api",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
-            "vnc": {
-              "name": "libvirt-vnc",
-              "kind": "Issuer",
-              "group": "cert-manager.io"
-            },
             "certificateDuration": "720h"
           },
           "requestPrefix": "compute-libvirt",
@@ -2561,20 +2597,20 @@
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:75b3a0689aa518f5
       ceph_secrets.py: sha256:7173a2beefcd45ee
-      certificate_agent.py: sha256:6035cbe8d2fc80d1
+      certificate_agent.py: sha256:fa5e51876eb87114
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:4bb439373f3bd670
       console_filter.py: sha256:e867af5d09a92ead
       gate.py: sha256:8afc260494f51c82
       guests.py: sha256:5fb96780eccc5eb2
-      handshake.py: sha256:1ee9f977e2d65f02
-      identity.py: sha256:9d433ee421bbb5ff
+      handshake.py: sha256:4864327f11534cdd
+      identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
       kube.py: sha256:b4a84e66ecd07a5b
-      libvirt_settings.py: sha256:e385fcae51eec063
+      libvirt_settings.py: sha256:34b1237ce3ad5cb6
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:fbf6fd782df9dca4
-      node_check.py: sha256:dc321564c2dc1d67
+      node_check.py: sha256:1c47502720180d0a
       node_shutdown.py: sha256:04eda0babbcca269
       older_nodes.py: sha256:6a7480ce3bab4c2f
       option_roms.py: sha256:1ca5130ee01dd310
@@ -2583,12 +2619,13 @@
       probe.sh: sha256:db2de534aecb1d9a
       qemu_user.py: sha256:4f382e8a1889ce72
       relay.py: sha256:8ab2fbb83bf55564
-      reloads.py: sha256:c7059eed6b98b027
-      report.py: sha256:06870f2efe6e4794
+      reloads.py: sha256:6ba0fefbc7f82c1a
+      report.py: sha256:fed5cfccda4bc613
       run_libvirtd.py: sha256:60644e37ef7763f6
-      signing.py: sha256:6dc1d0494d67ffd6
+      signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
+      trust.py: sha256:20f2f79cbac0dcb6
     kind: ConfigMap
     metadata:
       annotations:
@@ -5436,6 +5473,7 @@
   parent: compute
   inputs:
     input:
+      authorities: compute-ca-api-1-3e69cb20 compute-ca-vnc-1-6b4619bd
       generations:
         compute-exporter: next of compute-exporter
         compute-libvirt-canary: next of compute-libvirt-canary
