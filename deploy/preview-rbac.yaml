@@ -11,7 +11,6 @@ metadata: { name: compute-preview, namespace: openstack }
 rules:
   - { apiGroups: [""], resources: [configmaps, pods, serviceaccounts], verbs: [get, list] }
   - { apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list] }
-  - { apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, list] }
   - { apiGroups: [cert-manager.io], resources: [certificates, issuers], verbs: [get, list] }
   - { apiGroups: [monitoring.coreos.com], resources: [podmonitors, prometheusrules], verbs: [get, list] }
 ---
@@ -29,7 +28,11 @@ rules:
   # In every namespace, to find another libvirt.
   - { apiGroups: [apps], resources: [daemonsets], verbs: [get, list] }
   - { apiGroups: [cert-manager.io], resources: [clusterissuers], verbs: [list] }
-  - { apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles, clusterrolebindings], verbs: [get, list] }
+  # The drain guard has a namespace of its own, which a first preview does not find.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles, clusterrolebindings, roles, rolebindings]
+    verbs: [get, list]
+  - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list] }
   - { apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list] }
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingadmissionpolicies, validatingadmissionpolicybindings, validatingwebhookconfigurations]

@@ -38,6 +38,8 @@ export interface Daemon {
   restartOrder: number;
   /** Its node counts as down without it. Any other daemon must be healthy too, but settles on its first node only. */
   critical: boolean;
+  /** A fault of the cluster may keep it unready, and must not hold up the others. A rollout takes such a pod last. */
+  judgedLast?: true;
   /** The files that it follows as they change, each as VOLUME or VOLUME/FILE. It reads all others at its start. */
   followsLive?: string[];
   /** The guests that are leaving or reaching the node. */

@@ -90,7 +90,11 @@ function row(measure: string, value: number, baseline = NaN, most = Infinity): o
   return { measure, value: value.toFixed(1), baseline: baseline.toFixed(1), ratio: ratio.toFixed(2), verdict };
 }
 
-const config = { rollout: { nodesAtOnce: "10%", settleSeconds }, monitoring: { exporter: { enabled: false } } };
+const config = {
+  rollout: { nodesAtOnce: "10%", settleSeconds },
+  monitoring: { exporter: { enabled: false } },
+  nodes: { drainGuard: false },
+};
 
 runMain(() =>
   withFleet(config, async (fleet) => {

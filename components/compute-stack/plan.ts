@@ -15,6 +15,7 @@ import { keepalivedDaemon } from "../keepalived/daemon";
 import { keepalivedManifests } from "../keepalived/manifests";
 import { libvirtCheckup } from "../libvirt/checkup";
 import { libvirtDaemon } from "../libvirt/daemon";
+import { drainAgentDaemon } from "../libvirt/guard/daemon";
 import { libvirtManifests } from "../libvirt/manifests";
 import { libvirtExporterDaemon, vipExporterDaemon } from "../monitoring/daemon";
 import { monitoringManifests } from "../monitoring/manifests";
@@ -41,7 +42,7 @@ const parts = {
   issuers: { daemons: [], manifests: ({ settings, hypervisors }) => hypervisors && issuersManifests(settings) },
   ceph: { daemons: [], manifests: ({ settings, hypervisors }) => hypervisors && cephManifests(settings) },
   libvirt: {
-    daemons: [libvirtDaemon],
+    daemons: [libvirtDaemon, drainAgentDaemon],
     after: ["issuers", "ceph"],
     manifests: ({ hypervisors }) => hypervisors && libvirtManifests(hypervisors),
     checkup: libvirtCheckup,
@@ -118,7 +119,6 @@ export function planOf(settings: Settings, generatedUuid: (entry: string) => Lat
       daemonSets: names,
       settingsFor: settingsOf(settings),
       zoneLabel: settings.nodes.zoneLabel,
-      drainGuard: settings.nodes.drainGuard,
     },
     warnings: warningsAbout(resolved),
   };

@@ -7,7 +7,7 @@ import type { Manifest } from "../../lib/workload/manifest";
 import { gateFor, gateRules, hypervisorScripts, scriptsOf } from "../../lib/workload/snapshot";
 import { confProblems } from "./conf-rules";
 import { libvirtDaemon } from "./daemon";
-import { drainGuard } from "./guard";
+import { drainGuard } from "./guard/manifests";
 import { ownKeyLabel } from "./isolation";
 import { libvirtPod } from "./pod";
 import type { LibvirtSettings } from "./schema";
@@ -46,5 +46,5 @@ export function libvirtManifests(pools: Pools<LibvirtSettings>): Manifest[] {
       pod,
     });
   });
-  return [...daemonSets, ...(fleet.nodes.drainGuard ? drainGuard(fleet) : [])];
+  return [...daemonSets, ...(fleet.nodes.drainGuard ? drainGuard(pools) : [])];
 }

@@ -45,7 +45,7 @@ function alerts({ namespace, monitoring, vips, rollout }: MonitoringSettings): A
 
 function hypervisorAlerts(queries: Queries, patienceSeconds = 0): Alert[] {
   const libvirtDown = `max by (namespace, node) (${queries.scraped("libvirt_up")}) == 0`;
-  const held = queries.scraped("openstack_compute_host_held");
+  const held = queries.scraped("openstack_compute_host_held", ["reason", "!=", "cordon"]);
   const networkDown = queries.scraped("openstack_compute_host_held", ["reason", "=~", "network-agent|switch"]);
   return [
     {

@@ -10,6 +10,7 @@ interface Host {
   disabled: boolean;
   disabledReason: string | null;
   forcedDown: boolean;
+  cordoned: boolean;
   mapped: boolean;
   differences: Difference[];
   shortfalls: Shortfall[];
@@ -76,6 +77,7 @@ function findingsAbout(node: string, report: Host): Finding[] {
     disabled,
     disabledReason,
     forcedDown,
+    cordoned,
     mapped,
     differences,
     shortfalls,
@@ -124,6 +126,14 @@ function findingsAbout(node: string, report: Host): Finding[] {
             : setService("--enable"),
       // nova does this itself while libvirtd is away.
       awaited: isBy("nova") ? { kind: "libvirt", name: "" } : undefined,
+    });
+  }
+  if (cordoned) {
+    findings.push({
+      cause: "cordoned",
+      summary: "the node is cordoned, and gets no new servers",
+      evidence: "with nodes.drainGuard, a hypervisor keeps servers off until it is uncordoned",
+      next: ["kubectl", "uncordon", node],
     });
   }
   if (differences.length > 0) {

@@ -18,7 +18,7 @@ export function novaComputeManifests(pools: Pools<NovaComputeSettings>): Manifes
   const keys = sshKeys(namespace, ssh);
   const rules = [...pools.map(novaGate).flatMap(gateRules), ...pools.flatMap(watcherRules)];
   const needs = [...accessFor(novaDaemon, namespace, rules), ...keys.manifests];
-  const scripts = scriptsOf(novaDaemon, namespace, __dirname, hypervisorScripts);
+  const scripts = scriptsOf(novaDaemon, namespace, __dirname, [...hypervisorScripts, "kube_watch.py", "cordon.py"]);
   return pools.map((settings) => {
     const path = [...settings.pool.path, "nova"];
     const pod = novaPod(settings, { scripts, keys });

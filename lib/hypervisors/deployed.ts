@@ -92,7 +92,7 @@ export function deployedOf(stack: StackRecord, daemons: Daemon[]): Deployed {
     record: stack,
     daemons,
     drainGuard,
-    rollout: { daemons, daemonSets: stack.daemonSets, settingsFor, zoneLabel, drainGuard },
+    rollout: { daemons, daemonSets: stack.daemonSets, settingsFor, zoneLabel },
     rolloutOf: settingsFor,
     disksOf(pool = defaultPool) {
       const found = pools.get(pool);

@@ -4,7 +4,6 @@ import { type Lease, noLease, withLease } from "../rollout/lease";
 import { mapAtOnce } from "../at-once";
 import { Chooser } from "./destinations";
 import { type Emptied, emptyHost } from "./empty";
-import { markDrained, unmarkDrained } from "./guard";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import { chooseMachines } from "./list";
@@ -89,7 +88,6 @@ async function disableAll(site: Hypervisors, hosts: Host[], { reason }: DrainOpt
     await confirm(lease);
     const state = await disable(site.cloud.nova, name, marks.drain + (reason ?? "maintenance"), reason !== undefined);
     site.report(`node ${machine.node}: ${state}`);
-    await unmarkDrained(site, machine.node);
   }
 }
 
@@ -107,10 +105,7 @@ async function drainHost(
   if (dryRun) site.report(`node ${node}: ${emptied.guests.length} guests are looked at`);
   if (dryRun === true || !emptied.empty) return emptied;
   try {
-    // Before the last look, so that a `resume` at this moment leaves no mark on an enabled host.
-    await markDrained(site, node);
     if ((await serviceOf(site.cloud.nova, host.name)).disabled) return emptied;
-    await unmarkDrained(site, node);
     throw new Error("someone has enabled it meanwhile, so it can get new guests");
   } catch (error) {
     return { ...emptied, empty: false, error: messageOf(site, error) };

@@ -7,7 +7,7 @@ import { until } from "../wait";
 import { listingOf } from "./census";
 import { domainsOn } from "./domains";
 import { isOutOfService, outOfService } from "./fence";
-import { guard, unmarkDrained } from "./guard";
+import { cordonOn } from "./guard";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import { appOf, chooseMachines, type Machine, reread } from "./list";
@@ -26,7 +26,7 @@ export interface ResumeOptions {
 
 export interface Resumed {
   node: string;
-  /** nova schedules to it, or would after a run that is not dry. */
+  /** In nova, or it would be after a run that is not dry. */
   enabled: boolean;
   /** Its pods should have been restarted, and were not. */
   outdated?: true;
@@ -93,8 +93,6 @@ async function resume(site: Hypervisors, machine: Machine, { reason, dryRun }: R
   const broken = guests.map(({ server }) => server).filter(({ status }) => status === "ERROR");
   const inError = await Promise.all(broken.map((server) => withFix(site, host, server)));
 
-  // Also if it stays disabled, since the operator may go on to enable it by hand.
-  if (!dryRun) await guard(site, node);
   // As late as can be, since nova has no compare-and-set for the reason.
   const service = await serviceOf(cloud.nova, host.name);
   const ended = service.disabled ? reasonToEnd(site, node, service, reason) : undefined;
@@ -104,9 +102,10 @@ async function resume(site: Hypervisors, machine: Machine, { reason, dryRun }: R
 
   if (ended && !dryRun) await endReason(cloud.nova, service, ended);
   if (others.length > 0) return { ...resumed, message: `it stays disabled for ${quoted(others)}${end}` };
-  if (dryRun) return { ...resumed, message: ended ? `it would be enabled${end}` : "it is enabled already" };
-  // A drain may have ended meanwhile.
-  await unmarkDrained(site, node);
+  const cordon = await cordonOn(site, node);
+  const but = cordon ? `, but ${cordon}` : "";
+  if (dryRun) return { ...resumed, message: `${ended ? "it would be enabled" : "it is enabled already"}${but}${end}` };
+  if (cordon) return { ...resumed, message: `it is enabled in nova${but}${end}` };
   await untilOffered(site, host, patience);
   return { ...resumed, message: `nova schedules to ${host.name}${end}` };
 }

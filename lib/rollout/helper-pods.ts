@@ -1,12 +1,10 @@
-// The pods that the rollout makes itself, which end at once: those that pull images, and the drain guard's.
+// The pods that the rollout makes itself, which end at once.
 import { randomBytes } from "node:crypto";
-import type { V1Container, V1ContainerStatus, V1DaemonSet, V1Node, V1Pod, V1PodSpec } from "@kubernetes/client-node";
-import type { Daemon } from "../daemon";
-import { drainedMark, guardPodApp, guardPodPrefix } from "../guard";
+import type { V1Container, V1ContainerStatus, V1Pod, V1PodSpec } from "@kubernetes/client-node";
+import { mapAtOnce } from "../at-once";
+import { guardPodApp } from "../guard";
 import { isRefusal } from "../http/refusal";
 import type { Client } from "../kube/client";
-import { selects } from "../kube/placement";
-import { isReady } from "../kube/pods";
 import { labels, product } from "../labels";
 import { until } from "../wait";
 import { daemonSetOf, type Member, ownerOf } from "./fleet";
@@ -140,39 +138,7 @@ function idleSpec(node: string, template: V1PodSpec, wanted: V1Container[]): V1P
   };
 }
 
-/**
- * One for each hypervisor among `nodes` that is ready and not drained. `kubectl drain` goes on after a refused cordon,
- * and passes over a DaemonSet's pods. It fails only at an eviction, so this pod is there for its eviction to be refused.
- */
-export function guardPodsFor(nodes: V1Node[], daemonSets: V1DaemonSet[], daemons: Daemon[]): V1Pod[] {
-  const keeper = daemons.find(({ role }) => role === "virtualization")?.app;
-  const keepers = daemonSets.filter(({ metadata }) => metadata?.labels?.[labels.app] === keeper);
-  return nodes
-    .filter((node) => isReady(node) && node.metadata?.annotations?.[drainedMark] === undefined)
-    .flatMap((node) => keepers.filter((set) => selects(set, node)).map((set) => guardPodOf(node, set)));
-}
-
-export async function missingGuardPods(client: Client, daemonSets: V1DaemonSet[], daemons: Daemon[]): Promise<V1Pod[]> {
-  const posted = new Set((await client.podsOf(guardPodApp)).map(({ metadata }) => metadata?.name));
-  return guardPodsFor(await client.nodes(), daemonSets, daemons).filter(({ metadata }) => !posted.has(metadata?.name));
-}
-
-function guardPodOf({ metadata: node }: V1Node, { metadata, spec }: V1DaemonSet): V1Pod {
-  const template = spec?.template.spec ?? { containers: [] };
-  return {
-    metadata: {
-      name: guardPodPrefix + (node?.name ?? ""),
-      // Not `partOf`: whoever waits for the stack's pods to leave a node would wait for ever.
-      labels: { [labels.app]: guardPodApp },
-      // It goes with the DaemonSet, which is not its controller.
-      ownerReferences: [
-        { apiVersion: "apps/v1", kind: "DaemonSet", name: metadata?.name ?? "", uid: metadata?.uid ?? "" },
-      ],
-    },
-    // Kubernetes deletes even a pod that has ended for a taint, such as that of a long reboot.
-    spec: {
-      ...idleSpec(node?.name ?? "", template, template.containers.slice(0, 1)),
-      tolerations: [{ operator: "Exists" }],
-    },
-  };
+/** The drain guard of 0.2.0 left a finished pod for each hypervisor, of which Pulumi knows nothing. */
+export async function deleteFinishedGuardPods(client: Client): Promise<void> {
+  await mapAtOnce(8, await client.podsOf(guardPodApp), (pod) => client.deletePod(pod));
 }

@@ -11,8 +11,6 @@ export interface RolloutPlan {
   daemonSets: string[];
   settingsFor: SettingsFor;
   zoneLabel?: string;
-  /** A hypervisor must be marked before it can be cordoned. */
-  drainGuard?: boolean;
 }
 
 /** One operator's run of it. Its `command` is also what that operator types to go on. */

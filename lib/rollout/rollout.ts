@@ -13,7 +13,7 @@ import {
   readFleet,
   unsettled,
 } from "./fleet";
-import { missingGuardPods } from "./helper-pods";
+import { deleteFinishedGuardPods } from "./helper-pods";
 import { type Lease, noLease, rolloutLease, withLease } from "./lease";
 import { LiveFleet } from "./live-fleet";
 import { type NodeResult, skipOf } from "./node-context";
@@ -39,17 +39,12 @@ export interface RolloutOptions extends Partial<Pick<WindowOptions, "runNode" | 
 export async function roll(rollout: Rollout): Promise<void> {
   const isManual = ({ pool }: Member): boolean => rollout.settingsFor(pool).manual;
   return runRollout(rollout, {
-    prepare: rollout.drainGuard ? () => createGuardPods(rollout) : undefined,
+    prepare: () => deleteFinishedGuardPods(rollout.client),
     choose: (members) => members.filter((member) => !isManual(member)),
     onStages(_stages, members) {
       for (const warning of manualPoolWarning(members.filter(isManual))) rollout.warn(warning);
     },
   });
-}
-
-async function createGuardPods({ client, daemons, daemonSets }: Rollout): Promise<void> {
-  const own = (await client.daemonSets()).filter(({ metadata }) => daemonSets.includes(metadata?.name ?? ""));
-  for (const pod of await missingGuardPods(client, own, daemons)) await client.createPod(pod);
 }
 
 /** The warning about pods of pools that are rolled by hand. */
@@ -216,7 +211,7 @@ export interface RolloutPreview {
 
 /** What a rollout would find to do, from one look at the cluster. */
 export async function previewRollout(client: Client, plan: RolloutPlan): Promise<RolloutPreview> {
-  const { daemons, daemonSets, settingsFor, drainGuard } = plan;
+  const { daemons, daemonSets, settingsFor } = plan;
   const fleet = await readFleet(client, daemons, daemonSets);
   if (!fleet) throw new Error("Kubernetes has not yet processed the last change to the DaemonSets");
   const members = await fleet.members();
@@ -238,11 +233,7 @@ export async function previewRollout(client: Client, plan: RolloutPlan): Promise
   // A skip that needs a fix fails every update until it has one.
   const toDo = judged.filter(({ skipReason, fix }) => !skipReason || fix).map(({ member }) => member);
 
-  const guardPods = drainGuard ? await missingGuardPods(client, fleet.daemonSets, daemons) : [];
-  const unguarded = guardPods.map(({ spec }) => spec?.nodeName ?? "");
-
   const due = [
-    ...(unguarded.length > 0 ? [`the drain guard's pod on ${few(unguarded)}`] : []),
     ...groups(toDo, reasonOf).map((own) => `${count(own)} (${reasonOf(own[0])})`),
     ...fleet.daemonSets.filter(lackingPods).map(({ metadata }) => `the missing pods of ${metadata?.name ?? ""}`),
   ];

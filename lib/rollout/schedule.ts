@@ -78,15 +78,12 @@ async function holdsAddress(client: Client, member: Member): Promise<boolean> {
 function stagesOf(pending: Member[], { disturbs, holders, zoneOf }: StageOptions): Stage[] {
   const holdsLast = ({ node, disturbs }: NodeTask): string => (disturbs ? `${Number(holders.has(node))}` : "");
   const byRankAndZone = (task: NodeTask): string => (task.disturbs ? `${rank(task)} ${zoneOf(task.node)}` : "");
+  const comesLast = (member: Member): boolean => member.daemon.judgedLast === true && isUnhealthy(member);
+  const others = pending.filter((member) => !isGateway(member) && !comesLast(member));
   return [
     ...inStages(tasksOf(pending.filter(isGateway), disturbs), holdsLast),
-    ...inStages(
-      tasksOf(
-        pending.filter((member) => !isGateway(member)),
-        disturbs,
-      ),
-      byRankAndZone,
-    ),
+    ...inStages(tasksOf(others, disturbs), byRankAndZone),
+    ...inStages(tasksOf(pending.filter(comesLast), disturbs), byRankAndZone),
   ];
 }
 

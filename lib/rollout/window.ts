@@ -2,7 +2,6 @@
 import { setMaxListeners } from "node:events";
 import type { V1DaemonSet, V1Pod } from "@kubernetes/client-node";
 import { isGateway } from "../daemon";
-import { markByHand } from "../guard";
 import { few } from "../settings/text";
 import { type Member, ownerOf } from "./fleet";
 import { askHealth, type Health } from "./health";
@@ -248,9 +247,7 @@ export class Window {
   }
 
   private adviceFor(nodes: string[]): string {
-    const mark = this.rollout.drainGuard ? `${markByHand(nodes)} && ` : "";
-    const cordon =
-      nodes.length > 0 ? ` To go on regardless, run \`${mark}kubectl cordon ${nodes.join(" ")}\` first.` : "";
+    const cordon = nodes.length > 0 ? ` To go on regardless, run \`kubectl cordon ${nodes.join(" ")}\` first.` : "";
     return `Fix the cause or revert the change, then run \`${this.rollout.command}\` again.${cordon}`;
   }
 

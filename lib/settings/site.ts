@@ -45,10 +45,8 @@ const nodes = section({
     .default(false)
     .describe("Makes each host join the nova availability zone that its label `nodes.zoneLabel` names."),
   drainGuard: toggle
-    .default(false)
-    .describe(
-      "Makes Kubernetes refuse `kubectl drain` on a hypervisor until `computectl drain` has emptied it. Needs Kubernetes 1.30.",
-    ),
+    .default(true)
+    .describe("Makes `kubectl drain` wait until a hypervisor has no guests, and a cordon keep new servers off it."),
   tolerations: tolerations.default([]).describe("Tolerations for all of the stack's pods on hypervisors."),
   hostName: z
     .enum(["fqdn", "short"])

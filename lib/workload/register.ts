@@ -3,6 +3,7 @@ import * as admission from "@pulumi/kubernetes/admissionregistration/v1";
 import { CustomResource } from "@pulumi/kubernetes/apiextensions/customResource";
 import * as apps from "@pulumi/kubernetes/apps/v1";
 import * as core from "@pulumi/kubernetes/core/v1";
+import * as policy from "@pulumi/kubernetes/policy/v1";
 import * as rbac from "@pulumi/kubernetes/rbac/v1";
 import * as pulumi from "@pulumi/pulumi";
 import { product } from "../labels";
@@ -16,6 +17,8 @@ const classes: Record<string, () => ResourceClass> = {
   ClusterRoleBinding: () => rbac.ClusterRoleBinding,
   ConfigMap: () => core.ConfigMap,
   DaemonSet: () => apps.DaemonSet,
+  Namespace: () => core.Namespace,
+  PodDisruptionBudget: () => policy.PodDisruptionBudget,
   Role: () => rbac.Role,
   RoleBinding: () => rbac.RoleBinding,
   Secret: () => core.Secret,

@@ -15,6 +15,7 @@ export interface BuiltInGrant extends Omit<Grant, "namespace" | "nodeSelector"> 
 
 const libvirt = workload("DaemonSet/compute-libvirt-*", "hypervisors");
 const nova = workload("DaemonSet/compute-nova-*", "hypervisors");
+const drainAgent = workload("DaemonSet/compute-drain-agent-*", "hypervisors");
 const exporter = workload("DaemonSet/compute-exporter*", "hypervisors");
 const vipExporter = workload("DaemonSet/compute-vip-exporter", "keepalived");
 const keepalived = workload("DaemonSet/compute-keepalived", "keepalived");
@@ -62,6 +63,17 @@ export const defaultGrants: Record<string, BuiltInGrant[]> = {
     }),
     ...nova(["sshd"], {
       "hostPath:/var/lib/nova:rw:HostToContainer": "Without it, sshd has nowhere to put a resized guest's files.",
+    }),
+  ],
+  drainGuard: [
+    ...drainAgent(["gate", "drain-agent"], {
+      hostNetwork: "It reaches the Kubernetes API as the node's other daemons do, whatever policy the pod network has.",
+    }),
+    ...drainAgent(["drain-agent"], {
+      "hostPath:/etc/libvirt/qemu:ro": "To count the guests that libvirt has, stopped ones too.",
+      "hostPath:/run/libvirt/qemu:ro": "To count those that run, or are arriving.",
+      "hostPath:/run/libvirt/nova-compute:ro": "To ask nova which servers are on their way.",
+      "hostPath:/run/libvirt/drain-agent:rw": "To tell nova that the node is cordoned.",
     }),
   ],
   openvswitch: [

@@ -140,6 +140,7 @@ const cases: Record<string, Cases> = {
     },
     quiet: {
       "a rollout that takes all its time": [hold("restart", "1x30 stale")],
+      "a cordon": [hold("cordon", "1x120")],
       "a dead switch": [hold("starting", "1x120"), hold("switch", "1x120")],
       "a libvirt that is down": [hold("libvirt", "1x120"), scraped("libvirt_up", "a", "0x120")],
       "a nova that is not ready": [hold("restart", "1x120"), ...pod("one", "0x120")],

@@ -25,6 +25,7 @@ describe("the record that `pulumi up` leaves for computectl", () => {
       ceph: { volumes: { user: "cinder", conf: baseConfig.ceph.volumes.conf } },
       nova: baseConfig.nova,
       monitoring: { exporter: { enabled: false } },
+      nodes: { drainGuard: false },
       rollout: { settleSeconds: 0 },
       ...config,
     });

@@ -176,6 +176,18 @@ except node_needs.NotReady as problem:
         [ceph, "qcow2", ["disk", "chart source", "silent source"], /^finish: MigrationError: .*does not find/],
       ));
 
+    it("refuse every arrival on a cordoned node, so that nova tries another host", async () => {
+      const cordoned = ["cordoned destination"];
+      await assertMoves("build", [ceph, ceph, [], allowed]);
+      for (const [way, exception] of Object.entries({
+        build: "ComputeResourcesUnavailable",
+        live: "MigrationPreCheckError",
+        cold: "InstanceFaultRollback",
+        evacuation: "ComputeResourcesUnavailable",
+      }))
+        await assertMoves(way, [ceph, ceph, cordoned, new RegExp(`^destination: ${exception}: .*node is cordoned`)]);
+    });
+
     it("evacuate a server without its disks only when that was allowed", () =>
       assertMoves(
         "evacuation",

@@ -20,6 +20,7 @@ describe("operators on the real API server", () => {
     parseStack({
       ...baseConfig,
       monitoring: { exporter: { enabled: false } },
+      nodes: { drainGuard: false },
       rollout: { settleSeconds: 0, timeoutSeconds: 120 },
     }),
   );

@@ -83,7 +83,12 @@ describe("outside the checkout", () => {
 
     it("deploys a ComputeStack, with its types checked, under the shipped pack", async () => {
       assert.match((await stack.up("--skip-preview")).output, /✅ openstack-compute@/);
-      const expected = ["compute-exporter", "compute-libvirt-default", "compute-nova-default"];
+      const expected = [
+        "compute-drain-agent-default",
+        "compute-exporter",
+        "compute-libvirt-default",
+        "compute-nova-default",
+      ];
       assert.deepEqual(await daemonSetsIn("whole-stack"), expected);
     });
 

@@ -19,6 +19,7 @@ describe("the rollout under the engine", () => {
       cluster: { context: spare.context, kubeconfig: spare.kubeconfig },
       controlPlane: { profile: "atmosphere", consoleUrl: "https://console.example.com/" },
       monitoring: { exporter: { enabled: false } },
+      nodes: { drainGuard: false },
       ...config,
       rollout: { settleSeconds: 0, ...config.rollout },
     });

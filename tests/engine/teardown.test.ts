@@ -29,7 +29,10 @@ describe("destroy --exclude-protected", () => {
       leftBehind,
       keys.map((name) => `create Secret/${name}`),
     );
-    assert.doesNotMatch(await cluster.kubectl("get", "validatingadmissionpolicies"), /\.teardown\./);
+    assert.doesNotMatch(
+      await cluster.kubectl("get", "validatingadmissionpolicies,validatingwebhookconfigurations"),
+      /\.teardown\./,
+    );
 
     await deployment.up();
     assert.deepEqual(await deployment.daemonSets(), devDaemonSets);

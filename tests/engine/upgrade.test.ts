@@ -29,11 +29,13 @@ for (const release of readdirSync(releases).filter((name) => /^\d/.test(name))) 
 
     after(() => stack.remove());
 
-    it("previews under its own grants with nothing replaced or deleted, and no hard stop", async () => {
+    it("previews under its own grants with no hard stop, and nothing replaced or deleted but the guard's policies", async () => {
       const preview = await stack.preview();
+      const policies = JSON.parse(saved).deployment.resources.flatMap(({ urn }) => /[^:]*-guard$/.exec(urn) ?? []);
+      const drastic = preview.changes.filter(({ op }) => op !== "update" && op !== "create");
       assert.deepEqual(
-        preview.changes.filter(({ op }) => op !== "update" && op !== "create"),
-        [],
+        drastic.map(({ op, name }) => `${op} ${name}`).sort(),
+        policies.map((name) => `delete ${name}`).sort(),
       );
       assert.deepEqual(verdictsIn(preview), []);
     });

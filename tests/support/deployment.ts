@@ -103,6 +103,7 @@ export class Deployment {
 }
 
 export const devDaemonSets = [
+  "compute-drain-agent-default",
   "compute-exporter",
   "compute-keepalived",
   "compute-libvirt-default",

@@ -42,6 +42,7 @@ export const soundHost = {
   disabled: false,
   disabledReason: null,
   forcedDown: false,
+  cordoned: false,
   mapped: true,
   differences: [],
   shortfalls: [],

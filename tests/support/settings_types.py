@@ -4,11 +4,13 @@ import importlib
 import json
 import sys
 from types import UnionType
-from typing import Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 
 def faults(value, wanted, path):
     origin, arguments = get_origin(wanted), get_args(wanted)
+    if wanted is Any:
+        return
     if origin in (Union, UnionType):
         yield from min((list(faults(value, choice, path)) for choice in arguments), key=len)
     elif origin is Literal:

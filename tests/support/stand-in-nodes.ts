@@ -11,6 +11,8 @@ export class StandInNodes {
   started: string[] = [];
   /** While it is set, new pods do not become ready. */
   broken = false;
+  /** The nodes whose kubelet does nothing. */
+  readonly dead = new Set<string>();
   /** How long a new pod takes to become ready. */
   startSeconds = 0;
   /** The pods that pulled images, as the server holds them. */
@@ -52,6 +54,7 @@ export class StandInNodes {
   private async attend(pod: V1Pod): Promise<void> {
     const { name, namespace, labels: own, creationTimestamp, deletionTimestamp } = pod.metadata ?? {};
     const path = `namespaces/${namespace}/pods/${name}`;
+    if (this.dead.has(nodeOf(pod))) return;
     if (deletionTimestamp) return this.ask("DELETE", path, { gracePeriodSeconds: 0 });
     if (pod.spec?.restartPolicy === "Never") return this.pull(pod, path);
     if (!pod.spec?.nodeName) {

@@ -6,6 +6,7 @@ import { basename, delimiter, dirname, resolve } from "node:path";
 const folders = [
   "lib/workload/scripts",
   "components/libvirt/scripts",
+  "components/libvirt/guard/scripts",
   "components/nova-compute",
   "components/nova-compute/scripts",
   "tests/support",

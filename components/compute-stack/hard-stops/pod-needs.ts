@@ -3,6 +3,7 @@
 import type { V1DaemonSet, V1Role } from "@kubernetes/client-node";
 import { groups } from "../../../lib/groups";
 import type { Manifest } from "../../../lib/workload/manifest";
+import { drainAgentDaemon } from "../../libvirt/guard/daemon";
 import { spellList } from "./memory";
 
 /** Gives the names of the credentials that the stack's own Secrets hold for some DaemonSets. */
@@ -20,7 +21,10 @@ export function credentialsIn(manifests: Manifest[]): (daemonSets: V1DaemonSet[]
 
 /** What each account may use, as `NAMESPACE/ROLE:RESOURCE`. A ClusterRole has no namespace. */
 export function rightsIn(manifests: Manifest[]): string {
-  const roles = manifests.filter(({ kind }) => kind === "Role" || kind === "ClusterRole") as V1Role[];
+  // The drain agent loses its rights only together with its pods.
+  const roles = manifests.filter(
+    ({ kind, metadata }) => /^(Cluster)?Role$/.test(kind) && !metadata.name.startsWith(drainAgentDaemon.name),
+  ) as V1Role[];
   return spellList(
     roles.flatMap(({ metadata: { namespace = "", name = "" } = {}, rules = [] }) =>
       rules.flatMap(({ resources = [] }) => resources.map((resource) => `${namespace}/${name}:${resource}`)),

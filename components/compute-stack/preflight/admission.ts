@@ -11,12 +11,8 @@ const tooOld =
   "The cluster is older than Kubernetes 1.28, so nothing can keep a hypervisor from asking any issuer for any " +
   "certificate. Upgrade it.";
 
-const noGuard =
-  "nodes.drainGuard is an admission policy, which needs Kubernetes 1.30. Upgrade the cluster, or turn the guard off " +
-  "and run `computectl drain` before each `kubectl drain`.";
-
 /** Admission policies are all that needs a recent Kubernetes, and only a stack with hypervisors has them. */
-export function admissionChecks({ settings: { controlPlane, issuers, nodes } }: Plan): Check[] {
+export function admissionChecks({ settings: { controlPlane, issuers } }: Plan): Check[] {
   const check: Check = {
     what: "the cluster's version",
     async run(reader) {
@@ -25,9 +21,5 @@ export function admissionChecks({ settings: { controlPlane, issuers, nodes } }: 
       return issuers.admissionPolicy && !servesAdmissionPolicy(version) ? [error(noAdmissionApi)] : [];
     },
   };
-  const guardCheck: Check = {
-    what: "that the cluster can enforce nodes.drainGuard",
-    run: async (reader) => (servesAdmissionPolicy(await reader.version()) ? [] : [error(noGuard)]),
-  };
-  return controlPlane ? [check, ...(nodes.drainGuard ? [guardCheck] : [])] : [];
+  return controlPlane ? [check] : [];
 }

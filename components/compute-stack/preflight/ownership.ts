@@ -11,11 +11,14 @@ export function isOurs({ metadata }: KubernetesObject): boolean {
 }
 
 /** Pulumi's provider passes the preview of an object that exists. An update would then fail on it, or take it over. */
-export function ownershipChecks({ manifests }: Plan): Check[] {
+export function ownershipChecks({ manifests, settings }: Plan): Check[] {
   const lists = groups(manifests, ({ kind, metadata }) => `${kind}/${metadata.namespace ?? ""}`);
   return lists.map(([{ apiVersion, kind, metadata }, ...others]) => {
     const names = [metadata.name, ...others.map((other) => other.metadata.name)];
-    const advice = advices[kind] ?? "Delete it, or use another namespace.";
+    const adviceOn = (name = ""): string =>
+      kind === "Namespace" && name !== settings.namespace
+        ? "Delete it, or set nodes.drainGuard to false."
+        : (advices[kind] ?? "Delete it, or use another namespace.");
     return {
       what: `whether someone else owns ${kind} ${few(names)}`,
       run: async (reader) =>
@@ -23,7 +26,8 @@ export function ownershipChecks({ manifests }: Plan): Check[] {
           .filter((object) => names.includes(object.metadata?.name ?? ""))
           .flatMap((object) => {
             const subject = `${kind} ${object.metadata?.name ?? ""}`;
-            if (!isOurs(object)) return error(`${subject} belongs to ${ownerOf(object)}. ${advice}`);
+            if (!isOurs(object))
+              return error(`${subject} belongs to ${ownerOf(object)}. ${adviceOn(object.metadata?.name)}`);
             // A destroy does not wait for pods. What is applied to their DaemonSet meanwhile would go with it.
             return object.metadata?.deletionTimestamp
               ? error(`${subject} is being deleted. Wait until it is gone.`)

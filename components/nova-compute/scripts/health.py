@@ -7,6 +7,7 @@ probe.sh reads three files: `started` is touched once, `running` for as long as 
 import time
 from pathlib import Path
 
+import cordon
 from checks import LIBVIRT_UNFIT, Check, set_problems
 from hold import Reason
 from nova_hooks import Hooks
@@ -52,6 +53,7 @@ class Health:
             "network-agent": agent,
             "switch": switch,
             "fault": any(problem.fault == "local" for problem in problems),
+            "cordon": cordon.is_cordoned(),
         }
         hooks.hold.set([reason for reason, applies in reasons.items() if applies])
         return problems

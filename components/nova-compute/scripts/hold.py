@@ -16,7 +16,7 @@ from pod import NotReady, log, write_file
 if TYPE_CHECKING:
     from nova_hooks import Nova
 
-Reason = Literal["starting", "restart", "libvirt", "network-agent", "switch", "fault"]
+Reason = Literal["starting", "restart", "libvirt", "network-agent", "switch", "fault", "cordon"]
 
 # For the exporter.
 REASONS = DIRECTORY / "held"
@@ -34,7 +34,7 @@ class Hold:
         self._failure: NotReady | None = None
         self._changed, self._retry = time.monotonic(), -math.inf
         self._is_noted = False
-        # For another reason than a restart, which leaves the pod ready.
+        # For another reason than a restart or a cordon, which leave the pod ready.
         self._was_unready = True
 
     @property
@@ -47,7 +47,7 @@ class Hold:
             if bool(reasons) != bool(self.reasons):
                 self._changed, self._retry = time.monotonic(), -math.inf
             self.reasons, self._is_noted = reasons, False
-            self._was_unready |= any(reason != "restart" for reason in reasons)
+            self._was_unready |= any(reason not in ("restart", "cordon") for reason in reasons)
         if not self._is_noted:
             with suppress(NotReady):  # /run is full; the next round tries again
                 write_file(REASONS, "".join(f"{reason}\n" for reason in reasons))

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import affinity
+import cordon
 import device_paths
 import disk_guard
 import disks
@@ -58,6 +59,7 @@ HOOKS = {
     "inventory": f"{DRIVER}.update_provider_tree",
     "traits": "nova.scheduler.client.report:SchedulerReportClient.set_traits_for_provider",
     "group_policy": f"{MANAGER}._validate_instance_group_policy",
+    "new_arrival": f"{TRACKER}.instance_claim",
     "live_departure": f"{DRIVER}.check_can_live_migrate_source",
     "live_arrival": f"{DRIVER}.check_can_live_migrate_destination",
     "live_copy": f"{DRIVER}.pre_live_migration",
@@ -312,6 +314,12 @@ def _refusing_with(name: str, rolls_back: bool = False) -> Iterator[None]:
         raise (exceptions.InstanceFaultRollback(refusal) if rolls_back else refusal) from error
 
 
+def _refuse_if_cordoned() -> None:
+    """The scheduler may have chosen the host before the cordon, and a drain may have found it empty since."""
+    if cordon.is_cordoned():
+        raise disk_guard.Refusal("the node is cordoned")
+
+
 class Hooks:
     """Makes the parts that work inside nova, and passes nova's events on to them."""
 
@@ -505,7 +513,12 @@ class Hooks:
                 # After this one nova leaves a server that was to move as it was, and not in ERROR.
                 raise exceptions.RescheduledException(instance_uuid=instance.uuid, reason=str(violation)) from violation
 
-    # Disks
+    # Disks, and the cordon
+
+    def new_arrival(self, proceed: Proceed) -> Any:
+        with _refusing_with("ComputeResourcesUnavailable"):
+            _refuse_if_cordoned()
+        return proceed()
 
     def live_departure(self, proceed: Proceed, instance: Any, dest_check_data: Any) -> Any:
         with _refusing_with("MigrationPreCheckError"):
@@ -516,6 +529,7 @@ class Hooks:
 
     def live_arrival(self, proceed: Proceed, instance: Any) -> Any:
         with _refusing_with("MigrationPreCheckError"):
+            _refuse_if_cordoned()
             disk_guard.before_live_arrival(self.nova.disks(instance))
         return proceed()
 
@@ -528,6 +542,7 @@ class Hooks:
 
     def cold_arrival(self, proceed: Proceed, instance: Any, migration: Any) -> Any:
         with _refusing_with("ComputeResourcesUnavailable", rolls_back=True):
+            _refuse_if_cordoned()
             if migration.cross_cell_move:
                 # nova brings the root disk as a snapshot, and no other.
                 disk_guard.demand(
@@ -557,6 +572,7 @@ class Hooks:
 
     def evacuation(self, proceed: Proceed, instance: Any) -> Any:
         with _refusing_with("ComputeResourcesUnavailable"):
+            _refuse_if_cordoned()
             source = self.nova.manager.reportclient.get_provider_traits(_admin(), self.nova.node_of(instance).uuid)
             # In a directory of the node's own, a file can only be what an interrupted move has left.
             found = self.nova.disks(instance, trusts_files=leftovers.may_be_shared(self.nova))

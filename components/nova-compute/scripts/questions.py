@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+import cordon
 import network_health
 from ask_nova import SOCKET
 from ceph_access import CephAccess
@@ -20,6 +21,7 @@ def host(hooks: Hooks, ceph: CephAccess) -> dict[str, object]:
     return {
         "host": nova.host,
         **nova.service_record(),
+        "cordoned": cordon.is_cordoned(),
         "mapped": nova.is_mapped(),
         "differences": differences(nova.read_placement("inventories"), nova.conf),
         "shortfalls": hooks.reserves.shortfalls,
@@ -55,6 +57,7 @@ def serve(hooks: Hooks, ceph: CephAccess) -> None:
     questions: dict[bytes, Callable[[], object]] = {
         b"host": lambda: host(hooks, ceph),
         b"abandoned": lambda: abandoned(hooks.nova),
+        b"allocations": lambda: sorted(hooks.nova.read_placement("allocations")),
         b"quiesce": hooks.quiescer.quiesce,
         b"resume": hooks.quiescer.resume,
     }

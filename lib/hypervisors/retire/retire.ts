@@ -1,5 +1,4 @@
 import type { V1DaemonSet, V1PodSpec } from "@kubernetes/client-node";
-import { drainedMark } from "../../guard";
 import { isRefusal } from "../../http/refusal";
 import { UnreadableInput } from "../../input";
 import { labels } from "../../labels";
@@ -76,11 +75,7 @@ async function retire(
   if (!(await isFree())) return;
   if (object) {
     report(`taking the label ${label} off`);
-    await client.patchNode(node, {
-      labels: { [label]: null },
-      annotations: { [retiringMark]: id, [drainedMark]: "yes" },
-    });
-    await client.patchNode(node, { annotations: { [drainedMark]: null } });
+    await client.patchNode(node, { labels: { [label]: null }, annotations: { [retiringMark]: id } });
   }
   // A nova-compute that runs would make its records again.
   if (isAlive)

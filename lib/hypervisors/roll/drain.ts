@@ -6,6 +6,7 @@ import { type Lease, noLease } from "../../rollout/lease";
 import { Chooser } from "../destinations";
 import { usualGuestsAtOnce } from "../drain";
 import { type Emptied, emptyHost } from "../empty";
+import { cordonOn } from "../guard";
 import type { Hypervisors } from "../hypervisors";
 import type { Host } from "../identity";
 import { type Machine, machineNamed, reread } from "../list";
@@ -74,7 +75,7 @@ export class Drainer {
     const isWell = await work().catch((error: unknown) => Promise.reject(failure(error, "Its service stays disabled")));
 
     // The next node's guests are to come here.
-    if ((await this.restore(host, lease)) && isWell) {
+    if ((await this.restore(host, lease)) && isWell && !(await cordonOn(site, node))) {
       await untilOffered(site, host, {
         seconds: site.deployed.rolloutOf(host.machine.pool).timeoutSeconds,
         report,

@@ -1,6 +1,7 @@
 import { mapAtOnce } from "../../at-once";
 import { UnreadableInput } from "../../input";
 import type { Patience } from "../../wait";
+import { cordonOn } from "../guard";
 import type { Hypervisors } from "../hypervisors";
 import type { Host } from "../identity";
 import { chooseMachines, type Machine } from "../list";
@@ -100,6 +101,8 @@ async function usableHost(site: Hypervisors, machine: Machine, patience: Patienc
   const { up, disabled, reason } = await serviceOf(site.cloud.nova, host.name);
   if (!up) throw new Error("nova lists the host as down");
   if (disabled) throw new Error(`the host is disabled in nova: ${reason ?? "no reason is given"}`);
+  const cordon = await cordonOn(site, machine.node);
+  if (cordon) throw new Error(cordon);
   // A node that has just restarted takes servers again by itself.
   await untilOffered(site, host, patience);
   return host;

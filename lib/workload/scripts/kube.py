@@ -13,6 +13,14 @@ from pod import NotReady, settings
 ACCOUNT = Path("/token")
 
 
+class Refused(NotReady):
+    """The API server has answered, and said no."""
+
+
+class Conflict(Refused):
+    """The object exists already, or has changed."""
+
+
 def trust() -> ssl.SSLContext:
     context = ssl.create_default_context(cafile=ACCOUNT / "ca.crt")
     # Python 3.13 would refuse the CA of many a cluster, for lacking extensions that kubectl does not ask for.
@@ -44,7 +52,7 @@ def call(method: str, group: str, resource: str, body: object = None, namespace:
     if (method, response.status) == ("DELETE", 404):
         return None
     is_status = response.getheader("Content-Type") == "application/json"
-    raise NotReady(
+    raise (Conflict if response.status == 409 else Refused)(
         f"the Kubernetes API refused {method} {resource}: {json.loads(text)['message'] if is_status else text}"
     )
 

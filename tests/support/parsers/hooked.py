@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 import affinity
+import cordon
 import disks
 import leftovers
 import node_options
@@ -35,6 +36,7 @@ def hooked(is_started=True, **settings):
             mock.patch.object(pod, "settings", lambda: settings),
             mock.patch.object(node_options, "SNAPSHOT", root),
             mock.patch.object(leftovers, "LOCAL_FILE_SYSTEMS", [leftovers._file_system()]),
+            mock.patch.object(cordon, "MARK", root / "cordoned"),
             mock.patch.object(disks, "STATE", root),
             mock.patch.object(affinity, "EXPECTED", root / "groups"),
             mock.patch.object(provider_record, "RECORD", root / "record"),

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from unittest import mock
 
+import cordon
 import disk_guard
 import pod
 from hooked import GUEST, hooked
@@ -27,6 +28,7 @@ class Move:
     def __init__(self, stack, source, destination, guest):
         self.source, self.destination, self.guest = source, destination, guest
         self.hooks, self.admin = stack.enter_context(hooked()), context.get_admin_context()
+        cordon.note("cordoned destination" in guest)
         flavor = objects.Flavor(ephemeral_gb=int("disk.eph0" in guest), swap=512 * ("swap" in guest), extra_specs={})
         self.instance = objects.Instance(
             uuid=GUEST,
@@ -88,6 +90,10 @@ class Move:
 
     def copied(self):
         return [] if self.source.startswith("rbd") else [name for name in self.guest if name.startswith("disk")]
+
+    def build(self):
+        yield "destination"
+        ResourceTracker.instance_claim(mock.Mock(), self.admin, self.instance, "here", {})
 
     def live(self):
         host = {"cpu_info": "{}", "disk_available_least": 1}

@@ -53,6 +53,11 @@ describe("the doctor's checkups", () => {
     );
   });
 
+  it("name a cordon that keeps servers off", async () => {
+    const { found } = await diagnosis(hostThatIs({ cordoned: true }));
+    assert.match(found, /^cordoned node1: .*until it is uncordoned$/);
+  });
+
   it("pass on what nova refuses of a host's aggregates", async () => {
     const { found } = await diagnosis(hostThatIs({ memberships: ["node1.test cannot join the zone b"] }));
     assert.equal(found, "aggregates-differ node1: node1.test cannot join the zone b");

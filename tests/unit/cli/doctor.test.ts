@@ -133,14 +133,15 @@ describe("the doctor", () => {
           "NODE",
           "LIBVIRT",
           "NOVA-COMPUTE",
+          "DRAIN-AGENT",
           "LIBVIRT-EXPORTER",
           "KEEPALIVED",
           "CERTIFICATE",
           "GUESTS",
           "ADDRESSES",
         ],
-        ["default", "node2", "ready", "ready", "ready", "-", "2099-01-01", "0", "-"],
-        ["dense", "node1", "ready, outdated", "ready", "ready", "ready", "2099-01-01", "0", "192.0.2.10"],
+        ["default", "node2", "ready", "ready", "ready", "ready", "-", "2099-01-01", "0", "-"],
+        ["dense", "node1", "ready, outdated", "ready", "ready", "ready", "ready", "2099-01-01", "0", "192.0.2.10"],
       ],
     );
   });

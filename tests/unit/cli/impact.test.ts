@@ -48,7 +48,7 @@ describe("computectl impact", () => {
         images: { libvirt: "example.com/libvirt:2" },
       }),
     );
-    assert.match(markdown, /^## Stack `prod`: 4 pods to restart on 2 nodes\n/);
+    assert.match(markdown, /^## Stack `prod`: 6 pods to restart on 2 nodes\n/);
     assert.match(markdown, /nova-compute \(default\), `nova.conf`:\n```diff\n \[libvirt\]\n\+rx_queue_size = 512\n```/);
     assert.match(markdown, /\n {3}libvirt:\n- {4}image: .*\n\+ {4}image: example.com\/libvirt:2\n/);
     assert.match(markdown, /started later\n\n- libvirt \(default\): the QEMU .*\n- nova-compute .*\[libvirt\]/);
@@ -85,8 +85,8 @@ describe("computectl impact", () => {
       [
         ["libvirt@node1"],
         ["libvirt@node2", "libvirt@node3"],
-        ["libvirt@node4", "nova-compute@node4"],
-        ["libvirt@node5", "nova-compute@node5"],
+        ["drain-agent@node4", "libvirt@node4", "nova-compute@node4"],
+        ["drain-agent@node5", "libvirt@node5", "nova-compute@node5"],
       ],
     );
   });

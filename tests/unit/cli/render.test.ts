@@ -21,7 +21,7 @@ describe("computectl render", () => {
     const { stdout } = computectl(["render", "--stack", "dev"]);
     const documents = parseAllDocuments(stdout, { version: "1.1" }).map((document) => document.toJS());
     assert.deepEqual(documents, JSON.parse(renderText(dev, "--json").stdout).items);
-    assert.equal(documents.filter(({ kind }) => kind === "DaemonSet").length, 4);
+    assert.equal(documents.filter(({ kind }) => kind === "DaemonSet").length, 5);
     assert.match(stdout, /ceph-volumes.uuid: "<placeholder: /);
   });
 

@@ -26,6 +26,7 @@ describe("the rendered stack", () => {
     assert.deepEqual(holders, [
       `${libvirt}/gate as 65534`,
       `${libvirt}/certificates as 0`,
+      "compute-drain-agent-default/drain-agent as 0",
       `${nova}/gate as 65534`,
       `${nova}/network as 65534`,
       `${keepalived}/gate as 65534`,
@@ -226,7 +227,7 @@ describe("a change makes outdated", () => {
       [keepalived],
     ],
     ["only the exporter, for its image", {}, { images: { exporter: "example.com/exporter:2" } }, [exporter]],
-    ["no keepalived, for a release", {}, { release: "2025.1" }, [libvirt, nova]],
+    ["no keepalived, for a release", {}, { release: "2025.1" }, [libvirt, "compute-drain-agent-default", nova]],
     [
       "libvirt and nova, for one more Ceph entry",
       {},

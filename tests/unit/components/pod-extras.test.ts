@@ -118,8 +118,8 @@ describe("the network agent", () => {
 
   it("is looked for in another namespace, with the right to list pods only there", () => {
     const keepalived = { instances: { vip }, waitForNetworkAgent: true };
-    const security = { qemuIsolation: false };
-    const objects = rendered({ network: { agent: { namespace: "kube-system" } }, keepalived, security });
+    const others = { security: { qemuIsolation: false }, nodes: { drainGuard: false } };
+    const objects = rendered({ network: { agent: { namespace: "kube-system" } }, keepalived, ...others });
     assert.equal(gateOf(objects).agentNamespace, "kube-system");
     const listers = objects.objects.filter(
       ({ kind, rules }) => kind === "Role" && JSON.stringify(rules).includes("pods"),

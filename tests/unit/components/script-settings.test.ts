@@ -9,7 +9,7 @@ import { withUuids } from "../../golden/format";
 import { stacks } from "../../golden/stacks";
 
 const modules = readdirSync(join(checkout, "components"), { recursive: true, encoding: "utf8" }).filter((file) =>
-  /^[^/]+\/scripts\/\w+_settings\.py$/.test(file),
+  /\/scripts\/\w+_settings\.py$/.test(file),
 );
 
 function faults(json: string, module: string, type = "Settings"): string[] {

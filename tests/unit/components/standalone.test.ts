@@ -32,6 +32,7 @@ describe("the components in someone else's program", () => {
     ]);
 
     assert.deepEqual([...resources.keys()].filter((key) => key.startsWith("DaemonSet")).sort(), [
+      "DaemonSet a/compute-drain-agent-default",
       "DaemonSet a/compute-libvirt-default",
       "DaemonSet b/compute-nova-default",
       "DaemonSet c/compute-keepalived",

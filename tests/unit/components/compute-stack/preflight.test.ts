@@ -65,10 +65,8 @@ describe("the preflight", () => {
       assertOne(await about({}), /^error: .*set issuers.admissionPolicy to false: a webhook/);
     });
 
-    it("refuses the drain guard", async () => {
-      const guarded = { ...off, nodes: { drainGuard: true } };
-      assertOne(await findings(/^error.*Guard/, guarded, {}, "28+"), /nodes.drainGuard .* needs Kubernetes 1\.30/);
-      assert.deepEqual(await findings(/^error.*Guard/, guarded, {}), []);
+    it("has nothing against the drain guard", async () => {
+      assert.deepEqual(await findings(/guard/i, off, unserved, "28+"), []);
     });
 
     it("takes the webhooks in its place, but not on a cluster that would ignore their conditions", async () => {

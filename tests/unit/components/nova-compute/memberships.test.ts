@@ -7,8 +7,9 @@ const settingsOf = (changes: object) => JSON.parse(rendered(changes).file(nova, 
 
 describe("zones and aggregates", () => {
   it("leave no trace in a stack that uses neither, even with a zone label", () => {
-    const { objects } = rendered({ nodes: { zoneLabel: "example.com/zone" } });
-    assert.doesNotMatch(JSON.stringify(objects), /\/pod\/follow_zone|example.com\/zone|ClusterRole/);
+    const { objects } = rendered({ nodes: { zoneLabel: "example.com/zone", drainGuard: false } });
+    const forPods = objects.filter(({ metadata }) => metadata.name !== "compute-deployed");
+    assert.doesNotMatch(JSON.stringify(forPods), /\/pod\/follow_zone|example.com\/zone|ClusterRole/);
   });
 
   it("restart only nova, in the pools that have them", () => {

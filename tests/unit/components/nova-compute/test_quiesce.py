@@ -4,6 +4,7 @@ import os
 from types import SimpleNamespace
 from unittest import mock
 
+import cordon
 import health
 import hold
 import network_health
@@ -224,6 +225,16 @@ class Holding(Node):
         unfit = self.write("unfit", "")
         self.assertEqual(self.state(), (False, False, ["libvirt"]))
         os.utime(unfit, (0, 0))
+        self.assertEqual(self.state(), (True, True, []))
+
+    def test_lasts_while_the_node_is_cordoned_and_leaves_the_pod_ready(self):
+        self.replace(cordon, MARK=self.root / "cordoned")
+        self.connect()
+        cordon.note(True)
+        self.sleep(2)
+        self.assertEqual(self.state(), (False, True, ["cordon"]))
+        cordon.note(False)
+        self.sleep(2)
         self.assertEqual(self.state(), (True, True, []))
 
     def test_keeps_the_pod_unready_until_placement_has_heard_of_its_end(self):

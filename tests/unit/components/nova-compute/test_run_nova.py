@@ -59,6 +59,7 @@ class RunNova(ScriptTest):
             "LibvirtDriver.check_can_live_migrate_destination": "live_arrival",
             "LibvirtDriver.pre_live_migration": "live_copy",
             "LibvirtDriver.migrate_disk_and_power_off": "cold_departure",
+            "ResourceTracker.instance_claim": "new_arrival",
             "ResourceTracker.resize_claim": "cold_arrival",
             "LibvirtDriver.finish_migration": "cold_finish",
             "ResourceTracker.rebuild_claim": "evacuation",

@@ -145,12 +145,23 @@ describe("the rollout", () => {
     });
   }
 
-  it("advises a cordon that the drain guard lets through", async () => {
-    const cluster = new FakeCluster(plain(2)).apply({ ...novaChange, nodes: { drainGuard: true } });
-    cluster.fault = (daemon) => (daemon === "nova-compute" ? "no RabbitMQ" : undefined);
-    assert.match(
-      await cluster.roll(),
-      /`kubectl annotate .* node1 openstack-compute\/drained=no && kubectl cordon node1`/,
+  it("does every node before it fails for a drain guard that the cluster refuses", async () => {
+    const cluster = new FakeCluster(plain(3)).apply(novaChange);
+    cluster.fault = (daemon) => (daemon === "drain-agent" ? "a policy refuses its pod" : undefined);
+    assert.match(await cluster.roll(), /compute-drain-agent-\S+ is not ready: .*a policy refuses its pod/);
+    assert.deepEqual(cluster.deleted, on("nova-compute", 1, 2, 3));
+  });
+
+  it("deletes the finished pods of the drain guard of 0.2.0, and no other", async () => {
+    const cluster = new FakeCluster(plain(2));
+    for (const app of ["drain-guard", "other"]) {
+      const metadata = { name: `compute-${app}-node1`, labels: { "app.kubernetes.io/name": app } };
+      await cluster.createPod({ metadata, spec: { nodeName: "node1", containers: [] } });
+    }
+    assert.equal(await cluster.roll(), undefined);
+    assert.deepEqual(
+      [cluster.pullers.map(({ metadata }) => metadata.name), cluster.deleted],
+      [["compute-other-node1"], []],
     );
   });
 

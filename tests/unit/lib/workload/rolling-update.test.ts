@@ -24,10 +24,12 @@ describe("a stack's update strategy", () => {
     const pools = { pets: { rollout: { manual: true } } };
     assert.deepEqual(strategies({ cluster: { renderTo: "out" }, rollout: { settleSeconds: 90 }, pools }), {
       "compute-libvirt-default": [oneByOne, 90, true],
+      "compute-drain-agent-default": [oneByOne, 90, true],
       "compute-nova-default": [oneByOne, 90, true],
       "compute-keepalived": [oneByOne, 90, true],
       "compute-exporter": [oneByOne, 90, false],
       "compute-libvirt-pets": onDelete,
+      "compute-drain-agent-pets": onDelete,
       "compute-nova-pets": onDelete,
     });
   });

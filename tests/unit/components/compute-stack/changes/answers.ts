@@ -108,7 +108,7 @@ export const answers: Record<string, Answer> = {
   "nodes.poolLabel": stopped("a", "b"),
   "nodes.zoneLabel": reported("a", "b", { beside: { "nodes.availabilityZones": true } }),
   "nodes.availabilityZones": reported(false, true, { beside: { "nodes.zoneLabel": "a" } }),
-  "nodes.drainGuard": harmless("it only decides whether a Node may be cordoned or lose a label"),
+  "nodes.drainGuard": harmless("it only decides whether a drain waits, and whether a cordoned node takes servers"),
   ...tolerations("nodes.tolerations"),
   "nodes.hostName": stopped("fqdn", "short"),
   "nodes.virtType": stopped("kvm", "qemu"),

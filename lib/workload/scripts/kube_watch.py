@@ -1,4 +1,4 @@
-"""Follows objects of the Kubernetes API, for the containers that tell nova of them. nova itself has no token."""
+"""Follows objects of the Kubernetes API."""
 
 import http.client
 import json
