@@ -4,7 +4,7 @@ import { kubectl, list } from "../cloud/kubectl";
 import { services } from "../machine/host";
 import { type Node, nodes } from "../machine/node";
 import { nova, placement } from "../cloud/openstack-api";
-import { exporter, libvirt, novaCompute, Workload } from "./workloads";
+import { drainAgent, exporter, libvirt, novaCompute, Workload } from "./workloads";
 
 export interface Hypervisor {
   /** Also the id of its resource provider in Placement. */
@@ -61,7 +61,7 @@ export async function enlist(node: Node): Promise<Hypervisor> {
 /** Undoes `enlist` for a node without servers, so that it could join as a new one. */
 export async function discharge(node: Node): Promise<void> {
   await node.label({ "openstack-compute-node": null });
-  for (const workload of [novaCompute, libvirt, exporter]) await workload.gone(node);
+  for (const workload of [novaCompute, libvirt, exporter, drainAgent]) await workload.gone(node);
   const known = await hypervisor(node);
   if (known) await nova.send("DELETE", `/os-services/${known.service.id}`);
   // As docs/maintenance.md says. The command ends with 1 when it has archived something.

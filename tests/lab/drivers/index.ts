@@ -18,7 +18,17 @@ export { issueClientCertificate } from "../cloud/client-certificate";
 export { openstack } from "./operator";
 export { Volume } from "./volume";
 export { Server } from "./server";
-export { exporter, isReady, keepalived, libvirt, ovnController, novaCompute, restarts, Workload } from "./workloads";
+export {
+  drainAgent,
+  exporter,
+  isReady,
+  keepalived,
+  libvirt,
+  ovnController,
+  novaCompute,
+  restarts,
+  Workload,
+} from "./workloads";
 export { underLoad } from "./load";
 export { assertUnnoticed, describeFailure, type Failure } from "./load/outcome";
 export { capture } from "./capture";

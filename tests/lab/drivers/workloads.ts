@@ -86,6 +86,7 @@ export class Workload {
 
 export const libvirt = new Workload("libvirt");
 export const novaCompute = new Workload("nova-compute");
+export const drainAgent = new Workload("drain-agent");
 export const exporter = new Workload("libvirt-exporter");
 export const keepalived = new Workload("keepalived");
 export const ovnController = new Workload("ovn-controller", "component=ovn-controller");

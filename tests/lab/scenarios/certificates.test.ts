@@ -67,7 +67,7 @@ describe("certificates", () => {
     const pods = await list("pods", "--selector=app.kubernetes.io/part-of=openstack-compute");
     const accounts = new Set(pods.map((pod) => pod.spec.serviceAccountName));
 
-    assert.equal(accounts.size, 4);
+    assert.equal(accounts.size, 5);
     for (const account of accounts) {
       const rules = await kubectl(["auth", "can-i", "--list", `--as=system:serviceaccount:openstack:${account}`]);
       assert.doesNotMatch(rules, /^(secrets|\*)/m, account);

@@ -42,7 +42,7 @@ describe("computectl doctor", () => {
     assert.equal(code, 0);
     assert.match(
       stdout,
-      /^POOL +NODE +LIBVIRT .*\ndefault +node1 +(ready +){4}\S+ +1 .*\ndefault +node2 +(ready +){4}\S+ +0 .*\n$/,
+      /^POOL +NODE +LIBVIRT .*\ndefault +node1 +(ready +){5}\S+ +1 .*\ndefault +node2 +(ready +){5}\S+ +0 .*\n$/,
     );
     const notAfter = await libvirt.exec(node1, [
       "openssl",

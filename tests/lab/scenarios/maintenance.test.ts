@@ -20,7 +20,8 @@ import { bootForTenant, deleteAsTenant, ensureTenant } from "../drivers/tenant";
 const kernelUpdate = "A kernel update across the fleet";
 const drain = ["drain", "node2", "--stack=lab", "--reason=new kernel"];
 
-const kubectlDrain = () => kubectl(["drain", "node2", "--ignore-daemonsets"]);
+const kubectlDrain = () => kubectl(["drain", "node2", "--ignore-daemonsets", "--timeout=12s"]);
+const waits = /run-computectl-drain-node2.* disruption budget/;
 
 async function asJson(words: string[]) {
   const { code, stdout, stderr } = await computectl([...words, "--json"]);
@@ -37,7 +38,7 @@ describe("a host's maintenance, under another project's servers", () => {
   let earlier: Report[];
 
   before(async () => {
-    await ensureDeployed({ nova: { vtpm: true }, nodes: { drainGuard: true } });
+    await ensureDeployed({ nova: { vtpm: true } });
     project = await ensureTenant();
     const [{ service }] = await Promise.all([schedulable(node2), schedulable(node1)]);
     const linux = ["running", "paused", "stopped"].map((name) => bootForTenant(name, service.host, "linux"));
@@ -53,7 +54,6 @@ describe("a host's maintenance, under another project's servers", () => {
     await nova.send("PUT", `/os-services/${(await hypervisor(node2)).service.id}`, { status: "enabled" });
     await Server.deleteAll();
     await up({ allowChangeFrom: { "nova.vtpm": "true" } });
-    await kubectl(["delete", "pods", "--selector=app.kubernetes.io/name=drain-guard"]);
   });
 
   it("starts with a list of the guests, and of how each can move", async () => {
@@ -74,7 +74,7 @@ describe("a host's maintenance, under another project's servers", () => {
 
     assert.deepEqual([code, room.enough, nodes[0]?.empty], [1, true, false], text);
     assert.equal(byName(nodes[0].guests, "outcome").tpm, "stays", text);
-    await assert.rejects(kubectlDrain(), /Run `computectl drain node2`/);
+    await assert.rejects(kubectlDrain(), waits);
     await tpmGuest.assertUndisturbed();
     for (const [server, status] of [
       [running, "ACTIVE"],
@@ -100,7 +100,7 @@ describe("a host's maintenance, under another project's servers", () => {
 
     // With no wait of ours: the command's word must be enough.
     await Server.create(node2.fqdn);
-    await assert.rejects(kubectlDrain(), /Run `computectl drain node2`/);
+    await assert.rejects(kubectlDrain(), waits);
   });
 
   it("has restarted no guest, and lost no write", async () => {
