@@ -56,7 +56,7 @@ export interface NodesSettings {
   zoneLabel?: string;
   /** Makes each host join the nova availability zone that its label `nodes.zoneLabel` names. Default: `false`. */
   availabilityZones?: boolean | string;
-  /** Makes Kubernetes refuse `kubectl drain` on a hypervisor until `computectl drain` has emptied it. Needs Kubernetes 1.30. Default: `false`. */
+  /** Makes `kubectl drain` wait until a hypervisor has no guests, and a cordon keep new servers off it. Default: `true`. */
   drainGuard?: boolean | string;
   /** Tolerations for all of the stack's pods on hypervisors. */
   tolerations?: Toleration[];

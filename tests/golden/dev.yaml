@@ -263,7 +263,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: db4afef994790bdbf4453a4caffacc13a4094ebb7fd39305179cbca90a30affa
+        openstack-compute/settings-hash: aa7e53001085bba4ff7b43c186a312982f637f5f4d5e898710219c4026947712
         openstack-compute/vrrp-instances: '[{"addresses":["192.0.2.10"],"interface":"br-ex","routerId":51,"version":3,"peers":[],"hasPassword":false}]'
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
@@ -280,7 +280,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 056268c8011827925ed3993772382bfe5b6d693ebe177038fae9d55419a20b4f
+            openstack-compute/hash: ce089a4fec2f54f32d2c823177d4042f206ed00d8921ca395e11b46bde87722f
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -519,7 +519,7 @@
       gate.py: sha256:8afc260494f51c82
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
-      kube.py: sha256:b4a84e66ecd07a5b
+      kube.py: sha256:3b0b223644b5d430
       pod.py: sha256:9487f055fa061f90
       probe.sh: sha256:f99eef115bc1695e
       record-states.sh: sha256:056415a82b7ed6f3
@@ -574,6 +574,414 @@
       labels:
         app.kubernetes.io/part-of: openstack-compute
       name: compute-authorities
+      namespace: openstack
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-libvirt/compute-drain-agent
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-drain-agent-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        openstack-compute/settings-hash: c263a096311166b7270c6616a477464d2f8aeaa9440e3ae235327f1958d600dc
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: drain-agent
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: default
+      name: compute-drain-agent-default
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-agent
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: default
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: c0dc3ace27b5e85f92f8a2918ca19d36e2b97e120853dd46d4fe93cc6df6f62a
+          labels:
+            app.kubernetes.io/name: drain-agent
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: default
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: DoesNotExist
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: In
+                        values:
+                          - default
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/drain_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: drain-agent
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 1
+                periodSeconds: 30
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  add:
+                    - DAC_OVERRIDE
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 0
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                failureThreshold: 300
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/drain-agent
+                  name: signs
+                - mountPath: /run/libvirt/drain-agent
+                  name: host-run-libvirt-drain-agent
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/qemu
+                  name: host-run-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/nova-compute
+                  name: host-run-libvirt-nova-compute
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+          nodeSelector:
+            openstack-compute-node: enabled
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-drain-agent
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-drain-agent.scripts
+                  - configMap:
+                      name: compute-drain-agent-default
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: signs
+            - hostPath:
+                path: /run/libvirt/drain-agent
+                type: DirectoryOrCreate
+              name: host-run-libvirt-drain-agent
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-run-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/nova-compute
+                type: DirectoryOrCreate
+              name: host-run-libvirt-nova-compute
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      settings.json: |
+        {
+          "namespace": "openstack-drain-guard",
+          "prefix": "waits-for-guests--run-computectl-drain-",
+          "pod": {
+            "metadata": {
+              "labels": {
+                "app.kubernetes.io/part-of": "openstack-compute",
+                "app.kubernetes.io/name": "drain-guard"
+              }
+            },
+            "spec": {
+              "nodeSelector": {
+                "openstack-compute-node": "enabled"
+              },
+              "tolerations": [
+                {
+                  "operator": "Exists"
+                }
+              ],
+              "priorityClassName": "system-node-critical",
+              "terminationGracePeriodSeconds": 0,
+              "automountServiceAccountToken": false,
+              "enableServiceLinks": false,
+              "imagePullSecrets": [],
+              "containers": [
+                {
+                  "name": "guard",
+                  "image": "ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8",
+                  "imagePullPolicy": "IfNotPresent",
+                  "command": [
+                    "sleep",
+                    "infinity"
+                  ],
+                  "resources": {
+                    "requests": {
+                      "cpu": "1m",
+                      "memory": "4Mi"
+                    }
+                  },
+                  "securityContext": {
+                    "runAsUser": 65534,
+                    "runAsGroup": 65534,
+                    "allowPrivilegeEscalation": false,
+                    "readOnlyRootFilesystem": true,
+                    "capabilities": {
+                      "drop": [
+                        "ALL"
+                      ]
+                    },
+                    "seccompProfile": {
+                      "type": "RuntimeDefault"
+                    },
+                    "runAsNonRoot": true
+                  }
+                }
+              ]
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent-default
+      namespace: openstack
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRole
+  name: compute-libvirt/compute-drain-agent.openstack
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - nodes
+        verbs:
+          - watch
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding
+  name: compute-libvirt/compute-drain-agent.openstack
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: ClusterRole
+      name: compute-drain-agent.openstack
+    subjects:
+      - kind: ServiceAccount
+        name: compute-drain-agent
+        namespace: openstack
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-libvirt/compute-drain-agent.openstack.openstack-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack.openstack-drain-guard
+      namespace: openstack-drain-guard
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+          - watch
+          - create
+          - delete
+      - apiGroups:
+          - policy
+        resources:
+          - poddisruptionbudgets
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-libvirt/compute-drain-agent.openstack.openstack-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack.openstack-drain-guard
+      namespace: openstack-drain-guard
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-drain-agent.openstack.openstack-drain-guard
+    subjects:
+      - kind: ServiceAccount
+        name: compute-drain-agent
+        namespace: openstack
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent.scripts
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ask_nova.py: sha256:0ceb3946c60782ce
+      cluster_view.py: sha256:17c2bd6444d6ad0f
+      cordon.py: sha256:5420e6b02af2bed6
+      drain_agent.py: sha256:29fff7ac80be5b95
+      guard_settings.py: sha256:06fcb4524f0fd647
+      kube.py: sha256:3b0b223644b5d430
+      kube_watch.py: sha256:3219abd0f7f57f2f
+      occupancy.py: sha256:aba9adb61cf208bd
+      pod.py: sha256:9487f055fa061f90
+      probe.sh: sha256:512e7aeae3c43fcb
+      snapshot.sh: sha256:038510a3c9aabba8
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.scripts
       namespace: openstack
 - type: kubernetes:core/v1:ServiceAccount
   name: compute-libvirt/compute-libvirt
@@ -645,7 +1053,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 3307a27cb50e61675ad791976793443ced205e004af65f340a99b205c309f501
+        openstack-compute/settings-hash: 9c91b717c4cbf07e91a21595a89e39a0fde74948836cbfc8fd4e19cb31cf5b78
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -663,7 +1071,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1c2968630257a39711718e633db357e1cb34002457c45d19f6a576d7bacb222b
+            openstack-compute/hash: b6fc92582ecc80ee8beb1c82a2f23758435a549d1258cdbf79448cb47a023e26
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1080,7 +1488,7 @@
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
-      kube.py: sha256:b4a84e66ecd07a5b
+      kube.py: sha256:3b0b223644b5d430
       libvirt_settings.py: sha256:34b1237ce3ad5cb6
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:fbf6fd782df9dca4
@@ -1108,6 +1516,131 @@
         app.kubernetes.io/part-of: openstack-compute
       name: compute-libvirt.scripts
       namespace: openstack
+- type: kubernetes:policy/v1:PodDisruptionBudget
+  name: compute-libvirt/drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: policy/v1
+    kind: PodDisruptionBudget
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: drain-guard
+      namespace: openstack-drain-guard
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-guard
+      unhealthyPodEvictionPolicy: AlwaysAllow
+- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingWebhookConfiguration
+  name: compute-libvirt/openstack-compute.openstack.drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingWebhookConfiguration
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: openstack-compute.openstack.drain-guard
+    webhooks:
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-drain-agent"
+            name: agent
+          - expression: '!(has(object.spec.nodeName) && object.metadata.name == "waits-for-guests--run-computectl-drain-" + object.spec.nodeName && (has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra ? object.spec.nodeName == request.userInfo.extra["authentication.kubernetes.io/node-name"][0] : has(object.spec.nodeSelector) && "openstack-compute-node" in object.spec.nodeSelector && object.spec.nodeSelector["openstack-compute-node"] == "enabled"))'
+            name: broken
+        name: a-hypervisor-may-make-only-its-own-guard-pod.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - CREATE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-drain-agent"
+            name: agent
+          - expression: "!((!has(object.spec.volumes) || object.spec.volumes.all(one, has(one.configMap))) && (!has(object.spec.containers) || object.spec.containers.all(one, !has(one.envFrom) && (!has(one.env) || one.env.all(item, !has(item.valueFrom) || !has(item.valueFrom.secretKeyRef))))) && (!has(object.spec.initContainers) || object.spec.initContainers.all(one, !has(one.envFrom) && (!has(one.env) || one.env.all(item, !has(item.valueFrom) || !has(item.valueFrom.secretKeyRef))))) && (!has(object.spec.imagePullSecrets) || object.spec.imagePullSecrets.all(one, false)))"
+            name: broken
+        name: a-guard-pod-may-use-no-secret-and-no-storage.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - CREATE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-drain-agent"
+            name: agent
+          - expression: '!(!(has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra) || oldObject.metadata.name == "waits-for-guests--run-computectl-drain-" + request.userInfo.extra["authentication.kubernetes.io/node-name"][0])'
+            name: broken
+        name: a-hypervisor-may-delete-only-its-own-guard-pod.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - DELETE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
+- type: kubernetes:core/v1:Namespace
+  name: compute-libvirt/openstack-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    kind: Namespace
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+        pod-security.kubernetes.io/enforce: restricted
+      name: openstack-drain-guard
 - type: openstack-compute:index:Monitoring
   name: compute-monitoring
   parent: compute
@@ -1281,7 +1814,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 9917d0a2f2180d442e01b2044f1fe8476fe74a3e50de91cc00cc6be960b90fa3
+        openstack-compute/settings-hash: 1f765f08e71a50a95722f56a82965158eb10d18615055181e9a301419ebce50e
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1299,7 +1832,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 27c9cc7741568597ed4046ffa7aaf60601d0a34fb27f0848f64b60af23f6640a
+            openstack-compute/hash: 8e7fa2395ad63089feee68927f9a57cae1d5be1d75cec89bc617a656ced71e7b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1794,6 +2327,7 @@
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
       checks.py: sha256:4bb439373f3bd670
+      cordon.py: sha256:5420e6b02af2bed6
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
       disk_location.py: sha256:1c7aa1a9d7bbde47
@@ -1802,11 +2336,11 @@
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
-      health.py: sha256:f3784abd8dd5b542
-      hold.py: sha256:bcd0b8bced7694ac
+      health.py: sha256:50f6054754268862
+      hold.py: sha256:f9cc25111a351b0c
       inbox.py: sha256:23a9d332e9c88843
-      kube.py: sha256:b4a84e66ecd07a5b
-      kube_watch.py: sha256:59c10227f0dd22f8
+      kube.py: sha256:3b0b223644b5d430
+      kube_watch.py: sha256:3219abd0f7f57f2f
       leftovers.py: sha256:cc3ad3eb6fedea7b
       memberships.py: sha256:25680f0f47b79609
       network_health.py: sha256:24a709fbcae95036
@@ -1814,7 +2348,7 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:97b9d9667a5e4b26
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:4407fbec9fe47b62
+      nova_hooks.py: sha256:c52f3e4e665fbb06
       nova_settings.py: sha256:f22951db83ac7757
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
@@ -1823,7 +2357,7 @@
       prepare_nova.py: sha256:f6f1147978c3661a
       probe.sh: sha256:3468a407ce061746
       provider_record.py: sha256:e8f98774daee822e
-      questions.py: sha256:6abf2e27a4de061e
+      questions.py: sha256:392e368bfb54cc27
       quiesce.py: sha256:da954f06d994528c
       recovery.py: sha256:4b84b842cb35116f
       reserves.py: sha256:a587fafa805846d7
@@ -1918,6 +2452,7 @@
     input:
       authorities: compute-ca-api-1-3e69cb20 compute-ca-vnc-1-6b4619bd
       generations:
+        compute-drain-agent-default: next of compute-drain-agent-default
         compute-exporter: next of compute-exporter
         compute-keepalived: next of compute-keepalived
         compute-libvirt-default: next of compute-libvirt-default
@@ -1933,6 +2468,7 @@
         {
           "daemonSets": [
             "compute-libvirt-default",
+            "compute-drain-agent-default",
             "compute-nova-default",
             "compute-exporter",
             "compute-keepalived"
@@ -1942,7 +2478,7 @@
               "openstack-compute-node": "enabled"
             },
             "poolLabel": "openstack-compute/pool",
-            "drainGuard": false
+            "drainGuard": true
           },
           "rollout": {
             "manual": false,

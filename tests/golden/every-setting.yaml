@@ -351,7 +351,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 2815b9e787c67587382b139f63986ac30a16eec47916b66e55f1ec142c1f3a89
+        openstack-compute/settings-hash: 3dba15352c78c5446c759881446873e4795eb5f604d687f69a6d98e4c1cc0daf
         openstack-compute/vrrp-instances: '[{"addresses":["192.0.2.10"],"interface":"br-ex","routerId":51,"version":2,"peers":[],"hasPassword":true,"advertSeconds":1},{"addresses":["2001:db8::10"],"interface":"eth1","routerId":52,"version":3,"peers":["2001:db8::11","2001:db8::12"],"hasPassword":false}]'
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
@@ -368,7 +368,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 97cb88681404d491fdbd53c3a7582711a2eb99e78ce507c312bf7fa376cea73d
+            openstack-compute/hash: 627f5aef84cb5ffa4d7318df2b047cb4d87626c9f98d470266f58297f407d601
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -654,7 +654,7 @@
       gate.py: sha256:8afc260494f51c82
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
-      kube.py: sha256:b4a84e66ecd07a5b
+      kube.py: sha256:3b0b223644b5d430
       pod.py: sha256:9487f055fa061f90
       probe.sh: sha256:f99eef115bc1695e
       record-states.sh: sha256:056415a82b7ed6f3
@@ -672,6 +672,19 @@
   name: compute-libvirt
   parent: compute
   inputs: {}
+- type: kubernetes:core/v1:Namespace
+  name: compute-libvirt/any-configuration-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    kind: Namespace
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+        pod-security.kubernetes.io/enforce: restricted
+      name: any-configuration-drain-guard
 - type: kubernetes:core/v1:ConfigMap
   name: compute-libvirt/compute-authorities
   parent: compute-libvirt
@@ -727,6 +740,716 @@
       labels:
         app.kubernetes.io/part-of: openstack-compute
       name: compute-authorities
+      namespace: any-configuration
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-libvirt/compute-drain-agent
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent
+      namespace: any-configuration
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-drain-agent-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        openstack-compute/settings-hash: 00f213bdb470e91a518916182a4140fd2efa766fed38e34941563341e054ac87
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: drain-agent
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: default
+      name: compute-drain-agent-default
+      namespace: any-configuration
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-agent
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: default
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: f2bfc7aa7d8d70efae784528bd2b00792b4f40a65041ea508ad87254410d00c2
+          labels:
+            app.kubernetes.io/name: drain-agent
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: default
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - key: example.com/pool
+                        operator: DoesNotExist
+                  - matchExpressions:
+                      - key: example.com/pool
+                        operator: In
+                        values:
+                          - default
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/drain_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: Always
+              name: drain-agent
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 1
+                periodSeconds: 30
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  add:
+                    - DAC_OVERRIDE
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 0
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                failureThreshold: 300
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/drain-agent
+                  name: signs
+                - mountPath: /run/libvirt/drain-agent
+                  name: host-run-libvirt-drain-agent
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/qemu
+                  name: host-run-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/nova-compute
+                  name: host-run-libvirt-nova-compute
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          imagePullSecrets:
+            - name: registry
+            - name: other-registry
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: Always
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+          nodeSelector:
+            example.com/role: compute
+            zone: a
+          priorityClassName: hypervisor
+          serviceAccountName: compute-drain-agent
+          tolerations:
+            - effect: NoSchedule
+              key: dedicated
+              operator: Equal
+              value: compute
+            - key: maintenance
+              operator: Exists
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-drain-agent.scripts
+                  - configMap:
+                      name: compute-drain-agent-default
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: signs
+            - hostPath:
+                path: /run/libvirt/drain-agent
+                type: DirectoryOrCreate
+              name: host-run-libvirt-drain-agent
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-run-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/nova-compute
+                type: DirectoryOrCreate
+              name: host-run-libvirt-nova-compute
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      settings.json: |
+        {
+          "namespace": "any-configuration-drain-guard",
+          "prefix": "waits-for-guests--run-computectl-drain-",
+          "pod": {
+            "metadata": {
+              "labels": {
+                "app.kubernetes.io/part-of": "openstack-compute",
+                "app.kubernetes.io/name": "drain-guard"
+              }
+            },
+            "spec": {
+              "nodeSelector": {
+                "example.com/role": "compute",
+                "zone": "a"
+              },
+              "tolerations": [
+                {
+                  "operator": "Exists"
+                }
+              ],
+              "priorityClassName": "hypervisor",
+              "terminationGracePeriodSeconds": 0,
+              "automountServiceAccountToken": false,
+              "enableServiceLinks": false,
+              "imagePullSecrets": [
+                {
+                  "name": "registry"
+                },
+                {
+                  "name": "other-registry"
+                }
+              ],
+              "containers": [
+                {
+                  "name": "guard",
+                  "image": "harbor.example.com/ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8",
+                  "imagePullPolicy": "IfNotPresent",
+                  "command": [
+                    "sleep",
+                    "infinity"
+                  ],
+                  "resources": {
+                    "requests": {
+                      "cpu": "1m",
+                      "memory": "4Mi"
+                    }
+                  },
+                  "securityContext": {
+                    "runAsUser": 65534,
+                    "runAsGroup": 65534,
+                    "allowPrivilegeEscalation": false,
+                    "readOnlyRootFilesystem": true,
+                    "capabilities": {
+                      "drop": [
+                        "ALL"
+                      ]
+                    },
+                    "seccompProfile": {
+                      "type": "RuntimeDefault"
+                    },
+                    "runAsNonRoot": true
+                  }
+                }
+              ]
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent-default
+      namespace: any-configuration
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-drain-agent-dense
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        openstack-compute/settings-hash: 5dbb8d55ae499a22de1c4fe39839b0f7b787ecc041d45856ac15ce179d70821a
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: drain-agent
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: dense
+      name: compute-drain-agent-dense
+      namespace: any-configuration
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-agent
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: dense
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 79d7f347578ba5eff3738222d2ec2e4880e9fdce536d74baa33309fe9a8338d5
+          labels:
+            app.kubernetes.io/name: drain-agent
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: dense
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/drain_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/libvirt:2
+              imagePullPolicy: Always
+              name: drain-agent
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 1
+                periodSeconds: 30
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  add:
+                    - DAC_OVERRIDE
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 0
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                failureThreshold: 300
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/drain-agent
+                  name: signs
+                - mountPath: /run/libvirt/drain-agent
+                  name: host-run-libvirt-drain-agent
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/qemu
+                  name: host-run-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/nova-compute
+                  name: host-run-libvirt-nova-compute
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          imagePullSecrets:
+            - name: registry
+            - name: other-registry
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: registry.example.com/libvirt:2
+              imagePullPolicy: Always
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+          nodeSelector:
+            example.com/pool: dense
+            example.com/role: compute
+            zone: a
+          priorityClassName: dense
+          serviceAccountName: compute-drain-agent
+          tolerations:
+            - effect: NoExecute
+              operator: Exists
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-drain-agent.scripts
+                  - configMap:
+                      name: compute-drain-agent-dense
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: signs
+            - hostPath:
+                path: /run/libvirt/drain-agent
+                type: DirectoryOrCreate
+              name: host-run-libvirt-drain-agent
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-run-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/nova-compute
+                type: DirectoryOrCreate
+              name: host-run-libvirt-nova-compute
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent-dense
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      settings.json: |
+        {
+          "namespace": "any-configuration-drain-guard",
+          "prefix": "waits-for-guests--run-computectl-drain-",
+          "pod": {
+            "metadata": {
+              "labels": {
+                "app.kubernetes.io/part-of": "openstack-compute",
+                "app.kubernetes.io/name": "drain-guard"
+              }
+            },
+            "spec": {
+              "nodeSelector": {
+                "example.com/role": "compute",
+                "zone": "a"
+              },
+              "tolerations": [
+                {
+                  "operator": "Exists"
+                }
+              ],
+              "priorityClassName": "dense",
+              "terminationGracePeriodSeconds": 0,
+              "automountServiceAccountToken": false,
+              "enableServiceLinks": false,
+              "imagePullSecrets": [
+                {
+                  "name": "registry"
+                },
+                {
+                  "name": "other-registry"
+                }
+              ],
+              "containers": [
+                {
+                  "name": "guard",
+                  "image": "registry.example.com/libvirt:2",
+                  "imagePullPolicy": "IfNotPresent",
+                  "command": [
+                    "sleep",
+                    "infinity"
+                  ],
+                  "resources": {
+                    "requests": {
+                      "cpu": "1m",
+                      "memory": "4Mi"
+                    }
+                  },
+                  "securityContext": {
+                    "runAsUser": 65534,
+                    "runAsGroup": 65534,
+                    "allowPrivilegeEscalation": false,
+                    "readOnlyRootFilesystem": true,
+                    "capabilities": {
+                      "drop": [
+                        "ALL"
+                      ]
+                    },
+                    "seccompProfile": {
+                      "type": "RuntimeDefault"
+                    },
+                    "runAsNonRoot": true
+                  }
+                }
+              ]
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent-dense
+      namespace: any-configuration
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRole
+  name: compute-libvirt/compute-drain-agent.any-configuration
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.any-configuration
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - nodes
+        verbs:
+          - watch
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding
+  name: compute-libvirt/compute-drain-agent.any-configuration
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.any-configuration
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: ClusterRole
+      name: compute-drain-agent.any-configuration
+    subjects:
+      - kind: ServiceAccount
+        name: compute-drain-agent
+        namespace: any-configuration
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-libvirt/compute-drain-agent.any-configuration.any-configuration-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.any-configuration.any-configuration-drain-guard
+      namespace: any-configuration-drain-guard
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+          - watch
+          - create
+          - delete
+      - apiGroups:
+          - policy
+        resources:
+          - poddisruptionbudgets
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-libvirt/compute-drain-agent.any-configuration.any-configuration-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.any-configuration.any-configuration-drain-guard
+      namespace: any-configuration-drain-guard
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-drain-agent.any-configuration.any-configuration-drain-guard
+    subjects:
+      - kind: ServiceAccount
+        name: compute-drain-agent
+        namespace: any-configuration
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent.scripts
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ask_nova.py: sha256:0ceb3946c60782ce
+      cluster_view.py: sha256:17c2bd6444d6ad0f
+      cordon.py: sha256:5420e6b02af2bed6
+      drain_agent.py: sha256:29fff7ac80be5b95
+      guard_settings.py: sha256:06fcb4524f0fd647
+      kube.py: sha256:3b0b223644b5d430
+      kube_watch.py: sha256:3219abd0f7f57f2f
+      occupancy.py: sha256:aba9adb61cf208bd
+      pod.py: sha256:9487f055fa061f90
+      probe.sh: sha256:512e7aeae3c43fcb
+      snapshot.sh: sha256:038510a3c9aabba8
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.scripts
       namespace: any-configuration
 - type: kubernetes:core/v1:ServiceAccount
   name: compute-libvirt/compute-libvirt
@@ -798,7 +1521,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 2437287dfb27304105976b2519d083e82d50cfd3637c3fc884013322a42dea1d
+        openstack-compute/settings-hash: 07b55d271673915bb4ceeae9075ea36d3d6ed200ad504bfa0af986d49d250635
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -817,7 +1540,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 176b0d35a56865651aba7bcb289caa3cdce5277e86893d53c2ca898898b7dd07
+            openstack-compute/hash: d0d811ba9c2f046984508829bd9c3a7e55c8c1886454cfda6f6a0861b4540339
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1327,7 +2050,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: b19345a7d8ccea97043004530e996f306727f9af0681abe1c3605812bf9d5e50
+        openstack-compute/settings-hash: 35a42328be2993e8e6842c71c34e42b74ef566d6b6f39227b2bb027be5ae61a4
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1346,7 +2069,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 5f1cef3cc673511b167b29ab391629b924e190198af9cc3027c9f4a2026f3a0f
+            openstack-compute/hash: 58b6a4cd752ab7cd9ddbd5b1eba47b7cd594000d9e1eae78f31a095a7f97e554
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1892,7 +2615,7 @@
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
-      kube.py: sha256:b4a84e66ecd07a5b
+      kube.py: sha256:3b0b223644b5d430
       libvirt_settings.py: sha256:34b1237ce3ad5cb6
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:fbf6fd782df9dca4
@@ -1920,6 +2643,118 @@
         app.kubernetes.io/part-of: openstack-compute
       name: compute-libvirt.scripts
       namespace: any-configuration
+- type: kubernetes:policy/v1:PodDisruptionBudget
+  name: compute-libvirt/drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: policy/v1
+    kind: PodDisruptionBudget
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: drain-guard
+      namespace: any-configuration-drain-guard
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-guard
+      unhealthyPodEvictionPolicy: AlwaysAllow
+- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingWebhookConfiguration
+  name: compute-libvirt/openstack-compute.any-configuration.drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingWebhookConfiguration
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: openstack-compute.any-configuration.drain-guard
+    webhooks:
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: any-configuration-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:any-configuration:compute-drain-agent"
+            name: agent
+          - expression: '!(has(object.spec.nodeName) && object.metadata.name == "waits-for-guests--run-computectl-drain-" + object.spec.nodeName && (has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra ? object.spec.nodeName == request.userInfo.extra["authentication.kubernetes.io/node-name"][0] : has(object.spec.nodeSelector) && "example.com/role" in object.spec.nodeSelector && object.spec.nodeSelector["example.com/role"] == "compute" && has(object.spec.nodeSelector) && "zone" in object.spec.nodeSelector && object.spec.nodeSelector["zone"] == "a"))'
+            name: broken
+        name: a-hypervisor-may-make-only-its-own-guard-pod.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: any-configuration-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - CREATE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: any-configuration-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:any-configuration:compute-drain-agent"
+            name: agent
+          - expression: '!((!has(object.spec.volumes) || object.spec.volumes.all(one, has(one.configMap))) && (!has(object.spec.containers) || object.spec.containers.all(one, !has(one.envFrom) && (!has(one.env) || one.env.all(item, !has(item.valueFrom) || !has(item.valueFrom.secretKeyRef))))) && (!has(object.spec.initContainers) || object.spec.initContainers.all(one, !has(one.envFrom) && (!has(one.env) || one.env.all(item, !has(item.valueFrom) || !has(item.valueFrom.secretKeyRef))))) && (!has(object.spec.imagePullSecrets) || object.spec.imagePullSecrets.all(one, one.name in ["other-registry","registry"])))'
+            name: broken
+        name: a-guard-pod-may-use-no-secret-and-no-storage.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: any-configuration-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - CREATE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: any-configuration-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:any-configuration:compute-drain-agent"
+            name: agent
+          - expression: '!(!(has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra) || oldObject.metadata.name == "waits-for-guests--run-computectl-drain-" + request.userInfo.extra["authentication.kubernetes.io/node-name"][0])'
+            name: broken
+        name: a-hypervisor-may-delete-only-its-own-guard-pod.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: any-configuration-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - DELETE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
 - type: openstack-compute:index:Monitoring
   name: compute-monitoring
   parent: compute
@@ -2015,7 +2850,7 @@
               annotations:
                 runbook: docs/monitoring.md#computehostheld
                 summary: "{{ $labels.node }} has kept new servers off for longer than a restart takes; `computectl doctor` says why."
-              expr: max by (namespace, node) (openstack_compute_host_held{namespace="any-configuration", job="openstack-compute"}) unless on (node) (openstack_compute_host_held{namespace="any-configuration", job="openstack-compute", reason=~"network-agent|switch"} or max by (namespace, node) (libvirt_up{namespace="any-configuration", job="openstack-compute"}) == 0 or max by (namespace, node) (max by (namespace, node, pod) (kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-nova-.+", node!=""}) * on (pod) group_left () max by (pod) (kube_pod_status_ready{namespace="any-configuration", condition="true"})) == 0)
+              expr: max by (namespace, node) (openstack_compute_host_held{namespace="any-configuration", job="openstack-compute", reason!="cordon"}) unless on (node) (openstack_compute_host_held{namespace="any-configuration", job="openstack-compute", reason=~"network-agent|switch"} or max by (namespace, node) (libvirt_up{namespace="any-configuration", job="openstack-compute"}) == 0 or max by (namespace, node) (max by (namespace, node, pod) (kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-nova-.+", node!=""}) * on (pod) group_left () max by (pod) (kube_pod_status_ready{namespace="any-configuration", condition="true"})) == 0)
               for: 3600s
               labels:
                 severity: warning
@@ -2055,7 +2890,7 @@
               annotations:
                 runbook: docs/monitoring.md#computerolloutstalled
                 summary: "{{ $value }} pods are outdated, and none is being replaced."
-              expr: sum by (namespace) (max by (namespace, daemonset) (kube_daemonset_status_desired_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"} - kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"})) > 0 unless sum by (namespace) (changes(kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}[5m])) > 0
+              expr: sum by (namespace) (max by (namespace, daemonset) (kube_daemonset_status_desired_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense"} - kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense"})) > 0 unless sum by (namespace) (changes(kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense"}[5m])) > 0
               for: 1800s
               labels:
                 severity: warning
@@ -2063,7 +2898,7 @@
               annotations:
                 runbook: docs/monitoring.md#computenodeoutdated
                 summary: "{{ $labels.node }} is left with an outdated pod; uncordon it if need be, and run `computectl resume` or `pulumi up`."
-              expr: count by (namespace, node) ((bottomk by (daemonset) (1, max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1) * on (pod) group_left () max by (pod) (kube_pod_created{namespace="any-configuration"})) and on (daemonset) count by (daemonset) (max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1)) - max by (daemonset) (kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}) >= 1 or bottomk by (daemonset) (2, max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1) * on (pod) group_left () max by (pod) (kube_pod_created{namespace="any-configuration"})) and on (daemonset) count by (daemonset) (max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1)) - max by (daemonset) (kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}) >= 2 or bottomk by (daemonset) (3, max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1) * on (pod) group_left () max by (pod) (kube_pod_created{namespace="any-configuration"})) and on (daemonset) count by (daemonset) (max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1)) - max by (daemonset) (kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}) >= 3) and on (daemonset) max by (namespace, daemonset) (kube_daemonset_status_desired_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"} - kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}) > 0) unless on (namespace) sum by (namespace) (changes(kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense"}[5m])) > 0
+              expr: count by (namespace, node) ((bottomk by (daemonset) (1, max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1) * on (pod) group_left () max by (pod) (kube_pod_created{namespace="any-configuration"})) and on (daemonset) count by (daemonset) (max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1)) - max by (daemonset) (kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense"}) >= 1 or bottomk by (daemonset) (2, max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1) * on (pod) group_left () max by (pod) (kube_pod_created{namespace="any-configuration"})) and on (daemonset) count by (daemonset) (max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1)) - max by (daemonset) (kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense"}) >= 2 or bottomk by (daemonset) (3, max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1) * on (pod) group_left () max by (pod) (kube_pod_created{namespace="any-configuration"})) and on (daemonset) count by (daemonset) (max by (namespace, daemonset, node, pod) (label_replace(kube_pod_info{namespace="any-configuration", created_by_kind="DaemonSet", created_by_name=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense", node!=""}, "daemonset", "$1", "created_by_name", "(.+)") and on (node) kube_node_status_condition{condition="Ready", status="true"} == 1)) - max by (daemonset) (kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense"}) >= 3) and on (daemonset) max by (namespace, daemonset) (kube_daemonset_status_desired_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense"} - kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense"}) > 0) unless on (namespace) sum by (namespace) (changes(kube_daemonset_status_updated_number_scheduled{namespace="any-configuration", daemonset=~"compute-libvirt-default|compute-nova-default|compute-drain-agent-default|compute-keepalived|compute-exporter|compute-vip-exporter|compute-libvirt-dense|compute-nova-dense|compute-drain-agent-dense"}[5m])) > 0
               for: 1800s
               labels:
                 severity: warning
@@ -2802,7 +3637,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 5d87fe23812fbb77a1dc542f3b3a80c00ee8a1ae9c5bdab7cc2352e3d85ce0f4
+        openstack-compute/settings-hash: bf8819fbd5ba0737ed49580297fda37a338307e8c97b667f5b0ab0e352a479c4
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2820,7 +3655,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b9796a201e75126bffe0aa0ba3c473e412a3b9024400bc7d8eb2cb1b711de6f5
+            openstack-compute/hash: 752614adbf18eff725f6f3ba601db2e41b3f001d1ec35fe7e5f92378cbaab277
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3475,7 +4310,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 8c7efaeefd8f3ff36a5123b0643a35c7fc853f6ab83a8508fb8b138bb4a0f35f
+        openstack-compute/settings-hash: 1326b14a94cd9cecfc7e35751ac452be8d83274ab8d5a46d98e9e9b60bb19832
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3493,7 +4328,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4d7a9ba319b39d55c61662ad23831f92918333f9f639d953db8b4d19b1b81d75
+            openstack-compute/hash: 5d07a556113c3cbf3a388c89249c689ee9e10779920b18629a67b79324ac2979
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4225,6 +5060,7 @@
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
       checks.py: sha256:4bb439373f3bd670
+      cordon.py: sha256:5420e6b02af2bed6
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
       disk_location.py: sha256:1c7aa1a9d7bbde47
@@ -4233,11 +5069,11 @@
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
-      health.py: sha256:f3784abd8dd5b542
-      hold.py: sha256:bcd0b8bced7694ac
+      health.py: sha256:50f6054754268862
+      hold.py: sha256:f9cc25111a351b0c
       inbox.py: sha256:23a9d332e9c88843
-      kube.py: sha256:b4a84e66ecd07a5b
-      kube_watch.py: sha256:59c10227f0dd22f8
+      kube.py: sha256:3b0b223644b5d430
+      kube_watch.py: sha256:3219abd0f7f57f2f
       leftovers.py: sha256:cc3ad3eb6fedea7b
       memberships.py: sha256:25680f0f47b79609
       network_health.py: sha256:24a709fbcae95036
@@ -4245,7 +5081,7 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:97b9d9667a5e4b26
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:4407fbec9fe47b62
+      nova_hooks.py: sha256:c52f3e4e665fbb06
       nova_settings.py: sha256:f22951db83ac7757
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
@@ -4254,7 +5090,7 @@
       prepare_nova.py: sha256:f6f1147978c3661a
       probe.sh: sha256:3468a407ce061746
       provider_record.py: sha256:e8f98774daee822e
-      questions.py: sha256:6abf2e27a4de061e
+      questions.py: sha256:392e368bfb54cc27
       quiesce.py: sha256:da954f06d994528c
       recovery.py: sha256:4b84b842cb35116f
       reserves.py: sha256:a587fafa805846d7
@@ -4322,6 +5158,8 @@
     input:
       authorities: compute-ca-api-3-dbde46a5 compute-ca-api-2-a422086f compute-ca-vnc-1-6b4619bd compute-ca-vnc-2-87ee43d8
       generations:
+        compute-drain-agent-default: next of compute-drain-agent-default
+        compute-drain-agent-dense: next of compute-drain-agent-dense
         compute-exporter: next of compute-exporter
         compute-keepalived: next of compute-keepalived
         compute-libvirt-default: next of compute-libvirt-default
@@ -4341,6 +5179,8 @@
           "daemonSets": [
             "compute-libvirt-default",
             "compute-libvirt-dense",
+            "compute-drain-agent-default",
+            "compute-drain-agent-dense",
             "compute-nova-default",
             "compute-nova-dense",
             "compute-exporter",
@@ -4354,7 +5194,7 @@
             },
             "poolLabel": "example.com/pool",
             "zoneLabel": "example.com/zone",
-            "drainGuard": false
+            "drainGuard": true
           },
           "rollout": {
             "manual": false,

@@ -312,6 +312,1496 @@
       name: compute-authorities
       namespace: openstack
 - type: kubernetes:core/v1:ServiceAccount
+  name: compute-libvirt/compute-drain-agent
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-drain-agent-canary
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        openstack-compute/settings-hash: c12553b9ff75b08127e71f0b550c137c9496b4910bdeb0b82737ed36e4edacbe
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: drain-agent
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: canary
+      name: compute-drain-agent-canary
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-agent
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: canary
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: a95b06b147b938a536c14e2271aa6710733ca9701ff3a36abfdf305fe33129dc
+          labels:
+            app.kubernetes.io/name: drain-agent
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: canary
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/drain_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: drain-agent
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 1
+                periodSeconds: 30
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  add:
+                    - DAC_OVERRIDE
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 0
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                failureThreshold: 300
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/drain-agent
+                  name: signs
+                - mountPath: /run/libvirt/drain-agent
+                  name: host-run-libvirt-drain-agent
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/qemu
+                  name: host-run-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/nova-compute
+                  name: host-run-libvirt-nova-compute
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: canary
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-drain-agent
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-drain-agent.scripts
+                  - configMap:
+                      name: compute-drain-agent-canary
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: signs
+            - hostPath:
+                path: /run/libvirt/drain-agent
+                type: DirectoryOrCreate
+              name: host-run-libvirt-drain-agent
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-run-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/nova-compute
+                type: DirectoryOrCreate
+              name: host-run-libvirt-nova-compute
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent-canary
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      settings.json: |
+        {
+          "namespace": "openstack-drain-guard",
+          "prefix": "waits-for-guests--run-computectl-drain-",
+          "pod": {
+            "metadata": {
+              "labels": {
+                "app.kubernetes.io/part-of": "openstack-compute",
+                "app.kubernetes.io/name": "drain-guard"
+              }
+            },
+            "spec": {
+              "nodeSelector": {
+                "openstack-compute-node": "enabled"
+              },
+              "tolerations": [
+                {
+                  "operator": "Exists"
+                }
+              ],
+              "priorityClassName": "system-node-critical",
+              "terminationGracePeriodSeconds": 0,
+              "automountServiceAccountToken": false,
+              "enableServiceLinks": false,
+              "imagePullSecrets": [],
+              "containers": [
+                {
+                  "name": "guard",
+                  "image": "ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8",
+                  "imagePullPolicy": "IfNotPresent",
+                  "command": [
+                    "sleep",
+                    "infinity"
+                  ],
+                  "resources": {
+                    "requests": {
+                      "cpu": "1m",
+                      "memory": "4Mi"
+                    }
+                  },
+                  "securityContext": {
+                    "runAsUser": 65534,
+                    "runAsGroup": 65534,
+                    "allowPrivilegeEscalation": false,
+                    "readOnlyRootFilesystem": true,
+                    "capabilities": {
+                      "drop": [
+                        "ALL"
+                      ]
+                    },
+                    "seccompProfile": {
+                      "type": "RuntimeDefault"
+                    },
+                    "runAsNonRoot": true
+                  }
+                }
+              ]
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent-canary
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-drain-agent-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        openstack-compute/settings-hash: c263a096311166b7270c6616a477464d2f8aeaa9440e3ae235327f1958d600dc
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: drain-agent
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: default
+      name: compute-drain-agent-default
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-agent
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: default
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: c0dc3ace27b5e85f92f8a2918ca19d36e2b97e120853dd46d4fe93cc6df6f62a
+          labels:
+            app.kubernetes.io/name: drain-agent
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: default
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: DoesNotExist
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: In
+                        values:
+                          - default
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/drain_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: drain-agent
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 1
+                periodSeconds: 30
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  add:
+                    - DAC_OVERRIDE
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 0
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                failureThreshold: 300
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/drain-agent
+                  name: signs
+                - mountPath: /run/libvirt/drain-agent
+                  name: host-run-libvirt-drain-agent
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/qemu
+                  name: host-run-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/nova-compute
+                  name: host-run-libvirt-nova-compute
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+          nodeSelector:
+            openstack-compute-node: enabled
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-drain-agent
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-drain-agent.scripts
+                  - configMap:
+                      name: compute-drain-agent-default
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: signs
+            - hostPath:
+                path: /run/libvirt/drain-agent
+                type: DirectoryOrCreate
+              name: host-run-libvirt-drain-agent
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-run-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/nova-compute
+                type: DirectoryOrCreate
+              name: host-run-libvirt-nova-compute
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      settings.json: |
+        {
+          "namespace": "openstack-drain-guard",
+          "prefix": "waits-for-guests--run-computectl-drain-",
+          "pod": {
+            "metadata": {
+              "labels": {
+                "app.kubernetes.io/part-of": "openstack-compute",
+                "app.kubernetes.io/name": "drain-guard"
+              }
+            },
+            "spec": {
+              "nodeSelector": {
+                "openstack-compute-node": "enabled"
+              },
+              "tolerations": [
+                {
+                  "operator": "Exists"
+                }
+              ],
+              "priorityClassName": "system-node-critical",
+              "terminationGracePeriodSeconds": 0,
+              "automountServiceAccountToken": false,
+              "enableServiceLinks": false,
+              "imagePullSecrets": [],
+              "containers": [
+                {
+                  "name": "guard",
+                  "image": "ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8",
+                  "imagePullPolicy": "IfNotPresent",
+                  "command": [
+                    "sleep",
+                    "infinity"
+                  ],
+                  "resources": {
+                    "requests": {
+                      "cpu": "1m",
+                      "memory": "4Mi"
+                    }
+                  },
+                  "securityContext": {
+                    "runAsUser": 65534,
+                    "runAsGroup": 65534,
+                    "allowPrivilegeEscalation": false,
+                    "readOnlyRootFilesystem": true,
+                    "capabilities": {
+                      "drop": [
+                        "ALL"
+                      ]
+                    },
+                    "seccompProfile": {
+                      "type": "RuntimeDefault"
+                    },
+                    "runAsNonRoot": true
+                  }
+                }
+              ]
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent-default
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-drain-agent-dense
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        openstack-compute/settings-hash: b401127867abc2c76089b50ac8db72df9b134528ac691400cab8c673b274adae
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: drain-agent
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: dense
+      name: compute-drain-agent-dense
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-agent
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: dense
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 09a22ac18208fc341afc22ef42ad33fe7d475dd4d996c6a8fd13d24ff82da3aa
+          labels:
+            app.kubernetes.io/name: drain-agent
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: dense
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/drain_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: drain-agent
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 1
+                periodSeconds: 30
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  add:
+                    - DAC_OVERRIDE
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 0
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                failureThreshold: 300
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/drain-agent
+                  name: signs
+                - mountPath: /run/libvirt/drain-agent
+                  name: host-run-libvirt-drain-agent
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/qemu
+                  name: host-run-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/nova-compute
+                  name: host-run-libvirt-nova-compute
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: dense
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-drain-agent
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-drain-agent.scripts
+                  - configMap:
+                      name: compute-drain-agent-dense
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: signs
+            - hostPath:
+                path: /run/libvirt/drain-agent
+                type: DirectoryOrCreate
+              name: host-run-libvirt-drain-agent
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-run-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/nova-compute
+                type: DirectoryOrCreate
+              name: host-run-libvirt-nova-compute
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent-dense
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      settings.json: |
+        {
+          "namespace": "openstack-drain-guard",
+          "prefix": "waits-for-guests--run-computectl-drain-",
+          "pod": {
+            "metadata": {
+              "labels": {
+                "app.kubernetes.io/part-of": "openstack-compute",
+                "app.kubernetes.io/name": "drain-guard"
+              }
+            },
+            "spec": {
+              "nodeSelector": {
+                "openstack-compute-node": "enabled"
+              },
+              "tolerations": [
+                {
+                  "operator": "Exists"
+                }
+              ],
+              "priorityClassName": "system-node-critical",
+              "terminationGracePeriodSeconds": 0,
+              "automountServiceAccountToken": false,
+              "enableServiceLinks": false,
+              "imagePullSecrets": [],
+              "containers": [
+                {
+                  "name": "guard",
+                  "image": "ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8",
+                  "imagePullPolicy": "IfNotPresent",
+                  "command": [
+                    "sleep",
+                    "infinity"
+                  ],
+                  "resources": {
+                    "requests": {
+                      "cpu": "1m",
+                      "memory": "4Mi"
+                    }
+                  },
+                  "securityContext": {
+                    "runAsUser": 65534,
+                    "runAsGroup": 65534,
+                    "allowPrivilegeEscalation": false,
+                    "readOnlyRootFilesystem": true,
+                    "capabilities": {
+                      "drop": [
+                        "ALL"
+                      ]
+                    },
+                    "seccompProfile": {
+                      "type": "RuntimeDefault"
+                    },
+                    "runAsNonRoot": true
+                  }
+                }
+              ]
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent-dense
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-drain-agent-gpu
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        openstack-compute/settings-hash: a51c7431123ca5556dbdc51b6c142f3aa1ce8487578577639b8c1a853425d591
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: drain-agent
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: gpu
+      name: compute-drain-agent-gpu
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-agent
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: gpu
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 0656f9f3a0f20faadfea85bbf762472188849438ca3fb358c3546ae2ddd049cb
+          labels:
+            app.kubernetes.io/name: drain-agent
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: gpu
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/drain_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: drain-agent
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 1
+                periodSeconds: 30
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  add:
+                    - DAC_OVERRIDE
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 0
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                failureThreshold: 300
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/drain-agent
+                  name: signs
+                - mountPath: /run/libvirt/drain-agent
+                  name: host-run-libvirt-drain-agent
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/qemu
+                  name: host-run-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/nova-compute
+                  name: host-run-libvirt-nova-compute
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: gpu
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-drain-agent
+          tolerations:
+            - key: nvidia.com/gpu
+              operator: Exists
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-drain-agent.scripts
+                  - configMap:
+                      name: compute-drain-agent-gpu
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: signs
+            - hostPath:
+                path: /run/libvirt/drain-agent
+                type: DirectoryOrCreate
+              name: host-run-libvirt-drain-agent
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-run-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/nova-compute
+                type: DirectoryOrCreate
+              name: host-run-libvirt-nova-compute
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent-gpu
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      settings.json: |
+        {
+          "namespace": "openstack-drain-guard",
+          "prefix": "waits-for-guests--run-computectl-drain-",
+          "pod": {
+            "metadata": {
+              "labels": {
+                "app.kubernetes.io/part-of": "openstack-compute",
+                "app.kubernetes.io/name": "drain-guard"
+              }
+            },
+            "spec": {
+              "nodeSelector": {
+                "openstack-compute-node": "enabled"
+              },
+              "tolerations": [
+                {
+                  "operator": "Exists"
+                }
+              ],
+              "priorityClassName": "system-node-critical",
+              "terminationGracePeriodSeconds": 0,
+              "automountServiceAccountToken": false,
+              "enableServiceLinks": false,
+              "imagePullSecrets": [],
+              "containers": [
+                {
+                  "name": "guard",
+                  "image": "ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8",
+                  "imagePullPolicy": "IfNotPresent",
+                  "command": [
+                    "sleep",
+                    "infinity"
+                  ],
+                  "resources": {
+                    "requests": {
+                      "cpu": "1m",
+                      "memory": "4Mi"
+                    }
+                  },
+                  "securityContext": {
+                    "runAsUser": 65534,
+                    "runAsGroup": 65534,
+                    "allowPrivilegeEscalation": false,
+                    "readOnlyRootFilesystem": true,
+                    "capabilities": {
+                      "drop": [
+                        "ALL"
+                      ]
+                    },
+                    "seccompProfile": {
+                      "type": "RuntimeDefault"
+                    },
+                    "runAsNonRoot": true
+                  }
+                }
+              ]
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent-gpu
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-drain-agent-pinned
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        openstack-compute/settings-hash: 16bfb4c6869675cbab9bf9aa3893c57808573ddc45364442deb75adecc404dfa
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: drain-agent
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: pinned
+      name: compute-drain-agent-pinned
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-agent
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: pinned
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: e16f6a72375d390c552e1ec28c84cdb6890ad3769059167deb827324a13ddbe9
+          labels:
+            app.kubernetes.io/name: drain-agent
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: pinned
+        spec:
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/drain_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: drain-agent
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 1
+                periodSeconds: 30
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  add:
+                    - DAC_OVERRIDE
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 0
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                failureThreshold: 300
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/drain-agent
+                  name: signs
+                - mountPath: /run/libvirt/drain-agent
+                  name: host-run-libvirt-drain-agent
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/qemu
+                  name: host-run-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/nova-compute
+                  name: host-run-libvirt-nova-compute
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/pool: pinned
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-drain-agent
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-drain-agent.scripts
+                  - configMap:
+                      name: compute-drain-agent-pinned
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: signs
+            - hostPath:
+                path: /run/libvirt/drain-agent
+                type: DirectoryOrCreate
+              name: host-run-libvirt-drain-agent
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-run-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/nova-compute
+                type: DirectoryOrCreate
+              name: host-run-libvirt-nova-compute
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent-pinned
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      settings.json: |
+        {
+          "namespace": "openstack-drain-guard",
+          "prefix": "waits-for-guests--run-computectl-drain-",
+          "pod": {
+            "metadata": {
+              "labels": {
+                "app.kubernetes.io/part-of": "openstack-compute",
+                "app.kubernetes.io/name": "drain-guard"
+              }
+            },
+            "spec": {
+              "nodeSelector": {
+                "openstack-compute-node": "enabled"
+              },
+              "tolerations": [
+                {
+                  "operator": "Exists"
+                }
+              ],
+              "priorityClassName": "system-node-critical",
+              "terminationGracePeriodSeconds": 0,
+              "automountServiceAccountToken": false,
+              "enableServiceLinks": false,
+              "imagePullSecrets": [],
+              "containers": [
+                {
+                  "name": "guard",
+                  "image": "ghcr.io/vexxhost/libvirtd:2025.2@sha256:c1384432d9e0f4f62058c4e9e766ef7d9d365f4590bcf90eab892f81b7b0ddd8",
+                  "imagePullPolicy": "IfNotPresent",
+                  "command": [
+                    "sleep",
+                    "infinity"
+                  ],
+                  "resources": {
+                    "requests": {
+                      "cpu": "1m",
+                      "memory": "4Mi"
+                    }
+                  },
+                  "securityContext": {
+                    "runAsUser": 65534,
+                    "runAsGroup": 65534,
+                    "allowPrivilegeEscalation": false,
+                    "readOnlyRootFilesystem": true,
+                    "capabilities": {
+                      "drop": [
+                        "ALL"
+                      ]
+                    },
+                    "seccompProfile": {
+                      "type": "RuntimeDefault"
+                    },
+                    "runAsNonRoot": true
+                  }
+                }
+              ]
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent-pinned
+      namespace: openstack
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRole
+  name: compute-libvirt/compute-drain-agent.openstack
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - nodes
+        verbs:
+          - watch
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding
+  name: compute-libvirt/compute-drain-agent.openstack
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: ClusterRole
+      name: compute-drain-agent.openstack
+    subjects:
+      - kind: ServiceAccount
+        name: compute-drain-agent
+        namespace: openstack
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-libvirt/compute-drain-agent.openstack.openstack-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack.openstack-drain-guard
+      namespace: openstack-drain-guard
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+          - watch
+          - create
+          - delete
+      - apiGroups:
+          - policy
+        resources:
+          - poddisruptionbudgets
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-libvirt/compute-drain-agent.openstack.openstack-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack.openstack-drain-guard
+      namespace: openstack-drain-guard
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-drain-agent.openstack.openstack-drain-guard
+    subjects:
+      - kind: ServiceAccount
+        name: compute-drain-agent
+        namespace: openstack
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent.scripts
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ask_nova.py: sha256:0ceb3946c60782ce
+      cluster_view.py: sha256:17c2bd6444d6ad0f
+      cordon.py: sha256:5420e6b02af2bed6
+      drain_agent.py: sha256:29fff7ac80be5b95
+      guard_settings.py: sha256:06fcb4524f0fd647
+      kube.py: sha256:3b0b223644b5d430
+      kube_watch.py: sha256:3219abd0f7f57f2f
+      occupancy.py: sha256:aba9adb61cf208bd
+      pod.py: sha256:9487f055fa061f90
+      probe.sh: sha256:512e7aeae3c43fcb
+      snapshot.sh: sha256:038510a3c9aabba8
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.scripts
+      namespace: openstack
+- type: kubernetes:core/v1:ServiceAccount
   name: compute-libvirt/compute-libvirt
   parent: compute-libvirt
   inputs:
@@ -381,7 +1871,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 89b59d51ca97ffe43bc8e63f2b942395c3cab1d1116c09517123d8b311dc9e9a
+        openstack-compute/settings-hash: 899e78a7938c03dbc68ca997c59d7ec848064492846d375b07dfbbf6d794e7a3
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -399,7 +1889,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2c299069755e33b10ea40f730a6d9e6e1e1c4500c35c56e904c9c3bc6635bf96
+            openstack-compute/hash: 6a0c8c2a70b3b6886c052fac9065db827c1177c04a94d6924a6fd9f01ee0b10f
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -813,7 +2303,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 06e0f72ef198b06ac5aee227d40d6cc202afd20f8a519dc89a6aa2c6e8af9207
+        openstack-compute/settings-hash: addc5127a90e7ea5494cc18d7c1a44dd27377ef0a7842732fbf5cd96064c045d
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -831,7 +2321,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 010b69a30223060120f3f435b4a8dfea52878bf0cac3f16d533f152babdb9b88
+            openstack-compute/hash: d727a82cdd69ad58e8d86f7572b569bea006f006a5fe5571b5be0a64122c03ee
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1256,7 +2746,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: d20fe9e36da5bf409cf170e58132e393b7f7f703ecc50f6635f04fe89f7be35a
+        openstack-compute/settings-hash: 56c36f9a77cda1245e24d308d387b58ac5c65458fd6395a9811858151a40a15c
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1274,7 +2764,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1597abffe06ef636d94ca179715b84b1fcecb9a7d6a4015c7ddc98b5ccf3989c
+            openstack-compute/hash: 3d9ca2b1c692ffffc0ce2fb7fd74349357e0ffebda0400a2083f039ea3936149
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1688,7 +3178,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 9e54416d63113866b0edd37a4b636f77d1a28b9306cb372df6b1aaf5722d574f
+        openstack-compute/settings-hash: 354a225366aa92cf612e80e6350100c0a26e070fdec739c9b64e1000320567ca
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1706,7 +3196,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 885323b98712abf112500299fdd6e144c917bbc6a711126cc2aa0a68a3b95df4
+            openstack-compute/hash: a3ca7501b945e5f9211fd8a4ff33b228289d162c31a514c8bbbba4434a6c8b1b
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2142,7 +3632,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 2521543e675859dbe3720df7fd21cfdcdb7bc0c3fda270579585080d8b1c1373
+        openstack-compute/settings-hash: 537aeb80ac2b797b73e26db48a2b59aa8e50b773e22f1c71893a04fa215b616a
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2160,7 +3650,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4c77a902e38e019b1528b5f856fe0480ec0cde41a440db523c02d5430974d379
+            openstack-compute/hash: 48861a3a907e319348f05dc9c090ccfc1dea994ee6db4ff174eb5ce0e98cb1ee
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2606,7 +4096,7 @@
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
-      kube.py: sha256:b4a84e66ecd07a5b
+      kube.py: sha256:3b0b223644b5d430
       libvirt_settings.py: sha256:34b1237ce3ad5cb6
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:fbf6fd782df9dca4
@@ -2634,6 +4124,131 @@
         app.kubernetes.io/part-of: openstack-compute
       name: compute-libvirt.scripts
       namespace: openstack
+- type: kubernetes:policy/v1:PodDisruptionBudget
+  name: compute-libvirt/drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: policy/v1
+    kind: PodDisruptionBudget
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: drain-guard
+      namespace: openstack-drain-guard
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-guard
+      unhealthyPodEvictionPolicy: AlwaysAllow
+- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingWebhookConfiguration
+  name: compute-libvirt/openstack-compute.openstack.drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingWebhookConfiguration
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: openstack-compute.openstack.drain-guard
+    webhooks:
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-drain-agent"
+            name: agent
+          - expression: '!(has(object.spec.nodeName) && object.metadata.name == "waits-for-guests--run-computectl-drain-" + object.spec.nodeName && (has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra ? object.spec.nodeName == request.userInfo.extra["authentication.kubernetes.io/node-name"][0] : has(object.spec.nodeSelector) && "openstack-compute-node" in object.spec.nodeSelector && object.spec.nodeSelector["openstack-compute-node"] == "enabled"))'
+            name: broken
+        name: a-hypervisor-may-make-only-its-own-guard-pod.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - CREATE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-drain-agent"
+            name: agent
+          - expression: "!((!has(object.spec.volumes) || object.spec.volumes.all(one, has(one.configMap))) && (!has(object.spec.containers) || object.spec.containers.all(one, !has(one.envFrom) && (!has(one.env) || one.env.all(item, !has(item.valueFrom) || !has(item.valueFrom.secretKeyRef))))) && (!has(object.spec.initContainers) || object.spec.initContainers.all(one, !has(one.envFrom) && (!has(one.env) || one.env.all(item, !has(item.valueFrom) || !has(item.valueFrom.secretKeyRef))))) && (!has(object.spec.imagePullSecrets) || object.spec.imagePullSecrets.all(one, false)))"
+            name: broken
+        name: a-guard-pod-may-use-no-secret-and-no-storage.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - CREATE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-drain-agent"
+            name: agent
+          - expression: '!(!(has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra) || oldObject.metadata.name == "waits-for-guests--run-computectl-drain-" + request.userInfo.extra["authentication.kubernetes.io/node-name"][0])'
+            name: broken
+        name: a-hypervisor-may-delete-only-its-own-guard-pod.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - DELETE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
+- type: kubernetes:core/v1:Namespace
+  name: compute-libvirt/openstack-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    kind: Namespace
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+        pod-security.kubernetes.io/enforce: restricted
+      name: openstack-drain-guard
 - type: openstack-compute:index:Monitoring
   name: compute-monitoring
   parent: compute
@@ -2803,7 +4418,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 34cdfa9e25239b3490a9e4dc6787ebde7682a2ce79617421719b5f41b45ef9d1
+        openstack-compute/settings-hash: 28856a8f4aa07ef41b28e4a63498a70f4e4d8fd4a5f5080925dc028af633116d
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2821,7 +4436,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ffdde7ee4a29218d258d1e3478ca0205ab062c4bbee907974c1508c3919134b5
+            openstack-compute/hash: 10d63c040bc0ff91c54dbe3ea659be948747299de355dff7158e696961eac6d7
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3307,7 +4922,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: dd66ced6f3563359ad94778f69fcf0b3e5400a84621a4f8d82f89c99ef8ff14b
+        openstack-compute/settings-hash: 622ac340626e4b90f1a44055cc3735ffcea8cda857ae84b6f00d2e63906f75e3
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3325,7 +4940,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e132e26d9be7d6a7866040c91e04a5814130f0dbe0a18018addf090f29a7d175
+            openstack-compute/hash: 03707124f9d745c8159a6a9d9110990d22cb4374951dddfbdde7e7a426ed0a2d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3822,7 +5437,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 1bfd597b99b859202a7ff4748af044c1c19f62dabf5a5d4f8767e98a5bdd7a11
+        openstack-compute/settings-hash: 34b911816d36d347053a2ba270f78ffdab21e673885aad8b2d15b94b113df791
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3840,7 +5455,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: dc0322e063ec3ab2a8fdfa39ebb8c5dc5bf8c4614f70af52cace2ba85cf2e3cb
+            openstack-compute/hash: 591f7741ae8b9503b1c3be2a537ccd8f8b97a1d21e7b8abd4954c36f3bea4725
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4326,7 +5941,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 700db7ccf6680c568ef6086b5cd119d99a45d8302c0813d14e16b60d152d8b86
+        openstack-compute/settings-hash: fd9a584a47b6c06e3be396086bc5c7baa40aebff688eee531591f7b30252d7d9
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4344,7 +5959,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: aa7b3ec166969ea8cfa7f9b186956666d2a3369d421367ddf3057e49983e4a4d
+            openstack-compute/hash: 690d44a092c89ecc377ba7846c1a391c8b179b6d285d87942685251c62c32526
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4842,7 +6457,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 4dc03182eb016690d3696f87e01739254d0f3fbd02b72e12e6a285cf2bb1245d
+        openstack-compute/settings-hash: 6e9c6ef859e5ac11b0be987035c0b39212c09b1d916f9841e132dfd84f5e917e
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4860,7 +6475,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c5432b4281334154b9b947cf48d5ab882296a991f089e79475b4f792c373d0ab
+            openstack-compute/hash: ab644621c0e24e05a84f2240cc77fed456361c4ed22cd905ae4763d9846eb26d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5351,6 +6966,7 @@
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
       checks.py: sha256:4bb439373f3bd670
+      cordon.py: sha256:5420e6b02af2bed6
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
       disk_location.py: sha256:1c7aa1a9d7bbde47
@@ -5359,11 +6975,11 @@
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
-      health.py: sha256:f3784abd8dd5b542
-      hold.py: sha256:bcd0b8bced7694ac
+      health.py: sha256:50f6054754268862
+      hold.py: sha256:f9cc25111a351b0c
       inbox.py: sha256:23a9d332e9c88843
-      kube.py: sha256:b4a84e66ecd07a5b
-      kube_watch.py: sha256:59c10227f0dd22f8
+      kube.py: sha256:3b0b223644b5d430
+      kube_watch.py: sha256:3219abd0f7f57f2f
       leftovers.py: sha256:cc3ad3eb6fedea7b
       memberships.py: sha256:25680f0f47b79609
       network_health.py: sha256:24a709fbcae95036
@@ -5371,7 +6987,7 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:97b9d9667a5e4b26
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:4407fbec9fe47b62
+      nova_hooks.py: sha256:c52f3e4e665fbb06
       nova_settings.py: sha256:f22951db83ac7757
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
@@ -5380,7 +6996,7 @@
       prepare_nova.py: sha256:f6f1147978c3661a
       probe.sh: sha256:3468a407ce061746
       provider_record.py: sha256:e8f98774daee822e
-      questions.py: sha256:6abf2e27a4de061e
+      questions.py: sha256:392e368bfb54cc27
       quiesce.py: sha256:da954f06d994528c
       recovery.py: sha256:4b84b842cb35116f
       reserves.py: sha256:a587fafa805846d7
@@ -5475,6 +7091,11 @@
     input:
       authorities: compute-ca-api-1-3e69cb20 compute-ca-vnc-1-6b4619bd
       generations:
+        compute-drain-agent-canary: next of compute-drain-agent-canary
+        compute-drain-agent-default: next of compute-drain-agent-default
+        compute-drain-agent-dense: next of compute-drain-agent-dense
+        compute-drain-agent-gpu: next of compute-drain-agent-gpu
+        compute-drain-agent-pinned: next of compute-drain-agent-pinned
         compute-exporter: next of compute-exporter
         compute-libvirt-canary: next of compute-libvirt-canary
         compute-libvirt-default: next of compute-libvirt-default
@@ -5501,6 +7122,11 @@
             "compute-libvirt-dense",
             "compute-libvirt-gpu",
             "compute-libvirt-pinned",
+            "compute-drain-agent-default",
+            "compute-drain-agent-canary",
+            "compute-drain-agent-dense",
+            "compute-drain-agent-gpu",
+            "compute-drain-agent-pinned",
             "compute-nova-default",
             "compute-nova-canary",
             "compute-nova-dense",
@@ -5513,7 +7139,7 @@
               "openstack-compute-node": "enabled"
             },
             "poolLabel": "openstack-compute/pool",
-            "drainGuard": false
+            "drainGuard": true
           },
           "rollout": {
             "manual": false,

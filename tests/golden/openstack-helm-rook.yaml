@@ -290,6 +290,416 @@
       name: compute-authorities
       namespace: openstack
 - type: kubernetes:core/v1:ServiceAccount
+  name: compute-libvirt/compute-drain-agent
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent
+      namespace: openstack
+- type: kubernetes:apps/v1:DaemonSet
+  name: compute-libvirt/compute-drain-agent-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata:
+      annotations:
+        openstack-compute/settings-hash: d29f4caef8a7791bbc8f419bec36236eceaf5ce204c5f1f7e73607916054b23a
+        pulumi.com/patchFieldManager: openstack-compute.golden
+        pulumi.com/skipAwait: "true"
+      labels:
+        app.kubernetes.io/name: drain-agent
+        app.kubernetes.io/part-of: openstack-compute
+        openstack-compute/pool: default
+      name: compute-drain-agent-default
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-agent
+          app.kubernetes.io/part-of: openstack-compute
+          openstack-compute/pool: default
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: 6ea48a852781d9237281bfcf104ec8c2b9562c9d48191419d870c848e0908ce9
+          labels:
+            app.kubernetes.io/name: drain-agent
+            app.kubernetes.io/part-of: openstack-compute
+            openstack-compute/pool: default
+        spec:
+          affinity:
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: DoesNotExist
+                  - matchExpressions:
+                      - key: openstack-compute/pool
+                        operator: In
+                        values:
+                          - default
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/drain_agent.py
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.1@sha256:5e58db3db9af3742d54fcd32a96fe57c3e2f877669416cc92d18db1d81e27125
+              imagePullPolicy: IfNotPresent
+              name: drain-agent
+              readinessProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - ready
+                failureThreshold: 1
+                periodSeconds: 30
+                timeoutSeconds: 10
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  add:
+                    - DAC_OVERRIDE
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 0
+                runAsUser: 0
+                seccompProfile:
+                  type: RuntimeDefault
+              startupProbe:
+                exec:
+                  command:
+                    - bash
+                    - /pod/probe.sh
+                    - started
+                failureThreshold: 300
+                periodSeconds: 1
+                timeoutSeconds: 10
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: pod
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+                - mountPath: /run/drain-agent
+                  name: signs
+                - mountPath: /run/libvirt/drain-agent
+                  name: host-run-libvirt-drain-agent
+                - mountPath: /etc/libvirt/qemu
+                  name: host-etc-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/qemu
+                  name: host-run-libvirt-qemu
+                  readOnly: true
+                - mountPath: /run/libvirt/nova-compute
+                  name: host-run-libvirt-nova-compute
+                  readOnly: true
+          dnsPolicy: ClusterFirstWithHostNet
+          enableServiceLinks: false
+          hostNetwork: true
+          initContainers:
+            - command:
+                - bash
+                - /incoming/snapshot.sh
+              env:
+                - name: NODE_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: spec.nodeName
+                - name: NODE_IP
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: status.hostIP
+              image: ghcr.io/vexxhost/libvirtd:2025.1@sha256:5e58db3db9af3742d54fcd32a96fe57c3e2f877669416cc92d18db1d81e27125
+              imagePullPolicy: IfNotPresent
+              name: gate
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /incoming
+                  name: incoming
+                  readOnly: true
+                - mountPath: /pod
+                  name: pod
+          nodeSelector:
+            openstack-compute-node: enabled
+            openstack-compute/owner: stack
+          priorityClassName: system-node-critical
+          serviceAccountName: compute-drain-agent
+          tolerations: []
+          volumes:
+            - name: incoming
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-drain-agent.scripts
+                  - configMap:
+                      name: compute-drain-agent-default
+            - emptyDir: {}
+              name: pod
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+            - emptyDir:
+                medium: Memory
+              name: signs
+            - hostPath:
+                path: /run/libvirt/drain-agent
+                type: DirectoryOrCreate
+              name: host-run-libvirt-drain-agent
+            - hostPath:
+                path: /etc/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-etc-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/qemu
+                type: DirectoryOrCreate
+              name: host-run-libvirt-qemu
+            - hostPath:
+                path: /run/libvirt/nova-compute
+                type: DirectoryOrCreate
+              name: host-run-libvirt-nova-compute
+      updateStrategy:
+        type: OnDelete
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent-default
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      settings.json: |
+        {
+          "namespace": "openstack-drain-guard",
+          "prefix": "waits-for-guests--run-computectl-drain-",
+          "pod": {
+            "metadata": {
+              "labels": {
+                "app.kubernetes.io/part-of": "openstack-compute",
+                "app.kubernetes.io/name": "drain-guard"
+              }
+            },
+            "spec": {
+              "nodeSelector": {
+                "openstack-compute-node": "enabled",
+                "openstack-compute/owner": "stack"
+              },
+              "tolerations": [
+                {
+                  "operator": "Exists"
+                }
+              ],
+              "priorityClassName": "system-node-critical",
+              "terminationGracePeriodSeconds": 0,
+              "automountServiceAccountToken": false,
+              "enableServiceLinks": false,
+              "imagePullSecrets": [],
+              "containers": [
+                {
+                  "name": "guard",
+                  "image": "ghcr.io/vexxhost/libvirtd:2025.1@sha256:5e58db3db9af3742d54fcd32a96fe57c3e2f877669416cc92d18db1d81e27125",
+                  "imagePullPolicy": "IfNotPresent",
+                  "command": [
+                    "sleep",
+                    "infinity"
+                  ],
+                  "resources": {
+                    "requests": {
+                      "cpu": "1m",
+                      "memory": "4Mi"
+                    }
+                  },
+                  "securityContext": {
+                    "runAsUser": 65534,
+                    "runAsGroup": 65534,
+                    "allowPrivilegeEscalation": false,
+                    "readOnlyRootFilesystem": true,
+                    "capabilities": {
+                      "drop": [
+                        "ALL"
+                      ]
+                    },
+                    "seccompProfile": {
+                      "type": "RuntimeDefault"
+                    },
+                    "runAsNonRoot": true
+                  }
+                }
+              ]
+            }
+          }
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent-default
+      namespace: openstack
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRole
+  name: compute-libvirt/compute-drain-agent.openstack
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - nodes
+        verbs:
+          - watch
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding
+  name: compute-libvirt/compute-drain-agent.openstack
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: ClusterRole
+      name: compute-drain-agent.openstack
+    subjects:
+      - kind: ServiceAccount
+        name: compute-drain-agent
+        namespace: openstack
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-libvirt/compute-drain-agent.openstack.openstack-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack.openstack-drain-guard
+      namespace: openstack-drain-guard
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+          - watch
+          - create
+          - delete
+      - apiGroups:
+          - policy
+        resources:
+          - poddisruptionbudgets
+        verbs:
+          - list
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-libvirt/compute-drain-agent.openstack.openstack-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.openstack.openstack-drain-guard
+      namespace: openstack-drain-guard
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-drain-agent.openstack.openstack-drain-guard
+    subjects:
+      - kind: ServiceAccount
+        name: compute-drain-agent
+        namespace: openstack
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-libvirt/compute-drain-agent.scripts
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    data:
+      ask_nova.py: sha256:0ceb3946c60782ce
+      cluster_view.py: sha256:17c2bd6444d6ad0f
+      cordon.py: sha256:5420e6b02af2bed6
+      drain_agent.py: sha256:29fff7ac80be5b95
+      guard_settings.py: sha256:06fcb4524f0fd647
+      kube.py: sha256:3b0b223644b5d430
+      kube_watch.py: sha256:3219abd0f7f57f2f
+      occupancy.py: sha256:aba9adb61cf208bd
+      pod.py: sha256:9487f055fa061f90
+      probe.sh: sha256:512e7aeae3c43fcb
+      snapshot.sh: sha256:038510a3c9aabba8
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-drain-agent.scripts
+      namespace: openstack
+- type: kubernetes:core/v1:ServiceAccount
   name: compute-libvirt/compute-libvirt
   parent: compute-libvirt
   inputs:
@@ -359,7 +769,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 573acc3aacc6f25d5f339cf7a4c64a4d95f4c192bd9a3520415e50e6cc2302b6
+        openstack-compute/settings-hash: e9bf9b70c38d378f6ebfc31f6e459b90d94b15f87b368334a23a7d72918c7525
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -377,7 +787,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 77953809753551ecde887d30e5e02dc70a52b7b692249f8b4982b4461a4bc65e
+            openstack-compute/hash: ac3621dff7070e98d6d3d9dfddf5f2be3c31525d3cb685c64f0e748cb374b8b6
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -800,7 +1210,7 @@
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
-      kube.py: sha256:b4a84e66ecd07a5b
+      kube.py: sha256:3b0b223644b5d430
       libvirt_settings.py: sha256:34b1237ce3ad5cb6
       migration_tls.py: sha256:4ec819595f3d580c
       node.py: sha256:fbf6fd782df9dca4
@@ -828,6 +1238,131 @@
         app.kubernetes.io/part-of: openstack-compute
       name: compute-libvirt.scripts
       namespace: openstack
+- type: kubernetes:policy/v1:PodDisruptionBudget
+  name: compute-libvirt/drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: policy/v1
+    kind: PodDisruptionBudget
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: drain-guard
+      namespace: openstack-drain-guard
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: drain-guard
+      unhealthyPodEvictionPolicy: AlwaysAllow
+- type: kubernetes:admissionregistration.k8s.io/v1:ValidatingWebhookConfiguration
+  name: compute-libvirt/openstack-compute.openstack.drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingWebhookConfiguration
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: openstack-compute.openstack.drain-guard
+    webhooks:
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-drain-agent"
+            name: agent
+          - expression: '!(has(object.spec.nodeName) && object.metadata.name == "waits-for-guests--run-computectl-drain-" + object.spec.nodeName && (has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra ? object.spec.nodeName == request.userInfo.extra["authentication.kubernetes.io/node-name"][0] : has(object.spec.nodeSelector) && "openstack-compute-node" in object.spec.nodeSelector && object.spec.nodeSelector["openstack-compute-node"] == "enabled" && has(object.spec.nodeSelector) && "openstack-compute/owner" in object.spec.nodeSelector && object.spec.nodeSelector["openstack-compute/owner"] == "stack"))'
+            name: broken
+        name: a-hypervisor-may-make-only-its-own-guard-pod.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - CREATE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-drain-agent"
+            name: agent
+          - expression: "!((!has(object.spec.volumes) || object.spec.volumes.all(one, has(one.configMap))) && (!has(object.spec.containers) || object.spec.containers.all(one, !has(one.envFrom) && (!has(one.env) || one.env.all(item, !has(item.valueFrom) || !has(item.valueFrom.secretKeyRef))))) && (!has(object.spec.initContainers) || object.spec.initContainers.all(one, !has(one.envFrom) && (!has(one.env) || one.env.all(item, !has(item.valueFrom) || !has(item.valueFrom.secretKeyRef))))) && (!has(object.spec.imagePullSecrets) || object.spec.imagePullSecrets.all(one, false)))"
+            name: broken
+        name: a-guard-pod-may-use-no-secret-and-no-storage.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - CREATE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
+      - admissionReviewVersions:
+          - v1
+        clientConfig:
+          service:
+            name: compute-refused
+            namespace: openstack-drain-guard
+        failurePolicy: Fail
+        matchConditions:
+          - expression: request.userInfo.username == "system:serviceaccount:openstack:compute-drain-agent"
+            name: agent
+          - expression: '!(!(has(request.userInfo.extra) && "authentication.kubernetes.io/node-name" in request.userInfo.extra) || oldObject.metadata.name == "waits-for-guests--run-computectl-drain-" + request.userInfo.extra["authentication.kubernetes.io/node-name"][0])'
+            name: broken
+        name: a-hypervisor-may-delete-only-its-own-guard-pod.openstack-compute.invalid
+        namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: openstack-drain-guard
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - DELETE
+            resources:
+              - pods
+            scope: Namespaced
+        sideEffects: None
+- type: kubernetes:core/v1:Namespace
+  name: compute-libvirt/openstack-drain-guard
+  parent: compute-libvirt
+  inputs:
+    apiVersion: v1
+    kind: Namespace
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+        pod-security.kubernetes.io/enforce: restricted
+      name: openstack-drain-guard
 - type: openstack-compute:index:Monitoring
   name: compute-monitoring
   parent: compute
@@ -1002,7 +1537,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: aae99eba52fa51a37efdc2d31b9b0476e4dc38e862eadb5f2e60f22bdd3a3bab
+        openstack-compute/settings-hash: 2a6742c64dbb5c57c7c1794f55e01925eeffca95539aac67ffa2c4be0beedf50
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1020,7 +1555,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5caac2eefb845e2a10ff94fd82218c027509811dedb6a5ad536bef994cefab4d
+            openstack-compute/hash: 95d7a2daa43a24bbb9867b1d407f69b624557be8b67552ee9dcc082611d1dee9
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1526,6 +2061,7 @@
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
       checks.py: sha256:4bb439373f3bd670
+      cordon.py: sha256:5420e6b02af2bed6
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
       disk_location.py: sha256:1c7aa1a9d7bbde47
@@ -1534,11 +2070,11 @@
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:8afc260494f51c82
       guest_devices.py: sha256:812e9a335f7e7fa3
-      health.py: sha256:f3784abd8dd5b542
-      hold.py: sha256:bcd0b8bced7694ac
+      health.py: sha256:50f6054754268862
+      hold.py: sha256:f9cc25111a351b0c
       inbox.py: sha256:23a9d332e9c88843
-      kube.py: sha256:b4a84e66ecd07a5b
-      kube_watch.py: sha256:59c10227f0dd22f8
+      kube.py: sha256:3b0b223644b5d430
+      kube_watch.py: sha256:3219abd0f7f57f2f
       leftovers.py: sha256:cc3ad3eb6fedea7b
       memberships.py: sha256:25680f0f47b79609
       network_health.py: sha256:24a709fbcae95036
@@ -1546,7 +2082,7 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:97b9d9667a5e4b26
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:4407fbec9fe47b62
+      nova_hooks.py: sha256:c52f3e4e665fbb06
       nova_settings.py: sha256:f22951db83ac7757
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
@@ -1555,7 +2091,7 @@
       prepare_nova.py: sha256:f6f1147978c3661a
       probe.sh: sha256:3468a407ce061746
       provider_record.py: sha256:e8f98774daee822e
-      questions.py: sha256:6abf2e27a4de061e
+      questions.py: sha256:392e368bfb54cc27
       quiesce.py: sha256:da954f06d994528c
       recovery.py: sha256:4b84b842cb35116f
       reserves.py: sha256:a587fafa805846d7
@@ -1650,6 +2186,7 @@
     input:
       authorities: compute-ca-api-1-3e69cb20 compute-ca-vnc-1-6b4619bd
       generations:
+        compute-drain-agent-default: next of compute-drain-agent-default
         compute-exporter: next of compute-exporter
         compute-libvirt-default: next of compute-libvirt-default
         compute-nova-default: next of compute-nova-default
@@ -1664,6 +2201,7 @@
         {
           "daemonSets": [
             "compute-libvirt-default",
+            "compute-drain-agent-default",
             "compute-nova-default",
             "compute-exporter"
           ],
@@ -1673,7 +2211,7 @@
               "openstack-compute/owner": "stack"
             },
             "poolLabel": "openstack-compute/pool",
-            "drainGuard": false
+            "drainGuard": true
           },
           "rollout": {
             "manual": false,
