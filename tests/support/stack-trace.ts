@@ -12,7 +12,7 @@ export async function assertTraceNamesSource(folder: string, crash: (env: object
     fault,
     `const fs = require("node:fs"), real = fs.readdirSync;
      fs.readdirSync = (path, ...rest) => {
-       if (String(path).endsWith("scripts")) throw new Error("a planted fault");
+       if (String(path).endsWith("scripts")) throw new TypeError("a planted fault");
        return real(path, ...rest);
      };`,
   );
