@@ -17,6 +17,7 @@ import { type Deployed, deployedOf } from "../../lib/hypervisors/deployed";
 import type { Client, Followed, MetadataPatch, Right } from "../../lib/kube/client";
 import type { Follower } from "../../lib/kube/lists";
 import { labels } from "../../lib/labels";
+import { rolloutLease } from "../../lib/rollout/lease";
 import type { Rollout } from "../../lib/rollout/plan";
 import { roll } from "../../lib/rollout/rollout";
 import { FakeLeases } from "./fake-leases";
@@ -52,6 +53,8 @@ export const soundHost = {
 
 const condition = (ready: boolean) => [{ type: "Ready", status: ready ? "True" : "False" }];
 const appOf = ({ metadata }: V1Pod | V1DaemonSet) => metadata?.labels?.[labels.app] ?? "";
+
+export const addressOf = (node: string): string => `2001:db8::${node.replace(/\D/g, "")}`;
 
 const withoutNulls = (map: Record<string, string | null> = {}) =>
   Object.fromEntries(Object.entries(map).filter((entry): entry is [string, string] => entry[1] !== null));
@@ -92,7 +95,11 @@ export class FakeCluster implements Client {
   readonly heldUntil = new Map<string, number>();
   /** Such as `libvirt@node1`: those that were deleted while a nova on their node was not quiet. */
   interrupted: string[] = [];
+  /** The rollout's. */
   readonly leases = new FakeLeases();
+  private readonly leasesByName = new Map([[rolloutLease, this.leases]]);
+  /** Until when a pod cannot be asked, by its name. */
+  private readonly absent = new Map<string | undefined, number>();
   readonly holders = new Set<string>();
   readonly guests = new Map<string, object[]>();
   /** Such as `libvirt@node1`, in order. */
@@ -256,6 +263,7 @@ export class FakeCluster implements Client {
   exec(pod: Pod, container: string, command: string[]) {
     const { nodeName } = pod.spec;
     if (this.machine(nodeName).dead) return Promise.reject(new Error("no route to the kubelet"));
+    if (Date.now() < (this.absent.get(pod.metadata.name) ?? 0)) return Promise.reject(new Error("container not found"));
     const [holds, script] = [this.holders.has(nodeName), command.join(" ")];
     // A pod of 0.2.0 has neither the hook nor the script.
     const isOld = !pod.spec.containers.some(({ lifecycle }) => lifecycle);
@@ -291,16 +299,32 @@ export class FakeCluster implements Client {
     }
     if (this.machine(nodeName).dead) pod.metadata.deletionTimestamp = new Date();
     else this.running[index] = this.newPod(set, nodeName);
+    this.absent.set(metadata.name, Infinity);
     this.onDelete(nodeName);
     return this.answer(undefined);
   }
 
-  lease() {
-    return this.answer(this.leases.read());
+  /** Each gives way to one of the same revision, which takes a moment to start. */
+  replacePods(): void {
+    this.running = this.running.map(({ metadata, spec }) => {
+      const name = `${metadata.name}-${++this.serial}`;
+      this.absent.set(metadata.name, Infinity).set(name, Date.now() + 2000);
+      return { metadata: { ...metadata, name, uid: name, creationTimestamp: new Date() }, spec };
+    });
+  }
+
+  leaseNamed(name = rolloutLease): FakeLeases {
+    const found = this.leasesByName.get(name) ?? new FakeLeases();
+    this.leasesByName.set(name, found);
+    return found;
+  }
+
+  lease(name?: string) {
+    return this.answer(this.leaseNamed(name).read());
   }
 
   saveLease(lease: V1Lease) {
-    return this.answer(this.leases.write(lease));
+    return this.answer(this.leaseNamed(lease.metadata?.name).write(lease));
   }
 
   follow<List extends keyof Followed>(list: List, follower: Follower<Followed[List]>, signal: AbortSignal): void {
@@ -349,7 +373,10 @@ export class FakeCluster implements Client {
         annotations: withoutNulls(patch?.annotations),
       },
       spec: { unschedulable: cordoned, taints },
-      status: { conditions: [{ type: "Ready", status: dead ? "Unknown" : unwell ? "False" : "True" }] },
+      status: {
+        conditions: [{ type: "Ready", status: dead ? "Unknown" : unwell ? "False" : "True" }],
+        addresses: [{ type: "InternalIP", address: addressOf(name) }],
+      },
     };
   }
 
@@ -413,6 +440,6 @@ export class FakeCluster implements Client {
 
 /** Call it inside `describe`. */
 export function useOwnClock(): void {
-  beforeEach(() => mock.timers.enable({ apis: ["setTimeout", "Date"], now: Date.UTC(2030, 0) }));
+  beforeEach(() => mock.timers.enable({ apis: ["setTimeout", "setInterval", "Date"], now: Date.UTC(2030, 0) }));
   afterEach(() => mock.timers.reset());
 }

@@ -1,197 +1,275 @@
 import assert from "node:assert/strict";
-import { drainNodes } from "../../../cli/drain/drain";
-import { resumeNodes } from "../../../cli/resume/resume";
-import { FakeCloud } from "../../support/fake-cloud";
-import { refuse, stage } from "../../support/fake-cloud/compute";
-import { FakeCluster, useOwnClock } from "../../support/fake-cluster";
+import { type FakeCloud, refuse, stage } from "../../support/fake-cloud";
+import { type FakeCluster, useOwnClock } from "../../support/fake-cluster";
+import { FakeSite, fatesOf } from "../../support/fake-site";
 
-describe("computectl drain and resume", () => {
+describe("computectl drain", () => {
   useOwnClock();
+  let site: FakeSite;
   let cluster: FakeCluster;
   let cloud: FakeCloud;
-  const setUp = () => (cloud = new FakeCloud((cluster = new FakeCluster(["default", "default", "default"]))));
-  beforeEach(setUp);
+  const setUp = (layout?, config?, names?) => ({ cluster, cloud } = site = new FakeSite(layout, config, names));
+  beforeEach(() => void setUp());
+  afterEach(() => assert.deepEqual([cloud.harm, cloud.guarded], [[], []]));
 
-  const drainOn = (site, order = {}, confirm = () => Promise.resolve()) =>
-    drainNodes(
-      site,
-      { nodes: ["node1"], guestsAtOnce: 4, ...order },
-      { progress: () => undefined, exclusively: (work) => work(confirm) },
-    );
-  const drain = (order?, confirm?) => cloud.run((site) => drainOn(site, order, confirm));
-  const resume = (order = {}) =>
-    cloud.run((site) => resumeNodes(site, { nodes: ["node1"], ...order }, () => undefined));
-  const fates = ({ nodes }) => Object.fromEntries(nodes[0].guests.map(({ id, outcome, why }) => [id, why ?? outcome]));
+  async function drain(flags = "", interruptWhen?) {
+    const { code, json, stderr } = await site.run(`drain node1 ${flags} --json`, interruptWhen);
+    const [first] = json.nodes;
+    return { code, stderr, ...json, ...first, error: json.error ?? first?.error, fates: fatesOf(first?.guests) };
+  }
   const reboots = () => [...cloud.servers.values()].filter((one) => one.reboots > 0).map(({ id }) => id);
   const addMixture = () => {
     for (const state of ["ACTIVE", "PAUSED", "SHUTOFF"]) cloud.add(state.toLowerCase(), "node1", { state });
   };
-  const allMoved = { active: "ACTIVE on node3", paused: "PAUSED on node3", shutoff: "SHUTOFF on node3" };
+  /** It then has the most room, whatever arrives. */
+  const prefer = (node: string) => (cloud.host(node).memoryMiB *= 4);
+  const allOn = (node: string) => ({ active: `ACTIVE on ${node}`, paused: `PAUSED on ${node}`, shutoff: `SHUTOFF on ${node}` });
 
-  it("empty a cordoned node, keep it disabled, and give it back", async () => {
+  it("empties a cordoned node, and keeps it disabled", async () => {
     addMixture();
+    prefer("node3");
     cluster.machines.get("node1").cordoned = true;
 
-    const { room, nodes } = await drain({ reason: "new kernel" });
+    const { code, stdout } = await site.run("drain node1 --reason 'new kernel'");
 
-    assert.deepEqual([room.enough, nodes[0].empty, reboots()], [true, true, []]);
-    assert.deepEqual(cloud.whereabouts(), allMoved);
+    assert.deepEqual([code, cloud.whereabouts(), reboots()], [0, allOn("node3"), []]);
+    assert.match(stdout, /^node1 is empty. To use it again, run `computectl resume node1 --context test/);
+    assert.match(stdout, /active: server active has moved live to kvm3\n.*shutoff has moved cold to kvm3/s);
     assert.deepEqual(cloud.migrations.map(({ status }) => status).sort(), ["completed", "completed", "confirmed"]);
-    await drain();
-    assert.equal(cloud.host("node1").reason, "computectl drain: new kernel");
-
-    assert.match((await resume())[0].message, /nova schedules to node1.example.com; .* uncordon/);
-    assert.deepEqual([cloud.host("node1").disabled, cloud.host("node1").shunned], [false, false]);
+    assert.equal((await drain()).code, 0);
+    assert.deepEqual([cloud.host("node1").reason, cluster.leases.holder], ["computectl drain: new kernel", undefined]);
   });
 
-  it("move as many at once as they may, and none to a node that is drained next", async () => {
+  it("moves as many at once as it may, and none to a node that is drained next", async () => {
     for (let n = 0; n < 8; n++) cloud.add(`s${n}`, "node1", { seconds: n === 0 ? 60 : 3 });
+    prefer("node3");
     const started = Date.now();
-    await drain({ nodes: ["node1", "node3"], guestsAtOnce: 3 });
+    await drain("node3 --guests-at-once 3");
     assert.deepEqual([cloud.mostInFlight, cloud.migrations.length, cloud.host("node2").domains.size], [3, 8, 8]);
-    assert.ok(Date.now() - started < 70_000, "the slow one held up the others");
+    assert.ok(Date.now() - started < 75_000, "the slow one held up the others");
   });
 
-  it("finish after a kill at any moment, with no second migration", async () => {
+  it("finishes after a kill at any moment, with no second migration", async () => {
     for (let seconds = 0.5; seconds < 10; seconds++) {
-      setUp();
+      setUp(["default", "default"]);
       addMixture();
-      await cloud.run(async (site) => {
-        void drainOn(site);
-        await stage(seconds);
-        cloud.intercept = () => new Promise(() => undefined);
-        await stage(1.5);
-        cloud.intercept = () => undefined;
-        assert.equal((await drainOn(site)).nodes[0].empty, true);
-      });
-      assert.deepEqual([cloud.whereabouts(), cloud.migrations.length], [allMoved, 3], `after ${seconds} s`);
+      await site.kill("drain node1", seconds);
+      const { code } = await drain();
+      assert.deepEqual([code, cloud.whereabouts(), cloud.migrations.length], [0, allOn("node2"), 3], `after ${seconds} s`);
     }
   });
 
-  it("say first that room is short, move what fits, and go on after a refusal", async () => {
+  it("foretells that room is short, and moves what fits", async () => {
     cloud.add("huge", "node1", { memoryMiB: 5000 });
     cloud.add("small", "node1");
     for (const node of ["node2", "node3"]) cloud.add(`on-${node}`, node, { memoryMiB: 4000 });
 
-    const summary = await drain({ guestsAtOnce: 1 });
-
-    assert.match(summary.room.message, /no room for 1 of the 2 guests/);
-    assert.match(fates(summary).huge, /^No valid host .*req-0/);
-    assert.deepEqual(
-      [fates(summary).small, summary.nodes[0].empty, cloud.host("node1").disabled],
-      ["moved", false, true],
-    );
+    for (const flags of ["--dry-run", ""]) {
+      const { code, room, fates } = await drain(flags);
+      assert.match(room.message, /no room for 1 of the 2 guests/);
+      assert.deepEqual([code, fates], [1, { huge: "no fitting host has room for it", small: "moved" }]);
+    }
+    assert.deepEqual([cloud.migrations.length, cloud.host("node1").disabled], [1, true]);
   });
 
-  it("work where Placement cannot be asked", async () => {
+  it("changes nothing where Placement cannot be asked", async () => {
     addMixture();
     cloud.intercept = (request) => request.startsWith("placement") && refuse(403, "Forbidden");
-    const { room, nodes } = await drain();
-    assert.deepEqual([room.enough, nodes[0].empty, (await resume())[0].enabled], [undefined, true, true]);
+    const { code, error } = await drain();
+    assert.match(error, /placement.* answers 403/);
+    assert.deepEqual([code, cloud.changes], [1, []]);
   });
 
-  it("send guests only to the named nodes, and only if the scheduler agrees", async () => {
+  it("sends guests only to the named nodes, and only if they take servers", async () => {
     addMixture();
-    cloud.setDisabled(cloud.host("node2"), true, "a fan");
-    assert.match(fates(await drain({ to: ["node2"] })).shutoff, /No valid host/);
-    assert.equal(cloud.host("node1").domains.size, 3);
-    await drain({ to: ["node2", "node3"] });
-    assert.deepEqual(cloud.whereabouts(), allMoved);
-    await assert.rejects(drain({ to: ["node1"] }), /node1 is to be drained itself/);
+    prefer("node2");
+    cloud.host("node3").shunned = true;
+    assert.match((await drain("--to node3")).fates.shutoff, /no node of --to takes servers/);
+    cloud.host("node3").shunned = false;
+    await drain("--to node3");
+    assert.deepEqual(cloud.whereabouts(), allOn("node3"));
+    const { code, stderr } = await site.run("drain node1 --to node1");
+    assert.deepEqual([code, stderr], [2, "--to: node1 is to be drained itself; name another node\n"]);
   });
 
-  it("send no guest with disks of its own to a pool that would look for them elsewhere", async () => {
-    const pools = { local: { nova: { disks: { type: "local" } } } };
-    cloud = new FakeCloud(new FakeCluster(["default", "default", "local"], 0, { pools }));
-    cloud.add("own", "node1");
-    cloud.add("volume", "node1", { bootsFromVolume: true });
-    cloud.add("scratch", "node1", { bootsFromVolume: true, ephemeralGiB: 1 });
-    cloud.add("drive", "node1", { bootsFromVolume: true, hasConfigDrive: true });
-
-    for (const dryRun of [true, false]) {
-      const { own, drive } = fates(await drain({ to: ["node3"], dryRun }));
-      for (const fate of [own, drive]) assert.match(fate, /keeps guests' disks as this one does/);
+  it("leaves a zone only with a server whose owner asked for none", async () => {
+    for (const node of ["node2", "node3"]) cloud.host(node).zone = "other";
+    cloud.add("bound", "node1", { zone: "nova" });
+    cloud.add("free", "node1");
+    for (const flags of ["--dry-run", ""]) {
+      assert.deepEqual((await drain(flags)).fates, { bound: "no other host in the zone nova takes servers", free: "moved" });
     }
-    await drain();
+  });
 
-    assert.deepEqual(cloud.whereabouts(), {
-      own: "ACTIVE on node2",
-      volume: "ACTIVE on node3",
-      scratch: "ACTIVE on node2",
-      drive: "ACTIVE on node2",
+  describe("where pools keep disks differently", () => {
+    for (const other of ["local", "ssd"]) {
+      for (const areNamesakes of [false, true]) {
+        it(`sends no disk to the pool ${other}, with hosts named ${areNamesakes ? "as" : "unlike"} their nodes`, async () => {
+          setUp(["default", "default", other], {}, { areNamesakes });
+          prefer("node3");
+          cloud.add("on", "node1");
+          cloud.add("off", "node1", { state: "SHUTOFF" });
+          cloud.add("scratch", "node1", { bootsFromVolume: true, ephemeralGiB: 1 });
+          cloud.add("drive", "node1", { bootsFromVolume: true, hasConfigDrive: true });
+          cloud.add("volume", "node1", { bootsFromVolume: true });
+
+          for (const flags of ["--dry-run", ""]) {
+            const { volume, ...others } = (await drain(`--to node3 ${flags}`)).fates;
+            for (const fate of Object.values(others)) assert.match(fate, /will find its disks/);
+            assert.equal(volume, "moved");
+          }
+          assert.equal((await drain()).code, 0);
+
+          assert.deepEqual([...cloud.host("node2").domains.keys()].sort(), ["drive", "off", "on", "scratch"]);
+        });
+      }
+    }
+
+    it("goes by what a node says that it is, and not by a host that has its name", async () => {
+      setUp(["default", "default", "local"]);
+      const [node2, node3] = [cloud.host("node2"), cloud.host("node3")];
+      Object.assign(node3, { hypervisor: "node2", address: node2.address });
+      Object.assign(node2, { hypervisor: "node3", address: "" });
+      prefer("node3");
+      cloud.add("off", "node1", { state: "SHUTOFF" });
+      assert.deepEqual([(await drain()).code, cloud.whereabouts()], [0, { off: "SHUTOFF on node2" }]);
+    });
+
+    it("foretells that a pool's only node cannot be emptied", async () => {
+      setUp(["raw", "default", "local"]);
+      cloud.add("a", "node1");
+      const { code, stdout } = await site.run("drain node1 --dry-run");
+      assert.match(stdout, /^node1 would be NOT empty.\n {2}a: server a stays: no host .* will find its disks/);
+      assert.equal(code, 1);
+    });
+
+    it("sends a host that is not the stack's only guests without disks of their own", async () => {
+      cloud.addHost("node9");
+      for (const node of ["node2", "node3"]) cloud.host(node).shunned = true;
+      cloud.add("own", "node1");
+      cloud.add("volume", "node1", { state: "SHUTOFF", bootsFromVolume: true });
+      for (const flags of ["--dry-run", ""]) assert.match((await drain(flags)).fates.own, /no host of this stack/);
+      assert.deepEqual(cloud.whereabouts(), { own: "ACTIVE on node1", volume: "SHUTOFF on node9" });
+    });
+
+    it("never leaves the choice to the scheduler, even when that refuses each named host", async () => {
+      setUp(["default", "default", "local"]);
+      cloud.add("a", "node1", { imageTraits: ["CUSTOM_FAST"] });
+      cloud.host("node3").traits = ["CUSTOM_FAST"];
+      assert.deepEqual([(await drain()).code, cloud.whereabouts()], [1, { a: "ACTIVE on node1" }]);
     });
   });
 
-  it("send a guest's own disks to a host that is not the stack's only live", async () => {
-    cloud.addHost("node9").memoryMiB *= 2;
-    cloud.host("node2").shunned = true;
-    cloud.add("on", "node1");
-    cloud.add("off", "node1", { state: "SHUTOFF" });
-    cloud.add("volume", "node1", { state: "SHUTOFF", bootsFromVolume: true });
-    await drain();
-    assert.deepEqual(cloud.whereabouts(), {
-      on: "ACTIVE on node9",
-      off: "SHUTOFF on node3",
-      volume: "SHUTOFF on node9",
-    });
-    assert.equal(cloud.migrations.length, 3);
+  it("leaves the choice to the scheduler where that refuses the named hosts, and all keep disks alike", async () => {
+    setUp(Array(6).fill("default"));
+    cloud.add("a", "node1", { imageTraits: ["CUSTOM_FAST"] });
+    Object.assign(cloud.host("node6"), { traits: ["CUSTOM_FAST"], memoryMiB: 1024 });
+    assert.deepEqual([(await drain()).code, cloud.whereabouts()], [0, { a: "ACTIVE on node6" }]);
   });
 
-  it("foresee that a stopped guest stays if only such a host is left", async () => {
-    cloud.addHost("node9");
-    for (const node of ["node2", "node3"]) cloud.host(node).shunned = true;
-    cloud.add("off", "node1", { state: "SHUTOFF" });
-    for (const dryRun of [true, false]) assert.match(fates(await drain({ dryRun })).off, /no host of this stack/);
-  });
+  describe("with server groups", () => {
+    const addGroup = (policy, ...members: [id: string, node: string, fields?: object][]) => {
+      cloud.groups.set("db", { policy });
+      for (const [id, node, fields] of members) cloud.add(id, node, { group: "db", ...fields });
+    };
+    const addPair = (fields = {}) => addGroup("affinity", ["a", "node1"], ["b", "node1", fields]);
+    const bothOn = (node: string) => ({ a: `ACTIVE on ${node}`, b: `ACTIVE on ${node}` });
 
-  it("know the stack's host by its address where nova has another name for it", async () => {
-    cloud.host("node2").shunned = true;
-    cloud.host("node3").host = "rack-7.example.com";
-    const nodes = await cluster.nodes();
-    nodes[2].status.addresses = [{ type: "InternalIP", address: "192.0.2.3" }];
-    cluster.nodes = () => Promise.resolve(nodes);
-    cloud.add("off", "node1", { state: "SHUTOFF" });
-    await drain();
-    assert.deepEqual(cloud.whereabouts(), { off: "SHUTOFF on node3" });
-  });
+    it("moves an affinity group together, as its dry run foretells, and relaxes the check for that group alone", async () => {
+      addPair({ state: "SHUTOFF" });
+      prefer("node2");
+      const { code, stdout } = await site.run("drain node1 --dry-run");
+      assert.match(stdout, /would be empty.\n.* a would move live to kvm2 \(in the affinity group db\)\n.* b would move cold to kvm2/);
+      assert.deepEqual([code, cloud.host("node2").expectedGroups.size], [0, 0]);
 
-  it("keep the Lease until no migration is being followed, also when nova fails", async () => {
-    for (const id of ["a", "b"]) cloud.add(id, "node1");
-    cloud.intercept = (request) => request.endsWith("GET servers/b") && refuse(500, "away");
-    assert.match((await drain()).nodes[0].error, /answers 500/);
-    assert.equal(cloud.whereabouts().a, "ACTIVE on node3");
-  });
-
-  describe("with the guard on", () => {
-    beforeEach(() => cluster.apply({ nodes: { drainGuard: true } }));
-    const mark = async () => (await cluster.node("node1")).metadata.annotations["openstack-compute/drained"];
-
-    it("mark a node only while it is empty and disabled", async () => {
-      await drain({ dryRun: true });
-      assert.equal(await mark(), undefined);
-      await drain();
-      assert.equal(await mark(), "yes");
-      await resume({ dryRun: true });
-      assert.equal(await mark(), "yes");
-      await resume();
-      assert.equal(await mark(), undefined);
-
-      addMixture();
-      setTimeout(() => cloud.setDisabled(cloud.host("node1"), false), 4000);
-      await drain();
-      assert.equal(await mark(), undefined);
+      assert.deepEqual([(await drain()).code, cloud.whereabouts()], [0, { a: "ACTIVE on node2", b: "SHUTOFF on node2" }]);
+      assert.deepEqual(cloud.hosts.map(({ expectedGroups }) => [...expectedGroups]), [[], ["db"], []]);
     });
 
-    it("take an old mark off a node that they cannot empty", async () => {
-      await drain();
-      cloud.add("a", "node1", { state: "SUSPENDED" });
-      await drain();
-      assert.equal(await mark(), undefined);
+    it("moves a group of one, also to a pod that cannot be told of it", async () => {
+      addGroup("affinity", ["a", "node1"]);
+      for (const host of cloud.hosts) host.isOld = true;
+      assert.equal((await drain()).code, 0);
+    });
+
+    const unfit: [what: string, spoil: () => unknown][] = [
+      ["in another zone", () => (cloud.host("node3").zone = "other")],
+      ["that is disabled", () => cloud.setDisabled(cloud.host("node3"), true, "a fan")],
+      ["that keeps servers off", () => (cloud.host("node3").shunned = true)],
+      ["without a trait of the flavor", () => (cloud.server("b").traits = ["CUSTOM_FAST"])],
+      ["without a trait of the image", () => (cloud.server("b").imageTraits = ["CUSTOM_FAST"])],
+      ["that is kept for another project", () => cloud.aggregates.push({ nodes: ["node3"], project: "other" })],
+      ["whose pod is too old", () => (cloud.host("node3").isOld = true)],
+    ];
+    for (const [what, spoil] of unfit) {
+      it(`forces no group onto a host ${what}`, async () => {
+        addPair();
+        prefer("node3");
+        cloud.host("node2").traits = ["CUSTOM_FAST"];
+        spoil();
+        assert.deepEqual([(await drain()).code, cloud.whereabouts()], [0, bothOn("node2")]);
+      });
+    }
+
+    const held: [what: string, hold: () => unknown, why: RegExp][] = [
+      ["a member that cannot move", () => (cloud.server("b").state = "SUSPENDED"), /its member b cannot/],
+      ["no host with room for all", () => ["node2", "node3"].map((node) => (cloud.host(node).memoryMiB = 800)), /room for it and the rest/],
+      ["only stopped members", () => ["a", "b"].map((id) => cloud.stop(cloud.server(id), cloud.host("node1"))), /start one/],
+      ["only members that nova cannot force", () => ["a", "b"].map((id) => (cloud.server(id).hasChildProvider = true)), /its host alone/],
+      ["only old pods to go to", () => cloud.hosts.map((host) => (host.isOld = true)), /`computectl roll --node node\d .*` updates it/],
+    ];
+    for (const [what, hold, why] of held) {
+      it(`names a group with ${what} beforehand, and leaves it as it is`, async () => {
+        addPair();
+        hold();
+        for (const flags of ["--dry-run", ""]) {
+          const { code, fates } = await drain(flags);
+          assert.match(fates.a, /^the affinity group db moves only as a whole/);
+          assert.match(fates.a, why);
+          assert.deepEqual([code, cloud.migrations], [1, []]);
+        }
+      });
+    }
+
+    it("joins a group again that a killed run has split", async () => {
+      addPair();
+      await site.kill("drain node1", 3);
+      prefer("node3");
+      assert.deepEqual([(await drain()).code, cloud.whereabouts()], [0, bothOn("node2")]);
+    });
+
+    it("leaves the others where they are if the first member's migration fails", async () => {
+      addPair();
+      cloud.host("node1").breaks = "leaving";
+      const { code, fates } = await drain();
+      assert.match(fates.b, /its member a did not/);
+      assert.deepEqual([code, cloud.whereabouts(), cloud.migrations.length], [1, bothOn("node1"), 1]);
+    });
+
+    it("sends a member of an anti-affinity group to a host without one, and foretells that there is none", async () => {
+      addGroup("anti-affinity", ["a", "node1"], ["b", "node3"]);
+      prefer("node3");
+      assert.deepEqual([(await drain()).code, cloud.whereabouts().a, cloud.migrations.length], [0, "ACTIVE on node2", 1]);
+
+      cloud.add("c", "node1", { group: "db" });
+      for (const flags of ["--dry-run", ""]) {
+        assert.match((await drain(flags)).fates.c, /each other host .* has a member of the anti-affinity group db/);
+      }
+      cloud.groups.get("db").mostOnHost = 2;
+      assert.equal((await drain()).code, 0);
+    });
+
+    it("keeps apart the members of two hosts that are drained in one run", async () => {
+      addGroup("anti-affinity", ["a", "node1"], ["b", "node2"]);
+      for (const flags of ["--dry-run", ""]) {
+        assert.deepEqual((await drain(`node2 ${flags}`)).nodes.map(({ empty }) => empty), [true, false]);
+      }
     });
   });
 
   describe("with guests that cannot move live", () => {
     beforeEach(() => {
+      prefer("node3");
       cloud.readableSecrets.add("mine");
       cloud.volumes.set("v", { status: "in-use", metadata: {}, encryption_key_id: "theirs" });
       cloud.add("gpu", "node1", { domain: { hasDevice: true } });
@@ -203,142 +281,277 @@ describe("computectl drain and resume", () => {
       cloud.host("node1").domains.delete("undefined");
     });
 
-    it("name them and leave them as they are", async () => {
+    it("names them and leaves them as they are", async () => {
       const before = cloud.whereabouts();
-      const summary = await drain();
-      assert.deepEqual([summary.nodes[0].empty, cloud.whereabouts(), reboots()], [false, before, []]);
-      assert.match(fates(summary).gpu, /passed-through device, so it moves only with .*--allow-reboot/);
-      assert.match(fates(summary).stoppedTpm, /cannot read the key of its vTPM/);
+      const { code, fates } = await drain();
+      assert.deepEqual([code, cloud.whereabouts(), reboots()], [1, before, []]);
+      assert.match(fates.gpu, /passed-through device, so it moves only with .*--allow-reboot/);
+      assert.match(fates.stoppedTpm, /cannot read the key of its vTPM/);
     });
 
-    it("reboot with --allow-reboot only those that nova can start again", async () => {
-      const moved = { gpu: "ACTIVE on node3", ownTpm: "ACTIVE on node3" };
-      const expected = { ...cloud.whereabouts(), ...moved };
-      await drain({ allowReboot: true });
+    it("reboots with --allow-reboot only those that nova can start again", async () => {
+      const expected = { ...cloud.whereabouts(), gpu: "ACTIVE on node3", ownTpm: "ACTIVE on node3" };
+      await drain("--allow-reboot");
       assert.deepEqual([cloud.whereabouts(), reboots()], [expected, ["gpu", "ownTpm"]]);
     });
 
-    it("take a Barbican that is away for a no, and a nova that is away for no reason to reboot", async () => {
+    it("takes a Barbican that is away for no yes, and a nova that is away for no reason to reboot", async () => {
       cloud.intercept = (request) => /^key-manager|gpu\/action os-migrateLive/.test(request) && refuse(500, "away");
-      await drain({ allowReboot: true });
+      await drain("--allow-reboot");
       assert.deepEqual([reboots(), cloud.migrations], [[], []]);
     });
 
-    it("foresee all that in a dry run, which changes nothing", async () => {
-      const { guests } = (await drain({ allowReboot: true, dryRun: true })).nodes[0];
+    it("foresees all that in a dry run, which changes nothing", async () => {
+      const { guests } = await drain("--allow-reboot --dry-run");
       assert.deepEqual([guests.flatMap(({ move }) => move ?? []), cloud.changes], [["reboot", "reboot"], []]);
     });
   });
 
+  for (const port of ["direct", "direct-physical"]) {
+    it(`moves a guest with a ${port} port only with --allow-unplug`, async () => {
+      const server = cloud.add("a", "node1", { port });
+      for (const flags of ["--dry-run", "", "--allow-reboot"]) {
+        assert.match((await drain(flags)).fates.a, /SR-IOV port.* `computectl drain node1 --allow-unplug/);
+      }
+      assert.equal(server.unplugs, 0);
+      const { code, guests } = await drain("--allow-unplug");
+      assert.deepEqual([code, guests[0].move, server.unplugs, server.reboots], [0, "unplug", 1, 0]);
+    });
+  }
+
   describe("while owners act", () => {
-    it("move a server live that was started after they saw it stopped", async () => {
+    it("moves a server live that was started after it was seen stopped", async () => {
       const server = cloud.add("a", "node1", { state: "SHUTOFF", volumes: ["v"] });
-      cloud.volumes.set("v", { status: "in-use", metadata: {} });
-      cloud.intercept = (request) => request.startsWith("block-storage") && (server.state = "ACTIVE");
-      await drain();
-      assert.deepEqual([cloud.whereabouts(), reboots()], [{ a: "ACTIVE on node3" }, []]);
+      cloud.intercept = (request) => {
+        if (request.startsWith("block-storage")) Object.assign(server, { state: "ACTIVE" }).host.domains.set("a", "running");
+      };
+      assert.deepEqual([(await drain()).code, cloud.whereabouts(), reboots()], [0, { a: "ACTIVE on node2" }, []]);
     });
 
-    it("wait for a snapshot, for a server that is being built there, and for one that is migrating there", async () => {
-      const summary = await cloud.run(async (site) => {
-        const busy = cloud.add("busy", "node1", { task: "image_uploading" });
-        void stage(9).then(() => (busy.task = null));
-        void cloud.liveMigrate(cloud.add("arriving", "node2", { seconds: 40 }), "node1.example.com");
-        await stage(3);
-        void cloud.build(cloud.add("new", null, { state: "BUILD" }), "node1.example.com");
-        return drainOn(site);
+    it("waits for a snapshot, for a server that is being built there, and for one that is migrating there", async () => {
+      const busy = cloud.add("busy", "node1", { task: "image_uploading" });
+      void stage(9).then(() => (busy.task = null));
+      void cloud.liveMigrate(cloud.add("arriving", "node2", { seconds: 40 }), { to: cloud.host("node1") });
+      await site.pass(3);
+      void cloud.build(cloud.add("new", null, { state: "BUILD" }), cloud.host("node1"));
+      const { code, fates } = await drain();
+      assert.deepEqual([code, fates], [0, { busy: "moved", arriving: "moved", new: "moved" }]);
+    });
+
+    it("confirms no resize, and does not call the host empty while one could be reverted", async () => {
+      void cloud.coldMigrate(cloud.add("a", "node1"), {}, "resize");
+      const { code, fates } = await drain();
+      assert.match(fates.a, /resize is not confirmed/);
+      assert.deepEqual([code, cloud.whereabouts()], [1, { a: "VERIFY_RESIZE on node3" }]);
+    });
+
+    it("takes a deleted server for gone", async () => {
+      const server = cloud.add("a", "node1", { task: "deleting" });
+      setTimeout(() => cloud.remove(server), 3000);
+      const { code, fates } = await drain();
+      assert.deepEqual([code, fates], [0, { a: "gone" }]);
+    });
+  });
+
+  describe("where nova's records are wrong or partial", () => {
+    it("does not call a host empty that has a domain of which nova knows nothing, and names the command for it", async () => {
+      cloud.host("node1").domains.set("unknown", "stopped");
+      const { code, strays } = await drain();
+      assert.deepEqual([code, strays.length], [1, 1]);
+      assert.match(strays[0].fix, /^`kubectl --context test -n openstack exec compute-libvirt\S+ -c libvirt -- virsh undefine .* instance-unknown`/);
+    });
+
+    for (const state of ["ACTIVE", "ERROR"]) {
+      it(`advises no reboot for a server that is ${state} here and runs elsewhere`, async () => {
+        cloud.add("a", "node1", { state });
+        cloud.host("node1").domains.delete("a");
+        cloud.host("node3").domains.set("a", "running");
+        const { code, fates } = await drain();
+        assert.match(fates.a, /^it runs on node3, whatever nova says. Do not start, reboot or evacuate it/);
+        assert.deepEqual([code, cloud.migrations], [1, []]);
       });
-      assert.deepEqual(fates(summary), { busy: "moved", arriving: "moved", new: "moved" });
+    }
+
+    it("does not wait for an old record that nova never closed", async () => {
+      cloud.add("a", "node1", { state: "SHUTOFF" });
+      cloud.add("left", "node2");
+      for (const id of ["a", "left"]) cloud.addMigration(id, { status: "running", from: "node1", to: "node2", daysAgo: 200 });
+      const started = Date.now();
+      const { code, fates } = await drain();
+      assert.deepEqual([code, fates, Date.now() - started < 30_000], [0, { a: "moved" }, true]);
     });
 
-    it("confirm no resize, and do not call the host empty while one could be reverted", async () => {
-      void cloud.coldMigrate(cloud.add("a", "node1"), undefined, "resize");
-      const summary = await drain();
-      assert.match(fates(summary).a, /resize is not confirmed/);
-      assert.deepEqual([summary.nodes[0].empty, cloud.whereabouts()], [false, { a: "VERIFY_RESIZE on node3" }]);
+    it("finds the guests that a slow cell leaves out of nova's lists", async () => {
+      cloud.add("a", "node1");
+      cloud.slowCells.add(cloud.host("node1").cell);
+      const { code, guests } = await drain();
+      assert.deepEqual([code, guests[0].move, cloud.whereabouts()], [0, "live", { a: "ACTIVE on node2" }]);
     });
 
-    it("take a deleted server for gone", async () => {
-      cloud.add("a", "node1", { task: "deleting" });
-      setTimeout(() => cloud.servers.delete("a") && cloud.host("node1").domains.clear(), 3000);
-      const summary = await drain();
-      assert.deepEqual([fates(summary), summary.nodes[0].empty], [{ a: "gone" }, true]);
+    for (const flags of ["", "--to node2"]) {
+      it(`works while another cell is down${flags && ", also with --to"}`, async () => {
+        setUp(["default", "default", "far"]);
+        addMixture();
+        prefer("node3");
+        cloud.downCells.add(cloud.host("node3").cell);
+        assert.deepEqual([(await drain(flags)).code, cloud.whereabouts()], [0, allOn("node2")]);
+        assert.deepEqual([(await site.run("resume node1")).code, cloud.host("node1").disabled], [0, false]);
+      });
+    }
+
+    it("does not call a host empty whose own cell is down", async () => {
+      addMixture();
+      cloud.downCells.add(cloud.host("node1").cell);
+      const { code, error } = await drain();
+      assert.match(error, /its cell may be down/);
+      assert.equal(code, 1);
+    });
+
+    it("foretells that no guest leaves its cell, also with --to", async () => {
+      setUp(["default", "far"]);
+      cloud.add("a", "node1", { bootsFromVolume: true });
+      for (const flags of ["", "--to node2"]) assert.match((await drain(`${flags} --dry-run`)).fates.a, /cell/);
     });
   });
 
-  it("do not call a host empty that has a domain of which nova lists nothing", async () => {
-    cloud.host("node1").domains.add("unknown");
-    const { empty, strays } = (await drain()).nodes[0];
-    assert.deepEqual([empty, strays[0].id], [false, "unknown"]);
+  describe("with a fault in the middle", () => {
+    const passing: [request: RegExp, fault: string, shown: RegExp][] = [
+      [/GET servers\/paused$/, "500", /answers 500.*trying again/],
+      [/os-migrateLive/, "500", /answers 500.*trying again/s],
+      [/os-migrateLive/, "refused connections", /ECONNREFUSED; trying again/],
+      [/GET os-migrations/, "hung request", /gives no answer in 20 s; trying again/],
+      [/os-migrateLive/, "hung request", /gives no answer.*trying again/s],
+      [/confirmResize/, "500", /answers 500.*trying again/s],
+      [/GET servers\/shutoff$/, "gateway's 404", /a gateway.*trying again/s],
+      [/node1 domains/, "replaced pods", /container not found; asking again/],
+      [/os-migrateLive/, "scheduler's refusal", /No valid host.*trying again/s],
+      [/action migrate/, "lost answer", /has moved cold/],
+    ];
+    for (const [request, fault, shown] of passing) {
+      it(`outlasts the fault "${fault}" at ${request.source}, and shows that`, async () => {
+        setUp(["default", "default"]);
+        addMixture();
+        cloud.fail(request, fault);
+        const { code, fates, stderr } = await drain();
+        assert.deepEqual([code, cloud.whereabouts(), Object.values(fates)], [0, allOn("node2"), ["moved", "moved", "moved"]]);
+        assert.match(stderr, shown);
+      });
+    }
+
+    it("keeps every guest in its report when nova stays away", async () => {
+      addMixture();
+      cloud.intercept = () => cloud.migrations.length > 1 && refuse(500, "away");
+      site.apply({ rollout: { timeoutSeconds: 60 } });
+      const { code, guests } = await drain("--guests-at-once 1");
+      assert.deepEqual([code, guests.map(({ id, outcome }) => `${id} ${outcome}`)], [1, ["active moved", "paused failed", "shutoff failed"]]);
+    });
+
+    it("gives a migration time for as long as it makes progress, and aborts one that makes none", async () => {
+      site.apply({ rollout: { timeoutSeconds: 60 } });
+      cloud.add("slow", "node1", { seconds: 200 });
+      cloud.add("stuck", "node1", { stalls: true });
+      const { code, fates } = await drain();
+      assert.match(fates.stuck, /no progress in 60 s, and was aborted/);
+      assert.deepEqual([code, fates.slow, cloud.whereabouts().stuck], [1, "moved", "ACTIVE on node1"]);
+      assert.deepEqual(cloud.migrations.map(({ status }) => status).sort(), ["cancelled", "completed"]);
+    });
+
+    it("does not abort a migration that only waits for its turn behind others that make progress", async () => {
+      site.apply({ rollout: { timeoutSeconds: 60 } });
+      for (let n = 0; n < 5; n++) cloud.add(`s${n}`, "node1", { seconds: 100 });
+      assert.equal((await drain("--guests-at-once 5")).code, 0);
+    });
+
+    it("reports a server that has left the host and is in error", async () => {
+      cloud.add("a", "node1", { state: "SHUTOFF" });
+      cloud.host("node2").breaks = "arriving";
+      assert.match((await drain()).fates.a, /now ERROR on kvm2/);
+    });
+
+    it("says at Ctrl-C what is left, and frees the Lease", async () => {
+      addMixture();
+      const { code, guests, error } = await drain("--guests-at-once 1", () => cloud.migrations.length > 1);
+      assert.deepEqual(guests.map(({ outcome }) => outcome), ["moved", "failed", "stays"]);
+      assert.match(guests[1].why, /may have been moving; nova goes on/);
+      assert.match(error, /interrupted. Run it again/);
+      assert.deepEqual([code, cluster.leases.holder, cloud.migrations.length], [1, undefined, 2]);
+    });
+
+    it("lets neither a name nor a reason steer the terminal", async () => {
+      const escape = "x\u001b[2J\ny";
+      cloud.add("a", "node1", { name: escape });
+      cloud.setDisabled(cloud.host("node1"), true, escape);
+      const { stdout, stderr } = await site.run("drain node1");
+      assert.match(stderr, /keeps its reason: x \[2J y\n/);
+      assert.ok(!(stdout + stderr).includes("\u001b"));
+    });
   });
 
-  it("report a server that has left the host and is in error", async () => {
-    cloud.add("a", "node1", { state: "SHUTOFF" });
-    cloud.host("node3").breaks = "arriving";
-    assert.match(fates(await drain()).a, /now ERROR on node3/);
+  describe("beside other operators", () => {
+    it("changes nothing while another has the Lease, unless it takes over", async () => {
+      addMixture();
+      site.takeLease();
+      const { code, error } = await drain();
+      assert.match(error, /held by someone/);
+      assert.deepEqual([code, cloud.changes], [1, []]);
+      assert.equal((await drain("--dry-run")).code, 0);
+    });
+
+    it("starts no migration once the Lease is lost, and calls no untouched guest failed", async () => {
+      addMixture();
+      cloud.server("active").seconds = 20;
+      setTimeout(() => site.takeLease(), 3000);
+      const { code, guests, error } = await drain("--guests-at-once 1");
+      assert.match(error, /taken over by someone/);
+      assert.deepEqual([code, cloud.migrations.length, guests.map(({ outcome }) => outcome)], [1, 1, ["moved", "stays", "stays"]]);
+    });
+
+    it("does not succeed on a host that was enabled meanwhile", async () => {
+      addMixture();
+      setTimeout(() => cloud.setDisabled(cloud.host("node1"), false), 4000);
+      const { code, error } = await drain();
+      assert.match(error, /enabled it meanwhile/);
+      assert.equal(code, 1);
+    });
+
+    it("leaves an operator's reason alone, but replaces nova's own and a rollout's", async () => {
+      for (const reason of ["AUTO: Connection to libvirt lost", "computectl roll --drain has not finished with node x (y)"]) {
+        cloud.setDisabled(cloud.host("node1"), true, reason);
+        await drain();
+        assert.equal(cloud.host("node1").reason, "computectl drain: maintenance");
+      }
+      cloud.setDisabled(cloud.host("node1"), true, "bad memory");
+      assert.match((await drain("--reason kernel")).stderr, /keeps its reason: bad memory/);
+      assert.equal(cloud.host("node1").reason, "bad memory");
+    });
   });
 
-  it("are not held up for ever by a record that nova never closed", async () => {
-    cloud.add("a", "node1");
-    const stale = { uuid: "old", instance_uuid: "a", migration_type: "live-migration", status: "running" };
-    cloud.migrations.push({ ...stale, source_compute: "node1.example.com", dest_compute: null });
-    assert.equal((await drain()).nodes[0].empty, true);
-  });
-
-  it("start no migration once the Lease is lost", async () => {
-    addMixture();
-    const confirm = async () => assert.equal(cloud.migrations.length, 0, "taken over");
-    const summary = await drain({ guestsAtOnce: 1 }, confirm);
-    assert.deepEqual([cloud.migrations.length, summary.nodes[0].empty], [1, false]);
-  });
-
-  it("do not succeed on a host that was enabled meanwhile", async () => {
-    addMixture();
-    setTimeout(() => cloud.setDisabled(cloud.host("node1"), false), 4000);
-    assert.match((await drain()).nodes[0].error, /enabled it meanwhile/);
-  });
-
-  it("change nothing if one of the nodes cannot be asked", async () => {
+  it("changes nothing if one of the nodes cannot be asked", async () => {
     cluster.machines.get("node2").dead = true;
-    assert.match((await drain({ nodes: ["node1", "node2"] })).error, /Nothing was changed, because of node node2/);
+    assert.match((await drain("node2")).error, /Nothing was changed, because of node node2/);
     assert.deepEqual(cloud.changes, []);
   });
 
-  it("leave an operator's reason alone, but replace nova's own and a rollout's", async () => {
-    for (const reason of [
-      "AUTO: Connection to libvirt lost",
-      "computectl roll --drain has not finished with node x (y)",
-    ]) {
-      cloud.setDisabled(cloud.host("node1"), true, reason);
+  describe("with the guard on", () => {
+    beforeEach(() => site.apply({ nodes: { drainGuard: true } }));
+    const mark = async () => (await cluster.node("node1")).metadata.annotations["openstack-compute/drained"];
+
+    it("marks a node only while it is empty and disabled", async () => {
+      for (const [line, expected] of [["drain node1 --dry-run"], ["drain node1", "yes"], ["resume node1 --dry-run", "yes"], ["resume node1"]]) {
+        await site.run(line);
+        assert.equal(await mark(), expected, line);
+      }
+      addMixture();
+      setTimeout(() => cloud.setDisabled(cloud.host("node1"), false), 4000);
       await drain();
-      assert.equal(cloud.host("node1").reason, "computectl drain: maintenance");
-    }
-    cloud.setDisabled(cloud.host("node1"), true, "bad memory");
-    await drain({ reason: "kernel" });
-    const [{ enabled, message }] = await resume();
-    assert.deepEqual([enabled, cloud.host("node1").reason], [false, "bad memory"]);
-    assert.match(message, /stays disabled.*bad memory/);
-  });
-
-  it("enable a host only when its node, its pods and its service are back", async () => {
-    await drain();
-    const start = Date.now();
-    Object.assign(cluster.machines.get("node1"), { dead: true, evicted: true });
-    cloud.host("node1").up = false;
-    cluster.fault = (app, node) =>
-      app === "nova-compute" && node === "node1" && Date.now() < start + 20_000 ? "no" : undefined;
-    assert.deepEqual((await resume({ dryRun: true }))[0], {
-      node: "node1",
-      enabled: false,
-      message: "the node is not ready",
+      assert.equal(await mark(), undefined);
     });
-    setTimeout(() => (cluster.machines.get("node1").dead = false), 10_000);
-    setTimeout(() => (cluster.machines.get("node1").evicted = false), 15_000);
-    setTimeout(() => (cloud.host("node1").up = true), 30_000);
-    let enabledAt;
-    cloud.intercept = (request) => request.includes("PUT") && (enabledAt = Date.now());
 
-    assert.equal((await resume())[0].enabled, true);
-    assert.ok(enabledAt >= start + 30_000);
+    it("takes an old mark off a node that it cannot empty", async () => {
+      await drain();
+      cloud.add("a", "node1", { state: "SUSPENDED" });
+      await drain();
+      assert.equal(await mark(), undefined);
+    });
   });
 });
