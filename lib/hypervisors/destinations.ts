@@ -157,9 +157,13 @@ export class Chooser {
       !this.leftOut.has(id) &&
       !refused.includes(host) &&
       !travellers.some(({ barred }) => barred?.includes(host));
+    // Only a guess, for the message. The node's own word is asked for below.
+    const isInCell = (one: Destination): boolean =>
+      cellOf(identities.likelyMachineOf(one) ?? source.machine) === cellOf(source.machine);
     const filters: Filter[] = [
       [(one) => one.takesServers && isAllowed(one), noHost],
       [({ id }) => only?.some((host) => host.id === id) ?? true, "no node of --to takes servers"],
+      [isInCell, "no other host that takes servers is known to be in its cell"],
       ...where,
       [
         (one) => travellers.every(({ server }) => hasTraits(one, server.extraSpecs)),

@@ -2,9 +2,8 @@
 // cannot match that id, as they could a name. Names and addresses only say whom to ask first, unless the node is dead.
 import type { V1Node } from "@kubernetes/client-node";
 import { groups } from "../groups";
-import { isRefusal } from "../http/refusal";
 import { isReady } from "../kube/pods";
-import type { Hypervisor } from "../openstack/nova";
+import { type Hypervisor, isCellDown } from "../openstack/nova";
 import { mapAtOnce } from "../at-once";
 import { script } from "../workload/containers";
 import type { Machine } from "./list";
@@ -27,6 +26,8 @@ export class Identities {
   private readonly byShortName: Map<string, Machine[]>;
   private readonly byAddress = new Map<string, Machine>();
   private listed?: Promise<Hypervisor[]>;
+  /** It lacks all addresses, and the silent hosts of a cell that is down. */
+  private isListPartial = false;
   private everyNode?: Promise<Map<string, Machine>>;
 
   constructor(
@@ -78,6 +79,11 @@ export class Identities {
     const found = atAddress.length > 0 ? atAddress : namesakes;
     if (found.length > 1)
       throw new Error(`it could be any of nova's hosts ${found.map(({ host }) => host).join(", ")}`);
+    if (found.length === 0 && this.isListPartial) {
+      throw new Error(
+        "nova cannot list its hypervisors, as when a cell is down, and none that is known has this node's name",
+      );
+    }
     return found[0];
   }
 
@@ -130,6 +136,7 @@ export class Identities {
     } catch (error) {
       if (!isCellDown(error)) throw error;
       this.site.report("nova cannot list its hypervisors, as when a cell is down; asking Placement and the nodes");
+      this.isListPartial = true;
       return this.listWithoutNova();
     }
   }
@@ -157,9 +164,6 @@ export class Identities {
     return (this.everyNode ??= mapAtOnce(nodesAskedAtOnce, this.machines, askOne).then((all) => new Map(all.flat())));
   }
 }
-
-/** nova looks for hypervisors in one cell after another, and catches no database's error. */
-const isCellDown = (error: unknown): boolean => isRefusal(error, 500, 504);
 
 const addressesOf = (node?: V1Node): string[] => node?.status?.addresses?.map(({ address }) => address) ?? [];
 

@@ -1,4 +1,4 @@
-import { unlessGone } from "../http/refusal";
+import { isRefusal, unlessGone } from "../http/refusal";
 import {
   type Aggregate,
   type Answers,
@@ -40,6 +40,9 @@ const groupsOnPage = 1000;
 
 export const isBusy = ({ task, status }: Server): boolean => task !== null || status === "BUILD";
 
+/** nova looks for a hypervisor or a service in one cell after another, and catches no database's error. */
+export const isCellDown = (error: unknown): boolean => isRefusal(error, 500, 504);
+
 /** The compute API, for an administrator. A host that is named still has to pass the scheduler, unless it is forced. */
 export class Nova {
   constructor(private readonly session: Session) {}
@@ -50,13 +53,12 @@ export class Nova {
     return services.filter(({ status }) => status !== "UNKNOWN").map(toService);
   }
 
-  async disable({ id }: Service, reason: string): Promise<void> {
-    const body = { status: "disabled", disabled_reason: reason };
-    await this.session("compute", `os-services/${id}`, { method: "PUT", body });
+  disable(service: Service, reason: string): Promise<void> {
+    return this.updateService(service, "disabled", "disable-log-reason", { disabled_reason: reason });
   }
 
-  async enable({ id }: Service): Promise<void> {
-    await this.session("compute", `os-services/${id}`, { method: "PUT", body: { status: "enabled" } });
+  enable(service: Service): Promise<void> {
+    return this.updateService(service, "enabled", "enable");
   }
 
   /** With it go the hypervisor, its place in aggregates and in its cell, and its providers. */
@@ -197,6 +199,22 @@ export class Nova {
     };
     const request = instanceActions.find(({ action }) => action === kind)?.request_id;
     return request === undefined ? undefined : this.get("instanceAction", `${path}/${request}`);
+  }
+
+  /** Before 2.53 a service is named by its host, which leads straight to its cell. */
+  private async updateService(
+    { id, host }: Service,
+    status: string,
+    action: string,
+    fields: object = {},
+  ): Promise<void> {
+    try {
+      await this.session("compute", `os-services/${id}`, { method: "PUT", body: { status, ...fields } });
+    } catch (error) {
+      if (!isCellDown(error)) throw error;
+      const body = { host, binary: "nova-compute", ...fields };
+      await this.session("compute", `os-services/${action}`, { method: "PUT", body, microversion: "2.52" });
+    }
   }
 
   private act(id: string, body: object, request?: Request): Promise<unknown> {
