@@ -172,7 +172,7 @@ export class Evacuator implements Mover {
   /** nova ends the task, then changes the host, and then closes the record. So the server is read once more. */
   private async atRest(id: string): Promise<Standing> {
     const { nova } = this.site.cloud;
-    const { migration } = await atRest(nova, id, this.patience);
+    const { migration } = await atRest(nova, id, { ...this.patience, evacuatesFrom: this.host.name });
     return { server: await nova.server(id), migration };
   }
 
@@ -184,7 +184,7 @@ export class Evacuator implements Mover {
     if (state === "error") return { outcome: "failed", why: await this.describeFailure(server) };
     if (this.wereOff.has(id) && state === "active" && !task) {
       await nova.stop(id);
-      await atRest(nova, id, this.patience);
+      await this.atRest(id);
     }
     return { outcome: "moved", move: "evacuation", to, ...(this.lostDisks.has(id) && { losesDisks: true }) };
   }

@@ -12,6 +12,10 @@ export interface Standing {
 export interface Following extends Patience {
   /** A live migration from this host is aborted when it makes no progress. */
   abortsFrom?: string;
+  /** Shared by one host's migrations, since one that is queued gets nearer whenever another makes progress. */
+  queue?: { movedAt: number };
+  /** For an evacuation, whose record may be missing from a list, or stay open because nova has used an older one. */
+  evacuatesFrom?: string;
 }
 
 /** `finished` is not among them: that is a cold migration or a resize that waits to be confirmed. */
@@ -48,7 +52,7 @@ export async function standingOf(nova: Nova, id: string): Promise<Standing> {
  * API that is away meanwhile.
  */
 export async function atRest(nova: Nova, id: string, following: Following): Promise<Standing & { wasAborted?: true }> {
-  const { seconds, abortsFrom, report, signal } = following;
+  const { seconds, abortsFrom, evacuatesFrom, queue = { movedAt: 0 }, report, signal } = following;
   const progress = { stage: "", at: Date.now(), bytes: 0, countedAt: Date.now(), copySeconds: 0 };
   let lastBusy = Date.now();
   let wasAborted: true | undefined;
@@ -61,7 +65,9 @@ export async function atRest(nova: Nova, id: string, following: Following): Prom
     if (!server || !isBusy(server)) {
       // The server was read first, so it may be a step behind its migration.
       const isBehind = server?.status === "VERIFY_RESIZE" && migration?.status === "confirmed";
-      const isCleaningUp = isBehind || (migration !== undefined && isUnderWay(migration));
+      const isCleaningUp = evacuatesFrom
+        ? server?.host === evacuatesFrom && (!migration || isUnderWay(migration))
+        : isBehind || (migration !== undefined && isUnderWay(migration));
       const mayLast = isCleaningUp && Date.now() < lastBusy + cleanupSeconds * 1000;
       progress.at = Date.now();
       return mayLast ? `nova is cleaning up after server ${server?.name ?? id}` : { server, migration };
@@ -73,6 +79,8 @@ export async function atRest(nova: Nova, id: string, following: Following): Prom
       const live = await nova.liveMigrationOf(id);
       if (live && live.bytesSent > progress.bytes) Object.assign(progress, { bytes: live.bytesSent, at: Date.now() });
       progress.countedAt = Date.now();
+      queue.movedAt = Math.max(queue.movedAt, progress.at);
+      if (migration?.status === "queued") progress.at = queue.movedAt;
       if (live && isStalled() && server.host === abortsFrom && !wasAborted) {
         report(`the migration of server ${server.name} has made no progress in ${seconds} s; aborting it`);
         await nova.abortLiveMigration(id, live.number);

@@ -36,7 +36,7 @@ export class Migrator implements Mover {
     const { node, pool } = host.machine;
     const report = (message: string): void => site.report(`node ${node}: ${message}`);
     const { timeoutSeconds: seconds } = site.deployed.rolloutOf(pool);
-    this.following = { seconds, report, signal: site.signal, abortsFrom: host.name };
+    this.following = { seconds, report, signal: site.signal, abortsFrom: host.name, queue: { movedAt: 0 } };
   }
 
   census(): Promise<Census> {
