@@ -4,7 +4,7 @@ import type { Server } from "../openstack/nova";
 import { mapAtOnce } from "../at-once";
 import { Timeout } from "../wait";
 import type { Census } from "./census";
-import type { Attempt } from "./mover";
+import { type Attempt, Halt } from "./mover";
 import { type Passenger, type Planner, planTrips, rethrowIfFinal, sureWayOf, type Trip } from "./plan";
 import { describeEntry, type Entry, type Fate, hasLeft, messageOf, type Result, type Stray } from "./result";
 import { describeGroup } from "./server-groups";
@@ -25,6 +25,12 @@ export interface Emptied extends Result {
 const pausesSeconds = [10, 30, 60, 80];
 /** How often a guest is looked at again because someone else has acted on it. */
 const mostChanges = 4;
+
+const untouched: Fate = { outcome: "stays", why: "the run ended before its turn" };
+const interrupted: Fate = {
+  outcome: "failed",
+  why: "the run ended while it may have been moving; nova goes on with that",
+};
 
 /** It never fails: the result has every guest that it has seen, and the error. */
 export async function emptyHost(options: EmptyOptions): Promise<Emptied> {
@@ -82,7 +88,7 @@ class Emptying {
       const entry = this.entries.get(server.id);
       if (entry && !hasLeft(entry)) continue;
       this.concluded.delete(server.id);
-      this.record(server, { outcome: "stays", why: "the run ended before its turn" });
+      this.record(server, untouched);
     }
     const isSeen = (id: string): boolean =>
       guests.some(({ server }) => server.id === id) || inTransit.some((server) => server.id === id);
@@ -169,9 +175,17 @@ class Emptying {
       }
       return;
     }
-    const why = "the run ended while it may have been moving; nova goes on with that";
-    this.record(first.server, { outcome: "failed", why }, first);
-    await travel(this.options, trip, this.refusals, (one, attempt) => this.hear(one.server, attempt, one));
+    let current = first;
+    try {
+      await travel(this.options, trip, this.refusals, {
+        begin: (one) => this.record((current = one).server, interrupted, one),
+        conclude: (one, attempt) => this.hear(one.server, attempt, one),
+      });
+    } catch (error) {
+      // That comes before a request.
+      if (error instanceof Halt) this.record(current.server, untouched, current);
+      throw error;
+    }
   }
 
   private async settle(server: Server, census: Census): Promise<void> {
@@ -191,8 +205,7 @@ class Emptying {
       // It never ends in `moved`, or one that keeps coming back would be moved for ever.
       this.conclude(server, { outcome: "failed", why: "someone else keeps acting on it" }, passenger);
     } else if (attempt === "changed") {
-      if (this.entries.has(id))
-        this.record(server, { outcome: "stays", why: "the run ended before its turn" }, passenger);
+      if (this.entries.has(id)) this.record(server, untouched, passenger);
     } else if (!("setback" in attempt)) {
       this.conclude(server, attempt, passenger);
     } else if (attempt.kind === "lasting") {

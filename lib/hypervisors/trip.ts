@@ -16,15 +16,21 @@ const isSetback = (attempt: Attempt): attempt is Setback => attempt !== "changed
 const hasMoved = (attempt: Attempt): boolean =>
   attempt !== "changed" && !isSetback(attempt) && attempt.outcome === "moved";
 
-/** `conclude` hears of each traveller as soon as there is news of it. */
+/** Hears of each traveller as soon as there is news of it. */
+interface Listener {
+  begin: (passenger: Passenger) => void;
+  conclude: (passenger: Passenger, attempt: Attempt) => void;
+}
+
 export async function travel(
   planner: Planner,
   trip: Trip,
   refusals: Refusals,
-  conclude: (passenger: Passenger, attempt: Attempt) => void,
+  { begin, conclude }: Listener,
 ): Promise<void> {
   const { chooser } = planner;
   const [first, ...followers] = trip.travellers;
+  begin(first);
   const { attempt, destination } = await lead(planner, trip, refusals);
   conclude(first, attempt);
 
@@ -33,6 +39,7 @@ export async function travel(
       conclude(one, leftBehind(trip, attempt));
       continue;
     }
+    begin(one);
     // The scheduler accepts the host now that the group is on it.
     const own = await tryEachWay(planner, one, { host: destination.host });
     if (!hasMoved(own)) chooser.release(one, destination);
