@@ -1,4 +1,5 @@
 import assert from "node:assert";
+import { setMaxListeners } from "node:events";
 import { Command, CommanderError } from "commander";
 import { UnreadableInput } from "../lib/input";
 import { Frame, type Io } from "./frame";
@@ -24,6 +25,8 @@ const commands = [
 
 /** Runs computectl with these arguments, and gives its exit code. */
 export async function run(argv: string[], io: Io): Promise<number> {
+  // Each wait listens to it, and Node would warn of a leak at the eleventh.
+  setMaxListeners(0, io.signal);
   const frame = new Frame(io);
   try {
     await programFor(argv, frame).parseAsync(argv, { from: "user" });
