@@ -1,12 +1,10 @@
 // The drain guard on the real API server, under the real kubectl. nova and libvirt are the unit tier's models.
 import assert from "node:assert/strict";
-import { drainNodes } from "../../cli/drain/drain";
-import { resumeNodes } from "../../cli/resume/resume";
+import { run } from "../../cli/run";
 import { planOf } from "../../components/compute-stack/plan";
 import { markByHand } from "../../lib/guard";
 import { connect } from "../../lib/kube/client";
 import { labels } from "../../lib/labels";
-import { readFleet } from "../../lib/rollout/fleet";
 import { previewRollout, roll } from "../../lib/rollout/rollout";
 import { FakeCloud } from "../support/fake-cloud";
 import { FakeCluster } from "../support/fake-cluster";
@@ -28,16 +26,29 @@ describe("the drain guard", () => {
   const refused =
     /node1 is a hypervisor and may have guests.* Run `computectl drain node1`.* `kubectl annotate .*node1/;
 
-  async function site() {
+  async function computectl(...words: string[]) {
     // No kubelet could answer the questions about guests.
     const client = { ...(await connect(spare, "openstack")), exec: model.exec };
-    const fleet = await readFleet(client, rollout.daemons);
-    return { ...rollout, settings: model.settings, client, fleet, cloud: cloud.cloud };
+    let said = "";
+    const stream = { write: (text: string) => (said += text) };
+    const io = {
+      stdout: stream,
+      stderr: stream,
+      signal: new AbortController().signal,
+      catchInterrupt: () => undefined,
+    };
+    const code = await run([...words, "--context", "test"], {
+      ...io,
+      connect: async () => client,
+      session: cloud.session,
+    });
+    assert.equal(code, 0, said);
   }
 
   before(async () => {
     await kubectl("create namespace openstack");
-    const isNeeded = ({ kind, metadata }) => /ServiceAccount|DaemonSet/.test(kind) || metadata.name.endsWith("guard");
+    const isNeeded = ({ kind, metadata }) =>
+      /ServiceAccount|DaemonSet/.test(kind) || /(guard|deployed)$/.test(metadata.name);
     await spare.create(...manifests.filter(isNeeded));
     await waitFor("four pods", () => nodes.started.length === 4);
     await kubectl("wait --for=condition=Ready pods --all");
@@ -50,7 +61,7 @@ describe("the drain guard", () => {
     kubectl("wait --for=jsonpath={.status.phase}=Succeeded pods -l app.kubernetes.io/name=drain-guard");
 
   it("has the rollout give each hypervisor a pod to refuse the eviction of, once", async () => {
-    const { client } = await site();
+    const client = await connect(spare, "openstack");
     assert.match((await previewRollout(client, rollout)).due, /^the drain guard's pod on node1.*node2$/);
     await roll({ ...rollout, client, command: "pulumi up", progress: () => undefined, warn: () => undefined });
     await guardPodsHaveEnded();
@@ -65,15 +76,12 @@ describe("the drain guard", () => {
     await assert.rejects(kubectl(drain), refused);
     assert.equal(await kubectl("get node node1 -o jsonpath={.spec.unschedulable}"), "");
 
-    const operator = { progress: () => undefined, exclusively: (work) => work(() => Promise.resolve()) };
-    const { nodes: drained } = await drainNodes(await site(), { nodes: ["node1"], guestsAtOnce: 1 }, operator);
-    assert.equal(drained[0].empty, true);
+    await computectl("drain", "node1");
     assert.match(await kubectl(drain), /node1 drained/);
     await assert.rejects(kubectl("drain node2 --ignore-daemonsets"), /computectl drain node2/);
 
     // Still cordoned, so that only the eviction can be refused.
-    const [{ enabled, message }] = await resumeNodes(await site(), { nodes: ["node1"] }, () => undefined);
-    assert.ok(enabled, message);
+    await computectl("resume", "node1");
     await guardPodsHaveEnded();
     await assert.rejects(kubectl(drain), refused);
     await kubectl("uncordon node1");

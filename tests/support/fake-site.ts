@@ -41,8 +41,10 @@ export class FakeSite {
   /** The command makes no request after that time, and gives nothing back. */
   async kill(line: string, seconds: number): Promise<void> {
     const end = Date.now() + seconds * 1000;
-    const mortal = <Args extends unknown[], T>(call: (...args: Args) => T) => (...args: Args) =>
-      Date.now() < end ? call(...args) : new Promise<never>(() => undefined);
+    const mortal =
+      <Args extends unknown[], T>(call: (...args: Args) => T) =>
+      (...args: Args) =>
+        Date.now() < end ? call(...args) : new Promise<never>(() => undefined);
     const client = new Proxy(this.cluster, {
       get: (cluster, key): unknown => {
         const member: unknown = Reflect.get(cluster, key);
@@ -50,8 +52,17 @@ export class FakeSite {
       },
     });
     const silent = { write: () => undefined };
-    const io = { stdout: silent, stderr: silent, signal: new AbortController().signal, catchInterrupt: () => undefined };
-    void run([...wordsOf(line), "--context", "test"], { ...io, connect: () => Promise.resolve(client), session: mortal(this.cloud.session) });
+    const io = {
+      stdout: silent,
+      stderr: silent,
+      signal: new AbortController().signal,
+      catchInterrupt: () => undefined,
+    };
+    void run([...wordsOf(line), "--context", "test"], {
+      ...io,
+      connect: () => Promise.resolve(client),
+      session: mortal(this.cloud.session),
+    });
     await this.pass(seconds);
   }
 
@@ -62,7 +73,8 @@ export class FakeSite {
   /** Another operator has a Lease from now on, and renews it. */
   takeLease(name?: string): void {
     const leases = this.cluster.leaseNamed(name);
-    const renew = (): unknown => leases.write({ metadata: leases.read()?.metadata ?? { name }, spec: { holderIdentity: "someone" } });
+    const renew = (): unknown =>
+      leases.write({ metadata: leases.read()?.metadata ?? { name }, spec: { holderIdentity: "someone" } });
     renew();
     setInterval(renew, 2000);
   }

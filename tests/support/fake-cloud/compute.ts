@@ -2,7 +2,17 @@
 // window between two of its writes: a task without a record, a record that outlives the task, a reason that comes last.
 import assert from "node:assert/strict";
 import { FakeHosts } from "./hosts";
-import { type FakeHost, type FakeMigration, type FakeServer, hasOwnDisks, isCeph, isUp, stage, storeOf, uuidOf } from "./model";
+import {
+  type FakeHost,
+  type FakeMigration,
+  type FakeServer,
+  hasOwnDisks,
+  isCeph,
+  isUp,
+  stage,
+  storeOf,
+  uuidOf,
+} from "./model";
 
 interface Event {
   result: string | null;
@@ -54,7 +64,10 @@ export class FakeCompute extends FakeHosts {
     if (typeof target === "string") return this.giveUp(move, target);
     update(migration, { status: "queued", to: target });
     event.result = "Success";
-    while ([...this.copying].filter(({ from }) => from === source).length >= liveMigrationsAtOnce && !migration.isAborted) {
+    while (
+      [...this.copying].filter(({ from }) => from === source).length >= liveMigrationsAtOnce &&
+      !migration.isAborted
+    ) {
       await stage();
     }
 
@@ -65,7 +78,8 @@ export class FakeCompute extends FakeHosts {
     // Only the source closes the record.
     if (source.offSince !== undefined) return void target.domains.delete(server.id);
 
-    const isUndone = isRefused || migration.isAborted === true || source.breaks === "leaving" || target.breaks === "arriving";
+    const isUndone =
+      isRefused || migration.isAborted === true || source.breaks === "leaving" || target.breaks === "arriving";
     (isUndone ? target : source).domains.delete(server.id);
     if (isUndone) this.revertAllocation(move, target);
     else {
@@ -118,7 +132,12 @@ export class FakeCompute extends FakeHosts {
   async evacuate(server: FakeServer, { to, isForced }: Route = {}): Promise<void> {
     const source = server.host ?? assert.fail();
     const event = this.record(server, "evacuate");
-    const own = this.addMigration(server.id, { type: "evacuation", status: "accepted", from: source.node, to: to?.node });
+    const own = this.addMigration(server.id, {
+      type: "evacuation",
+      status: "accepted",
+      from: source.node,
+      to: to?.node,
+    });
     server.task = "rebuilding";
     await stage();
     // The conductor takes the first record that is accepted, of whichever kind and age.
@@ -153,7 +172,12 @@ export class FakeCompute extends FakeHosts {
     const wasStopped = server.state === "SHUTOFF";
     this.land(server, target, false);
     this.reboot(server, target);
-    Object.assign(server, { state: "ACTIVE", task: wasStopped ? "powering-off" : null, wasOff: undefined, fault: undefined });
+    Object.assign(server, {
+      state: "ACTIVE",
+      task: wasStopped ? "powering-off" : null,
+      wasOff: undefined,
+      fault: undefined,
+    });
     await stage();
     if (wasStopped) this.stop(server, target);
     await stage();
@@ -186,7 +210,9 @@ export class FakeCompute extends FakeHosts {
     const isLive = type === "live-migration";
     const source = server.host ?? assert.fail();
     server.task = isLive ? "migrating" : "resize_prep";
-    const inFlight = [...this.servers.values()].filter(({ task }) => task === "migrating" || task?.startsWith("resize"));
+    const inFlight = [...this.servers.values()].filter(
+      ({ task }) => task === "migrating" || task?.startsWith("resize"),
+    );
     this.mostInFlight = Math.max(this.mostInFlight, inFlight.length);
     const event = this.record(server, isLive ? type : "migrate");
     await stage();
@@ -206,7 +232,7 @@ export class FakeCompute extends FakeHosts {
     if (isLive && server.domain?.hasDevice && server.port !== "direct-physical") return noValidHost;
     if (isForced && this.hasComplexAllocations(server, source)) return noValidHost;
 
-    for (const tried: FakeHost[] = []; ; ) {
+    for (const tried: FakeHost[] = []; ;) {
       const target = isForced && to ? this.claim(server, to) : this.schedule(server, to, tried);
       if (!target) return noValidHost;
       const refusal = this.breaksGroup(server, target) ? violation : this.guardOf(move, target);
@@ -223,7 +249,8 @@ export class FakeCompute extends FakeHosts {
   private guardOf({ server, source, migration }: Move, target: FakeHost): string | undefined {
     const passes = !target.isStranger
       ? this.wouldHaveDisks(server, target, true)
-      : migration.type === "live-migration" && (source.disks === target.disks || (isCeph(source.disks) && isCeph(target.disks)));
+      : migration.type === "live-migration" &&
+        (source.disks === target.disks || (isCeph(source.disks) && isCeph(target.disks)));
     if (passes || !hasOwnDisks(server)) return undefined;
     this.guarded.push(`${server.id} to ${target.node}`);
     return "the destination does not find the server's disk";

@@ -163,9 +163,12 @@ export class FakeHosts {
     }
     const isMoving = ({ id: member }: FakeServer): boolean =>
       this.migrations.some(
-        (one) => one.server === member && isInProgress(one) && one.status !== "accepted" && [one.from, one.to].includes(host),
+        (one) =>
+          one.server === member && isInProgress(one) && one.status !== "accepted" && [one.from, one.to].includes(host),
       );
-    return policy === "anti-affinity" && others.filter((one) => one.host === host || isMoving(one)).length >= mostOnHost;
+    return (
+      policy === "anti-affinity" && others.filter((one) => one.host === host || isMoving(one)).length >= mostOnHost
+    );
   }
 
   /** What only the scheduler checks. */

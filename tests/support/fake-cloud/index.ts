@@ -49,7 +49,10 @@ export class FakeCloud extends FakeCompute {
       network: neutronApi(this),
       "key-manager": barbicanApi(this),
       "block-storage": cinderApi(this),
-    }).map(([service, routes]) => [service, Object.entries(routes).map(([key, handle]) => ({ pattern: new RegExp(`^${key}$`), handle }))]),
+    }).map(([service, routes]) => [
+      service,
+      Object.entries(routes).map(([key, handle]) => ({ pattern: new RegExp(`^${key}$`), handle })),
+    ]),
   );
 
   /** The host on node1 is kvm1 to nova, unless `areNamesakes`. */
@@ -62,7 +65,13 @@ export class FakeCloud extends FakeCompute {
     for (const [node, { pool }] of cluster.machines) {
       const { disks, cell } = pools[pool] ?? assert.fail(`there is no pool ${pool}`);
       const names = areNamesakes && { name: node, hypervisor: `${node}.example.com` };
-      this.addHost(node, { disks: Object.values(disks).join(), cell, address: addressOf(node), isStranger: false, ...names });
+      this.addHost(node, {
+        disks: Object.values(disks).join(),
+        cell,
+        address: addressOf(node),
+        isStranger: false,
+        ...names,
+      });
     }
     const exec = cluster.exec.bind(cluster);
     cluster.exec = async (pod, container, command) => {
@@ -84,11 +93,16 @@ export class FakeCloud extends FakeCompute {
     const [, service = "", , ...path] = url.pathname.split("/");
     if (service === "identity") return signedIn;
     const request = `${method} ${path.join("/")}${path.at(-1) === "action" ? ` ${Object.keys(body ?? {}).join()}` : ""}`;
-    const { pattern, handle } = this.apis.get(service)?.find((one) => one.pattern.test(request)) ?? assert.fail(`${service} has no ${request}`);
+    const { pattern, handle } =
+      this.apis.get(service)?.find((one) => one.pattern.test(request)) ?? assert.fail(`${service} has no ${request}`);
     const act = async (): Promise<unknown> => {
       await this.intercept(`${service} ${request}`);
       const microversion = Number(/\.(\d+)$/.exec(String(headers["openstack-api-version"]))?.[1] ?? 0);
-      const sent = { query: Object.fromEntries(url.searchParams), body: JSON.parse(JSON.stringify(body ?? {})) as never, microversion };
+      const sent = {
+        query: Object.fromEntries(url.searchParams),
+        body: JSON.parse(JSON.stringify(body ?? {})) as never,
+        microversion,
+      };
       const answer = handle(sent, ...(pattern.exec(request) ?? []).slice(1));
       if (method !== "GET" && !request.endsWith("Output")) this.changes.push(request);
       return answer;

@@ -127,12 +127,14 @@ export const isUp = ({ up, forcedDown }: FakeHost): boolean => up && !forcedDown
 export const isCeph = (store?: string): boolean => store?.startsWith("ceph") ?? false;
 
 /** Where a host looks for a guest's own disks. */
-export const storeOf = ({ disks, share, node }: FakeHost): string => (isCeph(disks) ? disks : `${disks} on ${share ?? node}`);
+export const storeOf = ({ disks, share, node }: FakeHost): string =>
+  isCeph(disks) ? disks : `${disks} on ${share ?? node}`;
 
 export const hasOwnDisks = (server: FakeServer): boolean =>
   !server.bootsFromVolume || Boolean(server.ephemeralGiB) || Boolean(server.hasConfigDrive);
 
-export const usedOn = ({ allocations }: FakeHost): number => [...allocations.values()].reduce((sum, one) => sum + one, 0);
+export const usedOn = ({ allocations }: FakeHost): number =>
+  [...allocations.values()].reduce((sum, one) => sum + one, 0);
 
 export const isInProgress = ({ status }: FakeMigration): boolean =>
   !["confirmed", "reverted", "error", "failed", "completed", "cancelled", "done"].includes(status);

@@ -2,7 +2,17 @@
 import assert from "node:assert/strict";
 import type { FakeCloud } from ".";
 import type { Route } from "./compute";
-import { type FakeHost, type FakeMigration, type FakeServer, idOf, isInProgress, isUp, refuse, stage, uuidOf } from "./model";
+import {
+  type FakeHost,
+  type FakeMigration,
+  type FakeServer,
+  idOf,
+  isInProgress,
+  isUp,
+  refuse,
+  stage,
+  uuidOf,
+} from "./model";
 import { page, type Routes } from "./routes";
 
 interface Wish {
@@ -39,28 +49,32 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
   /** nova asks one cell after another and catches no database's error. Those that are down come first. */
   const walkCells = (): unknown => cloud.downCells.size > 0 && unexpected();
   const named = (name: string, status = 400): FakeHost => {
-    const host = cloud.hosts.find((one) => one.name === name) ?? refuse(status, `Compute host ${name} could not be found.`);
+    const host =
+      cloud.hosts.find((one) => one.name === name) ?? refuse(status, `Compute host ${name} could not be found.`);
     return isDown(host) ? unexpected() : host;
   };
   const withService = (node: string): FakeHost => {
     walkCells();
     return cloud.hosts.find((one) => one.node === node) ?? refuse(404, "Service not found.");
   };
-  const recorded = (id: string): FakeServer => cloud.servers.get(id) ?? refuse(404, `Instance ${id} could not be found.`);
+  const recorded = (id: string): FakeServer =>
+    cloud.servers.get(id) ?? refuse(404, `Instance ${id} could not be found.`);
   const known = (id: string): FakeServer => (isDown(recorded(id).host) ? unexpected() : recorded(id));
   const idle = (id: string, ...states: string[]): FakeServer => {
     const server = known(id);
     return !server.task && states.includes(server.state) ? server : refuse(409, "Instance is in wrong state");
   };
   const routeOf = (server: FakeServer, { host, force }: Wish, microversion: number): Route => {
-    if (force !== undefined && microversion > 67) refuse(400, "Additional properties are not allowed ('force' was unexpected)");
+    if (force !== undefined && microversion > 67)
+      refuse(400, "Additional properties are not allowed ('force' was unexpected)");
     if (force && !host) refuse(400, "Can't force to a non-provided destination");
     const to = host ? named(host) : undefined;
     if (to && to.cell !== server.host?.cell) refuse(400, `Compute host ${to.name} could not be found.`);
     return { to, isForced: force };
   };
   const disable = (host: FakeHost, reason?: string): void => {
-    if (reason !== undefined && (reason.length < 1 || reason.length > 255)) refuse(400, "Invalid input for disabled_reason");
+    if (reason !== undefined && (reason.length < 1 || reason.length > 255))
+      refuse(400, "Invalid input for disabled_reason");
     cloud.setDisabled(host, true, reason);
   };
   const groupOf = (id: string, members = cloud.membersOf(id)) => {
@@ -74,14 +88,19 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
     "GET os-services": ({ query, microversion }) => ({
       services: cloud.hosts
         .filter((host) => host.name === (query.host ?? host.name) && (microversion >= 69 || !isDown(host)))
-        .map((host) => (isDown(host) ? { binary: "nova-compute", host: host.name, status: "UNKNOWN" } : serviceOf(host))),
+        .map((host) =>
+          isDown(host) ? { binary: "nova-compute", host: host.name, status: "UNKNOWN" } : serviceOf(host),
+        ),
     }),
     "PUT os-services/service-of-(\\w+)": ({ body: { status, disabled_reason }, microversion }, node) => {
       if (microversion < 53 || (status === "enabled" && disabled_reason)) refuse(400, "Invalid input");
       if (status === "enabled") cloud.setDisabled(withService(node), false);
       else disable(withService(node), disabled_reason);
     },
-    "PUT os-services/(enable|disable-log-reason)": ({ body: { host, binary, disabled_reason }, microversion }, action) => {
+    "PUT os-services/(enable|disable-log-reason)": (
+      { body: { host, binary, disabled_reason }, microversion },
+      action,
+    ) => {
       if (microversion >= 53 || binary !== "nova-compute") refuse(400, "Invalid input");
       if (action === "enable") cloud.setDisabled(named(host, 404), false);
       else disable(named(host, 404), disabled_reason ?? refuse(400, "Missing disabled reason field"));
@@ -99,7 +118,9 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
     },
     "GET os-hypervisors/(.+)": (_, id) => {
       walkCells();
-      return { hypervisor: hypervisorOf(cloud.hosts.find((one) => idOf(one) === id) ?? refuse(404, "no such hypervisor")) };
+      return {
+        hypervisor: hypervisorOf(cloud.hosts.find((one) => idOf(one) === id) ?? refuse(404, "no such hypervisor")),
+      };
     },
     "GET os-aggregates": () => ({
       aggregates: cloud.aggregates.map(({ nodes, project }) => ({
@@ -132,21 +153,33 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
     "GET servers/([^/]+)": ({ microversion }, id) => {
       const server = recorded(id);
       const own = { server_groups: server.group ? [server.group] : [] };
-      if (isDown(server.host)) return { server: { id, status: "UNKNOWN", tenant_id: server.project, flavor: {}, ...own } };
-      return { server: { ...viewOf(server), ...own, ...(microversion >= 96 && { pinned_availability_zone: server.zone ?? null }) } };
+      if (isDown(server.host))
+        return { server: { id, status: "UNKNOWN", tenant_id: server.project, flavor: {}, ...own } };
+      return {
+        server: {
+          ...viewOf(server),
+          ...own,
+          ...(microversion >= 96 && { pinned_availability_zone: server.zone ?? null }),
+        },
+      };
     },
     "POST servers": ({ body: { server: asked } }) => {
       assert.deepEqual([asked.imageRef, asked.flavorRef], ["id-of-cirros", "id-of-tiny"]);
       const port = asked.networks === "none" ? undefined : "normal";
       if (port) assert.deepEqual(asked.networks, [{ uuid: "id-of-guests" }]);
-      const [host, fields] = [named(asked.host), { name: asked.name, metadata: asked.metadata, project: "admin", state: "BUILD", port }];
+      const [host, fields] = [
+        named(asked.host),
+        { name: asked.name, metadata: asked.metadata, project: "admin", state: "BUILD", port },
+      ];
       const server = cloud.add(cloud.newId("server"), null, fields);
       void cloud.build(server, host);
       return { server: { id: server.id } };
     },
     "DELETE servers/([^/]+)": (_, id) => void cloud.delete(known(id), cloud.softDeletes),
     "POST servers/(.+)/action forceDelete": (_, id) => void cloud.delete(known(id)),
-    "POST servers/(.+)/action os-getConsoleOutput": (_, id) => ({ output: known(id).host?.breaks === "console" ? "" : "login:" }),
+    "POST servers/(.+)/action os-getConsoleOutput": (_, id) => ({
+      output: known(id).host?.breaks === "console" ? "" : "login:",
+    }),
     "POST servers/(.+)/action os-migrateLive": ({ body: { "os-migrateLive": asked }, microversion }, id) => {
       if (!("host" in asked && "block_migration" in asked)) refuse(400, "Invalid input for os-migrateLive");
       if (known(id).domain?.tpmSecret) refuse(400, "not supported for vTPM-enabled instance");
@@ -162,7 +195,8 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
       assert.ok(microversion < 95, "nova would leave the server stopped");
       const server = known(id);
       if (server.domain?.tpmSecret) refuse(400, "not supported for vTPM-enabled instance");
-      if (!server.host || !["ACTIVE", "SHUTOFF", "ERROR"].includes(server.state)) refuse(409, "Instance is in wrong state");
+      if (!server.host || !["ACTIVE", "SHUTOFF", "ERROR"].includes(server.state))
+        refuse(409, "Instance is in wrong state");
       if (isUp(server.host)) refuse(400, `Compute service of ${server.host.name} is still in use.`);
       void cloud.evacuate(server, routeOf(server, body.evacuate, microversion));
     },
@@ -181,14 +215,16 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
       volume.status = "reserved";
       const [event, fails] = [cloud.record(server, "attach_volume"), server.host?.breaks === "attach_volume"];
       void stage(2).then(async () => {
-        volume.status = fails ? "available" : "in-use";
+        volume.status = fails || !cloud.servers.has(id) ? "available" : "in-use";
         if (!fails) server.volumes.push(volumeAttachment.volumeId);
         await stage(2);
         Object.assign(event, fails ? { result: "Error", details: "libvirtError" } : { result: "Success" });
       });
     },
     "GET servers/(.+)/os-instance-actions": (_, id) => ({
-      instanceActions: cloud.actions.filter(({ server }) => server === id).map((one) => ({ ...one, events: undefined })),
+      instanceActions: cloud.actions
+        .filter(({ server }) => server === id)
+        .map((one) => ({ ...one, events: undefined })),
     }),
     "GET servers/.+/os-instance-actions/(.+)": (_, request) => ({
       instanceAction: cloud.actions.find(({ request_id }) => request_id === request),
@@ -196,7 +232,9 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
 
     "GET servers/(.+)/migrations": (_, id) => {
       const isShown = ({ server, type, status }: FakeMigration): boolean =>
-        server === known(id).id && type === "live-migration" && ["queued", "preparing", "running", "post-migrating"].includes(status);
+        server === known(id).id &&
+        type === "live-migration" &&
+        ["queued", "preparing", "running", "post-migrating"].includes(status);
       const counters = ({ number, bytesSent }: FakeMigration): object => ({
         id: number,
         memory_processed_bytes: bytesSent || null,
@@ -215,7 +253,8 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
       const { host, instance_uuid } = query;
       for (const key of Object.keys(query)) assert.match(key, /^(host|instance_uuid|limit|marker)$/);
       const found = cloud.migrations.filter(
-        ({ server, from, to }) => (host ? [from.name, to?.name].includes(host) : server === instance_uuid) && isListed(from),
+        ({ server, from, to }) =>
+          (host ? [from.name, to?.name].includes(host) : server === instance_uuid) && isListed(from),
       );
       return page("migrations", found.map(migrationOf), query, cloud.pageSize);
     },
@@ -239,7 +278,12 @@ function migrationOf(migration: FakeMigration) {
   const { server, type, status, from, to, updatedAt } = migration;
   return {
     ...{ uuid: uuidOf(migration), instance_uuid: server, migration_type: type, status },
-    ...{ source_compute: from.name, dest_compute: to?.name ?? null, created_at: timeOf(updatedAt), updated_at: timeOf(updatedAt) },
+    ...{
+      source_compute: from.name,
+      dest_compute: to?.name ?? null,
+      created_at: timeOf(updatedAt),
+      updated_at: timeOf(updatedAt),
+    },
   };
 }
 
@@ -263,7 +307,14 @@ function viewOf(server: FakeServer) {
     tenant_id: project,
     status: statusOf(server),
     locked: locked ?? false,
-    flavor: { original_name: "tiny", vcpus: 1, ram: memoryMiB, disk: 1, ephemeral: server.ephemeralGiB ?? 0, extra_specs },
+    flavor: {
+      original_name: "tiny",
+      vcpus: 1,
+      ram: memoryMiB,
+      disk: 1,
+      ephemeral: server.ephemeralGiB ?? 0,
+      extra_specs,
+    },
     image: server.bootsFromVolume ? "" : { id: ["id-of-cirros", ...(server.imageTraits ?? [])].join("+") },
     config_drive: server.hasConfigDrive ? "True" : "",
     metadata: metadata ?? {},

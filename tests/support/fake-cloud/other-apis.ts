@@ -10,7 +10,15 @@ function named(names: string[], query: Query): object[] {
 export const glanceApi: Routes<unknown> = {
   "GET images": ({ query }) => ({ images: named(["cirros", "twin", "twin"], query) }),
   // An image's id ends in the traits that it requires.
-  "GET images/(.+)": (_, id) => ({ id, ...Object.fromEntries(id.split("+").slice(1).map((trait) => [`trait:${trait}`, "required"])) }),
+  "GET images/(.+)": (_, id) => ({
+    id,
+    ...Object.fromEntries(
+      id
+        .split("+")
+        .slice(1)
+        .map((trait) => [`trait:${trait}`, "required"]),
+    ),
+  }),
 };
 
 export function neutronApi(cloud: FakeCloud): Routes<{ port: { admin_state_up: boolean } }> {
@@ -42,7 +50,9 @@ export function barbicanApi(cloud: FakeCloud): Routes<unknown> {
   };
 }
 
-export function cinderApi(cloud: FakeCloud): Routes<{ volume: { name: string; metadata: object; availability_zone?: string } }> {
+export function cinderApi(
+  cloud: FakeCloud,
+): Routes<{ volume: { name: string; metadata: object; availability_zone?: string } }> {
   return {
     "GET os-availability-zone": () => ({ availabilityZoneInfo: [{ zoneName: "storage" }] }),
     "POST volumes": ({ body: { volume: asked } }) => {
@@ -53,7 +63,9 @@ export function cinderApi(cloud: FakeCloud): Routes<{ volume: { name: string; me
       return { volume: { id } };
     },
     "GET volumes/detail": ({ query }) => {
-      const volumes = [...cloud.volumes].map(([id, volume]) => ({ id, ...volume })).filter(({ name }) => name === query.name);
+      const volumes = [...cloud.volumes]
+        .map(([id, volume]) => ({ id, ...volume }))
+        .filter(({ name }) => name === query.name);
       return page("volumes", volumes, query, cloud.pageSize);
     },
     "GET volumes/(.+)": (_, id) => ({ volume: { id, ...(cloud.volumes.get(id) ?? refuse(404, "no such volume")) } }),

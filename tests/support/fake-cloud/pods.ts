@@ -33,7 +33,8 @@ export function answerOf(cloud: FakeCloud, host: FakeHost, container: string, co
     storage: () => lines(findingsOf(cloud, host, command.at(-2) ?? "")),
     affinity() {
       if (host.isOld) throw new Error("python3: can't open file '/pod/affinity.py'");
-      for (const group of command.slice(command.findIndex((word) => word.endsWith("affinity.py")) + 1)) host.expectedGroups.add(group);
+      for (const group of command.slice(command.findIndex((word) => word.endsWith("affinity.py")) + 1))
+        host.expectedGroups.add(group);
       return "";
     },
   };
@@ -57,11 +58,17 @@ function findingsOf(cloud: FakeCloud, host: FakeHost, question: string): object[
   const ofImages = images.flatMap(({ name, ...place }): object[] => {
     const users = usersOf(cloud, { name, ...place });
     if (!users) return [{ missing: name, ...place }];
-    const by = cloud.hosts.filter((one) => users.some(({ id }) => isWatching(cloud, one, id))).map(({ address }) => `${address}:0/1`);
+    const by = cloud.hosts
+      .filter((one) => users.some(({ id }) => isWatching(cloud, one, id)))
+      .map(({ address }) => `${address}:0/1`);
     return by.length > 0 ? [{ open: name, by }] : [];
   });
   const isShared = (server?: FakeServer): boolean =>
-    server !== undefined && hasOwnDisks(server) && host.share !== undefined && !isCeph(host.disks) && server.store === storeOf(host);
+    server !== undefined &&
+    hasOwnDisks(server) &&
+    host.share !== undefined &&
+    !isCeph(host.disks) &&
+    server.store === storeOf(host);
   return [...ofImages, ...folders.filter((id) => isShared(cloud.servers.get(id))).map((shared) => ({ shared }))];
 }
 
@@ -69,12 +76,18 @@ function findingsOf(cloud: FakeCloud, host: FakeHost, question: string): object[
 function usersOf(cloud: FakeCloud, { name, ceph, pool }: Image): FakeServer[] | undefined {
   if (!pool) {
     const volume = name.replace(/^volume-/, "");
-    return cloud.volumes.has(volume) ? [...cloud.servers.values()].filter(({ volumes }) => volumes.includes(volume)) : undefined;
+    return cloud.volumes.has(volume)
+      ? [...cloud.servers.values()].filter(({ volumes }) => volumes.includes(volume))
+      : undefined;
   }
   const [, id = "", suffix = ""] = /^(.*)_(disk.*)$/.exec(name) ?? [];
   const server = cloud.servers.get(id);
   if (server?.store !== ["ceph", ceph, pool].join()) return undefined;
-  const has: Record<string, unknown> = { disk: !server.bootsFromVolume, "disk.eph0": server.ephemeralGiB, "disk.config": server.hasConfigDrive };
+  const has: Record<string, unknown> = {
+    disk: !server.bootsFromVolume,
+    "disk.eph0": server.ephemeralGiB,
+    "disk.config": server.hasConfigDrive,
+  };
   return has[suffix] ? [server] : undefined;
 }
 

@@ -12,7 +12,12 @@ export interface Request<Body> {
 /** By a pattern such as `GET servers/(.+)`, whose groups follow the request. */
 export type Routes<Body> = Record<string, (request: Request<Body>, ...parts: string[]) => unknown>;
 
-export function page(key: string, items: { id?: string | number; uuid?: string }[], query: Query, size: number): object {
+export function page(
+  key: string,
+  items: { id?: string | number; uuid?: string }[],
+  query: Query,
+  size: number,
+): object {
   const ids = items.map(({ id, uuid }) => uuid ?? String(id));
   const [start, limit] = [ids.indexOf(query.marker ?? "") + 1, Math.min(Number(query.limit ?? size), size)];
   const href = `http://inner/?${new URLSearchParams({ ...query, marker: ids[start + limit - 1] ?? "" }).toString()}`;

@@ -28,14 +28,18 @@ const rootOf = (type: ServiceType): string => [origin, type, (services[type] as 
 export const credentials: Credentials = {
   url: `${origin}/identity`,
   auth: {},
-  choices: Object.fromEntries(types.map((type) => [type, { types: [type], interfaces: ["public"] }])) as Credentials["choices"],
+  choices: Object.fromEntries(
+    types.map((type) => [type, { types: [type], interfaces: ["public"] }]),
+  ) as Credentials["choices"],
   route: { trustAdvice: "", proxyFor: () => undefined },
 };
 
 export const signedIn: Incoming = {
   status: 201,
   headers: { "x-subject-token": "token" },
-  text: JSON.stringify({ token: { catalog: types.map((type) => ({ type, endpoints: [{ interface: "public", url: rootOf(type) }] })) } }),
+  text: JSON.stringify({
+    token: { catalog: types.map((type) => ({ type, endpoints: [{ interface: "public", url: rootOf(type) }] })) },
+  }),
 };
 
 const errorForms: Record<ServiceType, (code: number, message: string) => object> = {
@@ -48,26 +52,40 @@ const errorForms: Record<ServiceType, (code: number, message: string) => object>
 };
 
 /** A service's answer as it arrives, if it does. */
-export async function exchange(service: ServiceType, { signal }: Outgoing, act: () => Promise<unknown>, fault?: Fault): Promise<Incoming> {
-  if (fault === "refused connections") throw new Unreachable(`${origin}: connect ECONNREFUSED`, { code: "ECONNREFUSED", wasSent: false });
+export async function exchange(
+  service: ServiceType,
+  { signal }: Outgoing,
+  act: () => Promise<unknown>,
+  fault?: Fault,
+): Promise<Incoming> {
+  if (fault === "refused connections")
+    throw new Unreachable(`${origin}: connect ECONNREFUSED`, { code: "ECONNREFUSED", wasSent: false });
   if (fault === "gateway's 404") return { status: 404, headers: {}, text: "404 page not found" };
   if (fault === "hung request") await once(signal, "abort").then(() => signal.throwIfAborted());
   try {
     if (fault === "500") refuse(500, "Unexpected API Error.");
     const answer = await act();
     if (fault === "500 after acting") refuse(500, "Unexpected API Error.");
-    if (fault === "lost answer") throw new Unreachable(`${origin}: socket hang up`, { code: "ECONNRESET", wasSent: true });
-    return answer === undefined ? { status: 202, headers: {}, text: "" } : { status: 200, headers: {}, text: JSON.stringify(answer) };
+    if (fault === "lost answer")
+      throw new Unreachable(`${origin}: socket hang up`, { code: "ECONNRESET", wasSent: true });
+    return answer === undefined
+      ? { status: 202, headers: {}, text: "" }
+      : { status: 200, headers: {}, text: JSON.stringify(answer) };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    return { status: error.status, headers: {}, text: JSON.stringify(errorForms[service](error.status, error.message)) };
+    return {
+      status: error.status,
+      headers: {},
+      text: JSON.stringify(errorForms[service](error.status, error.message)),
+    };
   }
 }
 
 /** A pod's answer as it arrives, if it does. Kubernetes' client is not part of the fake, so none of its retries helps. */
 export async function execution(act: () => Promise<string>, fault?: Fault): Promise<string> {
   if (fault === "hung request") await stage(20);
-  if (fault && ["500", "refused connections", "hung request", "gateway's 404"].includes(fault)) throw new Error(`the kubelet fails: ${fault}`);
+  if (fault && ["500", "refused connections", "hung request", "gateway's 404"].includes(fault))
+    throw new Error(`the kubelet fails: ${fault}`);
   const answer = await act();
   if (fault === "500 after acting" || fault === "lost answer") throw new Error("the connection was cut");
   return answer;

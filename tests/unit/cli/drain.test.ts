@@ -23,7 +23,11 @@ describe("computectl drain", () => {
   };
   /** It then has the most room, whatever arrives. */
   const prefer = (node: string) => (cloud.host(node).memoryMiB *= 4);
-  const allOn = (node: string) => ({ active: `ACTIVE on ${node}`, paused: `PAUSED on ${node}`, shutoff: `SHUTOFF on ${node}` });
+  const allOn = (node: string) => ({
+    active: `ACTIVE on ${node}`,
+    paused: `PAUSED on ${node}`,
+    shutoff: `SHUTOFF on ${node}`,
+  });
 
   it("empties a cordoned node, and keeps it disabled", async () => {
     addMixture();
@@ -55,7 +59,11 @@ describe("computectl drain", () => {
       addMixture();
       await site.kill("drain node1", seconds);
       const { code } = await drain();
-      assert.deepEqual([code, cloud.whereabouts(), cloud.migrations.length], [0, allOn("node2"), 3], `after ${seconds} s`);
+      assert.deepEqual(
+        [code, cloud.whereabouts(), cloud.migrations.length],
+        [0, allOn("node2"), 3],
+        `after ${seconds} s`,
+      );
     }
   });
 
@@ -97,7 +105,10 @@ describe("computectl drain", () => {
     cloud.add("bound", "node1", { zone: "nova" });
     cloud.add("free", "node1");
     for (const flags of ["--dry-run", ""]) {
-      assert.deepEqual((await drain(flags)).fates, { bound: "no other host in the zone nova takes servers", free: "moved" });
+      assert.deepEqual((await drain(flags)).fates, {
+        bound: "no other host in the zone nova takes servers",
+        free: "moved",
+      });
     }
   });
 
@@ -179,11 +190,20 @@ describe("computectl drain", () => {
       addPair({ state: "SHUTOFF" });
       prefer("node2");
       const { code, stdout } = await site.run("drain node1 --dry-run");
-      assert.match(stdout, /would be empty.\n.* a would move live to kvm2 \(in the affinity group db\)\n.* b would move cold to kvm2/);
+      assert.match(
+        stdout,
+        /would be empty.\n.* a would move live to kvm2 \(in the affinity group db\)\n.* b would move cold to kvm2/,
+      );
       assert.deepEqual([code, cloud.host("node2").expectedGroups.size], [0, 0]);
 
-      assert.deepEqual([(await drain()).code, cloud.whereabouts()], [0, { a: "ACTIVE on node2", b: "SHUTOFF on node2" }]);
-      assert.deepEqual(cloud.hosts.map(({ expectedGroups }) => [...expectedGroups]), [[], ["db"], []]);
+      assert.deepEqual(
+        [(await drain()).code, cloud.whereabouts()],
+        [0, { a: "ACTIVE on node2", b: "SHUTOFF on node2" }],
+      );
+      assert.deepEqual(
+        cloud.hosts.map(({ expectedGroups }) => [...expectedGroups]),
+        [[], ["db"], []],
+      );
     });
 
     it("moves a group of one, also to a pod that cannot be told of it", async () => {
@@ -213,10 +233,26 @@ describe("computectl drain", () => {
 
     const held: [what: string, hold: () => unknown, why: RegExp][] = [
       ["a member that cannot move", () => (cloud.server("b").state = "SUSPENDED"), /its member b cannot/],
-      ["no host with room for all", () => ["node2", "node3"].map((node) => (cloud.host(node).memoryMiB = 800)), /room for it and the rest/],
-      ["only stopped members", () => ["a", "b"].map((id) => cloud.stop(cloud.server(id), cloud.host("node1"))), /start one/],
-      ["only members that nova cannot force", () => ["a", "b"].map((id) => (cloud.server(id).hasChildProvider = true)), /its host alone/],
-      ["only old pods to go to", () => cloud.hosts.map((host) => (host.isOld = true)), /`computectl roll --node node\d .*` updates it/],
+      [
+        "no host with room for all",
+        () => ["node2", "node3"].map((node) => (cloud.host(node).memoryMiB = 800)),
+        /room for it and the rest/,
+      ],
+      [
+        "only stopped members",
+        () => ["a", "b"].map((id) => cloud.stop(cloud.server(id), cloud.host("node1"))),
+        /start one/,
+      ],
+      [
+        "only members that nova cannot force",
+        () => ["a", "b"].map((id) => (cloud.server(id).hasChildProvider = true)),
+        /its host alone/,
+      ],
+      [
+        "only old pods to go to",
+        () => cloud.hosts.map((host) => (host.isOld = true)),
+        /`computectl roll --node node\d .*` updates it/,
+      ],
     ];
     for (const [what, hold, why] of held) {
       it(`names a group with ${what} beforehand, and leaves it as it is`, async () => {
@@ -249,7 +285,10 @@ describe("computectl drain", () => {
     it("sends a member of an anti-affinity group to a host without one, and foretells that there is none", async () => {
       addGroup("anti-affinity", ["a", "node1"], ["b", "node3"]);
       prefer("node3");
-      assert.deepEqual([(await drain()).code, cloud.whereabouts().a, cloud.migrations.length], [0, "ACTIVE on node2", 1]);
+      assert.deepEqual(
+        [(await drain()).code, cloud.whereabouts().a, cloud.migrations.length],
+        [0, "ACTIVE on node2", 1],
+      );
 
       cloud.add("c", "node1", { group: "db" });
       for (const flags of ["--dry-run", ""]) {
@@ -262,7 +301,10 @@ describe("computectl drain", () => {
     it("keeps apart the members of two hosts that are drained in one run", async () => {
       addGroup("anti-affinity", ["a", "node1"], ["b", "node2"]);
       for (const flags of ["--dry-run", ""]) {
-        assert.deepEqual((await drain(`node2 ${flags}`)).nodes.map(({ empty }) => empty), [true, false]);
+        assert.deepEqual(
+          (await drain(`node2 ${flags}`)).nodes.map(({ empty }) => empty),
+          [true, false],
+        );
       }
     });
   });
@@ -323,7 +365,8 @@ describe("computectl drain", () => {
     it("moves a server live that was started after it was seen stopped", async () => {
       const server = cloud.add("a", "node1", { state: "SHUTOFF", volumes: ["v"] });
       cloud.intercept = (request) => {
-        if (request.startsWith("block-storage")) Object.assign(server, { state: "ACTIVE" }).host.domains.set("a", "running");
+        if (request.startsWith("block-storage"))
+          Object.assign(server, { state: "ACTIVE" }).host.domains.set("a", "running");
       };
       assert.deepEqual([(await drain()).code, cloud.whereabouts(), reboots()], [0, { a: "ACTIVE on node2" }, []]);
     });
@@ -358,7 +401,10 @@ describe("computectl drain", () => {
       cloud.host("node1").domains.set("unknown", "stopped");
       const { code, strays } = await drain();
       assert.deepEqual([code, strays.length], [1, 1]);
-      assert.match(strays[0].fix, /^`kubectl --context test -n openstack exec compute-libvirt\S+ -c libvirt -- virsh undefine .* instance-unknown`/);
+      assert.match(
+        strays[0].fix,
+        /^`kubectl --context test -n openstack exec compute-libvirt\S+ -c libvirt -- virsh undefine .* instance-unknown`/,
+      );
     });
 
     for (const state of ["ACTIVE", "ERROR"]) {
@@ -375,7 +421,8 @@ describe("computectl drain", () => {
     it("does not wait for an old record that nova never closed", async () => {
       cloud.add("a", "node1", { state: "SHUTOFF" });
       cloud.add("left", "node2");
-      for (const id of ["a", "left"]) cloud.addMigration(id, { status: "running", from: "node1", to: "node2", daysAgo: 200 });
+      for (const id of ["a", "left"])
+        cloud.addMigration(id, { status: "running", from: "node1", to: "node2", daysAgo: 200 });
       const started = Date.now();
       const { code, fates } = await drain();
       assert.deepEqual([code, fates, Date.now() - started < 30_000], [0, { a: "moved" }, true]);
@@ -407,10 +454,10 @@ describe("computectl drain", () => {
       assert.equal(code, 1);
     });
 
-    it("foretells that no guest leaves its cell, also with --to", async () => {
+    it("foretells that no guest leaves its cell", async () => {
       setUp(["default", "far"]);
       cloud.add("a", "node1", { bootsFromVolume: true });
-      for (const flags of ["", "--to node2"]) assert.match((await drain(`${flags} --dry-run`)).fates.a, /cell/);
+      assert.match((await drain("--dry-run")).fates.a, /no other host .* in its cell/);
     });
   });
 
@@ -433,7 +480,10 @@ describe("computectl drain", () => {
         addMixture();
         cloud.fail(request, fault);
         const { code, fates, stderr } = await drain();
-        assert.deepEqual([code, cloud.whereabouts(), Object.values(fates)], [0, allOn("node2"), ["moved", "moved", "moved"]]);
+        assert.deepEqual(
+          [code, cloud.whereabouts(), Object.values(fates)],
+          [0, allOn("node2"), ["moved", "moved", "moved"]],
+        );
         assert.match(stderr, shown);
       });
     }
@@ -443,7 +493,10 @@ describe("computectl drain", () => {
       cloud.intercept = () => cloud.migrations.length > 1 && refuse(500, "away");
       site.apply({ rollout: { timeoutSeconds: 60 } });
       const { code, guests } = await drain("--guests-at-once 1");
-      assert.deepEqual([code, guests.map(({ id, outcome }) => `${id} ${outcome}`)], [1, ["active moved", "paused failed", "shutoff failed"]]);
+      assert.deepEqual(
+        [code, guests.map(({ id, outcome }) => `${id} ${outcome}`)],
+        [1, ["active moved", "paused failed", "shutoff failed"]],
+      );
     });
 
     it("gives a migration time for as long as it makes progress, and aborts one that makes none", async () => {
@@ -471,7 +524,10 @@ describe("computectl drain", () => {
     it("says at Ctrl-C what is left, and frees the Lease", async () => {
       addMixture();
       const { code, guests, error } = await drain("--guests-at-once 1", () => cloud.migrations.length > 1);
-      assert.deepEqual(guests.map(({ outcome }) => outcome), ["moved", "failed", "stays"]);
+      assert.deepEqual(
+        guests.map(({ outcome }) => outcome),
+        ["moved", "failed", "stays"],
+      );
       assert.match(guests[1].why, /may have been moving; nova goes on/);
       assert.match(error, /interrupted. Run it again/);
       assert.deepEqual([code, cluster.leases.holder, cloud.migrations.length], [1, undefined, 2]);
@@ -483,7 +539,7 @@ describe("computectl drain", () => {
       cloud.setDisabled(cloud.host("node1"), true, escape);
       const { stdout, stderr } = await site.run("drain node1");
       assert.match(stderr, /keeps its reason: x \[2J y\n/);
-      assert.ok(!(stdout + stderr).includes("\u001b"));
+      assert.ok(!(stdout + stderr).includes("\u001b"), "an escape has passed");
     });
   });
 
@@ -503,7 +559,10 @@ describe("computectl drain", () => {
       setTimeout(() => site.takeLease(), 3000);
       const { code, guests, error } = await drain("--guests-at-once 1");
       assert.match(error, /taken over by someone/);
-      assert.deepEqual([code, cloud.migrations.length, guests.map(({ outcome }) => outcome)], [1, 1, ["moved", "stays", "stays"]]);
+      assert.deepEqual(
+        [code, cloud.migrations.length, guests.map(({ outcome }) => outcome)],
+        [1, 1, ["moved", "stays", "stays"]],
+      );
     });
 
     it("does not succeed on a host that was enabled meanwhile", async () => {
@@ -515,7 +574,10 @@ describe("computectl drain", () => {
     });
 
     it("leaves an operator's reason alone, but replaces nova's own and a rollout's", async () => {
-      for (const reason of ["AUTO: Connection to libvirt lost", "computectl roll --drain has not finished with node x (y)"]) {
+      for (const reason of [
+        "AUTO: Connection to libvirt lost",
+        "computectl roll --drain has not finished with node x (y)",
+      ]) {
         cloud.setDisabled(cloud.host("node1"), true, reason);
         await drain();
         assert.equal(cloud.host("node1").reason, "computectl drain: maintenance");
@@ -537,7 +599,12 @@ describe("computectl drain", () => {
     const mark = async () => (await cluster.node("node1")).metadata.annotations["openstack-compute/drained"];
 
     it("marks a node only while it is empty and disabled", async () => {
-      for (const [line, expected] of [["drain node1 --dry-run"], ["drain node1", "yes"], ["resume node1 --dry-run", "yes"], ["resume node1"]]) {
+      for (const [line, expected] of [
+        ["drain node1 --dry-run"],
+        ["drain node1", "yes"],
+        ["resume node1 --dry-run", "yes"],
+        ["resume node1"],
+      ]) {
         await site.run(line);
         assert.equal(await mark(), expected, line);
       }

@@ -39,12 +39,23 @@ describe("computectl evacuate", () => {
 
   describe("of a host that may be alive", () => {
     const alive: [what: string, change: () => unknown, refusal: RegExp][] = [
-      ["without the taint", () => machine({ taints: [] }), /kubectl taint node node1 node.kubernetes.io\/out-of-service=/],
+      [
+        "without the taint",
+        () => machine({ taints: [] }),
+        /kubectl taint node node1 node.kubernetes.io\/out-of-service=/,
+      ],
       ["that is ready, though the taint has evicted nova", () => machine({ dead: false }), /it is ready/],
-      ["whose kubelet says that it is not ready", () => machine({ dead: false, unwell: true }), /kubelet still reports/],
+      [
+        "whose kubelet says that it is not ready",
+        () => machine({ dead: false, unwell: true }),
+        /kubelet still reports/,
+      ],
       ["that is only cut off from Kubernetes", () => (cloud.host("node1").up = true), /nova lists .* as up/],
-      ["that is forced down and still reports", () => Object.assign(cloud.host("node1"), { up: true, forcedDown: true }), /may still be reporting/],
-      ["whose power went off so lately that Ceph has not noticed", () => cloud.powerOff("node1", 5), /Ceph notices that within 30 s/],
+      [
+        "that is forced down and still reports",
+        () => Object.assign(cloud.host("node1"), { up: true, forcedDown: true }),
+        /may still be reporting/,
+      ],
     ];
     for (const [what, change, expected] of alive) {
       it(`refuses a node ${what}`, async () => {
@@ -56,7 +67,10 @@ describe("computectl evacuate", () => {
       });
     }
 
-    for (const [what, fields] of [["its own disk", {}], ["a volume", { bootsFromVolume: true, volumes: ["v"] }]] as const) {
+    for (const [what, fields] of [
+      ["its own disk", {}],
+      ["a volume", { bootsFromVolume: true, volumes: ["v"] }],
+    ] as const) {
       it(`refuses all of a tainted host on which one guest still has ${what} open in Ceph`, async () => {
         ({ cluster, cloud } = site = new FakeSite());
         cloud.add("writer", "node1", fields);
@@ -70,8 +84,23 @@ describe("computectl evacuate", () => {
       });
     }
 
+    it("waits until Ceph has noticed a power cut", async () => {
+      addTwo();
+      cloud.powerOff("node1", 0);
+      const started = Date.now();
+      assert.equal((await evacuate()).code, 0);
+      assert.ok(
+        cloud.migrations.every(({ updatedAt }) => updatedAt >= started + 30_000),
+        "it has not waited",
+      );
+    });
+
     it("does not take another server on a multi-attach volume for a sign of life", async () => {
-      for (const [id, node] of [["a", "node1"], ["b", "node2"]]) cloud.add(id, node, { volumes: ["v"] });
+      for (const [id, node] of [
+        ["a", "node1"],
+        ["b", "node2"],
+      ])
+        cloud.add(id, node, { volumes: ["v"] });
       cloud.volumes.get("v").multiattach = true;
       assert.equal((await evacuate()).code, 0);
     });
@@ -96,7 +125,10 @@ describe("computectl evacuate", () => {
       addTwo();
       machine({ taints: [] });
       const { code, stdout } = await site.run("evacuate node1 --dry-run");
-      assert.match(stdout, /^node1 would be NOT evacuated: nothing says that its power is off.*\n.* on would move to kvm2/);
+      assert.match(
+        stdout,
+        /^node1 would be NOT evacuated: nothing says that its power is off.*\n.* on would move to kvm2/,
+      );
       assert.deepEqual([code, cloud.changes], [1, []]);
     });
   });
@@ -188,10 +220,15 @@ describe("computectl evacuate", () => {
     for (const status of ["accepted", "queued", "running"]) {
       it(`does not wait for an old record that is ${status}`, async () => {
         cloud.add("files", "node1");
-        cloud.addMigration("files", { status, from: "node1", to: status === "accepted" ? undefined : "node2", daysAgo: 200 });
+        cloud.addMigration("files", {
+          status,
+          from: "node1",
+          to: status === "accepted" ? undefined : "node2",
+          daysAgo: 200,
+        });
         const started = Date.now();
         assert.deepEqual([(await evacuate()).code, cloud.whereabouts()], [0, { files: "ACTIVE on node2" }]);
-        assert.ok(Date.now() - started < 30_000);
+        assert.ok(Date.now() - started < 30_000, "it has waited");
       });
     }
 
@@ -202,7 +239,10 @@ describe("computectl evacuate", () => {
       assert.deepEqual(new Set(cloud.migrations.map(({ status }) => status)), new Set(["running", "queued"]));
       cloud.powerOff("node1", 0);
       await site.pass(60);
-      assert.deepEqual([(await evacuate()).code, new Set(Object.values(cloud.whereabouts()))], [0, new Set(["ACTIVE on node2"])]);
+      assert.deepEqual(
+        [(await evacuate()).code, new Set(Object.values(cloud.whereabouts()))],
+        [0, new Set(["ACTIVE on node2"])],
+      );
     });
 
     it("finds the servers that a slow cell leaves out of nova's lists", async () => {
@@ -238,7 +278,10 @@ describe("computectl evacuate", () => {
 
       const { code, fates } = await evacuate();
       assert.match(fates.own, /would be lost; --allow-disk-loss/);
-      assert.deepEqual([code, fates, cloud.harm], [1, { own: fates.own, scratch: fates.own, drive: fates.own, volume: "moved" }, []]);
+      assert.deepEqual(
+        [code, fates, cloud.harm],
+        [1, { own: fates.own, scratch: fates.own, drive: fates.own, volume: "moved" }, []],
+      );
 
       const told = await evacuate("--allow-disk-loss");
       assert.deepEqual([told.code, told.guests.map(({ losesDisks }) => losesDisks)], [0, [true, true, true]]);
@@ -255,14 +298,20 @@ describe("computectl evacuate", () => {
       cloud.host("node2").memoryMiB = 512;
       addTwo();
       const { fates } = await evacuate("--allow-disk-loss");
-      assert.deepEqual([fates.off, cloud.whereabouts()], ["no fitting host has room for it", { on: "ACTIVE on node2", off: "SHUTOFF on node1" }]);
+      assert.deepEqual(
+        [fates.off, cloud.whereabouts()],
+        ["no fitting host has room for it", { on: "ACTIVE on node2", off: "SHUTOFF on node1" }],
+      );
     });
 
     it("sends no disk to a host that is not the stack's, even if the scheduler refuses all others", async () => {
       cloud.addHost("node9", { memoryMiB: 99_999, traits: ["CUSTOM_FAST"] });
       cloud.add("a", "node1");
       cloud.add("picky", "node1", { imageTraits: ["CUSTOM_FAST"] });
-      assert.deepEqual([(await evacuate()).code, cloud.whereabouts().a, cloud.host("node9").domains.size], [1, "ACTIVE on node2", 0]);
+      assert.deepEqual(
+        [(await evacuate()).code, cloud.whereabouts().a, cloud.host("node9").domains.size],
+        [1, "ACTIVE on node2", 0],
+      );
     });
 
     it("loses no disk where hosts share their instances' directory, and does not say that it would", async () => {
@@ -280,7 +329,10 @@ describe("computectl evacuate", () => {
       setUp(["default", "default", "default"]);
       cloud.add("a", "node1");
       cloud.host("node2").disks = "ceph,not,applied";
-      assert.deepEqual([(await evacuate("--allow-disk-loss")).code, cloud.whereabouts()], [0, { a: "ACTIVE on node3" }]);
+      assert.deepEqual(
+        [(await evacuate("--allow-disk-loss")).code, cloud.whereabouts()],
+        [0, { a: "ACTIVE on node3" }],
+      );
       assert.deepEqual(cloud.guarded.splice(0), ["a to node2"]);
     });
   });
@@ -343,13 +395,15 @@ describe("computectl evacuate", () => {
     it("puts no member in ERROR where no host has room for the whole group", async () => {
       addPair("affinity");
       cloud.host("node2").memoryMiB = 800;
-      for (const flags of ["--dry-run", ""]) assert.match((await evacuate(flags)).fates.on, /affinity group db moves only as a whole/);
+      for (const flags of ["--dry-run", ""])
+        assert.match((await evacuate(flags)).fates.on, /affinity group db moves only as a whole/);
       assert.deepEqual(evacuated(), []);
     });
 
     it("puts no member of an anti-affinity group in ERROR for which no host is free", async () => {
       addPair("anti-affinity", "node2");
-      for (const flags of ["--dry-run", ""]) assert.match((await evacuate(flags)).fates.on, /has a member of the anti-affinity group db/);
+      for (const flags of ["--dry-run", ""])
+        assert.match((await evacuate(flags)).fates.on, /has a member of the anti-affinity group db/);
       assert.deepEqual(evacuated(), []);
     });
   });
@@ -376,7 +430,10 @@ describe("computectl evacuate", () => {
   it("gives the room that there is to those that ran, and leaves the others as they are", async () => {
     cloud.add("off", "node1", { state: "SHUTOFF", memoryMiB: 5000 });
     cloud.add("on", "node1", { memoryMiB: 5000 });
-    assert.deepEqual([(await evacuate()).room.enough, cloud.whereabouts()], [false, { off: "SHUTOFF on node1", on: "ACTIVE on node2" }]);
+    assert.deepEqual(
+      [(await evacuate()).room.enough, cloud.whereabouts()],
+      [false, { off: "SHUTOFF on node1", on: "ACTIVE on node2" }],
+    );
   });
 
   it("asks no host that keeps servers off", async () => {
@@ -387,13 +444,24 @@ describe("computectl evacuate", () => {
   });
 
   describe("with a fault in the middle", () => {
-    for (const fault of ["500", "500 after acting", "refused connections", "hung request", "lost answer", "scheduler's refusal", "replaced pods"]) {
+    for (const fault of [
+      "500",
+      "500 after acting",
+      "refused connections",
+      "hung request",
+      "lost answer",
+      "scheduler's refusal",
+      "replaced pods",
+    ]) {
       it(`outlasts the fault "${fault}" at an evacuation, starts each server once, and keeps a stopped one stopped`, async () => {
         const servers = addTwo();
         cloud.fail(/action evacuate/, fault, 2);
         const { code, fates } = await evacuate();
         assert.deepEqual([code, fates, cloud.whereabouts()], [0, { on: "moved", off: "moved" }, bothMoved]);
-        assert.deepEqual(servers.map(({ reboots }) => reboots), [1, 1]);
+        assert.deepEqual(
+          servers.map(({ reboots }) => reboots),
+          [1, 1],
+        );
       });
     }
 
@@ -404,14 +472,21 @@ describe("computectl evacuate", () => {
         await site.kill("evacuate node1 --guests-at-once 1", seconds);
         cluster.leaseNamed(lease).delete();
         const { code } = await evacuate();
-        assert.deepEqual([code, cloud.whereabouts(), evacuated(), cloud.harm], [0, bothMoved, ["on", "off"], []], `after ${seconds} s`);
+        assert.deepEqual(
+          [code, cloud.whereabouts(), evacuated(), cloud.harm],
+          [0, bothMoved, ["on", "off"], []],
+          `after ${seconds} s`,
+        );
       }
     });
 
     it("says at Ctrl-C what is left, frees its Lease, and takes the permission to lose disks back", async () => {
       setUp(["local", "local"]);
       addTwo();
-      const { code, fates, error } = await evacuate("--allow-disk-loss --guests-at-once 1", () => cloud.migrations.length > 0);
+      const { code, fates, error } = await evacuate(
+        "--allow-disk-loss --guests-at-once 1",
+        () => cloud.migrations.length > 0,
+      );
       assert.match(error, /interrupted/);
       assert.deepEqual([code, fates.off], [1, "the run ended before its turn"]);
       assert.deepEqual([cluster.leaseNamed(lease).holder, cloud.host("node1").traits], [undefined, []]);

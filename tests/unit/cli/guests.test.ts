@@ -3,18 +3,20 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { textOf } from "../../../cli/output";
-import { asText } from "../../../cli/guests";
-import { inventoryOf } from "../../../cli/guests/inventory";
-import { FakeCloud } from "../../support/fake-cloud";
-import { FakeCluster, useOwnClock } from "../../support/fake-cluster";
+import type { FakeCloud } from "../../support/fake-cloud";
+import { useOwnClock } from "../../support/fake-cluster";
+import { FakeSite } from "../../support/fake-site";
 
 describe("computectl guests", () => {
   useOwnClock();
-  let cluster: FakeCluster;
+  let site: FakeSite;
   let cloud: FakeCloud;
-  beforeEach(() => (cloud = new FakeCloud((cluster = new FakeCluster(["default", "default"])))));
-  const inventory = (...nodes) => cloud.run((site) => inventoryOf(site, nodes));
+  beforeEach(() => void ({ cloud } = site = new FakeSite(["default", "default", "far"])));
+  async function inventory(nodes = "") {
+    const { code, json } = await site.run(`guests ${nodes} --json`);
+    const moves = Object.fromEntries(json.guests.map(({ id, move, why }) => [id, [move, why].join(" ").trim()]));
+    return { code, ...json, moves };
+  }
 
   it("says how each server can move, or why not, and changes nothing", async () => {
     cloud.readableSecrets.add("mine");
@@ -25,7 +27,8 @@ describe("computectl guests", () => {
       stopped: [{ state: "SHUTOFF" }, /^cold$/],
       suspended: [{ state: "SUSPENDED" }, /^none .* SUSPENDED; resume it/],
       hidden: [{ state: "SOFT_DELETED" }, /^none .* restore or force-delete/],
-      busy: [{ task: "image_uploading" }, /^none it is busy/],
+      busy: [{ task: "image_uploading" }, /^live it is image uploading; a drain waits/],
+      card: [{ port: "direct" }, /^unplug it has an SR-IOV port/],
       gpu: [{ domain: { hasDevice: true } }, /^reboot it has a passed-through device/],
       pausedGpu: [{ state: "PAUSED", domain: { hasDevice: true } }, /^none .* no paused server/],
       lockedGpu: [{ locked: true, domain: { hasDevice: true } }, /^none .* locked/],
@@ -35,37 +38,72 @@ describe("computectl guests", () => {
     };
     for (const [id, [fields]] of Object.entries(cases)) cloud.add(id, "node1", fields);
 
-    const { guests, strays, problems } = await inventory();
+    const { code, moves, strays, problems } = await inventory();
 
-    assert.deepEqual([guests.length, strays, problems, cloud.changes], [Object.keys(cases).length, [], [], []]);
-    for (const { id, move, why } of guests) assert.match([move, why].join(" ").trim(), cases[id][1]);
+    assert.deepEqual([code, strays, problems, cloud.changes], [0, [], [], []]);
+    for (const [id, [, move]] of Object.entries(cases)) assert.match(moves[id], move);
+  });
+
+  it("names each server's group, and says which affinity group cannot move", async () => {
+    for (const group of ["db", "held", "off"]) cloud.groups.set(group, { policy: "affinity" });
+    for (const group of ["db", "held"]) cloud.add(group, "node1", { group });
+    cloud.add("holder", "node1", { group: "held", state: "SUSPENDED" });
+    cloud.add("off", "node1", { group: "off", state: "SHUTOFF" });
+
+    const { moves } = await inventory();
+
+    assert.equal(moves.held, "none the affinity group held moves only as a whole, and its member holder cannot");
+    assert.match(moves.off, /^none the affinity group off moves only as a whole/);
+    assert.match((await site.run("guests node1")).stdout, / db .* live \(in the affinity group db\)\n/);
   });
 
   it("shows the domains that nova has nowhere or elsewhere, but not one that is arriving", async () => {
     cloud.add("twice", "node2");
+    cloud.add("lost", "node2").host.domains.delete("lost");
     cloud.add("arriving", "node2", { task: "migrating" });
-    for (const id of ["unknown", "twice", "arriving"]) cloud.host("node1").domains.add(id);
+    for (const id of ["unknown", "twice", "lost", "arriving"]) cloud.host("node1").domains.set(id, "running");
+
+    const { code, strays } = await inventory("node1");
+
+    const elsewhere = "nova has its server on kvm2";
     assert.deepEqual(
-      (await inventory("node1")).strays.map(({ id, why }) => `${id}: ${why}`),
-      ["unknown: nova does not know it", "twice: nova has its server on node2.example.com"],
+      [code, strays.map(({ id, why }) => `${id}: ${why}`)],
+      [1, ["unknown: nova does not know it", `twice: ${elsewhere}`, `lost: ${elsewhere}`]],
     );
+    assert.match(strays[1].fix, /^`kubectl .* virsh destroy instance-twice` ends it/);
+    assert.match(strays[2].fix, /^it is not known to run anywhere else, so do not start or reboot/);
   });
 
   it("lists a dead node's servers from nova alone, also once its pods are evicted, and says so", async () => {
     cloud.add("lost", "node2");
-    Object.assign(cluster.machines.get("node2"), { dead: true, evicted: true });
-    const { guests, problems } = await inventory();
+    cloud.powerOff("node2");
+    const { code, moves, problems } = await inventory();
     assert.deepEqual(
-      [guests[0].id, guests[0].move, problems],
-      ["lost", "none", [{ node: "node2", message: "it is not ready" }]],
+      [code, moves, problems],
+      [1, { lost: "none its node is not ready" }, [{ node: "node2", message: "it is not ready" }]],
     );
+  });
+
+  it("lists the other cells while one is down, and says which nodes are not known", async () => {
+    cloud.groups.set("web", { policy: "anti-affinity" });
+    cloud.add("near", "node1");
+    cloud.add("far", "node3", { group: "web" });
+    cloud.downCells.add(cloud.host("node3").cell);
+    const { code, moves, problems } = await inventory();
+    assert.deepEqual([code, moves, problems.map(({ node }) => node)], [1, { near: "live" }, ["node3"]]);
+  });
+
+  it("finds the guests that a slow cell leaves out of nova's lists", async () => {
+    cloud.add("a", "node1");
+    cloud.slowCells.add(cloud.host("node1").cell);
+    assert.deepEqual((await inventory()).moves, { a: "live" });
   });
 
   it("lets no server's name steer the terminal or start a line", async () => {
     cloud.add("a", "node1", { name: "x\u001b[2J\ny" });
     assert.match(
-      textOf(asText(await inventory())).trimEnd(),
-      /\nnode1 +a +x \[2J y +tenant +ACTIVE +1 +512 MiB +1 GiB +10\.0\.2 +live$/,
+      (await site.run("guests")).stdout,
+      /\nnode1 +a +x \[2J y +tenant +ACTIVE +1 +512 MiB +1 GiB +10\.0\.2 +live\n$/,
     );
   });
 });
@@ -90,18 +128,24 @@ describe("the script that lists a node's domains", () => {
       mkdirSync(dirname(join(root, file)), { recursive: true });
       writeFileSync(join(root, file), text);
     }
-    const script = readFileSync(join(__dirname, "../../../cli/guests/domains.py"), "utf8");
+    const script = readFileSync(join(__dirname, "../../../lib/hypervisors/domains.py"), "utf8");
     const output = execFileSync("python3", ["-c", script, root], { encoding: "utf8" });
     rmSync(root, { recursive: true });
 
-    const plain = { tpmSecret: null, hasDevice: false, hasEncryptedMemory: false, encryptedVolumes: [] };
+    const plain = {
+      tpmSecret: null,
+      hasDevice: false,
+      hasDirectPort: false,
+      hasEncryptedMemory: false,
+      encryptedVolumes: [],
+    };
     assert.deepEqual(
       output
         .trim()
         .split("\n")
         .map((line) => JSON.parse(line)),
       [
-        { ...plain, id: "id-off", name: "off", running: false, qemu: null, tpmSecret: "key" },
+        { ...plain, id: "id-off", name: "off", running: false, qemu: null, tpmSecret: "key", hasDirectPort: true },
         { ...plain, id: "id-on", name: "on", running: true, qemu: "10.0.2", hasDevice: true, encryptedVolumes: ["v"] },
       ],
     );

@@ -3,14 +3,14 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { asText } from "../../../cli/retire";
-import { labelToRemove, retireNode } from "../../../cli/retire/retire";
-import { FakeCloud } from "../../support/fake-cloud";
-import { refuse } from "../../support/fake-cloud/compute";
-import { FakeCluster, useOwnClock } from "../../support/fake-cluster";
+import { labelToRemove } from "../../../lib/hypervisors/retire/retire";
+import { type FakeCloud, refuse } from "../../support/fake-cloud";
+import { type FakeCluster, useOwnClock } from "../../support/fake-cluster";
+import { FakeSite } from "../../support/fake-site";
 
 describe("computectl retire", () => {
   useOwnClock();
+  let site: FakeSite;
   let cluster: FakeCluster;
   let cloud: FakeCloud;
   let root: string;
@@ -26,7 +26,7 @@ describe("computectl retire", () => {
       .sort();
 
   beforeEach(() => {
-    cloud = new FakeCloud((cluster = new FakeCluster(["default", "default"])));
+    ({ cluster, cloud } = site = new FakeSite(["default", "default"]));
     root = mkdtempSync(join(tmpdir(), "openstack-compute-retire-"));
     const ours = ["etc/pki/qemu/generation-1/key.pem", "etc/pki/libvirt-vnc/.current", "etc/libvirt/secrets/a.base64"];
     for (const file of [...tenants, ...ours, "run/libvirt/openstack-compute/ceph-volumes.key"]) write(file);
@@ -58,7 +58,10 @@ describe("computectl retire", () => {
   });
   afterEach(() => rmSync(root, { recursive: true }));
 
-  const retire = (order = {}) => cloud.run((site) => retireNode(site, { node: "node1", ...order }, () => undefined));
+  async function retire(flags = "") {
+    const { code, json } = await site.run(`retire node1 ${flags} --json`);
+    return { code, ...json };
+  }
   const hosts = () => cloud.hosts.map(({ node }) => node);
   const die = () => {
     cluster.machines.get("node1").dead = true;
@@ -66,34 +69,63 @@ describe("computectl retire", () => {
   };
 
   it("takes an empty host out of the stack and nova, and wipes only what is ours", async () => {
-    assert.deepEqual([(await retire({ dryRun: true })).wiped, cloud.changes], [true, []]);
+    assert.deepEqual([(await retire("--dry-run")).wiped, cloud.changes], [true, []]);
 
-    const summary = await retire();
+    const { code, stdout } = await site.run("retire node1");
 
-    assert.match(
-      asText(summary, false).join("\n"),
-      /is retired, and wiped.\n.*label node node1 openstack-compute-node=enabled/,
-    );
+    assert.equal(code, 0);
+    assert.match(stdout, /is retired, and wiped.\n.*label node node1 openstack-compute-node=enabled/);
     const { labels, annotations } = (await cluster.node("node1")).metadata;
     assert.deepEqual([labels["openstack-compute-node"], annotations], [undefined, {}]);
     assert.deepEqual([hosts(), files(), cluster.pullers], [["node2"], tenants, []]);
   });
 
   const occupied: [what: string, fill: () => unknown, obstacle: RegExp][] = [
-    ["a stopped server", () => cloud.add("a", "node1", { state: "SHUTOFF" }), /server a is there; `computectl drain`/],
-    ["one on its way", () => cloud.add("a", null, { claim: "node1.example.com" }), /server a is there/],
-    ["an unknown domain", () => cloud.host("node1").domains.add("a"), /nova does not know it/],
-    ["a server, when it is dead", () => [cloud.add("a", "node1"), die()], /`computectl evacuate`/],
+    [
+      "a stopped server",
+      () => cloud.add("a", "node1", { state: "SHUTOFF" }),
+      /server a is there; `computectl drain node1 /,
+    ],
+    [
+      "one on its way",
+      () => cloud.host("node1").allocations.set(cloud.add("a", null, { state: "BUILD" }).id, 512),
+      /server a is there/,
+    ],
+    ["an unknown domain", () => cloud.host("node1").domains.set("a", "stopped"), /nova does not know it/],
+    [
+      "a server that a slow cell hides",
+      () => [cloud.add("a", "node1"), die(), cloud.slowCells.add(cloud.host("node1").cell)],
+      /server a is there/,
+    ],
+    [
+      "a record that nova never closed",
+      () => cloud.addMigration("a", { status: "running", from: "node1", daysAgo: 9 }),
+      /set the status of migration-1 to error/,
+    ],
+    ["a server, when it is dead", () => [cloud.add("a", "node1"), die()], /`computectl evacuate node1 /],
     ["a nova that runs while its kubelet is silent", () => (cluster.machines.get("node1").dead = true), /as up/],
   ];
   for (const [what, fill, obstacle] of occupied) {
     it(`refuses a host with ${what}, and changes nothing`, async () => {
       fill();
-      const { retired, obstacles } = await retire();
+      const { code, obstacles } = await retire();
       assert.match(obstacles.join(), obstacle);
-      assert.deepEqual([retired, cloud.changes, cluster.machines.get("node1").patch], [false, [], undefined]);
+      assert.deepEqual([code, cloud.changes, cluster.machines.get("node1").patch], [1, [], undefined]);
     });
   }
+
+  it("keeps the pods of a host that gets a server just before it is disabled", async () => {
+    cloud.intercept = (request) => request.includes("PUT os-services") && cloud.add("late", "node1");
+    const { code, obstacles } = await retire();
+    assert.match(obstacles.join(), /server late is there/);
+    assert.deepEqual([code, hosts(), cluster.machines.get("node1").patch], [1, ["node1", "node2"], undefined]);
+  });
+
+  it("does not take a gateway's 404 for a deleted service", async () => {
+    die();
+    cloud.fail(/DELETE os-services/, "gateway's 404");
+    assert.deepEqual([(await retire()).code, hosts()], [1, ["node1", "node2"]]);
+  });
 
   it("refuses a node whose nova-compute is not the stack's", async () => {
     await cluster.patchNode("node1", { labels: { "openstack-compute-node": null } });
@@ -111,11 +143,13 @@ describe("computectl retire", () => {
 
   it("does the rest for a node that is gone, and names what to rotate", async () => {
     die();
+    // Without its Node, nothing has its address.
+    cloud.host("node1").hypervisor = "node1.example.com";
     cluster.machines.delete("node1");
-    const summary = await retire();
-    assert.deepEqual([summary.retired, summary.wiped, hosts()], [true, false, ["node2"]]);
-    assert.match(asText(summary, false).join("\n"), /NOT wiped.*Secret compute-ssh-client.*Secret keyring.*the CAs/s);
-    await assert.rejects(retire(), /"node1" is no hypervisor/);
+    const { code, stdout } = await site.run("retire node1");
+    assert.deepEqual([code, hosts()], [0, ["node2"]]);
+    assert.match(stdout, /NOT wiped.*Secret compute-ssh-client.*Secret keyring.*the CAs/s);
+    assert.match((await site.run("retire node1")).stderr, /"node1" is no hypervisor/);
   });
 
   it("wipes a dead node when it returns, but not under a domain or as another hypervisor", async () => {

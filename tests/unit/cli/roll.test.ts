@@ -1,11 +1,8 @@
 import assert from "node:assert/strict";
-import { basename } from "node:path";
 import { mock } from "node:test";
-import { asStackFile } from "../../../cli/adopt/draft";
-import { rollByHand } from "../../../cli/roll/by-hand";
-import { run } from "../../../tools/toolchain/run";
-import { baseConfig, FakeCluster, useOwnClock } from "../../support/fake-cluster";
-import { json, StandInApi, status } from "../../support/stand-in-api";
+import { rollByHand } from "../../../lib/hypervisors/roll/roll";
+import { computectl } from "../../support/computectl";
+import { FakeCluster, useOwnClock } from "../../support/fake-cluster";
 
 const pools = { pets: { rollout: { manual: true } } };
 const change = { pools, libvirt: { conf: { libvirtd: { max_workers: 7 } } } };
@@ -152,25 +149,20 @@ describe("computectl roll", () => {
 });
 
 describe("computectl roll, in a namespace that two stacks share", () => {
-  const api = new StandInApi();
+  useOwnClock();
 
   it("plans no restart of the other stack's pods", async () => {
     const cluster = new FakeCluster(["default"], 1).apply({ libvirt: change.libvirt });
-    const lists = { daemonsets: "daemonSets", controllerrevisions: "revisions", pods: "pods", nodes: "nodes" };
-    api.otherwise = async (response, call) => {
-      if (call.path.includes("watch=true")) return;
-      if (call.path.endsWith("accessreviews")) return json({ status: { allowed: true } })(response, call);
-      const list = lists[basename(call.path.replace(/\?.*/, ""))];
-      (list ? json({ items: await cluster[list]() }) : status(404))(response, call);
-    };
-    api.save(api.config());
-    const restartsFor = async (settings: object) => {
-      const file = api.save(asStackFile({ ...settings, cluster: { context: "prod" } }), "stack.yaml");
-      const args = [require.resolve("../../../cli/computectl.js"), "roll", "--config", file, "--dry-run", "--json"];
-      return JSON.parse(await run(process.execPath, args)).steps.flatMap(({ restart }) => restart);
+    const recordOf = (config: object) =>
+      [...new FakeCluster([], 0, config).rendered].filter(([name]) => name.includes("deployed"));
+    const restartsFor = async (config: object) => {
+      cluster.rendered = new Map(recordOf(config));
+      return (await computectl(["roll", "--dry-run", "--json"], { cluster })).json.steps.flatMap(
+        ({ restart }) => restart,
+      );
     };
 
-    assert.deepEqual(await restartsFor({ controlPlane: baseConfig.controlPlane }), ["libvirt"]);
-    assert.deepEqual(await restartsFor({ keepalived: baseConfig.keepalived }), []);
+    assert.deepEqual(await restartsFor({ keepalived: undefined }), ["libvirt"]);
+    assert.deepEqual(await restartsFor({ controlPlane: undefined, ceph: undefined, nova: undefined }), []);
   });
 });

@@ -1,47 +1,49 @@
 import assert from "node:assert/strict";
-import { textOf } from "../../../cli/output";
-import { asText } from "../../../cli/verify";
-import { verifyNodes } from "../../../cli/verify/verify";
-import { FakeCloud } from "../../support/fake-cloud";
-import { FakeCluster, useOwnClock } from "../../support/fake-cluster";
+import type { FakeCloud } from "../../support/fake-cloud";
+import { useOwnClock } from "../../support/fake-cluster";
+import { FakeSite } from "../../support/fake-site";
 
-const usual = { image: "cirros", flavor: "tiny", network: "guests", skip: [], nodesAtOnce: 4, timeoutSeconds: 20 };
+const usual = "--image cirros --flavor tiny --network guests --timeout-seconds 20";
 
 describe("computectl verify", () => {
   useOwnClock();
+  let site: FakeSite;
   let cloud: FakeCloud;
-  beforeEach(() => (cloud = new FakeCloud(new FakeCluster(["default", "default"]))));
+  beforeEach(() => void ({ cloud } = site = new FakeSite(["default", "default"])));
 
-  const verify = (order = {}, signal = new AbortController().signal) =>
-    cloud.run((site) =>
-      verifyNodes(site, { ...usual, nodes: ["node1"], ...order }, { progress: () => undefined, signal }),
+  async function verify(words = "node1", interruptWhen?) {
+    const { code, json } = await site.run(`verify ${usual} ${words} --json`, interruptWhen);
+    assert.equal(
+      code === 0,
+      json.nodes.every(({ passed }) => passed),
     );
+    return json.nodes;
+  }
   const leftovers = () => [
     ...cloud.servers.keys(),
     ...cloud.volumes.keys(),
-    ...cloud.hosts.flatMap((h) => [...h.domains]),
+    ...cloud.hosts.flatMap((h) => [...h.domains.keys()]),
   ];
   const failuresOf = ({ steps }) => Object.keys(steps).filter((step) => steps[step].result === "failed");
 
   it("takes a server on each node through every step, and leaves nothing", async () => {
-    const verdicts = await verify({ nodes: [] });
+    const { code, stdout } = await site.run(`verify ${usual}`);
 
-    assert.deepEqual(textOf(asText(verdicts)).trimEnd().split("\n"), [
+    assert.deepEqual(stdout.trimEnd().split("\n"), [
       "NODE   BOOT  CONSOLE  NETWORK  VOLUME  AWAY  BACK  DELETE",
       "node1  ok    ok       ok       ok      ok    ok    ok",
       "node2  ok    ok       ok       ok      ok    ok    ok",
     ]);
-    assert.ok(verdicts.every(({ passed }) => passed));
-    assert.deepEqual([cloud.migrations.length, leftovers()], [4, []]);
+    assert.deepEqual([code, cloud.migrations.length, leftovers()], [0, 4, []]);
   });
 
   for (const [breaks, failed, why] of [
     ["create", ["boot"], /is ERROR: Permission denied/],
     ["console", ["console"], /after 20 s, the guest has written nothing/],
-    ["port", ["network", "back"], /port p is DOWN on node1/],
+    ["port", ["network", "back"], /port p is DOWN on kvm1/],
     ["attach_volume", ["volume"], /^libvirtError \(look for req-0/],
-    ["leaving", ["away"], /from node1.example.com to node2.example.com: nova rolled it back/],
-    ["arriving", ["back"], /from node2.example.com to node1.example.com/],
+    ["leaving", ["away"], /from kvm1 to kvm2: nova rolled it back/],
+    ["arriving", ["back"], /from kvm2 to kvm1/],
   ] as const) {
     it(`fails at ${failed.join(" and ")} where "${breaks}" is broken, and leaves nothing`, async () => {
       cloud.host("node1").breaks = breaks;
@@ -74,7 +76,7 @@ describe("computectl verify", () => {
 
   it("says why a host is disabled, and that there is nowhere to migrate to", async () => {
     cloud.setDisabled(cloud.host("node2"), true, "a fan");
-    const [first, second] = await verify({ nodes: [] });
+    const [first, second] = await verify("");
     assert.match(first.steps.away.why, /to any host: No valid host/);
     assert.match(second.steps.boot.why, /disabled in nova: a fan/);
   });
@@ -88,9 +90,8 @@ describe("computectl verify", () => {
 
   it("leaves nothing, and does not pass, whenever it is interrupted", async () => {
     for (let seconds = 0.5; seconds < 18; seconds += 1.5) {
-      const controller = new AbortController();
-      setTimeout(() => controller.abort(), seconds * 1000);
-      const [verdict] = await verify({}, controller.signal);
+      const end = Date.now() + seconds * 1000;
+      const [verdict] = await verify("node1", () => Date.now() >= end);
       assert.deepEqual([verdict.passed, failuresOf(verdict), leftovers()], [false, [], []], `after ${seconds} s`);
     }
   });
@@ -112,14 +113,20 @@ describe("computectl verify", () => {
 
   it("needs neither Cinder nor Neutron nor a second host for the steps that it skips", async () => {
     cloud.intercept = (request) => assert.doesNotMatch(request, /^(block-storage|network)|migrateLive/);
-    assert.equal((await verify({ skip: ["network", "volume", "migration"] }))[0].passed, true);
+    assert.equal((await verify("node1 --skip network volume migration"))[0].passed, true);
   });
 
   it("makes nothing in a dry run, or when an argument is wrong", async () => {
-    assert.equal((await verify({ dryRun: true }))[0].passed, false);
-    await assert.rejects(verify({ flavor: "tinny" }), /--flavor: there is no "tinny"; did you mean "tiny"/);
-    await assert.rejects(verify({ image: "twin" }), /--image: 2 have the name "twin"/);
-    await assert.rejects(verify({ nodes: ["node1", "nod2"] }), /"nod2" is no hypervisor .* did you mean "node2"/);
+    assert.equal((await site.run(`verify ${usual} --dry-run`)).code, 0);
+    for (const [words, fault] of [
+      ["--flavor tinny", /--flavor: there is no "tinny"; did you mean "tiny"/],
+      ["--image twin", /--image: 2 have the name "twin"/],
+      ["node1 nod2", /"nod2" is no hypervisor .* did you mean "node2"/],
+    ]) {
+      const { code, stderr } = await site.run(`verify ${usual} ${words}`);
+      assert.match(stderr, fault);
+      assert.equal(code, 2);
+    }
     assert.deepEqual(cloud.changes, []);
   });
 });
