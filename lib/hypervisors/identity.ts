@@ -34,7 +34,9 @@ export class Identities {
     private readonly site: Site,
     private readonly machines: Machine[],
   ) {
-    this.byShortName = new Map(groups(machines, ({ node }) => short(node)).map((all) => [short(all[0].node), all]));
+    this.byShortName = new Map(
+      groups(machines, ({ node }) => shortName(node)).map((all) => [shortName(all[0].node), all]),
+    );
     for (const machine of machines) for (const one of addressesOf(machine.object)) this.byAddress.set(one, machine);
   }
 
@@ -65,7 +67,8 @@ export class Identities {
   /** A guess, on which nothing that could harm a guest may rest. */
   likelyMachineOf({ name, address }: Hypervisor): Machine | undefined {
     return (
-      this.byShortName.get(short(name))?.find(({ node }) => mayBeSame(name, node)) ?? this.byAddress.get(address ?? "")
+      this.byShortName.get(shortName(name))?.find(({ node }) => mayBeSame(name, node)) ??
+      this.byAddress.get(address ?? "")
     );
   }
 
@@ -166,10 +169,3 @@ export class Identities {
 }
 
 const addressesOf = (node?: V1Node): string[] => node?.status?.addresses?.map(({ address }) => address) ?? [];
-
-const short = (name: string): string => name.replace(/\..*/, "").toLowerCase();
-
-/** Two names with different domains are two hosts. */
-function mayBeSame(a: string, b: string): boolean {
-  return a.toLowerCase() === b.toLowerCase() || (short(a) === short(b) && !(a.includes(".") && b.includes(".")));
-}
