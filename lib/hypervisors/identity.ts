@@ -2,6 +2,7 @@
 // cannot match that id, as they could a name. Names and addresses only say whom to ask first, unless the node is dead.
 import type { V1Node } from "@kubernetes/client-node";
 import { groups } from "../groups";
+import { mayBeSame, shortName } from "../host-names";
 import { isReady } from "../kube/pods";
 import { type Hypervisor, isCellDown } from "../openstack/nova";
 import { mapAtOnce } from "../at-once";
