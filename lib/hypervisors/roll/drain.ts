@@ -3,6 +3,7 @@ import { isReady } from "../../kube/pods";
 import { marks } from "../../marks";
 import type { Service } from "../../openstack/nova";
 import { type Lease, noLease } from "../../rollout/lease";
+import { Timeout, until } from "../../wait";
 import { Chooser } from "../destinations";
 import { usualGuestsAtOnce } from "../drain";
 import { type Emptied, emptyHost } from "../empty";
@@ -11,7 +12,7 @@ import type { Host } from "../identity";
 import { type Machine, machineNamed, reread } from "../list";
 import { Migrator } from "../migrator";
 import { confirm } from "../mover";
-import { podOf } from "../pods";
+import { patientSeconds, podOf } from "../pods";
 import { describeEntry, type Entry, type Result, roomOf } from "../result";
 import { disable, serviceOf, untilOffered } from "../service";
 
@@ -88,9 +89,9 @@ export class Drainer {
   private async empty(host: Host, lease: Lease, hear: (result: Result) => void, dryRun = false): Promise<void> {
     const { site, chooser } = this;
     const mover = new Migrator(site, host, { lease });
-    const emptied = hasLibvirt(host.machine)
-      ? await emptyHost({ site, host, chooser, mover, guestsAtOnce: usualGuestsAtOnce, dryRun })
-      : await this.stranded(host);
+    const emptied = this.isStranded(host.machine)
+      ? await this.stranded(host)
+      : await emptyHost({ site, host, chooser, mover, guestsAtOnce: usualGuestsAtOnce, dryRun });
     const { empty, guests, strays, unplaced, error } = emptied;
     hear({ empty, guests, strays });
     const failed = guests.find(({ outcome }) => outcome === "failed");
@@ -105,14 +106,26 @@ export class Drainer {
     return { empty: guests.length === 0, guests, strays: [], unplaced: 0 };
   }
 
-  /** An earlier run may have left the node without a libvirt. Then its mark names the host. */
+  /** An earlier run has left the node without a libvirt. Then its mark names the host. */
+  private isStranded(machine: Machine): boolean {
+    return this.marked.has(machine.node) && !hasLibvirt(machine);
+  }
+
   private async hostOf(node: string): Promise<Host> {
     const { site } = this;
-    const machine = await reread(site, machineNamed(site.machines, node));
+    const machine = machineNamed(site.machines, node);
+    const unready = "its libvirt is not ready";
+    const report = (message: string): void => site.report(`node ${node}: ${message}`);
+    // Its pod may just have been replaced.
+    await until({ seconds: patientSeconds, report, signal: site.signal }, async () =>
+      hasLibvirt(await reread(site, machine)) || !isReady(machine.object) ? {} : unready,
+    ).catch((error: unknown) => {
+      if (!(error instanceof Timeout)) throw error;
+    });
     if (hasLibvirt(machine)) return site.identities.hostOn(machine);
     const name = this.marked.get(node)?.host;
     const hypervisor = name && (await site.identities.hypervisors()).find(({ host }) => host === name);
-    if (!hypervisor) throw new Error("its libvirt is not ready, so no guest can be migrated; roll it without --drain");
+    if (!hypervisor) throw new Error(`${unready}, so no guest can be migrated; roll it without --drain`);
     return { machine, id: hypervisor.id, name };
   }
 

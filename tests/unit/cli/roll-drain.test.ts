@@ -94,6 +94,14 @@ describe("computectl roll --drain", () => {
     assert.deepEqual([cloud.migrations.length, cluster.deleted, reasons()], [1, [], []]);
   });
 
+  for (const request of [/GET os-services/, /node1 identity/]) {
+    it(`empties a node whose libvirt is replaced at ${request.source}`, async () => {
+      cloud.add("a", "node1");
+      cloud.fail(request, "replaced pods");
+      assert.deepEqual([(await roll("--node node1")).code, cloud.host("node1").domains.size], [0, 0]);
+    });
+  }
+
   it("does not drain a node that it will skip", async () => {
     cloud.add("a", "node1");
     cluster.machines.get("node1").cordoned = true;
