@@ -87,7 +87,12 @@ export async function askSharers(site: Hypervisors, host: Host, servers: Server[
   const inFiles = ["local", "raw"].includes(site.deployed.disksOf(host.machine.pool).type);
   const nodes = inFiles && servers.length > 0 ? liveNodes(site).filter(keepsDisksAs(site, host.machine.pool)) : [];
   await mapAtOnce(nodesAskedAtOnce, nodes, async (machine) => {
-    const findings = await askNode(site, machine, { host: host.name, images: [], folders: [...sharers.keys()] });
+    const question = { host: host.name, images: [], folders: [...sharers.keys()] };
+    const findings = await askNode(site, machine, question).catch((error: unknown) => {
+      // It could take no server anyway.
+      if (hasReadyNova(machine)) throw error;
+      return [];
+    });
     for (const { shared = "" } of findings) sharers.get(shared)?.add(machine);
   });
   return sharers;
@@ -105,8 +110,9 @@ async function volumeImages({ cloud }: Site, { volumes }: Server): Promise<Image
 
 async function askAnyNode(site: Hypervisors, host: Host, images: Image[]): Promise<Finding[]> {
   const isAlike = keepsDisksAs(site, host.machine.pool);
-  const nodes = liveNodes(site).sort((a, b) => Number(isAlike(b)) - Number(isAlike(a)));
-  let fault = "no other node has a ready nova pod";
+  const rank = (machine: Machine): number => 2 * Number(hasReadyNova(machine)) + Number(isAlike(machine));
+  const nodes = liveNodes(site).sort((a, b) => rank(b) - rank(a));
+  let fault = "no other node is ready";
   for (const machine of nodes.slice(0, mostNodesAsked)) {
     try {
       return await askNode(site, machine, { host: host.name, images, folders: [] });
@@ -134,9 +140,7 @@ async function askNode(
   return jsonLines(output);
 }
 
-function liveNodes({ machines }: Hypervisors): Machine[] {
-  return machines.filter((machine) => {
-    const pod = podOf(machine, "compute")?.pod;
-    return isReady(machine.object) && pod !== undefined && isReady(pod);
-  });
-}
+const liveNodes = ({ machines }: Hypervisors): Machine[] => machines.filter(({ object }) => isReady(object));
+
+/** When it was last looked at, which may have been while the pod was being replaced. */
+const hasReadyNova = (machine: Machine): boolean => isReady(podOf(machine, "compute")?.pod ?? {});

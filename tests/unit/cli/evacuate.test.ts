@@ -325,6 +325,15 @@ describe("computectl evacuate", () => {
       }
     });
 
+    it("also asks a node whose pod was being replaced when the run began", async () => {
+      setUp(["local", "local"]);
+      for (const host of cloud.hosts) host.share = "nfs";
+      cloud.add("a", "node1", { volumes: ["v"] });
+      cluster.replacePods();
+      const { code, guests } = await evacuate("--allow-disk-loss");
+      assert.deepEqual([code, guests[0].losesDisks], [0, undefined]);
+    });
+
     it("tries the next host when one does not find the disks after all", async () => {
       setUp(["default", "default", "default"]);
       cloud.add("a", "node1");
