@@ -78,8 +78,18 @@ export class Nova {
     return (await this.list("aggregate", "os-aggregates")).map(toAggregate);
   }
 
-  serverGroup(id: string): Promise<ServerGroup | undefined> {
-    return this.get("server_group", `os-server-groups/${id}`).then(toServerGroup, unlessGone);
+  /**
+   * nova cannot show one that has a member in a cell that is down. Such a group spans cells, so it has no affinity,
+   * and the scheduler still keeps its members apart.
+   */
+  async serverGroup(id: string): Promise<ServerGroup | undefined> {
+    try {
+      return await this.get("server_group", `os-server-groups/${id}`).then(toServerGroup, unlessGone);
+    } catch (error) {
+      const services = isCellDown(error) ? await this.list("service", "os-services") : [];
+      if (!services.some(({ status }) => status === "UNKNOWN")) throw error;
+      return undefined;
+    }
   }
 
   /** Of all projects. This list has no link to its next page. */

@@ -298,6 +298,20 @@ describe("computectl drain", () => {
       assert.equal((await drain()).code, 0);
     });
 
+    it("moves a member of a group that nova cannot show, since another is in a cell that is down", async () => {
+      setUp(["default", "default", "default", "far"]);
+      addGroup("anti-affinity", ["a", "node1"], ["b", "node2"], ["c", "node4"]);
+      prefer("node2");
+      cloud.downCells.add(cloud.host("node4").cell);
+      assert.deepEqual([(await drain()).code, cloud.whereabouts().a], [0, "ACTIVE on node3"]);
+    });
+
+    it("moves no member of a group that nova cannot show for another reason", async () => {
+      addPair();
+      cloud.intercept = (request) => request.includes("os-server-groups") && refuse(500, "a bug");
+      assert.deepEqual([(await drain()).code, cloud.migrations], [1, []]);
+    });
+
     it("keeps apart the members of two hosts that are drained in one run", async () => {
       addGroup("anti-affinity", ["a", "node1"], ["b", "node2"]);
       for (const flags of ["--dry-run", ""]) {

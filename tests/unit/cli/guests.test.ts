@@ -86,7 +86,7 @@ describe("computectl guests", () => {
 
   it("lists the other cells while one is down, and says which nodes are not known", async () => {
     cloud.groups.set("web", { policy: "anti-affinity" });
-    cloud.add("near", "node1");
+    cloud.add("near", "node1", { group: "web" });
     cloud.add("far", "node3", { group: "web" });
     cloud.downCells.add(cloud.host("node3").cell);
     const { code, moves, problems } = await inventory();
