@@ -124,6 +124,7 @@ export class FakeCluster implements Client {
   onTick: () => void = () => undefined;
   onDelete: (node: string) => void = () => undefined;
   settings!: Settings;
+  private plan!: ReturnType<typeof planOf>;
   private sets: DaemonSet[] = [];
   private running: Pod[] = [];
   private watches: FakeWatch<object>[] = [];
@@ -146,7 +147,7 @@ export class FakeCluster implements Client {
   apply(config: object): this {
     this.settings = parseStack({ ...baseConfig, ...config });
     const status = { desiredNumberScheduled: 1, currentNumberScheduled: 1, numberMisscheduled: 0, numberReady: 1 };
-    const { manifests, daemonSets } = planOf(this.settings);
+    const { manifests, daemonSets } = (this.plan = planOf(this.settings));
     const configMaps = manifests.filter(({ kind }) => kind === "ConfigMap");
     this.rendered = new Map(configMaps.map((one) => [one.metadata.name, one as V1ConfigMap]));
     this.sets = daemonSets.map((set) => {
@@ -173,7 +174,7 @@ export class FakeCluster implements Client {
     [this.deleted, this.warned, this.progress] = [[], [], []];
     const [state, start] = [{ ended: false }, Date.now()];
     const outcome = rollOut({
-      ...planOf(this.settings).rollout,
+      ...this.plan.rollout,
       client: this,
       daemonSets: this.sets.map(({ metadata }) => metadata.name).filter((name) => !this.undeclared.includes(name)),
       command: "pulumi up",
@@ -197,7 +198,7 @@ export class FakeCluster implements Client {
   }
 
   get deployed(): Deployed {
-    const { record, rollout } = planOf(this.settings);
+    const { record, rollout } = this.plan;
     return deployedOf(record, rollout.daemons);
   }
 
@@ -304,12 +305,13 @@ export class FakeCluster implements Client {
     return this.answer(undefined);
   }
 
-  /** Each gives way to one of the same revision, which takes a moment to start. */
+  /** As if someone had deleted them all. The new ones take a moment to start. */
   replacePods(): void {
     this.running = this.running.map(({ metadata, spec }) => {
-      const name = `${metadata.name}-${++this.serial}`;
-      this.absent.set(metadata.name, Infinity).set(name, Date.now() + 2000);
-      return { metadata: { ...metadata, name, uid: name, creationTimestamp: new Date() }, spec };
+      const set = this.sets.find((one) => one.metadata.uid === metadata.ownerReferences?.[0]?.uid);
+      const pod = this.newPod(set ?? assert.fail(), spec.nodeName);
+      this.absent.set(metadata.name, Infinity).set(pod.metadata.name, Date.now() + 2000);
+      return pod;
     });
   }
 

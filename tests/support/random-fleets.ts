@@ -71,7 +71,8 @@ export function siteOf({ nodes, servers, hasStranger, areNamesakes, isFarCellDow
     const id = `s${index}`;
     const peers = group ? cloud.membersOf(group).map(({ host }) => host) : [];
     const host = (group === "affinity" && peers[0]) || cloud.host(`node${(at % nodes.length) + 1}`);
-    if (group === "anti-affinity" && peers.includes(host)) continue;
+    // nova does not show a group that has a member in a cell that is down, so nothing can be foretold of it.
+    if (group === "anti-affinity" && (peers.includes(host) || cloud.downCells.has(host.cell))) continue;
     if ((kind === "pinned" && host.zone !== "nova") || (kind === "picky" && host.traits.length === 0)) continue;
     if (group) cloud.groups.set(group, { policy: group });
     const volume = disks !== "own" && { bootsFromVolume: true, volumes: [`of-${id}`], hasConfigDrive: disks !== "volume" };

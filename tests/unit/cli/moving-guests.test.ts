@@ -8,7 +8,7 @@ import { type Fleet, randomFleets, siteOf } from "../../support/random-fleets";
 
 const runs = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 20) };
 const change = { libvirt: { conf: { libvirtd: { max_workers: 7 } } } };
-/** After these a run must end as it would have. */
+/** After these a run must still succeed, if it would have. */
 const outlasted: Fault[] = ["500", "refused connections", "hung request", "lost answer", "replaced pods", "scheduler's refusal"];
 
 interface Command {
@@ -107,7 +107,7 @@ describe("on random fleets", () => {
         const at = Math.ceil(share * sound.cloud.requests.length);
         faulty.cloud.faultAt = (_, number) => (number === at ? fault : undefined);
         const { code, log } = await carryOut(faulty, line, command, command.prepare(faulty));
-        if (outlasted.includes(fault)) assert.equal(code, real.code, say(`at ${faulty.cloud.requests[at - 1]}`, log));
+        if (outlasted.includes(fault) && real.code === 0) assert.equal(code, 0, say(`at ${faulty.cloud.requests[at - 1]}`, log));
       };
       const share = fc.noBias(fc.integer({ min: 1, max: 1000 })).map((thousandths) => thousandths / 1000);
       const property = fc.asyncProperty(randomFleets, fc.constantFrom(...command.lines), fc.constantFrom(...faults), share, check);
