@@ -17,11 +17,11 @@ export interface Guest {
 export interface Listing {
   guests: Guest[];
   strays: Stray[];
+  /** Servers that nova has on no host or on another, though they may be arriving or may not have left in full. */
+  inTransit: Server[];
 }
 
 export interface Census extends Listing {
-  /** Servers that nova has on no host or on another, though they may be arriving or may not have left in full. */
-  inTransit: Server[];
   /** All that ever led to or from the host, the newest first. */
   migrations: Migration[];
   /** By server. */
@@ -35,15 +35,15 @@ export async function censusOf(site: Hypervisors, host: Host, libvirt: Libvirt):
   const { nova, placement } = site.cloud;
   // These first: a server that arrives afterwards is then in the listing, and one that has yet to arrive is in these.
   const [allocations, migrations] = await Promise.all([placement.allocationsOn(host.id), nova.migrationsOf(host.name)]);
-  const { guests, strays } = await listingOf(site, host, libvirt);
+  const { guests, strays, inTransit } = await listingOf(site, host, libvirt);
 
   // During a move, its migration holds the source's allocation in the server's place.
   const serverOf = (consumer: string): string => migrations.find(({ id }) => id === consumer)?.server ?? consumer;
   const open = migrations.filter(isOpen);
   const named = new Set([...[...allocations.keys()].map(serverOf), ...open.map(({ server }) => server)]);
-  const inTransit: Server[] = [];
+  for (const { id } of [...guests.map(({ server }) => server), ...inTransit]) named.delete(id);
   for (const id of named) {
-    const server = guests.some((guest) => guest.server.id === id) ? undefined : await nova.server(id);
+    const server = await nova.server(id);
     if (!server) continue;
     // nova keeps some old migrations open for ever, and Placement some old allocations.
     const mayComeBack = open.some((one) => one.server === id && (isUnderWay(one) || server.status === "VERIFY_RESIZE"));
@@ -65,12 +65,14 @@ function isClaimed(server: string, host: Host, allocations: Census["allocations"
 export async function listingOf(site: Hypervisors, host: Host, libvirt: Libvirt): Promise<Listing> {
   const { nova } = site.cloud;
   const [first, servers] = await Promise.all([libvirt(), nova.serversOn(host.name)]);
+  const inTransit: Server[] = [];
   const suspects = new Map<string, Server | undefined>();
   for (const { id } of first.filter((domain) => !servers.some((server) => server.id === domain.id))) {
     const server = await nova.server(id);
     if (server?.host === host.name) servers.push(server);
     // During a migration, and until a cold one is confirmed, a server has a domain on both hosts.
-    else if (!server || (!isBusy(server) && server.status !== "VERIFY_RESIZE")) suspects.set(id, server);
+    else if (server && (isBusy(server) || server.status === "VERIFY_RESIZE")) inTransit.push(server);
+    else suspects.set(id, server);
   }
 
   // A server may have been started, moved or deleted between the two looks.
@@ -81,6 +83,7 @@ export async function listingOf(site: Hypervisors, host: Host, libvirt: Libvirt)
   return {
     guests: servers.map((server) => ({ server, domain: domains.find(({ id }) => id === server.id) })),
     strays: await Promise.all(strays.map((domain) => toStray(site, host, domain, suspects.get(domain.id)))),
+    inTransit,
   };
 }
 

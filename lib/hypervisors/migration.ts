@@ -63,8 +63,8 @@ export async function atRest(nova: Nova, id: string, following: Following): Prom
     const stage = `${server?.task ?? ""} ${migration?.status ?? ""}`;
     if (stage !== progress.stage) Object.assign(progress, { stage, at: Date.now() });
     if (!server || !isBusy(server)) {
-      // The server was read first, so it may be a step behind its migration.
-      const isBehind = server?.status === "VERIFY_RESIZE" && migration?.status === "confirmed";
+      // The server was read first, so it may be a step behind its migration. A slow cell hides that altogether.
+      const isBehind = server?.status === "VERIFY_RESIZE" && (!migration || migration.status === "confirmed");
       const isCleaningUp = evacuatesFrom
         ? server?.host === evacuatesFrom && (!migration || isUnderWay(migration))
         : isBehind || (migration !== undefined && isUnderWay(migration));

@@ -62,12 +62,13 @@ export class Migrator implements Mover {
     if (now.server.host === this.host.name) {
       return isLeaving && now.server.status === "ERROR" ? this.conclude(now) : undefined;
     }
-    return wasHere || now.migration?.source === this.host.name ? this.conclude(now) : undefined;
+    const mayBeOurs = now.migration ? now.migration.source === this.host.name : now.server.status === "VERIFY_RESIZE";
+    return wasHere || mayBeOurs ? this.conclude(now) : undefined;
   }
 
   foresee(server: Server, census: Census): Fate | undefined {
     const departure = this.departureOf(server, census);
-    if (!departure) return undefined;
+    if (!departure) return server.status === "VERIFY_RESIZE" ? unconfirmedResize : undefined;
     if (departure.type === "resize") return unconfirmedResize;
     return { outcome: "moved", move: moveOf(departure), to: server.host ?? undefined };
   }

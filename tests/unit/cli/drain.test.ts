@@ -449,6 +449,23 @@ describe("computectl drain", () => {
       assert.deepEqual([code, guests[0].move, cloud.whereabouts()], [0, "live", { a: "ACTIVE on node2" }]);
     });
 
+    it("does not call a host empty while a slow cell hides a cold migration that is not confirmed", async () => {
+      cloud.add("a", "node1", { state: "SHUTOFF" });
+      cloud.slowCells.add(cloud.host("node1").cell);
+      assert.match((await drain()).fates.a, /nova shows no record of its migration/);
+      for (const flags of ["--dry-run", ""]) assert.equal((await drain(flags)).code, 1);
+      cloud.slowCells.clear();
+      assert.deepEqual([(await drain()).code, cloud.whereabouts()], [0, { a: "SHUTOFF on node2" }]);
+    });
+
+    it("does not overlook a stray domain while its server is busy on another host", async () => {
+      const busy = cloud.add("a", "node2", { task: "image_uploading" });
+      setTimeout(() => (busy.task = null), 20_000);
+      cloud.host("node1").domains.set("a", "stopped");
+      const { code, strays } = await drain();
+      assert.deepEqual([code, strays.map(({ id }) => id)], [1, ["a"]]);
+    });
+
     for (const flags of ["", "--to node2"]) {
       it(`works while another cell is down${flags && ", also with --to"}`, async () => {
         setUp(["default", "default", "far"]);
