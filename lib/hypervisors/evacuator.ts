@@ -1,7 +1,7 @@
 // Restarts a dead host's servers elsewhere. An earlier run may have left one on its way.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRefusal, mayHaveActed } from "../http/refusal";
-import type { Server } from "../openstack/nova";
+import type { Migration, Server } from "../openstack/nova";
 import type { Lease } from "../rollout/lease";
 import { few } from "../settings/text";
 import { type Patience, Timeout, until } from "../wait";
@@ -38,6 +38,8 @@ export class Evacuator implements Mover {
   /** nova starts a server that is in ERROR, as the scheduler's refusal leaves one. */
   private readonly wereOff = new Set<string>();
   private readonly lostDisks = new Set<string>();
+  /** The records of evacuations that have failed, which nova leaves open when it has used an older one. */
+  private readonly leftOpen = new Set<string>();
   private signOfLife?: string;
 
   constructor(
@@ -80,14 +82,14 @@ export class Evacuator implements Mover {
 
   isUnsettled(server: Server, { migrations }: Census): boolean {
     const last = migrations.find((one) => one.server === server.id);
-    return last?.source === this.host.name && isEvacuating(server, last);
+    return last?.source === this.host.name && this.isEvacuating(server, last);
   }
 
   async settle(server: Server): Promise<Fate | undefined> {
     if (!server.host) return server.status === "BUILD" ? unbuilt : { outcome: "gone" };
     const now = await this.atRest(server.id);
     if (now.server?.host !== this.host.name) return this.conclude(now.server);
-    if (!isEvacuating(now.server, now.migration)) return undefined;
+    if (!this.isEvacuating(now.server, now.migration)) return undefined;
     return {
       outcome: "stays",
       why: "nova has not closed the record of an evacuation that began lately; run this again later",
@@ -104,7 +106,7 @@ export class Evacuator implements Mover {
     const { id } = seen;
     const before = await standingOf(nova, id);
     const { server } = before;
-    if (server?.host !== host.name || isEvacuating(server, before.migration)) return "changed";
+    if (server?.host !== host.name || this.isEvacuating(server, before.migration)) return "changed";
     if (server.task && server.task !== seen.task) return "changed";
     if (server.task === "powering-off" || (server.state === "error" ? server.isOff : server.state === "stopped"))
       this.wereOff.add(id);
@@ -128,6 +130,12 @@ export class Evacuator implements Mover {
     }
     if (now.server?.host !== host.name) return this.conclude(now.server);
     const setback = await this.describeFailure(now.server);
+    if (now.migration?.status === "accepted") {
+      const action = await nova.lastAction(id, "evacuate");
+      if (!action?.events.some(({ result }) => result === "Error")) return { setback, kind: "lasting" };
+      this.leftOpen.add(now.migration.id);
+      return { setback, kind: "host" };
+    }
     // The scheduler's refusal ends in "error", and a host's in "failed" with the server as it was.
     if (now.migration?.status === "error") return { setback, kind: "host" };
     if (now.migration?.status !== "failed" || now.server.state !== server.state) return { setback, kind: "lasting" };
@@ -161,6 +169,10 @@ export class Evacuator implements Mover {
       await until({ ...this.patience, seconds: lostAnswerSeconds }, look).catch(() => Promise.reject(error as Error));
       return undefined;
     }
+  }
+
+  private isEvacuating(server: Server, last?: Migration): boolean {
+    return isEvacuating(server, last) && (server.task !== null || !this.leftOpen.has(last?.id ?? ""));
   }
 
   private heed({ id, name }: Server, { ceph, fleet }: Facts): void {

@@ -232,6 +232,13 @@ describe("computectl evacuate", () => {
       });
     }
 
+    it("tries again after a refusal that nova wrote into an old record", async () => {
+      cloud.add("files", "node1");
+      cloud.addMigration("files", { status: "accepted", from: "node1", daysAgo: 200 });
+      cloud.fail(/action evacuate/, "scheduler's refusal");
+      assert.deepEqual([(await evacuate()).code, cloud.whereabouts()], [0, { files: "ACTIVE on node2" }]);
+    });
+
     it("empties a host that died in the middle of its drain", async () => {
       ({ cluster, cloud } = site = new FakeSite(["default", "default"]));
       for (let n = 0; n < 5; n++) cloud.add(`s${n}`, "node1", { seconds: 100 });
