@@ -35,7 +35,9 @@ const server = fc.record({
   kind: fc.oneof(fc.constant("plain" as const), fc.constantFrom(...(Object.keys(kinds) as (keyof typeof kinds)[]))),
   disks: mostly("own", "volume", "volume", "volume and config drive"),
   memoryMiB: mostly<number>(512, 1024),
-  group: fc.option(fc.constantFrom<FakeGroup["policy"]>("affinity", "anti-affinity", "soft-anti-affinity"), { freq: 2 }),
+  group: fc.option(fc.constantFrom<FakeGroup["policy"]>("affinity", "anti-affinity", "soft-anti-affinity"), {
+    freq: 2,
+  }),
   oddity: mostly("none", "none", "runs elsewhere", "old accepted record", "old running record"),
 });
 
@@ -51,7 +53,11 @@ export type Fleet = typeof randomFleets extends fc.Arbitrary<infer T> ? T : neve
 
 /** Only what nova could have come to: a server that its host or its group would not have taken is left out. */
 export function siteOf({ nodes, servers, hasStranger, areNamesakes, isFarCellDown }: Fleet): FakeSite {
-  const site = new FakeSite(nodes.map(({ pool }) => pool), {}, { areNamesakes });
+  const site = new FakeSite(
+    nodes.map(({ pool }) => pool),
+    {},
+    { areNamesakes },
+  );
   const { cloud } = site;
   site.cluster.longestTick = 1000;
   cloud.readableSecrets.add("readable");
@@ -75,12 +81,20 @@ export function siteOf({ nodes, servers, hasStranger, areNamesakes, isFarCellDow
     if (group === "anti-affinity" && (peers.includes(host) || cloud.downCells.has(host.cell))) continue;
     if ((kind === "pinned" && host.zone !== "nova") || (kind === "picky" && host.traits.length === 0)) continue;
     if (group) cloud.groups.set(group, { policy: group });
-    const volume = disks !== "own" && { bootsFromVolume: true, volumes: [`of-${id}`], hasConfigDrive: disks !== "volume" };
+    const volume = disks !== "own" && {
+      bootsFromVolume: true,
+      volumes: [`of-${id}`],
+      hasConfigDrive: disks !== "volume",
+    };
     cloud.add(id, host.node, { memoryMiB, group: group ?? undefined, ...kinds[kind], ...volume });
 
-    const other = cloud.hosts.find((one) => one !== host && one.offSince === undefined && one.cell === host.cell && !one.isStranger);
+    const other = cloud.hosts.find(
+      (one) => one !== host && one.offSince === undefined && one.cell === host.cell && !one.isStranger,
+    );
     if (oddity === "old accepted record") cloud.addMigration(id, { status: "accepted", from: host.node, daysAgo: 200 });
-    if (oddity === "old running record") cloud.addMigration(id, { status: "running", from: host.node, to: other?.node, daysAgo: 200 });
+    // A host counts the member of such a record as its own for ever, which no dry run foretells.
+    if (oddity === "old running record" && group !== "anti-affinity")
+      cloud.addMigration(id, { status: "running", from: host.node, to: other?.node, daysAgo: 200 });
     if (oddity === "runs elsewhere" && other && host.node === "node1" && ["plain", "broken"].includes(kind)) {
       host.domains.delete(id);
       other.domains.set(id, "running");

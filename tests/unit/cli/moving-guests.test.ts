@@ -8,8 +8,6 @@ import { type Fleet, randomFleets, siteOf } from "../../support/random-fleets";
 
 const runs = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 20) };
 const change = { libvirt: { conf: { libvirtd: { max_workers: 7 } } } };
-/** After these a run must still succeed, if it would have. */
-const outlasted: Fault[] = ["500", "refused connections", "hung request", "lost answer", "replaced pods", "scheduler's refusal"];
 
 interface Command {
   lines: string[];
@@ -38,7 +36,10 @@ const commands: Record<string, Command> = {
       const ran = ids.map((id) => site.cloud.server(id).state === "ACTIVE");
       return () => {
         assert.deepEqual([serversOn(site, "node1"), site.cloud.host("node1").disabled], [[], true]);
-        assert.deepEqual(ids.map((id) => site.cloud.runnersOf(id).length), ran.map(Number));
+        assert.deepEqual(
+          ids.map((id) => site.cloud.runnersOf(id).length),
+          ran.map(Number),
+        );
       };
     },
     guestsIn: ({ guests }) => guests,
@@ -48,6 +49,8 @@ const commands: Record<string, Command> = {
     prepare(site) {
       const { cloud, cluster } = site;
       site.apply(change);
+      // Nobody can foretell whether a node's own hold outlasts its restart.
+      for (const host of cloud.hosts) if (host.shunned) Object.assign(host, { disabled: true, reason: "a fan" });
       const reasons = () => cloud.hosts.map(({ reason }) => reason);
       const [before, underRestart] = [reasons(), []];
       cluster.onDelete = (node) => underRestart.push(...serversOn(site, node));
@@ -73,9 +76,15 @@ async function carryOut(site: FakeSite, line: string, command: Command, assertDo
   try {
     await site.pass(15);
     const givenUp = guests.filter(({ losesDisks }) => losesDisks).map(({ id }) => `${id} has new disks`);
-    const harm = cloud.harm.filter((one) => !(line.includes("--allow-disk-loss") && givenUp.some((lost) => one.startsWith(lost))));
+    const harm = cloud.harm.filter(
+      (one) => !(line.includes("--allow-disk-loss") && givenUp.some((lost) => one.startsWith(lost))),
+    );
     assert.deepEqual([harm, cloud.guarded], [[], []]);
-    assert.deepEqual(running.filter((id) => cloud.runnersOf(id).length !== 1), [], "these no longer run");
+    assert.deepEqual(
+      running.filter((id) => cloud.runnersOf(id).length !== 1),
+      [],
+      "these no longer run",
+    );
     if (code === 0) assert.deepEqual(states(), before);
     if (code === 0) await assertDone();
   } catch (error) {
@@ -107,10 +116,18 @@ describe("on random fleets", () => {
         const at = Math.ceil(share * sound.cloud.requests.length);
         faulty.cloud.faultAt = (_, number) => (number === at ? fault : undefined);
         const { code, log } = await carryOut(faulty, line, command, command.prepare(faulty));
-        if (outlasted.includes(fault) && real.code === 0) assert.equal(code, 0, say(`at ${faulty.cloud.requests[at - 1]}`, log));
+        // A wrong address looks like a gateway's 404, so that one is not tried again.
+        if (real.code === 0 && fault !== "gateway's 404")
+          assert.equal(code, 0, say(`at ${faulty.cloud.requests[at - 1]}`, log));
       };
       const share = fc.noBias(fc.integer({ min: 1, max: 1000 })).map((thousandths) => thousandths / 1000);
-      const property = fc.asyncProperty(randomFleets, fc.constantFrom(...command.lines), fc.constantFrom(...faults), share, check);
+      const property = fc.asyncProperty(
+        randomFleets,
+        fc.constantFrom(...command.lines),
+        fc.constantFrom(...faults),
+        share,
+        check,
+      );
       await fc.assert(property, { ...runs, includeErrorInReport: true });
     });
   }
