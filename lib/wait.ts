@@ -11,7 +11,7 @@ export interface Patience {
   outlasts?: (error: unknown) => boolean;
   /** What to wait for between two looks, in place of a second. It must end when the signal fires. */
   pause?: () => Promise<unknown>;
-  /** Reports only changes: for a log, or under a caller's own `withHeartbeat`. */
+  /** Reports only changes: for a log, or where the command repeats its last line by itself. */
   quiet?: boolean;
 }
 
@@ -53,7 +53,7 @@ async function poll<T extends object>(patience: Patience, look: () => Promise<T 
 }
 
 /** Runs `work`, and repeats its last report whenever it has been silent for a while, even in a request that hangs. */
-export async function withHeartbeat<T>(report: Report, work: (report: Report) => Promise<T>): Promise<T> {
+async function withHeartbeat<T>(report: Report, work: (report: Report) => Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   let hasEnded = false;
   const repeat = (message: string, since: number): void => {

@@ -35,10 +35,9 @@ interface Table {
   sent: Map<string, [Traveller, Destination]>;
 }
 
-const noHost = "no other host takes servers; `computectl doctor` shows which are out";
+const noHost = "no other host takes servers";
 const noRoom = "no fitting host has room for it";
-const noDisks =
-  "no host of this stack that takes servers will find its disks (nova.disks); `computectl doctor` shows which are out";
+const noDisks = "no host of this stack that takes servers will find its disks (nova.disks)";
 /** Tenants use up room meanwhile. */
 const tableSeconds = 300;
 
@@ -92,6 +91,8 @@ export class Chooser {
     const chosen = this.turn.then(async () => {
       const found = await this.choose(party, refused);
       if (!("why" in found)) for (const traveller of party.travellers) this.book(traveller, found, 1);
+      else if ([noHost, noDisks].includes(found.why))
+        found.why += `; \`${this.site.typed("doctor")}\` shows which are out`;
       return found;
     });
     this.turn = chosen.catch(() => undefined);
@@ -201,9 +202,9 @@ export class Chooser {
   }
 
   private groupFilters(party: Party): Filter[] {
-    const { group, isForced } = party;
+    const { group } = party;
     const peers = this.peerHosts(party);
-    if (group?.policy === "affinity" && !isForced) {
+    if (group?.policy === "affinity" && peers.length > 0) {
       const fault = `the rest of ${describeGroup(group)} is on ${few([...new Set(peers)])}, which cannot take it`;
       return [[({ host }) => peers.includes(host), fault]];
     }
@@ -212,12 +213,15 @@ export class Chooser {
     return [[isFree, `each other host that could take it has a member of ${describeGroup(group)}`]];
   }
 
-  /** The hosts of the group's other members, one entry for each. */
-  private peerHosts({ group, travellers, source }: Party): string[] {
+  /** The hosts of the group's other members, one entry for each. Those on a host that is dead or being emptied will follow. */
+  peerHosts({ group, travellers, source }: Party): string[] {
+    const isGoing = (host: string): boolean =>
+      host === source.name ||
+      this.table.hosts.some((one) => one.host === host && (one.isDown || this.leftOut.has(one.id)));
     return [...(group?.hosts ?? [])]
       .filter(([member]) => !travellers.some(({ server }) => server.id === member))
       .map(([member, host]) => this.table.sent.get(member)?.[1].host ?? host)
-      .filter((host) => host !== source.name);
+      .filter((host) => !isGoing(host));
   }
 
   /** The best first. A host that is like the source is the least likely to be refused for what is not modelled here. */
@@ -245,7 +249,7 @@ export class Chooser {
   }
 
   private force(party: Party): ReturnType<typeof forcing> {
-    return forcing(this.site, party, this.aggregatesOf(party.source));
+    return forcing(this.site, party, this.aggregatesOf(party.source), this.peerHosts(party));
   }
 
   private aggregatesOf({ id }: Host): Aggregate[] {
@@ -270,9 +274,9 @@ export class Chooser {
 function stateOf(
   service?: Service,
   provider: Provider = { free: {}, traits: [] },
-): Pick<Destination, "zone" | "takesServers" | "provider"> {
+): Pick<Destination, "zone" | "takesServers" | "isDown" | "provider"> {
   const takesServers = service?.up === true && !service.disabled && !provider.traits.includes(disabledTrait);
-  return { zone: service?.zone ?? "", takesServers, provider };
+  return { zone: service?.zone ?? "", takesServers, isDown: service?.up === false, provider };
 }
 
 function hasRoom({ provider: { free } }: Destination, { travellers }: Party): boolean {

@@ -24,7 +24,8 @@ def qemu_version(name: str) -> str | None:
     return version
 
 
-def describe(domain: ElementTree.Element, running: bool) -> dict[str, object]:
+def describe(file: ElementTree.Element, running: bool) -> dict[str, object]:
+    domain = next(file.iter("domain"))
     name = domain.findtext("name", "")
     tpm_key = domain.find("devices/tpm/backend/encryption")
     encrypted = [disk for disk in domain.findall("devices/disk") if disk.find(".//encryption") is not None]
@@ -32,6 +33,7 @@ def describe(domain: ElementTree.Element, running: bool) -> dict[str, object]:
         "id": domain.findtext("uuid"),
         "name": name,
         "running": running,
+        "isHalfMigrated": file.get("state") == "paused" and file.get("reason") == "migration",
         "qemu": qemu_version(name) if running else None,
         "tpmSecret": None if tpm_key is None else tpm_key.get("secret"),
         "hasDevice": domain.find("devices/hostdev") is not None,
@@ -45,6 +47,6 @@ domains = {}
 for folder, running in (("etc/libvirt/qemu", False), ("run/libvirt/qemu", True)):
     for file in sorted((ROOT / folder).glob("*.xml")):
         with suppress(FileNotFoundError):  # the guest has just left
-            domains[file.name] = describe(next(ElementTree.parse(file).iter("domain")), running)
+            domains[file.name] = describe(ElementTree.parse(file).getroot(), running)
 for description in domains.values():
     print(json.dumps(description))

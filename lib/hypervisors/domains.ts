@@ -2,7 +2,8 @@
 import type { Role } from "../daemon";
 import { isReady } from "../kube/pods";
 import { mapAtOnce } from "../at-once";
-import type { Machine } from "./list";
+import { isSwitchedOff } from "./fence";
+import { isReporting, type Machine } from "./list";
 import { ask, briefSeconds, jsonLines, nodesAskedAtOnce, sentScript } from "./pods";
 import type { Site } from "./site";
 
@@ -12,6 +13,8 @@ export interface Domain {
   id: string;
   name: string;
   running: boolean;
+  /** It is paused for a migration, as one is while it arrives. */
+  isHalfMigrated: boolean;
   qemu: string | null;
   /** The id in Barbican of the key to its vTPM. */
   tpmSecret: string | null;
@@ -26,9 +29,13 @@ export interface Domain {
 export interface Survey {
   /** The nodes, by server. */
   running: Map<string, string[]>;
+  /** The servers that are paused for a migration on one of those. */
+  halfMigrated: Set<string>;
   answered: Set<Machine>;
   /** Those that are ready and gave no answer. */
   silent: string[];
+  /** Those that are not ready and gave none, but are not known to be off. A large fleet always has one. */
+  unready: string[];
 }
 
 export async function domainsOn(
@@ -41,20 +48,24 @@ export async function domainsOn(
 }
 
 export async function survey(site: Site, machines: Machine[]): Promise<Survey> {
-  const found: Survey = { running: new Map(), answered: new Set(), silent: [] };
-  const live = machines.filter(({ object }) => isReady(object));
-  site.report(`asking ${live.length} hypervisors what they run`);
-  await mapAtOnce(nodesAskedAtOnce, live, async (machine) => {
-    // nova's pod sees the domains that run, and a rollout never restarts both at once.
-    const domains = await domainsOn(site, machine, briefSeconds)
-      .catch(() => domainsOn(site, machine, briefSeconds, "compute"))
-      .catch(() => undefined);
-    if (domains) found.answered.add(machine);
-    else found.silent.push(machine.node);
-    for (const { id, running } of domains ?? []) {
-      if (running) found.running.set(id, [...(found.running.get(id) ?? []), machine.node]);
-    }
-  });
+  const found: Survey = { running: new Map(), halfMigrated: new Set(), answered: new Set(), silent: [], unready: [] };
+  site.report(`asking ${machines.filter(({ object }) => isReporting(object)).length} hypervisors what they run`);
+  await mapAtOnce(
+    nodesAskedAtOnce,
+    machines.filter(({ object }) => !isSwitchedOff(object)),
+    async (machine) => {
+      // nova's pod sees the domains that run, and a rollout never restarts both at once.
+      const domains = await domainsOn(site, machine, briefSeconds)
+        .catch(() => domainsOn(site, machine, briefSeconds, "compute"))
+        .catch(() => undefined);
+      if (domains) found.answered.add(machine);
+      else found[isReady(machine.object) ? "silent" : "unready"].push(machine.node);
+      for (const { id, running, isHalfMigrated } of domains ?? []) {
+        if (running) found.running.set(id, [...(found.running.get(id) ?? []), machine.node]);
+        if (isHalfMigrated) found.halfMigrated.add(id);
+      }
+    },
+  );
   site.signal.throwIfAborted();
   return found;
 }

@@ -87,7 +87,7 @@ export async function drainNodes(site: Hypervisors, options: DrainOptions): Prom
 async function disableAll(site: Hypervisors, hosts: Host[], { reason }: DrainOptions, lease: Lease): Promise<void> {
   for (const { machine, name } of hosts) {
     await confirm(lease);
-    const state = await disable(site.cloud.nova, name, marks.drain + (reason ?? "maintenance"), reason !== undefined);
+    const state = await disable(site.cloud.nova, name, marks.drain + (reason ?? "maintenance"), true);
     site.report(`node ${machine.node}: ${state}`);
     await unmarkDrained(site, machine.node);
   }

@@ -97,12 +97,12 @@ class Emptying {
 
   private async foresee(census: Census): Promise<void> {
     const { mover } = this.options;
-    for (const server of census.inTransit) {
-      const fate = mover.foresee(server, census);
-      if (fate) this.record(server, fate);
+    const staying: Census["guests"] = [];
+    for (const guest of [...census.guests, ...census.inTransit.map((server) => ({ server }))]) {
+      const fate = mover.foresee(guest.server, census);
+      if (fate) this.record(guest.server, fate);
+      else staying.push(guest);
     }
-    const staying = census.guests.filter(({ server }) => server.task !== "deleting");
-    for (const { server } of census.guests) if (server.task === "deleting") this.record(server, { outcome: "gone" });
     for (const { travellers, destination } of await this.plan(census, staying)) {
       for (const one of travellers) {
         const { move, losesDisks } = sureWayOf(one) ?? {};

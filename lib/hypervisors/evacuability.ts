@@ -1,12 +1,12 @@
 // Whether a dead host's server can be restarted elsewhere, by what the live hosts and Ceph say and not by nova's word.
 import type { Migration, Server } from "../openstack/nova";
+import { isReady } from "../kube/pods";
 import { few } from "../settings/text";
-import { askCeph, askSharers, type InCeph, keepsDisksIn } from "./disks";
+import { askCeph, askSharers, type InCeph, keepsDisksIn, type Sharing } from "./disks";
 import { type Survey, survey } from "./domains";
-import { doubtOfKubernetes } from "./fence";
+import { isSwitchedOff, outOfService } from "./fence";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
-import type { Machine } from "./list";
 import { isOpen, isUnderWay } from "./migration";
 import { keyFault, runsElsewhere } from "./mobility";
 import type { Prospect, Way } from "./mover";
@@ -15,9 +15,11 @@ import type { Prospect, Way } from "./mover";
 export interface Facts {
   /** Those that led to or from the dead host, the newest first. */
   migrations: Migration[];
+  /** nova lists none for the host, as it also does when its cell is slow. */
+  mayLackMigrations: boolean;
   fleet: Survey;
   ceph?: InCeph;
-  sharers?: Set<Machine>;
+  sharing: Sharing;
 }
 
 /**
@@ -28,8 +30,9 @@ const harmlessTasks = /^(powering-off|reboot|image_|migrating$|resize_prep|resiz
 
 const stays = (why: string): Prospect => ({ ways: [], why });
 
-export const isEvacuating = ({ task }: Server, last?: Migration): boolean =>
-  last?.type === "evacuation" && isOpen(last) && (task !== null || isUnderWay(last));
+/** By a server's last migration. */
+export const isEvacuating = ({ name }: Host, last?: Migration): boolean =>
+  last?.type === "evacuation" && last.source === name && isUnderWay(last);
 
 export async function factsOf(
   site: Hypervisors,
@@ -39,14 +42,14 @@ export async function factsOf(
 ): Promise<(server: Server) => Facts> {
   const others = site.machines.filter((machine) => machine !== host.machine);
   const withDisks = servers.filter(({ ownDisks }) => ownDisks.length > 0);
-  const [fleet, inCeph, sharers] = await Promise.all([
+  const [fleet, inCeph, sharing] = await Promise.all([
     survey(site, others),
     askCeph(site, host, servers),
     askSharers(site, host, withDisks),
   ]);
   return ({ id }) => {
     const migrations = all.filter(({ server }) => server === id);
-    return { migrations, fleet, ceph: inCeph.get(id), sharers: sharers.get(id) };
+    return { migrations, mayLackMigrations: all.length === 0, fleet, ceph: inCeph.get(id), sharing };
   };
 }
 
@@ -59,13 +62,11 @@ export async function prospectOf(
   allowDiskLoss = false,
 ): Promise<Prospect> {
   const { id, state, task } = server;
-  const { fleet, migrations } = facts;
-  const isUnderWay = isEvacuating(server, migrations[0]);
+  const { fleet, migrations, ceph } = facts;
+  const isLeaving = isEvacuating(host, migrations[0]);
   const elsewhere = fleet.running.get(id);
-  if (elsewhere && !isUnderWay) return stays(runsElsewhere(elsewhere));
-  if (task && !isUnderWay && !harmlessTasks.test(task)) {
-    return stays(`it is ${task}, which the host would still carry out if it returned`);
-  }
+  if (elsewhere && !isLeaving) return stays(runsElsewhere(elsewhere, fleet.halfMigrated.has(id)));
+  if (task && !isLeaving && !harmlessTasks.test(task)) return stays(whyTaskKeeps(server, migrations[0]));
   if (server.hasTpm) return stays("nova evacuates no server with a vTPM, whose state is on the host");
   if (!["active", "stopped", "error"].includes(state)) {
     const byError = `; \`openstack server set --state error ${id}\` lets it be evacuated, without its memory`;
@@ -75,6 +76,14 @@ export async function prospectOf(
     throw new Error(
       `it is not known what runs on ${few(fleet.silent)}; \`${site.typed("doctor")}\` says why no pod answers there`,
     );
+  }
+  if (ceph?.fault) throw new Error(ceph.fault);
+  // With a disk in Ceph it would have a watcher, wherever it ran.
+  if (!ceph?.isPresent) {
+    if (facts.mayLackMigrations && (await site.cloud.nova.hasEverMoved(id))) {
+      throw new Error("nova lists none of its migrations, as when its cell is slow, so it may be running elsewhere");
+    }
+    if ((state === "error" || task) && fleet.unready.length > 0) return stays(unknownOn(fleet.unready, "runs it"));
   }
   const unasked = await unaskedDestination(site, host, server, facts);
   if (unasked) return stays(`a migration may have left it running on ${unasked}, which cannot be asked`);
@@ -90,22 +99,48 @@ export async function prospectOf(
   return { ways: [{ move: "evacuation", ...disks, barred: pending.flatMap(({ destination }) => destination ?? []) }] };
 }
 
+function whyTaskKeeps({ id, task }: Server, last?: Migration): string {
+  if (task === "deleting") return `its deletion never ended; \`openstack server delete ${id}\` ends it`;
+  if (!task?.startsWith("rebuild") || last?.type !== "evacuation" || !isOpen(last)) {
+    return `it is ${String(task)}, which the host would still carry out if it returned`;
+  }
+  const reset = `\`openstack server set --state error ${id}\` lets it be evacuated again`;
+  return `its evacuation to ${last.destination ?? "another host"} never ended. Once that host is retired, ${reset}`;
+}
+
+function unknownOn(nodes: string[], what: string): string {
+  return `it is not known whether ${few(nodes)} ${what}; mend that node, or switch it off and give it the taint ${outOfService}`;
+}
+
 /** Or why it stays. */
 function disksOf(
   { deployed }: Hypervisors,
   { machine }: Host,
-  { ownDisks }: Server,
-  { ceph, sharers }: Facts,
+  { id, ownDisks }: Server,
+  { ceph, sharing }: Facts,
   allowDiskLoss: boolean,
 ): Pick<Way, "findsDisks" | "losesDisks"> | string {
   if (ownDisks.length === 0) return {};
+  const sharers = sharing.sharers.get(id);
   if (sharers?.size) return { findsDisks: (other) => sharers.has(other) };
+  if (sharing.unasked.length > 0) {
+    const why = unknownOn(
+      sharing.unasked.map(({ node }) => node),
+      "shares its disks",
+    );
+    if (sharing.unasked.some(({ object }) => isReady(object))) throw new Error(why);
+    return why;
+  }
+
   const isOnCeph = deployed.disksOf(machine.pool).type === "ceph";
+  const { location, missing = ownDisks } = ceph ?? {};
+  const findsDisks = location && keepsDisksIn(deployed, location);
   // Where the host kept its disks itself, those in Ceph may be old ones.
-  if (ceph?.location && (isOnCeph || allowDiskLoss)) return { findsDisks: keepsDisksIn(deployed, ceph.location) };
-  if (allowDiskLoss) return { losesDisks: true };
+  if (missing.length === 0 && (isOnCeph || allowDiskLoss)) return { findsDisks };
+  if (allowDiskLoss) return { losesDisks: true, findsDisks: isOnCeph ? findsDisks : undefined };
+  const lacking = location ? `its ${missing.join(" and ")} disk` : "its disks";
   const fault = isOnCeph
-    ? "Ceph does not have its disks, so they may be on the host and would be lost"
+    ? `Ceph does not have ${lacking}, which may be on the host and would be lost`
     : "its disks are on the host and would be lost";
   return `${fault}; --allow-disk-loss makes them anew from its image`;
 }
@@ -134,7 +169,7 @@ async function unaskedDestination(
 
     const hypervisor = (await identities.hypervisors()).find((one) => one.host === destination);
     const likely = hypervisor && identities.likelyMachineOf(hypervisor);
-    if (!hypervisor || (likely && !doubtOfKubernetes(likely.object))) continue;
+    if (!hypervisor || (likely && isSwitchedOff(likely.object))) continue;
     const machine = await identities.machineOf(hypervisor);
     if (!machine || !fleet.answered.has(machine)) return destination;
   }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { marks } from "../marks";
+import { SignInRefused } from "../openstack/session";
 import { type Lease, noLease, withLease } from "../rollout/lease";
 import { type Patience, Timeout, until } from "../wait";
 import { Chooser } from "./destinations";
@@ -86,8 +87,9 @@ async function evacuate(site: Hypervisors, host: Host, options: EvacuateOptions,
 async function lastingDoubt(patience: Patience, look: () => Promise<string | undefined>): Promise<string | undefined> {
   let doubt: string | undefined;
   const pause = (): Promise<void> => sleep(10_000, undefined, { signal: patience.signal });
-  await until({ ...patience, pause }, async () => (doubt = await look()) ?? {}).catch((error: unknown) => {
-    if (!(error instanceof Timeout)) throw error;
+  const outlasts = (error: unknown): boolean => !(error instanceof SignInRefused);
+  await until({ ...patience, pause, outlasts }, async () => (doubt = await look()) ?? {}).catch((error: unknown) => {
+    if (!(error instanceof Timeout) || !doubt) throw error;
   });
   return doubt;
 }

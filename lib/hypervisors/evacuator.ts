@@ -81,22 +81,22 @@ export class Evacuator implements Mover {
   }
 
   isUnsettled(server: Server, { migrations }: Census): boolean {
-    const last = migrations.find((one) => one.server === server.id);
-    return last?.source === this.host.name && this.isEvacuating(server, last);
+    return this.isEvacuating(migrations.find((one) => one.server === server.id));
   }
 
   async settle(server: Server): Promise<Fate | undefined> {
     if (!server.host) return server.status === "BUILD" ? unbuilt : { outcome: "gone" };
     const now = await this.atRest(server.id);
     if (now.server?.host !== this.host.name) return this.conclude(now.server);
-    if (!this.isEvacuating(now.server, now.migration)) return undefined;
+    if (!this.isEvacuating(now.migration)) return undefined;
     return {
       outcome: "stays",
       why: "nova has not closed the record of an evacuation that began lately; run this again later",
     };
   }
 
-  foresee({ host }: Server): Fate {
+  foresee({ host }: Server): Fate | undefined {
+    if (host === this.host.name) return undefined;
     return host ? { outcome: "moved", move: "evacuation", to: host } : unbuilt;
   }
 
@@ -106,12 +106,13 @@ export class Evacuator implements Mover {
     const { id } = seen;
     const before = await standingOf(nova, id);
     const { server } = before;
-    if (server?.host !== host.name || this.isEvacuating(server, before.migration)) return "changed";
+    if (server?.host !== host.name || this.isEvacuating(before.migration)) return "changed";
     if (server.task && server.task !== seen.task) return "changed";
     if (server.task === "powering-off" || (server.state === "error" ? server.isOff : server.state === "stopped"))
       this.wereOff.add(id);
 
-    const { watchers = [] } = (await askCeph(site, host, [server])).get(id) ?? {};
+    const { watchers = [], fault } = (await askCeph(site, host, [server])).get(id) ?? {};
+    if (fault) throw new Error(fault);
     // The next look tells a live host that has it open from the dead one.
     if (watchers.length > 0 && !this.signOfLife) return "changed";
     if (losesDisks) {
@@ -171,8 +172,8 @@ export class Evacuator implements Mover {
     }
   }
 
-  private isEvacuating(server: Server, last?: Migration): boolean {
-    return isEvacuating(server, last) && (server.task !== null || !this.leftOpen.has(last?.id ?? ""));
+  private isEvacuating(last?: Migration): boolean {
+    return isEvacuating(this.host, last) && !this.leftOpen.has(last?.id ?? "");
   }
 
   private heed({ id, name }: Server, { ceph, fleet }: Facts): void {

@@ -50,11 +50,12 @@ export class Fence {
   }
 }
 
+export const isSwitchedOff = (node: V1Node): boolean => doubtOfKubernetes(node) === undefined;
+
 /** Why Kubernetes does not take the node for switched off, if it does not. */
 export function doubtOfKubernetes(node: V1Node | undefined): string | undefined {
   if (!node) return "its Node object is deleted, so no taint confirms that its power is off";
   const ready = node.status?.conditions?.find(({ type }) => type === "Ready")?.status;
-  // Only a kubelet that runs says True or False. The control plane says Unknown of one that is silent.
   if (ready !== "Unknown") {
     const state = ready === "True" ? "it is ready" : "it is not ready, but its kubelet still reports";
     return `${state}, so its guests may be running. \`computectl drain\` empties a host that is alive`;

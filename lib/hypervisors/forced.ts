@@ -1,13 +1,14 @@
 // The scheduler offers a member of an affinity group only the hosts that the group is on. So the first member is forced
 // past it, and the others follow. What the scheduler would have checked is checked here, more strictly where in doubt.
 import type { Cloud } from "../openstack/cloud";
-import type { Aggregate, Server } from "../openstack/nova";
+import type { Aggregate, Server, ServerGroup } from "../openstack/nova";
 import { disabledTrait } from "../openstack/placement";
 import { script } from "../workload/containers";
 import type { Machine } from "./list";
 import { type Destination, hasTraits, type Party } from "./placing";
 import { ask, briefSeconds } from "./pods";
-import type { Group } from "./server-groups";
+import type { Move } from "./result";
+import { describeGroup, type Group } from "./server-groups";
 import type { Site } from "./site";
 
 interface Forcing {
@@ -18,7 +19,8 @@ interface Forcing {
 }
 
 /** `aggregates` are the source's. */
-export async function forcing(site: Site, { source, travellers }: Party, aggregates: Aggregate[]): Promise<Forcing> {
+export async function forcing(site: Site, party: Party, aggregates: Aggregate[], peers: string[]): Promise<Forcing> {
+  const { source, travellers } = party;
   const { cloud } = site;
   const ofImages = await Promise.all(travellers.map(({ server }) => imagePropertiesOf(cloud, server)));
   // Whatever an image that is gone required, the source has it.
@@ -35,7 +37,7 @@ export async function forcing(site: Site, { source, travellers }: Party, aggrega
       ofImages.every((properties) => hasTraits(destination, properties ?? {})),
     fault: "no other host of the zone has this one's aggregates, and the traits of its image",
     obstacleOn: (machine) =>
-      travellers.length > 1
+      goesAhead(party, peers)
         ? announce(site, machine).then(
             () => undefined,
             () =>
@@ -43,6 +45,28 @@ export async function forcing(site: Site, { source, travellers }: Party, aggrega
           )
         : Promise.resolve(undefined),
   };
+}
+
+/** Its first server leaves other members behind, and joins none. `peers` are the hosts of those that it could join. */
+export const goesAhead = ({ group }: Party, peers: string[]): boolean =>
+  peers.length === 0 && (group?.hosts.size ?? 0) > 1;
+
+/** The member that goes first, or why the group stays. A member without a `move` cannot go, and nor can `absent`. */
+export async function leaderOf(
+  cloud: Cloud,
+  group: ServerGroup,
+  members: { server: Server; move?: Move }[],
+  absent?: string,
+): Promise<{ leader: Server } | { why: string }> {
+  const whole = `${describeGroup(group)} moves only as a whole`;
+  const holder = members.find(({ move }) => !move)?.server.name ?? absent;
+  if (holder) return { why: `${whole}, and its member ${holder} cannot` };
+  // nova can force no cold migration.
+  const candidates = members.filter(({ move }) => move !== "cold" && move !== "reboot");
+  if (candidates.length === 0) return { why: `${whole}, behind a member that moves live; start one, or delete them` };
+  for (const { server } of candidates) if (await canBeForced(cloud, server)) return { leader: server };
+  const cause = "as one with a device does, or an evacuated one until its old host has returned or is retired";
+  return { why: `${whole}, and nova can force no member that holds resources of several providers, ${cause}` };
 }
 
 /** nova refuses to force a server that holds resources of several providers, and leaves an evacuated one in ERROR. */

@@ -4,6 +4,7 @@ import { isBusy, type Server, type ServerGroup } from "../openstack/nova";
 import { mapAtOnce } from "../at-once";
 import { listingOf } from "./census";
 import { domainsOn } from "./domains";
+import { leaderOf } from "./forced";
 import type { Hypervisors } from "./hypervisors";
 import { chooseMachines, type Machine } from "./list";
 import { describeTask } from "./migration";
@@ -84,23 +85,25 @@ async function inventoryOn(site: Hypervisors, machine: Machine, { up, groups }: 
       how: up.has(host.name) ? await mobilityOf(site, host, guest) : down,
     };
   });
-  const guests = assessed.map(({ server, domain, group, how }): ListedGuest => {
+  const guests = await mapAtOnce(4, assessed, async ({ server, domain, group, how }): Promise<ListedGuest> => {
     const members = assessed.filter((other) => other.group?.id === group?.id);
     const wait = isBusy(server) ? `it is ${describeTask(server)}; a drain waits for that` : undefined;
-    const held = group && how.move !== "none" ? heldBy(group, members) : undefined;
+    const held = group && how.move !== "none" ? await heldBy(site, group, members) : undefined;
     const { move, why = wait } = held ?? how;
     return { ...toGuest(server, node, domain?.qemu), move, why, ...(group && { group: describeGroup(group) }) };
   });
   return { guests, strays: listing.strays.map((stray) => ({ ...stray, node })), problems: [] };
 }
 
-function heldBy(group: ServerGroup, here: { server: Server; how: Mobility }[]): Mobility | undefined {
+async function heldBy(
+  { cloud }: Hypervisors,
+  group: ServerGroup,
+  here: { server: Server; how: Mobility }[],
+): Promise<Mobility | undefined> {
   if (group.policy !== "affinity" || here.length < group.members.length) return undefined;
-  const holder = here.find(({ how }) => how.move === "none")?.server.name;
-  const whole = `${describeGroup(group)} moves only as a whole`;
-  if (holder) return { move: "none", why: `${whole}, and its member ${holder} cannot` };
-  const hasLeader = here.some(({ how }) => how.move === "live" || how.move === "unplug");
-  return hasLeader ? undefined : { move: "none", why: `${whole}, behind a member that moves live` };
+  const members = here.map(({ server, how: { move } }) => ({ server, move: move === "none" ? undefined : move }));
+  const found = await leaderOf(cloud, group, members);
+  return "why" in found ? { move: "none", why: found.why } : undefined;
 }
 
 /** Whose servers were on a node matters most when it is dead. */

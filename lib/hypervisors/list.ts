@@ -62,6 +62,10 @@ export function servingDaemonSets({ fleet, deployed }: Site): V1DaemonSet[] {
   );
 }
 
+/** Only a kubelet that runs says True or False. The control plane says Unknown of one that is silent. */
+export const isReporting = ({ status }: V1Node): boolean =>
+  status?.conditions?.some(({ type, status }) => type === "Ready" && status !== "Unknown") ?? false;
+
 export const appOf = ({ metadata }: V1DaemonSet): string => metadata?.labels?.[labels.app] ?? "";
 
 /** Of one node, or of all. */

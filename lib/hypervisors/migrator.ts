@@ -9,7 +9,7 @@ import { domainsOn } from "./domains";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import { atRest, type Following, isOpen, type Standing, whyFailed } from "./migration";
-import { type Mobility, mobilityOf } from "./mobility";
+import { copyElsewhere, type Mobility, mobilityOf } from "./mobility";
 import { type Attempt, Changed, confirm, type Mover, type Prospect, type Route, type Way } from "./mover";
 import { patientSeconds } from "./pods";
 import type { Fate, Move } from "./result";
@@ -18,12 +18,21 @@ export interface MigrateOptions {
   allowReboot?: boolean;
   allowUnplug?: boolean;
   lease: Lease;
+  /** The drain's, for advice to run it again. */
+  reason?: string;
 }
 
 const unconfirmedResize: Fate = {
   outcome: "stays",
   why: "its resize is not confirmed, so this host keeps what a revert would need",
 };
+
+const unexplainedDomain: Fate = {
+  outcome: "stays",
+  why: "it has a domain here, and nova shows no migration that explains it",
+};
+/** A migration may be queued for hours, and its record does not change meanwhile. */
+const stuckSeconds = 24 * 3600;
 
 export class Migrator implements Mover {
   private readonly following: Following;
@@ -44,14 +53,18 @@ export class Migrator implements Mover {
     return censusOf(site, host, () => domainsOn(site, host.machine, patientSeconds));
   }
 
-  assessor(): Promise<(guest: Guest) => Promise<Prospect>> {
-    return Promise.resolve(async (guest) =>
-      this.prospectOf(guest.server, await mobilityOf(this.site, this.host, guest)),
-    );
+  assessor(census: Census): Promise<(guest: Guest) => Promise<Prospect>> {
+    const { site, host } = this;
+    return Promise.resolve(async (guest) => {
+      const { server } = guest;
+      if (!this.isStuck(server, census)) return this.prospectOf(server, await mobilityOf(site, host, guest));
+      const reset = `its migration has stood still for over a day; \`openstack server set --state active ${server.id}\` ends it`;
+      return { ways: [], why: (await copyElsewhere(site, host, server)) ?? reset };
+    });
   }
 
-  isUnsettled(server: Server): boolean {
-    return isBusy(server);
+  isUnsettled(server: Server, census: Census): boolean {
+    return isBusy(server) && !this.isStuck(server, census);
   }
 
   async settle(server: Server, census: Census): Promise<Fate | undefined> {
@@ -62,13 +75,16 @@ export class Migrator implements Mover {
     if (now.server.host === this.host.name) {
       return isLeaving && now.server.status === "ERROR" ? this.conclude(now) : undefined;
     }
-    const mayBeOurs = now.migration ? now.migration.source === this.host.name : now.server.status === "VERIFY_RESIZE";
-    return wasHere || mayBeOurs ? this.conclude(now) : undefined;
+    const mayComeBack = now.migration ? now.migration.source === this.host.name : now.server.status === "VERIFY_RESIZE";
+    return wasHere || mayComeBack ? this.conclude(now) : undefined;
   }
 
   foresee(server: Server, census: Census): Fate | undefined {
+    if (server.task === "deleting") return { outcome: "gone" };
+    if (server.host === this.host.name) return undefined;
     const departure = this.departureOf(server, census);
-    if (!departure) return server.status === "VERIFY_RESIZE" ? unconfirmedResize : undefined;
+    if (!departure && server.status === "VERIFY_RESIZE") return unconfirmedResize;
+    if (!departure) return census.allocations.has(server.id) || !server.host ? undefined : unexplainedDomain;
     if (departure.type === "resize") return unconfirmedResize;
     return { outcome: "moved", move: moveOf(departure), to: server.host ?? undefined };
   }
@@ -113,14 +129,27 @@ export class Migrator implements Mover {
   }
 
   private prospectOf(server: Server, { move, why = "", mayMoveLive }: Mobility): Prospect {
-    const { allowReboot, allowUnplug } = this.options;
-    const findsDisks = server.ownDisks.length > 0 ? keepsDisksAs(this.site, this.host.machine.pool) : undefined;
+    const { allowReboot, allowUnplug, reason } = this.options;
+    // A live migration takes the swap disk along too.
+    const findsDisks =
+      server.ownDisks.length > 0 || server.hasSwap ? keepsDisksAs(this.site, this.host.machine.pool) : undefined;
     const trial: Way[] = mayMoveLive ? [{ move: "live", findsDisks, isTrial: true }] : [];
     if (move === "none") return { ways: trial, why };
     const lacking = { reboot: !allowReboot, unplug: !allowUnplug, live: false, cold: false }[move];
     if (!lacking) return { ways: [...trial, { move, findsDisks }] };
-    const command = this.site.typed("drain", this.host.machine.node, `--allow-${move}`);
+    const command = this.site.typed(
+      "drain",
+      this.host.machine.node,
+      `--allow-${move}`,
+      ...(reason ? ["--reason", reason] : []),
+    );
     return { ways: trial, why: `${why}, so it moves only with \`${command}\`` };
+  }
+
+  private isStuck(server: Server, census: Census): boolean {
+    const departure = /^(migrating|resize_)/.test(server.task ?? "") ? this.departureOf(server, census) : undefined;
+    const isLast = departure === census.migrations.find((one) => one.server === server.id);
+    return departure !== undefined && isLast && Date.now() - departure.updatedAt > stuckSeconds * 1000;
   }
 
   private departureOf({ id }: Server, { migrations }: Census): Migration | undefined {

@@ -1,5 +1,5 @@
 // How a guest can leave a live host, as far as that is known before a destination is chosen.
-import { isRefusal } from "../http/refusal";
+import { isRefusal, Refusal, Unreachable } from "../http/refusal";
 import type { Cloud } from "../openstack/cloud";
 import { isBusy, type Server } from "../openstack/nova";
 import { few } from "../settings/text";
@@ -61,7 +61,7 @@ export async function mobilityOf(site: Hypervisors, host: Host, { server, domain
   const anchor = anchorOf(domain && { ...domain, hasDevice: domain.hasDevice && (!hasDirectPort || hasAlias(server)) });
   if (isRunning && !anchor) {
     // Without a key a live migration only fails, so it is worth a try unless Barbican has said no.
-    const fault = await keyFault(cloud, domain?.encryptedVolumes ?? [], null);
+    const fault = await keyFault(cloud, domain?.encryptedVolumes ?? [], null).catch(() => undefined);
     if (fault && isRefusal(fault.cause, 403)) return none(fault.message);
     return hasDirectPort
       ? { move: "unplug", why: "it has an SR-IOV port, which nova unplugs meanwhile" }
@@ -82,15 +82,17 @@ export async function mobilityOf(site: Hypervisors, host: Host, { server, domain
 
 /** A migration that failed late leaves a guest running where nova does not have it. A reboot would then start a second. */
 export async function copyElsewhere(site: Hypervisors, { machine }: Host, { id }: Server): Promise<string | undefined> {
-  const { running, silent } = await site.lastSurvey();
-  const others = (running.get(id) ?? []).filter((node) => node !== machine.node);
-  if (others.length > 0) return runsElsewhere(others);
-  if (silent.length === 0) return undefined;
-  return `it may be running on ${few(silent)}, which cannot be asked; do not start or reboot it until that is known`;
+  const fleet = await site.lastSurvey();
+  const others = (fleet.running.get(id) ?? []).filter((node) => node !== machine.node);
+  if (others.length > 0) return runsElsewhere(others, fleet.halfMigrated.has(id));
+  if (fleet.silent.length === 0) return undefined;
+  return `it may be running on ${few(fleet.silent)}, which cannot be asked; do not start or reboot it until that is known`;
 }
 
-export function runsElsewhere(nodes: string[]): string {
-  return `it runs on ${few(nodes)}, whatever nova says. Do not start, reboot or evacuate it: correct its host in nova's database`;
+export function runsElsewhere(nodes: string[], isHalfMigrated: boolean): string {
+  return isHalfMigrated
+    ? `a migration has left a paused copy on ${few(nodes)}; if that lasts, end the copy with \`virsh destroy\` in libvirt's pod there`
+    : `it runs on ${few(nodes)}, whatever nova says. Do not start, reboot or evacuate it: correct its host in nova's database`;
 }
 
 /** What usually ties a running guest to its host. */
@@ -103,11 +105,11 @@ function anchorOf(domain?: Domain): string | undefined {
 const hasAlias = ({ extraSpecs }: Server): boolean => extraSpecs["pci_passthrough:alias"] !== undefined;
 
 async function isOnDirectPort({ neutron }: Cloud, { id }: Server, domain?: Domain): Promise<boolean> {
-  if (!domain?.hasDevice || domain.hasDirectPort) return domain?.hasDirectPort ?? false;
+  if (domain && (!domain.hasDevice || domain.hasDirectPort)) return domain.hasDirectPort;
   return (await neutron.portsOf(id)).some((port) => directPorts.includes(port["binding:vnic_type"] ?? ""));
 }
 
-/** nova fetches a guest's keys with the token of whoever asked for the migration. */
+/** nova fetches a guest's keys with the token of whoever asked for the migration. It fails if the answer is not known. */
 export async function keyFault(
   { cinder, barbican }: Cloud,
   volumes: string[],
@@ -124,6 +126,7 @@ export async function keyFault(
     }
     return undefined;
   } catch (cause) {
+    if (cause instanceof Unreachable || (cause instanceof Refusal && !isRefusal(cause, 401, 403, 404))) throw cause;
     return new Error(`you cannot read the key of ${what} (${(cause as Error).message})`, { cause });
   }
 }

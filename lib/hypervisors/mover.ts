@@ -43,7 +43,7 @@ export interface Mover {
   isUnsettled(server: Server, census: Census): boolean;
   /** Waits for a guest or a server in transit. Gives nothing if it is then on the host, or has nothing to do with it. */
   settle(server: Server, census: Census): Promise<Fate | undefined>;
-  /** What `settle` would give for a server in transit. */
+  /** What `settle` would give. */
   foresee(server: Server, census: Census): Fate | undefined;
   move(server: Server, way: Way, route: Route): Promise<Attempt>;
 }

@@ -20,7 +20,7 @@ export interface Party {
   source: Host;
   travellers: [Traveller, ...Traveller[]];
   group?: Group;
-  /** The first has to pass the scheduler by, since all of its affinity group is on the source. */
+  /** A member of an affinity group passes the scheduler by, so its checks are ours to make. */
   isForced: boolean;
 }
 
@@ -28,6 +28,7 @@ export interface Destination extends Hypervisor {
   zone: string;
   /** Its service is up and enabled, and its node does not keep servers off. */
   takesServers: boolean;
+  isDown: boolean;
   provider: Provider;
   aggregates: Aggregate[];
 }

@@ -4,7 +4,7 @@ import { SignInRefused } from "../openstack/session";
 import { mapAtOnce } from "../at-once";
 import type { Census, Guest } from "./census";
 import type { Chooser } from "./destinations";
-import { canBeForced } from "./forced";
+import { canBeForced, leaderOf } from "./forced";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import { Halt, type Mover, type Prospect, type Way } from "./mover";
@@ -22,6 +22,8 @@ export interface Passenger extends Traveller, Prospect {
   group?: Group;
   /** What could not be found out about it. Asking again later may help. */
   isUnknown?: true;
+  /** It passes the scheduler by, though it is not the first of its group. */
+  isForced?: boolean;
 }
 
 export interface Trip extends Party {
@@ -38,7 +40,8 @@ export const sureWayOf = ({ ways }: Prospect): Way | undefined => ways.find(({ i
 
 export async function planTrips(planner: Planner, census: Census, guests: Guest[]): Promise<Trip[]> {
   const { site, host, mover } = planner;
-  const [assess, groupOf] = [await mover.assessor(census, guests), groupReader(site.cloud.nova)];
+  const groupOf = groupReader(site.cloud.nova);
+  let assessor: ReturnType<Mover["assessor"]> | undefined;
   const passengers = await mapAtOnce(
     guestsAssessedAtOnce,
     guests.toSorted(byNeed),
@@ -48,6 +51,7 @@ export async function planTrips(planner: Planner, census: Census, guests: Guest[
       let group: Group | undefined;
       try {
         group = await groupOf(server);
+        const assess = await (assessor ??= mover.assessor(census, guests));
         const prospect = await assess(guest);
         const { findsDisks, barred } = sureWayOf(prospect) ?? prospect.ways[0] ?? {};
         return { server, resources, group, ...prospect, findsDisks, barred };
@@ -79,36 +83,45 @@ async function place({ chooser }: Planner, trip: Trip): Promise<Trip> {
   const found = await chooser.reserve(trip);
   if (!("why" in found)) return { ...trip, destination: found };
   const why =
-    trip.isForced && trip.group ? `${describeGroup(trip.group)} moves only as a whole, and ${found.why}` : found.why;
+    trip.isForced && trip.group && chooser.peerHosts(trip).length === 0
+      ? `${describeGroup(trip.group)} moves only as a whole, and ${found.why}`
+      : found.why;
   return { ...grounded(trip, why), lacksRoom: found.lacksRoom };
 }
 
 async function planGroup(planner: Planner, trip: Trip, group: Group): Promise<Trip[]> {
-  const { site, host } = planner;
-  // A trial that fails would split the group.
-  const members = trip.travellers.map((one) => ({ ...one, ways: one.ways.filter(({ isTrial }) => !isTrial) }));
-  const tripOf = ([first, ...rest]: Passenger[]): Trip[] => (first ? [{ ...trip, travellers: [first, ...rest] }] : []);
-  const [able, unable] = [members.filter(sureWayOf), members.filter((one) => !sureWayOf(one))];
+  const { site, host, chooser } = planner;
+  const members = await mapAtOnce(guestsAssessedAtOnce, trip.travellers, async (one): Promise<Passenger> => ({
+    ...one,
+    // A trial that fails would split the group.
+    ways: one.ways.filter(({ isTrial }) => !isTrial),
+    // If the scheduler refused an evacuation, nova would leave the server in ERROR.
+    isForced: sureWayOf(one)?.move === "evacuation" && (await canBeForced(site.cloud, one.server)),
+  }));
+  const tripOf = ([first, ...rest]: Passenger[], isForced = false): Trip[] =>
+    first ? [{ ...trip, travellers: [first, ...rest], isForced }] : [];
 
   // A move that was interrupted has split it already, so each member that can go mends that.
-  if ([...group.hosts.values()].some((other) => other !== host.name)) {
-    return [...(await Promise.all(tripOf(able).map((one) => place(planner, one)))), ...tripOf(unable)];
+  if (chooser.peerHosts(trip).length > 0) {
+    const [able, unable] = [members.filter(sureWayOf), members.filter((one) => !sureWayOf(one))];
+    const trips = tripOf(
+      able,
+      able.some(({ isForced }) => isForced),
+    );
+    return [...(await Promise.all(trips.map((one) => place(planner, one)))), ...tripOf(unable)];
   }
 
-  const whole = `${describeGroup(group)} moves only as a whole`;
-  const unlisted = [...group.hosts.keys()].find((id) => !members.some(({ server }) => server.id === id));
-  const holder = unable[0]?.server.name ?? unlisted;
-  if (holder) return tripOf(members).map((one) => grounded(one, `${whole}, and its member ${holder} cannot`));
-
-  for (const leader of members) {
-    // nova can force no cold migration.
-    if (["cold", "reboot"].includes(sureWayOf(leader)?.move ?? "") || !(await canBeForced(site.cloud, leader.server)))
-      continue;
-    const travellers: Trip["travellers"] = [leader, ...members.filter((one) => one !== leader)];
-    return [await place(planner, { ...trip, travellers, isForced: true })];
-  }
-  const why = `${whole}, behind a member that runs and holds resources of its host alone; start one, or delete them`;
-  return tripOf(members).map((one) => grounded(one, why));
+  const [unlisted] =
+    [...group.hosts].find(([id, on]) => on === host.name && !members.some(({ server }) => server.id === id)) ?? [];
+  const found = await leaderOf(
+    site.cloud,
+    group,
+    members.map((one) => ({ ...one, move: sureWayOf(one)?.move })),
+    unlisted,
+  );
+  if ("why" in found) return tripOf(members).map((one) => grounded(one, found.why));
+  const leaderFirst = members.toSorted((a, b) => Number(b.server === found.leader) - Number(a.server === found.leader));
+  return Promise.all(tripOf(leaderFirst, true).map((one) => place(planner, one)));
 }
 
 /** One that has a reason of its own keeps it. */

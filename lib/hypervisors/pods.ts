@@ -5,7 +5,7 @@ import type { Role } from "../daemon";
 import { isReady } from "../kube/pods";
 import type { Member } from "../rollout/fleet";
 import { until } from "../wait";
-import { type Machine, podsOn } from "./list";
+import { isReporting, type Machine, podsOn } from "./list";
 import type { Site } from "./site";
 
 /** For a node that the work is about: long enough for a pod to be replaced. */
@@ -26,7 +26,7 @@ export async function ask(site: Site, machine: Machine, { role, command, seconds
   const { client, signal } = site;
   const { node } = machine;
   // Else each dead node would cost the wait for its kubelet.
-  if (!isReady(machine.object)) throw new Error("it is not ready");
+  if (!isReporting(machine.object)) throw new Error("it is not ready");
 
   const report = (message: string): void => site.report(`node ${node}: ${message}; asking again`);
   const deadline = Date.now() + seconds * 1000;

@@ -33,10 +33,10 @@ export const withoutMark = (reason: string): string => reason.slice(reason.index
 export const looksJoined = (text: string): boolean => joints.test(text);
 
 /**
- * Disables a host, and says how it stands. An earlier reason is never replaced. `isOwn` says that an operator gave
- * this one, which is then added to other runs' reasons.
+ * Disables a host, and says how it stands. An earlier reason is never replaced. With `isAdded` this one
+ * stands beside other runs' reasons.
  */
-export async function disable(nova: Nova, host: string, reason: string, isOwn = false): Promise<string> {
+export async function disable(nova: Nova, host: string, reason: string, isAdded = false): Promise<string> {
   const service = await serviceOf(nova, host);
   const earlier = reasonsOf(service);
   // nova, or the next `roll --drain`, would enable the host during its maintenance.
@@ -45,7 +45,7 @@ export async function disable(nova: Nova, host: string, reason: string, isOwn = 
     return `${host} is disabled in nova, and gets no new servers`;
   }
   const kept = `${host} is disabled already, and keeps its reason: ${service.reason ?? "none"}`;
-  if (!isOwn || earlier.length === 0 || earlier.includes(reason)) return kept;
+  if (!isAdded || earlier.length === 0 || earlier.includes(reason)) return kept;
 
   const joined = [...earlier, reason].join(joint);
   if (joined.length > longestReason) throw new Error(`${kept}. nova has no room for yours as well; give a shorter one`);
@@ -60,10 +60,10 @@ export async function endReason(nova: Nova, service: Service, reason: string): P
 }
 
 /** Waits until the scheduler has heard that a host takes servers. */
-export async function untilOffered({ cloud }: Site, { id }: Host, patience: Patience): Promise<void> {
+export async function untilOffered({ cloud, typed }: Site, { id }: Host, patience: Patience): Promise<void> {
   await until(patience, async () =>
     (await cloud.placement.isDisabled(id))
-      ? "Placement still lists the host as disabled; if that lasts, `computectl doctor` says why the node keeps servers off"
+      ? `Placement still lists the host as disabled; if that lasts, \`${typed("doctor")}\` says why the node keeps servers off`
       : {},
   );
 }

@@ -1,7 +1,7 @@
 """Usage: storage.py QUESTION ROOT. Says what a live node sees of a dead host's disks. It changes nothing.
 
-computectl sends this text to nova's container. It prints a line of JSON for each image that Ceph lacks or that someone
-has open, and for each server whose disks this node shares. It fails if Ceph does not answer.
+computectl sends this text to nova's container. It prints a line of JSON for each image that Ceph lacks, that someone
+has open or of which that is not known, and for each server whose disks this node shares.
 """
 
 import importlib
@@ -19,11 +19,8 @@ INSTANCES = ROOT / "var/lib/nova/instances"
 # As `stat --file-system` begins their names.
 NETWORK_FILE_SYSTEMS = ("nfs", "ceph", "fuse", "gfs", "gpfs", "lustre", "ocfs2", "cifs", "smb")
 PATIENCE = dict.fromkeys(["client_mount_timeout", "rados_mon_op_timeout", "rados_osd_op_timeout"], "8")
-
-
-def users() -> dict[str, str]:
-    """By their entries in `ceph`."""
-    return {one["entry"]: one["user"] for one in json.loads((ROOT / "pod/settings.json").read_text())["ceph"]}
+# By their entries in `ceph`.
+USERS = {one["entry"]: one["user"] for one in json.loads((ROOT / "pod/settings.json").read_text())["ceph"]}
 
 
 @cache
@@ -31,7 +28,7 @@ def cluster_of(entry: str) -> Any:
     key = {"keyfile": str(ROOT / f"run/nova/ceph-{entry}.key"), "keyring": "/dev/null"}
     options = {**key, **PATIENCE, "admin_socket": "", "log_file": ""}
     conf = str(ROOT / f"pod/ceph-{entry}.conf")
-    cluster = importlib.import_module("rados").Rados(rados_id=users()[entry], conffile=conf, conf=options)
+    cluster = importlib.import_module("rados").Rados(rados_id=USERS[entry], conffile=conf, conf=options)
     cluster.connect()
     return cluster
 
@@ -44,11 +41,11 @@ def pool_of(entry: str, name: str) -> Any:
 @cache
 def readable_pools() -> list[tuple[str, str]]:
     """Cinder does not say where a volume is, so each pool is tried in which a key may look for images."""
-    if not users():
+    if not USERS:
         return []
     rados = importlib.import_module("rados")
     found = []
-    for entry in users():
+    for entry in USERS:
         for name in cluster_of(entry).list_pools():
             with suppress(rados.ObjectNotFound, rados.PermissionError, rados.PermissionDeniedError):
                 pool_of(entry, name).stat("rbd_directory")
@@ -75,15 +72,28 @@ def is_shared(host: str) -> bool:
     return kind.stdout.startswith(NETWORK_FILE_SYSTEMS)
 
 
+def finding_of(name: str, place: dict[str, str]) -> dict[str, object] | None:
+    places = [(place["ceph"], place["pool"])] if place else readable_pools()
+    found = [watchers for one in places if (watchers := watchers_of(name, *one)) is not None]
+    if not found:
+        return {"missing": name, **place}
+    addresses = sorted({address for watchers in found for address in watchers})
+    return {"open": name, "by": addresses} if addresses else None
+
+
 def main() -> None:
-    for image in QUESTION["images"]:
-        name = image.pop("name")
-        places = [(image["ceph"], image["pool"])] if image else readable_pools()
-        found = [watchers for place in places if (watchers := watchers_of(name, *place)) is not None]
-        if not found:
-            print(json.dumps({"missing": name, **image}))
-        elif addresses := sorted({address for watchers in found for address in watchers}):
-            print(json.dumps({"open": name, "by": addresses}))
+    faults: dict[str, str] = {}  # by place, so that none is waited for twice
+    for place in QUESTION["images"]:
+        name, finding = place.pop("name"), None
+        if str(place) not in faults:
+            try:
+                finding = finding_of(name, place)
+            except Exception as error:
+                faults[str(place)] = f"{type(error).__name__}: {error}"
+        if why := faults.get(str(place)):
+            finding = {"unknown": name, "why": why, **place}
+        if finding:
+            print(json.dumps(finding))
     if QUESTION["folders"] and is_shared(QUESTION["host"]):
         for server in QUESTION["folders"]:
             if any(disk.name != "disk.info" for disk in (INSTANCES / server).glob("disk*")):

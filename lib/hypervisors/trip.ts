@@ -1,6 +1,6 @@
 // Takes one server, or one affinity group, to the host that was planned for it, or to another if that is refused.
 import type { Server } from "../openstack/nova";
-import { announce } from "./forced";
+import { announce, goesAhead } from "./forced";
 import type { Attempt, Route, Setback, Way } from "./mover";
 import type { Destination } from "./placing";
 import { type Passenger, type Planner, rethrowIfFinal, type Trip } from "./plan";
@@ -40,8 +40,7 @@ export async function travel(
       continue;
     }
     begin(one);
-    // The scheduler accepts the host now that the group is on it.
-    const own = await tryEachWay(planner, one, { host: destination.host });
+    const own = await tryEachWay(planner, one, { host: destination.host, isForced: one.isForced });
     if (!hasMoved(own)) chooser.release(one, destination);
     conclude(one, own);
   }
@@ -91,13 +90,15 @@ async function tryHost(planner: Planner, trip: Trip, destination: Destination): 
       if (!machine || !(await chooser.stillFits(trip, destination))) {
         return { setback: `${destination.host} can no longer take the whole group`, kind: "host" };
       }
-      if (travellers.length > 1) await announce(site, machine, group);
+      if (goesAhead(trip, chooser.peerHosts(trip))) await announce(site, machine, group);
     } catch (error) {
       rethrowIfFinal(site, error);
       return { setback: (error as Error).message, kind: "passing" };
     }
   }
-  return tryEachWay(planner, travellers[0], { host: destination.host, isForced });
+  const [first] = travellers;
+  const isFirstThere = chooser.peerHosts(trip).length === 0;
+  return tryEachWay(planner, first, { host: destination.host, isForced: isFirstThere ? isForced : first.isForced });
 }
 
 async function tryEachWay(planner: Planner, { server, ways, why }: Passenger, route: Route): Promise<Attempt> {

@@ -56,6 +56,7 @@ export interface Server {
   image?: string;
   /** Those that nova keeps, and Cinder does not. */
   ownDisks: ("root" | "ephemeral" | "config")[];
+  hasSwap: boolean;
   /** A list leaves them out. */
   groups?: string[];
   /** By its flavor. An image can ask for one too. */
@@ -108,6 +109,7 @@ export interface Answers {
       ram: number;
       disk: number;
       ephemeral: number;
+      swap: number;
       extra_specs?: Record<string, string>;
     };
     /** Empty for a server that boots from a volume. */
@@ -202,6 +204,7 @@ export function toServer(server: Answers["server"]): Server {
       ...(flavor.ephemeral > 0 ? (["ephemeral"] as const) : []),
       ...(server.config_drive ? (["config"] as const) : []),
     ],
+    hasSwap: flavor.swap > 0,
     groups: server.server_groups,
     hasTpm: flavor.extra_specs?.["hw:tpm_version"] !== undefined,
     metadata,

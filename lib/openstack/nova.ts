@@ -201,6 +201,12 @@ export class Nova {
     return (page as { migrations: Answers["migration"][] }).migrations.map(toMigration)[0];
   }
 
+  /** Or was asked to. Unlike a list of migrations, this answer is never partial. */
+  async hasEverMoved(id: string): Promise<boolean> {
+    const actions = await this.list("instanceAction", `servers/${id}/os-instance-actions`);
+    return actions.some(({ action }) => ["live-migration", "migrate", "resize", "evacuate"].includes(action));
+  }
+
   /** The server's last action of a kind, such as `live-migration`. */
   async lastAction(id: string, kind: string): Promise<Answers["instanceAction"] | undefined> {
     const path = `servers/${id}/os-instance-actions`;

@@ -4,6 +4,7 @@ import { marks } from "../../marks";
 import type { Service } from "../../openstack/nova";
 import { type Lease, noLease } from "../../rollout/lease";
 import { Timeout, until } from "../../wait";
+import { censusOf } from "../census";
 import { Chooser } from "../destinations";
 import { usualGuestsAtOnce } from "../drain";
 import { type Emptied, emptyHost } from "../empty";
@@ -99,9 +100,10 @@ export class Drainer {
     if (fault) throw new Error(fault);
   }
 
-  private async stranded({ name }: Host): Promise<Emptied> {
+  private async stranded(host: Host): Promise<Emptied> {
     const why = "libvirt was not ready, so no guest could be migrated";
-    const servers = await this.site.cloud.nova.serversOn(name);
+    const census = await censusOf(this.site, host, () => Promise.resolve([]));
+    const servers = [...census.guests.map(({ server }) => server), ...census.inTransit];
     const guests = servers.map(({ id, name, project }): Entry => ({ id, name, project, outcome: "stays", why }));
     return { empty: guests.length === 0, guests, strays: [], unplaced: 0 };
   }

@@ -313,6 +313,7 @@ function viewOf(server: FakeServer) {
       ram: memoryMiB,
       disk: 1,
       ephemeral: server.ephemeralGiB ?? 0,
+      swap: 0,
       extra_specs,
     },
     image: server.bootsFromVolume ? "" : { id: ["id-of-cirros", ...(server.imageTraits ?? [])].join("+") },

@@ -49,7 +49,15 @@ function domainsOn(cloud: FakeCloud, { domains }: FakeHost): { running: boolean 
     const running = state !== "stopped";
     const ports = { hasDevice: port === "direct-physical", hasDirectPort: port === "direct" };
     const plain = { tpmSecret: null, ...ports, hasEncryptedMemory: false, encryptedVolumes: [] };
-    return { id, name: `instance-${id}`, running, qemu: running ? "10.0.2" : null, ...plain, ...domain };
+    return {
+      id,
+      name: `instance-${id}`,
+      running,
+      isHalfMigrated: state === "incoming",
+      qemu: running ? "10.0.2" : null,
+      ...plain,
+      ...domain,
+    };
   });
 }
 

@@ -41,7 +41,10 @@ describe("computectl drain", () => {
     assert.match(stdout, /active: server active has moved live to kvm3\n.*shutoff has moved cold to kvm3/s);
     assert.deepEqual(cloud.migrations.map(({ status }) => status).sort(), ["completed", "completed", "confirmed"]);
     assert.equal((await drain()).code, 0);
-    assert.deepEqual([cloud.host("node1").reason, cluster.leases.holder], ["computectl drain: new kernel", undefined]);
+    assert.deepEqual(
+      [cloud.host("node1").reason, cluster.leases.holder],
+      ["computectl drain: new kernel; computectl drain: maintenance", undefined],
+    );
   });
 
   it("moves as many at once as it may, and none to a node that is drained next", async () => {
@@ -246,7 +249,7 @@ describe("computectl drain", () => {
       [
         "only members that nova cannot force",
         () => ["a", "b"].map((id) => (cloud.server(id).hasChildProvider = true)),
-        /its host alone/,
+        /several providers/,
       ],
       [
         "only old pods to go to",

@@ -137,6 +137,7 @@ describe("the script that lists a node's domains", () => {
       hasDevice: false,
       hasDirectPort: false,
       hasEncryptedMemory: false,
+      isHalfMigrated: false,
       encryptedVolumes: [],
     };
     assert.deepEqual(

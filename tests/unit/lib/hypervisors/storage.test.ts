@@ -79,9 +79,12 @@ describe("the question about a dead host's disks", () => {
     );
   });
 
-  it("fails if Ceph does not answer, or keeps the pool of a server's own disks shut", () => {
-    assert.equal(ask({ images: [{ name: "v" }] }, null), "failed");
-    assert.equal(ask({ images: [own("disk")] }, { vms: null }), "failed");
+  it("calls an image unknown if Ceph does not answer or keeps its pool shut, and goes on with other pools", () => {
+    assert.deepEqual(ask({ images: [{ name: "v" }] }, null), [{ unknown: "v", why: "TimeoutError: " }]);
+    assert.deepEqual(ask({ images: [own("disk"), { name: "v" }] }, { vms: null }), [
+      { unknown: "disk", why: "PermissionError: ", ceph: "a", pool: "vms" },
+      { missing: "v" },
+    ]);
   });
 
   it("takes a folder for shared only if it has a disk, and the dead host used this directory", () => {
