@@ -53,7 +53,7 @@ export class Chooser {
 
   /** Reads the fleet, unless that was done in the last `seconds`. Room that is reserved and not yet used is forgotten. */
   async refresh(seconds = tableSeconds): Promise<void> {
-    if (Date.now() - this.table.at <= seconds * 1000) return;
+    if (Date.now() - this.table.at < seconds * 1000) return;
     const { nova, placement } = this.site.cloud;
     const [hypervisors, services, providers, aggregates] = await Promise.all([
       this.site.identities.hypervisors(),

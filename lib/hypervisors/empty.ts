@@ -58,7 +58,8 @@ class Emptying {
 
   async run(): Promise<void> {
     const { site, mover, chooser, dryRun } = this.options;
-    await chooser.refresh();
+    // Placement knows nothing of the room that a dry run has given away, so one look must last for all of it.
+    await chooser.refresh(dryRun ? Infinity : undefined);
     for (const pauses = [...pausesSeconds]; ;) {
       const census = await mover.census();
       this.takeStock(census);

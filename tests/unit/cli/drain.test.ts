@@ -83,6 +83,17 @@ describe("computectl drain", () => {
     assert.deepEqual([cloud.migrations.length, cloud.host("node1").disabled], [1, true]);
   });
 
+  it("gives no room away twice in a dry run that takes long", async () => {
+    for (const node of ["node1", "node2"]) cloud.add(`on-${node}`, node, { memoryMiB: 5000 });
+    cloud.delaySeconds = 15;
+    for (let n = 0; n < 200; n++) cloud.add(`small${n}`, "node1", { memoryMiB: 1 });
+
+    const { code, room } = await drain("node2 --dry-run");
+
+    assert.equal(code, 1);
+    assert.match(room.message, /no room for 1 of the 202 guests/);
+  });
+
   it("changes nothing where Placement cannot be asked", async () => {
     addMixture();
     cloud.intercept = (request) => request.startsWith("placement") && refuse(403, "Forbidden");
