@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { mock } from "node:test";
 import { type FakeCloud, refuse } from "../../support/fake-cloud";
 import { type FakeCluster, useOwnClock } from "../../support/fake-cluster";
 import { FakeSite, fatesOf } from "../../support/fake-site";
@@ -78,6 +79,15 @@ describe("computectl roll --drain", () => {
     for (const id of ["a", "b"]) cloud.add(id, "node1", { group: "db" });
     site.apply({ ...change, nova: { disks: { type: "ceph", ceph: "volumes" }, conf: { DEFAULT: { debug: true } } } });
     assert.deepEqual([(await roll()).code, cloud.whereabouts()], [0, { a: "ACTIVE on node1", b: "ACTIVE on node1" }]);
+  });
+
+  it("lists no single node's pods in a dry run, since the API server may read all pods for that", async () => {
+    const pods = mock.method(cluster, "pods");
+    assert.equal((await roll("--dry-run")).steps.filter(({ empty }) => empty).length, 4);
+    assert.deepEqual(
+      pods.mock.calls.flatMap(({ arguments: [node] }) => node ?? []),
+      [],
+    );
   });
 
   it("stops at a node whose guests have no room, as its dry run foretells", async () => {
