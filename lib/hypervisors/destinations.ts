@@ -1,5 +1,6 @@
 // The one chooser of destinations. nova's scheduler does not know how a host keeps its guests' own disks, never moves an
 // affinity group, and cannot be asked beforehand. So each move names its host, and the scheduler may still refuse that.
+import { mapAtOnce } from "../at-once";
 import type { Aggregate, Service } from "../openstack/nova";
 import { disabledTrait, type Provider } from "../openstack/placement";
 import { defaultPool } from "../settings/pools";
@@ -9,6 +10,7 @@ import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import type { Machine } from "./list";
 import { type Destination, hasTraits, type Party, type Traveller } from "./placing";
+import { nodesAskedAtOnce } from "./pods";
 import { describeGroup } from "./server-groups";
 import { serviceOf } from "./service";
 
@@ -125,11 +127,9 @@ export class Chooser {
     const [{ findsDisks, barred = [] }] = travellers;
     if (this.wishes.only || group?.policy === "affinity" || barred.length > 0) return false;
     if (!findsDisks) return true;
-    for (const one of this.table.hosts.filter(({ id }) => !this.leftOut.has(id))) {
-      const machine = await this.site.identities.machineOf(one);
-      if (!machine || !findsDisks(machine)) return false;
-    }
-    return true;
+    const hosts = this.table.hosts.filter(({ id }) => !this.leftOut.has(id));
+    const machines = await mapAtOnce(nodesAskedAtOnce, hosts, (one) => this.site.identities.machineOf(one));
+    return machines.every((machine) => machine !== undefined && findsDisks(machine));
   }
 
   private async choose(party: Party, refused: string[]): Promise<Destination | NoHost> {
