@@ -119,7 +119,7 @@ export class Chooser {
   /** Nobody else checks a forced move, so it is checked again just before, by what is so now. */
   async stillFits(party: Party, destination: Destination): Promise<boolean> {
     const now = { ...destination, ...(await this.read(destination)) };
-    return now.takesServers && hasRoom(now, party) && (await this.force(party)).fits(now);
+    return now.takesServers && roomFor(party)(now) && (await this.force(party)).fits(now);
   }
 
   /** Whether the scheduler can do no harm. Disabled hosts count, since they may be enabled at any moment. */
@@ -186,8 +186,9 @@ export class Chooser {
           travellers.every(({ findsDisks }) => findsDisks?.(machine) ?? true)
         : !needsNode;
     const isLikely = (one: Destination): boolean => suits(identities.likelyMachineOf(one));
-    const roomy = left.filter((one) => hasRoom(one, party));
-    let fault = left.some((one) => !hasRoom(one, party) && isLikely(one)) ? noRoom : noDisks;
+    const hasRoom = roomFor(party);
+    const roomy = left.filter(hasRoom);
+    let fault = left.some((one) => !hasRoom(one) && isLikely(one)) ? noRoom : noDisks;
     for (const one of this.ranked(roomy, party, isLikely)) {
       // Only the node's own word counts where a disk is at stake.
       const machine = needsNode ? await identities.machineOf(one) : identities.likelyMachineOf(one);
@@ -279,8 +280,9 @@ function stateOf(
   return { zone: service?.zone ?? "", takesServers, isDown: service?.up === false, provider };
 }
 
-function hasRoom({ provider: { free } }: Destination, { travellers }: Party): boolean {
+function roomFor({ travellers }: Party): (one: Destination) => boolean {
   const needs = travellers.map(({ resources }) => resources);
   const total = (kind: string): number => needs.reduce((sum, need) => sum + (need[kind] ?? 0), 0);
-  return needs.flatMap(Object.keys).every((kind) => total(kind) <= (free[kind] ?? 0));
+  const totals = needs.flatMap(Object.keys).map((kind) => ({ kind, amount: total(kind) }));
+  return ({ provider: { free } }) => totals.every(({ kind, amount }) => amount <= (free[kind] ?? 0));
 }

@@ -26,6 +26,8 @@ export class Identities {
   private readonly ids = new Map<Machine, Promise<string>>();
   private readonly byShortName: Map<string, Machine[]>;
   private readonly byAddress = new Map<string, Machine>();
+  /** By a hypervisor's name. Each guest's choice of a host asks for all of them. */
+  private readonly namesakes = new Map<string, Machine | undefined>();
   private listed?: Promise<Hypervisor[]>;
   /** It lacks all addresses, and the silent hosts of a cell that is down. */
   private isListPartial = false;
@@ -66,11 +68,12 @@ export class Identities {
   }
 
   /** A guess, on which nothing that could harm a guest may rest. */
-  likelyMachineOf({ name, address }: Hypervisor): Machine | undefined {
-    return (
-      this.byShortName.get(shortName(name))?.find(({ node }) => mayBeSame(name, node)) ??
-      this.byAddress.get(address ?? "")
-    );
+  likelyMachineOf({ name, address = "" }: Hypervisor): Machine | undefined {
+    if (!this.namesakes.has(name)) {
+      const namesake = this.byShortName.get(shortName(name))?.find(({ node }) => mayBeSame(name, node));
+      this.namesakes.set(name, namesake);
+    }
+    return this.namesakes.get(name) ?? this.byAddress.get(address);
   }
 
   /** For a node that cannot be asked: by its name and, where that leaves none or several, by its address. */
