@@ -34,7 +34,7 @@ interface Table {
   hosts: Destination[];
   zones: Map<string, string>;
   /** Where this run has sent a server, or would. */
-  sent: Map<string, [Traveller, Destination]>;
+  sent: Map<string, { traveller: Traveller; destination: Destination; origin: string | null }>;
 }
 
 const noHost = "no other host takes servers";
@@ -88,6 +88,15 @@ export class Chooser {
     if (found) Object.assign(found, await this.read(found));
   }
 
+  /** For a dry run, of whose moves Placement knows nothing. */
+  async takeBackAsPlanned(host: Host): Promise<void> {
+    await this.takeBack(host);
+    const found = this.table.hosts.find(({ id }) => id === host.id);
+    for (const { traveller, destination, origin } of this.table.sent.values()) {
+      if (found) use(found, traveller, Number(destination === found) - Number(origin === host.name));
+    }
+  }
+
   /** Chooses a host, and keeps room there. One choice is made at a time, so that no two take the same room. */
   reserve(party: Party, refused: string[] = []): Promise<Destination | NoHost> {
     const chosen = this.turn.then(async () => {
@@ -106,8 +115,10 @@ export class Chooser {
     this.book(traveller, destination, -1);
   }
 
-  releaseAll(): void {
-    for (const [traveller, destination] of this.table.sent.values()) this.release(traveller, destination);
+  sentTo({ id }: Host): Traveller[] {
+    return [...this.table.sent.values()].flatMap(({ traveller, destination }) =>
+      destination.id === id ? traveller : [],
+    );
   }
 
   /** For a server whose host the scheduler chose. */
@@ -221,7 +232,7 @@ export class Chooser {
       this.table.hosts.some((one) => one.host === host && (one.isDown || this.leftOut.has(one.id)));
     return [...(group?.hosts ?? [])]
       .filter(([member]) => !travellers.some(({ server }) => server.id === member))
-      .map(([member, host]) => this.table.sent.get(member)?.[1].host ?? host)
+      .map(([member, host]) => this.table.sent.get(member)?.destination.host ?? host)
       .filter((host) => !isGoing(host));
   }
 
@@ -259,16 +270,19 @@ export class Chooser {
 
   private async read({ id, host }: Destination): Promise<ReturnType<typeof stateOf>> {
     const { nova, placement } = this.site.cloud;
-    const [service, providers] = await Promise.all([serviceOf(nova, host), placement.providers(id)]);
-    return stateOf(service, providers.get(id));
+    return stateOf(...(await Promise.all([serviceOf(nova, host), placement.provider(id)])));
   }
 
   private book(traveller: Traveller, destination: Destination, times: 1 | -1): void {
-    const [{ server, resources }, { free }] = [traveller, destination.provider];
-    for (const [kind, amount] of Object.entries(resources)) free[kind] = (free[kind] ?? 0) - times * amount;
-    if (times > 0) this.table.sent.set(server.id, [traveller, destination]);
-    else this.table.sent.delete(server.id);
+    const [{ sent }, { id, host }] = [this.table, traveller.server];
+    use(destination, traveller, times);
+    if (times > 0) sent.set(id, { traveller, destination, origin: sent.get(id)?.origin ?? host });
+    else sent.delete(id);
   }
+}
+
+function use({ provider: { free } }: Destination, { resources }: Traveller, times: number): void {
+  for (const [kind, amount] of Object.entries(resources)) free[kind] = (free[kind] ?? 0) - times * amount;
 }
 
 /** A host in a cell that is down has no service, and Placement leaves out one whose memory is used up. */

@@ -97,8 +97,12 @@ class Emptying {
   }
 
   private async foresee(census: Census): Promise<void> {
-    const { mover } = this.options;
-    const staying: Census["guests"] = [];
+    const { host, mover, chooser } = this.options;
+    // Those that would have come from hosts that are emptied earlier.
+    const staying: Census["guests"] = chooser.sentTo(host).map(({ server, domain, resources }) => {
+      census.allocations.set(server.id, resources);
+      return { server: { ...server, host: host.name }, domain };
+    });
     for (const guest of [...census.guests, ...census.inTransit.map((server) => ({ server }))]) {
       const fate = mover.foresee(guest.server, census);
       if (fate) this.record(guest.server, fate);

@@ -1,13 +1,13 @@
 // What is placed, and where: the terms of destinations.ts.
-import type { Aggregate, Hypervisor, Server } from "../openstack/nova";
+import type { Aggregate, Hypervisor } from "../openstack/nova";
 import type { Provider, Resources } from "../openstack/placement";
+import type { Guest } from "./census";
 import type { Host } from "./identity";
 import type { Machine } from "./list";
 import type { Group } from "./server-groups";
 
 /** What one server needs of its next host. */
-export interface Traveller {
-  server: Server;
+export interface Traveller extends Guest {
   resources: Resources;
   /** Whether a node will find its own disks. Without this any host will do, also one that is not the stack's. */
   findsDisks?: (machine: Machine) => boolean;

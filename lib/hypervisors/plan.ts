@@ -54,7 +54,7 @@ export async function planTrips(planner: Planner, census: Census, guests: Guest[
         const assess = await (assessor ??= mover.assessor(census, guests));
         const prospect = await assess(guest);
         const { findsDisks, barred } = sureWayOf(prospect) ?? prospect.ways[0] ?? {};
-        return { server, resources, group, ...prospect, findsDisks, barred };
+        return { ...guest, resources, group, ...prospect, findsDisks, barred };
       } catch (error) {
         rethrowIfFinal(site, error);
         return { server, resources, group, ways: [], why: (error as Error).message, isUnknown: true };

@@ -60,6 +60,21 @@ export class Placement {
     return new Map(Object.entries(provider_summaries).map(([id, summary]) => [id, toProvider(summary)]));
   }
 
+  /** Also one that is full, or over its capacity. */
+  async provider(id: string): Promise<Provider> {
+    const roomy = (await this.providers(id)).get(id);
+    if (roomy) return roomy;
+    const { inventories } = (await this.session("placement", `resource_providers/${id}/inventories`)) as {
+      inventories: Record<string, { total: number; reserved: number; allocation_ratio: number }>;
+    };
+    const [held, traits] = await Promise.all([this.allocationsOn(id), this.traitsOf(id)]);
+    const free = Object.entries(inventories).map(([kind, { total, reserved, allocation_ratio }]) => {
+      const used = [...held.values()].reduce((sum, one) => sum + (one[kind] ?? 0), 0);
+      return [kind, Math.floor((total - reserved) * allocation_ratio) - used] as const;
+    });
+    return { free: Object.fromEntries(free), traits };
+  }
+
   /** Every hypervisor is one, in whichever cell. */
   async roots(only?: string): Promise<{ id: string; name: string }[]> {
     const { resource_providers } = (await this.session(

@@ -39,15 +39,13 @@ export class Drainer {
     return new Drainer(site, new Map(marked), isUnfinished);
   }
 
-  /** The room that all other hosts have is the same wherever earlier nodes' guests went, so each is looked at alone. */
   async foresee(node: string, hear: (result: Result) => void): Promise<void> {
     // A dry run restarts no pod, and for the list of one node's pods the API server may read them all.
     const machine = machineNamed(this.site.machines, node);
     const host = await (hasLibvirt(machine) ? this.site.identities.hostOn(machine) : this.hostOf(node));
     this.chooser.leaveOut(host);
     await this.empty(host, noLease, hear, true);
-    this.chooser.releaseAll();
-    await this.chooser.takeBack(host);
+    await this.chooser.takeBackAsPlanned(host);
   }
 
   /** `work` says whether the node is as good as new. */

@@ -34,6 +34,9 @@ export function placementApi(cloud: FakeCloud): Routes<Body> {
         [...provider(id).allocations].map(([consumer, MEMORY_MB]) => [consumer, { resources: { MEMORY_MB } }]),
       ),
     }),
+    "GET resource_providers/(.+)/inventories": (_, id) => ({
+      inventories: { MEMORY_MB: { total: provider(id).memoryMiB + 512, reserved: 512, allocation_ratio: 1 } },
+    }),
     "GET allocations/(.+)": (_, id) => {
       const roots = cloud.hosts.filter(({ allocations }) => allocations.has(id)).map(idOf);
       const all = [...roots, ...(cloud.servers.get(id)?.hasChildProvider ? ["id-of-a-card"] : [])];

@@ -59,8 +59,7 @@ const commands: Record<string, Command> = {
         assert.deepEqual([underRestart, reasons(), steps], [[], before, []]);
       };
     },
-    // Only the first node has the guests that the dry run saw there, and no more.
-    guestsIn: ({ steps }) => steps.find(({ guests }) => guests)?.guests ?? [],
+    guestsIn: ({ steps }) => steps.flatMap(({ guests = [] }) => guests),
   },
 };
 
