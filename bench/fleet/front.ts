@@ -5,7 +5,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { Agent, request } from "node:https";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { WebSocketServer } from "ws";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type WebSocket, WebSocketServer } from "ws";
 import { answerTo } from "./answers";
 import { type List, pageOfCopies } from "./copies";
 
@@ -20,13 +21,17 @@ export class Front {
   bytes = 0;
   /** How often each node and each pod stands in a list. */
   copies = 1;
+  /** What each request and each command in a pod waits, as for a distant cluster. */
+  delayMilliseconds = 0;
+  /** What a command prints in a pod. */
+  answer: (command: string[], pod: string, container: string) => string = answerTo;
   /** What each list held at its first page. */
   private readonly lists = new Map<string, List>();
   private readonly server = createServer((incoming, outgoing) => {
     const url = new URL(incoming.url ?? "", "http://front");
     const isList = incoming.method === "GET" && /\/(nodes|pods)$/.test(url.pathname) && !url.searchParams.has("watch");
     if (isList && this.copies > 1) void this.multiply(url, incoming.headers.accept).then((page) => outgoing.end(page));
-    else this.forward(incoming, outgoing);
+    else setTimeout(() => this.forward(incoming, outgoing), this.delayMilliseconds);
   });
   private readonly agent: Agent;
 
@@ -36,11 +41,7 @@ export class Front {
       keepAlive: true,
     });
     new WebSocketServer({ server: this.server }).on("connection", (socket, { url }) => {
-      this.requests++;
-      const command = new URL(String(url), "http://front").searchParams.getAll("command");
-      socket.send(Buffer.from(`\x01${answerTo(command)}`));
-      socket.send(Buffer.from('\x03{"status":"Success"}'));
-      socket.close();
+      void this.exec(socket, new URL(String(url), "http://front"));
     });
   }
 
@@ -69,6 +70,22 @@ export class Front {
     const [said, status = 0] = [await text(answer), answer.statusCode];
     if (status >= 300 && status !== 404) throw new Error(`${method} ${path}: ${said}`);
     return status === 404 ? "" : said;
+  }
+
+  /** By the API server, for anybody's lists, from etcd or its cache. A list by field reads all, however few it gives. */
+  async objectsRead(): Promise<number> {
+    const counters = /^apiserver_(?:storage|cache)_list_fetched_objects_total\{.*\} (\S+)$/gm;
+    return [...(await this.ask("GET", "/metrics")).matchAll(counters)].reduce((sum, [, one]) => sum + Number(one), 0);
+  }
+
+  private async exec(socket: WebSocket, { pathname, searchParams }: URL): Promise<void> {
+    this.requests++;
+    await sleep(this.delayMilliseconds);
+    const [pod = "", container] = [pathname.split("/").at(-2), searchParams.get("container") ?? ""];
+    const output = this.answer(searchParams.getAll("command"), pod, container);
+    socket.send(Buffer.from(`\x01${output}`));
+    socket.send(Buffer.from('\x03{"status":"Success"}'));
+    socket.close();
   }
 
   private async multiply({ pathname, searchParams }: URL, accept?: string): Promise<string> {

@@ -44,15 +44,6 @@ function change({ kubectl }: StandInFleet, spec: object = {}): Promise<string> {
   return kubectl("patch", "daemonset", daemonSet, "--patch", JSON.stringify({ spec: { ...spec, template } }));
 }
 
-/** For anybody's lists, from etcd or from its cache. A list by field reads all objects, however few it gives. */
-async function objectsRead({ front }: StandInFleet): Promise<number> {
-  const counters = /^apiserver_(?:storage|cache)_list_fetched_objects_total\{.*\} (\S+)$/gm;
-  return [...(await front.ask("GET", "/metrics")).matchAll(counters)].reduce(
-    (sum, [, count]) => sum + Number(count),
-    0,
-  );
-}
-
 async function ours(fleet: StandInFleet, nodes: number): Promise<Timing & { work: Record<string, number> }> {
   const { front, client } = fleet;
   await fleet.growTo(nodes);
@@ -61,14 +52,14 @@ async function ours(fleet: StandInFleet, nodes: number): Promise<Timing & { work
     (await client.daemonSets()).every(({ metadata, status }) => metadata?.generation === status?.observedGeneration);
   await waitFor("Kubernetes to take up the change", isTakenUp, 600);
 
-  const readBefore = await objectsRead(fleet);
+  const readBefore = await front.objectsRead();
   [front.requests, front.bytes] = [0, 0];
   const timing = await timed(fleet, nodes, async () => {
     const { seconds, ownMiB, cpuSeconds } = await costOf(fleet.computectl("roll"));
     const cost = `${Math.round(seconds)} s, ${Math.round(ownMiB)} MiB and ${Math.round(cpuSeconds)} s of CPU`;
     console.log(`computectl roll of ${nodes} nodes took ${cost}, at a load of ${loadavg()[1]?.toFixed(1) ?? "?"}.`);
   });
-  const read = (await objectsRead(fleet)) - readBefore;
+  const read = (await front.objectsRead()) - readBefore;
   return {
     ...timing,
     work: { requests: front.requests / nodes, "KiB sent": front.bytes / 1024 / nodes, "objects read": read / nodes },
