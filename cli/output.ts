@@ -26,6 +26,11 @@ export function textOf(lines: Line[], hasColours = false): string {
   return lines.map((line) => `${[line].flat().map(spanOf).join("")}\n`).join("");
 }
 
+export function widthOf(line: Line = ""): number {
+  if (typeof line === "string") return printable(line).length;
+  return line.reduce((sum, span) => sum + widthOf(typeof span === "string" ? span : span.text), 0);
+}
+
 function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, " ");
 }
