@@ -140,9 +140,11 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
 
     "GET servers/detail": ({ query }) => {
       const pattern = new RegExp(query.name ?? "");
-      const listed = [...cloud.servers.values()].filter(
+      // By the object, which is quick enough for the benchmark's 40,000 servers.
+      const wanted = cloud.hosts.find(({ name }) => name === query.host);
+      const onHost = [...cloud.servers.values()].filter((one) => query.host === undefined || one.host === wanted);
+      const listed = onHost.filter(
         ({ project, host, name, state }) =>
-          (query.host === undefined || host?.name === query.host) &&
           (query.all_tenants !== undefined || project === "admin") &&
           pattern.test(name) &&
           state !== "SOFT_DELETED" &&
