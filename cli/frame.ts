@@ -92,7 +92,8 @@ export class Frame {
   }
 
   private async attend(work: () => Result | Promise<Result>): Promise<Result> {
-    this.remind();
+    // The operator has waited since before the command's code was loaded.
+    this.remind(Date.now() - this.reportedAt);
     try {
       return await work();
     } finally {
@@ -101,12 +102,15 @@ export class Frame {
     }
   }
 
-  private remind(): void {
+  private remind(silentMilliseconds = 0): void {
     clearTimeout(this.reminder);
-    this.reminder = setTimeout(() => {
-      const seconds = Math.round((Date.now() - this.reportedAt) / 1000);
-      this.print("stderr", [`still at work after ${seconds} s: ${this.status}`]);
-      this.remind();
-    }, quietSeconds * 1000);
+    this.reminder = setTimeout(
+      () => {
+        const seconds = Math.round((Date.now() - this.reportedAt) / 1000);
+        this.print("stderr", [`still at work after ${seconds} s: ${this.status}`]);
+        this.remind();
+      },
+      quietSeconds * 1000 - silentMilliseconds,
+    );
   }
 }

@@ -112,6 +112,22 @@ describe("computectl", () => {
   describe("on a slow cluster", () => {
     useOwnClock();
 
+    it("counts the first silence from before the command's code is loaded", async () => {
+      let said = "";
+      const stream = { write: (text: string) => (said += text) };
+      const frame = new Frame({
+        stdout: stream,
+        stderr: stream,
+        signal: new AbortController().signal,
+        catchInterrupt: () => undefined,
+      });
+      mock.timers.tick(5000);
+
+      await frame.command("slow", () => (mock.timers.tick(3000), { exitCode: 0 })).parseAsync([], { from: "user" });
+
+      assert.equal(said, "still at work after 8 s: computectl slow\n");
+    });
+
     it("says every 8 s how far the doctor is, however steadily it gets on", async () => {
       const cluster = new FakeCluster(Array<string>(320).fill("default"), 1);
       cluster.holders.add("node1");
