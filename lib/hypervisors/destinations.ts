@@ -9,12 +9,12 @@ import { forcing } from "./forced";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import type { Machine } from "./list";
-import { type Destination, hasTraits, type Party, type Traveller } from "./placing";
+import { type Destination, hasTraits, type HostRequest, type GuestNeeds } from "./host-request";
 import { nodesAskedAtOnce } from "./pods";
 import { describeGroup } from "./server-groups";
 import { serviceOf } from "./service";
 
-export interface Wishes {
+export interface ChooserOptions {
   /** The only hosts to use, in whichever zone. */
   only?: Host[];
   /** A node to use only if no other will do, as one that is to be emptied later. */
@@ -34,7 +34,7 @@ interface Table {
   hosts: Destination[];
   zones: Map<string, string>;
   /** Where this run has sent a server, or would. */
-  sent: Map<string, { traveller: Traveller; destination: Destination; origin: string | null }>;
+  sent: Map<string, { member: GuestNeeds; destination: Destination; origin: string | null }>;
 }
 
 const noHost = "no other host takes servers";
@@ -50,7 +50,7 @@ export class Chooser {
 
   constructor(
     private readonly site: Hypervisors,
-    private readonly wishes: Wishes = {},
+    private readonly options: ChooserOptions = {},
   ) {}
 
   /** Reads the fleet, unless that was done in the last `seconds`. Room that is reserved and not yet used is forgotten. */
@@ -92,16 +92,16 @@ export class Chooser {
   async takeBackAsPlanned(host: Host): Promise<void> {
     await this.takeBack(host);
     const found = this.table.hosts.find(({ id }) => id === host.id);
-    for (const { traveller, destination, origin } of this.table.sent.values()) {
-      if (found) use(found, traveller, Number(destination === found) - Number(origin === host.name));
+    for (const { member, destination, origin } of this.table.sent.values()) {
+      if (found) use(found, member, Number(destination === found) - Number(origin === host.name));
     }
   }
 
   /** Chooses a host, and keeps room there. One choice is made at a time, so that no two take the same room. */
-  reserve(party: Party, refused: string[] = []): Promise<Destination | NoHost> {
+  reserve(request: HostRequest, refused: string[] = []): Promise<Destination | NoHost> {
     const chosen = this.turn.then(async () => {
-      const found = await this.choose(party, refused);
-      if (!("why" in found)) for (const traveller of party.travellers) this.book(traveller, found, 1);
+      const found = await this.choose(request, refused);
+      if (!("why" in found)) for (const member of request.members) this.book(member, found, 1);
       else if ([noHost, noDisks].includes(found.why))
         found.why += `; \`${this.site.typed("doctor")}\` shows which are out`;
       return found;
@@ -111,64 +111,66 @@ export class Chooser {
   }
 
   /** For a server that has not gone where room was kept for it. */
-  release(traveller: Traveller, destination: Destination): void {
-    this.book(traveller, destination, -1);
+  release(member: GuestNeeds, destination: Destination): void {
+    this.book(member, destination, -1);
   }
 
-  sentTo({ id }: Host): Traveller[] {
-    return [...this.table.sent.values()].flatMap(({ traveller, destination }) =>
-      destination.id === id ? traveller : [],
-    );
+  sentTo({ id }: Host): GuestNeeds[] {
+    return [...this.table.sent.values()].flatMap(({ member, destination }) => (destination.id === id ? member : []));
   }
 
   /** For a server whose host the scheduler chose. */
-  note(traveller: Traveller, host: string): void {
+  note(member: GuestNeeds, host: string): void {
     const found = this.table.hosts.find((one) => one.host === host);
-    if (found) this.book(traveller, found, 1);
+    if (found) this.book(member, found, 1);
   }
 
   /** Nobody else checks a forced move, so it is checked again just before, by what is so now. */
-  async stillFits(party: Party, destination: Destination): Promise<boolean> {
+  async stillFits(request: HostRequest, destination: Destination): Promise<boolean> {
     const now = { ...destination, ...(await this.read(destination)) };
-    return now.takesServers && roomFor(party)(now) && (await this.force(party)).fits(now);
+    return now.takesServers && roomFor(request)(now) && (await this.force(request)).fits(now);
   }
 
   /** Whether the scheduler can do no harm. Disabled hosts count, since they may be enabled at any moment. */
-  async mayScheduleFreely({ travellers, group }: Party): Promise<boolean> {
-    const [{ findsDisks, barred = [] }] = travellers;
-    if (this.wishes.only || group?.policy === "affinity" || barred.length > 0) return false;
+  async mayScheduleFreely({ members, group }: HostRequest): Promise<boolean> {
+    const [{ findsDisks, barred = [] }] = members;
+    if (this.options.only || group?.policy === "affinity" || barred.length > 0) return false;
     if (!findsDisks) return true;
     const hosts = this.table.hosts.filter(({ id }) => !this.leftOut.has(id));
     const machines = await mapAtOnce(nodesAskedAtOnce, hosts, (one) => this.site.identities.machineOf(one));
     return machines.every((machine) => machine !== undefined && findsDisks(machine));
   }
 
-  private async choose(party: Party, refused: string[]): Promise<Destination | NoHost> {
-    const zone = this.table.zones.get(party.source.name);
-    if (this.wishes.only && !party.isForced) return this.chooseAmong(party, refused);
-    const near = await this.chooseAmong(party, refused, [
+  private async choose(request: HostRequest, refused: string[]): Promise<Destination | NoHost> {
+    const zone = this.table.zones.get(request.source.name);
+    if (this.options.only && !request.isForced) return this.chooseAmong(request, refused);
+    const near = await this.chooseAmong(request, refused, [
       (one) => one.zone === zone,
       `no other host in the zone ${zone ?? "?"} takes servers`,
     ]);
     const hasOtherZones = this.table.hosts.some((one) => one.takesServers && one.zone !== zone);
-    if (!("why" in near) || party.isForced || !hasOtherZones) return near;
+    if (!("why" in near) || request.isForced || !hasOtherZones) return near;
     // A server whose owner asked for no zone is not bound to the one that it has.
-    for (const { server } of party.travellers) if (await this.site.cloud.nova.isPinnedToZone(server.id)) return near;
-    return this.chooseAmong(party, refused);
+    for (const { server } of request.members) if (await this.site.cloud.nova.isPinnedToZone(server.id)) return near;
+    return this.chooseAmong(request, refused);
   }
 
-  private async chooseAmong(party: Party, refused: string[], ...where: Filter[]): Promise<Destination | NoHost> {
+  private async chooseAmong(
+    request: HostRequest,
+    refused: string[],
+    ...where: Filter[]
+  ): Promise<Destination | NoHost> {
     const { identities, deployed } = this.site;
-    const { source, travellers, isForced } = party;
-    const { only } = this.wishes;
-    const force = isForced ? await this.force(party) : undefined;
+    const { source, members, isForced } = request;
+    const { only } = this.options;
+    const force = isForced ? await this.force(request) : undefined;
     const cellOf = ({ pool = defaultPool }: Machine): unknown =>
       !only || isForced ? deployed.record.pools[pool]?.cell : undefined;
     const isAllowed = ({ id, host }: Destination): boolean =>
       id !== source.id &&
       !this.leftOut.has(id) &&
       !refused.includes(host) &&
-      !travellers.some(({ barred }) => barred?.includes(host));
+      !members.some(({ barred }) => barred?.includes(host));
     // Only a guess, for the message. The node's own word is asked for below.
     const isInCell = (one: Destination): boolean =>
       cellOf(identities.likelyMachineOf(one) ?? source.machine) === cellOf(source.machine);
@@ -178,10 +180,10 @@ export class Chooser {
       [isInCell, "no other host that takes servers is known to be in its cell"],
       ...where,
       [
-        (one) => travellers.every(({ server }) => hasTraits(one, server.extraSpecs)),
+        (one) => members.every(({ server }) => hasTraits(one, server.extraSpecs)),
         "no other host has the traits of its flavor",
       ],
-      ...this.groupFilters(party),
+      ...this.groupFilters(request),
       ...(force ? [[force.fits, force.fault] satisfies Filter] : []),
     ];
     let left = this.table.hosts;
@@ -190,17 +192,16 @@ export class Chooser {
       if (left.length === 0) return { why: fault, lacksRoom: fault === noHost };
     }
 
-    const needsNode = isForced || travellers.some(({ findsDisks }) => findsDisks);
+    const needsNode = isForced || members.some(({ findsDisks }) => findsDisks);
     const suits = (machine?: Machine): boolean =>
       machine
-        ? cellOf(machine) === cellOf(source.machine) &&
-          travellers.every(({ findsDisks }) => findsDisks?.(machine) ?? true)
+        ? cellOf(machine) === cellOf(source.machine) && members.every(({ findsDisks }) => findsDisks?.(machine) ?? true)
         : !needsNode;
     const isLikely = (one: Destination): boolean => suits(identities.likelyMachineOf(one));
-    const hasRoom = roomFor(party);
+    const hasRoom = roomFor(request);
     const roomy = left.filter(hasRoom);
     let fault = left.some((one) => !hasRoom(one) && isLikely(one)) ? noRoom : noDisks;
-    for (const one of this.ranked(roomy, party, isLikely)) {
+    for (const one of this.ranked(roomy, request, isLikely)) {
       // Only the node's own word counts where a disk is at stake.
       const machine = needsNode ? await identities.machineOf(one) : identities.likelyMachineOf(one);
       if (!suits(machine)) continue;
@@ -209,13 +210,13 @@ export class Chooser {
       fault = obstacle;
     }
     this.site.signal.throwIfAborted();
-    const whole = travellers.length > 1 && fault === noRoom ? " and the rest of its group" : "";
+    const whole = members.length > 1 && fault === noRoom ? " and the rest of its group" : "";
     return { why: fault + whole, lacksRoom: fault === noRoom };
   }
 
-  private groupFilters(party: Party): Filter[] {
-    const { group } = party;
-    const peers = this.peerHosts(party);
+  private groupFilters(request: HostRequest): Filter[] {
+    const { group } = request;
+    const peers = this.peerHosts(request);
     if (group?.policy === "affinity" && peers.length > 0) {
       const fault = `the rest of ${describeGroup(group)} is on ${few([...new Set(peers)])}, which cannot take it`;
       return [[({ host }) => peers.includes(host), fault]];
@@ -226,27 +227,27 @@ export class Chooser {
   }
 
   /** The hosts of the group's other members, one entry for each. Those on a host that is dead or being emptied will follow. */
-  peerHosts({ group, travellers, source }: Party): string[] {
+  peerHosts({ group, members, source }: HostRequest): string[] {
     const isGoing = (host: string): boolean =>
       host === source.name ||
       this.table.hosts.some((one) => one.host === host && (one.isDown || this.leftOut.has(one.id)));
     return [...(group?.hosts ?? [])]
-      .filter(([member]) => !travellers.some(({ server }) => server.id === member))
+      .filter(([member]) => !members.some(({ server }) => server.id === member))
       .map(([member, host]) => this.table.sent.get(member)?.destination.host ?? host)
       .filter((host) => !isGoing(host));
   }
 
   /** The best first. A host that is like the source is the least likely to be refused for what is not modelled here. */
-  private ranked(hosts: Destination[], party: Party, isLikely: (one: Destination) => boolean): Destination[] {
-    const { source, group } = party;
-    const peers = group?.policy.startsWith("soft-") ? this.peerHosts(party) : [];
+  private ranked(hosts: Destination[], request: HostRequest, isLikely: (one: Destination) => boolean): Destination[] {
+    const { source, group } = request;
+    const peers = group?.policy.startsWith("soft-") ? this.peerHosts(request) : [];
     const own = this.aggregatesOf(source);
     const scores = (one: Destination): number[] => {
       const machine = this.site.identities.likelyMachineOf(one);
       const company = peers.filter((host) => host === one.host).length;
       return [
         Number(isLikely(one)),
-        Number(!machine || !this.wishes.isLastResort?.(machine)),
+        Number(!machine || !this.options.isLastResort?.(machine)),
         Number(machine?.pool === source.machine.pool),
         Number(one.aggregates.length === own.length && own.every((each) => one.aggregates.includes(each))),
         group?.policy === "soft-affinity" ? company : -company,
@@ -260,8 +261,8 @@ export class Chooser {
       .map(({ one }) => one);
   }
 
-  private force(party: Party): ReturnType<typeof forcing> {
-    return forcing(this.site, party, this.aggregatesOf(party.source), this.peerHosts(party));
+  private force(request: HostRequest): ReturnType<typeof forcing> {
+    return forcing(this.site, request, this.aggregatesOf(request.source), this.peerHosts(request));
   }
 
   private aggregatesOf({ id }: Host): Aggregate[] {
@@ -273,15 +274,15 @@ export class Chooser {
     return stateOf(...(await Promise.all([serviceOf(nova, host), placement.provider(id)])));
   }
 
-  private book(traveller: Traveller, destination: Destination, times: 1 | -1): void {
-    const [{ sent }, { id, host }] = [this.table, traveller.server];
-    use(destination, traveller, times);
-    if (times > 0) sent.set(id, { traveller, destination, origin: sent.get(id)?.origin ?? host });
+  private book(member: GuestNeeds, destination: Destination, times: 1 | -1): void {
+    const [{ sent }, { id, host }] = [this.table, member.server];
+    use(destination, member, times);
+    if (times > 0) sent.set(id, { member, destination, origin: sent.get(id)?.origin ?? host });
     else sent.delete(id);
   }
 }
 
-function use({ provider: { free } }: Destination, { resources }: Traveller, times: number): void {
+function use({ provider: { free } }: Destination, { resources }: GuestNeeds, times: number): void {
   for (const [kind, amount] of Object.entries(resources)) free[kind] = (free[kind] ?? 0) - times * amount;
 }
 
@@ -294,8 +295,8 @@ function stateOf(
   return { zone: service?.zone ?? "", takesServers, isDown: service?.up === false, provider };
 }
 
-function roomFor({ travellers }: Party): (one: Destination) => boolean {
-  const needs = travellers.map(({ resources }) => resources);
+function roomFor({ members }: HostRequest): (one: Destination) => boolean {
+  const needs = members.map(({ resources }) => resources);
   const total = (kind: string): number => needs.reduce((sum, need) => sum + (need[kind] ?? 0), 0);
   const totals = needs.flatMap(Object.keys).map((kind) => ({ kind, amount: total(kind) }));
   return ({ provider: { free } }) => totals.every(({ kind, amount }) => amount <= (free[kind] ?? 0));

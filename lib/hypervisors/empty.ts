@@ -5,10 +5,10 @@ import { mapAtOnce } from "../at-once";
 import { Timeout } from "../wait";
 import type { Census } from "./census";
 import { type Attempt, Halt } from "./mover";
-import { type Passenger, type Planner, planTrips, rethrowIfFinal, sureWayOf, type Trip } from "./plan";
-import { describeEntry, type Entry, type Fate, hasLeft, messageOf, type Result, type Stray } from "./result";
+import { type PlannedGuest, type Planner, planMoves, rethrowIfFinal, sureMethodOf, type PlannedMove } from "./plan";
+import { describeEntry, type Entry, type MoveResult, hasLeft, messageOf, type Result, type Stray } from "./result";
 import { describeGroup } from "./server-groups";
-import { type Refusals, travel } from "./trip";
+import { type Refusals, carryOut } from "./move";
 
 export interface EmptyOptions extends Planner {
   guestsAtOnce: number;
@@ -21,13 +21,13 @@ export interface Emptied extends Result {
   unplaced: number;
 }
 
-/** Before each further turn of the guests that had a setback. The scheduler's view of a host can lag by two minutes. */
+/** Before each further turn of the guests that had a failure. The scheduler's view of a host can lag by two minutes. */
 const pausesSeconds = [10, 30, 60, 80];
 /** How often a guest is looked at again because someone else has acted on it. */
 const mostChanges = 4;
 
-const untouched: Fate = { outcome: "stays", why: "the run ended before its turn" };
-const interrupted: Fate = {
+const untouched: MoveResult = { outcome: "stays", why: "the run ended before its turn" };
+const interrupted: MoveResult = {
   outcome: "failed",
   why: "the run ended while it may have been moving; nova goes on with that",
 };
@@ -104,15 +104,15 @@ class Emptying {
       return { server: { ...server, host: host.name }, domain };
     });
     for (const guest of [...census.guests, ...census.inTransit.map((server) => ({ server }))]) {
-      const fate = mover.foresee(guest.server, census);
-      if (fate) this.record(guest.server, fate);
+      const result = mover.foresee(guest.server, census);
+      if (result) this.record(guest.server, result);
       else staying.push(guest);
     }
-    for (const { travellers, destination } of await this.plan(census, staying)) {
-      for (const one of travellers) {
-        const { move, losesDisks } = sureWayOf(one) ?? {};
-        const trial = one.ways.length > 0 ? ", unless nova accepts the live migration that a drain tries" : "";
-        const stays: Fate = { outcome: "stays", why: `${one.why ?? ""}${trial}` };
+    for (const { members, destination } of await this.plan(census, staying)) {
+      for (const one of members) {
+        const { move, losesDisks } = sureMethodOf(one) ?? {};
+        const trial = one.methods.length > 0 ? ", unless nova accepts the live migration that a drain tries" : "";
+        const stays: MoveResult = { outcome: "stays", why: `${one.why ?? ""}${trial}` };
         this.record(
           one.server,
           destination ? { outcome: "moved", move, to: destination.host, losesDisks } : stays,
@@ -130,21 +130,21 @@ class Emptying {
     const awaited = [...census.inTransit.filter(isDue), ...(await this.vanished(census))];
     if (due.length + awaited.length === 0) return false;
 
-    const trips: Trip[] = [];
-    for (const trip of due.length > 0 ? await this.plan(census, due) : []) {
-      const { travellers, destination } = trip;
-      const unsettled = travellers.filter(({ server }) => mover.isUnsettled(server, census));
-      if (unsettled.length === 0) trips.push(trip);
+    const plans: PlannedMove[] = [];
+    for (const plan of due.length > 0 ? await this.plan(census, due) : []) {
+      const { members, destination } = plan;
+      const unsettled = members.filter(({ server }) => mover.isUnsettled(server, census));
+      if (unsettled.length === 0) plans.push(plan);
       // It is planned again when it is at rest.
-      else if (destination) for (const one of travellers) chooser.release(one, destination);
+      else if (destination) for (const one of members) chooser.release(one, destination);
       awaited.push(...unsettled.map(({ server }) => server));
     }
 
     // A migration in flight takes up a place anyway. A server that is busy otherwise would keep one from the rest.
     const waitsFor = (isMigrating: boolean): (() => Promise<void>)[] =>
       awaited.filter(({ task }) => (task === "migrating") === isMigrating).map((one) => () => this.settle(one, census));
-    const sureFirst = trips.toSorted((a, b) => Number(!a.destination) - Number(!b.destination));
-    const work = [...waitsFor(true), ...sureFirst.map((trip) => () => this.go(trip)), ...waitsFor(false)];
+    const sureFirst = plans.toSorted((a, b) => Number(!a.destination) - Number(!b.destination));
+    const work = [...waitsFor(true), ...sureFirst.map((plan) => () => this.go(plan)), ...waitsFor(false)];
     await mapAtOnce(guestsAtOnce, work, (step) => step());
     return true;
   }
@@ -162,29 +162,29 @@ class Emptying {
     return found;
   }
 
-  private async plan(census: Census, guests: Census["guests"]): Promise<Trip[]> {
-    const trips = await planTrips(this.options, census, guests);
-    for (const { travellers, lacksRoom } of trips) {
-      for (const { server } of travellers) this.unplaced[lacksRoom ? "add" : "delete"](server.id);
+  private async plan(census: Census, guests: Census["guests"]): Promise<PlannedMove[]> {
+    const plans = await planMoves(this.options, census, guests);
+    for (const { members, lacksRoom } of plans) {
+      for (const { server } of members) this.unplaced[lacksRoom ? "add" : "delete"](server.id);
     }
-    return trips;
+    return plans;
   }
 
-  private async go(trip: Trip): Promise<void> {
-    const { travellers, destination } = trip;
-    const [first] = travellers;
-    if (!destination && first.ways.length === 0) {
-      for (const one of travellers) {
+  private async go(plan: PlannedMove): Promise<void> {
+    const { members, destination } = plan;
+    const [first] = members;
+    if (!destination && first.methods.length === 0) {
+      for (const one of members) {
         const { server, why = "", isUnknown } = one;
-        this.hear(server, isUnknown ? { setback: why, kind: "passing" } : { outcome: "stays", why }, one);
+        this.note(server, isUnknown ? { failure: why, kind: "passing" } : { outcome: "stays", why }, one);
       }
       return;
     }
     let current = first;
     try {
-      await travel(this.options, trip, this.refusals, {
+      await carryOut(this.options, plan, this.refusals, {
         begin: (one) => this.record((current = one).server, interrupted, one),
-        conclude: (one, attempt) => this.hear(one.server, attempt, one),
+        conclude: (one, attempt) => this.note(one.server, attempt, one),
       });
     } catch (error) {
       // That comes before a request.
@@ -197,43 +197,43 @@ class Emptying {
     const { site, mover } = this.options;
     const attempt = await mover.settle(server, census).catch((error: unknown): Attempt => {
       rethrowIfFinal(site, error);
-      return { setback: (error as Error).message, kind: error instanceof Timeout ? "lasting" : "passing" };
+      return { failure: (error as Error).message, kind: error instanceof Timeout ? "lasting" : "passing" };
     });
-    this.hear(server, attempt ?? "changed");
+    this.note(server, attempt ?? "changed");
   }
 
-  private hear(server: Server, attempt: Attempt, passenger?: Passenger): void {
+  private note(server: Server, attempt: Attempt, guest?: PlannedGuest): void {
     const { id } = server;
     const turns = (this.turns.get(id) ?? 0) + 1;
     this.turns.set(id, turns);
     if (turns > mostChanges && (attempt === "changed" || ("outcome" in attempt && hasLeft(attempt)))) {
       // It never ends in `moved`, or one that keeps coming back would be moved for ever.
-      this.conclude(server, { outcome: "failed", why: "someone else keeps acting on it" }, passenger);
+      this.conclude(server, { outcome: "failed", why: "someone else keeps acting on it" }, guest);
     } else if (attempt === "changed") {
-      if (this.entries.has(id)) this.record(server, untouched, passenger);
-    } else if (!("setback" in attempt)) {
-      this.conclude(server, attempt, passenger);
+      if (this.entries.has(id)) this.record(server, untouched, guest);
+    } else if (!("failure" in attempt)) {
+      this.conclude(server, attempt, guest);
     } else if (attempt.kind === "lasting") {
-      this.conclude(server, { outcome: "failed", why: attempt.setback }, passenger);
+      this.conclude(server, { outcome: "failed", why: attempt.failure }, guest);
     } else {
       this.deferred.add(id);
-      this.report(describeEntry(this.record(server, { outcome: "failed", why: attempt.setback }, passenger)));
+      this.report(describeEntry(this.record(server, { outcome: "failed", why: attempt.failure }, guest)));
     }
   }
 
-  private conclude(server: Pick<Server, "id" | "name" | "project">, fate: Fate, passenger?: Passenger): void {
-    const entry = this.record(server, fate, passenger);
+  private conclude(server: Pick<Server, "id" | "name" | "project">, result: MoveResult, guest?: PlannedGuest): void {
+    const entry = this.record(server, result, guest);
     this.concluded.add(server.id);
     this.report(`${describeEntry(entry)} (${this.concluded.size} of ${this.entries.size})`);
   }
 
   private record(
     { id, name, project }: Pick<Server, "id" | "name" | "project">,
-    fate: Fate,
-    passenger?: Passenger,
+    result: MoveResult,
+    guest?: PlannedGuest,
   ): Entry {
-    const group = passenger?.group ? describeGroup(passenger.group) : this.entries.get(id)?.group;
-    const entry = { id, name, project, ...fate, ...(group && { group }) };
+    const group = guest?.group ? describeGroup(guest.group) : this.entries.get(id)?.group;
+    const entry = { id, name, project, ...result, ...(group && { group }) };
     this.entries.set(id, entry);
     return entry;
   }

@@ -9,7 +9,7 @@ import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import { isOpen, isUnderWay } from "./migration";
 import { keyFault, runsElsewhere } from "./mobility";
-import type { Prospect, Way } from "./mover";
+import type { Assessment, Method } from "./mover";
 
 /** What is known of one server. */
 export interface Facts {
@@ -28,7 +28,7 @@ export interface Facts {
  */
 const harmlessTasks = /^(powering-off|reboot|image_|migrating$|resize_prep|resize_migrating)/;
 
-const stays = (why: string): Prospect => ({ ways: [], why });
+const stays = (why: string): Assessment => ({ methods: [], why });
 
 /** By a server's last migration. */
 export const isEvacuating = ({ name }: Host, last?: Migration): boolean =>
@@ -54,13 +54,13 @@ export async function factsOf(
 }
 
 /** It fails if an answer is missing that may yet come. */
-export async function prospectOf(
+export async function assessmentOf(
   site: Hypervisors,
   host: Host,
   server: Server,
   facts: Facts,
   allowDiskLoss = false,
-): Promise<Prospect> {
+): Promise<Assessment> {
   const { id, state, task } = server;
   const { fleet, migrations, ceph } = facts;
   const isLeaving = isEvacuating(host, migrations[0]);
@@ -96,7 +96,9 @@ export async function prospectOf(
 
   // If the host returns to that migration's request and gives it up, it removes the guest from its destination.
   const pending = migrations.filter((one) => one.type === "live-migration" && one.status === "accepted" && task);
-  return { ways: [{ move: "evacuation", ...disks, barred: pending.flatMap(({ destination }) => destination ?? []) }] };
+  return {
+    methods: [{ move: "evacuation", ...disks, barred: pending.flatMap(({ destination }) => destination ?? []) }],
+  };
 }
 
 function whyTaskKeeps({ id, task }: Server, last?: Migration): string {
@@ -119,7 +121,7 @@ function disksOf(
   { id, ownDisks }: Server,
   { ceph, sharing }: Facts,
   allowDiskLoss: boolean,
-): Pick<Way, "findsDisks" | "losesDisks"> | string {
+): Pick<Method, "findsDisks" | "losesDisks"> | string {
   if (ownDisks.length === 0) return {};
   const sharers = sharing.sharers.get(id);
   if (sharers?.size) return { findsDisks: (other) => sharers.has(other) };

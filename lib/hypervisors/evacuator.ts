@@ -8,13 +8,13 @@ import { type Patience, Timeout, until } from "../wait";
 import { type Census, censusOf, type Guest } from "./census";
 import { askCeph } from "./disks";
 import type { DiskLoss } from "./disk-loss";
-import { type Facts, factsOf, isEvacuating, prospectOf } from "./evacuability";
+import { type Facts, factsOf, isEvacuating, assessmentOf } from "./evacuability";
 import type { Fence } from "./fence";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
-import { atRest, type Standing, standingOf, whyFailed } from "./migration";
-import { type Attempt, Changed, confirm, Halt, type Mover, type Prospect, type Route, type Way } from "./mover";
-import type { Fate } from "./result";
+import { atRest, type ServerState, stateOfServer, whyFailed } from "./migration";
+import { type Attempt, Changed, confirm, Halt, type Mover, type Assessment, type Target, type Method } from "./mover";
+import type { MoveResult } from "./result";
 
 export interface EvacuatorOptions {
   fence: Fence;
@@ -28,7 +28,7 @@ const lostAnswerSeconds = 60;
 /** After a host's refusal nova clears the server's task late, and would do that to the next evacuation. */
 const refusalSeconds = 10;
 
-const unbuilt: Fate = {
+const unbuilt: MoveResult = {
   outcome: "stays",
   why: "it was being built there, and nova evacuates no such server; delete it",
 };
@@ -72,19 +72,19 @@ export class Evacuator implements Mover {
     return { ...census, inTransit };
   }
 
-  async assessor(census: Census, guests: Guest[]): Promise<(guest: Guest) => Promise<Prospect>> {
+  async assessor(census: Census, guests: Guest[]): Promise<(guest: Guest) => Promise<Assessment>> {
     const { site, host, options } = this;
     const servers = guests.map(({ server }) => server);
     const facts = await factsOf(site, host, servers, census.migrations);
-    for (const server of servers) if (!this.isUnsettled(server, census)) this.heed(server, facts(server));
-    return ({ server }) => prospectOf(site, host, server, facts(server), options.diskLoss !== undefined);
+    for (const server of servers) if (!this.isUnsettled(server, census)) this.noteWatchers(server, facts(server));
+    return ({ server }) => assessmentOf(site, host, server, facts(server), options.diskLoss !== undefined);
   }
 
   isUnsettled(server: Server, { migrations }: Census): boolean {
     return this.isEvacuating(migrations.find((one) => one.server === server.id));
   }
 
-  async settle(server: Server): Promise<Fate | undefined> {
+  async settle(server: Server): Promise<MoveResult | undefined> {
     if (!server.host) return server.status === "BUILD" ? unbuilt : { outcome: "gone" };
     const now = await this.atRest(server.id);
     if (now.server?.host !== this.host.name) return this.conclude(now.server);
@@ -95,16 +95,16 @@ export class Evacuator implements Mover {
     };
   }
 
-  foresee({ host }: Server): Fate | undefined {
+  foresee({ host }: Server): MoveResult | undefined {
     if (host === this.host.name) return undefined;
     return host ? { outcome: "moved", move: "evacuation", to: host } : unbuilt;
   }
 
-  async move(seen: Server, { losesDisks }: Way, route: Route): Promise<Attempt> {
+  async move(seen: Server, { losesDisks }: Method, target: Target): Promise<Attempt> {
     const { site, host } = this;
     const { nova } = site.cloud;
     const { id } = seen;
-    const before = await standingOf(nova, id);
+    const before = await stateOfServer(nova, id);
     const { server } = before;
     if (server?.host !== host.name || this.isEvacuating(before.migration)) return "changed";
     if (server.task && server.task !== seen.task) return "changed";
@@ -119,7 +119,7 @@ export class Evacuator implements Mover {
       await this.options.diskLoss?.permit();
       this.lostDisks.add(id);
     }
-    const refusal = await this.request(server, before, route);
+    const refusal = await this.request(server, before, target);
     if (refusal) return refusal;
 
     let now;
@@ -130,25 +130,25 @@ export class Evacuator implements Mover {
       throw error;
     }
     if (now.server?.host !== host.name) return this.conclude(now.server);
-    const setback = await this.describeFailure(now.server);
+    const failure = await this.describeFailure(now.server);
     if (now.migration?.status === "accepted") {
       const action = await nova.lastAction(id, "evacuate");
-      if (!action?.events.some(({ result }) => result === "Error")) return { setback, kind: "lasting" };
+      if (!action?.events.some(({ result }) => result === "Error")) return { failure, kind: "lasting" };
       this.leftOpen.add(now.migration.id);
-      return { setback, kind: "host" };
+      return { failure, kind: "host" };
     }
     // The scheduler's refusal ends in "error", and a host's in "failed" with the server as it was.
-    if (now.migration?.status === "error") return { setback, kind: "host" };
-    if (now.migration?.status !== "failed" || now.server.state !== server.state) return { setback, kind: "lasting" };
+    if (now.migration?.status === "error") return { failure, kind: "host" };
+    if (now.migration?.status !== "failed" || now.server.state !== server.state) return { failure, kind: "lasting" };
     await sleep(refusalSeconds * 1000, undefined, { signal: site.signal });
-    return { setback, kind: "host" };
+    return { failure, kind: "host" };
   }
 
   /** Gives nothing once nova has begun. */
-  private async request(server: Server, before: Standing, route: Route): Promise<Attempt | undefined> {
+  private async request(server: Server, before: ServerState, target: Target): Promise<Attempt | undefined> {
     const { nova } = this.site.cloud;
     const hasChanged = async (): Promise<boolean> => {
-      const now = await standingOf(nova, server.id);
+      const now = await stateOfServer(nova, server.id);
       const isNew = now.migration !== undefined && now.migration.id !== before.migration?.id;
       return now.server?.host !== server.host || now.server.task !== server.task || isNew;
     };
@@ -159,7 +159,7 @@ export class Evacuator implements Mover {
       if (await hasChanged()) throw new Changed();
     };
     try {
-      await nova.evacuate(server.id, { ...route, check });
+      await nova.evacuate(server.id, { ...target, check });
       return undefined;
     } catch (error) {
       if (error instanceof Changed) return "changed";
@@ -176,21 +176,21 @@ export class Evacuator implements Mover {
     return isEvacuating(this.host, last) && !this.leftOpen.has(last?.id ?? "");
   }
 
-  private heed({ id, name }: Server, { ceph, fleet }: Facts): void {
+  private noteWatchers({ id, name }: Server, { ceph, fleet }: Facts): void {
     if (!ceph?.watchers.length || fleet.running.has(id)) return;
     const sign = `${few(ceph.watchers)} still has a disk of server ${name} open in Ceph, so the host may only be cut off`;
     this.signOfLife ??= `${sign}. Switch it off`;
   }
 
   /** nova ends the task, then changes the host, and then closes the record. So the server is read once more. */
-  private async atRest(id: string): Promise<Standing> {
+  private async atRest(id: string): Promise<ServerState> {
     const { nova } = this.site.cloud;
     const { migration } = await atRest(nova, id, { ...this.patience, evacuatesFrom: this.host.name });
     return { server: await nova.server(id), migration };
   }
 
   /** For a server that is no longer on the host. */
-  private async conclude(server?: Server): Promise<Fate> {
+  private async conclude(server?: Server): Promise<MoveResult> {
     const { nova } = this.site.cloud;
     if (!server?.host) return { outcome: "gone" };
     const { id, state, task, host: to } = server;

@@ -5,7 +5,7 @@ import type { Aggregate, Server, ServerGroup } from "../openstack/nova";
 import { disabledTrait } from "../openstack/placement";
 import { script } from "../workload/containers";
 import type { Machine } from "./list";
-import { type Destination, hasTraits, type Party } from "./placing";
+import { type Destination, hasTraits, type HostRequest } from "./host-request";
 import { ask, briefSeconds } from "./pods";
 import type { Move } from "./result";
 import { describeGroup, type Group } from "./server-groups";
@@ -19,10 +19,15 @@ interface Forcing {
 }
 
 /** `aggregates` are the source's. */
-export async function forcing(site: Site, party: Party, aggregates: Aggregate[], peers: string[]): Promise<Forcing> {
-  const { source, travellers } = party;
+export async function forcing(
+  site: Site,
+  request: HostRequest,
+  aggregates: Aggregate[],
+  peers: string[],
+): Promise<Forcing> {
+  const { source, members } = request;
   const { cloud } = site;
-  const ofImages = await Promise.all(travellers.map(({ server }) => imagePropertiesOf(cloud, server)));
+  const ofImages = await Promise.all(members.map(({ server }) => imagePropertiesOf(cloud, server)));
   // Whatever an image that is gone required, the source has it.
   const ofSource = ofImages.includes(undefined) ? await cloud.placement.traitsOf(source.id) : [];
   const inherited = ofSource.filter((trait) => trait !== disabledTrait && !trait.startsWith("CUSTOM_EVACUATE_"));
@@ -37,7 +42,7 @@ export async function forcing(site: Site, party: Party, aggregates: Aggregate[],
       ofImages.every((properties) => hasTraits(destination, properties ?? {})),
     fault: "no other host of the zone has this one's aggregates, and the traits of its image",
     obstacleOn: (machine) =>
-      goesAhead(party, peers)
+      goesAhead(request, peers)
         ? announce(site, machine).then(
             () => undefined,
             () =>
@@ -48,7 +53,7 @@ export async function forcing(site: Site, party: Party, aggregates: Aggregate[],
 }
 
 /** Its first server leaves other members behind, and joins none. `peers` are the hosts of those that it could join. */
-export const goesAhead = ({ group }: Party, peers: string[]): boolean =>
+export const goesAhead = ({ group }: HostRequest, peers: string[]): boolean =>
   peers.length === 0 && (group?.hosts.size ?? 0) > 1;
 
 /** The member that goes first, or why the group stays. A member without a `move` cannot go, and nor can `absent`. */

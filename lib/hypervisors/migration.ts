@@ -4,7 +4,7 @@ import { SignInRefused } from "../openstack/session";
 import { type Patience, Timeout, until } from "../wait";
 
 /** A server and its last migration. */
-export interface Standing {
+export interface ServerState {
   server?: Server;
   migration?: Migration;
 }
@@ -42,7 +42,7 @@ export function isUnderWay({ status, updatedAt }: Migration): boolean {
   return underWay.includes(status) && !(Date.now() - updatedAt > staleSeconds * 1000);
 }
 
-export async function standingOf(nova: Nova, id: string): Promise<Standing> {
+export async function stateOfServer(nova: Nova, id: string): Promise<ServerState> {
   const server = await nova.server(id);
   return { server, migration: server && (await nova.lastMigration(id)) };
 }
@@ -51,15 +51,19 @@ export async function standingOf(nova: Nova, id: string): Promise<Standing> {
  * Waits until nova is doing nothing to a server, on any host. `seconds` counts from the last progress. It outlasts an
  * API that is away meanwhile.
  */
-export async function atRest(nova: Nova, id: string, following: Following): Promise<Standing & { wasAborted?: true }> {
+export async function atRest(
+  nova: Nova,
+  id: string,
+  following: Following,
+): Promise<ServerState & { wasAborted?: true }> {
   const { seconds, abortsFrom, evacuatesFrom, queue = { movedAt: 0 }, report, signal } = following;
   const progress = { stage: "", at: Date.now(), bytes: 0, countedAt: Date.now(), copySeconds: 0 };
   let lastBusy = Date.now();
   let wasAborted: true | undefined;
   const isStalled = (): boolean => Date.now() - progress.at > (seconds + progress.copySeconds) * 1000;
 
-  const look = async (): Promise<Standing | string> => {
-    const { server, migration } = await standingOf(nova, id);
+  const look = async (): Promise<ServerState | string> => {
+    const { server, migration } = await stateOfServer(nova, id);
     const stage = `${server?.task ?? ""} ${migration?.status ?? ""}`;
     if (stage !== progress.stage) Object.assign(progress, { stage, at: Date.now() });
     if (!server || !isBusy(server)) {
@@ -90,7 +94,7 @@ export async function atRest(nova: Nova, id: string, following: Following): Prom
     return `server ${server.name} is ${describeTask(server)}`;
   };
 
-  const standing = await until({ seconds: Infinity, report, signal, quiet: true }, async () => {
+  const state = await until({ seconds: Infinity, report, signal, quiet: true }, async () => {
     const found = await look().catch((error: unknown) => {
       if (error instanceof SignInRefused || signal?.aborted) throw error;
       return (error as Error).message;
@@ -100,7 +104,7 @@ export async function atRest(nova: Nova, id: string, following: Following): Prom
     if (typeof found === "string" && isOver) throw new Timeout(`after ${seconds} s without progress, ${found}`);
     return found;
   });
-  return { ...standing, ...(wasAborted && { wasAborted }) };
+  return { ...state, ...(wasAborted && { wasAborted }) };
 }
 
 export function describeTask({ task }: Server): string {

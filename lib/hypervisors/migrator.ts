@@ -8,11 +8,11 @@ import { keepsDisksAs } from "./disks";
 import { domainsOn } from "./domains";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
-import { atRest, type Following, isOpen, type Standing, whyFailed } from "./migration";
+import { atRest, type Following, isOpen, type ServerState, whyFailed } from "./migration";
 import { copyElsewhere, type Mobility, mobilityOf } from "./mobility";
-import { type Attempt, Changed, confirm, type Mover, type Prospect, type Route, type Way } from "./mover";
+import { type Attempt, Changed, confirm, type Mover, type Assessment, type Target, type Method } from "./mover";
 import { patientSeconds } from "./pods";
-import type { Fate, Move } from "./result";
+import type { MoveResult, Move } from "./result";
 
 export interface MigrateOptions {
   allowReboot?: boolean;
@@ -22,12 +22,12 @@ export interface MigrateOptions {
   reason?: string;
 }
 
-const unconfirmedResize: Fate = {
+const unconfirmedResize: MoveResult = {
   outcome: "stays",
   why: "its resize is not confirmed, so this host keeps what a revert would need",
 };
 
-const unexplainedDomain: Fate = {
+const unexplainedDomain: MoveResult = {
   outcome: "stays",
   why: "it has a domain here, and nova shows no migration that explains it",
 };
@@ -53,13 +53,13 @@ export class Migrator implements Mover {
     return censusOf(site, host, () => domainsOn(site, host.machine, patientSeconds));
   }
 
-  assessor(census: Census): Promise<(guest: Guest) => Promise<Prospect>> {
+  assessor(census: Census): Promise<(guest: Guest) => Promise<Assessment>> {
     const { site, host } = this;
     return Promise.resolve(async (guest) => {
       const { server } = guest;
-      if (!this.isStuck(server, census)) return this.prospectOf(server, await mobilityOf(site, host, guest));
+      if (!this.isStuck(server, census)) return this.assessmentOf(server, await mobilityOf(site, host, guest));
       const reset = `its migration has stood still for over a day; \`openstack server set --state active ${server.id}\` ends it`;
-      return { ways: [], why: (await copyElsewhere(site, host, server)) ?? reset };
+      return { methods: [], why: (await copyElsewhere(site, host, server)) ?? reset };
     });
   }
 
@@ -67,7 +67,7 @@ export class Migrator implements Mover {
     return isBusy(server) && !this.isStuck(server, census);
   }
 
-  async settle(server: Server, census: Census): Promise<Fate | undefined> {
+  async settle(server: Server, census: Census): Promise<MoveResult | undefined> {
     const now = await atRest(this.site.cloud.nova, server.id, this.following).catch(withAdvice);
     const wasHere = server.host === this.host.name;
     const isLeaving = wasHere ? server.task === "migrating" : this.departureOf(server, census) !== undefined;
@@ -79,7 +79,7 @@ export class Migrator implements Mover {
     return wasHere || mayComeBack ? this.conclude(now) : undefined;
   }
 
-  foresee(server: Server, census: Census): Fate | undefined {
+  foresee(server: Server, census: Census): MoveResult | undefined {
     if (server.task === "deleting") return { outcome: "gone" };
     if (server.host === this.host.name) return undefined;
     const departure = this.departureOf(server, census);
@@ -89,7 +89,7 @@ export class Migrator implements Mover {
     return { outcome: "moved", move: moveOf(departure), to: server.host ?? undefined };
   }
 
-  async move(seen: Server, { move }: Way, { host, isForced }: Route): Promise<Attempt> {
+  async move(seen: Server, { move }: Method, { host, isForced }: Target): Promise<Attempt> {
     const { nova } = this.site.cloud;
     const { id } = seen;
     const isLive = move === "live" || move === "unplug";
@@ -108,7 +108,7 @@ export class Migrator implements Mover {
       if (error instanceof Changed || (!this.site.signal.aborted && !isAsBefore(await nova.server(id))))
         return "changed";
       if (!isRefusal(error, 400, 403, 409)) throw error;
-      return { setback: (error as Error).message, kind: /host/i.test((error as Error).message) ? "host" : "lasting" };
+      return { failure: (error as Error).message, kind: /host/i.test((error as Error).message) ? "host" : "lasting" };
     }
 
     let now;
@@ -122,28 +122,28 @@ export class Migrator implements Mover {
     if (now.server.host !== seen.host || now.server.status === "ERROR") return { ...(await this.conclude(now)), move };
     if (now.wasAborted) {
       const why = `its migration made no progress in ${this.following.seconds} s, and was aborted; it runs here as before`;
-      return { setback: why, kind: "lasting" };
+      return { failure: why, kind: "lasting" };
     }
-    const setback = await whyFailed(nova, id, isLive ? "live-migration" : "migrate");
-    return { setback, kind: now.migration?.destination ? "lasting" : "host" };
+    const failure = await whyFailed(nova, id, isLive ? "live-migration" : "migrate");
+    return { failure, kind: now.migration?.destination ? "lasting" : "host" };
   }
 
-  private prospectOf(server: Server, { move, why = "", mayMoveLive }: Mobility): Prospect {
+  private assessmentOf(server: Server, { move, why = "", mayMoveLive }: Mobility): Assessment {
     const { allowReboot, allowUnplug, reason } = this.options;
     // A live migration takes the swap disk along too.
     const findsDisks =
       server.ownDisks.length > 0 || server.hasSwap ? keepsDisksAs(this.site, this.host.machine.pool) : undefined;
-    const trial: Way[] = mayMoveLive ? [{ move: "live", findsDisks, isTrial: true }] : [];
-    if (move === "none") return { ways: trial, why };
+    const trial: Method[] = mayMoveLive ? [{ move: "live", findsDisks, isTrial: true }] : [];
+    if (move === "none") return { methods: trial, why };
     const lacking = { reboot: !allowReboot, unplug: !allowUnplug, live: false, cold: false }[move];
-    if (!lacking) return { ways: [...trial, { move, findsDisks }] };
+    if (!lacking) return { methods: [...trial, { move, findsDisks }] };
     const command = this.site.typed(
       "drain",
       this.host.machine.node,
       `--allow-${move}`,
       ...(reason ? ["--reason", reason] : []),
     );
-    return { ways: trial, why: `${why}, so it moves only with \`${command}\`` };
+    return { methods: trial, why: `${why}, so it moves only with \`${command}\`` };
   }
 
   private isStuck(server: Server, census: Census): boolean {
@@ -157,7 +157,7 @@ export class Migrator implements Mover {
   }
 
   /** For a server whose migration from the host has come to rest. */
-  private async conclude({ server, migration }: Standing): Promise<Fate> {
+  private async conclude({ server, migration }: ServerState): Promise<MoveResult> {
     const { nova } = this.site.cloud;
     if (!server?.host) return { outcome: "gone" };
     const isOurs = migration?.source === this.host.name;

@@ -58,8 +58,10 @@ export async function mobilityOf(site: Hypervisors, host: Host, { server, domain
 
   const hasDirectPort = isRunning && (await isOnDirectPort(cloud, server, domain));
   // A whole card as a port is a device to libvirt.
-  const anchor = anchorOf(domain && { ...domain, hasDevice: domain.hasDevice && (!hasDirectPort || hasAlias(server)) });
-  if (isRunning && !anchor) {
+  const obstacle = obstacleOf(
+    domain && { ...domain, hasDevice: domain.hasDevice && (!hasDirectPort || hasAlias(server)) },
+  );
+  if (isRunning && !obstacle) {
     // Without a key a live migration only fails, so it is worth a try unless Barbican has said no.
     const fault = await keyFault(cloud, domain?.encryptedVolumes ?? [], null).catch(() => undefined);
     if (fault && isRefusal(fault.cause, 403)) return none(fault.message);
@@ -70,14 +72,14 @@ export async function mobilityOf(site: Hypervisors, host: Host, { server, domain
 
   if (!domain) return none("libvirt has no domain for it, so it is not known what it needs on another host");
   const trial = isRunning && !hasDirectPort ? ({ mayMoveLive: true } as const) : {};
-  const has = anchor ? `it has ${anchor}, and ` : "";
+  const has = obstacle ? `it has ${obstacle}, and ` : "";
   // nova looks for the keys only when the guest has left, and without them leaves it in ERROR.
   const fault = await keyFault(cloud, server.volumes, domain.tpmSecret);
   if (fault) return { ...none(has + fault.message), ...trial };
   if (status === "SHUTOFF") return { move: "cold" };
   if (status === "PAUSED") return { ...none(`${has}nova moves no paused server cold`), ...trial };
   if (server.locked) return { ...none(`${has}is locked against a reboot`), ...trial };
-  return { move: "reboot", why: `it has ${String(anchor)}`, ...trial };
+  return { move: "reboot", why: `it has ${String(obstacle)}`, ...trial };
 }
 
 /** A migration that failed late leaves a guest running where nova does not have it. A reboot would then start a second. */
@@ -96,7 +98,7 @@ export function runsElsewhere(nodes: string[], isHalfMigrated: boolean): string 
 }
 
 /** What usually ties a running guest to its host. */
-function anchorOf(domain?: Domain): string | undefined {
+function obstacleOf(domain?: Domain): string | undefined {
   if (domain?.tpmSecret) return "a vTPM";
   if (domain?.hasDevice) return "a passed-through device";
   return domain?.hasEncryptedMemory ? "encrypted memory" : undefined;

@@ -2,34 +2,34 @@
 import type { Server } from "../openstack/nova";
 import type { Lease } from "../rollout/lease";
 import type { Census, Guest } from "./census";
-import type { Traveller } from "./placing";
-import type { Fate, Move } from "./result";
+import type { GuestNeeds } from "./host-request";
+import type { MoveResult, Move } from "./result";
 
 /** How a guest can leave. */
-export interface Way extends Pick<Traveller, "findsDisks" | "barred">, Pick<Fate, "losesDisks"> {
+export interface Method extends Pick<GuestNeeds, "findsDisks" | "barred">, Pick<MoveResult, "losesDisks"> {
   move: Move;
-  /** If it is refused, which is to be expected, the guest's next way counts, or else its reason to stay. */
+  /** If it is refused, which is to be expected, the guest's next method counts, or else its reason to stay. */
   isTrial?: true;
 }
 
-export interface Prospect {
+export interface Assessment {
   /** To be tried in this order. */
-  ways: Way[];
-  /** Why it stays, if it has no way but a trial. */
+  methods: Method[];
+  /** Why it stays, if it has no method but a trial. */
   why?: string;
 }
 
 /** A move that nova refused or undid. The server is still on its host, and may be moved again. */
-export interface Setback {
-  setback: string;
+export interface Failure {
+  failure: string;
   /** `host`: the destination was refused, so another is worth a try. `passing`: a request failed. `lasting`: neither helps. */
   kind: "host" | "passing" | "lasting";
 }
 
 /** `changed`: someone else has acted on the server, so it has to be looked at again. */
-export type Attempt = Fate | Setback | "changed";
+export type Attempt = MoveResult | Failure | "changed";
 
-export interface Route {
+export interface Target {
   /** Without one, the scheduler chooses. */
   host?: string;
   isForced?: boolean;
@@ -38,14 +38,14 @@ export interface Route {
 export interface Mover {
   census(): Promise<Census>;
   /** For the guests of one census. It may ask the fleet about all of them at once. */
-  assessor(census: Census, guests: Guest[]): Promise<(guest: Guest) => Promise<Prospect>>;
+  assessor(census: Census, guests: Guest[]): Promise<(guest: Guest) => Promise<Assessment>>;
   /** nova is at work on a guest, so it has to be waited for. */
   isUnsettled(server: Server, census: Census): boolean;
   /** Waits for a guest or a server in transit. Gives nothing if it is then on the host, or has nothing to do with it. */
-  settle(server: Server, census: Census): Promise<Fate | undefined>;
+  settle(server: Server, census: Census): Promise<MoveResult | undefined>;
   /** What `settle` would give. */
-  foresee(server: Server, census: Census): Fate | undefined;
-  move(server: Server, way: Way, route: Route): Promise<Attempt>;
+  foresee(server: Server, census: Census): MoveResult | undefined;
+  move(server: Server, method: Method, target: Target): Promise<Attempt>;
 }
 
 /** No further move may start. Those in flight are followed to their end. */

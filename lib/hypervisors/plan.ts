@@ -7,8 +7,8 @@ import type { Chooser } from "./destinations";
 import { canBeForced, leaderOf } from "./forced";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
-import { Halt, type Mover, type Prospect, type Way } from "./mover";
-import type { Destination, Party, Traveller } from "./placing";
+import { Halt, type Mover, type Assessment, type Method } from "./mover";
+import type { Destination, HostRequest, GuestNeeds } from "./host-request";
 import { describeGroup, type Group, groupReader } from "./server-groups";
 
 export interface Planner {
@@ -18,7 +18,7 @@ export interface Planner {
   chooser: Chooser;
 }
 
-export interface Passenger extends Traveller, Prospect {
+export interface PlannedGuest extends GuestNeeds, Assessment {
   group?: Group;
   /** What could not be found out about it. Asking again later may help. */
   isUnknown?: true;
@@ -26,9 +26,9 @@ export interface Passenger extends Traveller, Prospect {
   isForced?: boolean;
 }
 
-export interface Trip extends Party {
-  travellers: [Passenger, ...Passenger[]];
-  /** Room is kept there. Without one, each traveller has its reason to stay. */
+export interface PlannedMove extends HostRequest {
+  members: [PlannedGuest, ...PlannedGuest[]];
+  /** Room is kept there. Without one, each member has its reason to stay. */
   destination?: Destination;
   lacksRoom?: boolean;
 }
@@ -36,41 +36,41 @@ export interface Trip extends Party {
 const guestsAssessedAtOnce = 8;
 
 /** Not a trial. */
-export const sureWayOf = ({ ways }: Prospect): Way | undefined => ways.find(({ isTrial }) => !isTrial);
+export const sureMethodOf = ({ methods }: Assessment): Method | undefined => methods.find(({ isTrial }) => !isTrial);
 
-export async function planTrips(planner: Planner, census: Census, guests: Guest[]): Promise<Trip[]> {
+export async function planMoves(planner: Planner, census: Census, guests: Guest[]): Promise<PlannedMove[]> {
   const { site, host, mover } = planner;
   const groupOf = groupReader(site.cloud.nova);
   let assessor: ReturnType<Mover["assessor"]> | undefined;
-  const passengers = await mapAtOnce(
+  const planned = await mapAtOnce(
     guestsAssessedAtOnce,
     guests.toSorted(byNeed),
-    async (guest): Promise<Passenger> => {
+    async (guest): Promise<PlannedGuest> => {
       const { server } = guest;
       const resources = census.allocations.get(server.id) ?? { MEMORY_MB: server.flavor.memoryMiB };
       let group: Group | undefined;
       try {
         group = await groupOf(server);
         const assess = await (assessor ??= mover.assessor(census, guests));
-        const prospect = await assess(guest);
-        const { findsDisks, barred } = sureWayOf(prospect) ?? prospect.ways[0] ?? {};
-        return { ...guest, resources, group, ...prospect, findsDisks, barred };
+        const assessment = await assess(guest);
+        const { findsDisks, barred } = sureMethodOf(assessment) ?? assessment.methods[0] ?? {};
+        return { ...guest, resources, group, ...assessment, findsDisks, barred };
       } catch (error) {
         rethrowIfFinal(site, error);
-        return { server, resources, group, ways: [], why: (error as Error).message, isUnknown: true };
+        return { server, resources, group, methods: [], why: (error as Error).message, isUnknown: true };
       }
     },
   );
 
-  const trips: Trip[] = [];
-  for (const one of passengers) {
+  const plans: PlannedMove[] = [];
+  for (const one of planned) {
     const isTogether = one.group?.policy === "affinity";
-    if (isTogether && trips.some(({ group }) => group === one.group)) continue;
-    const others = isTogether ? passengers.filter((other) => other !== one && other.group === one.group) : [];
-    const trip: Trip = { source: host, travellers: [one, ...others], group: one.group, isForced: false };
-    trips.push(...(isTogether && one.group ? await planGroup(planner, trip, one.group) : [await place(planner, trip)]));
+    if (isTogether && plans.some(({ group }) => group === one.group)) continue;
+    const others = isTogether ? planned.filter((other) => other !== one && other.group === one.group) : [];
+    const plan: PlannedMove = { source: host, members: [one, ...others], group: one.group, isForced: false };
+    plans.push(...(isTogether && one.group ? await planGroup(planner, plan, one.group) : [await place(planner, plan)]));
   }
-  return trips;
+  return plans;
 }
 
 /** What no later try can mend. */
@@ -78,37 +78,37 @@ export function rethrowIfFinal({ signal }: Hypervisors, error: unknown): void {
   if (error instanceof Halt || error instanceof SignInRefused || signal.aborted) throw error;
 }
 
-async function place({ chooser }: Planner, trip: Trip): Promise<Trip> {
-  if (!trip.travellers.every(sureWayOf)) return trip;
-  const found = await chooser.reserve(trip);
-  if (!("why" in found)) return { ...trip, destination: found };
+async function place({ chooser }: Planner, plan: PlannedMove): Promise<PlannedMove> {
+  if (!plan.members.every(sureMethodOf)) return plan;
+  const found = await chooser.reserve(plan);
+  if (!("why" in found)) return { ...plan, destination: found };
   const why =
-    trip.isForced && trip.group && chooser.peerHosts(trip).length === 0
-      ? `${describeGroup(trip.group)} moves only as a whole, and ${found.why}`
+    plan.isForced && plan.group && chooser.peerHosts(plan).length === 0
+      ? `${describeGroup(plan.group)} moves only as a whole, and ${found.why}`
       : found.why;
-  return { ...grounded(trip, why), lacksRoom: found.lacksRoom };
+  return { ...blocked(plan, why), lacksRoom: found.lacksRoom };
 }
 
-async function planGroup(planner: Planner, trip: Trip, group: Group): Promise<Trip[]> {
+async function planGroup(planner: Planner, plan: PlannedMove, group: Group): Promise<PlannedMove[]> {
   const { site, host, chooser } = planner;
-  const members = await mapAtOnce(guestsAssessedAtOnce, trip.travellers, async (one): Promise<Passenger> => ({
+  const members = await mapAtOnce(guestsAssessedAtOnce, plan.members, async (one): Promise<PlannedGuest> => ({
     ...one,
     // A trial that fails would split the group.
-    ways: one.ways.filter(({ isTrial }) => !isTrial),
+    methods: one.methods.filter(({ isTrial }) => !isTrial),
     // If the scheduler refused an evacuation, nova would leave the server in ERROR.
-    isForced: sureWayOf(one)?.move === "evacuation" && (await canBeForced(site.cloud, one.server)),
+    isForced: sureMethodOf(one)?.move === "evacuation" && (await canBeForced(site.cloud, one.server)),
   }));
-  const tripOf = ([first, ...rest]: Passenger[], isForced = false): Trip[] =>
-    first ? [{ ...trip, travellers: [first, ...rest], isForced }] : [];
+  const planOf = ([first, ...rest]: PlannedGuest[], isForced = false): PlannedMove[] =>
+    first ? [{ ...plan, members: [first, ...rest], isForced }] : [];
 
   // A move that was interrupted has split it already, so each member that can go mends that.
-  if (chooser.peerHosts(trip).length > 0) {
-    const [able, unable] = [members.filter(sureWayOf), members.filter((one) => !sureWayOf(one))];
-    const trips = tripOf(
+  if (chooser.peerHosts(plan).length > 0) {
+    const [able, unable] = [members.filter(sureMethodOf), members.filter((one) => !sureMethodOf(one))];
+    const plans = planOf(
       able,
       able.some(({ isForced }) => isForced),
     );
-    return [...(await Promise.all(trips.map((one) => place(planner, one)))), ...tripOf(unable)];
+    return [...(await Promise.all(plans.map((one) => place(planner, one)))), ...planOf(unable)];
   }
 
   const [unlisted] =
@@ -116,20 +116,25 @@ async function planGroup(planner: Planner, trip: Trip, group: Group): Promise<Tr
   const found = await leaderOf(
     site.cloud,
     group,
-    members.map((one) => ({ ...one, move: sureWayOf(one)?.move })),
+    members.map((one) => ({ ...one, move: sureMethodOf(one)?.move })),
     unlisted,
   );
-  if ("why" in found) return tripOf(members).map((one) => grounded(one, found.why));
+  if ("why" in found) return planOf(members).map((one) => blocked(one, found.why));
   const leaderFirst = members.toSorted((a, b) => Number(b.server === found.leader) - Number(a.server === found.leader));
-  return Promise.all(tripOf(leaderFirst, true).map((one) => place(planner, one)));
+  return Promise.all(planOf(leaderFirst, true).map((one) => place(planner, one)));
 }
 
 /** One that has a reason of its own keeps it. */
-function grounded(trip: Trip, why: string): Trip {
-  const isUnknown = trip.travellers.find((one) => one.isUnknown)?.isUnknown;
-  const ground = (one: Passenger): Passenger => ({ ...one, ways: [], why: sureWayOf(one) ? why : one.why, isUnknown });
-  const [first, ...rest] = trip.travellers;
-  return { ...trip, travellers: [ground(first), ...rest.map(ground)] };
+function blocked(plan: PlannedMove, why: string): PlannedMove {
+  const isUnknown = plan.members.find((one) => one.isUnknown)?.isUnknown;
+  const block = (one: PlannedGuest): PlannedGuest => ({
+    ...one,
+    methods: [],
+    why: sureMethodOf(one) ? why : one.why,
+    isUnknown,
+  });
+  const [first, ...rest] = plan.members;
+  return { ...plan, members: [block(first), ...rest.map(block)] };
 }
 
 /** Those that run get the room that there is, and the largest pack best. */

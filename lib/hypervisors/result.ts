@@ -4,7 +4,7 @@ import type { Server } from "../openstack/nova";
 /** `cold` is for a stopped server, and `reboot` the same for one that runs. `unplug` is live, without its SR-IOV ports. */
 export type Move = "live" | "unplug" | "cold" | "reboot" | "evacuation";
 
-export interface Fate {
+export interface MoveResult {
   /** `gone` was deleted or shelved meanwhile. `stays` is left as it was, on purpose. `failed` was tried. */
   outcome: "moved" | "gone" | "stays" | "failed";
   move?: Move;
@@ -15,7 +15,7 @@ export interface Fate {
   why?: string;
 }
 
-export interface Entry extends Pick<Server, "id" | "name" | "project">, Fate {
+export interface Entry extends Pick<Server, "id" | "name" | "project">, MoveResult {
   /** Its server group, such as "the affinity group db". */
   group?: string;
 }
@@ -40,7 +40,7 @@ export interface Result {
   error?: string;
 }
 
-export const hasLeft = ({ outcome }: Fate): boolean => outcome === "moved" || outcome === "gone";
+export const hasLeft = ({ outcome }: MoveResult): boolean => outcome === "moved" || outcome === "gone";
 
 const manners: Record<Move, string> = {
   live: " live",
@@ -54,13 +54,13 @@ export function describeEntry(entry: Entry, isDryRun = false): string {
   const { id, name, outcome, move, to = "", group, losesDisks, why = "" } = entry;
   const journey = `${isDryRun ? "would move" : "has moved"}${move ? manners[move] : ""} to ${to}`;
   const notes = `${losesDisks ? ", with new disks from its image" : ""}${group ? ` (in ${group})` : ""}`;
-  const fates = {
+  const texts = {
     moved: journey + notes,
     gone: isDryRun ? "is being deleted" : "was deleted or shelved meanwhile",
     stays: `stays: ${why}`,
     failed: `failed to move: ${why}`,
   };
-  return `${name}: server ${id} ${fates[outcome]}`;
+  return `${name}: server ${id} ${texts[outcome]}`;
 }
 
 export function describeStray({ id, name, running, why, fix }: Stray): string {

@@ -51,13 +51,13 @@ export async function resumeNodes(site: Hypervisors, options: ResumeOptions): Pr
   const inOrder = machines.toSorted((a, b) => Number(outdated.includes(a.node)) - Number(outdated.includes(b.node)));
   const results = await mapAtOnce(nodesAtOnce, inOrder, async (machine): Promise<Resumed> => {
     const { node } = machine;
-    const setback = outdated.includes(node) ? (await updating).get(node) : undefined;
-    if (setback?.isFailure) return { node, enabled: false, outdated: true, message: setback.reason };
+    const failure = outdated.includes(node) ? (await updating).get(node) : undefined;
+    if (failure?.hasBegun) return { node, enabled: false, outdated: true, message: failure.reason };
     try {
       const resumed = await resume(site, machine, options);
       const { message } = resumed;
-      if (setback) {
-        const left = `but its pods are outdated until this command or \`pulumi up\` runs again. ${setback.reason}`;
+      if (failure) {
+        const left = `but its pods are outdated until this command or \`pulumi up\` runs again. ${failure.reason}`;
         return { ...resumed, outdated: true, message: `${message}, ${left}` };
       }
       const reminder = machine.object.spec?.unschedulable ? "; rollouts skip it until you uncordon it" : "";

@@ -7,10 +7,10 @@ import type { Machine } from "./list";
 import type { Site } from "./site";
 
 /** Why a node's pods are still outdated. */
-export interface Setback {
+export interface Failure {
   reason: string;
   /** The rollout began and failed, so the node is not known to work. */
-  isFailure: boolean;
+  hasBegun: boolean;
 }
 
 /** The nodes among these whose pods `pulumi up` would restart. A cordon still keeps a rollout off a node. */
@@ -19,11 +19,11 @@ export function outdatedAmong(site: Site, members: Member[], machines: Machine[]
   return machines.filter(({ node, object }) => due.has(node) && !object.spec?.unschedulable).map(({ node }) => node);
 }
 
-/** One rollout for all, so that a bad change stops at the first. It never fails, but gives each node's setback. */
-export async function update(site: Site, nodes: string[]): Promise<Map<string, Setback>> {
+/** One rollout for all, so that a bad change stops at the first. It never fails, but gives each node's failure. */
+export async function update(site: Site, nodes: string[]): Promise<Map<string, Failure>> {
   const { client, deployed, report: progress, signal } = site;
-  const setbacks = new Map<string, Setback>();
-  if (nodes.length === 0) return setbacks;
+  const failures = new Map<string, Failure>();
+  if (nodes.length === 0) return failures;
   await until({ seconds: deployed.rolloutOf().timeoutSeconds, report: progress, signal }, async () => {
     for (const node of nodes)
       if (!isReady((await client.node(node)) ?? {})) return `node ${node}: the node is not ready`;
@@ -38,17 +38,17 @@ export async function update(site: Site, nodes: string[]): Promise<Map<string, S
         choose: (members) => members.filter((member) => nodes.includes(member.node) && !isManual(site, member)),
         onStages: () => (state.hasBegun = true),
         onNodeEnd({ node }, outcome) {
-          if (outcome?.skipReason) setbacks.set(node, { reason: `The node ${outcome.skipReason}.`, isFailure: false });
+          if (outcome?.skipReason) failures.set(node, { reason: `The node ${outcome.skipReason}.`, hasBegun: false });
           if (outcome) state.settled.add(node);
           else state.settled.delete(node);
         },
       },
     );
   } catch (error) {
-    const setback = { reason: (error as Error).message, isFailure: state.hasBegun };
-    for (const node of nodes) if (!state.settled.has(node)) setbacks.set(node, setback);
+    const failure = { reason: (error as Error).message, hasBegun: state.hasBegun };
+    for (const node of nodes) if (!state.settled.has(node)) failures.set(node, failure);
   }
-  return setbacks;
+  return failures;
 }
 
 function isManual({ deployed }: Site, { pool }: Member): boolean {

@@ -12,8 +12,8 @@ from ask_nova import DIRECTORY
 
 # On the node, so that a restart of the pod does not forget a group.
 EXPECTED = DIRECTORY / "expected-groups"
-# nova checks a live migration again when that leaves its source's queue. Nobody has to take the leave back.
-LEAVE_SECONDS = 3600
+# nova checks a live migration again when that leaves its source's queue. It lapses by itself.
+EXPECTED_SECONDS = 3600
 
 
 def expect(group: str) -> None:
@@ -23,7 +23,7 @@ def expect(group: str) -> None:
 
 def is_expected(group: str) -> bool:
     file = EXPECTED / group
-    return file.exists() and time.time() - file.stat().st_mtime < LEAVE_SECONDS
+    return file.exists() and time.time() - file.stat().st_mtime < EXPECTED_SECONDS
 
 
 if __name__ == "__main__":

@@ -39,12 +39,12 @@ export class Drainer {
     return new Drainer(site, new Map(marked), isUnfinished);
   }
 
-  async foresee(node: string, hear: (result: Result) => void): Promise<void> {
+  async foresee(node: string, onResult: (result: Result) => void): Promise<void> {
     // A dry run restarts no pod, and for the list of one node's pods the API server may read them all.
     const machine = machineNamed(this.site.machines, node);
     const host = await (hasLibvirt(machine) ? this.site.identities.hostOn(machine) : this.hostOf(node));
     this.chooser.leaveOut(host);
-    await this.empty(host, noLease, hear, true);
+    await this.empty(host, noLease, onResult, true);
     await this.chooser.takeBackAsPlanned(host);
   }
 
@@ -52,7 +52,7 @@ export class Drainer {
   async whileEmpty(
     node: string,
     lease: Lease,
-    hear: (result: Result) => void,
+    onResult: (result: Result) => void,
     work: () => Promise<boolean>,
   ): Promise<void> {
     const { site, chooser } = this;
@@ -62,7 +62,7 @@ export class Drainer {
     try {
       await confirm(lease);
       report(await disable(site.cloud.nova, host.name, markOf(host.machine)));
-      await this.empty(host, lease, hear);
+      await this.empty(host, lease, onResult);
     } catch (error) {
       const wasLeftBroken = this.marked.has(node) && host.machine.pods.some(({ pod }) => !isReady(pod));
       const isRestored =
@@ -87,14 +87,14 @@ export class Drainer {
   }
 
   /** It fails if the next node would fare no better. A guest that cannot move outlives the restart. */
-  private async empty(host: Host, lease: Lease, hear: (result: Result) => void, dryRun = false): Promise<void> {
+  private async empty(host: Host, lease: Lease, onResult: (result: Result) => void, dryRun = false): Promise<void> {
     const { site, chooser } = this;
     const mover = new Migrator(site, host, { lease });
     const emptied = this.isStranded(host.machine)
       ? await this.stranded(host)
       : await emptyHost({ site, host, chooser, mover, guestsAtOnce: usualGuestsAtOnce, dryRun });
     const { empty, guests, strays, unplaced, error } = emptied;
-    hear({ empty, guests, strays });
+    onResult({ empty, guests, strays });
     const failed = guests.find(({ outcome }) => outcome === "failed");
     const fault = error ?? (failed && describeEntry(failed)) ?? (unplaced > 0 ? roomOf([emptied]).message : undefined);
     if (fault) throw new Error(fault);

@@ -23,9 +23,9 @@ class ExpectedGroups(unittest.TestCase):
         affinity.expect(GROUP)
         self.assertEqual([affinity.is_expected(GROUP), affinity.is_expected(OTHER)], [True, False])
 
-    def test_the_leave_lapses_and_can_be_given_again(self):
+    def test_a_group_is_expected_for_a_while_and_can_be_again(self):
         affinity.expect(GROUP)
-        past = time.time() - affinity.LEAVE_SECONDS - 1
+        past = time.time() - affinity.EXPECTED_SECONDS - 1
         os.utime(affinity.EXPECTED / GROUP, (past, past))
         self.assertFalse(affinity.is_expected(GROUP))
         affinity.expect(GROUP)

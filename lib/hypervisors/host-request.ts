@@ -7,7 +7,7 @@ import type { Machine } from "./list";
 import type { Group } from "./server-groups";
 
 /** What one server needs of its next host. */
-export interface Traveller extends Guest {
+export interface GuestNeeds extends Guest {
   resources: Resources;
   /** Whether a node will find its own disks. Without this any host will do, also one that is not the stack's. */
   findsDisks?: (machine: Machine) => boolean;
@@ -16,9 +16,9 @@ export interface Traveller extends Guest {
 }
 
 /** Servers that go to one host: a single one, or a host's members of an affinity group. */
-export interface Party {
+export interface HostRequest {
   source: Host;
-  travellers: [Traveller, ...Traveller[]];
+  members: [GuestNeeds, ...GuestNeeds[]];
   group?: Group;
   /** A member of an affinity group passes the scheduler by, so its checks are ours to make. */
   isForced: boolean;
