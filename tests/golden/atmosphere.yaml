@@ -762,7 +762,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 7e94604bcd3852f236b7559d39a0ec233be413a753d8e96e79c616e437e1fd04
+        openstack-compute/settings-hash: 5bc8f2f3ce0841c73f6de4f53ee4c3e584c7d0aa7b4132d89cb1f271b3759ef7
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -780,7 +780,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: f9494e28bfbbec285c500a3631986ae06aac88f69c8b9fe64709929e3546e65c
+            openstack-compute/hash: f2d31d9e51466b820b0c22bd10fd601a26ea755d3a5c28cf0a89d2178bce9dd2
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1266,7 +1266,7 @@
   inputs:
     apiVersion: v1
     data:
-      affinity.py: sha256:1f62dd6937e91f1d
+      affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a

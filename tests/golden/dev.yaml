@@ -1217,7 +1217,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 9917d0a2f2180d442e01b2044f1fe8476fe74a3e50de91cc00cc6be960b90fa3
+        openstack-compute/settings-hash: 9a485d3ad4fc82c243036d91a67d5497bbade2ad9e8e83f31549c6062a85a398
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1235,7 +1235,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 27c9cc7741568597ed4046ffa7aaf60601d0a34fb27f0848f64b60af23f6640a
+            openstack-compute/hash: 0fd7f74ef81d892158e25960de75a4af0d01706ffe7ba53dda10db28aa4227ed
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1723,7 +1723,7 @@
   inputs:
     apiVersion: v1
     data:
-      affinity.py: sha256:1f62dd6937e91f1d
+      affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a

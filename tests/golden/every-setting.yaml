@@ -2591,7 +2591,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 5d87fe23812fbb77a1dc542f3b3a80c00ee8a1ae9c5bdab7cc2352e3d85ce0f4
+        openstack-compute/settings-hash: 8e5ffd54baeb553414abfff1836b4ab87e06dbb88d6d0036ec37fe1523354707
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2609,7 +2609,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b9796a201e75126bffe0aa0ba3c473e412a3b9024400bc7d8eb2cb1b711de6f5
+            openstack-compute/hash: f44d0c5315a039a026eaadcc15162250ca0d3644ee4f52a1ba2cd2d733a24816
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3264,7 +3264,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 8c7efaeefd8f3ff36a5123b0643a35c7fc853f6ab83a8508fb8b138bb4a0f35f
+        openstack-compute/settings-hash: d3e12755f815c2efcc32afcd71872e30082d1b9bade25e626377324b0bb99074
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3282,7 +3282,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4d7a9ba319b39d55c61662ad23831f92918333f9f639d953db8b4d19b1b81d75
+            openstack-compute/hash: 3989d99a3c0ee5784b015948e0ebfd5cc4c30f40f2b3c8b694e41faeb321ebff
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4007,7 +4007,7 @@
   inputs:
     apiVersion: v1
     data:
-      affinity.py: sha256:1f62dd6937e91f1d
+      affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a

@@ -2647,7 +2647,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 34cdfa9e25239b3490a9e4dc6787ebde7682a2ce79617421719b5f41b45ef9d1
+        openstack-compute/settings-hash: 0e3386628d2ff2de52ac5852440821034ebab88ff1b368d311269e75b80aef5d
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2665,7 +2665,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ffdde7ee4a29218d258d1e3478ca0205ab062c4bbee907974c1508c3919134b5
+            openstack-compute/hash: 1ada4ef8cf8a4c9e0f1f571b6ad981a429004a38a1bf338e1bf509395bafbce3
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3151,7 +3151,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: dd66ced6f3563359ad94778f69fcf0b3e5400a84621a4f8d82f89c99ef8ff14b
+        openstack-compute/settings-hash: fc38a96ed6cac5e605cdd6fad8feb4175c0b67bf0718722728464ec0896a849e
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3169,7 +3169,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e132e26d9be7d6a7866040c91e04a5814130f0dbe0a18018addf090f29a7d175
+            openstack-compute/hash: 66bb592d2ef70cc5b3a0eaff6b5222bec68bfb0bf26b007de730dafc2154bdfb
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -3666,7 +3666,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 1bfd597b99b859202a7ff4748af044c1c19f62dabf5a5d4f8767e98a5bdd7a11
+        openstack-compute/settings-hash: bb31318fdcf80dc63534f6a9ed54dde1ace1a4c7d52065743537d4f8e18f7303
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3684,7 +3684,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: dc0322e063ec3ab2a8fdfa39ebb8c5dc5bf8c4614f70af52cace2ba85cf2e3cb
+            openstack-compute/hash: 5cfad527b9dfa01d20f473cc52fa888909318c3dd3ee47988f992243e5dc72cf
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4170,7 +4170,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 700db7ccf6680c568ef6086b5cd119d99a45d8302c0813d14e16b60d152d8b86
+        openstack-compute/settings-hash: 286d4f1e75052cd99f7acc5ada6cf80224665f6feb155f6779ec43700cb7149d
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4188,7 +4188,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: aa7b3ec166969ea8cfa7f9b186956666d2a3369d421367ddf3057e49983e4a4d
+            openstack-compute/hash: 6f70beb19ba7e6a0d4f329a3bf812ab81806e1f593c96deef658607ac9aa6a69
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4686,7 +4686,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 4dc03182eb016690d3696f87e01739254d0f3fbd02b72e12e6a285cf2bb1245d
+        openstack-compute/settings-hash: 1ab8f53f05b0711df498a17acb5857ebed9300fb280cd6489cf3f80ec171fa49
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4704,7 +4704,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c5432b4281334154b9b947cf48d5ab882296a991f089e79475b4f792c373d0ab
+            openstack-compute/hash: 986ebedc906a2145a2663c4f33d6090b1a0821ffde89cd05d6691d5df5a154b6
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5188,7 +5188,7 @@
   inputs:
     apiVersion: v1
     data:
-      affinity.py: sha256:1f62dd6937e91f1d
+      affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a

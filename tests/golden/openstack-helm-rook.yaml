@@ -938,7 +938,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: aae99eba52fa51a37efdc2d31b9b0476e4dc38e862eadb5f2e60f22bdd3a3bab
+        openstack-compute/settings-hash: 16badee997e0704975f28bcbe80759f1ee2d2d02028728073d52e5059bf8d3da
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -956,7 +956,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5caac2eefb845e2a10ff94fd82218c027509811dedb6a5ad536bef994cefab4d
+            openstack-compute/hash: b2b1b77d85642ed444ebfa070eda056d8ad8b5d284811be43048bb67f5c7cb24
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1455,7 +1455,7 @@
   inputs:
     apiVersion: v1
     data:
-      affinity.py: sha256:1f62dd6937e91f1d
+      affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a
