@@ -2,6 +2,7 @@
 import type { Context, RootHookObject } from "mocha";
 import { ensureDeployed } from "./drivers/deployment";
 import { saveEvidence } from "./drivers/evidence";
+import { Server } from "./drivers/server";
 import { labIsUp, removeLab, startLab } from "./lifecycle";
 
 const borrowed = labIsUp();
@@ -9,7 +10,7 @@ const borrowed = labIsUp();
 export const mochaHooks: RootHookObject = {
   async beforeAll(this: Context): Promise<void> {
     this.timeout("60m"); // A first run builds every root and image.
-    if (!borrowed) await startLab();
+    await (borrowed ? Server.deleteAll() : startLab());
   },
 
   async afterEach(this: Context): Promise<void> {
