@@ -14,11 +14,14 @@ const otherFlavor = "linux-larger";
 const facts: Record<Disks, string> = { ceph: "ceph:volumes/vms", local: "local" };
 let deployed: Disks = "ceph";
 
-async function deploy(disks: Disks, conf: Config): Promise<void> {
+async function deploy(disks: Disks, settings: Config): Promise<void> {
   await Server.deleteAll();
   const override = disks !== deployed && { allowChangeFrom: { "nova.disks": facts[deployed] } };
   deployed = disks;
-  await up({ nova: { conf, ...(disks === "local" && { disks: { type: "local", ceph: undefined } }) }, ...override });
+  await up({
+    nova: { ...settings, ...(disks === "local" && { disks: { type: "local", ceph: undefined } }) },
+    ...override,
+  });
 }
 
 /** Gives the lab its usual configuration again. */
@@ -27,8 +30,12 @@ export function restoreCloud(): Promise<void> {
 }
 
 export async function prepareCloud(disks: Disks): Promise<void> {
-  // The guest takes its SSH key from the config drive.
-  await deploy(disks, { DEFAULT: { force_config_drive: true } });
+  await deploy(disks, {
+    // The guest takes its SSH key from the config drive.
+    conf: { DEFAULT: { force_config_drive: true } },
+    // A class of tests keeps its servers until it ends, and by default a node of two cores takes only eight.
+    allocationRatios: { cpu: 16, disk: 4 },
+  });
   await connectCloud();
 
   const { images } = await glance.get<{ images: { id: string }[] }>("/v2/images");
