@@ -1,5 +1,6 @@
 // The one chooser of destinations. nova's scheduler does not know how a host keeps its guests' own disks, never moves an
 // affinity group, and cannot be asked beforehand. So each move names its host, and the scheduler may still refuse that.
+import { mapAtOnce } from "../at-once";
 import type { Aggregate, Service } from "../openstack/nova";
 import { disabledTrait, type Provider } from "../openstack/placement";
 import { defaultPool } from "../settings/pools";
@@ -8,11 +9,12 @@ import { forcing } from "./forced";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import type { Machine } from "./list";
-import { type Destination, hasTraits, type Party, type Traveller } from "./placing";
+import { type Destination, hasTraits, type HostRequest, type GuestNeeds } from "./host-request";
+import { nodesAskedAtOnce } from "./pods";
 import { describeGroup } from "./server-groups";
 import { serviceOf } from "./service";
 
-export interface Wishes {
+export interface ChooserOptions {
   /** The only hosts to use, in whichever zone. */
   only?: Host[];
   /** A node to use only if no other will do, as one that is to be emptied later. */
@@ -32,13 +34,12 @@ interface Table {
   hosts: Destination[];
   zones: Map<string, string>;
   /** Where this run has sent a server, or would. */
-  sent: Map<string, [Traveller, Destination]>;
+  sent: Map<string, { member: GuestNeeds; destination: Destination; origin: string | null }>;
 }
 
-const noHost = "no other host takes servers; `computectl doctor` shows which are out";
+const noHost = "no other host takes servers";
 const noRoom = "no fitting host has room for it";
-const noDisks =
-  "no host of this stack that takes servers will find its disks (nova.disks); `computectl doctor` shows which are out";
+const noDisks = "no host of this stack that takes servers will find its disks (nova.disks)";
 /** Tenants use up room meanwhile. */
 const tableSeconds = 300;
 
@@ -49,12 +50,12 @@ export class Chooser {
 
   constructor(
     private readonly site: Hypervisors,
-    private readonly wishes: Wishes = {},
+    private readonly options: ChooserOptions = {},
   ) {}
 
   /** Reads the fleet, unless that was done in the last `seconds`. Room that is reserved and not yet used is forgotten. */
   async refresh(seconds = tableSeconds): Promise<void> {
-    if (Date.now() - this.table.at <= seconds * 1000) return;
+    if (Date.now() - this.table.at < seconds * 1000) return;
     const { nova, placement } = this.site.cloud;
     const [hypervisors, services, providers, aggregates] = await Promise.all([
       this.site.identities.hypervisors(),
@@ -87,11 +88,22 @@ export class Chooser {
     if (found) Object.assign(found, await this.read(found));
   }
 
+  /** For a dry run, of whose moves Placement knows nothing. */
+  async takeBackAsPlanned(host: Host): Promise<void> {
+    await this.takeBack(host);
+    const found = this.table.hosts.find(({ id }) => id === host.id);
+    for (const { member, destination, origin } of this.table.sent.values()) {
+      if (found) use(found, member, Number(destination === found) - Number(origin === host.name));
+    }
+  }
+
   /** Chooses a host, and keeps room there. One choice is made at a time, so that no two take the same room. */
-  reserve(party: Party, refused: string[] = []): Promise<Destination | NoHost> {
+  reserve(request: HostRequest, refused: string[] = []): Promise<Destination | NoHost> {
     const chosen = this.turn.then(async () => {
-      const found = await this.choose(party, refused);
-      if (!("why" in found)) for (const traveller of party.travellers) this.book(traveller, found, 1);
+      const found = await this.choose(request, refused);
+      if (!("why" in found)) for (const member of request.members) this.book(member, found, 1);
+      else if ([noHost, noDisks].includes(found.why))
+        found.why += `; \`${this.site.typed("doctor")}\` shows which are out`;
       return found;
     });
     this.turn = chosen.catch(() => undefined);
@@ -99,73 +111,79 @@ export class Chooser {
   }
 
   /** For a server that has not gone where room was kept for it. */
-  release(traveller: Traveller, destination: Destination): void {
-    this.book(traveller, destination, -1);
+  release(member: GuestNeeds, destination: Destination): void {
+    this.book(member, destination, -1);
   }
 
-  releaseAll(): void {
-    for (const [traveller, destination] of this.table.sent.values()) this.release(traveller, destination);
+  sentTo({ id }: Host): GuestNeeds[] {
+    return [...this.table.sent.values()].flatMap(({ member, destination }) => (destination.id === id ? member : []));
   }
 
   /** For a server whose host the scheduler chose. */
-  note(traveller: Traveller, host: string): void {
+  note(member: GuestNeeds, host: string): void {
     const found = this.table.hosts.find((one) => one.host === host);
-    if (found) this.book(traveller, found, 1);
+    if (found) this.book(member, found, 1);
   }
 
   /** Nobody else checks a forced move, so it is checked again just before, by what is so now. */
-  async stillFits(party: Party, destination: Destination): Promise<boolean> {
+  async stillFits(request: HostRequest, destination: Destination): Promise<boolean> {
     const now = { ...destination, ...(await this.read(destination)) };
-    return now.takesServers && hasRoom(now, party) && (await this.force(party)).fits(now);
+    return now.takesServers && roomFor(request)(now) && (await this.force(request)).fits(now);
   }
 
   /** Whether the scheduler can do no harm. Disabled hosts count, since they may be enabled at any moment. */
-  async mayScheduleFreely({ travellers, group }: Party): Promise<boolean> {
-    const [{ findsDisks, barred = [] }] = travellers;
-    if (this.wishes.only || group?.policy === "affinity" || barred.length > 0) return false;
+  async mayScheduleFreely({ members, group }: HostRequest): Promise<boolean> {
+    const [{ findsDisks, barred = [] }] = members;
+    if (this.options.only || group?.policy === "affinity" || barred.length > 0) return false;
     if (!findsDisks) return true;
-    for (const one of this.table.hosts.filter(({ id }) => !this.leftOut.has(id))) {
-      const machine = await this.site.identities.machineOf(one);
-      if (!machine || !findsDisks(machine)) return false;
-    }
-    return true;
+    const hosts = this.table.hosts.filter(({ id }) => !this.leftOut.has(id));
+    const machines = await mapAtOnce(nodesAskedAtOnce, hosts, (one) => this.site.identities.machineOf(one));
+    return machines.every((machine) => machine !== undefined && findsDisks(machine));
   }
 
-  private async choose(party: Party, refused: string[]): Promise<Destination | NoHost> {
-    const zone = this.table.zones.get(party.source.name);
-    if (this.wishes.only && !party.isForced) return this.chooseAmong(party, refused);
-    const near = await this.chooseAmong(party, refused, [
+  private async choose(request: HostRequest, refused: string[]): Promise<Destination | NoHost> {
+    const zone = this.table.zones.get(request.source.name);
+    if (this.options.only && !request.isForced) return this.chooseAmong(request, refused);
+    const near = await this.chooseAmong(request, refused, [
       (one) => one.zone === zone,
       `no other host in the zone ${zone ?? "?"} takes servers`,
     ]);
     const hasOtherZones = this.table.hosts.some((one) => one.takesServers && one.zone !== zone);
-    if (!("why" in near) || party.isForced || !hasOtherZones) return near;
+    if (!("why" in near) || request.isForced || !hasOtherZones) return near;
     // A server whose owner asked for no zone is not bound to the one that it has.
-    for (const { server } of party.travellers) if (await this.site.cloud.nova.isPinnedToZone(server.id)) return near;
-    return this.chooseAmong(party, refused);
+    for (const { server } of request.members) if (await this.site.cloud.nova.isPinnedToZone(server.id)) return near;
+    return this.chooseAmong(request, refused);
   }
 
-  private async chooseAmong(party: Party, refused: string[], ...where: Filter[]): Promise<Destination | NoHost> {
+  private async chooseAmong(
+    request: HostRequest,
+    refused: string[],
+    ...where: Filter[]
+  ): Promise<Destination | NoHost> {
     const { identities, deployed } = this.site;
-    const { source, travellers, isForced } = party;
-    const { only } = this.wishes;
-    const force = isForced ? await this.force(party) : undefined;
+    const { source, members, isForced } = request;
+    const { only } = this.options;
+    const force = isForced ? await this.force(request) : undefined;
     const cellOf = ({ pool = defaultPool }: Machine): unknown =>
       !only || isForced ? deployed.record.pools[pool]?.cell : undefined;
     const isAllowed = ({ id, host }: Destination): boolean =>
       id !== source.id &&
       !this.leftOut.has(id) &&
       !refused.includes(host) &&
-      !travellers.some(({ barred }) => barred?.includes(host));
+      !members.some(({ barred }) => barred?.includes(host));
+    // Only a guess, for the message. The node's own word is asked for below.
+    const isInCell = (one: Destination): boolean =>
+      cellOf(identities.likelyMachineOf(one) ?? source.machine) === cellOf(source.machine);
     const filters: Filter[] = [
       [(one) => one.takesServers && isAllowed(one), noHost],
       [({ id }) => only?.some((host) => host.id === id) ?? true, "no node of --to takes servers"],
+      [isInCell, "no other host that takes servers is known to be in its cell"],
       ...where,
       [
-        (one) => travellers.every(({ server }) => hasTraits(one, server.extraSpecs)),
+        (one) => members.every(({ server }) => hasTraits(one, server.extraSpecs)),
         "no other host has the traits of its flavor",
       ],
-      ...this.groupFilters(party),
+      ...this.groupFilters(request),
       ...(force ? [[force.fits, force.fault] satisfies Filter] : []),
     ];
     let left = this.table.hosts;
@@ -174,16 +192,16 @@ export class Chooser {
       if (left.length === 0) return { why: fault, lacksRoom: fault === noHost };
     }
 
-    const needsNode = isForced || travellers.some(({ findsDisks }) => findsDisks);
+    const needsNode = isForced || members.some(({ findsDisks }) => findsDisks);
     const suits = (machine?: Machine): boolean =>
       machine
-        ? cellOf(machine) === cellOf(source.machine) &&
-          travellers.every(({ findsDisks }) => findsDisks?.(machine) ?? true)
+        ? cellOf(machine) === cellOf(source.machine) && members.every(({ findsDisks }) => findsDisks?.(machine) ?? true)
         : !needsNode;
     const isLikely = (one: Destination): boolean => suits(identities.likelyMachineOf(one));
-    const roomy = left.filter((one) => hasRoom(one, party));
-    let fault = left.some((one) => !hasRoom(one, party) && isLikely(one)) ? noRoom : noDisks;
-    for (const one of this.ranked(roomy, party, isLikely)) {
+    const hasRoom = roomFor(request);
+    const roomy = left.filter(hasRoom);
+    let fault = left.some((one) => !hasRoom(one) && isLikely(one)) ? noRoom : noDisks;
+    for (const one of this.ranked(roomy, request, isLikely)) {
       // Only the node's own word counts where a disk is at stake.
       const machine = needsNode ? await identities.machineOf(one) : identities.likelyMachineOf(one);
       if (!suits(machine)) continue;
@@ -192,14 +210,14 @@ export class Chooser {
       fault = obstacle;
     }
     this.site.signal.throwIfAborted();
-    const whole = travellers.length > 1 && fault === noRoom ? " and the rest of its group" : "";
+    const whole = members.length > 1 && fault === noRoom ? " and the rest of its group" : "";
     return { why: fault + whole, lacksRoom: fault === noRoom };
   }
 
-  private groupFilters(party: Party): Filter[] {
-    const { group, isForced } = party;
-    const peers = this.peerHosts(party);
-    if (group?.policy === "affinity" && !isForced) {
+  private groupFilters(request: HostRequest): Filter[] {
+    const { group } = request;
+    const peers = this.peerHosts(request);
+    if (group?.policy === "affinity" && peers.length > 0) {
       const fault = `the rest of ${describeGroup(group)} is on ${few([...new Set(peers)])}, which cannot take it`;
       return [[({ host }) => peers.includes(host), fault]];
     }
@@ -208,25 +226,28 @@ export class Chooser {
     return [[isFree, `each other host that could take it has a member of ${describeGroup(group)}`]];
   }
 
-  /** The hosts of the group's other members, one entry for each. */
-  private peerHosts({ group, travellers, source }: Party): string[] {
+  /** The hosts of the group's other members, one entry for each. Those on a host that is dead or being emptied will follow. */
+  peerHosts({ group, members, source }: HostRequest): string[] {
+    const isGoing = (host: string): boolean =>
+      host === source.name ||
+      this.table.hosts.some((one) => one.host === host && (one.isDown || this.leftOut.has(one.id)));
     return [...(group?.hosts ?? [])]
-      .filter(([member]) => !travellers.some(({ server }) => server.id === member))
-      .map(([member, host]) => this.table.sent.get(member)?.[1].host ?? host)
-      .filter((host) => host !== source.name);
+      .filter(([member]) => !members.some(({ server }) => server.id === member))
+      .map(([member, host]) => this.table.sent.get(member)?.destination.host ?? host)
+      .filter((host) => !isGoing(host));
   }
 
   /** The best first. A host that is like the source is the least likely to be refused for what is not modelled here. */
-  private ranked(hosts: Destination[], party: Party, isLikely: (one: Destination) => boolean): Destination[] {
-    const { source, group } = party;
-    const peers = group?.policy.startsWith("soft-") ? this.peerHosts(party) : [];
+  private ranked(hosts: Destination[], request: HostRequest, isLikely: (one: Destination) => boolean): Destination[] {
+    const { source, group } = request;
+    const peers = group?.policy.startsWith("soft-") ? this.peerHosts(request) : [];
     const own = this.aggregatesOf(source);
     const scores = (one: Destination): number[] => {
       const machine = this.site.identities.likelyMachineOf(one);
       const company = peers.filter((host) => host === one.host).length;
       return [
         Number(isLikely(one)),
-        Number(!machine || !this.wishes.isLastResort?.(machine)),
+        Number(!machine || !this.options.isLastResort?.(machine)),
         Number(machine?.pool === source.machine.pool),
         Number(one.aggregates.length === own.length && own.every((each) => one.aggregates.includes(each))),
         group?.policy === "soft-affinity" ? company : -company,
@@ -240,8 +261,8 @@ export class Chooser {
       .map(({ one }) => one);
   }
 
-  private force(party: Party): ReturnType<typeof forcing> {
-    return forcing(this.site, party, this.aggregatesOf(party.source));
+  private force(request: HostRequest): ReturnType<typeof forcing> {
+    return forcing(this.site, request, this.aggregatesOf(request.source), this.peerHosts(request));
   }
 
   private aggregatesOf({ id }: Host): Aggregate[] {
@@ -250,29 +271,33 @@ export class Chooser {
 
   private async read({ id, host }: Destination): Promise<ReturnType<typeof stateOf>> {
     const { nova, placement } = this.site.cloud;
-    const [service, providers] = await Promise.all([serviceOf(nova, host), placement.providers(id)]);
-    return stateOf(service, providers.get(id));
+    return stateOf(...(await Promise.all([serviceOf(nova, host), placement.provider(id)])));
   }
 
-  private book(traveller: Traveller, destination: Destination, times: 1 | -1): void {
-    const [{ server, resources }, { free }] = [traveller, destination.provider];
-    for (const [kind, amount] of Object.entries(resources)) free[kind] = (free[kind] ?? 0) - times * amount;
-    if (times > 0) this.table.sent.set(server.id, [traveller, destination]);
-    else this.table.sent.delete(server.id);
+  private book(member: GuestNeeds, destination: Destination, times: 1 | -1): void {
+    const [{ sent }, { id, host }] = [this.table, member.server];
+    use(destination, member, times);
+    if (times > 0) sent.set(id, { member, destination, origin: sent.get(id)?.origin ?? host });
+    else sent.delete(id);
   }
+}
+
+function use({ provider: { free } }: Destination, { resources }: GuestNeeds, times: number): void {
+  for (const [kind, amount] of Object.entries(resources)) free[kind] = (free[kind] ?? 0) - times * amount;
 }
 
 /** A host in a cell that is down has no service, and Placement leaves out one whose memory is used up. */
 function stateOf(
   service?: Service,
   provider: Provider = { free: {}, traits: [] },
-): Pick<Destination, "zone" | "takesServers" | "provider"> {
+): Pick<Destination, "zone" | "takesServers" | "isDown" | "provider"> {
   const takesServers = service?.up === true && !service.disabled && !provider.traits.includes(disabledTrait);
-  return { zone: service?.zone ?? "", takesServers, provider };
+  return { zone: service?.zone ?? "", takesServers, isDown: service?.up === false, provider };
 }
 
-function hasRoom({ provider: { free } }: Destination, { travellers }: Party): boolean {
-  const needs = travellers.map(({ resources }) => resources);
+function roomFor({ members }: HostRequest): (one: Destination) => boolean {
+  const needs = members.map(({ resources }) => resources);
   const total = (kind: string): number => needs.reduce((sum, need) => sum + (need[kind] ?? 0), 0);
-  return needs.flatMap(Object.keys).every((kind) => total(kind) <= (free[kind] ?? 0));
+  const totals = needs.flatMap(Object.keys).map((kind) => ({ kind, amount: total(kind) }));
+  return ({ provider: { free } }) => totals.every(({ kind, amount }) => amount <= (free[kind] ?? 0));
 }

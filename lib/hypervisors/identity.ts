@@ -2,9 +2,9 @@
 // cannot match that id, as they could a name. Names and addresses only say whom to ask first, unless the node is dead.
 import type { V1Node } from "@kubernetes/client-node";
 import { groups } from "../groups";
-import { isRefusal } from "../http/refusal";
+import { mayBeSame, shortName } from "../host-names";
 import { isReady } from "../kube/pods";
-import type { Hypervisor } from "../openstack/nova";
+import { type Hypervisor, isCellDown } from "../openstack/nova";
 import { mapAtOnce } from "../at-once";
 import { script } from "../workload/containers";
 import type { Machine } from "./list";
@@ -26,14 +26,20 @@ export class Identities {
   private readonly ids = new Map<Machine, Promise<string>>();
   private readonly byShortName: Map<string, Machine[]>;
   private readonly byAddress = new Map<string, Machine>();
+  /** By a hypervisor's name. Each guest's choice of a host asks for all of them. */
+  private readonly namesakes = new Map<string, Machine | undefined>();
   private listed?: Promise<Hypervisor[]>;
+  /** It lacks all addresses, and the silent hosts of a cell that is down. */
+  private isListPartial = false;
   private everyNode?: Promise<Map<string, Machine>>;
 
   constructor(
     private readonly site: Site,
     private readonly machines: Machine[],
   ) {
-    this.byShortName = new Map(groups(machines, ({ node }) => short(node)).map((all) => [short(all[0].node), all]));
+    this.byShortName = new Map(
+      groups(machines, ({ node }) => shortName(node)).map((all) => [shortName(all[0].node), all]),
+    );
     for (const machine of machines) for (const one of addressesOf(machine.object)) this.byAddress.set(one, machine);
   }
 
@@ -62,10 +68,12 @@ export class Identities {
   }
 
   /** A guess, on which nothing that could harm a guest may rest. */
-  likelyMachineOf({ name, address }: Hypervisor): Machine | undefined {
-    return (
-      this.byShortName.get(short(name))?.find(({ node }) => mayBeSame(name, node)) ?? this.byAddress.get(address ?? "")
-    );
+  likelyMachineOf({ name, address = "" }: Hypervisor): Machine | undefined {
+    if (!this.namesakes.has(name)) {
+      const namesake = this.byShortName.get(shortName(name))?.find(({ node }) => mayBeSame(name, node));
+      this.namesakes.set(name, namesake);
+    }
+    return this.namesakes.get(name) ?? this.byAddress.get(address);
   }
 
   /** For a node that cannot be asked: by its name and, where that leaves none or several, by its address. */
@@ -78,6 +86,11 @@ export class Identities {
     const found = atAddress.length > 0 ? atAddress : namesakes;
     if (found.length > 1)
       throw new Error(`it could be any of nova's hosts ${found.map(({ host }) => host).join(", ")}`);
+    if (found.length === 0 && this.isListPartial) {
+      throw new Error(
+        "nova cannot list its hypervisors, as when a cell is down, and none that is known has this node's name",
+      );
+    }
     return found[0];
   }
 
@@ -130,6 +143,7 @@ export class Identities {
     } catch (error) {
       if (!isCellDown(error)) throw error;
       this.site.report("nova cannot list its hypervisors, as when a cell is down; asking Placement and the nodes");
+      this.isListPartial = true;
       return this.listWithoutNova();
     }
   }
@@ -158,14 +172,4 @@ export class Identities {
   }
 }
 
-/** nova looks for hypervisors in one cell after another, and catches no database's error. */
-const isCellDown = (error: unknown): boolean => isRefusal(error, 500, 504);
-
 const addressesOf = (node?: V1Node): string[] => node?.status?.addresses?.map(({ address }) => address) ?? [];
-
-const short = (name: string): string => name.replace(/\..*/, "").toLowerCase();
-
-/** Two names with different domains are two hosts. */
-function mayBeSame(a: string, b: string): boolean {
-  return a.toLowerCase() === b.toLowerCase() || (short(a) === short(b) && !(a.includes(".") && b.includes(".")));
-}

@@ -4,7 +4,7 @@ import { SignInRefused } from "../openstack/session";
 import { type Patience, Timeout, until } from "../wait";
 
 /** A server and its last migration. */
-export interface Standing {
+export interface ServerState {
   server?: Server;
   migration?: Migration;
 }
@@ -12,6 +12,10 @@ export interface Standing {
 export interface Following extends Patience {
   /** A live migration from this host is aborted when it makes no progress. */
   abortsFrom?: string;
+  /** Shared by one host's migrations, since one that is queued gets nearer whenever another makes progress. */
+  queue?: { movedAt: number };
+  /** For an evacuation, whose record may be missing from a list, or stay open because nova has used an older one. */
+  evacuatesFrom?: string;
 }
 
 /** `finished` is not among them: that is a cold migration or a resize that waits to be confirmed. */
@@ -38,7 +42,7 @@ export function isUnderWay({ status, updatedAt }: Migration): boolean {
   return underWay.includes(status) && !(Date.now() - updatedAt > staleSeconds * 1000);
 }
 
-export async function standingOf(nova: Nova, id: string): Promise<Standing> {
+export async function stateOfServer(nova: Nova, id: string): Promise<ServerState> {
   const server = await nova.server(id);
   return { server, migration: server && (await nova.lastMigration(id)) };
 }
@@ -47,21 +51,27 @@ export async function standingOf(nova: Nova, id: string): Promise<Standing> {
  * Waits until nova is doing nothing to a server, on any host. `seconds` counts from the last progress. It outlasts an
  * API that is away meanwhile.
  */
-export async function atRest(nova: Nova, id: string, following: Following): Promise<Standing & { wasAborted?: true }> {
-  const { seconds, abortsFrom, report, signal } = following;
+export async function atRest(
+  nova: Nova,
+  id: string,
+  following: Following,
+): Promise<ServerState & { wasAborted?: true }> {
+  const { seconds, abortsFrom, evacuatesFrom, queue = { movedAt: 0 }, report, signal } = following;
   const progress = { stage: "", at: Date.now(), bytes: 0, countedAt: Date.now(), copySeconds: 0 };
   let lastBusy = Date.now();
   let wasAborted: true | undefined;
   const isStalled = (): boolean => Date.now() - progress.at > (seconds + progress.copySeconds) * 1000;
 
-  const look = async (): Promise<Standing | string> => {
-    const { server, migration } = await standingOf(nova, id);
+  const look = async (): Promise<ServerState | string> => {
+    const { server, migration } = await stateOfServer(nova, id);
     const stage = `${server?.task ?? ""} ${migration?.status ?? ""}`;
     if (stage !== progress.stage) Object.assign(progress, { stage, at: Date.now() });
     if (!server || !isBusy(server)) {
-      // The server was read first, so it may be a step behind its migration.
-      const isBehind = server?.status === "VERIFY_RESIZE" && migration?.status === "confirmed";
-      const isCleaningUp = isBehind || (migration !== undefined && isUnderWay(migration));
+      // The server was read first, so it may be a step behind its migration. A slow cell hides that altogether.
+      const isBehind = server?.status === "VERIFY_RESIZE" && (!migration || migration.status === "confirmed");
+      const isCleaningUp = evacuatesFrom
+        ? server?.host === evacuatesFrom && (!migration || isUnderWay(migration))
+        : isBehind || (migration !== undefined && isUnderWay(migration));
       const mayLast = isCleaningUp && Date.now() < lastBusy + cleanupSeconds * 1000;
       progress.at = Date.now();
       return mayLast ? `nova is cleaning up after server ${server?.name ?? id}` : { server, migration };
@@ -73,6 +83,8 @@ export async function atRest(nova: Nova, id: string, following: Following): Prom
       const live = await nova.liveMigrationOf(id);
       if (live && live.bytesSent > progress.bytes) Object.assign(progress, { bytes: live.bytesSent, at: Date.now() });
       progress.countedAt = Date.now();
+      queue.movedAt = Math.max(queue.movedAt, progress.at);
+      if (migration?.status === "queued") progress.at = queue.movedAt;
       if (live && isStalled() && server.host === abortsFrom && !wasAborted) {
         report(`the migration of server ${server.name} has made no progress in ${seconds} s; aborting it`);
         await nova.abortLiveMigration(id, live.number);
@@ -82,7 +94,7 @@ export async function atRest(nova: Nova, id: string, following: Following): Prom
     return `server ${server.name} is ${describeTask(server)}`;
   };
 
-  const standing = await until({ seconds: Infinity, report, signal, quiet: true }, async () => {
+  const state = await until({ seconds: Infinity, report, signal, quiet: true }, async () => {
     const found = await look().catch((error: unknown) => {
       if (error instanceof SignInRefused || signal?.aborted) throw error;
       return (error as Error).message;
@@ -92,7 +104,7 @@ export async function atRest(nova: Nova, id: string, following: Following): Prom
     if (typeof found === "string" && isOver) throw new Timeout(`after ${seconds} s without progress, ${found}`);
     return found;
   });
-  return { ...standing, ...(wasAborted && { wasAborted }) };
+  return { ...state, ...(wasAborted && { wasAborted }) };
 }
 
 export function describeTask({ task }: Server): string {

@@ -1,4 +1,4 @@
-import { unlessGone } from "../http/refusal";
+import { isRefusal, unlessGone } from "../http/refusal";
 import {
   type Aggregate,
   type Answers,
@@ -40,6 +40,9 @@ const groupsOnPage = 1000;
 
 export const isBusy = ({ task, status }: Server): boolean => task !== null || status === "BUILD";
 
+/** nova looks for a hypervisor or a service in one cell after another, and catches no database's error. */
+export const isCellDown = (error: unknown): boolean => isRefusal(error, 500, 504);
+
 /** The compute API, for an administrator. A host that is named still has to pass the scheduler, unless it is forced. */
 export class Nova {
   constructor(private readonly session: Session) {}
@@ -50,13 +53,12 @@ export class Nova {
     return services.filter(({ status }) => status !== "UNKNOWN").map(toService);
   }
 
-  async disable({ id }: Service, reason: string): Promise<void> {
-    const body = { status: "disabled", disabled_reason: reason };
-    await this.session("compute", `os-services/${id}`, { method: "PUT", body });
+  disable(service: Service, reason: string): Promise<void> {
+    return this.updateService(service, "disabled", "disable-log-reason", { disabled_reason: reason });
   }
 
-  async enable({ id }: Service): Promise<void> {
-    await this.session("compute", `os-services/${id}`, { method: "PUT", body: { status: "enabled" } });
+  enable(service: Service): Promise<void> {
+    return this.updateService(service, "enabled", "enable");
   }
 
   /** With it go the hypervisor, its place in aggregates and in its cell, and its providers. */
@@ -76,8 +78,18 @@ export class Nova {
     return (await this.list("aggregate", "os-aggregates")).map(toAggregate);
   }
 
-  serverGroup(id: string): Promise<ServerGroup | undefined> {
-    return this.get("server_group", `os-server-groups/${id}`).then(toServerGroup, unlessGone);
+  /**
+   * nova cannot show one that has a member in a cell that is down. Such a group spans cells, so it has no affinity,
+   * and the scheduler still keeps its members apart.
+   */
+  async serverGroup(id: string): Promise<ServerGroup | undefined> {
+    try {
+      return await this.get("server_group", `os-server-groups/${id}`).then(toServerGroup, unlessGone);
+    } catch (error) {
+      const services = isCellDown(error) ? await this.list("service", "os-services") : [];
+      if (!services.some(({ status }) => status === "UNKNOWN")) throw error;
+      return undefined;
+    }
   }
 
   /** Of all projects. This list has no link to its next page. */
@@ -189,6 +201,12 @@ export class Nova {
     return (page as { migrations: Answers["migration"][] }).migrations.map(toMigration)[0];
   }
 
+  /** Or was asked to. Unlike a list of migrations, this answer is never partial. */
+  async hasEverMoved(id: string): Promise<boolean> {
+    const actions = await this.list("instanceAction", `servers/${id}/os-instance-actions`);
+    return actions.some(({ action }) => ["live-migration", "migrate", "resize", "evacuate"].includes(action));
+  }
+
   /** The server's last action of a kind, such as `live-migration`. */
   async lastAction(id: string, kind: string): Promise<Answers["instanceAction"] | undefined> {
     const path = `servers/${id}/os-instance-actions`;
@@ -197,6 +215,22 @@ export class Nova {
     };
     const request = instanceActions.find(({ action }) => action === kind)?.request_id;
     return request === undefined ? undefined : this.get("instanceAction", `${path}/${request}`);
+  }
+
+  /** Before 2.53 a service is named by its host, which leads straight to its cell. */
+  private async updateService(
+    { id, host }: Service,
+    status: string,
+    action: string,
+    fields: object = {},
+  ): Promise<void> {
+    try {
+      await this.session("compute", `os-services/${id}`, { method: "PUT", body: { status, ...fields } });
+    } catch (error) {
+      if (!isCellDown(error)) throw error;
+      const body = { host, binary: "nova-compute", ...fields };
+      await this.session("compute", `os-services/${action}`, { method: "PUT", body, microversion: "2.52" });
+    }
   }
 
   private act(id: string, body: object, request?: Request): Promise<unknown> {

@@ -1564,7 +1564,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 17341a6214c0a7b6da9bc05bb5b7982c145917e13a1c38d3a829289064e1fbbf
+        openstack-compute/settings-hash: 87157e7d504ea7b9b1489b7e98fe6432002a963e4af7c18fff3a2573ff0aa53a
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1582,7 +1582,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 606fdcfe2fc87c6a0e7dba659e07447ef011ad73f095dab2b4cc405e6657fb09
+            openstack-compute/hash: c22b5dae64eb407c58cf19a4ee17a91cd863f2fe38cfb5d222643ea80e627daa
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2068,7 +2068,7 @@
   inputs:
     apiVersion: v1
     data:
-      affinity.py: sha256:1f62dd6937e91f1d
+      affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a

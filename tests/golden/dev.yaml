@@ -1814,7 +1814,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 1f765f08e71a50a95722f56a82965158eb10d18615055181e9a301419ebce50e
+        openstack-compute/settings-hash: 41e1784fed70d25a4a780f7974bb61aebde687945180eb99a8b501462e868801
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1832,7 +1832,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 8e7fa2395ad63089feee68927f9a57cae1d5be1d75cec89bc617a656ced71e7b
+            openstack-compute/hash: 2c2d59b16936bc9942b3450502e2589cb1b0302766f5656f8be0a1b301c16900
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2320,7 +2320,7 @@
   inputs:
     apiVersion: v1
     data:
-      affinity.py: sha256:1f62dd6937e91f1d
+      affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a

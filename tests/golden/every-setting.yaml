@@ -3637,7 +3637,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: bf8819fbd5ba0737ed49580297fda37a338307e8c97b667f5b0ab0e352a479c4
+        openstack-compute/settings-hash: caf5dac1c752eef9b484882eb84347a4443097aa8556ceafeaa8891cca15382b
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3655,7 +3655,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 752614adbf18eff725f6f3ba601db2e41b3f001d1ec35fe7e5f92378cbaab277
+            openstack-compute/hash: 60fb27958b2a5443c54c1680caad4df6086445a70939a047829cea52e68df0fa
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4310,7 +4310,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 1326b14a94cd9cecfc7e35751ac452be8d83274ab8d5a46d98e9e9b60bb19832
+        openstack-compute/settings-hash: 5d0ba65cb67aafe47327e69108dfb1fb6319d28159c23fc44505b1819d7b807a
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4328,7 +4328,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5d07a556113c3cbf3a388c89249c689ee9e10779920b18629a67b79324ac2979
+            openstack-compute/hash: b07e175c9acfa972e80f3c6310bcd0356f7159beb27a6ab1c49f598387d4e0fe
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5053,7 +5053,7 @@
   inputs:
     apiVersion: v1
     data:
-      affinity.py: sha256:1f62dd6937e91f1d
+      affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a

@@ -4418,7 +4418,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 28856a8f4aa07ef41b28e4a63498a70f4e4d8fd4a5f5080925dc028af633116d
+        openstack-compute/settings-hash: f60fb5ecb154cccac0d08359c00a26031a4a4a95b2ab5ccab865f41d98d9fba7
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4436,7 +4436,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 10d63c040bc0ff91c54dbe3ea659be948747299de355dff7158e696961eac6d7
+            openstack-compute/hash: aac7c43f584cb4100f14eaa427d7635a1474aebe96fb76e68b9796972fa82a11
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4922,7 +4922,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 622ac340626e4b90f1a44055cc3735ffcea8cda857ae84b6f00d2e63906f75e3
+        openstack-compute/settings-hash: b1dd2611bbcb95744366f818e95e0953ac25f94cdec2a61acb055223d0898ca9
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4940,7 +4940,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 03707124f9d745c8159a6a9d9110990d22cb4374951dddfbdde7e7a426ed0a2d
+            openstack-compute/hash: 26addb2bdd87903eab4a98bce4a163ce1715eb67c2fdc6b2a774f88d17a9929d
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5437,7 +5437,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 34b911816d36d347053a2ba270f78ffdab21e673885aad8b2d15b94b113df791
+        openstack-compute/settings-hash: 1c6821832bc528b395b8f66ce7b56d139ddbbe4271161d26715ed973a5e0bd0c
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -5455,7 +5455,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 591f7741ae8b9503b1c3be2a537ccd8f8b97a1d21e7b8abd4954c36f3bea4725
+            openstack-compute/hash: 7d5f1cc56ac683f5f143d22012d7dbac16f98c4665470eea23c9c8ede2c23caf
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5941,7 +5941,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: fd9a584a47b6c06e3be396086bc5c7baa40aebff688eee531591f7b30252d7d9
+        openstack-compute/settings-hash: e16856bc5fdaced5a67a3aa9a23dd9e52010c270e17607a9bddbea39d2099bbc
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -5959,7 +5959,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 690d44a092c89ecc377ba7846c1a391c8b179b6d285d87942685251c62c32526
+            openstack-compute/hash: 71c48533582b032119de72603b34410023738bc3201fee896b2ccf255fb8a1bb
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -6457,7 +6457,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 6e9c6ef859e5ac11b0be987035c0b39212c09b1d916f9841e132dfd84f5e917e
+        openstack-compute/settings-hash: f2011b72cd9b4ececc4a2e860a5b2be25863bdd700d2f645f14955320d42bca9
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -6475,7 +6475,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ab644621c0e24e05a84f2240cc77fed456361c4ed22cd905ae4763d9846eb26d
+            openstack-compute/hash: e0438a84743885d6616c5d1bf68805670d09ae8fcb7228df679236aa80771e24
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -6959,7 +6959,7 @@
   inputs:
     apiVersion: v1
     data:
-      affinity.py: sha256:1f62dd6937e91f1d
+      affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a

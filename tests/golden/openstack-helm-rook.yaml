@@ -1537,7 +1537,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 2a6742c64dbb5c57c7c1794f55e01925eeffca95539aac67ffa2c4be0beedf50
+        openstack-compute/settings-hash: 2ac5d7819fce72edcf40bc8d0d4b94b6eee547f8f88c531d779c2e8d6896953b
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1555,7 +1555,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 95d7a2daa43a24bbb9867b1d407f69b624557be8b67552ee9dcc082611d1dee9
+            openstack-compute/hash: ae7e4d48989688624147632435be3c473d9c6d1a2c3f108435f5ae609532f6e9
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2054,7 +2054,7 @@
   inputs:
     apiVersion: v1
     data:
-      affinity.py: sha256:1f62dd6937e91f1d
+      affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_access.py: sha256:fb39a4d53e159a0a

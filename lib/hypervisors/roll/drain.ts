@@ -3,6 +3,8 @@ import { isReady } from "../../kube/pods";
 import { marks } from "../../marks";
 import type { Service } from "../../openstack/nova";
 import { type Lease, noLease } from "../../rollout/lease";
+import { Timeout, until } from "../../wait";
+import { censusOf } from "../census";
 import { Chooser } from "../destinations";
 import { usualGuestsAtOnce } from "../drain";
 import { type Emptied, emptyHost } from "../empty";
@@ -12,7 +14,7 @@ import type { Host } from "../identity";
 import { type Machine, machineNamed, reread } from "../list";
 import { Migrator } from "../migrator";
 import { confirm } from "../mover";
-import { podOf } from "../pods";
+import { patientSeconds, podOf } from "../pods";
 import { describeEntry, type Entry, type Result, roomOf } from "../result";
 import { disable, serviceOf, untilOffered } from "../service";
 
@@ -38,20 +40,20 @@ export class Drainer {
     return new Drainer(site, new Map(marked), isUnfinished);
   }
 
-  /** The room that all other hosts have is the same wherever earlier nodes' guests went, so each is looked at alone. */
-  async foresee(node: string, hear: (result: Result) => void): Promise<void> {
-    const host = await this.hostOf(node);
+  async foresee(node: string, onResult: (result: Result) => void): Promise<void> {
+    // A dry run restarts no pod, and for the list of one node's pods the API server may read them all.
+    const machine = machineNamed(this.site.machines, node);
+    const host = await (hasLibvirt(machine) ? this.site.identities.hostOn(machine) : this.hostOf(node));
     this.chooser.leaveOut(host);
-    await this.empty(host, noLease, hear, true);
-    this.chooser.releaseAll();
-    await this.chooser.takeBack(host);
+    await this.empty(host, noLease, onResult, true);
+    await this.chooser.takeBackAsPlanned(host);
   }
 
   /** `work` says whether the node is as good as new. */
   async whileEmpty(
     node: string,
     lease: Lease,
-    hear: (result: Result) => void,
+    onResult: (result: Result) => void,
     work: () => Promise<boolean>,
   ): Promise<void> {
     const { site, chooser } = this;
@@ -61,7 +63,7 @@ export class Drainer {
     try {
       await confirm(lease);
       report(await disable(site.cloud.nova, host.name, markOf(host.machine)));
-      await this.empty(host, lease, hear);
+      await this.empty(host, lease, onResult);
     } catch (error) {
       const wasLeftBroken = this.marked.has(node) && host.machine.pods.some(({ pod }) => !isReady(pod));
       const isRestored =
@@ -86,34 +88,47 @@ export class Drainer {
   }
 
   /** It fails if the next node would fare no better. A guest that cannot move outlives the restart. */
-  private async empty(host: Host, lease: Lease, hear: (result: Result) => void, dryRun = false): Promise<void> {
+  private async empty(host: Host, lease: Lease, onResult: (result: Result) => void, dryRun = false): Promise<void> {
     const { site, chooser } = this;
     const mover = new Migrator(site, host, { lease });
-    const emptied = hasLibvirt(host.machine)
-      ? await emptyHost({ site, host, chooser, mover, guestsAtOnce: usualGuestsAtOnce, dryRun })
-      : await this.stranded(host);
+    const emptied = this.isStranded(host.machine)
+      ? await this.stranded(host)
+      : await emptyHost({ site, host, chooser, mover, guestsAtOnce: usualGuestsAtOnce, dryRun });
     const { empty, guests, strays, unplaced, error } = emptied;
-    hear({ empty, guests, strays });
+    onResult({ empty, guests, strays });
     const failed = guests.find(({ outcome }) => outcome === "failed");
     const fault = error ?? (failed && describeEntry(failed)) ?? (unplaced > 0 ? roomOf([emptied]).message : undefined);
     if (fault) throw new Error(fault);
   }
 
-  private async stranded({ name }: Host): Promise<Emptied> {
+  private async stranded(host: Host): Promise<Emptied> {
     const why = "libvirt was not ready, so no guest could be migrated";
-    const servers = await this.site.cloud.nova.serversOn(name);
+    const census = await censusOf(this.site, host, () => Promise.resolve([]));
+    const servers = [...census.guests.map(({ server }) => server), ...census.inTransit];
     const guests = servers.map(({ id, name, project }): Entry => ({ id, name, project, outcome: "stays", why }));
     return { empty: guests.length === 0, guests, strays: [], unplaced: 0 };
   }
 
-  /** An earlier run may have left the node without a libvirt. Then its mark names the host. */
+  /** An earlier run has left the node without a libvirt. Then its mark names the host. */
+  private isStranded(machine: Machine): boolean {
+    return this.marked.has(machine.node) && !hasLibvirt(machine);
+  }
+
   private async hostOf(node: string): Promise<Host> {
     const { site } = this;
-    const machine = await reread(site, machineNamed(site.machines, node));
+    const machine = machineNamed(site.machines, node);
+    const unready = "its libvirt is not ready";
+    const report = (message: string): void => site.report(`node ${node}: ${message}`);
+    // Its pod may just have been replaced.
+    await until({ seconds: patientSeconds, report, signal: site.signal }, async () =>
+      hasLibvirt(await reread(site, machine)) || !isReady(machine.object) ? {} : unready,
+    ).catch((error: unknown) => {
+      if (!(error instanceof Timeout)) throw error;
+    });
     if (hasLibvirt(machine)) return site.identities.hostOn(machine);
     const name = this.marked.get(node)?.host;
     const hypervisor = name && (await site.identities.hypervisors()).find(({ host }) => host === name);
-    if (!hypervisor) throw new Error("its libvirt is not ready, so no guest can be migrated; roll it without --drain");
+    if (!hypervisor) throw new Error(`${unready}, so no guest can be migrated; roll it without --drain`);
     return { machine, id: hypervisor.id, name };
   }
 

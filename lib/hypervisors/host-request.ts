@@ -1,13 +1,13 @@
 // What is placed, and where: the terms of destinations.ts.
-import type { Aggregate, Hypervisor, Server } from "../openstack/nova";
+import type { Aggregate, Hypervisor } from "../openstack/nova";
 import type { Provider, Resources } from "../openstack/placement";
+import type { Guest } from "./census";
 import type { Host } from "./identity";
 import type { Machine } from "./list";
 import type { Group } from "./server-groups";
 
 /** What one server needs of its next host. */
-export interface Traveller {
-  server: Server;
+export interface GuestNeeds extends Guest {
   resources: Resources;
   /** Whether a node will find its own disks. Without this any host will do, also one that is not the stack's. */
   findsDisks?: (machine: Machine) => boolean;
@@ -16,11 +16,11 @@ export interface Traveller {
 }
 
 /** Servers that go to one host: a single one, or a host's members of an affinity group. */
-export interface Party {
+export interface HostRequest {
   source: Host;
-  travellers: [Traveller, ...Traveller[]];
+  members: [GuestNeeds, ...GuestNeeds[]];
   group?: Group;
-  /** The first has to pass the scheduler by, since all of its affinity group is on the source. */
+  /** A member of an affinity group passes the scheduler by, so its checks are ours to make. */
   isForced: boolean;
 }
 
@@ -28,6 +28,7 @@ export interface Destination extends Hypervisor {
   zone: string;
   /** Its service is up and enabled, and its node does not keep servers off. */
   takesServers: boolean;
+  isDown: boolean;
   provider: Provider;
   aggregates: Aggregate[];
 }
