@@ -3,32 +3,26 @@
 import { product } from "../../lib/labels";
 import { authoritiesOf } from "../../lib/settings/authorities";
 import { type IssuerRef, purposes, type Signers } from "../../lib/settings/signers";
-import { admissionBinding } from "../../lib/workload/admission";
-import { type Manifest, metadata } from "../../lib/workload/manifest";
+import {
+  type AccountRule,
+  admissionBinding,
+  byAccount,
+  refusingWebhooks,
+  tokenNode,
+} from "../../lib/workload/admission";
+import type { Manifest } from "../../lib/workload/manifest";
 
 /** The account of Libvirt's certificate agent, after which it names its requests too. */
 const agent = "compute-libvirt";
-
-interface Rule {
-  operation: "CREATE" | "DELETE";
-  /** In the CEL of a webhook's conditions on Kubernetes 1.28, which has neither variables nor optional values. */
-  holds: string;
-  /** Letters, digits and spaces, since a webhook can say it only through its name. */
-  message: string;
-}
 
 const requests = { apiGroups: ["cert-manager.io"], apiVersions: ["*"], resources: ["certificaterequests"] };
 
 const nameIn = (namespace: string): string => `${product}.${namespace}.certificate-requests`;
 
-function byAgent(namespace: string): object {
-  return { name: "agent", expression: `request.userInfo.username == "system:serviceaccount:${namespace}:${agent}"` };
-}
-
 export function admissionPolicy(namespace: string, signers: Signers): Manifest {
   return admissionBinding(nameIn(namespace), {
     matchConstraints: { resourceRules: [{ ...requests, operations: ["CREATE", "DELETE"] }] },
-    matchConditions: [byAgent(namespace)],
+    matchConditions: [byAccount({ namespace, name: agent })],
     validations: rulesFor(signers).map(({ operation, holds, message }) => ({
       expression: `request.operation != "${operation}" || (${holds})`,
       message,
@@ -36,34 +30,20 @@ export function admissionPolicy(namespace: string, signers: Signers): Manifest {
   });
 }
 
-/** The same before Kubernetes 1.30. A request that breaks a rule is sent to a webhook that has no server, and so fails. */
+/** The same before Kubernetes 1.30. */
 export function admissionWebhooks(namespace: string, signers: Signers): Manifest {
-  return {
-    apiVersion: "admissionregistration.k8s.io/v1",
-    kind: "ValidatingWebhookConfiguration",
-    metadata: metadata(nameIn(namespace)),
-    webhooks: rulesFor(signers).map(({ operation, holds, message }) => ({
-      name: `${message.toLowerCase().replaceAll(" ", "-")}.${product}.invalid`,
-      namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": namespace } },
-      rules: [{ ...requests, operations: [operation], scope: "Namespaced" }],
-      matchConditions: [byAgent(namespace), { name: "broken", expression: `!(${holds})` }],
-      // Without a caBundle, a Service that someone gives this name cannot answer either.
-      clientConfig: { service: { namespace, name: "compute-refused" } },
-      failurePolicy: "Fail",
-      sideEffects: "None",
-      admissionReviewVersions: ["v1"],
-    })),
-  };
+  const account = { namespace, name: agent };
+  return refusingWebhooks(nameIn(namespace), { account, namespace, resource: requests, rules: rulesFor(signers) });
 }
 
-function rulesFor(signers: Signers): Rule[] {
+function rulesFor(signers: Signers): AccountRule[] {
   const all = purposes.flatMap((purpose) => authoritiesOf(signers, purpose));
   const isForApi = anyOf(authoritiesOf(signers, "api").map(({ issuerRef }) => isFrom(issuerRef)));
   const isPin = anyOf(all.map(({ name, issuerRef }) => `object.metadata.name == "${name}" && ${isFrom(issuerRef)}`));
   const isUnsignedPin =
     `oldObject.metadata.name in ${JSON.stringify(all.map(({ name }) => name))} && ` +
     "!(has(oldObject.status) && has(oldObject.status.certificate))";
-  const create = (holds: string, message: string): Rule => ({ operation: "CREATE", holds, message });
+  const create = (holds: string, message: string): AccountRule => ({ operation: "CREATE", holds, message });
   return [
     create(`${isOwn("object")} || ${isPin}`, "a hypervisor may make only its own requests"),
     {
@@ -90,15 +70,12 @@ function rulesFor(signers: Signers): Rule[] {
   ];
 }
 
-/** A token names its node from Kubernetes 1.30 on. Before that, all nodes look alike. */
 function isOwn(request: string): string {
-  const [name, claim] = [`${request}.metadata.name`, '"authentication.kubernetes.io/node-name"'];
-  const hasNode = `has(request.userInfo.extra) && ${claim} in request.userInfo.extra`;
-  const node = `request.userInfo.extra[${claim}][0]`;
+  const [name, node] = [`${request}.metadata.name`, tokenNode.name];
   const present = `${name}.matches("^${agent}-[a-z]+[.]") && ${name}.substring(${name}.indexOf(".") + 1) == ${node}`;
   // Pods of 0.2.0 and earlier end the name with a digest of the node's, which CEL cannot compute.
   const earlier = `${name}.matches("^${agent}-(api|vnc)-" + ${node}.split(".")[0] + "-[0-9a-f]{10}$")`;
-  return `(${hasNode} ? ${anyOf([present, earlier])} : ${name}.startsWith("${agent}-"))`;
+  return `(${tokenNode.isKnown} ? ${anyOf([present, earlier])} : ${name}.startsWith("${agent}-"))`;
 }
 
 function isFrom({ group, kind, name }: IssuerRef): string {

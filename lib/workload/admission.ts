@@ -37,8 +37,18 @@ export const tokenNode = {
   name: `request.userInfo.extra[${nodeClaim}][0]`,
 };
 
+interface Account {
+  namespace: string;
+  name: string;
+}
+
+/** A match condition for the requests of one ServiceAccount. */
+export function byAccount({ namespace, name }: Account): object {
+  return { name: "agent", expression: `request.userInfo.username == "system:serviceaccount:${namespace}:${name}"` };
+}
+
 interface AccountRules {
-  account: { namespace: string; name: string };
+  account: Account;
   /** Of the requests. */
   namespace: string;
   resource: { apiGroups: string[]; apiVersions: string[]; resources: string[] };
@@ -47,7 +57,6 @@ interface AccountRules {
 
 /** Works from Kubernetes 1.28 on. A request that breaks a rule is sent to a webhook that has no server, and so fails. */
 export function refusingWebhooks(name: string, { account, namespace, resource, rules }: AccountRules): Manifest {
-  const user = `system:serviceaccount:${account.namespace}:${account.name}`;
   return {
     apiVersion,
     kind: "ValidatingWebhookConfiguration",
@@ -56,10 +65,7 @@ export function refusingWebhooks(name: string, { account, namespace, resource, r
       name: `${message.toLowerCase().replaceAll(" ", "-")}.${product}.invalid`,
       namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": namespace } },
       rules: [{ ...resource, operations: [operation], scope: "Namespaced" }],
-      matchConditions: [
-        { name: "agent", expression: `request.userInfo.username == "${user}"` },
-        { name: "broken", expression: `!(${holds})` },
-      ],
+      matchConditions: [byAccount(account), { name: "broken", expression: `!(${holds})` }],
       // Without a caBundle, a Service that someone gives this name cannot answer either.
       clientConfig: { service: { namespace, name: "compute-refused" } },
       failurePolicy: "Fail",
