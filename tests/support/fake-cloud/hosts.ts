@@ -52,6 +52,11 @@ export class FakeHosts {
     return host;
   }
 
+  /** Placement has the trait that the scheduler avoids. */
+  isHeld(host: FakeHost): boolean {
+    return host.shunned;
+  }
+
   host(node: string): FakeHost {
     return this.hosts.find((one) => one.node === node) ?? assert.fail(`there is no host on ${node}`);
   }
@@ -143,7 +148,7 @@ export class FakeHosts {
         one.cell === (server.host ?? one).cell &&
         isUp(one) &&
         !one.disabled &&
-        !one.shunned &&
+        !this.isHeld(one) &&
         this.belongsOn(server, one) &&
         this.hasRoom(server, one) &&
         (policy !== "affinity" || groupHosts.length === 0 || groupHosts.includes(one)) &&

@@ -5,7 +5,7 @@ import type { ServiceType } from "../../../lib/openstack/services";
 import { type Session, sessionOf } from "../../../lib/openstack/session";
 import { addressOf, type FakeCluster } from "../fake-cluster";
 import { FakeCompute } from "./compute";
-import { type FakeServer, stage } from "./model";
+import { type FakeHost, type FakeServer, stage } from "./model";
 import { novaApi, statusOf } from "./nova-api";
 import { barbicanApi, cinderApi, glanceApi, neutronApi } from "./other-apis";
 import { placementApi } from "./placement-api";
@@ -126,6 +126,11 @@ export class FakeCloud extends FakeCompute {
   cutOff(node: string): void {
     Object.assign(this.cluster.machines.get(node) ?? {}, { dead: true, evicted: true, taints: [outOfService] });
     this.host(node).up = false;
+  }
+
+  override isHeld(host: FakeHost): boolean {
+    const { settings, machines } = this.cluster;
+    return super.isHeld(host) || (settings.nodes.drainGuard && machines.get(host.node)?.cordoned === true);
   }
 
   powerOff(node: string, secondsAgo = 600): void {

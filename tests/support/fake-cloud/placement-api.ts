@@ -10,9 +10,9 @@ interface Body {
 }
 
 const disabledTrait = "COMPUTE_STATUS_DISABLED";
-const traitsOf = ({ traits, shunned }: FakeHost): string[] => [...traits, ...(shunned ? [disabledTrait] : [])];
 
 export function placementApi(cloud: FakeCloud): Routes<Body> {
+  const traitsOf = (host: FakeHost): string[] => [...host.traits, ...(cloud.isHeld(host) ? [disabledTrait] : [])];
   const knownTraits = new Set([disabledTrait]);
   const provider = (id: string): FakeHost =>
     cloud.hosts.find((host) => idOf(host) === id) ?? refuse(404, "No such provider");

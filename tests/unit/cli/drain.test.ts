@@ -229,6 +229,7 @@ describe("computectl drain", () => {
     const unfit: [what: string, spoil: () => unknown][] = [
       ["in another zone", () => (cloud.host("node3").zone = "other")],
       ["that is disabled", () => cloud.setDisabled(cloud.host("node3"), true, "a fan")],
+      ["that is cordoned", () => (cluster.machines.get("node3").cordoned = true)],
       ["that keeps servers off", () => (cloud.host("node3").shunned = true)],
       ["without a trait of the flavor", () => (cloud.server("b").traits = ["CUSTOM_FAST"])],
       ["without a trait of the image", () => (cloud.server("b").imageTraits = ["CUSTOM_FAST"])],
@@ -637,33 +638,5 @@ describe("computectl drain", () => {
     cluster.machines.get("node2").dead = true;
     assert.match((await drain("node2")).error, /Nothing was changed, because of node node2/);
     assert.deepEqual(cloud.changes, []);
-  });
-
-  describe("with the guard on", () => {
-    beforeEach(() => site.apply({ nodes: { drainGuard: true } }));
-    const mark = async () => (await cluster.node("node1")).metadata.annotations["openstack-compute/drained"];
-
-    it("marks a node only while it is empty and disabled", async () => {
-      for (const [line, expected] of [
-        ["drain node1 --dry-run"],
-        ["drain node1", "yes"],
-        ["resume node1 --dry-run", "yes"],
-        ["resume node1"],
-      ]) {
-        await site.run(line);
-        assert.equal(await mark(), expected, line);
-      }
-      addMixture();
-      setTimeout(() => cloud.setDisabled(cloud.host("node1"), false), 4000);
-      await drain();
-      assert.equal(await mark(), undefined);
-    });
-
-    it("takes an old mark off a node that it cannot empty", async () => {
-      await drain();
-      cloud.add("a", "node1", { state: "SUSPENDED" });
-      await drain();
-      assert.equal(await mark(), undefined);
-    });
   });
 });

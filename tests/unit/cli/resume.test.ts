@@ -28,9 +28,18 @@ describe("computectl resume", () => {
     await site.pass(10);
     assert.match(
       (await resume())[0].message,
-      /^nova schedules to kvm1; that ends the reason "new kernel"; .* uncordon/,
+      /^it is enabled in nova, but its cordon keeps new servers off until you run `kubectl .*uncordon node1`; that ends the reason "new kernel"/,
     );
-    assert.deepEqual([cloud.host("node1").disabled, cloud.host("node1").shunned], [false, false]);
+    assert.equal(cloud.host("node1").disabled, false);
+  });
+
+  it("waits for the scheduler on a cordoned node too, where the drain guard is off", async () => {
+    site.apply({ nodes: { drainGuard: false } });
+    machine({ cordoned: true });
+    await site.run("drain node1");
+    await site.pass(10);
+    assert.match((await resume())[0].message, /^nova schedules to kvm1; .*rollouts skip it/);
+    assert.equal(cloud.host("node1").shunned, false);
   });
 
   it("ends one operator's reason, and never another's", async () => {

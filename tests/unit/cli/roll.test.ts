@@ -33,7 +33,7 @@ describe("computectl roll", () => {
     const cluster = new FakeCluster(["pets", "default"], 2, { pools });
     assert.deepEqual((await byHand(cluster, { pools: ["pets"] })).steps, []);
     assert.equal((await byHand(cluster, { pools: ["pets"], force: true })).error, undefined);
-    assert.deepEqual(cluster.deleted, ["libvirt@node1", "nova-compute@node1"]);
+    assert.deepEqual(cluster.deleted, ["libvirt@node1", "nova-compute@node1", "drain-agent@node1"]);
   });
 
   it("does not call a node done that fell ill afterwards", async () => {

@@ -81,6 +81,11 @@ describe("computectl verify", () => {
     assert.match(second.steps.boot.why, /disabled in nova: a fan/);
   });
 
+  it("names a cordon at once", async () => {
+    site.cluster.machines.get("node1").cordoned = true;
+    assert.match((await verify())[0].steps.boot.why, /^its cordon keeps new servers off .*uncordon node1`$/);
+  });
+
   it("waits for a node that keeps servers off, and says so if that lasts", async () => {
     cloud.host("node1").shunned = true;
     assert.match((await verify())[0].steps.boot.why, /after 20 s, Placement .* `computectl doctor` says why/);
