@@ -20,11 +20,18 @@ export function guests(frame: Frame): Command {
 function asText(inventory: Inventory): Line[] {
   const headings = ["NODE", "ID", "NAME", "PROJECT", "STATE", "VCPUS", "MEMORY", "DISK", "QEMU", "MOVE"];
   const notes = [
+    ...inventory.guests.flatMap(oldKeyNotes),
     ...inventory.strays.map((stray) => `${stray.node}: ${describeStray(stray)}`),
     ...inventory.problems.map(({ node, message }) => `${node}: its list may be incomplete: ${message}`),
   ];
   const list = inventory.guests.length > 0 ? table(headings, inventory.guests.map(cells)) : ["No servers were found."];
   return [...list, ...notes];
+}
+
+function oldKeyNotes({ node, id, name, oldCephKeys = {} }: ListedGuest): string[] {
+  return Object.entries(oldCephKeys).map(
+    ([entry, state]) => `${node}: ${name} (${id}) holds the ${state} key of ceph.${entry}; migrate or hard-reboot it`,
+  );
 }
 
 function cells({ node, id, name, project, state, flavor, qemu, move, why, group }: ListedGuest): string[] {

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RandomUuid } from "@pulumi/random";
-import type { CephClients } from "../../lib/settings/ceph-client";
+import { type CephClients, clientInUse } from "../../lib/settings/ceph-client";
 import { Part, planned } from "../../lib/workload/component";
 import type { CephSecretsArgs } from "../args";
 import { cephManifests, clientsOf } from "./manifests";
@@ -16,7 +16,7 @@ export interface CinderBackend {
 export class CephSecrets extends Part {
   /** For the `ceph` of Libvirt and NovaCompute. */
   readonly clients: CephClients;
-  /** What to tell Cinder, for each entry. */
+  /** What to tell Cinder, for each entry. One that is replaced has its successor's values. */
   readonly cinder: Record<string, CinderBackend>;
   /** The generated UUID of each entry. One that has its own `uuid` does not use it. */
   readonly uuids: Record<string, RandomUuid> = {};
@@ -30,10 +30,10 @@ export class CephSecrets extends Part {
       return uuid.result;
     });
     this.cinder = Object.fromEntries(
-      Object.entries(this.clients).map(([entry, { user, uuid }]) => [
-        entry,
-        { rbd_user: user, rbd_secret_uuid: pulumi.output(uuid) },
-      ]),
+      Object.entries(this.clients).map(([entry, client]) => {
+        const { user, uuid } = clientInUse(this.clients, client);
+        return [entry, { rbd_user: user, rbd_secret_uuid: pulumi.output(uuid) }];
+      }),
     );
     this.registerOutputs({ objects: this.objects, clients: this.clients, cinder: this.cinder, uuids: this.uuids });
   }

@@ -21,7 +21,7 @@ export function cephManifests({ namespace, ceph }: CephSecretsSettings): Manifes
 }
 
 export function clientsOf({ ceph }: CephSecretsSettings, generateUuid: (entry: string) => Late): CephClients {
-  const clients = Object.entries(ceph).map(([name, { user, uuid, key, conf }]): [string, CephClient] => {
+  const clients = Object.entries(ceph).map(([name, { user, uuid, key, conf, replacedBy }]): [string, CephClient] => {
     // Made for a pinned entry too, so that pinning deletes nothing.
     const generated = generateUuid(name);
     return [
@@ -31,6 +31,7 @@ export function clientsOf({ ceph }: CephSecretsSettings, generateUuid: (entry: s
         uuid: uuid ?? generated,
         key: isLate(key) ? { secret: secretName, key: name } : key,
         conf: "monitors" in conf ? `[global]\nmon_host = ${conf.monitors.join(",")}\n` : conf,
+        ...(replacedBy && { replacedBy }),
       },
     ];
   });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cephUser, cephUuid } from "../../lib/settings/ceph-client";
+import { cephUser, cephUuid, checkReplacements, replacedBy } from "../../lib/settings/ceph-client";
 import { configMapRef, credential } from "../../lib/settings/credentials";
 import { entryName, listOf, mapOf, section, text } from "../../lib/settings/fields";
 import { parseOrThrow, wrongType } from "../../lib/settings/problems";
@@ -27,7 +27,7 @@ const monitors = section({
 const entry = section({
   user: cephUser.describe('The Ceph user, without "client.".'),
   key: credential(cephKey, "ceph key").describe(
-    "The Ceph user's key. A new key reaches running pods without a restart.",
+    "The Ceph user's key. Pods follow a change, but running guests cannot: move them to a second user first, with `replacedBy`.",
   ),
   conf: z
     .union([configMapRef, monitors], {
@@ -39,9 +39,11 @@ const entry = section({
     .describe(
       "The libvirt secret's UUID, which Cinder has as `rbd_secret_uuid`. Set it to keep an existing UUID. By default, one is generated.",
     ),
+  replacedBy,
 });
 
 export const ceph = mapOf(entryName, entry).superRefine((entries, context) => {
+  checkReplacements(entries, context);
   const owners = new Map<unknown, string>();
   for (const [name, { uuid }] of Object.entries(entries)) {
     const owner = owners.get(uuid);

@@ -45,7 +45,7 @@ const parts = {
     daemons: [libvirtDaemon, drainAgentDaemon],
     after: ["issuers", "ceph"],
     manifests: ({ hypervisors }) => hypervisors && libvirtManifests(hypervisors),
-    checkup: libvirtCheckup,
+    checkup: ({ replacedCeph }) => libvirtCheckup(replacedCeph),
   },
   nova: {
     daemons: [novaDaemon],

@@ -18,11 +18,13 @@ export function recordOf({ settings, hypervisors }: Resolved, daemonSets: string
     const { rollout } = settings.pools[one.pool.name] ?? settings;
     return [one.pool.name, { rollout, disks, cell: cellOf(one) }] as const;
   });
+  const replacedCeph = sortedEntries(settings.ceph).flatMap(([entry, { replacedBy }]) => (replacedBy ? entry : []));
   return {
     daemonSets,
     nodes: { selector: Object.fromEntries(sortedEntries(selector)), poolLabel, zoneLabel, drainGuard },
     rollout: settings.rollout,
     pools: Object.fromEntries(pools ?? []),
+    ...(replacedCeph.length > 0 && { replacedCeph }),
     instances: Object.fromEntries(instances),
   };
 }

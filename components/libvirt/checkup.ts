@@ -1,6 +1,7 @@
 // What can be wrong with a hypervisor whose libvirt pod is ready. scripts/report.py answers.
 import { z } from "zod";
 import { type Checkup, doubtedKey, type Examined, type Finding, NotUnderstood, type Patient } from "../../lib/checkup";
+import { oldAmong } from "../../lib/hypervisors/ceph-keys";
 import { script } from "../../lib/workload/containers";
 import { Authorities } from "./authorities";
 import { libvirtDaemon } from "./daemon";
@@ -23,6 +24,7 @@ const guest = z.object({
   qemuIsCurrent: z.boolean(),
   /** It runs as QEMU's own user, or the pod has none. */
   isIsolated: z.boolean().default(true),
+  cephKeys: z.record(z.string(), z.enum(["current", "revoked"])).optional(),
 });
 
 type Guest = z.output<typeof guest>;
@@ -40,12 +42,15 @@ const mostNamed = 5;
 
 const timeOf = (seconds: number): string => new Date(seconds * 1000).toISOString().replace(/\.\d+/, "");
 
-export function libvirtCheckup(): Checkup {
+export function libvirtCheckup(replacedCeph: string[] = []): Checkup {
   const authorities = new Authorities();
   return {
     daemon: libvirtDaemon,
     async examine(patient) {
-      const parts = await Promise.all([examineCertificates(patient, authorities), examineHypervisor(patient)]);
+      const parts = await Promise.all([
+        examineCertificates(patient, authorities),
+        examineHypervisor(patient, replacedCeph),
+      ]);
       return {
         facts: { ...parts[0].facts, ...parts[1].facts },
         findings: parts.flatMap(({ findings = [] }) => findings),
@@ -79,7 +84,7 @@ async function examineCertificates({ node, runs, ask }: Patient, authorities: Au
   return { facts, findings: [finding] };
 }
 
-async function examineHypervisor({ node, pod, runs, ask }: Patient): Promise<Examined> {
+async function examineHypervisor({ node, pod, runs, ask }: Patient, replacedCeph: string[]): Promise<Examined> {
   if (!runs("libvirt")) return {};
   const report = await ask("libvirt", script("report.py", "guests", "warnings"));
   const { guests, doubtedKeys, olderNodes, shutdownUnit } = read(hypervisor, report);
@@ -94,6 +99,7 @@ async function examineHypervisor({ node, pod, runs, ask }: Patient): Promise<Exa
     findings: [
       ...oldQemu(node, guests),
       ...sharedUser(node, guests),
+      ...oldCephKeys(node, guests, replacedCeph),
       ...sharedKey(olderNodes),
       ...doubtedKeys.map(doubtedKey),
       ...shutdownUnit.map(unprotected),
@@ -126,6 +132,31 @@ function sharedUser(node: string, guests: Guest[]): Finding[] {
       next: ["computectl", "roll", "--drain", "--node", node],
     },
   ];
+}
+
+const oldKeyFindings = {
+  revoked: {
+    cause: "revoked-ceph-key",
+    summary: "guests hold a key that Ceph no longer accepts, and will lose their disks unless they are migrated",
+  },
+  replaced: {
+    cause: "old-ceph-key",
+    summary: "guests hold the key of a replaced Ceph entry, until they are migrated or hard-rebooted",
+  },
+};
+
+function oldCephKeys(node: string, guests: Guest[], replaced: string[]): Finding[] {
+  // The operator revokes a key when the doctor is silent.
+  if (replaced.length > 0 && guests.some(({ cephKeys }) => !cephKeys))
+    throw new NotUnderstood("its report.py does not say which Ceph keys its guests hold");
+  return Object.entries(oldKeyFindings).flatMap(([state, finding]): Finding | [] => {
+    const holders = guests.flatMap(({ name, cephKeys = {} }) => {
+      const entries = Object.entries(oldAmong(cephKeys, replaced)).filter((key) => key[1] === state);
+      return entries.length > 0 ? `${name} (${entries.map(([entry]) => `ceph.${entry}`).join(", ")})` : [];
+    });
+    const evidence = `${holders.length} of ${guests.length} guests: ${holders.join(", ")}`;
+    return holders.length > 0 ? { ...finding, evidence, next: ["computectl", "roll", "--drain", "--node", node] } : [];
+  });
 }
 
 function sharedKey(olderNodes: string[]): Finding[] {

@@ -1,3 +1,4 @@
+import { type CephClients, clientInUse } from "../../lib/settings/ceph-client";
 import { whenKnown } from "../../lib/settings/late";
 import { sortedEntries } from "../../lib/settings/text";
 import type { Files } from "../../lib/workload/mounts";
@@ -67,7 +68,7 @@ export function secondsOption(conf: OsloConf, option: string, novasDefault: numb
 }
 
 export function novaFiles(settings: NovaComputeSettings, keys: SshKeys): Files {
-  const disks = entryOfDisks(settings.nova.disks);
+  const disks = entryOfDisks(settings.nova.disks, settings.ceph);
   const client = disks === undefined ? undefined : settings.ceph[disks];
   const { ca } = settings.controlPlane;
   return {
@@ -76,6 +77,7 @@ export function novaFiles(settings: NovaComputeSettings, keys: SshKeys): Files {
     ...addedBy(settings.nova).files,
     ...(ca && { [caFile]: ca }),
     ...Object.fromEntries(sortedEntries(settings.ceph).map(([entry, { conf }]) => [`ceph-${entry}.conf`, conf])),
+    ...successorsFile(settings.ceph),
     ...(client && {
       // Apart from nova.conf, which a preview can then show before the UUID exists.
       "nova-ceph.conf": whenKnown([client.uuid], ([uuid]) =>
@@ -83,4 +85,14 @@ export function novaFiles(settings: NovaComputeSettings, keys: SshKeys): Files {
       ),
     }),
   };
+}
+
+/** For ceph_successors.py: each UUID that disks are to give up, with the user and the UUID that they get. */
+function successorsFile(ceph: CephClients): Files {
+  const replaced = sortedEntries(ceph).flatMap(([, client]) => (client.replacedBy ? [client] : []));
+  const members = replaced.map((client) => {
+    const { user, uuid } = clientInUse(ceph, client);
+    return whenKnown([client.uuid, uuid], ([old, next]) => JSON.stringify({ old, user, uuid: next }));
+  });
+  return replaced.length > 0 ? { "ceph-successors.json": whenKnown(members, (known) => `[${known.join()}]`) } : {};
 }

@@ -32,7 +32,7 @@ export function novaComputeManifests(pools: Pools<NovaComputeSettings>): Manifes
       settings: settings.nova,
       path,
       needs,
-      uuidFiles: /^nova-ceph\.conf$/,
+      uuidFiles: /^(nova-ceph\.conf|ceph-successors\.json)$/,
       pod,
     });
   });

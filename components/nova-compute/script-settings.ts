@@ -20,7 +20,7 @@ interface ScriptSettings extends PodSettings, FeatureSettings {
   secretOptions: { setting: string; origin: string; options: SecretOption["options"] }[];
   transportCertificate: string | null;
   writesCephConf: boolean;
-  ceph: { entry: string; user: string; origin: string; holdsDisks: boolean }[];
+  ceph: { entry: string; user: string; origin: string; holdsDisks: boolean; isReplaced: boolean }[];
   imagePrograms: string[];
   nodePrograms: Record<string, string>;
 }
@@ -54,11 +54,12 @@ export function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): Sc
     })),
     transportCertificate: controlPlane.transportCertificate?.secret ?? null,
     writesCephConf: writesCephConf(settings),
-    ceph: sortedEntries(settings.ceph).map(([entry, { user, key }]) => ({
+    ceph: sortedEntries(settings.ceph).map(([entry, { user, key, replacedBy }]) => ({
       entry,
       user,
       origin: origin(key),
-      holdsDisks: entry === entryOfDisks(nova.disks),
+      holdsDisks: entry === entryOfDisks(nova.disks, settings.ceph),
+      isReplaced: replacedBy !== undefined,
     })),
     ...forScripts,
     imagePrograms,

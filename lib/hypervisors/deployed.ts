@@ -40,6 +40,8 @@ const record = z.object({
   rollout,
   /** With the default pool, if the stack has hypervisors. Pools with equal `cell` are known to be in one nova cell. */
   pools: z.record(z.string(), z.object({ rollout, disks, cell: z.string() })),
+  /** The entries of `ceph` that have `replacedBy`. */
+  replacedCeph: z.array(z.string()).optional(),
   /** keepalived's. */
   instances: z.record(z.string(), z.object({ routerId: z.number(), addresses: z.array(z.string()) })),
 });

@@ -24,6 +24,23 @@ def qemu_version(name: str) -> str | None:
     return version
 
 
+def text_of(path: str) -> str:
+    with suppress(FileNotFoundError):
+        return (ROOT / path).read_text()
+    return ""
+
+
+def ceph_keys(domain: ElementTree.Element, name: str, pid: str) -> dict[str, str]:
+    """By entry of `ceph`. The pod notes who holds a key when Ceph gives its user another."""
+    used = {secret.get("uuid") for secret in domain.findall("devices/disk//auth/secret")}
+    keys = {}
+    for file in ROOT.glob("pod/ceph-*.uuid"):
+        if file.read_text() in used:
+            holders = text_of(f"run/libvirt/openstack-compute/{file.stem}.revoked").splitlines()
+            keys[file.stem.removeprefix("ceph-")] = "revoked" if f"{name} {pid}" in holders else "current"
+    return keys
+
+
 def describe(file: ElementTree.Element, running: bool) -> dict[str, object]:
     domain = next(file.iter("domain"))
     name = domain.findtext("name", "")
@@ -40,6 +57,7 @@ def describe(file: ElementTree.Element, running: bool) -> dict[str, object]:
         "hasDirectPort": any(card.get("type") in ("hostdev", "vdpa") for card in domain.findall("devices/interface")),
         "hasEncryptedMemory": domain.find("launchSecurity") is not None,
         "encryptedVolumes": [serial for disk in encrypted if (serial := disk.findtext("serial"))],
+        "cephKeys": ceph_keys(domain, name, file.get("pid", "")) if running else {},
     }
 
 

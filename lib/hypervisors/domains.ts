@@ -2,6 +2,7 @@
 import type { Role } from "../daemon";
 import { isReady } from "../kube/pods";
 import { mapAtOnce } from "../at-once";
+import type { CephKeys } from "./ceph-keys";
 import { isSwitchedOff } from "./fence";
 import { isReporting, type Machine } from "./list";
 import { ask, briefSeconds, jsonLines, nodesAskedAtOnce, sentScript } from "./pods";
@@ -23,6 +24,7 @@ export interface Domain {
   hasDirectPort: boolean;
   hasEncryptedMemory: boolean;
   encryptedVolumes: string[];
+  cephKeys: CephKeys;
 }
 
 /** What all live nodes run. */

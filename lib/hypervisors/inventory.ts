@@ -3,6 +3,7 @@ import { isReady } from "../kube/pods";
 import { isBusy, type Server, type ServerGroup } from "../openstack/nova";
 import { mapAtOnce } from "../at-once";
 import { listingOf } from "./census";
+import { oldAmong, type OldCephKeys } from "./ceph-keys";
 import { domainsOn } from "./domains";
 import { leaderOf } from "./forced";
 import type { Hypervisors } from "./hypervisors";
@@ -18,6 +19,8 @@ export interface ListedGuest
   state: string;
   node: string;
   qemu: string | null;
+  /** It is missing if the node cannot be asked. */
+  oldCephKeys?: OldCephKeys;
   /** Such as "the affinity group db". */
   group?: string;
 }
@@ -90,7 +93,14 @@ async function inventoryOn(site: Hypervisors, machine: Machine, { up, groups }: 
     const wait = isBusy(server) ? `it is ${describeTask(server)}; a drain waits for that` : undefined;
     const held = group && how.move !== "none" ? await heldBy(site, group, members) : undefined;
     const { move, why = wait } = held ?? how;
-    return { ...toGuest(server, node, domain?.qemu), move, why, ...(group && { group: describeGroup(group) }) };
+    const oldCephKeys = oldAmong(domain?.cephKeys ?? {}, site.deployed.record.replacedCeph ?? []);
+    return {
+      ...toGuest(server, node, domain?.qemu),
+      oldCephKeys,
+      move,
+      why,
+      ...(group && { group: describeGroup(group) }),
+    };
   });
   return { guests, strays: listing.strays.map((stray) => ({ ...stray, node })), problems: [] };
 }

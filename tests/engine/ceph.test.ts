@@ -57,6 +57,24 @@ describe("the UUIDs of Ceph entries", () => {
     assert.deepEqual(await deployment.uuids(), uuids);
   });
 
+  it("stay while one entry replaces another, and Cinder and nova are given the successor's", async () => {
+    const ceph = { volumes: { ...volumes, replacedBy: "fast" }, fast };
+    const effect = await deployment.effectOf(() => deployment.up({ ceph }));
+    assert.deepEqual(effect, [
+      "update ConfigMap/compute-deployed",
+      "update ConfigMap/compute-nova-default",
+      "update DaemonSet/compute-nova-default",
+    ]);
+    assert.deepEqual(await deployment.uuids(), { volumes: uuids.fast, fast: uuids.fast });
+    const { data } = JSON.parse((await deployment.objects()).get("ConfigMap/compute-nova-default") ?? "");
+    assert.deepEqual(JSON.parse(data["ceph-successors.json"]), [
+      { old: uuids.volumes, user: "fast", uuid: uuids.fast },
+    ]);
+
+    await deployment.up({ ceph: { volumes, fast } });
+    assert.deepEqual(await deployment.uuids(), uuids);
+  });
+
   it("stay when an entry is added in front, whose removal then takes a deliberate step", async () => {
     const effect = await deployment.effectOf(() =>
       deployment.up({ ceph: { archive: entry("archive"), volumes, fast } }),

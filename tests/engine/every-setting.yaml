@@ -49,6 +49,11 @@ config:
       user: cinder
       key: { secret: keyring, key: key }
       conf: { configMap: ceph-etc, key: ceph.conf }
+    former:
+      user: former
+      key: { secret: former-keyring, key: key }
+      conf: { configMap: ceph-etc, key: ceph.conf }
+      replacedBy: volumes
     fast:
       user: fast
       key: bm90IGEgcmVhbCBrZXk=

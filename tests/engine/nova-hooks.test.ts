@@ -188,6 +188,14 @@ except node_needs.NotReady as problem:
         await assertMoves(way, [ceph, ceph, cordoned, new RegExp(`^destination: ${exception}: .*node is cordoned`)]);
     });
 
+    it("give the disks of a replaced Ceph entry its successor, at a start and in a live migration", async () => {
+      const successors = [{ old: "a", user: "second", uuid: "b" }];
+      const twice = (...auth: string[]) => [auth, auth];
+      assert.deepEqual(await nova.ask("ceph_users", successors, "first", "A"), twice("second", "b"));
+      assert.deepEqual(await nova.ask("ceph_users", successors, "other", "c"), twice("other", "c"));
+      assert.deepEqual(await nova.ask("ceph_users", [], "first", "a"), twice("first", "a"));
+    });
+
     it("evacuate a server without its disks only when that was allowed", () =>
       assertMoves(
         "evacuation",

@@ -75,6 +75,8 @@ function fleetFacts(libvirt: Deployed, novas: Deployed[]): Facts {
       [`ceph.${entry}.user`]: disksClients.find((client) => client?.rbd_secret_uuid?.[0] === uuid)?.rbd_user?.[0],
       [`ceph.${entry}.key`]: key && spellReference(key),
       [`ceph.${entry}.conf`]: typeof conf === "string" ? spellCephCluster(conf) : conf && spellReference(conf),
+      // Its rule asks only whether the successor is deployed.
+      [`ceph.${entry}.replacedBy`]: none,
     });
   });
   return known({

@@ -49,11 +49,12 @@ export function daemonSetsByPool(daemonSets: V1DaemonSet[]): Map<string, V1Daemo
 }
 
 function fleetFacts({ nodes, issuers, ssh }: Settings, { ceph }: Hypervisors): Facts<Late> {
-  const entries = Object.entries(ceph).flatMap(([entry, { uuid, user, key, conf }]): [string, Late][] => [
+  const entries = Object.entries(ceph).flatMap(([entry, { uuid, user, key, conf, replacedBy }]): [string, Late][] => [
     [`ceph.${entry}.uuid`, uuid],
     [`ceph.${entry}.user`, user],
     [`ceph.${entry}.key`, spellReference(key)],
     [`ceph.${entry}.conf`, spellCephCluster(conf)],
+    [`ceph.${entry}.replacedBy`, replacedBy ?? none],
   ]);
   return {
     "nodes.selector": spell(nodes.selector),

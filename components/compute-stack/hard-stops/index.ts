@@ -42,7 +42,8 @@ function harmBy(rules: Rule[], name: string, applied: Facts, wanted: Facts): str
 
   const { pool } = partsOf(name);
   const beside = (fact: string): string => (pool ? `${pool}.${fact}` : fact);
-  const change = { name, old, wanted: (fact: string) => valueOf(wanted, beside(fact)) };
+  const among = (facts: Facts) => (fact: string) => valueOf(facts, beside(fact));
+  const change = { name, old, wanted: among(wanted), applied: among(applied) };
   const breaks = current === undefined ? rule.orGone : (rule.when?.({ ...change, current }) ?? true);
   if (!breaks || rule.unless?.some((fact) => harmBy(stops, beside(fact), applied, wanted))) return undefined;
 

@@ -8,6 +8,8 @@ export interface Change {
   current: string;
   /** Another fact of the same pool, after the update. */
   wanted: (fact: string) => string | undefined;
+  /** Likewise, before it. */
+  applied: (fact: string) => string | undefined;
 }
 
 export interface Rule {

@@ -32,7 +32,14 @@ const ceph: Rule[] = [
     facts: /^ceph\.[^.]+\.user$/,
     harm:
       "Guests and Cinder's attachments name the old user, and libvirt would hand them the new user's key, so they " +
-      "could not start or migrate again. Add an entry for the new user, and keep this one.",
+      "could not start or migrate again. Add an entry for the new user, and name it in this one's `replacedBy`.",
+  },
+  {
+    facts: /^ceph\.[^.]+\.replacedBy$/,
+    when: ({ current, applied }) => current !== none && applied(`ceph.${current}.uuid`) === undefined,
+    harm:
+      "No node has the new entry's key yet, so guests could not migrate from a restarted node to any other. Run " +
+      "`pulumi up` with the new entry first, and set replacedBy afterwards.",
   },
   {
     facts: /^ceph\.[^.]+\.conf$/,

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+import guests
 from ceph_keys import Key, handed_down
-from guests import VIRSH
 from libvirt_settings import settings
 from pod import LOCKS, SNAPSHOT, NotReady, log, read_record, run, write_file
 
@@ -42,7 +42,7 @@ class CephSecrets:
         if entry in self.defined:
             return
         if running:  # the disk was full before libvirtd started
-            run(*VIRSH, "secret-define", "/dev/stdin", stdin=_definition(entry).encode())
+            run(*guests.VIRSH, "secret-define", "/dev/stdin", stdin=_definition(entry).encode())
         else:
             write_file(SECRETS / f"{_uuid(entry)}.xml", _definition(entry), 0o600)
         self.defined.add(entry)
@@ -51,14 +51,38 @@ class CephSecrets:
         key = self.keys[entry].follow()
         if key == self.given.get(entry):
             return
+        if read_record(SECRETS / f"{_uuid(entry)}.base64") not in ("", key):
+            _note_holders(entry)
         if running:
             command = ["secret-set-value", "--secret", _uuid(entry), "--file", "/dev/stdin"]
-            run(*VIRSH, *command, stdin=key.encode())
+            run(*guests.VIRSH, *command, stdin=key.encode())
             log(f"libvirt has the new key of ceph.{entry}")
         else:
             write_file(SECRETS / f"{_uuid(entry)}.base64", key, 0o600)
         write_file(handed_down(entry), key, 0o600)
         self.given[entry] = key
+
+
+def _holders(entry: str) -> Path:
+    """The QEMUs that were given an earlier key of this entry. computectl's domains.py reads it too."""
+    return LOCKS / f"ceph-{entry}.revoked"
+
+
+def _note_holders(entry: str) -> None:
+    """No other can follow: a user has one key, and Ceph has accepted the new one."""
+    running = guests.processes().items()
+    lines = [f"{guest} {pid}\n" for guest, pid in running if _uuid(entry) in guests.ceph_secrets_of(guest)]
+    write_file(_holders(entry), "".join(lines))
+
+
+def keys_of(guest: str, pid: int) -> dict[str, str]:
+    """Whether a guest's key is "current" or "revoked", for each entry that it uses."""
+    used = guests.ceph_secrets_of(guest)
+    return {
+        entry: "revoked" if f"{guest} {pid}" in read_record(_holders(entry)).splitlines() else "current"
+        for entry in settings()["ceph"]
+        if _uuid(entry) in used
+    }
 
 
 def _forget_removed_entries() -> None:

@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pod import NotReady, run
+from pod import NotReady, read_record, run
 
 INSTANCES = Path("/var/lib/nova/instances")
 RUNNING = Path("/run/libvirt/qemu")
@@ -26,6 +27,11 @@ def processes() -> dict[str, int]:
         with suppress(FileNotFoundError, ValueError):  # the guest is just starting or ending
             found[status.stem] = int(status.with_suffix(".pid").read_text())
     return found
+
+
+def ceph_secrets_of(guest: str) -> set[str]:
+    """The UUIDs of those whose keys its QEMU was given."""
+    return set(re.findall(r"<secret type='ceph' uuid='([^']+)'", read_record(RUNNING / f"{guest}.xml")))
 
 
 def monitor(guest: str, command: str, arguments: dict[str, object] | None = None, seconds: float = 10) -> Any:

@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import ceph_secrets
 import older_nodes
 from guests import processes
 from identity import API, IDENTITIES, VNC, Identity, record_of
@@ -62,6 +63,7 @@ def _guest(name: str, pid: int) -> dict[str, object]:
         "qemuBuilt": os.stat(running).st_mtime,
         "qemuIsCurrent": installed.is_file() and filecmp.cmp(running, installed),
         "isIsolated": _is_isolated(pid),
+        "cephKeys": ceph_secrets.keys_of(name, pid),
     }
 
 

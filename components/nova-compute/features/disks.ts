@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { CephClients } from "../../../lib/settings/ceph-client";
 import { entryName, section, text } from "../../../lib/settings/fields";
 import { type Additions, feature } from "./feature";
 
@@ -73,7 +74,7 @@ export const disks = feature({
   },
 });
 
-/** The entry of `ceph` that holds guests' own disks, if one does. */
-export function entryOfDisks({ type, ceph }: Place): string | undefined {
-  return type === "ceph" ? ceph : undefined;
+/** The entry of `ceph` with which guests' own disks are opened, if they are on Ceph. */
+export function entryOfDisks({ type, ceph = "" }: Place, clients: CephClients): string | undefined {
+  return type === "ceph" ? (clients[ceph]?.replacedBy ?? ceph) : undefined;
 }

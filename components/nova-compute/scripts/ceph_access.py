@@ -33,7 +33,9 @@ class CephAccess:
             held = read_record(key_file(entry)) or (inherited or {}).get(entry, "")
             key = Key(entry, client["user"], client["origin"], held)
             pool = node_options.configured("libvirt", "images_rbd_pool") if client["holdsDisks"] else ""
-            self.checks[key] = Recurring(partial(_is_accepted, key, pool), CHECK_SECONDS, RETRY_SECONDS)
+            # Nothing new is opened with a replaced key, and it is about to be revoked.
+            attempt = (lambda: None) if client["isReplaced"] else partial(_is_accepted, key, pool)
+            self.checks[key] = Recurring(attempt, CHECK_SECONDS, RETRY_SECONDS)
 
     def follow(self) -> None:
         for key, check in self.checks.items():

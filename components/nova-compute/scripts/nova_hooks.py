@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import affinity
+import ceph_successors
 import cordon
 import device_paths
 import disk_guard
@@ -68,6 +69,8 @@ HOOKS = {
     "cold_finish": f"{DRIVER}.finish_migration",
     "revert": f"{MANAGER}.revert_resize",
     "evacuation": f"{TRACKER}.rebuild_claim",
+    "volume": f"{DRIVER}._get_volume_config",
+    "live_definition": "nova.virt.libvirt.guest:Guest.migrate",
 }
 # It installs the others, since nova's modules may be imported only once it has read its configuration.
 FIRST_HOOK = f"{SERVICE}.__init__"
@@ -578,3 +581,14 @@ class Hooks:
             found = self.nova.disks(instance, trusts_files=leftovers.may_be_shared(self.nova))
             disk_guard.before_evacuation(found, source.traits)
         return proceed()
+
+    # Ceph users
+
+    def volume(self, proceed: Proceed) -> Any:
+        disk = proceed()
+        if successor := ceph_successors.successor_of(disk.auth_secret_uuid):
+            disk.auth_username, disk.auth_secret_uuid = successor
+        return disk
+
+    def live_definition(self, proceed: Proceed, destination_xml: str | None) -> None:
+        proceed(destination_xml=destination_xml and ceph_successors.put_into(destination_xml))

@@ -24,6 +24,7 @@ class CephClient(TypedDict):
     user: str
     origin: str
     holdsDisks: bool
+    isReplaced: bool
 
 
 class Nested(TypedDict):

@@ -1,3 +1,4 @@
+import { blockOf } from "../../support/manual";
 import { Daemon } from "../machine/daemon";
 import { services } from "../machine/host";
 import { apply, setSecret } from "./kubectl";
@@ -24,16 +25,21 @@ export async function publishCeph(): Promise<void> {
   await rotateCephKey();
 }
 
-/** Gives client.cinder a new key, in Ceph and for Cinder, and returns it. The key before it stops working. */
-export async function changeCephKey(): Promise<string> {
-  const key = await services.sh("ceph-authtool --gen-print-key");
-  // nova writes to Glance's pool when it takes a snapshot.
-  const pools = ["vms", "volumes", "images"].map((pool) => `profile rbd pool=${pool}`);
-  const capabilities = `caps mon = "profile rbd"\ncaps osd = "${pools.join(", ")}"`;
-  const keyring = `[client.cinder]\nkey = ${key}\n${capabilities}\n`;
-  await services.run(words("ceph auth import -i -"), keyring);
-  await services.write("/etc/ceph/ceph.client.cinder.keyring", keyring);
-  return key;
+// nova writes to Glance's pool when it takes a snapshot.
+const osdCaps = ["vms", "volumes", "images"].map((pool) => `profile rbd pool=${pool}`).join(", ");
+
+/** Gives a user a new key, in Ceph and for Cinder, and returns it. The key before it stops working. */
+export async function changeCephKey(user = "cinder"): Promise<string> {
+  const commands = blockOf("operations.md", "Replacing a Ceph key");
+  await services.sh(`cd /etc/ceph; CEPH_USER=${user} OSD_CAPS='${osdCaps}'\n${commands}`);
+  return services.sh(`ceph auth get-key client.${user}`);
+}
+
+/** Every client then has to show its key again. */
+export async function restartMonitor(): Promise<void> {
+  await monitor.stop();
+  await monitor.start();
+  await services.sh("ceph --connect-timeout 120 health");
 }
 
 /** The same, and puts the key in its Secret. */

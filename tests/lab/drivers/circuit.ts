@@ -1,7 +1,9 @@
 // Linux guests that write to their disks and live-migrate from node to node, while a scenario does something else.
 import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
+import { nova } from "../cloud/openstack-api";
 import type { Node } from "../machine/node";
+import { isHeld } from "./hypervisors";
 import type { Report } from "./linux-guest";
 import type { Server } from "./server";
 
@@ -50,8 +52,16 @@ async function moveOn(server: Server, before: Report, nodes: Node[]): Promise<vo
   const source = await server.node();
   const target = nodes[(nodes.indexOf(source) + 1) % nodes.length];
   assert.ok(target && target !== source, "there is no other node to migrate to");
-  await server.liveMigrate(target);
+  do await server.liveMigrate(target);
+  while (await wasTooLate(server, target));
   // nova leaves a server ACTIVE where it was when its migration fails.
   assert.equal((await server.node()).name, target.name, `the migration of ${server.id} from ${source.name} failed`);
   await server.console.assertUndisturbed(before);
+}
+
+/** A rollout may hold the target just before the scheduler looks at it. No migration has begun then. */
+async function wasTooLate({ id }: Server, target: Node): Promise<boolean> {
+  const path = `/os-migrations?instance_uuid=${id}&limit=1`;
+  const [latest] = (await nova.get<{ migrations: { dest_compute: string | null }[] }>(path)).migrations;
+  return latest?.dest_compute === null && isHeld(target);
 }

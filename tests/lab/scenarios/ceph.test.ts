@@ -5,6 +5,7 @@ import {
   changeCephKey,
   diagnoses,
   ensureDeployed,
+  healthyFleet,
   isReady,
   kubectl,
   libvirt,
@@ -52,6 +53,19 @@ describe("a Ceph key", () => {
     const visible = await node1.sh("ps -eww -o args e; find /var/log -type f -exec cat {} +");
     assert.match(visible, /libvirt has the new key of ceph.volumes/);
     assert.ok(!visible.includes(oldKey) && !visible.includes(key), "a key is in a log or a process list");
+  });
+
+  it("that is changed under a guest has the doctor name the guest, until it migrates", async () => {
+    const server = await Server.boot(node1);
+    key = await rotateCephKey();
+
+    const named = new RegExp(`^1 of 1 guests: ${await server.domain()} \\(ceph.volumes\\)$`);
+    await diagnoses("revoked-ceph-key", node1, named, 180);
+    await waitFor("node2 to have the key", async () =>
+      (await node2.sh("cat /run/libvirt/openstack-compute/ceph-volumes.key")).includes(key),
+    );
+    await server.liveMigrate(node2);
+    await healthyFleet();
   });
 
   it("that Ceph refuses replaces the one that works in no pod, old or new, and the doctor names it", async () => {

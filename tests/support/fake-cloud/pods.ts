@@ -48,7 +48,7 @@ function domainsOn(cloud: FakeCloud, { domains }: FakeHost): { running: boolean 
     const { domain, port } = cloud.servers.get(id) ?? {};
     const running = state !== "stopped";
     const ports = { hasDevice: port === "direct-physical", hasDirectPort: port === "direct" };
-    const plain = { tpmSecret: null, ...ports, hasEncryptedMemory: false, encryptedVolumes: [] };
+    const plain = { tpmSecret: null, ...ports, hasEncryptedMemory: false, encryptedVolumes: [], cephKeys: {} };
     return {
       id,
       name: `instance-${id}`,

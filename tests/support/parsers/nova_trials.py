@@ -10,6 +10,7 @@ import nova.cmd.compute  # noqa: F401  As in the pod, it chooses the kind of thr
 import nova_hooks
 import provider_record
 import recovery
+from ceph_trials import ceph_users
 from health_trials import states_after
 from hooked import GUEST, NODE, hooked
 from move_trials import refusal_of
@@ -174,4 +175,5 @@ serve(
     late_group_check,
     placement_after,
     refusal_of,
+    ceph_users,
 )

@@ -8,7 +8,7 @@ import { mock } from "node:test";
 import { examine } from "../../../cli/doctor/examine";
 import { Authorities } from "../../../components/libvirt/authorities";
 import { marks } from "../../../lib/marks";
-import { FakeCluster, soundHost } from "../../support/fake-cluster";
+import { baseConfig, FakeCluster, soundHost } from "../../support/fake-cluster";
 
 /** `answers` has, by the end of a command, what node1 answers. */
 async function diagnosis(answers: Record<string, unknown>, prepare?: (cluster: FakeCluster) => unknown, config = {}) {
@@ -139,6 +139,30 @@ describe("the doctor's checkups", () => {
     const warnings = { guests: [], doubtedKeys: ["Ceph refuses it"], shutdownUnit: ["no python3"] };
     const { found } = await diagnosis({ "report.py guests warnings": warnings });
     assert.equal(found, "ceph-key node1: Ceph refuses it\nshutdown-unit node1: no python3");
+  });
+
+  describe("on guests' Ceph keys", () => {
+    const { volumes } = baseConfig.ceph;
+    const ceph = { volumes: { ...volumes, replacedBy: "next" }, next: { ...volumes, user: "next", uuid: undefined } };
+    const holding = (...keys: (object | undefined)[]) => ({
+      "report.py guests warnings": {
+        guests: keys.map((cephKeys, index) => ({ name: `g${index}`, qemuBuilt: 1, qemuIsCurrent: true, cephKeys })),
+      },
+    });
+
+    it("list each guest that holds a replaced or a revoked one", async () => {
+      const answers = holding({ volumes: "current" }, { next: "current" }, { next: "revoked" }, {});
+      const revoked = "revoked-ceph-key node1: 1 of 4 guests: g2 (ceph.next)";
+      assert.equal((await diagnosis(answers)).found, revoked);
+      assert.equal(
+        (await diagnosis(answers, undefined, { ceph })).found,
+        `${revoked}\nold-ceph-key node1: 1 of 4 guests: g0 (ceph.volumes)`,
+      );
+    });
+
+    it("do not take a pod that cannot tell for one without such guests", async () => {
+      assert.match((await diagnosis(holding(undefined), undefined, { ceph })).found, /^other-release node1/);
+    });
   });
 
   it("list each guest that does not run as QEMU's own user, and the node for which QEMU's key still counts", async () => {

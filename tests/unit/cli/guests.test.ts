@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { FakeCloud } from "../../support/fake-cloud";
-import { useOwnClock } from "../../support/fake-cluster";
+import { baseConfig, useOwnClock } from "../../support/fake-cluster";
 import { FakeSite } from "../../support/fake-site";
 
 describe("computectl guests", () => {
@@ -99,6 +99,21 @@ describe("computectl guests", () => {
     assert.deepEqual((await inventory()).moves, { a: "live" });
   });
 
+  it("names each server that holds a replaced or a revoked Ceph key", async () => {
+    const { volumes } = baseConfig.ceph;
+    site.apply({ ceph: { volumes: { ...volumes, replacedBy: "b" }, b: { ...volumes, user: "b", uuid: undefined } } });
+    cloud.add("behind", "node1", { domain: { cephKeys: { volumes: "current", b: "revoked" } } });
+    cloud.add("moved", "node1", { domain: { cephKeys: { b: "current" } } });
+    assert.deepEqual(
+      (await inventory()).guests.map(({ oldCephKeys }) => oldCephKeys),
+      [{ volumes: "replaced", b: "revoked" }, {}],
+    );
+    assert.match(
+      (await site.run("guests")).stdout,
+      /\nnode1: behind \(behind\) holds the replaced key of ceph.volumes;/,
+    );
+  });
+
   it("lets no server's name steer the terminal or start a line", async () => {
     cloud.add("a", "node1", { name: "x\u001b[2J\ny" });
     assert.match(
@@ -117,10 +132,14 @@ describe("the script that lists a node's domains", () => {
       "<disk><source><encryption format='luks'/></source><serial>v</serial></disk><disk><serial>w</serial></disk>";
     const start = (version: string) =>
       `2030-01-01 00:00:00.000+0000: starting up libvirt version: 9.0.0, package: 9.0.0-4 (Debian), qemu version: ${version}Debian 1:7.2, kernel: 6.1\n`;
+    const rbd = (uuid: string) => `<disk><auth username='u'><secret type='ceph' uuid='${uuid}'/></auth></disk>`;
     const files = {
-      "etc/libvirt/qemu/off.xml": domain("off", `${tpm}<interface type='hostdev'/>`),
+      ...Object.fromEntries(["a", "b-c", "unused"].map((entry) => [`pod/ceph-${entry}.uuid`, `of-${entry}`])),
+      "run/libvirt/openstack-compute/ceph-a.revoked": "on 7\n",
+      "run/libvirt/openstack-compute/ceph-b-c.revoked": "on 6\n",
+      "etc/libvirt/qemu/off.xml": domain("off", `${tpm}${rbd("of-a")}<interface type='hostdev'/>`),
       "etc/libvirt/qemu/on.xml": domain("on"),
-      "run/libvirt/qemu/on.xml": `<domstatus state='running'>${domain("on", `${luks}<hostdev/>`)}</domstatus>`,
+      "run/libvirt/qemu/on.xml": `<domstatus state='running' pid='7'>${domain("on", `${luks}${rbd("of-a")}${rbd("of-b-c")}<hostdev/>`)}</domstatus>`,
       "var/log/libvirt/qemu/on.log": start("7.2.0") + start("10.0.2"),
     };
     const root = mkdtempSync(join(tmpdir(), "openstack-compute-domains-"));
@@ -139,6 +158,7 @@ describe("the script that lists a node's domains", () => {
       hasEncryptedMemory: false,
       isHalfMigrated: false,
       encryptedVolumes: [],
+      cephKeys: {},
     };
     assert.deepEqual(
       output
@@ -147,7 +167,16 @@ describe("the script that lists a node's domains", () => {
         .map((line) => JSON.parse(line)),
       [
         { ...plain, id: "id-off", name: "off", running: false, qemu: null, tpmSecret: "key", hasDirectPort: true },
-        { ...plain, id: "id-on", name: "on", running: true, qemu: "10.0.2", hasDevice: true, encryptedVolumes: ["v"] },
+        {
+          ...plain,
+          id: "id-on",
+          name: "on",
+          running: true,
+          qemu: "10.0.2",
+          hasDevice: true,
+          encryptedVolumes: ["v"],
+          cephKeys: { a: "revoked", "b-c": "current" },
+        },
       ],
     );
   });

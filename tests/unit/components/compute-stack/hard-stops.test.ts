@@ -48,6 +48,7 @@ describe("the remembered facts", () => {
       "pools.gpu.nova.disks": "ceph:volumes/vms",
       "pools.gpu.tolerations": "gpu=*:*",
       "ceph.volumes.user": "cinder",
+      "ceph.volumes.replacedBy": "none",
       "ceph.volumes.key": "secret:a/b",
       "ceph.volumes.conf": "monitors:192.0.2.1",
       cell: "secret:nova-rabbitmq-user/TRANSPORT_URL",

@@ -206,6 +206,39 @@ class CephKeys(ScriptTest):
         self.assertIn("uuid-b", call.args)
         self.assertNotIn("BBBB", " ".join(call.args))
 
+    def test_remembers_which_qemus_were_given_a_key_that_has_changed(self):
+        def start(guest, pid, *entries):
+            disks = "".join(f"<auth username='u'><secret type='ceph' uuid='uuid-{one}'/></auth>" for one in entries)
+            self.write(f"run/{guest}.xml", disks)
+            self.write(f"run/{guest}.pid", str(pid))
+
+        def new_pod():
+            secrets = ceph_secrets.CephSecrets()
+            self.assertEqual(secrets.refresh(running=False), [])
+            return secrets
+
+        self.replace(guests, RUNNING=self.root / "run")
+        for name in "ab":
+            self.write(f"keys/{name}", "AAAA")
+        start("both", 1, "a", "b")
+        start("local", 2)
+        # As at a takeover, the first key is no change.
+        secrets = new_pod()
+        self.assertEqual(ceph_secrets.keys_of("both", 1), {"a": "current", "b": "current"})
+
+        self.write("keys/b", "BBBB")
+        secrets.refresh(running=True)
+        self.write("uuid-b.base64", "BBBB")  # as libvirtd does
+        start("local", 2, "b")  # attaches a volume
+        new_pod()
+        self.assertEqual(ceph_secrets.keys_of("both", 1), {"a": "current", "b": "revoked"})
+        self.assertEqual(ceph_secrets.keys_of("local", 2), {"b": "current"})
+
+        start("both", 3, "a", "b")  # is hard-rebooted
+        self.write("keys/a", "BBBB")  # while no pod runs
+        new_pod()
+        self.assertEqual(ceph_secrets.keys_of("both", 3), {"a": "revoked", "b": "current"})
+
     def test_keeps_the_nodes_key_in_a_new_pod_and_stays_ready_while_ceph_refuses_another(self):
         ceph_keys.run.return_value = "connect 13"
         on_node = self.write("uuid-a.base64", "AAAA")
@@ -361,7 +394,7 @@ class Report(ScriptTest):
         self.replace(guests, RUNNING=self.root / "run")
         self.replace(report, PROC=self.root / "proc")
         qemu = self.write("qemu", "version 9")
-        self.settings.update(qemuIsolation=True, qemu={"uid": 1, "gid": 7})
+        self.settings.update(qemuIsolation=True, qemu={"uid": 1, "gid": 7}, ceph={})
         for pid, program in ((1, "version 9"), (2, "version 8"), (3, None)):
             self.write(f"run/g{pid}.xml", "")  # torn, and not needed
             self.write(f"run/g{pid}.pid", str(pid))
@@ -373,7 +406,7 @@ class Report(ScriptTest):
         self.assertEqual(
             report.guests(),
             [
-                {"name": "g1", "pid": 1, "qemuBuilt": 1, "qemuIsCurrent": True, "isIsolated": True},
-                {"name": "g2", "pid": 2, "qemuBuilt": 2, "qemuIsCurrent": False, "isIsolated": False},
+                {"name": "g1", "pid": 1, "qemuBuilt": 1, "qemuIsCurrent": True, "isIsolated": True, "cephKeys": {}},
+                {"name": "g2", "pid": 2, "qemuBuilt": 2, "qemuIsCurrent": False, "isIsolated": False, "cephKeys": {}},
             ],
         )

@@ -1,6 +1,7 @@
 // For every setting: what does a change to it do to running guests, to held addresses and to pods left outdated?
 // A new setting needs one line here. A pool's setting has the fleet's answer, and is tried in a pool too.
 // `stopped` needs a fact and a rule in components/compute-stack/hard-stops/, and so does a caution for `reported`.
+import { volumes } from "../../stacks";
 import { type Answer, harmless, reported, stopped } from "./answer";
 
 const onlyNewPods = harmless("only the pod that replaces the present one has it, and a bad value stops the rollout");
@@ -164,6 +165,11 @@ export const answers: Record<string, Answer> = {
   "ceph.NAME.user": stopped("cinder", "other"),
   "ceph.NAME.key": stopped("bm90IGEga2V5", ref("a")),
   "ceph.NAME.uuid": stopped(undefined, "457eb676-33da-42ec-9a8c-9293d545c337"),
+  "ceph.NAME.replacedBy": stopped(
+    { one: volumes },
+    { one: { ...volumes, replacedBy: "new" }, new: { ...volumes, user: "new" } },
+    { at: "ceph" },
+  ),
   "ceph.NAME.conf.configMap": stopped("a", "b"),
   "ceph.NAME.conf.key": stopped("a", "b"),
   "ceph.NAME.conf.monitors": stopped({ monitors: ["a"] }, { monitors: ["b"] }, { at: "ceph.NAME.conf" }),
