@@ -10,7 +10,7 @@ kind: Role
 metadata: { name: compute-preview, namespace: openstack }
 rules:
   - { apiGroups: [""], resources: [configmaps, pods, serviceaccounts], verbs: [get, list] }
-  - { apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list] }
+  - { apiGroups: [apps], resources: [controllerrevisions, deployments], verbs: [get, list] }
   - { apiGroups: [cert-manager.io], resources: [certificates, issuers], verbs: [get, list] }
   - { apiGroups: [monitoring.coreos.com], resources: [podmonitors, prometheusrules], verbs: [get, list] }
 ---

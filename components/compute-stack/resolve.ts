@@ -17,6 +17,7 @@ import { exporterImages } from "../monitoring/exporters";
 import type { MonitoringSettings, WatchedRollout } from "../monitoring/schema";
 import type { ControlPlane } from "../nova-compute/control-plane";
 import { addedBy } from "../nova-compute/features";
+import { refuseDatabaseSecrets } from "./database-secrets";
 import type { Settings } from "./schema";
 
 /** The complete settings of one pool of hypervisors, with the issuers and Ceph entries as pods need them. */
@@ -35,6 +36,7 @@ export interface Resolved {
 export function resolve(settings: Settings, generatedUuid: (entry: string) => Late): Resolved {
   const { controlPlane } = settings;
   if (!controlPlane) return { settings };
+  refuseDatabaseSecrets(settings);
   const [issuers, ceph] = [signersOf(settings.issuers), clientsOf(settings, generatedUuid)];
   const hypervisors = mapPools(resolvePools(settings), ({ libvirt, nova, ...pool }) => ({
     ...pool,

@@ -11,14 +11,15 @@ import { novaPod } from "./pod";
 import type { NovaComputeSettings } from "./schema";
 import { novaGate } from "./script-settings";
 import { sshKeys } from "./ssh";
+import { transportCopier } from "./transport-copier";
 import { watcherRules } from "./watchers";
 
 export function novaComputeManifests(pools: Pools<NovaComputeSettings>): Manifest[] {
   const [{ namespace, ssh }] = pools;
   const keys = sshKeys(namespace, ssh);
   const rules = [...pools.map(novaGate).flatMap(gateRules), ...pools.flatMap(watcherRules)];
-  const needs = [...accessFor(novaDaemon, namespace, rules), ...keys.manifests];
   const scripts = scriptsOf(novaDaemon, namespace, __dirname, [...hypervisorScripts, "kube_watch.py", "cordon.py"]);
+  const needs = [...accessFor(novaDaemon, namespace, rules), ...keys.manifests, ...transportCopier(pools, scripts)];
   return pools.map((settings) => {
     const path = [...settings.pool.path, "nova"];
     const pod = novaPod(settings, { scripts, keys });

@@ -47,9 +47,9 @@ export function scriptSettings(settings: NovaComputeSettings, keys: SshKeys): Sc
       clientKey: origin(keys.files.clientKey),
       hostKeyChecks: settings.security.sshHostKeyChecks,
     },
-    secretOptions: secretOptions(controlPlane, nova).map(({ setting, source, options }) => ({
+    secretOptions: secretOptions(controlPlane, nova).map(({ setting, source, options, ...option }) => ({
       setting,
-      origin: origin(source),
+      origin: option.origin ?? origin(source),
       options,
     })),
     transportCertificate: controlPlane.transportCertificate?.secret ?? null,

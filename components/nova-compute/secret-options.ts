@@ -1,8 +1,9 @@
-import type { Credential } from "../../lib/settings/credentials";
+import { type Credential, origin } from "../../lib/settings/credentials";
 import { sortedEntries } from "../../lib/settings/text";
 import { type ControlPlane, profileOf } from "./control-plane";
 import type { OsloConf } from "./format";
 import type { NovaSection } from "./schema";
+import { copier, isCopied } from "./transport-copier";
 
 type Option = [section: string, option: string];
 
@@ -11,6 +12,8 @@ export interface SecretOption {
   /** Names the setting in messages, and the file in the pod. */
   setting: string;
   source: Credential;
+  /** Where the pod's messages say that it comes from, if that is more than `source`. */
+  origin?: string;
   options: Option[];
 }
 
@@ -45,7 +48,7 @@ export function secretOptions(
     (conf[section]?.[option] ?? uncheckedConf[section]?.[option]) === undefined;
   const { transportUrl, keystone } = profileOf(controlPlane);
   const queue: SecretOption[] = transportUrl
-    ? [{ setting: "controlPlane.transportUrl", source: transportUrl, options: [["DEFAULT", "transport_url"]] }]
+    ? [{ setting: "controlPlane.transportUrl", ...asPodsRead(transportUrl), options: [["DEFAULT", "transport_url"]] }]
     : [];
   const user = keystoneFields.flatMap(({ field, variable, options }) => {
     const source =
@@ -60,6 +63,14 @@ export function secretOptions(
     })),
   );
   return [...queue, ...user, ...overrides];
+}
+
+function asPodsRead(source: Credential): Pick<SecretOption, "source" | "origin"> {
+  if (!isCopied(source)) return { source };
+  return {
+    source: { secret: copier.name, key: source.key },
+    origin: `${origin(source)}, as the Deployment ${copier.name} copies it`,
+  };
 }
 
 /** All of a Keystone user but its password, when the stack spells the user out. */

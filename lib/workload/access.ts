@@ -4,7 +4,7 @@ import { type Manifest, metadata } from "./manifest";
 import type { Rule } from "./snapshot";
 
 /** A daemon's account, with a Role in each namespace where it has rules, and a ClusterRole for the rest. */
-export function accessFor({ name }: Daemon, namespace: string, needed: Rule[]): Manifest[] {
+export function accessFor({ name }: Pick<Daemon, "name">, namespace: string, needed: Rule[]): Manifest[] {
   const distinct = [...new Map(needed.map((rule) => [JSON.stringify(rule), rule])).values()];
   const account = { apiVersion: "v1", kind: "ServiceAccount", metadata: metadata(name, namespace) };
   const homeOf = (rule: Rule): string | undefined => (rule.isClusterWide ? undefined : (rule.namespace ?? namespace));
@@ -18,7 +18,7 @@ export function accessFor({ name }: Daemon, namespace: string, needed: Rule[]): 
       apiVersion: `${apiGroup}/v1`,
       kind,
       metadata: metadata(roleName, home),
-      rules: rules.map(({ apiGroups, resources, verbs }) => ({ apiGroups, resources, verbs })),
+      rules: rules.map(({ apiGroups, resources, resourceNames, verbs }) => ({ apiGroups, resources, ...(resourceNames && { resourceNames }), verbs })),
     };
     return {
       apiVersion: `${apiGroup}/v1`,

@@ -44,17 +44,8 @@ export function daemonSet(workload: Workload): Manifest {
 
   // A selector cannot change, so it holds nothing that might.
   const matchLabels = { [labels.partOf]: product, [labels.app]: daemon.app, ...(pool && { [labels.pool]: pool }) };
-  const spec = {
-    ...pod,
-    serviceAccountName: daemon.name,
-    automountServiceAccountToken: false,
-    enableServiceLinks: false,
-    priorityClassName: settings.priorityClassName,
-    imagePullSecrets: unlessEmpty([...new Set(images.pullSecrets)].map((name) => ({ name }))),
-    initContainers: initContainers?.map((container) => finish(container, images)),
-    containers: containers.map((container) => finish(container, images)),
-    volumes: volumesOf(mounts),
-  };
+  const { priorityClassName } = settings;
+  const spec = podSpec(daemon.name, images, { ...pod, priorityClassName, initContainers, containers });
   const { podLabels, podAnnotations } = settings;
   const extraMetadata = unlessEmpty([podLabels, podAnnotations].flatMap(Object.keys)) && [podLabels, podAnnotations];
   const hash = checksum({ ...spec, extraMetadata }, objects);
@@ -82,6 +73,24 @@ export function daemonSet(workload: Workload): Manifest {
       },
     },
     after: [...workload.needs, ...objects],
+  };
+}
+
+export function podSpec(
+  account: string,
+  images: Images,
+  pod: Omit<Pod, "containers"> & { containers: Container[] },
+): types.input.core.v1.PodSpec {
+  const { initContainers, containers } = pod;
+  return {
+    ...pod,
+    serviceAccountName: account,
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    imagePullSecrets: unlessEmpty([...new Set(images.pullSecrets)].map((name) => ({ name }))),
+    initContainers: initContainers?.map((container) => finish(container, images)),
+    containers: containers.map((container) => finish(container, images)),
+    volumes: volumesOf([...(initContainers ?? []), ...containers].flatMap(({ mounts }) => mounts)),
   };
 }
 

@@ -17,6 +17,7 @@ const classes: Record<string, () => ResourceClass> = {
   ClusterRoleBinding: () => rbac.ClusterRoleBinding,
   ConfigMap: () => core.ConfigMap,
   DaemonSet: () => apps.DaemonSet,
+  Deployment: () => apps.Deployment,
   Namespace: () => core.Namespace,
   PodDisruptionBudget: () => policy.PodDisruptionBudget,
   Role: () => rbac.Role,

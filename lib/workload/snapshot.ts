@@ -58,6 +58,7 @@ export function gateFor({ namespace, network }: Pick<Site, "namespace" | "networ
 export interface Rule {
   apiGroups: string[];
   resources: string[];
+  resourceNames?: string[];
   verbs: string[];
   /** Where it holds, if not in the stack's namespace. */
   namespace?: string;

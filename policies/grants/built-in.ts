@@ -6,6 +6,7 @@ export const defaultNamespace = "openstack";
 export const defaultSelectors = {
   hypervisors: { "openstack-compute-node": "enabled" },
   keepalived: { "openstack-control-plane": "enabled" },
+  controlPlane: { "openstack-control-plane": "enabled" },
 };
 
 /** A grant that follows the grants file's namespace, and its selector of this name. */

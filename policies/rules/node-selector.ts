@@ -29,7 +29,7 @@ export const nodeSelector: Policy = {
         check: "nodeSelector",
         field,
         problem:
-          `does not confine the pod to approved nodes. Select ${approved.map(formatLabels).join(" or ")}, ` +
+          `does not confine the pod to approved nodes. Select ${[...new Set(approved.map(formatLabels))].join(" or ")}, ` +
           `or add its own labels to "node-selector".approved.`,
       });
     });

@@ -11,6 +11,7 @@ import { keepalivedDaemon } from "../../keepalived/daemon";
 import { libvirtDaemon } from "../../libvirt/daemon";
 import { novaDaemon } from "../../nova-compute/daemon";
 import { readOslo } from "../../nova-compute/format";
+import { copier } from "../../nova-compute/transport-copier";
 import { daemonSetsByPool, keepalivedFacts, spellVolumes } from "./facts";
 import { byPool, type Facts, none } from "./memory";
 import { mountFacts, mountsOf } from "./mounts";
@@ -97,7 +98,7 @@ function poolFacts(nova: Deployed, daemonSets: V1DaemonSet[]): Facts {
   const transportUrl = referenceTo(nova, "credentials", "controlPlane.transportUrl");
   const hasSwitch = daemonSets.flatMap(mountsOf).some(({ name }) => name === "host-run-openvswitch");
   return known({
-    cell: transportUrl ? spellReference(transportUrl) : unreadUrl,
+    cell: transportUrl ? spellReference(originalOf(transportUrl)) : unreadUrl,
     "network.backend": !hasSwitch ? none : gate?.agent?.includes("ovn") ? "ovn" : "ovs",
     "nova.volumes": volumes && spellVolumes(volumes),
     ...novaFacts(readOslo(conf)),
@@ -113,6 +114,10 @@ function referenceTo({ daemonSet }: Deployed, volume: string, file: string): Sec
     if (key) return secret ? { secret: secret.name ?? "", key } : { configMap: configMap?.name ?? "", key };
   }
   return undefined;
+}
+
+function originalOf(source: SecretRef | ConfigMapRef): SecretRef | ConfigMapRef {
+  return "secret" in source && source.secret === copier.name ? { ...source, secret: copier.source } : source;
 }
 
 function known(facts: Facts<string | undefined>): Facts {

@@ -6,6 +6,7 @@ import type { Facts } from "../hard-stops/memory";
 import type { Plan } from "../plan";
 import { admissionChecks, noAdmissionApi } from "./admission";
 import type { Check } from "./check";
+import { copierChecks } from "./copier";
 import { allDaemonSets, nodeChecks } from "./nodes";
 import { isOurs, ownershipChecks } from "./ownership";
 import { referenceChecks } from "./references";
@@ -41,6 +42,7 @@ export async function preflight(plan: Plan, open: (cluster: LiveCluster) => Prom
     ...ownershipChecks(plan),
     ...referenceChecks(plan),
     ...nodeChecks(plan),
+    ...copierChecks(plan),
     dryRunCheck(plan),
   ];
   try {

@@ -6,6 +6,7 @@ import { few } from "../../../lib/settings/text";
 import { didYouMean } from "../../../lib/suggest";
 import type { Manifest } from "../../../lib/workload/manifest";
 import { sourcesOf } from "../../issuers/schema";
+import { copiedKeys, copier } from "../../nova-compute/transport-copier";
 import { absence, type Finding, notChecked, warning } from "../finding";
 import type { Plan } from "../plan";
 import type { Check } from "./check";
@@ -20,7 +21,7 @@ interface Reference extends Collection {
 /** One check, and so one list, for each kind that the stack refers to and does not make. */
 export function referenceChecks(plan: Plan): Check[] {
   const made = new Set(plan.manifests.flatMap(namesMadeBy));
-  const all = [...plan.daemonSets.flatMap(referencesOf), ...issuerReferences(plan), ...otherNamespaces(plan)];
+  const all = [...plan.daemonSets.flatMap(referencesOf), ...issuerReferences(plan), ...copiedSecret(plan), ...otherNamespaces(plan)];
   const outside = all.filter(({ kind, name }) => !made.has(`${kind}/${name}`));
   return groups(outside, ({ apiVersion, kind }) => `${apiVersion}/${kind}`).map((references) => {
     const [{ apiVersion, kind, namespace }] = references;
@@ -70,6 +71,12 @@ function referencesOf({ metadata, spec }: V1DaemonSet): Reference[] {
     ...imagePullSecrets.flatMap(({ name }) => to("Secret", name)),
     ...(priorityClassName ? [{ ...priority, name: priorityClassName }] : []),
   ];
+}
+
+function copiedSecret({ settings: { namespace }, hypervisors }: Plan): Reference[] {
+  const keys = copiedKeys(hypervisors ?? []);
+  const user = "controlPlane.transportUrl";
+  return keys.length > 0 ? [{ apiVersion: "v1", kind: "Secret", namespace, name: copier.source, keys, user }] : [];
 }
 
 /** Those in which the pods wait for a network agent. */

@@ -1,20 +1,17 @@
 """The options of nova.conf that only the node or a Secret can give."""
 
-import configparser
 import pwd
-import re
 from pathlib import Path
 
 import node
+import transport
 from nova_settings import settings
 from pod import SNAPSHOT, NotReady, read_credential
+from transport import Options
 
 CREDENTIALS = Path("/credentials")
 MODULES = Path("/sys/module")
 TRANSPORT = "controlPlane.transportUrl"
-QUEUES = re.compile(r"amqp_|rabbit_(ha_queues|quorum_|transient_|stream_|qos_)|use_queue_manager$|ssl$")
-
-Options = dict[tuple[str, str], str]
 
 
 def of_node() -> Options:
@@ -64,7 +61,7 @@ def of_credentials() -> Options:
 
 
 def _transport_url(text: str, origin: str) -> str:
-    url = text if text.startswith("rabbit://") else _options_in(text).get(("DEFAULT", "transport_url"))
+    url = text if text.startswith("rabbit://") else _options_in(text).get(transport.URL)
     if not url:
         raise NotReady(f"{TRANSPORT} is no rabbit:// URL, nor a nova.conf with one; correct {origin}")
     return url
@@ -73,7 +70,7 @@ def _transport_url(text: str, origin: str) -> str:
 def of_queues() -> Options:
     """RabbitMQ refuses a client that declares a queue differently, so the control plane's nova.conf is followed."""
     options = _options_in((CREDENTIALS / TRANSPORT).read_text())
-    return {key: value for key, value in options.items() if key[0] == "oslo_messaging_rabbit" and QUEUES.match(key[1])}
+    return {key: value for key, value in options.items() if transport.is_about_queues(key)}
 
 
 def configured(section: str, option: str) -> str:
@@ -82,17 +79,7 @@ def configured(section: str, option: str) -> str:
 
 
 def _options_in(text: str) -> Options:
-    """None, if the text is not a config file."""
-    conf = configparser.RawConfigParser(strict=False, default_section="")
-    try:
-        conf.read_string(text)
-    except configparser.Error:
-        return {}
-    return {
-        (section, option): value.strip("\"'").replace("$$", "$")
-        for section in conf.sections()
-        for option, value in conf.items(section)
-    }
+    return {key: value.strip("\"'").replace("$$", "$") for key, value in transport.as_written(text).items()}
 
 
 def as_text(options: Options) -> str:

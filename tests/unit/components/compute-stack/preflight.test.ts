@@ -106,6 +106,21 @@ describe("the preflight", () => {
     ]);
   });
 
+  it("looks after the copier of nova-etc: its source, a node for it, and whether it works", async () => {
+    const helm = { controlPlane: { ...base.controlPlane, profile: "openstack-helm" } };
+    const about = (kinds: Record<string, object[]>, config: object = helm) =>
+      findings(/nova-etc/, config, { Secret: [named("nova-etc", { managedFields })], ...kinds });
+    const managedFields = [{ fieldsV1: { "f:data": { "f:nova-compute.conf": {} } } }];
+    const copier = (readyReplicas?: number) => [{ ...named("compute-transport"), status: { readyReplicas } }];
+    const Node = [hypervisor("a", { "openstack-control-plane": "enabled" })];
+
+    assert.deepEqual(await about({ Node, Deployment: copier(1) }), []);
+    assertOne(await about({ Secret: [] }), /^warning: .*Secret nova-etc does not exist.*controlPlane.transportUrl/);
+    assertOne(await about({ Node: [hypervisor("a")] }), /^error: .*No node has the label openstack-control-plane/);
+    assertOne(await about({ Deployment: copier() }), /^warning: .*compute-transport is not ready/);
+    assert.deepEqual(await about({ Node: [hypervisor("a")] }, {}), []);
+  });
+
   it("reminds of each protection that is switched off", async () => {
     const security = { migrationTls: false, sshHostKeyChecks: false };
     assertOne(
