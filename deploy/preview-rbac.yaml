@@ -13,6 +13,7 @@ rules:
   - { apiGroups: [apps], resources: [controllerrevisions, deployments], verbs: [get, list] }
   - { apiGroups: [cert-manager.io], resources: [certificates, issuers], verbs: [get, list] }
   - { apiGroups: [monitoring.coreos.com], resources: [podmonitors, prometheusrules], verbs: [get, list] }
+  - { apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, list] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -9,7 +9,7 @@ import type { MonitoringSettings } from "./schema";
 
 export function monitoringManifests(settings: MonitoringSettings): Manifest[] {
   const { namespace, monitoring, vips } = settings;
-  const exporters = monitoring.exporter.enabled ? libvirtExporters(settings) : [];
+  const exporters = monitoring.exporter.enabled ? [networkPolicy(settings), ...libvirtExporters(settings)] : [];
   if (!monitoring.prometheus.enabled) return exporters;
   return [
     ...exporters,
@@ -18,6 +18,29 @@ export function monitoringManifests(settings: MonitoringSettings): Manifest[] {
     forOperator("PrometheusRule", settings, { groups: [{ name: product, rules: alertingRules(settings) }] }),
     dashboardConfigMap(namespace),
   ];
+}
+
+/** For every pool's exporter. The one of the virtual addresses is on its node's network, where no policy applies. */
+function networkPolicy({ namespace, monitoring }: MonitoringSettings): Manifest {
+  const from = monitoring.exporter.allowFrom.map(({ namespace: home, podLabels, cidr }) =>
+    cidr
+      ? { ipBlock: { cidr } }
+      : {
+          namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": home } },
+          ...(podLabels && { podSelector: { matchLabels: podLabels } }),
+        },
+  );
+  return {
+    apiVersion: "networking.k8s.io/v1",
+    kind: "NetworkPolicy",
+    metadata: metadata(libvirtExporterDaemon.name, namespace),
+    spec: {
+      podSelector: { matchLabels: { [labels.partOf]: product, [labels.app]: libvirtExporterDaemon.app } },
+      policyTypes: ["Ingress"],
+      // A rule with an empty `from` would admit everyone.
+      ...(from.length > 0 && { ingress: [{ from }] }),
+    },
+  };
 }
 
 function forOperator(kind: string, { namespace, monitoring }: MonitoringSettings, spec: object): Manifest {

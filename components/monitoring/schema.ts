@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { daemonFields, tolerations } from "../../lib/settings/daemon-settings";
 import {
   address,
+  cidr,
   entryName,
   integer,
   interfaceName,
@@ -9,6 +10,7 @@ import {
   labelValue,
   listOf,
   mapOf,
+  namespaceName,
   nodePort,
   nodeSelector,
   section,
@@ -21,12 +23,26 @@ import { site } from "../../lib/settings/site";
 
 export const certificatesPort = 9178;
 
+const scraper = section({
+  namespace: namespaceName.optional().describe("A namespace whose pods may scrape the exporter."),
+  podLabels: mapOf(labelKey, labelValue).optional().describe("Admits only the pods of `namespace` with these labels."),
+  cidr: cidr.optional().describe("A network that may scrape the exporter, for a Prometheus on a node's network or outside the cluster."),
+}).refine(
+  ({ namespace, podLabels, cidr }) => (cidr ? !namespace && !podLabels : namespace),
+  "needs either a namespace, with or without podLabels, or a cidr alone",
+);
+
 const exporter = section({
   enabled: toggle.default(true).describe("Serves libvirt's metrics from a pod on each hypervisor."),
   port: integer(1024, 65535)
     .refine((port) => port !== certificatesPort, "is where the same pod serves the certificates' metrics; use another")
     .default(9177)
     .describe("The port on which the exporter serves metrics, at the pod's IP address."),
+  allowFrom: listOf(scraper)
+    .default([{ namespace: "monitoring", podLabels: { "app.kubernetes.io/name": "prometheus" } }])
+    .describe(
+      "Who may reach the exporter, which names every guest and its owner. The default is the Prometheus of kube-prometheus and of Atmosphere.",
+    ),
   ...daemonFields(["exporter"], { cpu: "10m", memory: "32Mi" }),
 });
 

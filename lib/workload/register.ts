@@ -3,6 +3,7 @@ import * as admission from "@pulumi/kubernetes/admissionregistration/v1";
 import { CustomResource } from "@pulumi/kubernetes/apiextensions/customResource";
 import * as apps from "@pulumi/kubernetes/apps/v1";
 import * as core from "@pulumi/kubernetes/core/v1";
+import * as networking from "@pulumi/kubernetes/networking/v1";
 import * as policy from "@pulumi/kubernetes/policy/v1";
 import * as rbac from "@pulumi/kubernetes/rbac/v1";
 import * as pulumi from "@pulumi/pulumi";
@@ -19,6 +20,7 @@ const classes: Record<string, () => ResourceClass> = {
   DaemonSet: () => apps.DaemonSet,
   Deployment: () => apps.Deployment,
   Namespace: () => core.Namespace,
+  NetworkPolicy: () => networking.NetworkPolicy,
   PodDisruptionBudget: () => policy.PodDisruptionBudget,
   Role: () => rbac.Role,
   RoleBinding: () => rbac.RoleBinding,

@@ -102,6 +102,7 @@ config:
     exporter:
       enabled: true
       port: 9474
+      allowFrom: [{ namespace: metrics, podLabels: { app: scraper } }, { cidr: 192.0.2.0/24 }]
       resources: { limits: { cpu: 500m } }
       extraMounts: { web: { mountPath: /web, secret: web-config } }
     prometheus: { enabled: true, labels: { release: kube-prometheus-stack }, vipPort: 9178 }

@@ -39,6 +39,7 @@ export async function preflight(plan: Plan, open: (cluster: LiveCluster) => Prom
     ...identityChecks(plan, learned),
     namespaceCheck(plan),
     securityCheck(plan),
+    ...scraperChecks(plan),
     ...ownershipChecks(plan),
     ...referenceChecks(plan),
     ...nodeChecks(plan),
@@ -103,6 +104,20 @@ function namespaceCheck({ settings: { namespace, createNamespace } }: Plan): Che
       return [error(`Namespace ${namespace} has ${enforce}=${level}, which refuses the pods. Set it to privileged.`)];
     },
   };
+}
+
+/** A Prometheus that is shut out says so only as a target that is down. */
+function scraperChecks({ settings: { monitoring }, hypervisors }: Plan): Check[] {
+  const { enabled, allowFrom } = monitoring.exporter;
+  const check: Check = {
+    what: "that Prometheus may reach the exporter",
+    async run(reader) {
+      const existing = (await reader.metadata(namespaces)).map(({ metadata }) => metadata?.name);
+      if (allowFrom.some(({ namespace }) => !namespace || existing.includes(namespace))) return [];
+      return [warning("monitoring.exporter.allowFrom names no namespace that exists, so nothing can scrape the exporter. Name Prometheus' own.")];
+    },
+  };
+  return hypervisors && enabled && monitoring.prometheus.enabled ? [check] : [];
 }
 
 /** So that what a takeover switched off is not forgotten. */

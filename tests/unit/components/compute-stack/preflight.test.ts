@@ -121,6 +121,13 @@ describe("the preflight", () => {
     assert.deepEqual(await about({ Node: [hypervisor("a")] }, {}), []);
   });
 
+  it("warns of a Prometheus that cannot be where the exporter expects it", async () => {
+    const about = (name: string, enabled = true) =>
+      findings(/allowFrom/, { monitoring: { prometheus: { enabled } } }, { Namespace: [named(name)] });
+    assertOne(await about("observability"), /^warning: .*nothing can scrape the exporter/);
+    assert.deepEqual([await about("monitoring"), await about("observability", false)], [[], []]);
+  });
+
   it("reminds of each protection that is switched off", async () => {
     const security = { migrationTls: false, sshHostKeyChecks: false };
     assertOne(

@@ -125,3 +125,39 @@ describe("monitoring", () => {
     assert.match(problems.controlPlane, /monitoring\.exporter would do nothing/);
   });
 });
+
+describe("the exporter's NetworkPolicy", () => {
+  const policyOf = (allowFrom?: object[]) =>
+    rendered({ monitoring: { exporter: { allowFrom } } }).get("NetworkPolicy", "compute-exporter").spec;
+  const inNamespace = (name: string) => ({ namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": name } } });
+
+  it("admits by default only Prometheus' pods in the namespace monitoring", () => {
+    const podSelector = { matchLabels: { "app.kubernetes.io/name": "prometheus" } };
+    assert.deepEqual(policyOf().ingress, [{ from: [{ ...inNamespace("monitoring"), podSelector }] }]);
+  });
+
+  it("covers the exporter of each pool, and no other pod", () => {
+    const { daemonSets, get } = rendered({ keepalived, monitoring, pools: { far: { images: { mirror: "a.test" } } } });
+    const wanted = Object.entries(get("NetworkPolicy", "compute-exporter").spec.podSelector.matchLabels);
+    const covered = daemonSets.filter(({ spec }) => wanted.every(([key, value]) => spec.template.metadata.labels[key] === value));
+    assert.deepEqual(covered.map(({ metadata }) => metadata.name), ["compute-exporter", "compute-exporter-far"]);
+  });
+
+  it("admits a whole namespace, a network, or nobody", () => {
+    assert.deepEqual(policyOf([{ namespace: "a" }, { cidr: "192.0.2.0/24" }]).ingress, [
+      { from: [inNamespace("a"), { ipBlock: { cidr: "192.0.2.0/24" } }] },
+    ]);
+    assert.deepEqual([policyOf([]).policyTypes, policyOf([]).ingress], [["Ingress"], undefined]);
+  });
+
+  it("restarts no pod when it changes", () => {
+    assert.deepEqual(outdatedBy({ keepalived, monitoring }, { keepalived, monitoring: { ...monitoring, exporter: { allowFrom: [] } } }), []);
+  });
+
+  it("takes no entry that would admit more than it says", () => {
+    for (const entry of [{}, { podLabels: { a: "b" } }, { cidr: "192.0.2.0/24", namespace: "a" }]) {
+      const problems = problemsOf(stack({ monitoring: { exporter: { allowFrom: [entry] } } }));
+      assert.match(problems["monitoring.exporter.allowFrom[0]"], /either a namespace/);
+    }
+  });
+});
