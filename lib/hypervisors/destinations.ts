@@ -10,6 +10,7 @@ import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import type { Machine } from "./list";
 import { type Destination, hasTraits, type HostRequest, type GuestNeeds } from "./host-request";
+import { hasOldQemu, noSafeHost, refusesTls13 } from "./old-qemu";
 import { nodesAskedAtOnce } from "./pods";
 import { describeGroup } from "./server-groups";
 import { serviceOf } from "./service";
@@ -46,6 +47,8 @@ const tableSeconds = 300;
 export class Chooser {
   private table: Table = { at: -Infinity, hosts: [], zones: new Map(), sent: new Map() };
   private readonly leftOut = new Set<string>();
+  /** The nodes whose pods a dry run would have replaced by now. */
+  private readonly updated = new Set<string>();
   private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -91,6 +94,7 @@ export class Chooser {
   /** For a dry run, of whose moves Placement knows nothing. */
   async takeBackAsPlanned(host: Host): Promise<void> {
     await this.takeBack(host);
+    this.updated.add(host.machine.node);
     const found = this.table.hosts.find(({ id }) => id === host.id);
     for (const { member, destination, origin } of this.table.sent.values()) {
       if (found) use(found, member, Number(destination === found) - Number(origin === host.name));
@@ -135,10 +139,12 @@ export class Chooser {
   async mayScheduleFreely({ members, group }: HostRequest): Promise<boolean> {
     const [{ findsDisks, barred = [] }] = members;
     if (this.options.only || group?.policy === "affinity" || barred.length > 0) return false;
-    if (!findsDisks) return true;
+    if (!findsDisks && !members.some(hasOldQemu)) return true;
     const hosts = this.table.hosts.filter(({ id }) => !this.leftOut.has(id));
     const machines = await mapAtOnce(nodesAskedAtOnce, hosts, (one) => this.site.identities.machineOf(one));
-    return machines.every((machine) => machine !== undefined && findsDisks(machine));
+    return machines.every(
+      (machine) => machine !== undefined && (findsDisks?.(machine) ?? true) && this.isSafe(members, machine),
+    );
   }
 
   private async choose(request: HostRequest, refused: string[]): Promise<Destination | NoHost> {
@@ -192,17 +198,20 @@ export class Chooser {
       if (left.length === 0) return { why: fault, lacksRoom: fault === noHost };
     }
 
-    const needsNode = isForced || members.some(({ findsDisks }) => findsDisks);
+    const needsNode = isForced || members.some(({ findsDisks }) => findsDisks) || members.some(hasOldQemu);
     const suits = (machine?: Machine): boolean =>
       machine
-        ? cellOf(machine) === cellOf(source.machine) && members.every(({ findsDisks }) => findsDisks?.(machine) ?? true)
+        ? cellOf(machine) === cellOf(source.machine) &&
+          members.every(({ findsDisks }) => findsDisks?.(machine) ?? true) &&
+          this.isSafe(members, machine)
         : !needsNode;
     const isLikely = (one: Destination): boolean => suits(identities.likelyMachineOf(one));
     const hasRoom = roomFor(request);
     const roomy = left.filter(hasRoom);
-    let fault = left.some((one) => !hasRoom(one) && isLikely(one)) ? noRoom : noDisks;
+    const isAnySafe = left.some((one) => this.isSafe(members, identities.likelyMachineOf(one)));
+    let fault = left.some((one) => !hasRoom(one) && isLikely(one)) ? noRoom : isAnySafe ? noDisks : noSafeHost;
     for (const one of this.ranked(roomy, request, isLikely)) {
-      // Only the node's own word counts where a disk is at stake.
+      // Only the node's own word counts where a disk or a guest is at stake.
       const machine = needsNode ? await identities.machineOf(one) : identities.likelyMachineOf(one);
       if (!suits(machine)) continue;
       const obstacle = machine && (await force?.obstacleOn(machine));
@@ -212,6 +221,12 @@ export class Chooser {
     this.site.signal.throwIfAborted();
     const whole = members.length > 1 && fault === noRoom ? " and the rest of its group" : "";
     return { why: fault + whole, lacksRoom: fault === noRoom };
+  }
+
+  /** Whether no member's QEMU can crash on its way to a node. One that is not the stack's may be a chart's. */
+  private isSafe(members: GuestNeeds[], machine?: Machine): boolean {
+    if (!members.some(hasOldQemu)) return true;
+    return machine !== undefined && (refusesTls13(machine) || this.updated.has(machine.node));
   }
 
   private groupFilters(request: HostRequest): Filter[] {

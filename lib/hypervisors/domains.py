@@ -41,6 +41,15 @@ def ceph_keys(domain: ElementTree.Element, name: str, pid: str) -> dict[str, str
     return keys
 
 
+def may_offer_tls_13(pid: str) -> bool:
+    """A QEMU has read that file in the pod that started it. Once the pod's files are gone, nobody knows."""
+    if not json.loads(text_of("pod/settings.json") or "{}").get("migrationTls", True):
+        return False
+    with suppress(OSError):
+        return "\ndisabled-version = tls1.3\n" not in text_of(f"proc/{pid}/root/etc/gnutls/config")
+    return True
+
+
 def describe(file: ElementTree.Element, running: bool) -> dict[str, object]:
     domain = next(file.iter("domain"))
     name = domain.findtext("name", "")
@@ -58,6 +67,7 @@ def describe(file: ElementTree.Element, running: bool) -> dict[str, object]:
         "hasEncryptedMemory": domain.find("launchSecurity") is not None,
         "encryptedVolumes": [serial for disk in encrypted if (serial := disk.findtext("serial"))],
         "cephKeys": ceph_keys(domain, name, file.get("pid", "")) if running else {},
+        "mayOfferTls13": running and may_offer_tls_13(file.get("pid", "")),
     }
 
 

@@ -25,6 +25,8 @@ export interface Domain {
   hasEncryptedMemory: boolean;
   encryptedVolumes: string[];
   cephKeys: CephKeys;
+  /** In a live migration from this node. */
+  mayOfferTls13: boolean;
 }
 
 /** What all live nodes run. */

@@ -98,10 +98,10 @@ class Emptying {
 
   private async foresee(census: Census): Promise<void> {
     const { host, mover, chooser } = this.options;
-    // Those that would have come from hosts that are emptied earlier.
+    // Those that would have come from hosts that are emptied earlier, and so have a new QEMU.
     const staying: Census["guests"] = chooser.sentTo(host).map(({ server, domain, resources }) => {
       census.allocations.set(server.id, resources);
-      return { server: { ...server, host: host.name }, domain };
+      return { server: { ...server, host: host.name }, domain: domain && { ...domain, mayOfferTls13: false } };
     });
     for (const guest of [...census.guests, ...census.inTransit.map((server) => ({ server }))]) {
       const result = mover.foresee(guest.server, census);

@@ -55,6 +55,7 @@ function domainsOn(cloud: FakeCloud, { domains }: FakeHost): { running: boolean 
       running,
       isHalfMigrated: state === "incoming",
       qemu: running ? "10.0.2" : null,
+      mayOfferTls13: false,
       ...plain,
       ...domain,
     };

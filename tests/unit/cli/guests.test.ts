@@ -135,6 +135,7 @@ describe("the script that lists a node's domains", () => {
     const rbd = (uuid: string) => `<disk><auth username='u'><secret type='ceph' uuid='${uuid}'/></auth></disk>`;
     const files = {
       ...Object.fromEntries(["a", "b-c", "unused"].map((entry) => [`pod/ceph-${entry}.uuid`, `of-${entry}`])),
+      "proc/7/root/etc/gnutls/config": "\n[overrides]\ndisabled-version = tls1.3\n",
       "run/libvirt/openstack-compute/ceph-a.revoked": "on 7\n",
       "run/libvirt/openstack-compute/ceph-b-c.revoked": "on 6\n",
       "etc/libvirt/qemu/off.xml": domain("off", `${tpm}${rbd("of-a")}<interface type='hostdev'/>`),
@@ -148,8 +149,16 @@ describe("the script that lists a node's domains", () => {
       writeFileSync(join(root, file), text);
     }
     const script = readFileSync(join(__dirname, "../../../lib/hypervisors/domains.py"), "utf8");
-    const output = execFileSync("python3", ["-c", script, root], { encoding: "utf8" });
+    const list = () => execFileSync("python3", ["-c", script, root], { encoding: "utf8" });
+    const output = list();
+    rmSync(join(root, "proc"), { recursive: true });
+    const ofAnotherPod = list();
+    writeFileSync(join(root, "pod/settings.json"), '{"migrationTls": false}');
+    const unencrypted = list();
     rmSync(root, { recursive: true });
+
+    assert.deepEqual(ofAnotherPod.match(/(?<="mayOfferTls13": )\w+/g), ["false", "true"]);
+    assert.equal(unencrypted, output);
 
     const plain = {
       tpmSecret: null,
@@ -159,6 +168,7 @@ describe("the script that lists a node's domains", () => {
       isHalfMigrated: false,
       encryptedVolumes: [],
       cephKeys: {},
+      mayOfferTls13: false,
     };
     assert.deepEqual(
       output
