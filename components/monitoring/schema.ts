@@ -26,7 +26,9 @@ export const certificatesPort = 9178;
 const scraper = section({
   namespace: namespaceName.optional().describe("A namespace whose pods may scrape the exporter."),
   podLabels: mapOf(labelKey, labelValue).optional().describe("Admits only the pods of `namespace` with these labels."),
-  cidr: cidr.optional().describe("A network that may scrape the exporter, for a Prometheus on a node's network or outside the cluster."),
+  cidr: cidr
+    .optional()
+    .describe("A network that may scrape the exporter, for a Prometheus on a node's network or outside the cluster."),
 }).refine(
   ({ namespace, podLabels, cidr }) => (cidr ? !namespace && !podLabels : namespace),
   "needs either a namespace, with or without podLabels, or a cidr alone",

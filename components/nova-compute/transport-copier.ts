@@ -70,7 +70,10 @@ export function transportCopier(pools: Pools<NovaComputeSettings>, scripts: Mani
   });
   // Not `part-of`, by which the rollout and the doctor know the nodes' pods.
   const matchLabels = { [labels.app]: name };
-  const template = { metadata: { labels: matchLabels, annotations: { [`${product}/hash`]: checksum(spec, [scripts]) } }, spec };
+  const template = {
+    metadata: { labels: matchLabels, annotations: { [`${product}/hash`]: checksum(spec, [scripts]) } },
+    spec,
+  };
   return [
     {
       apiVersion: "apps/v1",

@@ -18,7 +18,12 @@ export function accessFor({ name }: Pick<Daemon, "name">, namespace: string, nee
       apiVersion: `${apiGroup}/v1`,
       kind,
       metadata: metadata(roleName, home),
-      rules: rules.map(({ apiGroups, resources, resourceNames, verbs }) => ({ apiGroups, resources, ...(resourceNames && { resourceNames }), verbs })),
+      rules: rules.map(({ apiGroups, resources, resourceNames, verbs }) => ({
+        apiGroups,
+        resources,
+        ...(resourceNames && { resourceNames }),
+        verbs,
+      })),
     };
     return {
       apiVersion: `${apiGroup}/v1`,

@@ -228,6 +228,7 @@ describe("the preflight", () => {
         /^error: Preflight: cert-manager is missing/,
         /^error: Preflight: The Prometheus operator is missing/,
         /^error: Preflight: Namespace openstak does not exist/,
+        /^warning: Preflight: monitoring\.exporter\.allowFrom names no namespace that exists/,
         /^warning: Preflight: nodes\.selector .* no node.* nearest labels are openstack-compute-node=enabled \(on \d+\)/,
         /^warning: Preflight: keepalived\.nodeSelector .* nearest labels are openstack-control-plane=enabled \(on 3\)/,
         ...["cinder-volume-rbd-keyring", "nova-keystone-user", "nova-rabbitmq-user", "ceph-etc"].map(

@@ -114,7 +114,11 @@ function scraperChecks({ settings: { monitoring }, hypervisors }: Plan): Check[]
     async run(reader) {
       const existing = (await reader.metadata(namespaces)).map(({ metadata }) => metadata?.name);
       if (allowFrom.some(({ namespace }) => !namespace || existing.includes(namespace))) return [];
-      return [warning("monitoring.exporter.allowFrom names no namespace that exists, so nothing can scrape the exporter. Name Prometheus' own.")];
+      return [
+        warning(
+          "monitoring.exporter.allowFrom names no namespace that exists, so nothing can scrape the exporter. Name Prometheus' own.",
+        ),
+      ];
     },
   };
   return hypervisors && enabled && monitoring.prometheus.enabled ? [check] : [];

@@ -21,7 +21,12 @@ interface Reference extends Collection {
 /** One check, and so one list, for each kind that the stack refers to and does not make. */
 export function referenceChecks(plan: Plan): Check[] {
   const made = new Set(plan.manifests.flatMap(namesMadeBy));
-  const all = [...plan.daemonSets.flatMap(referencesOf), ...issuerReferences(plan), ...copiedSecret(plan), ...otherNamespaces(plan)];
+  const all = [
+    ...plan.daemonSets.flatMap(referencesOf),
+    ...issuerReferences(plan),
+    ...copiedSecret(plan),
+    ...otherNamespaces(plan),
+  ];
   const outside = all.filter(({ kind, name }) => !made.has(`${kind}/${name}`));
   return groups(outside, ({ apiVersion, kind }) => `${apiVersion}/${kind}`).map((references) => {
     const [{ apiVersion, kind, namespace }] = references;

@@ -1,9 +1,23 @@
 import assert from "node:assert/strict";
-import { ensureDeployed, kubectl, labStack, list, node1, novaCompute, readSecret, Server, setSecret, up } from "../drivers";
+import {
+  ensureDeployed,
+  kubectl,
+  labStack,
+  list,
+  node1,
+  novaCompute,
+  readSecret,
+  Server,
+  setSecret,
+  up,
+} from "../drivers";
 import { waitFor } from "../../support/wait";
 
 const transportUrl = { secret: "nova-etc", key: "nova-compute.conf" };
-const changes = { controlPlane: { transportUrl }, allowChangeFrom: { cell: "secret:nova-rabbitmq-user/TRANSPORT_URL" } };
+const changes = {
+  controlPlane: { transportUrl },
+  allowChangeFrom: { cell: "secret:nova-rabbitmq-user/TRANSPORT_URL" },
+};
 
 describe("RabbitMQ's URL, in a Secret that has a database's password too,", () => {
   let url: string;
@@ -35,11 +49,8 @@ describe("RabbitMQ's URL, in a Secret that has a database's password too,", () =
 
   it("shows in no log and not in the state, and a refresh finds no drift", async () => {
     const stack = await labStack();
-    assert.ok((await stack.attempt("refresh", "--yes")).code === 0);
-    const seen = [
-      await kubectl(["logs", "deployment/compute-transport"]),
-      (await stack.attempt("stack", "export")).output,
-    ].join();
+    await stack.refresh("--skip-preview");
+    const seen = [await kubectl(["logs", "deployment/compute-transport"]), await stack.export()].join();
     for (const secret of ["M4rk3rPw", url, btoa(await copy())]) assert.ok(!seen.includes(secret));
     assert.deepEqual((await up(changes)).changes, []);
   });

@@ -129,7 +129,9 @@ describe("monitoring", () => {
 describe("the exporter's NetworkPolicy", () => {
   const policyOf = (allowFrom?: object[]) =>
     rendered({ monitoring: { exporter: { allowFrom } } }).get("NetworkPolicy", "compute-exporter").spec;
-  const inNamespace = (name: string) => ({ namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": name } } });
+  const inNamespace = (name: string) => ({
+    namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": name } },
+  });
 
   it("admits by default only Prometheus' pods in the namespace monitoring", () => {
     const podSelector = { matchLabels: { "app.kubernetes.io/name": "prometheus" } };
@@ -139,8 +141,13 @@ describe("the exporter's NetworkPolicy", () => {
   it("covers the exporter of each pool, and no other pod", () => {
     const { daemonSets, get } = rendered({ keepalived, monitoring, pools: { far: { images: { mirror: "a.test" } } } });
     const wanted = Object.entries(get("NetworkPolicy", "compute-exporter").spec.podSelector.matchLabels);
-    const covered = daemonSets.filter(({ spec }) => wanted.every(([key, value]) => spec.template.metadata.labels[key] === value));
-    assert.deepEqual(covered.map(({ metadata }) => metadata.name), ["compute-exporter", "compute-exporter-far"]);
+    const covered = daemonSets.filter(({ spec }) =>
+      wanted.every(([key, value]) => spec.template.metadata.labels[key] === value),
+    );
+    assert.deepEqual(
+      covered.map(({ metadata }) => metadata.name),
+      ["compute-exporter", "compute-exporter-far"],
+    );
   });
 
   it("admits a whole namespace, a network, or nobody", () => {
@@ -151,7 +158,13 @@ describe("the exporter's NetworkPolicy", () => {
   });
 
   it("restarts no pod when it changes", () => {
-    assert.deepEqual(outdatedBy({ keepalived, monitoring }, { keepalived, monitoring: { ...monitoring, exporter: { allowFrom: [] } } }), []);
+    assert.deepEqual(
+      outdatedBy(
+        { keepalived, monitoring },
+        { keepalived, monitoring: { ...monitoring, exporter: { allowFrom: [] } } },
+      ),
+      [],
+    );
   });
 
   it("takes no entry that would admit more than it says", () => {

@@ -21,8 +21,13 @@ describe("the nova chart's Secret with database passwords", () => {
       assert.deepEqual(copier.containers[0].command.slice(-3), ["nova-etc", name, key]);
       assert.deepEqual(copier.nodeSelector, { "openstack-control-plane": "enabled" });
 
-      const readers = objects.filter(({ kind, rules }) => kind.endsWith("Role") && /secrets/.test(JSON.stringify(rules)));
-      assert.deepEqual(readers.map(({ metadata }) => metadata.name), [name]);
+      const readers = objects.filter(
+        ({ kind, rules }) => kind.endsWith("Role") && /secrets/.test(JSON.stringify(rules)),
+      );
+      assert.deepEqual(
+        readers.map(({ metadata }) => metadata.name),
+        [name],
+      );
       assert.notEqual(pod("compute-nova-default").serviceAccountName, name);
     });
   }

@@ -77,7 +77,12 @@ describe("a stack that 0.1.0 deployed", () => {
 });
 
 describe("the facts that objects show", () => {
-  const files = ["tests/engine/every-setting.yaml", "examples/Pulumi.mixed-fleet.yaml", "examples/Pulumi.openstack-helm-rook.yaml", "Pulumi.dev.yaml"];
+  const files = [
+    "tests/engine/every-setting.yaml",
+    "examples/Pulumi.mixed-fleet.yaml",
+    "examples/Pulumi.openstack-helm-rook.yaml",
+    "Pulumi.dev.yaml",
+  ];
   for (const file of files) {
     it(`agree with those of the settings in ${file}`, async () => {
       const plan = planFor(configIn(file));
