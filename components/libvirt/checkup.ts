@@ -1,7 +1,7 @@
 // What can be wrong with a hypervisor whose libvirt pod is ready. scripts/report.py answers.
 import { z } from "zod";
 import { type Checkup, doubtedKey, type Examined, type Finding, NotUnderstood, type Patient } from "../../lib/checkup";
-import { oldAmong } from "../../lib/hypervisors/ceph-keys";
+import { oldAmong } from "../../lib/ceph-keys";
 import { script } from "../../lib/workload/containers";
 import { Authorities } from "./authorities";
 import { libvirtDaemon } from "./daemon";

@@ -2,7 +2,7 @@
 import type { Role } from "../daemon";
 import { isReady } from "../kube/pods";
 import { mapAtOnce } from "../at-once";
-import type { CephKeys } from "./ceph-keys";
+import type { CephKeys } from "../ceph-keys";
 import { isSwitchedOff } from "./fence";
 import { isReporting, type Machine } from "./list";
 import { ask, briefSeconds, jsonLines, nodesAskedAtOnce, sentScript } from "./pods";

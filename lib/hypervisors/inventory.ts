@@ -3,7 +3,7 @@ import { isReady } from "../kube/pods";
 import { isBusy, type Server, type ServerGroup } from "../openstack/nova";
 import { mapAtOnce } from "../at-once";
 import { listingOf } from "./census";
-import { oldAmong, type OldCephKeys } from "./ceph-keys";
+import { oldAmong, type OldCephKeys } from "../ceph-keys";
 import { domainsOn } from "./domains";
 import { leaderOf } from "./forced";
 import type { Hypervisors } from "./hypervisors";

@@ -14,7 +14,11 @@ from nova.virt.libvirt.volume import net
 def _volume(user, uuid):
     auth = {"auth_enabled": True, "auth_username": user, "secret_type": "ceph", "secret_uuid": uuid}
     connection = {"driver_volume_type": "rbd", "serial": GUEST, "data": {"name": "volumes/v", **auth}}
-    return net.LibvirtNetVolumeDriver(mock.Mock()), connection, {"bus": "virtio", "dev": "vdb", "type": "disk"}
+    return (
+        net.LibvirtNetVolumeDriver(mock.Mock(find_secret=lambda *_: None)),
+        connection,
+        {"bus": "virtio", "dev": "vdb", "type": "disk"},
+    )
 
 
 def _users_in(xml):
@@ -34,10 +38,12 @@ def ceph_users(successors, user, uuid):
 
         running, about = config.LibvirtConfigGuest(), config.LibvirtConfigGuestMetaNovaInstance()
         running.virt_type, running.uuid, running.name, about.name = "kvm", GUEST, "instance", "<a&b> \u00e9"
+        about.package = "1"
         running.metadata.append(about)
         running.add_device(volumes.get_config(connection, place))
         domain, before = mock.Mock(), running.to_xml()
-        guest.Guest(domain).migrate("qemu+tls://there/system", destination_xml=before)
+        with mock.patch.object(guest, "libvirt", mock.Mock(VIR_MIGRATE_NON_SHARED_INC=128)):
+            guest.Guest(domain).migrate("qemu+tls://there/system", destination_xml=before)
         sent = domain.migrateToURI3.call_args.kwargs["params"]
 
         def without_auth(xml):
