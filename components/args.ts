@@ -229,12 +229,14 @@ export interface CephConfSettings {
 export interface CephSettings {
   /** The Ceph user, without "client.". */
   user: string;
-  /** The Ceph user's key. A new key reaches running pods without a restart. */
+  /** The Ceph user's key. Pods follow a change, but running guests cannot: move them to a second user first, with `replacedBy`. */
   key: Input<string> | SecretReference;
   /** The Ceph cluster: a ConfigMap key that holds its ceph.conf, or a list of its monitors. */
   conf: ConfigMapReference | CephConfSettings;
   /** The libvirt secret's UUID, which Cinder has as `rbd_secret_uuid`. Set it to keep an existing UUID. By default, one is generated. */
   uuid?: Input<string>;
+  /** To replace the key: another entry, for a second user of the same cluster. Guests that start or migrate get that one, and the doctor lists the rest. */
+  replacedBy?: string;
 }
 
 export interface SshSettings {
@@ -494,6 +496,15 @@ export interface RolloutSettings {
   timeoutSeconds?: number | string;
 }
 
+export interface MonitoringExporterAllowFromSettings {
+  /** A namespace whose pods may scrape the exporter. */
+  namespace?: string;
+  /** Admits only the pods of `namespace` with these labels. */
+  podLabels?: Record<string, string>;
+  /** A network that may scrape the exporter, for a Prometheus on a node's network or outside the cluster. */
+  cidr?: string;
+}
+
 export interface MonitoringExporterExtraMountsSettings {
   /** The path at which the volume is mounted in the containers. */
   mountPath: string;
@@ -518,6 +529,8 @@ export interface MonitoringExporterSettings {
   enabled?: boolean | string;
   /** The port on which the exporter serves metrics, at the pod's IP address. Default: `9177`. */
   port?: number | string;
+  /** Who may reach the exporter, which names every guest and its owner. The default is the Prometheus of kube-prometheus and of Atmosphere. Default: `[{"namespace":"monitoring","podLabels":{"app.kubernetes.io/name":"prometheus"}}]`. */
+  allowFrom?: MonitoringExporterAllowFromSettings[];
   /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"10m","memory":"32Mi"}}`. */
   resources?: Resources;
   /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
@@ -1120,6 +1133,8 @@ export interface LibvirtCephSettings {
   key: SecretReference;
   /** The text of ceph.conf, or a ConfigMap key that holds it. */
   conf: string | ConfigMapReference;
+  /** To replace the key: another entry, for a second user of the same cluster. Guests that start or migrate get that one, and the doctor lists the rest. */
+  replacedBy?: string;
 }
 
 export interface LibvirtPoolsSettings {

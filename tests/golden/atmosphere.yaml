@@ -31,6 +31,7 @@
         cell: secret:nova-rabbitmq-user/TRANSPORT_URL
         ceph.volumes.conf: configMap:ceph-etc/ceph.conf
         ceph.volumes.key: secret:cinder-volume-rbd-keyring/key
+        ceph.volumes.replacedBy: none
         ceph.volumes.user: cinder
         ceph.volumes.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
         controlPlane.consoleType: vnc
@@ -801,7 +802,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: f36fa39daf39e366d6adeb9c9a1a712e20b527a807e77a7dfce5cc16038a932a
+        openstack-compute/settings-hash: c0a6d23a74585a135617885aaf375d117a818268f91ad4622dcaa79b70b53563
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -819,7 +820,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1f42ba1db57c660713d97e49395d4f8fa0095460306dae30406b49d328e8e1af
+            openstack-compute/hash: ee7e22cc6808bd0ebda1e68c1da6581574c2f4070c485265790adcb2860d71b3
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1227,13 +1228,13 @@
     data:
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:75b3a0689aa518f5
-      ceph_secrets.py: sha256:7173a2beefcd45ee
+      ceph_secrets.py: sha256:ecae8a07fb053aa4
       certificate_agent.py: sha256:fa5e51876eb87114
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:4bb439373f3bd670
       console_filter.py: sha256:e867af5d09a92ead
       gate.py: sha256:8afc260494f51c82
-      guests.py: sha256:5fb96780eccc5eb2
+      guests.py: sha256:e33a53052456bdf7
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
@@ -1251,7 +1252,7 @@
       qemu_user.py: sha256:4f382e8a1889ce72
       relay.py: sha256:8ab2fbb83bf55564
       reloads.py: sha256:6ba0fefbc7f82c1a
-      report.py: sha256:fed5cfccda4bc613
+      report.py: sha256:ec0f4f2ee36f7c9a
       run_libvirtd.py: sha256:60644e37ef7763f6
       signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
@@ -1486,6 +1487,34 @@
         app.kubernetes.io/part-of: openstack-compute
       name: compute-exporter
       namespace: openstack
+- type: kubernetes:networking.k8s.io/v1:NetworkPolicy
+  name: compute-monitoring/compute-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: networking.k8s.io/v1
+    kind: NetworkPolicy
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter
+      namespace: openstack
+    spec:
+      ingress:
+        - from:
+            - namespaceSelector:
+                matchLabels:
+                  kubernetes.io/metadata.name: monitoring
+              podSelector:
+                matchLabels:
+                  app.kubernetes.io/name: prometheus
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt-exporter
+          app.kubernetes.io/part-of: openstack-compute
+      policyTypes:
+        - Ingress
 - type: openstack-compute:index:NovaCompute
   name: compute-nova
   parent: compute
@@ -1564,7 +1593,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 87157e7d504ea7b9b1489b7e98fe6432002a963e4af7c18fff3a2573ff0aa53a
+        openstack-compute/settings-hash: cfaeb5fbb44e5b6178e2ad9848059830278742dfda2f08d1744424ff1c93a800
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1582,7 +1611,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c22b5dae64eb407c58cf19a4ee17a91cd863f2fe38cfb5d222643ea80e627daa
+            openstack-compute/hash: 664c8282186f9b8c870792e3a20cac90ca2bb268bacb3f64b64823394315ab18
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2053,7 +2082,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","zoneLabel":null,"network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"private-key\" of Secret nova-ssh","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"volumes","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring","holdsDisks":false}],"aggregates":null,"cpus":"","disks":"qcow2","iscsi":false,"nested":null,"traits":[],"vtpm":false,"imagePrograms":[],"nodePrograms":{}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","zoneLabel":null,"network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"private-key\" of Secret nova-ssh","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"volumes","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring","holdsDisks":false,"isReplaced":false}],"aggregates":null,"cpus":"","disks":"qcow2","iscsi":false,"nested":null,"traits":[],"vtpm":false,"imagePrograms":[],"nodePrograms":{}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -2071,10 +2100,12 @@
       affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
-      ceph_access.py: sha256:fb39a4d53e159a0a
+      ceph_access.py: sha256:3f2f25c61bacfb12
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
+      ceph_successors.py: sha256:da965098955cd9de
       checks.py: sha256:4bb439373f3bd670
+      copy_transport.py: sha256:18fd627a69ca6b85
       cordon.py: sha256:5420e6b02af2bed6
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
@@ -2094,10 +2125,10 @@
       network_health.py: sha256:24a709fbcae95036
       node.py: sha256:fbf6fd782df9dca4
       node_needs.py: sha256:daf1c692db288ee7
-      node_options.py: sha256:97b9d9667a5e4b26
+      node_options.py: sha256:46fcf2517dbe2070
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:c52f3e4e665fbb06
-      nova_settings.py: sha256:f22951db83ac7757
+      nova_hooks.py: sha256:0c72c758f8c97a8a
+      nova_settings.py: sha256:b28de623044f4cc3
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:34b514081e10d2a1
@@ -2113,6 +2144,7 @@
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:ec63dc58a35f92e0
+      transport.py: sha256:12ec746c96bcb78d
       transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:

@@ -31,6 +31,7 @@
         cell: secret:nova-rabbitmq-user/TRANSPORT_URL
         ceph.volumes.conf: configMap:ceph-etc/ceph.conf
         ceph.volumes.key: secret:cinder-volume-rbd-keyring/key
+        ceph.volumes.replacedBy: none
         ceph.volumes.user: cinder
         ceph.volumes.uuid: 00000000-0000-4000-8000-5d2d96b881a9
         controlPlane.consoleType: vnc
@@ -1053,7 +1054,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 9c91b717c4cbf07e91a21595a89e39a0fde74948836cbfc8fd4e19cb31cf5b78
+        openstack-compute/settings-hash: 438a913de0cd76ab464ce73f0c40209e6baa6da66cd376e949ef219a86752e4b
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1071,7 +1072,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b6fc92582ecc80ee8beb1c82a2f23758435a549d1258cdbf79448cb47a023e26
+            openstack-compute/hash: f07958aa39b54260007dc414909ce58947550d91a54953f225d5d98fc0372393
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1478,13 +1479,13 @@
     data:
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:75b3a0689aa518f5
-      ceph_secrets.py: sha256:7173a2beefcd45ee
+      ceph_secrets.py: sha256:ecae8a07fb053aa4
       certificate_agent.py: sha256:fa5e51876eb87114
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:4bb439373f3bd670
       console_filter.py: sha256:e867af5d09a92ead
       gate.py: sha256:8afc260494f51c82
-      guests.py: sha256:5fb96780eccc5eb2
+      guests.py: sha256:e33a53052456bdf7
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
@@ -1502,7 +1503,7 @@
       qemu_user.py: sha256:4f382e8a1889ce72
       relay.py: sha256:8ab2fbb83bf55564
       reloads.py: sha256:6ba0fefbc7f82c1a
-      report.py: sha256:fed5cfccda4bc613
+      report.py: sha256:ec0f4f2ee36f7c9a
       run_libvirtd.py: sha256:60644e37ef7763f6
       signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
@@ -1736,6 +1737,34 @@
         app.kubernetes.io/part-of: openstack-compute
       name: compute-exporter
       namespace: openstack
+- type: kubernetes:networking.k8s.io/v1:NetworkPolicy
+  name: compute-monitoring/compute-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: networking.k8s.io/v1
+    kind: NetworkPolicy
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter
+      namespace: openstack
+    spec:
+      ingress:
+        - from:
+            - namespaceSelector:
+                matchLabels:
+                  kubernetes.io/metadata.name: monitoring
+              podSelector:
+                matchLabels:
+                  app.kubernetes.io/name: prometheus
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt-exporter
+          app.kubernetes.io/part-of: openstack-compute
+      policyTypes:
+        - Ingress
 - type: openstack-compute:index:NovaCompute
   name: compute-nova
   parent: compute
@@ -1814,7 +1843,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 41e1784fed70d25a4a780f7974bb61aebde687945180eb99a8b501462e868801
+        openstack-compute/settings-hash: aa3eaa3e98603df4829457d806e2ec1eecb0bd122b7b041d948d2196c67ed8ea
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1832,7 +1861,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 2c2d59b16936bc9942b3450502e2589cb1b0302766f5656f8be0a1b301c16900
+            openstack-compute/hash: b7683c81667b45c493509add93179a2417cca684d455fbf8c31cc4a7319c4d65
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2305,7 +2334,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","zoneLabel":null,"network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"volumes","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring","holdsDisks":true}],"aggregates":null,"cpus":"","disks":"rbd:volumes/vms","iscsi":false,"nested":null,"traits":[],"vtpm":false,"imagePrograms":[],"nodePrograms":{}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq-nova","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","zoneLabel":null,"network":{},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"TRANSPORT_URL\" of Secret nova-rabbitmq-user","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"volumes","user":"cinder","origin":"key \"key\" of Secret cinder-volume-rbd-keyring","holdsDisks":true,"isReplaced":false}],"aggregates":null,"cpus":"","disks":"rbd:volumes/vms","iscsi":false,"nested":null,"traits":[],"vtpm":false,"imagePrograms":[],"nodePrograms":{}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -2323,10 +2352,12 @@
       affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
-      ceph_access.py: sha256:fb39a4d53e159a0a
+      ceph_access.py: sha256:3f2f25c61bacfb12
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
+      ceph_successors.py: sha256:da965098955cd9de
       checks.py: sha256:4bb439373f3bd670
+      copy_transport.py: sha256:18fd627a69ca6b85
       cordon.py: sha256:5420e6b02af2bed6
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
@@ -2346,10 +2377,10 @@
       network_health.py: sha256:24a709fbcae95036
       node.py: sha256:fbf6fd782df9dca4
       node_needs.py: sha256:daf1c692db288ee7
-      node_options.py: sha256:97b9d9667a5e4b26
+      node_options.py: sha256:46fcf2517dbe2070
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:c52f3e4e665fbb06
-      nova_settings.py: sha256:f22951db83ac7757
+      nova_hooks.py: sha256:0c72c758f8c97a8a
+      nova_settings.py: sha256:b28de623044f4cc3
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:34b514081e10d2a1
@@ -2365,6 +2396,7 @@
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:ec63dc58a35f92e0
+      transport.py: sha256:12ec746c96bcb78d
       transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:

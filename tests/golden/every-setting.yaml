@@ -50,6 +50,11 @@
   protect: true
   inputs: {}
 - type: random:index/randomUuid:RandomUuid
+  name: compute-ceph/former
+  parent: compute-ceph
+  protect: true
+  inputs: {}
+- type: random:index/randomUuid:RandomUuid
   name: compute-ceph/volumes
   parent: compute-ceph
   protect: true
@@ -65,10 +70,17 @@
         cell: secret:rabbitmq/url
         ceph.fast.conf: monitors:192.0.2.1
         ceph.fast.key: secret:compute-ceph/fast
+        ceph.fast.replacedBy: none
         ceph.fast.user: fast
         ceph.fast.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+        ceph.former.conf: configMap:ceph-etc/ceph.conf
+        ceph.former.key: secret:former-keyring/key
+        ceph.former.replacedBy: volumes
+        ceph.former.user: former
+        ceph.former.uuid: 00000000-0000-4000-8000-2a36430635e7
         ceph.volumes.conf: configMap:ceph-etc/ceph.conf
         ceph.volumes.key: secret:keyring/key
+        ceph.volumes.replacedBy: none
         ceph.volumes.user: cinder
         ceph.volumes.uuid: 00000000-0000-4000-8000-5d2d96b881a9
         controlPlane.consoleType: vnc
@@ -1521,7 +1533,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 07b55d271673915bb4ceeae9075ea36d3d6ed200ad504bfa0af986d49d250635
+        openstack-compute/settings-hash: 7c8601314ad9d4ee5df4f3c5d2ce1ab125898cc8e765e9a74ecc2da9972928c0
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1540,7 +1552,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: d0d811ba9c2f046984508829bd9c3a7e55c8c1886454cfda6f6a0861b4540339
+            openstack-compute/hash: e5b9cedd5b51fa563d52ed8d271741f1aec447d0e2e09fab798c9328f4519fd1
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1837,6 +1849,11 @@
                   - configMap:
                       items:
                         - key: ceph.conf
+                          path: ceph-former.conf
+                      name: ceph-etc
+                  - configMap:
+                      items:
+                        - key: ceph.conf
                           path: ceph-volumes.conf
                       name: ceph-etc
             - emptyDir: {}
@@ -1929,6 +1946,12 @@
                   - secret:
                       items:
                         - key: key
+                          path: former
+                      name: former-keyring
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
                           path: volumes
                       name: keyring
                       optional: true
@@ -1956,6 +1979,7 @@
         [global]
         mon_host = 192.0.2.1
       ceph-fast.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+      ceph-former.uuid: 00000000-0000-4000-8000-2a36430635e7
       ceph-volumes.uuid: 00000000-0000-4000-8000-5d2d96b881a9
       libvirtd.conf: |
         auth_unix_ro = "none"
@@ -2028,6 +2052,10 @@
               "user": "fast",
               "origin": "key \"fast\" of Secret compute-ceph"
             },
+            "former": {
+              "user": "former",
+              "origin": "key \"key\" of Secret former-keyring"
+            },
             "volumes": {
               "user": "cinder",
               "origin": "key \"key\" of Secret keyring"
@@ -2050,7 +2078,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 35a42328be2993e8e6842c71c34e42b74ef566d6b6f39227b2bb027be5ae61a4
+        openstack-compute/settings-hash: f4fcacecebf20085d9b2619925f473584a2bc5700c8b7ad8ee2e4eaf220b08c8
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2069,7 +2097,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 58b6a4cd752ab7cd9ddbd5b1eba47b7cd594000d9e1eae78f31a095a7f97e554
+            openstack-compute/hash: adf8b8b863087bc49b1f95f79bfe61115087f3e3f2bde22044bce2345764e7e7
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2351,6 +2379,11 @@
                   - configMap:
                       items:
                         - key: ceph.conf
+                          path: ceph-former.conf
+                      name: ceph-etc
+                  - configMap:
+                      items:
+                        - key: ceph.conf
                           path: ceph-volumes.conf
                       name: ceph-etc
             - emptyDir: {}
@@ -2443,6 +2476,12 @@
                   - secret:
                       items:
                         - key: key
+                          path: former
+                      name: former-keyring
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
                           path: volumes
                       name: keyring
                       optional: true
@@ -2470,6 +2509,7 @@
         [global]
         mon_host = 192.0.2.1
       ceph-fast.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
+      ceph-former.uuid: 00000000-0000-4000-8000-2a36430635e7
       ceph-volumes.uuid: 00000000-0000-4000-8000-5d2d96b881a9
       libvirtd.conf: |
         auth_unix_ro = "none"
@@ -2542,6 +2582,10 @@
               "user": "fast",
               "origin": "key \"fast\" of Secret compute-ceph"
             },
+            "former": {
+              "user": "former",
+              "origin": "key \"key\" of Secret former-keyring"
+            },
             "volumes": {
               "user": "cinder",
               "origin": "key \"key\" of Secret keyring"
@@ -2605,13 +2649,13 @@
     data:
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:75b3a0689aa518f5
-      ceph_secrets.py: sha256:7173a2beefcd45ee
+      ceph_secrets.py: sha256:ecae8a07fb053aa4
       certificate_agent.py: sha256:fa5e51876eb87114
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:4bb439373f3bd670
       console_filter.py: sha256:e867af5d09a92ead
       gate.py: sha256:8afc260494f51c82
-      guests.py: sha256:5fb96780eccc5eb2
+      guests.py: sha256:e33a53052456bdf7
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
@@ -2629,7 +2673,7 @@
       qemu_user.py: sha256:4f382e8a1889ce72
       relay.py: sha256:8ab2fbb83bf55564
       reloads.py: sha256:6ba0fefbc7f82c1a
-      report.py: sha256:fed5cfccda4bc613
+      report.py: sha256:ec0f4f2ee36f7c9a
       run_libvirtd.py: sha256:60644e37ef7763f6
       signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
@@ -3430,6 +3474,36 @@
         app.kubernetes.io/part-of: openstack-compute
       name: compute-exporter
       namespace: any-configuration
+- type: kubernetes:networking.k8s.io/v1:NetworkPolicy
+  name: compute-monitoring/compute-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: networking.k8s.io/v1
+    kind: NetworkPolicy
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter
+      namespace: any-configuration
+    spec:
+      ingress:
+        - from:
+            - namespaceSelector:
+                matchLabels:
+                  kubernetes.io/metadata.name: metrics
+              podSelector:
+                matchLabels:
+                  app: scraper
+            - ipBlock:
+                cidr: 192.0.2.0/24
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt-exporter
+          app.kubernetes.io/part-of: openstack-compute
+      policyTypes:
+        - Ingress
 - type: kubernetes:core/v1:ConfigMap
   name: compute-monitoring/compute-exporter.scripts
   parent: compute-monitoring
@@ -3637,7 +3711,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: caf5dac1c752eef9b484882eb84347a4443097aa8556ceafeaa8891cca15382b
+        openstack-compute/settings-hash: 2357b8e9b67c3ac1971e7971f0f203f2e65cd5bbd46fc9e83e9698ab01238b7e
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3655,7 +3729,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 60fb27958b2a5443c54c1680caad4df6086445a70939a047829cea52e68df0fa
+            openstack-compute/hash: addd5b869a6ed29ccea4b18baea2584ef35e7128eee19db0b010949943c36384
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4004,6 +4078,11 @@
                   - configMap:
                       items:
                         - key: ceph.conf
+                          path: ceph-former.conf
+                      name: ceph-etc
+                  - configMap:
+                      items:
+                        - key: ceph.conf
                           path: ceph-volumes.conf
                       name: ceph-etc
                   - configMap:
@@ -4059,6 +4138,12 @@
                         - key: fast
                           path: fast
                       name: compute-ceph
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: former
+                      name: former-keyring
                       optional: true
                   - secret:
                       items:
@@ -4152,6 +4237,7 @@
       ceph-fast.conf: |
         [global]
         mon_host = 192.0.2.1
+      ceph-successors.json: '[{"old":"00000000-0000-4000-8000-2a36430635e7","user":"cinder","uuid":"00000000-0000-4000-8000-5d2d96b881a9"}]'
       nova-ceph.conf: |
         [libvirt]
         rbd_secret_uuid = 00000000-0000-4000-8000-5d2d96b881a9
@@ -4276,7 +4362,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"zoneLabel\":\"example.com/zone\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true}],\"aggregates\":[\"fast\"],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"disks\":\"rbd:volumes/vms\",\"iscsi\":true,\"nested\":{\"flags\":[]},\"traits\":[],\"vtpm\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"zoneLabel\":\"example.com/zone\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":false,\"isReplaced\":false},{\"entry\":\"former\",\"user\":\"former\",\"origin\":\"key \\\"key\\\" of Secret former-keyring\",\"holdsDisks\":false,\"isReplaced\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":true,\"isReplaced\":false}],\"aggregates\":[\"fast\"],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"disks\":\"rbd:volumes/vms\",\"iscsi\":true,\"nested\":{\"flags\":[]},\"traits\":[],\"vtpm\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -4310,7 +4396,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 5d0ba65cb67aafe47327e69108dfb1fb6319d28159c23fc44505b1819d7b807a
+        openstack-compute/settings-hash: bdfcdee40a1ad74c19d1f9502c60f5e47d3d8f88c268d9bd882122225b8d8a97
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4328,7 +4414,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b07e175c9acfa972e80f3c6310bcd0356f7159beb27a6ab1c49f598387d4e0fe
+            openstack-compute/hash: 1eaddd9d511390b25a406224a296025eb1d48a27b847ca3be00af99f49fe7281
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4663,6 +4749,11 @@
                   - configMap:
                       items:
                         - key: ceph.conf
+                          path: ceph-former.conf
+                      name: ceph-etc
+                  - configMap:
+                      items:
+                        - key: ceph.conf
                           path: ceph-volumes.conf
                       name: ceph-etc
                   - configMap:
@@ -4718,6 +4809,12 @@
                         - key: fast
                           path: fast
                       name: compute-ceph
+                      optional: true
+                  - secret:
+                      items:
+                        - key: key
+                          path: former
+                      name: former-keyring
                       optional: true
                   - secret:
                       items:
@@ -4811,6 +4908,7 @@
       ceph-fast.conf: |
         [global]
         mon_host = 192.0.2.1
+      ceph-successors.json: '[{"old":"00000000-0000-4000-8000-2a36430635e7","user":"cinder","uuid":"00000000-0000-4000-8000-5d2d96b881a9"}]'
       nova-ceph.conf: |
         [libvirt]
         rbd_secret_uuid = 457eb676-33da-42ec-9a8c-9293d545c337
@@ -4935,7 +5033,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"zoneLabel\":\"example.com/zone\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false}],\"aggregates\":[\"fast\"],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"disks\":\"rbd:fast/vms\",\"iscsi\":true,\"nested\":{\"flags\":[]},\"traits\":[],\"vtpm\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
+      settings.json: "{\"namespace\":\"any-configuration\",\"waitSeconds\":120,\"gate\":{\"agent\":\"app=ovs\",\"agentNamespace\":\"kube-system\",\"services\":[\"rabbitmq\",\"keystone-api\"]},\"hostName\":\"short\",\"zoneLabel\":\"example.com/zone\",\"network\":{\"address\":{\"interface\":\"eth0\"},\"migration\":{\"cidr\":\"198.51.100.0/24\"}},\"uid\":1000,\"gid\":1000,\"ssh\":{\"port\":8022,\"hostKey\":\"key \\\"host\\\" of Secret ssh\",\"clientKey\":\"key \\\"tls.key\\\" of Secret compute-ssh-client\",\"hostKeyChecks\":false},\"secretOptions\":[{\"setting\":\"controlPlane.transportUrl\",\"origin\":\"key \\\"url\\\" of Secret rabbitmq\",\"options\":[[\"DEFAULT\",\"transport_url\"]]},{\"setting\":\"controlPlane.keystone.password\",\"origin\":\"key \\\"password\\\" of Secret keystone\",\"options\":[[\"placement\",\"password\"],[\"neutron\",\"password\"],[\"cinder\",\"password\"],[\"service_user\",\"password\"]]},{\"setting\":\"nova.secretConf.vendor.first\",\"origin\":\"key \\\"first\\\" of Secret vendor\",\"options\":[[\"vendor\",\"first\"]]},{\"setting\":\"nova.secretConf.vendor.second\",\"origin\":\"the stack's configuration\",\"options\":[[\"vendor\",\"second\"]]}],\"transportCertificate\":\"nova-client\",\"writesCephConf\":true,\"ceph\":[{\"entry\":\"fast\",\"user\":\"fast\",\"origin\":\"key \\\"fast\\\" of Secret compute-ceph\",\"holdsDisks\":true,\"isReplaced\":false},{\"entry\":\"former\",\"user\":\"former\",\"origin\":\"key \\\"key\\\" of Secret former-keyring\",\"holdsDisks\":false,\"isReplaced\":true},{\"entry\":\"volumes\",\"user\":\"cinder\",\"origin\":\"key \\\"key\\\" of Secret keyring\",\"holdsDisks\":false,\"isReplaced\":false}],\"aggregates\":[\"fast\"],\"cpus\":\"4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,0,1,2,3\",\"disks\":\"rbd:fast/vms\",\"iscsi\":true,\"nested\":{\"flags\":[]},\"traits\":[],\"vtpm\":true,\"imagePrograms\":[\"mount.nfs\",\"nvme\"],\"nodePrograms\":{\"iscsiadm\":\"nova.volumes\",\"multipath\":\"nova.volumes\",\"multipathd\":\"nova.volumes\",\"nvme\":\"nova.volumes\",\"modprobe\":\"nova.volumes\"}}"
     kind: ConfigMap
     metadata:
       annotations:
@@ -5056,10 +5154,12 @@
       affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
-      ceph_access.py: sha256:fb39a4d53e159a0a
+      ceph_access.py: sha256:3f2f25c61bacfb12
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
+      ceph_successors.py: sha256:da965098955cd9de
       checks.py: sha256:4bb439373f3bd670
+      copy_transport.py: sha256:18fd627a69ca6b85
       cordon.py: sha256:5420e6b02af2bed6
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
@@ -5079,10 +5179,10 @@
       network_health.py: sha256:24a709fbcae95036
       node.py: sha256:fbf6fd782df9dca4
       node_needs.py: sha256:daf1c692db288ee7
-      node_options.py: sha256:97b9d9667a5e4b26
+      node_options.py: sha256:46fcf2517dbe2070
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:c52f3e4e665fbb06
-      nova_settings.py: sha256:f22951db83ac7757
+      nova_hooks.py: sha256:0c72c758f8c97a8a
+      nova_settings.py: sha256:b28de623044f4cc3
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:34b514081e10d2a1
@@ -5098,6 +5198,7 @@
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:ec63dc58a35f92e0
+      transport.py: sha256:12ec746c96bcb78d
       transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:
@@ -5232,6 +5333,9 @@
               "cell": "rabbitmq/url"
             }
           },
+          "replacedCeph": [
+            "former"
+          ],
           "instances": {
             "api": {
               "routerId": 51,

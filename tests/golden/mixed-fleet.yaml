@@ -36,10 +36,12 @@
         cell: secret:nova-cell1/transport-url
         ceph.archive.conf: monitors:mon1.archive.example.com,mon2.archive.example.com
         ceph.archive.key: secret:ceph-archive/key
+        ceph.archive.replacedBy: none
         ceph.archive.user: cinder
         ceph.archive.uuid: 00000000-0000-4000-8000-0eb3e36bfb24
         ceph.fast.conf: configMap:ceph-fast/ceph.conf
         ceph.fast.key: secret:ceph-fast/key
+        ceph.fast.replacedBy: none
         ceph.fast.user: cinder
         ceph.fast.uuid: 00000000-0000-4000-8000-115dc3606fbf
         controlPlane.consoleType: vnc
@@ -1871,7 +1873,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 899e78a7938c03dbc68ca997c59d7ec848064492846d375b07dfbbf6d794e7a3
+        openstack-compute/settings-hash: 18b339df5439a67a4c596ce74e5ecc035d1ab819df1b43e62a4793890970b106
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1889,7 +1891,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6a0c8c2a70b3b6886c052fac9065db827c1177c04a94d6924a6fd9f01ee0b10f
+            openstack-compute/hash: 562baf2024b4aa73da9935404155ad8bd37b724dfee99084efc2b145d98bfcb6
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2303,7 +2305,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: addc5127a90e7ea5494cc18d7c1a44dd27377ef0a7842732fbf5cd96064c045d
+        openstack-compute/settings-hash: fd583b1468e275b0bb8978449d3b8d4cc5757e1bb0c8e3e4e56f99b4dfef38b0
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2321,7 +2323,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d727a82cdd69ad58e8d86f7572b569bea006f006a5fe5571b5be0a64122c03ee
+            openstack-compute/hash: 140b0f82c65f9d9a4a98ed4913e6384def33e00d5126a5f17c3673a9beae677e
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2746,7 +2748,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 56c36f9a77cda1245e24d308d387b58ac5c65458fd6395a9811858151a40a15c
+        openstack-compute/settings-hash: 87c78bfcc429d2c1ac763c9f4ba60217f2e9365d6514e3525e2501e98c664c92
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2764,7 +2766,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3d9ca2b1c692ffffc0ce2fb7fd74349357e0ffebda0400a2083f039ea3936149
+            openstack-compute/hash: 6dedc319ecc0385af48e1118cedec75613c1d1b1d277601f058f112736d6b5d7
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -3178,7 +3180,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 354a225366aa92cf612e80e6350100c0a26e070fdec739c9b64e1000320567ca
+        openstack-compute/settings-hash: 19f775e3523ee66fb52b167b4db09449c21db6e57b4f7c1c7f8a4b2d7acd0b7d
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3196,7 +3198,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a3ca7501b945e5f9211fd8a4ff33b228289d162c31a514c8bbbba4434a6c8b1b
+            openstack-compute/hash: 750a265f406a05348d67ce5816a9799aaa2754c000223b14e2ab34f8ce9496b6
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -3632,7 +3634,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 537aeb80ac2b797b73e26db48a2b59aa8e50b773e22f1c71893a04fa215b616a
+        openstack-compute/settings-hash: 77b32c7657e41a7af67b2a3df3818e44841c8c962ab68a5476b933c6667eb308
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3650,7 +3652,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 48861a3a907e319348f05dc9c090ccfc1dea994ee6db4ff174eb5ce0e98cb1ee
+            openstack-compute/hash: ae0d9168d61869b273b0bac4b9fa1a9634bbd330200b2c1f1d700fc4098d44ce
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -4086,13 +4088,13 @@
     data:
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:75b3a0689aa518f5
-      ceph_secrets.py: sha256:7173a2beefcd45ee
+      ceph_secrets.py: sha256:ecae8a07fb053aa4
       certificate_agent.py: sha256:fa5e51876eb87114
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:4bb439373f3bd670
       console_filter.py: sha256:e867af5d09a92ead
       gate.py: sha256:8afc260494f51c82
-      guests.py: sha256:5fb96780eccc5eb2
+      guests.py: sha256:e33a53052456bdf7
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
@@ -4110,7 +4112,7 @@
       qemu_user.py: sha256:4f382e8a1889ce72
       relay.py: sha256:8ab2fbb83bf55564
       reloads.py: sha256:6ba0fefbc7f82c1a
-      report.py: sha256:fed5cfccda4bc613
+      report.py: sha256:ec0f4f2ee36f7c9a
       run_libvirtd.py: sha256:60644e37ef7763f6
       signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
@@ -4346,6 +4348,34 @@
         app.kubernetes.io/part-of: openstack-compute
       name: compute-exporter
       namespace: openstack
+- type: kubernetes:networking.k8s.io/v1:NetworkPolicy
+  name: compute-monitoring/compute-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: networking.k8s.io/v1
+    kind: NetworkPolicy
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter
+      namespace: openstack
+    spec:
+      ingress:
+        - from:
+            - namespaceSelector:
+                matchLabels:
+                  kubernetes.io/metadata.name: monitoring
+              podSelector:
+                matchLabels:
+                  app.kubernetes.io/name: prometheus
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt-exporter
+          app.kubernetes.io/part-of: openstack-compute
+      policyTypes:
+        - Ingress
 - type: openstack-compute:index:NovaCompute
   name: compute-nova
   parent: compute
@@ -4418,7 +4448,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: f60fb5ecb154cccac0d08359c00a26031a4a4a95b2ab5ccab865f41d98d9fba7
+        openstack-compute/settings-hash: 5b0b72b7a3f7b4c892eabbe5b4e566c8e1bded9c3074bc8222a69a2ac26d2ad8
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4436,7 +4466,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: aac7c43f584cb4100f14eaa427d7635a1474aebe96fb76e68b9796972fa82a11
+            openstack-compute/hash: f9b45ae33a96725cf2d4c9b8ea45a807f6bca7644e3112d9587035c068d77033
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4905,7 +4935,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false,"isReplaced":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true,"isReplaced":false}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -4922,7 +4952,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: b1dd2611bbcb95744366f818e95e0953ac25f94cdec2a61acb055223d0898ca9
+        openstack-compute/settings-hash: 4b5d6caa86dbee03aec86269e6e6da03a35359a2fe3fb535988ae14cb2f5ba32
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4940,7 +4970,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 26addb2bdd87903eab4a98bce4a163ce1715eb67c2fdc6b2a774f88d17a9929d
+            openstack-compute/hash: 558235ae20219f9da5fc2ba15dd1d56854565b70ef009f3a05975182ab7eb9b2
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5420,7 +5450,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false,"isReplaced":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true,"isReplaced":false}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -5437,7 +5467,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 1c6821832bc528b395b8f66ce7b56d139ddbbe4271161d26715ed973a5e0bd0c
+        openstack-compute/settings-hash: 3c576b47e4c340c9254526097daecddc1f867c7fc910e8c1cf9849625fad2a68
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -5455,7 +5485,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 7d5f1cc56ac683f5f143d22012d7dbac16f98c4665470eea23c9c8ede2c23caf
+            openstack-compute/hash: 7594a591b694f8b22155e3d75e21f8c1234d732923cdd3548572be1bd922ee59
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5924,7 +5954,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false,"isReplaced":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true,"isReplaced":false}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -5941,7 +5971,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: e16856bc5fdaced5a67a3aa9a23dd9e52010c270e17607a9bddbea39d2099bbc
+        openstack-compute/settings-hash: 137d53aba13ec5a1d56a731e611a60b7dcc4863cbc6e5bc71e70468f86a869ef
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -5959,7 +5989,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 71c48533582b032119de72603b34410023738bc3201fee896b2ccf255fb8a1bb
+            openstack-compute/hash: ab1ab083beade92c92481f870385526d7dbf6d4eb0fdb361b5a2beaaa136bc8e
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -6440,7 +6470,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false,"isReplaced":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":true,"isReplaced":false}],"aggregates":null,"cpus":"","disks":"rbd:fast/vms","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -6457,7 +6487,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: f2011b72cd9b4ececc4a2e860a5b2be25863bdd700d2f645f14955320d42bca9
+        openstack-compute/settings-hash: 86ee258d19b2562dfb5124d22dc032aa89fac0c892f617a13d323efb97a2cac8
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -6475,7 +6505,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e0438a84743885d6616c5d1bf68805670d09ae8fcb7228df679236aa80771e24
+            openstack-compute/hash: 27da3d7606f7d146c7b4f5058862b8bbba73274714b8d5ec9f9b6353d99bc62f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -6944,7 +6974,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":false}],"aggregates":null,"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","disks":"qcow2","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=ovn,component=ovn-controller","services":[]},"hostName":"fqdn","zoneLabel":null,"network":{"migration":{"cidr":"2001:db8:100::/64"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"transport-url\" of Secret nova-cell1","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.password","origin":"key \"password\" of Secret nova-cell1","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"archive","user":"cinder","origin":"key \"key\" of Secret ceph-archive","holdsDisks":false,"isReplaced":false},{"entry":"fast","user":"cinder","origin":"key \"key\" of Secret ceph-fast","holdsDisks":false,"isReplaced":false}],"aggregates":null,"cpus":"8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,2,3,4,5,6,7","disks":"qcow2","iscsi":true,"nested":null,"traits":[],"vtpm":true,"imagePrograms":[],"nodePrograms":{"iscsiadm":"nova.volumes","multipath":"nova.volumes","multipathd":"nova.volumes"}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -6962,10 +6992,12 @@
       affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
-      ceph_access.py: sha256:fb39a4d53e159a0a
+      ceph_access.py: sha256:3f2f25c61bacfb12
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
+      ceph_successors.py: sha256:da965098955cd9de
       checks.py: sha256:4bb439373f3bd670
+      copy_transport.py: sha256:18fd627a69ca6b85
       cordon.py: sha256:5420e6b02af2bed6
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
@@ -6985,10 +7017,10 @@
       network_health.py: sha256:24a709fbcae95036
       node.py: sha256:fbf6fd782df9dca4
       node_needs.py: sha256:daf1c692db288ee7
-      node_options.py: sha256:97b9d9667a5e4b26
+      node_options.py: sha256:46fcf2517dbe2070
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:c52f3e4e665fbb06
-      nova_settings.py: sha256:f22951db83ac7757
+      nova_hooks.py: sha256:0c72c758f8c97a8a
+      nova_settings.py: sha256:b28de623044f4cc3
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:34b514081e10d2a1
@@ -7004,6 +7036,7 @@
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:ec63dc58a35f92e0
+      transport.py: sha256:12ec746c96bcb78d
       transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:

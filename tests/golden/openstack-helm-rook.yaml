@@ -31,6 +31,7 @@
         cell: secret:nova-etc/nova-compute.conf
         ceph.rook.conf: monitors:192.0.2.21,192.0.2.22,192.0.2.23
         ceph.rook.key: secret:rook-ceph-client-openstack/userKey
+        ceph.rook.replacedBy: none
         ceph.rook.user: openstack
         ceph.rook.uuid: 457eb676-33da-42ec-9a8c-9293d545c337
         controlPlane.consoleType: vnc
@@ -65,7 +66,7 @@
         nova.vtpm: "false"
         pools.default: deployed
         release: "2025.1"
-        rights: openstack/compute-libvirt:certificaterequests,openstack/compute-libvirt:pods,openstack/compute-nova:endpointslices,openstack/compute-nova:pods
+        rights: openstack/compute-libvirt:certificaterequests,openstack/compute-libvirt:pods,openstack/compute-nova:endpointslices,openstack/compute-nova:pods,openstack/compute-transport:secrets
         security.migrationTls: "true"
         ssh.clientKey: own
         ssh.hostKey: own
@@ -769,7 +770,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: e9bf9b70c38d378f6ebfc31f6e459b90d94b15f87b368334a23a7d72918c7525
+        openstack-compute/settings-hash: 8dee4cca3d7bc5b9a6a1f7aa4957f4977f44740c52bf604057a77d8098ed31aa
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -787,7 +788,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ac3621dff7070e98d6d3d9dfddf5f2be3c31525d3cb685c64f0e748cb374b8b6
+            openstack-compute/hash: 70d8b9f1e88d9e67b704a566d5ad8ecc8a6b54116bbddbe3cc664578a44bb29d
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1200,13 +1201,13 @@
     data:
       ask_nova.py: sha256:0ceb3946c60782ce
       ceph_keys.py: sha256:75b3a0689aa518f5
-      ceph_secrets.py: sha256:7173a2beefcd45ee
+      ceph_secrets.py: sha256:ecae8a07fb053aa4
       certificate_agent.py: sha256:fa5e51876eb87114
       cgroups.py: sha256:108e2141b4ee5d15
       checks.py: sha256:4bb439373f3bd670
       console_filter.py: sha256:e867af5d09a92ead
       gate.py: sha256:8afc260494f51c82
-      guests.py: sha256:5fb96780eccc5eb2
+      guests.py: sha256:e33a53052456bdf7
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
@@ -1224,7 +1225,7 @@
       qemu_user.py: sha256:4f382e8a1889ce72
       relay.py: sha256:8ab2fbb83bf55564
       reloads.py: sha256:6ba0fefbc7f82c1a
-      report.py: sha256:fed5cfccda4bc613
+      report.py: sha256:ec0f4f2ee36f7c9a
       run_libvirtd.py: sha256:60644e37ef7763f6
       signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
@@ -1459,6 +1460,34 @@
         app.kubernetes.io/part-of: openstack-compute
       name: compute-exporter
       namespace: openstack
+- type: kubernetes:networking.k8s.io/v1:NetworkPolicy
+  name: compute-monitoring/compute-exporter
+  parent: compute-monitoring
+  inputs:
+    apiVersion: networking.k8s.io/v1
+    kind: NetworkPolicy
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-exporter
+      namespace: openstack
+    spec:
+      ingress:
+        - from:
+            - namespaceSelector:
+                matchLabels:
+                  kubernetes.io/metadata.name: monitoring
+              podSelector:
+                matchLabels:
+                  app.kubernetes.io/name: prometheus
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/name: libvirt-exporter
+          app.kubernetes.io/part-of: openstack-compute
+      policyTypes:
+        - Ingress
 - type: openstack-compute:index:NovaCompute
   name: compute-nova
   parent: compute
@@ -1537,7 +1566,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 2ac5d7819fce72edcf40bc8d0d4b94b6eee547f8f88c531d779c2e8d6896953b
+        openstack-compute/settings-hash: d0c2ecee374203d554f482fce5bfc99e3ad5e8992e4b03050e7030d691132461
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1555,7 +1584,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ae7e4d48989688624147632435be3c473d9c6d1a2c3f108435f5ae609532f6e9
+            openstack-compute/hash: dd44b829b68e3b0bfbbf9075178225546a8848c4f88281e29c4e9941421f7b26
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -1895,7 +1924,7 @@
                       items:
                         - key: nova-compute.conf
                           path: controlPlane.transportUrl
-                      name: nova-etc
+                      name: compute-transport
                       optional: true
             - name: ceph-keys
               projected:
@@ -2039,7 +2068,7 @@
         [workarounds]
         disable_rootwrap = true
         skip_cpu_compare_on_dest = true
-      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","zoneLabel":null,"network":{"address":{"interface":"bond0"},"migration":{"cidr":"198.51.100.0/24"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"nova-compute.conf\" of Secret nova-etc","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"rook","user":"openstack","origin":"key \"userKey\" of Secret rook-ceph-client-openstack","holdsDisks":true}],"aggregates":null,"cpus":"","disks":"rbd:rook/vms","iscsi":false,"nested":null,"traits":[],"vtpm":false,"imagePrograms":[],"nodePrograms":{}}'
+      settings.json: '{"namespace":"openstack","waitSeconds":120,"gate":{"agent":"application=neutron,component=neutron-ovs-agent","services":["rabbitmq","keystone-api","placement-api","nova-api"]},"hostName":"fqdn","zoneLabel":null,"network":{"address":{"interface":"bond0"},"migration":{"cidr":"198.51.100.0/24"}},"uid":42424,"gid":42424,"ssh":{"port":8022,"hostKey":"key \"tls.key\" of Secret compute-ssh-host","clientKey":"key \"tls.key\" of Secret compute-ssh-client","hostKeyChecks":true},"secretOptions":[{"setting":"controlPlane.transportUrl","origin":"key \"nova-compute.conf\" of Secret nova-etc, as the Deployment compute-transport copies it","options":[["DEFAULT","transport_url"]]},{"setting":"controlPlane.keystone.authUrl","origin":"key \"OS_AUTH_URL\" of Secret nova-keystone-user","options":[["placement","auth_url"],["neutron","auth_url"],["cinder","auth_url"],["service_user","auth_url"]]},{"setting":"controlPlane.keystone.username","origin":"key \"OS_USERNAME\" of Secret nova-keystone-user","options":[["placement","username"],["neutron","username"],["cinder","username"],["service_user","username"]]},{"setting":"controlPlane.keystone.password","origin":"key \"OS_PASSWORD\" of Secret nova-keystone-user","options":[["placement","password"],["neutron","password"],["cinder","password"],["service_user","password"]]},{"setting":"controlPlane.keystone.projectName","origin":"key \"OS_PROJECT_NAME\" of Secret nova-keystone-user","options":[["placement","project_name"],["neutron","project_name"],["cinder","project_name"],["service_user","project_name"]]},{"setting":"controlPlane.keystone.userDomainName","origin":"key \"OS_USER_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","user_domain_name"],["neutron","user_domain_name"],["cinder","user_domain_name"],["service_user","user_domain_name"]]},{"setting":"controlPlane.keystone.projectDomainName","origin":"key \"OS_PROJECT_DOMAIN_NAME\" of Secret nova-keystone-user","options":[["placement","project_domain_name"],["neutron","project_domain_name"],["cinder","project_domain_name"],["service_user","project_domain_name"]]},{"setting":"controlPlane.keystone.regionName","origin":"key \"OS_REGION_NAME\" of Secret nova-keystone-user","options":[["placement","region_name"],["neutron","region_name"],["glance","region_name"],["cinder","os_region_name"],["barbican","barbican_region_name"]]}],"transportCertificate":null,"writesCephConf":true,"ceph":[{"entry":"rook","user":"openstack","origin":"key \"userKey\" of Secret rook-ceph-client-openstack","holdsDisks":true,"isReplaced":false}],"aggregates":null,"cpus":"","disks":"rbd:rook/vms","iscsi":false,"nested":null,"traits":[],"vtpm":false,"imagePrograms":[],"nodePrograms":{}}'
     kind: ConfigMap
     metadata:
       annotations:
@@ -2057,10 +2086,12 @@
       affinity.py: sha256:5c8f700d847ef117
       aggregates.py: sha256:ab79845ece065640
       ask_nova.py: sha256:0ceb3946c60782ce
-      ceph_access.py: sha256:fb39a4d53e159a0a
+      ceph_access.py: sha256:3f2f25c61bacfb12
       ceph_conf.py: sha256:9b345378e66b43e9
       ceph_keys.py: sha256:75b3a0689aa518f5
+      ceph_successors.py: sha256:da965098955cd9de
       checks.py: sha256:4bb439373f3bd670
+      copy_transport.py: sha256:18fd627a69ca6b85
       cordon.py: sha256:5420e6b02af2bed6
       device_paths.py: sha256:9c584b4cb18e2fbd
       disk_guard.py: sha256:1b047db5a72f655c
@@ -2080,10 +2111,10 @@
       network_health.py: sha256:24a709fbcae95036
       node.py: sha256:fbf6fd782df9dca4
       node_needs.py: sha256:daf1c692db288ee7
-      node_options.py: sha256:97b9d9667a5e4b26
+      node_options.py: sha256:46fcf2517dbe2070
       nova_errors.py: sha256:91f7b5e83c1db420
-      nova_hooks.py: sha256:c52f3e4e665fbb06
-      nova_settings.py: sha256:f22951db83ac7757
+      nova_hooks.py: sha256:0c72c758f8c97a8a
+      nova_settings.py: sha256:b28de623044f4cc3
       nova_watch.py: sha256:2cd26e96d70bd0a4
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:34b514081e10d2a1
@@ -2099,6 +2130,7 @@
       snapshot.sh: sha256:038510a3c9aabba8
       spice.py: sha256:768cf8f9aa4eced2
       sshd.sh: sha256:ec63dc58a35f92e0
+      transport.py: sha256:12ec746c96bcb78d
       transport_certificate.py: sha256:5390cc836e72b0e8
     kind: ConfigMap
     metadata:
@@ -2179,6 +2211,194 @@
         rotationPolicy: Never
         size: 256
       secretName: compute-ssh-host
+- type: kubernetes:apps/v1:Deployment
+  name: compute-nova/compute-transport
+  parent: compute-nova
+  inputs:
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-transport
+      namespace: openstack
+    spec:
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: compute-transport
+      strategy:
+        type: Recreate
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: e26f3791c3fe4a1345f5649ccfce1eef197aa721ce819d6a905453186736b184
+          labels:
+            app.kubernetes.io/name: compute-transport
+        spec:
+          affinity:
+            nodeAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+                - preference:
+                    matchExpressions:
+                      - key: openstack-compute-node
+                        operator: NotIn
+                        values:
+                          - enabled
+                  weight: 100
+                - preference:
+                    matchExpressions:
+                      - key: openstack-compute/owner
+                        operator: NotIn
+                        values:
+                          - stack
+                  weight: 100
+          automountServiceAccountToken: false
+          containers:
+            - command:
+                - python3
+                - -B
+                - -X
+                - utf8
+                - /pod/copy_transport.py
+                - openstack
+                - nova-etc
+                - compute-transport
+                - nova-compute.conf
+              image: ghcr.io/vexxhost/nova:2025.1@sha256:08560059a0b8fac754d852169919bace2e7937e20a96d2b71e0e62d598fa70cf
+              imagePullPolicy: IfNotPresent
+              name: copier
+              readinessProbe:
+                exec:
+                  command:
+                    - test
+                    - -e
+                    - /dev/shm/copied
+                timeoutSeconds: 5
+              resources:
+                requests:
+                  cpu: 10m
+                  memory: 32Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /pod
+                  name: scripts
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          enableServiceLinks: false
+          nodeSelector:
+            openstack-control-plane: enabled
+          serviceAccountName: compute-transport
+          tolerations:
+            - effect: NoSchedule
+              key: node-role.kubernetes.io/control-plane
+              operator: Exists
+          volumes:
+            - configMap:
+                name: compute-nova.scripts
+              name: scripts
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+- type: kubernetes:core/v1:Secret
+  name: compute-nova/compute-transport
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    kind: Secret
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-transport
+      namespace: openstack
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-nova/compute-transport
+  parent: compute-nova
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-transport
+      namespace: openstack
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-nova/compute-transport
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-transport
+      namespace: openstack
+    rules:
+      - apiGroups:
+          - ""
+        resourceNames:
+          - nova-etc
+        resources:
+          - secrets
+        verbs:
+          - get
+      - apiGroups:
+          - ""
+        resourceNames:
+          - compute-transport
+        resources:
+          - secrets
+        verbs:
+          - get
+          - update
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-nova/compute-transport
+  parent: compute-nova
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-transport
+      namespace: openstack
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-transport
+    subjects:
+      - kind: ServiceAccount
+        name: compute-transport
+        namespace: openstack
 - type: pulumi:index:Stash
   name: compute-rollout
   parent: compute
