@@ -83,7 +83,7 @@ describe("computectl verify", () => {
 
   it("waits for a node that keeps servers off, and says so if that lasts", async () => {
     cloud.host("node1").shunned = true;
-    assert.match((await verify())[0].steps.boot.why, /after 20 s, Placement .* `computectl doctor` says why/);
+    assert.match((await verify())[0].steps.boot.why, /after 20 s, Placement .* `computectl doctor .*` says why/);
     setTimeout(() => (cloud.host("node1").shunned = false), 10_000);
     assert.equal((await verify())[0].passed, true);
   });

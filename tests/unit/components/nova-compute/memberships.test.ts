@@ -6,9 +6,11 @@ const zones = { nodes: { zoneLabel: "example.com/zone", availabilityZones: true 
 const settingsOf = (changes: object) => JSON.parse(rendered(changes).file(nova, "settings.json"));
 
 describe("zones and aggregates", () => {
-  it("leave no trace in a stack that uses neither, even with a zone label", () => {
+  it("leave no trace in the pods and rights of a stack that uses neither, even with a zone label", () => {
     const { objects } = rendered({ nodes: { zoneLabel: "example.com/zone" } });
-    assert.doesNotMatch(JSON.stringify(objects), /\/pod\/follow_zone|example.com\/zone|ClusterRole/);
+    // computectl's rollout goes zone by zone.
+    const others = objects.filter(({ metadata }) => metadata.name !== "compute-deployed");
+    assert.doesNotMatch(JSON.stringify(others), /\/pod\/follow_zone|example.com\/zone|ClusterRole/);
   });
 
   it("restart only nova, in the pools that have them", () => {
