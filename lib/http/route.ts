@@ -30,7 +30,8 @@ export interface Route {
 
 /** A connection that was idle for longer may have been forgotten by a NAT, or closed by Apache, which waits 5 s. */
 const keptAlive = { keepAlive: true, timeout: 4000 };
-const untrusted = /^(UNABLE_TO_(GET_ISSUER|VERIFY)|(DEPTH_ZERO_)?SELF_SIGNED_CERT|CERT_(UNTRUSTED|SIGNATURE)|INVALID_CA)/;
+const untrusted =
+  /^(UNABLE_TO_(GET_ISSUER|VERIFY)|(DEPTH_ZERO_)?SELF_SIGNED_CERT|CERT_(UNTRUSTED|SIGNATURE)|INVALID_CA)/;
 
 export function routeOf({ ca, cert, key, isInsecure, serverName, trustAdvice, proxyFor }: RouteSettings): Route {
   // Made once, since a machine's bundle takes longer to parse than a request takes.
@@ -52,7 +53,9 @@ export function routeOf({ ca, cert, key, isInsecure, serverName, trustAdvice, pr
     },
     failure(url, cause, wasSent) {
       // A host with several addresses fails with an error for each, and no message of its own.
-      const { message, code = "" } = (cause instanceof AggregateError ? cause.errors[0] : cause) as NodeJS.ErrnoException;
+      const { message, code = "" } = (
+        cause instanceof AggregateError ? cause.errors[0] : cause
+      ) as NodeJS.ErrnoException;
       const proxy = proxyFor(url);
       const fault = `${url.origin} cannot be reached${proxy ? ` through the proxy ${proxy.host}` : ""}: ${message.trim()}`;
       return new Unreachable(untrusted.test(code) ? `${fault}; ${trustAdvice}` : fault, { code, wasSent });

@@ -25,11 +25,17 @@ export async function machineCertificates(env: NodeJS.ProcessEnv): Promise<strin
 /** Those of a file in PEM, or of all the files in a folder. */
 export async function certificatesAt(path: string): Promise<string[]> {
   const names = await readdir(path).catch(() => undefined);
-  const files = names?.map((name) => readFile(join(path, name), "latin1").catch(() => "")) ?? [readFile(path, "latin1")];
+  const files = names?.map((name) => readFile(join(path, name), "latin1").catch(() => "")) ?? [
+    readFile(path, "latin1"),
+  ];
   return certificatesIn((await Promise.all(files)).join("\n"));
 }
 
 export function certificatesIn(pem: string): string[] {
   // Windows PowerShell's `>` writes UTF-16.
-  return pem.replaceAll("\0", "").match(/-----BEGIN (TRUSTED )?CERTIFICATE-----[^-]+-----END (TRUSTED )?CERTIFICATE-----/g) ?? [];
+  return (
+    pem
+      .replaceAll("\0", "")
+      .match(/-----BEGIN (TRUSTED )?CERTIFICATE-----[^-]+-----END (TRUSTED )?CERTIFICATE-----/g) ?? []
+  );
 }
