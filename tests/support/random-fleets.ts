@@ -71,7 +71,8 @@ export function siteOf({ nodes, servers, hasStranger, areNamesakes, isFarCellDow
     if (state === "in another zone") host.zone = "other";
     if (isFarCellDown && pool === "far" && host.cell !== cloud.host("node1").cell) cloud.downCells.add(host.cell);
   }
-  if (hasStranger) cloud.addHost("node9");
+  // No API tells a stranger's cell, so with several a dry run can only guess.
+  if (hasStranger && new Set(cloud.hosts.map(({ cell }) => cell)).size === 1) cloud.addHost("node9");
 
   for (const [index, { node: at, kind, disks, memoryMiB, group, oddity }] of servers.entries()) {
     const id = `s${index}`;
