@@ -18,6 +18,8 @@ export interface Io {
   signal: AbortSignal;
   /** Until this is called, Ctrl-C ends the process, and fires no signal. */
   catchInterrupt: () => void;
+  /** When the process began, if not just now. */
+  startedAt?: number;
   /** In place of the real cluster and the real cloud. */
   connect?: typeof connect;
   session?: Session;
@@ -41,10 +43,12 @@ export class Frame {
   exitCode = 0;
   private windsUp = false;
   private status = "";
-  private reportedAt = Date.now();
+  private reportedAt: number;
   private reminder?: NodeJS.Timeout;
 
-  constructor(readonly io: Io) {}
+  constructor(readonly io: Io) {
+    this.reportedAt = io.startedAt ?? Date.now();
+  }
 
   /** `work` gets the command's flags and its arguments. */
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- commander's flags have no types
@@ -92,7 +96,7 @@ export class Frame {
   }
 
   private async attend(work: () => Result | Promise<Result>): Promise<Result> {
-    // The operator has waited since before the command's code was loaded.
+    // The operator has waited since before any code was loaded.
     this.remind(Date.now() - this.reportedAt);
     try {
       return await work();

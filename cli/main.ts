@@ -23,7 +23,8 @@ async function main(): Promise<void> {
       if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
     });
   }
-  process.exitCode = await run(process.argv.slice(2), { stdout, stderr, signal: keyboard.signal, catchInterrupt });
+  const io = { stdout, stderr, signal: keyboard.signal, catchInterrupt, startedAt: performance.timeOrigin };
+  process.exitCode = await run(process.argv.slice(2), io);
   // What was cut short may still hold a connection or a timer.
   if (keyboard.signal.aborted) stdout.write("", () => stderr.write("", () => process.exit()));
 }

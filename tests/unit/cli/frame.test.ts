@@ -112,7 +112,7 @@ describe("computectl", () => {
   describe("on a slow cluster", () => {
     useOwnClock();
 
-    it("counts the first silence from before the command's code is loaded", async () => {
+    it("counts the first silence from the start of the process", async () => {
       let said = "";
       const stream = { write: (text: string) => (said += text) };
       const frame = new Frame({
@@ -120,8 +120,9 @@ describe("computectl", () => {
         stderr: stream,
         signal: new AbortController().signal,
         catchInterrupt: () => undefined,
+        startedAt: Date.now() - 2000,
       });
-      mock.timers.tick(5000);
+      mock.timers.tick(3000);
 
       await frame.command("slow", () => (mock.timers.tick(3000), { exitCode: 0 })).parseAsync([], { from: "user" });
 
