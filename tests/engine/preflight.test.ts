@@ -147,7 +147,9 @@ describe("the preflight", () => {
       JSON.stringify({ clusters, contexts: [{ name: context, context: { cluster: context } }] }),
     );
     await configure({ cluster: { context, kubeconfig } });
-    assertRefused(await stack.attempt("preview"), [/^error: .* context spare cannot be reached: connect ECONNREFUSED/]);
+    assertRefused(await stack.attempt("preview"), [
+      /^error: .* spare cannot be read: \S+ cannot be reached: connect ECONN/,
+    ]);
   });
 
   describe("of a sound stack", () => {

@@ -48,7 +48,7 @@ export async function preflight(plan: Plan, open: (cluster: LiveCluster) => Prom
     const findings = (await Promise.all(checks.map((check) => attempt(check, reader)))).flat();
     return { ...learned, findings: [...new Map(findings.map((finding) => [finding.message, finding])).values()] };
   } catch (failure) {
-    const fault = `The cluster of context ${cluster.context} cannot be reached: ${(failure as Error).message}.`;
+    const fault = `The cluster of context ${cluster.context} cannot be read: ${(failure as Error).message}.`;
     return { inherited: {}, findings: [absence(`${fault} Check cluster.context, your kubeconfig and your login.`)] };
   }
 }

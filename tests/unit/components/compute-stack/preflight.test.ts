@@ -150,7 +150,7 @@ describe("the preflight", () => {
   });
 
   it("fails when the server does, and does not call that unchecked", async () => {
-    assertOne(await findings(/./, {}, { Node: 503 }), /^error: .* cannot be reached: status 503/);
+    assertOne(await findings(/./, {}, { Node: 503 }), /^error: .* cannot be read: status 503/);
   });
 
   it("stays short when every node names a pool of its own", async () => {
@@ -244,13 +244,13 @@ describe("the preflight", () => {
     it("that lacks the context does not try the current one", async () => {
       assert.match(
         await errorFor("current-context: other"),
-        /context prod cannot be reached: the kubeconfig has no such/,
+        /context prod cannot be read: the kubeconfig has no such/,
       );
     });
 
     it("that is malformed quotes none of it", async () => {
       const message = await errorFor("users:\n- user: {token: M4rk3r\n  name: [");
-      assert.match(message, /cannot be reached/);
+      assert.match(message, /cannot be read/);
       assert.doesNotMatch(message, /M4rk3r/);
     });
   });
