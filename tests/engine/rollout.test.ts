@@ -59,6 +59,8 @@ describe("the rollout under the engine", () => {
       assert.deepEqual(nodes.started, ["libvirt@node1"]);
       nodes.broken = false;
       await configure(workers);
+      // It has the time limit, which is now the usual one again.
+      await stack.up("--skip-preview", "--target", "**compute-deployed");
       await kubectl("wait", "--for=condition=Ready", "pods", "--all");
     });
 
