@@ -122,7 +122,11 @@ describe("the CAs, when their runbooks are followed,", () => {
       assert.match(stop, /too early for this step.*\n {2}dead is not ready.*\n {2}Certificate proxy still comes from/);
 
       await kubectl("delete", "node/dead");
-      await waitFor("its pods to go", async () => !(await libvirtPods()));
+      // Kubernetes collects only the pods that are bound to a deleted Node, and no scheduler runs here.
+      await waitFor("its pods to stay away", async () => {
+        await kubectl("delete", "pods", "--field-selector=spec.nodeName=");
+        return !(await libvirtPods());
+      });
       await kubectl(
         "patch",
         "certificate/proxy",
