@@ -93,7 +93,9 @@ class Move:
 
     def build(self):
         yield "destination"
-        ResourceTracker.instance_claim(mock.Mock(), self.admin, self.instance, "here", {})
+        tracker = mock.Mock(disabled=mock.Mock(side_effect=Passed))
+        with contextlib.suppress(Passed):
+            ResourceTracker.instance_claim(tracker, self.admin, self.instance, "here", {})
 
     def live(self):
         host = {"cpu_info": "{}", "disk_available_least": 1}
