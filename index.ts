@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { ComputeStack } from "./components";
-import { refuseUnread } from "./components/compute-stack/engine-config";
+import { refuseUnread } from "./lib/stack/engine-config";
 import { layersFromEngine } from "./components/compute-stack/stack-file";
 
 // All keys are read, not only the known ones, so that ComputeStack can refuse a misspelt one.

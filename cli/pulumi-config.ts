@@ -1,11 +1,11 @@
 // A stack's configuration as `pulumi config` gives it. No secret is decrypted for it.
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { fromEngine } from "../components/compute-stack/offline";
 import { UnreadableInput } from "../lib/input";
 import { unknown } from "../lib/settings/late";
 import { type Entries, isMap } from "../lib/settings/layers";
 import { product } from "../lib/labels";
+import { fromEngine } from "../lib/stack/engine-config";
 
 const blinded = "[secret]";
 

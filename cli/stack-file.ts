@@ -1,19 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { type Command, Option } from "commander";
-import {
-  layersFrom,
-  parseStack,
-  projectAt,
-  type Settings,
-  SettingsFile,
-  type StackFile,
-  stackFileIn,
-  stackFileName,
-} from "../components/compute-stack/offline";
+import { layersFrom, parseStack, type Settings, type StackFile, stackFileIn } from "../components/compute-stack/offline";
 import { readText, UnreadableInput } from "../lib/input";
 import type { Layered } from "../lib/settings/layered";
 import { formatPath, SettingsError } from "../lib/settings/problems";
+import { projectAt, stackFileName } from "../lib/stack/project-file";
+import { SettingsFile } from "../lib/stack/settings-file";
 import type { Frame, Result } from "./frame";
 import { askPulumi } from "./pulumi-config";
 

@@ -27,7 +27,8 @@ const engineFiles = [
 /** The folders of lib/, each with those that it may import. The files beside them import none. */
 const layers: Record<string, string[]> = {
   settings: [],
-  workload: ["settings"],
+  stack: ["settings"],
+  workload: ["settings", "stack"],
   http: [],
   kube: ["http", "settings"],
   openstack: ["http", "settings"],

@@ -11,7 +11,7 @@ import { Layered } from "../../lib/settings/layered";
 import { isMap, type Layer, leavesOf, lineageOf, sizeOf } from "../../lib/settings/layers";
 import { check, formatPlace, type Problem, SettingsError } from "../../lib/settings/problems";
 import { filledLine } from "../../lib/settings/text";
-import { largestFileMiB, nameOf, SettingsFile } from "./settings-file";
+import { largestFileMiB, nameOf, SettingsFile } from "../../lib/stack/settings-file";
 
 const mostFiles = 100;
 

@@ -1,10 +1,7 @@
 // All that computectl imports of the stack: what can be computed without Pulumi or a cluster.
 export { type Terms, termsAnnotation, termsOfFirstRelease } from "../keepalived/terms";
-export { fromEngine } from "./engine-config";
 export { headings, notChecked, unseenRotations } from "./finding";
 export { holdsSecret } from "./include";
 export { checkupsOf, daemons, type Plan, planOf, render } from "./plan";
-export { projectAt, stackFileName } from "./project-file";
 export { anyRelease, parseStack, type Settings } from "./schema";
-export { SettingsFile } from "./settings-file";
 export { layersFrom, layersFromEngine, type StackFile, stackFileIn } from "./stack-file";

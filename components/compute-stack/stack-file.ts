@@ -6,10 +6,10 @@ import { isOutput } from "../../lib/settings/late";
 import type { Layered } from "../../lib/settings/layered";
 import { type Entries, isMap, layersAt } from "../../lib/settings/layers";
 import { notPlain, type Place, SettingsError } from "../../lib/settings/problems";
-import { fromEngine, ownEntries } from "./engine-config";
-import { type Project, projectAt, stackFileName } from "./project-file";
+import { fromEngine, ownEntries } from "../../lib/stack/engine-config";
+import { type Project, projectAt, stackFileName } from "../../lib/stack/project-file";
 import { layersOf, parseStack } from "./schema";
-import { type FileLayer, SettingsFile } from "./settings-file";
+import { type FileLayer, SettingsFile } from "../../lib/stack/settings-file";
 
 /** The engine passes all settings in one environment variable, as JSON inside JSON. */
 const largestVariableKiB = 128;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { KubernetesObject, V1Secret } from "@kubernetes/client-node";
 import { parse } from "yaml";
-import { ownEntries } from "../../components/compute-stack/engine-config";
+import { ownEntries } from "../../lib/stack/engine-config";
 import { servesAdmissionPolicy } from "../../components/issuers/schema";
 import { checkout } from "../../tools/scratch-project";
 import { kubernetesVersion } from "../../tools/toolchain";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fromEngine } from "../../../../components/compute-stack/engine-config";
+import { fromEngine } from "../../../../lib/stack/engine-config";
 import { settingsIn } from "../../../../components/compute-stack/stack-file";
 import { problemsOf, stack, volumes } from "../stacks";
 

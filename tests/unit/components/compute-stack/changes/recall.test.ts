@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
-import { ownEntries } from "../../../../../components/compute-stack/engine-config";
+import { ownEntries } from "../../../../../lib/stack/engine-config";
 import { hardStops } from "../../../../../components/compute-stack/hard-stops";
 import { deployedFacts } from "../../../../../components/compute-stack/hard-stops/deployed";
 import { factsOf } from "../../../../../components/compute-stack/hard-stops/facts";

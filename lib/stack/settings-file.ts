@@ -1,11 +1,11 @@
 // What stack files, project files and included files have in common: YAML, read as Pulumi reads it.
 import { readFileSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { UnreadableInput } from "../../lib/input";
-import { unknown } from "../../lib/settings/late";
-import { type Entries, isMap, type Layer } from "../../lib/settings/layers";
-import { type Place, type Problem, SettingsError } from "../../lib/settings/problems";
-import { YamlFile } from "../../lib/yaml";
+import { UnreadableInput } from "../input";
+import { unknown } from "../settings/late";
+import { type Entries, isMap, type Layer } from "../settings/layers";
+import { type Place, type Problem, SettingsError } from "../settings/problems";
+import { YamlFile } from "../yaml";
 import { decode } from "./engine-config";
 
 export const largestFileMiB = 1;

@@ -1,7 +1,7 @@
-import { product } from "../../lib/labels";
-import type { Entries } from "../../lib/settings/layers";
-import { type Place, SettingsError } from "../../lib/settings/problems";
-import { YamlFault, YamlFile } from "../../lib/yaml";
+import { product } from "../labels";
+import type { Entries } from "../settings/layers";
+import { type Place, SettingsError } from "../settings/problems";
+import { YamlFault, YamlFile } from "../yaml";
 
 const prefix = `${product}:`;
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, extname, join, resolve } from "node:path";
-import { product } from "../../lib/labels";
-import { isMap } from "../../lib/settings/layers";
+import { product } from "../labels";
+import { isMap } from "../settings/layers";
 import { type FileLayer, SettingsFile } from "./settings-file";
 
 /** What a Pulumi.yaml says about its stacks. */
