@@ -1,7 +1,7 @@
 // What a rollout of keepalived does to each virtual address.
 import { isDeepStrictEqual } from "node:util";
 import type { V1ConfigMap, V1DaemonSet } from "@kubernetes/client-node";
-import { type Terms, termsAnnotation, termsOfFirstRelease } from "../../components/compute-stack/offline";
+import { deployedTerms, type Terms } from "../../components/compute-stack/offline";
 import { find, partsOf } from "./daemons";
 import type { Change } from "./preview";
 
@@ -40,8 +40,7 @@ export function addressChanges(daemonSet: Change<V1DaemonSet>, objects: Change[]
 
 /** By address. */
 function termsIn(daemonSet: V1DaemonSet | undefined, files: V1ConfigMap | undefined): Map<string, Terms> {
-  const written = daemonSet?.metadata?.annotations?.[termsAnnotation];
-  const instances = written ? (JSON.parse(written) as Terms[]) : termsOfFirstRelease(files?.data ?? {});
+  const instances = deployedTerms(daemonSet, files?.data ?? {});
   return new Map(instances.flatMap((terms) => terms.addresses.map((address) => [address, terms] as const)));
 }
 

@@ -36,7 +36,7 @@ export async function checked(
   plan: Plan,
   surroundings: Surroundings,
 ): Promise<pulumi.Input<pulumi.Resource>[]> {
-  const { findings, clusterId, inherited } = await inspect(plan, surroundings);
+  const { findings, clusterId, inherited, nodeLabels } = await inspect(plan, surroundings);
   const { allowChangeFrom } = plan.settings;
   const show = async (list: Finding[]): Promise<void> => {
     for (const { severity, message } of list)
@@ -56,7 +56,7 @@ export async function checked(
         return {};
       }
     });
-    verdicts.push(...hardStops(applied, wanted, allowChangeFrom));
+    verdicts.push(...hardStops(applied, wanted, allowChangeFrom, nodeLabels));
     verdicts.push(...(await rotationStops(plan, { applied, wanted }, await surroundings.cluster)));
     await show(verdicts);
     refused = [...findings, ...verdicts].some(isError);

@@ -1,5 +1,5 @@
 // All that computectl imports of the stack: what can be computed without Pulumi or a cluster.
-export { type Terms, termsAnnotation, termsOfFirstRelease } from "../keepalived/terms";
+export { deployedTerms, type Terms } from "../keepalived/terms";
 export { headings, notChecked, unseenRotations } from "./finding";
 export { holdsSecret } from "./include";
 export { checkupsOf, daemons, type Plan, planOf, render } from "./plan";

@@ -1,9 +1,10 @@
+import type { V1DaemonSet } from "@kubernetes/client-node";
 import { product } from "../../lib/labels";
 import { hostPart } from "../../lib/settings/fields";
 import { sortedEntries } from "../../lib/settings/text";
 import type { Instance } from "./schema";
 
-/** On the DaemonSet, as a list in JSON. `computectl impact` compares the last update's with the next one's. */
+/** On the DaemonSet, as a list in JSON. The hard stops and `computectl impact` compare the last update's with the next one's. */
 export const termsAnnotation = `${product}/vrrp-instances`;
 
 /** All that two nodes must agree on to heed each other's adverts. States hold these, so the names are frozen. */
@@ -34,8 +35,14 @@ export function advertSecondsOf({ advertSeconds, version }: Instance): number {
   return advertSeconds ?? (version === 2 ? 1 : 0.2);
 }
 
+/** `files` are those of its ConfigMap. */
+export function deployedTerms(daemonSet: V1DaemonSet | undefined, files: Partial<Record<string, string>>): Terms[] {
+  const written = daemonSet?.metadata?.annotations?.[termsAnnotation];
+  return written ? (JSON.parse(written) as Terms[]) : termsOfFirstRelease(files);
+}
+
 /** Release 0.1.0 wrote no annotation, so its terms are read from the files that it deployed. */
-export function termsOfFirstRelease(files: Partial<Record<string, string>>): Terms[] {
+function termsOfFirstRelease(files: Partial<Record<string, string>>): Terms[] {
   const blocks = files["keepalived.conf"]?.split(/^vrrp_instance /m) ?? [];
   return (files.instances?.split("\n").filter(Boolean) ?? []).map((row) => {
     const [name = "", link = "", , addresses = "", peers = "", password] = row.split(" ");

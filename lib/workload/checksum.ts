@@ -33,7 +33,7 @@ function inKeyOrder(_key: string, value: unknown): unknown {
 const disguised = new Map<string, string>();
 
 /** Anyone who can see a pod sees its hash, so a password enters it through a function that is slow to guess against. */
-function disguise(secret: string, salt: string): string {
+export function disguise(secret: string, salt: string): string {
   const key = `${salt}\n${secret}`;
   const result = disguised.get(key) ?? scryptSync(secret, salt, 32).toString("hex");
   disguised.set(key, result);

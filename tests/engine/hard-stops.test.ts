@@ -30,7 +30,11 @@ describe("changes that strand guests", () => {
     issuers: {},
     ceph: { volumes: entry("cinder"), fast: entry("fast") },
     nova: { ...(devConfig.nova as object), vtpm: true, aggregates: ["fast"] },
-    pools: { gpu: {}, edge: { nova: { pci: { devices: { nic: { vendorId: "8086", physicalNetwork: "edge" } } } } } },
+    pools: {
+      gpu: {},
+      empty: {},
+      edge: { nova: { pci: { devices: { nic: { vendorId: "8086", physicalNetwork: "edge" } } } } },
+    },
   };
   const harmful = {
     namespace: "stops-elsewhere",
@@ -86,9 +90,13 @@ describe("changes that strand guests", () => {
     await ensureNamespace(harmful.namespace);
     const issuer = { apiVersion: "cert-manager.io/v1", kind: "ClusterIssuer", spec: { selfSigned: {} } };
     await cluster.apply(Object.values(harmful.issuers).map(({ name }) => ({ ...issuer, metadata: { name } })));
+    // With the pool's label alone, so that they get no pods.
+    const labelled = (pool: string) => ({ name: `stops-${pool}`, labels: { "openstack-compute/pool": pool } });
+    await cluster.apply(["gpu", "edge"].map((pool) => ({ apiVersion: "v1", kind: "Node", metadata: labelled(pool) })));
     await deployment.up();
     await deployment.configure(harmful);
   });
+  after(() => cluster.kubectl("delete", "nodes", "stops-gpu", "stops-edge"));
 
   it("are all stopped by one preview", async () => {
     preview = await assertAllStopped("preview");

@@ -28,7 +28,7 @@ describe("an update", () => {
     assert.deepEqual(await effectOf(keepalivedAt("192.0.2.11/24")), [record, ...inPlace("compute-keepalived")]);
   });
 
-  it("that adds a pool, changes it and removes it touches no other pool", async () => {
+  it("that adds a pool, changes it and removes it while it has no node touches no other pool", async () => {
     const objects = ["ConfigMap", "DaemonSet"].flatMap((kind) => [
       `${kind}/compute-libvirt-gpu`,
       `${kind}/compute-nova-gpu`,
@@ -39,9 +39,6 @@ describe("an update", () => {
     ]);
     const gpu = { nova: { reservedMemoryMiB: 8192 }, libvirt: { conf: { qemu: { max_files: 65536 } } } };
     assert.deepEqual(await effectOf({ pools: { dense, gpu } }), inPlace("compute-libvirt-gpu", "compute-nova-gpu"));
-    assert.deepEqual(await effectOf({ pools: { dense }, allowChangeFrom: { "pools.gpu": "deployed" } }), [
-      ...objects.map((object) => `delete ${object}`),
-      record,
-    ]);
+    assert.deepEqual(await effectOf({ pools: { dense } }), [...objects.map((object) => `delete ${object}`), record]);
   });
 });

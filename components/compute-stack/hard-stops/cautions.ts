@@ -26,22 +26,11 @@ export const cautions: Rule[] = [
           "`computectl doctor` names it.",
   },
   {
-    facts: /^nova\.conf\.pci\.report_in_placement$/,
-    harm: "This cannot be taken back: once nova has reported a node's devices, it does not start there without it.",
-  },
-  {
     facts: /^ceph\.[^.]+\.conf$/,
     when: ({ old, current }) => membersOf(old).some((monitor) => !membersOf(current).includes(monitor)),
     harm:
       "Guests' definitions and Cinder's attachments list the monitors that the cluster had when they were made. A " +
       "guest can start only while one of its own answers, so migrate guests before the last of those goes.",
-  },
-  {
-    facts: /^controlPlane\.keystone$/,
-    unless: ["cell"],
-    harm:
-      "The new value must lead to the same cloud and region. In another, nova would still become ready, and find none of " +
-      "its guests' ports and volumes.",
   },
   {
     facts: /^nova\.cpu\.sharedSet$/,
@@ -67,15 +56,7 @@ export const cautions: Rule[] = [
     harm: "Until every node is rolled, live migrations between a restarted node and an outdated one may fail.",
   },
   {
-    facts: /^network\.address$/,
-    harm: `Where this picks another address, running guests' consoles listen on the old one and fail ${untilReboot} or migrated.`,
-  },
-  {
-    facts: /^controlPlane\.consoleType$/,
-    harm: `Running guests keep the console that they have. They have none that works, and may not migrate, ${untilReboot}.`,
-  },
-  {
-    facts: /^controlPlane\.serialConsoleUrl$/,
-    harm: `Running guests keep their serial port. They lack the new console or its log, and may not migrate, ${untilReboot}.`,
+    facts: /^controlPlane\.(consoleType|serialConsoleUrl)$/,
+    harm: `Running guests lack the new console ${untilReboot}.`,
   },
 ];

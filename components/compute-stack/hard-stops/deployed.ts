@@ -8,6 +8,7 @@ import { labels, product } from "../../../lib/labels";
 import type { ConfigMapRef, SecretRef } from "../../../lib/settings/credentials";
 import { defaultPool } from "../../../lib/settings/pools";
 import { keepalivedDaemon } from "../../keepalived/daemon";
+import { deployedTerms } from "../../keepalived/terms";
 import { libvirtDaemon } from "../../libvirt/daemon";
 import { novaDaemon } from "../../nova-compute/daemon";
 import { readOslo } from "../../nova-compute/format";
@@ -17,6 +18,7 @@ import { byPool, type Facts, none } from "./memory";
 import { mountFacts, mountsOf } from "./mounts";
 import { novaFacts } from "./nova-options";
 import { spellCephCluster, spellReference, unreadUrl } from "./sources";
+import { termsFacts } from "./vrrp";
 
 /** One daemon of one pool. */
 interface Deployed {
@@ -38,11 +40,13 @@ export async function deployedFacts(reader: Pick<Reader, "whole">, namespace: st
     ([pool, own]) => [pool, poolFacts(named(daemonSetName(novaDaemon, pool)), own)] as const,
   );
   const novas = pools.map(([pool]) => named(daemonSetName(novaDaemon, pool)));
-  const keepalived = named(keepalivedDaemon.name).daemonSet?.spec?.template.spec;
+  const gateways = named(keepalivedDaemon.name);
+  const keepalived = gateways.daemonSet?.spec?.template.spec;
   return {
     ...fleetFacts(named(daemonSetName(libvirtDaemon, defaultPool)), novas),
     ...byPool(Object.fromEntries(pools)),
     ...(keepalived && keepalivedFacts(keepalived)),
+    ...(keepalived && termsFacts(deployedTerms(gateways.daemonSet, gateways.files))),
   };
 }
 

@@ -4,6 +4,7 @@ import { groups } from "../../../lib/groups";
 import { labels } from "../../../lib/labels";
 import type { Late } from "../../../lib/settings/late";
 import { keepalivedDaemon } from "../../keepalived/daemon";
+import { termsOf } from "../../keepalived/terms";
 import { libvirtDaemon } from "../../libvirt/daemon";
 import { novaConf } from "../../nova-compute/conf";
 import { profileOf } from "../../nova-compute/control-plane";
@@ -20,6 +21,7 @@ import { novaFacts } from "./nova-options";
 import { credentialsIn, rightsIn } from "./pod-needs";
 import { spellCell, spellCephCluster, spellKey, spellReference } from "./sources";
 import { spellTolerations } from "./tolerations";
+import { passwordFacts, termsFacts } from "./vrrp";
 
 export function factsOf({ settings, hypervisors, daemonSets, manifests }: Plan): Facts<Late> {
   const { cluster, namespace, createNamespace, keepalived } = settings;
@@ -36,7 +38,12 @@ export function factsOf({ settings, hypervisors, daemonSets, manifests }: Plan):
     rights: rightsIn(manifests),
     ...(hypervisors && fleetFacts(settings, hypervisors[0])),
     ...(pools && byPool(Object.fromEntries(pools))),
-    ...(keepalived && { ...keepalivedFacts(keepalived), "keepalived.credentials": credentialsOf(gateways) }),
+    ...(keepalived && {
+      ...keepalivedFacts(keepalived),
+      ...termsFacts(termsOf(keepalived.instances)),
+      ...passwordFacts(keepalived.instances, namespace),
+      "keepalived.credentials": credentialsOf(gateways),
+    }),
   };
 }
 

@@ -1,3 +1,4 @@
+import { defaultPool } from "../../../lib/settings/pools";
 import { type Finding, headings } from "../finding";
 import { cautions } from "./cautions";
 import { configCommand } from "./commands";
@@ -5,8 +6,15 @@ import { type Facts, partsOf, valueOf } from "./memory";
 import type { Rule } from "./rule";
 import { stops } from "./stops";
 
-/** Compares the facts that were last applied with the wanted ones, and gives the hard stops and the cautions. */
-export function hardStops(applied: Facts, wanted: Facts, allowChangeFrom: Facts): Finding[] {
+/**
+ * Compares the facts that were last applied with the wanted ones, and gives the hard stops and the cautions.
+ * `nodes` are the labels of each node in the cluster, if that could be read.
+ */
+export function hardStops(applied: Facts, wanted: Facts, allowChangeFrom: Facts, nodes?: Facts[]): Finding[] {
+  const poolLabels = [applied, wanted].flatMap((facts) => facts["nodes.poolLabel"] ?? []);
+  // A node that no longer matches the selector may still run guests, so the pool's label alone counts.
+  const inUse =
+    nodes && new Set([defaultPool, ...nodes.flatMap((node) => poolLabels.flatMap((key) => node[key] ?? []))]);
   const names = [...new Set([...Object.keys(applied), ...Object.keys(wanted), ...Object.keys(allowChangeFrom)])];
   return names.sort().flatMap((name): Finding | [] => {
     const allowed = allowChangeFrom[name];
@@ -15,6 +23,9 @@ export function hardStops(applied: Facts, wanted: Facts, allowChangeFrom: Facts)
       const fault = `allowChangeFrom names the present value of ${name}, and would let a later change through unseen.`;
       return stop(fault, "Remove it:", `  ${configCommand("rm", override)}`);
     }
+
+    const [, pool] = /^pools\.([^.]+)/.exec(name) ?? [];
+    if (pool && inUse && !inUse.has(pool)) return [];
 
     const old = valueOf(applied, name) ?? "";
     const harm = harmBy(stops, name, applied, wanted);

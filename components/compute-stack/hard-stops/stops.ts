@@ -132,8 +132,9 @@ const guestsHardware: Rule[] = [
   },
   {
     facts: /^nova\.conf\.pci\.report_in_placement$/,
-    when: becomes("false"),
-    harm: "nova-compute refuses to start without it on a node whose devices it has once reported to Placement.",
+    harm: ({ current }) =>
+      "nova-compute refuses to start without it on a node whose devices it has once reported to Placement." +
+      (current === "true" ? " So this cannot be taken back. Try it on a new pool first." : ""),
   },
   {
     facts: /^libvirt\.hostDevices$/,
@@ -143,7 +144,47 @@ const guestsHardware: Rule[] = [
   },
 ];
 
+const hadOne = ({ old }: Change): boolean => old !== none;
+const newPool = "Make the change in a new pool, and move only empty nodes to it.";
+
+const consoles: Rule[] = [
+  {
+    facts: /^network\.address$/,
+    harm:
+      "Running guests' consoles listen on the old address, and would fail until each is migrated or hard-rebooted. " +
+      `${newPool} Override this if it picks the same address on every node.`,
+  },
+  {
+    facts: /^controlPlane\.consoleType$/,
+    when: hadOne,
+    harm: `Running guests would have no console that works, and might not migrate, until each is hard-rebooted. ${newPool}`,
+  },
+  {
+    facts: /^controlPlane\.serialConsoleUrl$/,
+    when: hadOne,
+    harm: `Running guests would lose their serial console, and could not migrate, until each is hard-rebooted. ${newPool}`,
+  },
+];
+
+const addresses: Rule[] = [
+  {
+    facts: /^keepalived\.(vrrp|password)\./,
+    when: ({ current }) => current !== notKnown,
+    harm:
+      "Restarted nodes and the others would not hear each other, so two would hold this address until the rollout " +
+      "ends, and its connections would break. To avoid that, leave keepalived's label on only one node, override " +
+      "this, and label the others again after the update.",
+  },
+];
+
 const cloud: Rule[] = [
+  {
+    facts: /^controlPlane\.keystone$/,
+    unless: ["cell"],
+    harm:
+      "This may lead to another cloud or region. There nova would still become ready, and find none of its guests' " +
+      "ports and volumes. Override this if it is the same one, under another Secret or URL.",
+  },
   {
     facts: /^nodes\.hostName$/,
     harm: "nova and Neutron know each guest by its node's name, and nova-compute refuses to start under another.",
@@ -236,7 +277,17 @@ const stack: Rule[] = [
   },
 ];
 
-export const stops: Rule[] = [ceph, certificates, guestsFiles, guestsHardware, cloud, placement, stack].flat();
+export const stops: Rule[] = [
+  ceph,
+  certificates,
+  guestsFiles,
+  guestsHardware,
+  consoles,
+  addresses,
+  cloud,
+  placement,
+  stack,
+].flat();
 
 function isSubset(items: number[], set: Set<number>): boolean {
   return items.every((item) => set.has(item));

@@ -7,7 +7,7 @@ import type { Plan } from "../plan";
 import { admissionChecks, noAdmissionApi } from "./admission";
 import type { Check } from "./check";
 import { copierChecks } from "./copier";
-import { allDaemonSets, nodeChecks } from "./nodes";
+import { allDaemonSets, allNodes, nodeChecks, placement } from "./nodes";
 import { isOurs, ownershipChecks } from "./ownership";
 import { referenceChecks } from "./references";
 
@@ -17,6 +17,7 @@ export interface Preflight {
   clusterId?: string;
   /** What a stack that remembers nothing must take as last applied. */
   inherited: Facts;
+  nodeLabels?: Record<string, string>[];
 }
 
 const missingAddOns: Record<string, string> = {
@@ -88,7 +89,14 @@ function identityChecks({ settings, daemonSets }: Plan, learned: Omit<Preflight,
       return [];
     },
   };
-  return [cluster, owner];
+  const pools: Check = {
+    what: placement,
+    async run(reader) {
+      learned.nodeLabels = (await reader.metadata(allNodes)).map(({ metadata }) => metadata?.labels ?? {});
+      return [];
+    },
+  };
+  return [cluster, owner, pools];
 }
 
 function namespaceCheck({ settings: { namespace, createNamespace } }: Plan): Check {

@@ -14,14 +14,15 @@ import type { Settings } from "../schema";
 import type { Check } from "./check";
 import { isOurs } from "./ownership";
 
-const allNodes = { apiVersion: "v1", kind: "Node" };
+export const allNodes = { apiVersion: "v1", kind: "Node" };
 export const allDaemonSets = { apiVersion: "apps/v1", kind: "DaemonSet" };
+export const placement = "which nodes the selectors and pools match";
 
 /** Nodes may be labelled after the stack is deployed, so all but a second libvirt are warnings. */
 export function nodeChecks(plan: Plan): Check[] {
   const { controlPlane, keepalived } = plan.settings;
   const selectors: Check = {
-    what: "which nodes the selectors and pools match",
+    what: placement,
     run: async (reader) => placementFindings(plan, await reader.metadata(allNodes)),
   };
   const rivals: Check = {

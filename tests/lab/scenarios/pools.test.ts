@@ -29,6 +29,7 @@ const withPools = {
     keystone: { authUrl: privateKeystone.url, password: { secret: "nova-keystone-user", key: "OS_PASSWORD" } },
     ca: { secret: "private-ca", key: "ca.crt" },
   },
+  allowChangeFrom: { "controlPlane.consoleType": "vnc", "controlPlane.keystone": "secret:nova-keystone-user" },
   pools: {
     dense: { nova: { allocationRatios: { cpu: 8 } } },
     special: {
@@ -71,7 +72,13 @@ describe("pools", () => {
   after(async () => {
     await Server.deleteAll();
     const removed = Object.keys(withPools.pools).map((pool) => [`pools.${pool}`, "deployed"]);
-    await up({ rollout: { manual: true }, allowChangeFrom: Object.fromEntries(removed) });
+    const allowChangeFrom = {
+      ...Object.fromEntries(removed),
+      "controlPlane.consoleType": "spice",
+      "controlPlane.serialConsoleUrl": "set",
+      "controlPlane.keystone": `RegionOne of ${privateKeystone.url}`,
+    };
+    await up({ rollout: { manual: true }, allowChangeFrom });
     for (const node of [node1, node2]) await node.label({ [poolLabel]: null });
     for (const node of [node1, node2]) await inPool(node, "default");
   });

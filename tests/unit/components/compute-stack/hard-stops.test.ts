@@ -62,6 +62,7 @@ describe("the remembered facts", () => {
       "keepalived.credentials": "none",
       "keepalived.nodeSelector": "openstack-control-plane=enabled",
       "keepalived.tolerations": "none",
+      "keepalived.vrrp.192.0.2.10": "interface=eth0 routerId=1 version=3 addresses=192.0.2.10",
       "libvirt.hostDevices": "false",
       "network.address": "none",
       "network.backend": "ovs",
@@ -99,6 +100,15 @@ describe("a hard stop", () => {
   const pinning = (dedicatedSet: string) => ({ nova: { cpu: { dedicatedSet } } });
   const passing = (devices: object) => ({ nova: { pci: { devices } } });
   const gpu = { vendorId: "10de" };
+  const vrrp = (changes: object, name = "api") => ({
+    keepalived: { instances: { [name]: { ...keepalived.instances.api, ...changes } } },
+  });
+  const guarded = (password: string) => vrrp({ version: 2, password });
+  const sixth = (routerId: number) => vrrp({ addresses: ["2001:db8::1/64"], routerId });
+  const consoles = (changes: object) => ({
+    controlPlane: { ...base.controlPlane, ...changes },
+    network: { consoleProxies: ["192.0.2.0/24"] },
+  });
   const cases: [what: string, before: object, after: object, stops: string[]][] = [
     ["a wider selector", { nodes: { selector: { a: "1", b: "2" } } }, { nodes: { selector: { b: "2" } } }, []],
     ["a newer release", { release: "2025.1" }, { release: "2025.2" }, []],
@@ -124,6 +134,21 @@ describe("a hard stop", () => {
       {},
       { nova: { extraMounts: { a: { mountPath: "/var/lib/nova2", hostPath: "/a" } } } },
       [],
+    ],
+    ["a renamed VRRP instance with a new priority", {}, vrrp({ priority: 7 }, "other"), []],
+    ["a renamed one with a new router id", {}, vrrp({ routerId: 2 }, "other"), ["keepalived.vrrp.192.0.2.10"]],
+    ["a second address", {}, vrrp({ addresses: ["192.0.2.10/24", "192.0.2.11/24"] }), ["keepalived.vrrp.192.0.2.10"]],
+    ["another address", {}, vrrp({ addresses: ["192.0.2.11/24"] }), []],
+    ["the router id of an IPv6 address", sixth(1), sixth(2), ["keepalived.vrrp.2001-db8--1"]],
+    ["another VRRP password", guarded("one"), guarded("two"), ["keepalived.password.192.0.2.10"]],
+    ["a first VRRP password", vrrp({ version: 2 }), guarded("one"), ["keepalived.vrrp.192.0.2.10"]],
+    ["a first console", consoles({ consoleType: "none" }), consoles({}), []],
+    ["a first serial console", consoles({}), consoles({ serialConsoleUrl: "wss://a.example.com/" }), []],
+    [
+      "devices that enter Placement",
+      {},
+      { nova: { conf: { pci: { report_in_placement: true } } } },
+      ["nova.conf.pci.report_in_placement"],
     ],
     ["the end of keepalived", {}, { keepalived: undefined }, ["keepalived"]],
     [
@@ -214,6 +239,21 @@ describe("a hard stop", () => {
       assert.deepEqual(stopped(before, after), stops);
     });
   }
+
+  it("does not come for a pool that no node is in, under the old pool label or the new", () => {
+    const [before, after] = [
+      facts({ pools: { a: {}, b: { nova: { vtpm: true } } } }),
+      facts({ pools: { b: {} }, nodes: { poolLabel: "pool" } }),
+    ];
+    const among = (nodes?: Facts[]) =>
+      hardStops(before, after, { "nodes.poolLabel": "openstack-compute/pool" }, nodes)
+        .filter(({ severity }) => severity === "error")
+        .map(({ message }) => message.split(" ")[2]);
+    assert.deepEqual(among([{}, { other: "a" }]), []);
+    assert.deepEqual(among([{ "openstack-compute/pool": "a" }]), ["pools.a"]);
+    assert.deepEqual(among([{ pool: "b" }]), ["pools.b.nova.vtpm"]);
+    assert.deepEqual(among(undefined), ["pools.a", "pools.b.nova.vtpm"], "where the nodes cannot be read");
+  });
 
   it("yields only to the old value of that very fact", () => {
     const verdict = (allow: Facts) => hardStops({ "nodes.uid": "1" }, { "nodes.uid": "2" }, allow)[0]?.severity;

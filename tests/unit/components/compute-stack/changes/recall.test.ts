@@ -62,6 +62,13 @@ describe("a stack that 0.1.0 deployed", () => {
     ]);
   });
 
+  it("cannot double an address in its first update", async () => {
+    const api = { ...config.keepalived.instances.api, routerId: 52 };
+    const [stop, ...others] = await findings(planWith({ keepalived: { instances: { api } } }), objects, held);
+    assert.match(stop, /^Hard stop: keepalived.vrrp.192.0.2.10 changes from .*routerId=51.* to .*routerId=52/);
+    assert.deepEqual(others, []);
+  });
+
   it("cannot drop keepalived in its first update either", async () => {
     assert.deepEqual(await findings(planWith({ keepalived: undefined }), objects, held), [
       "Hard stop: keepalived is removed (it was deployed).",
