@@ -12,4 +12,4 @@ template:
   quickstart: |
     Describe your cloud in Pulumi.<stack>.yaml, after one of examples/. Then:
 
-      pulumi up --policy-pack policies
+      pulumi up

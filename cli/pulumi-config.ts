@@ -5,14 +5,13 @@ import { UnreadableInput } from "../lib/input";
 import { unknown } from "../lib/settings/late";
 import { type Entries, isMap } from "../lib/settings/layers";
 import { product } from "../lib/labels";
+import { blinded, configFlags, rowOf } from "../lib/stack/config-table";
 import { fromEngine } from "../lib/stack/engine-config";
-
-const blinded = "[secret]";
 
 /** `why` says what needs Pulumi, for the message if it fails. */
 export async function askPulumi(stack: string, why: string): Promise<Entries> {
   const config = async (...args: string[]): Promise<string> => {
-    const flags = [`--stack=${stack}`, "--open", "--non-interactive", "--color=never"];
+    const flags = configFlags(stack);
     try {
       return (await promisify(execFile)("pulumi", ["config", ...args, ...flags], { maxBuffer: 2 ** 24 })).stdout;
     } catch (error) {
@@ -31,15 +30,8 @@ export async function askPulumi(stack: string, why: string): Promise<Entries> {
 
   // As JSON, a key with a secret anywhere in it has no value at all. The table hides only the secret.
   const table = own.some(([, { value }]) => value === undefined) ? await config() : "";
-  const texts = own.map(([key, { value }]) => [key, value ?? rowOf(table, key)] as const);
+  const texts = own.map(([key, { value }]) => [key, value ?? rowOf(table, key) ?? blinded] as const);
   return withUnknowns(fromEngine(Object.fromEntries(texts))) as Entries;
-}
-
-/** The table leaves out the prefix of the project's own keys. */
-function rowOf(table: string, key: string): string {
-  const rows = table.split("\n").map((line) => /^(\S+) +(.*)$/.exec(line) ?? []);
-  const valueOf = (name: string): string | undefined => rows.find((row) => row[1] === name)?.[2];
-  return (valueOf(key) ?? valueOf(key.slice(product.length + 1)) ?? blinded).trimEnd();
 }
 
 function withUnknowns(value: unknown): unknown {

@@ -11,6 +11,7 @@ const commands = [
   "render",
   "images",
   "audit",
+  "grants",
   "impact",
   "doctor",
   "verify",

@@ -1,10 +1,19 @@
 import { existsSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { type Command, Option } from "commander";
-import { layersFrom, parseStack, type Settings, type StackFile, stackFileIn } from "../components/compute-stack/offline";
+import { z } from "zod";
+import {
+  layersFrom,
+  parseStack,
+  type Settings,
+  type StackFile,
+  stackFileIn,
+  writtenIn,
+} from "../components/compute-stack/offline";
 import { readText, UnreadableInput } from "../lib/input";
 import type { Layered } from "../lib/settings/layered";
-import { formatPath, SettingsError } from "../lib/settings/problems";
+import { formatPath, parseOrThrow, SettingsError } from "../lib/settings/problems";
+import { type GrantsFile, grantsFileOf, grantsSetting } from "../lib/stack/grants";
 import { projectAt, stackFileName } from "../lib/stack/project-file";
 import { SettingsFile } from "../lib/stack/settings-file";
 import type { Frame, Result } from "./frame";
@@ -80,6 +89,18 @@ export async function readStack(path: string, stack?: string): Promise<Layered> 
   }
   if (file.hasConfig || (stack && projectHasSettings)) return layersFrom(sources);
   throw new UnreadableInput(`${path}: has no map under "config:"; is it a Pulumi.<stack>.yaml?`);
+}
+
+/** As the program finds it, also one that has no settings in its stack file, or no such file. */
+export async function findGrants(options: StackOptions): Promise<GrantsFile> {
+  const [path, { stack, config }] = [fileIn(options), options];
+  const file = config !== undefined || existsSync(path) ? await stackFileAt(path) : undefined;
+  const settings =
+    stack && file?.importsEnvironments
+      ? await askPulumi(stack, `${path}: imports ESC environments`)
+      : writtenIn({ directory: dirname(path), file, project: projectAt(dirname(path)) ?? projectAt(".") });
+  const { grants } = parseOrThrow(z.object({ grants: grantsSetting }), { grants: settings.grants ?? undefined });
+  return grantsFileOf(path, grants);
 }
 
 /** The settings in one stack file, without those of any other. */

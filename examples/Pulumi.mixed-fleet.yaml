@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../docs/stack.schema.json
 # Several generations of hardware, two Ceph clusters and an iSCSI array.
-# Its features need the grants in grants/mixed-fleet.json.
+# Its features need the grants in grants.mixed-fleet.json. Copy both, under your stack's name.
 config:
   openstack-compute:cluster:
     context: production

@@ -17,10 +17,13 @@ export async function readText(file: string, largestMiB = 64): Promise<string> {
         throw new Error(`larger than ${largestMiB} MiB. Split it, or name another file.`);
       chunks.push(chunk);
     }
-    const bytes = Buffer.concat(chunks);
-    // Windows PowerShell's `>` writes UTF-16.
-    return new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8", { fatal: true }).decode(bytes);
+    return textOf(Buffer.concat(chunks));
   } catch (error) {
     throw new UnreadableInput(`${file}: ${(error as Error).message}`, { cause: error });
   }
+}
+
+export function textOf(bytes: Buffer): string {
+  // Windows PowerShell's `>` writes UTF-16.
+  return new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8", { fatal: true }).decode(bytes);
 }

@@ -1,5 +1,6 @@
 // The checks without Pulumi, for whatever has manifests and no engine.
-export { evaluate, type Finding } from "./evaluate";
+export { evaluate, type Finding, findingsOf } from "./evaluate";
+export { proposalFor } from "./grants/proposal";
 export { InvalidGrants, parseSettings } from "./grants/settings";
 export { Field, type FieldPath } from "./model/field";
 export type { Policy, Settings } from "./model/policy";

@@ -1,7 +1,16 @@
 import { type FieldPath, UnreadableField } from "./model/field";
 import { matchesName } from "./model/names";
-import { type Inspection, placeholderReasons, type Policy, type Settings, type Violation } from "./model/policy";
+import {
+  type Exemption,
+  type Inspection,
+  placeholderReasons,
+  type Policy,
+  type Remedy,
+  type Settings,
+  type Violation,
+} from "./model/policy";
 import type { Resource } from "./model/resource";
+import { policies } from "./rules";
 
 export interface Finding {
   policy: string;
@@ -11,13 +20,24 @@ export interface Finding {
   name: string;
   container?: string;
   path: FieldPath;
+  /** What is wrong. */
+  fault: string;
+  /** The fault, and how to allow it. */
   message: string;
+  remedy?: Remedy;
+  exemption?: Exemption;
 }
+
+type Description = Pick<Finding, "fault" | "message" | "exemption">;
 
 /** In characters. Every finding takes some, a repeated one too, so one object has a few hundred at most. */
 const room = { all: 300_000, eachFinding: 500, longestMessage: 4000 };
 
 class OutOfRoom extends Error {}
+
+export function findingsOf(resources: Resource[], settings: Settings): Finding[] {
+  return resources.flatMap((resource) => policies.flatMap((policy) => evaluate(policy, resource, settings)));
+}
 
 /** What one policy has against one object. It fails closed: a field that a check needs and cannot read is a finding. */
 export function evaluate(policy: Policy, resource: Resource, settings: Settings): Finding[] {
@@ -27,16 +47,16 @@ export function evaluate(policy: Policy, resource: Resource, settings: Settings)
   const findings: Finding[] = [];
   const unreadable = new Set<string>();
   let left = room.all;
-  const add = ({ check = policy.name, container, field }: Omit<Violation, "problem">, text: string): void => {
+  const add = ({ check = policy.name, container, field, remedy }: Violation, described: Description): void => {
     const { kind, name } = resource.label;
-    const message = text.length > room.longestMessage ? `${text.slice(0, room.longestMessage)}…` : text;
-    findings.push({ policy: policy.name, check, level, kind, name, container, path: field.path, message });
+    const texts = { ...described, fault: cut(described.fault), message: cut(described.message) };
+    findings.push({ policy: policy.name, check, level, kind, name, container, path: field.path, remedy, ...texts });
   };
   const report = (violation: Violation, isRepeated = false): void => {
     if (left < 0) throw new OutOfRoom();
-    const message = describe(violation, policy, resource);
-    left -= room.eachFinding + message.length;
-    if (!isRepeated) add(violation, message);
+    const described = describe(violation, policy, resource);
+    left -= room.eachFinding + described.message.length;
+    if (!isRepeated) add(violation, described);
   };
   const attempt: Inspection["attempt"] = (check, inspect) => {
     try {
@@ -52,18 +72,25 @@ export function evaluate(policy: Policy, resource: Resource, settings: Settings)
     attempt(policy.name, () => policy.inspect({ resource, settings, report, attempt }));
   } catch (error) {
     if (!(error instanceof OutOfRoom)) throw error;
-    add({ field: resource.root }, `${resource.toString()}: has too many findings to list. Fix these, and check again.`);
+    const fault = `${resource.toString()}: has too many findings to list. Fix these, and check again.`;
+    add({ field: resource.root, problem: fault }, { fault, message: fault });
   }
   return findings;
 }
 
-function describe({ container, field, problem }: Violation, policy: Policy, resource: Resource): string {
+function cut(text: string): string {
+  return text.length > room.longestMessage ? `${text.slice(0, room.longestMessage)}…` : text;
+}
+
+function describe({ container, field, problem, remedy }: Violation, policy: Policy, resource: Resource): Description {
   const subject = container === undefined ? resource.toString() : `${resource.toString()}, container ${container}`;
-  const sentence = `${subject}: ${field.toString()} ${problem}`;
-  if (policy.hasOwnGrants || !resource.identity) return sentence;
+  const fault = `${subject}: ${field.toString()} ${problem}`;
+  if (policy.hasOwnGrants || !resource.identity)
+    return { fault, message: remedy ? `${fault} ${remedy.advice}` : fault };
   const { namespace } = resource.identity;
   const exemption = { namespace, object: resource.pattern, reason: placeholderReasons.exemption };
-  return `${sentence} To allow it as it is, add to "${policy.name}".exempt: ${JSON.stringify(exemption)}`;
+  const message = `${fault} To allow it as it is, add to "${policy.name}".exempt: ${JSON.stringify(exemption)}`;
+  return { fault, message, exemption };
 }
 
 function isExempt(policy: Policy, { identity }: Resource, settings: Settings): boolean {

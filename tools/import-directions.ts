@@ -19,7 +19,7 @@ const engineFiles = [
   "components/index.ts",
   ...["index", "checks", "children", "rollout", "target"].map((file) => `components/compute-stack/${file}.ts`),
   ...parts.map((part) => `components/${part}/index.ts`),
-  ...["component", "engine", "register"].map((file) => `lib/workload/${file}.ts`),
+  ...["component", "engine", "register", "safeguards"].map((file) => `lib/workload/${file}.ts`),
   "policies/index.ts",
   "policies/crossguard.ts",
 ];
@@ -41,7 +41,12 @@ const inLib = (folders: string[]): string[] => folders.map((folder) => `lib/${fo
 const ownAllowance = "Code that defines its own allowance approves itself.";
 
 const zones = [
-  { target: ["index.ts", "components", "lib"], from: "policies", message: ownAllowance },
+  {
+    target: ["index.ts", "components", "lib/*.ts", ...inLib(Object.keys(layers).filter((layer) => layer !== "stack"))],
+    from: "policies",
+    message: ownAllowance,
+  },
+  { target: "lib/stack", from: "policies", except: ["./checks.ts"], message: "It runs the checks, and no more." },
   { target: "policies", from: ["components", "lib"], message: ownAllowance },
   {
     target: ["components", "lib", "policies"],

@@ -18,7 +18,7 @@ To deploy, install Pulumi (https://www.pulumi.com/docs/install/), then:
   cp examples/Pulumi.atmosphere.yaml Pulumi.prod.yaml   # or another example; then edit it
   pulumi login --local                                  # or any other state backend
   pulumi stack init prod
-  pulumi up --policy-pack policies`;
+  pulumi up`;
 
 /** The manifests and the policies' verdict need no engine, so they do not wait for one to be built. */
 async function renderWithoutEngine(): Promise<void> {

@@ -1,12 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { UnreadableInput } from "../../lib/input";
+import { readText, UnreadableInput } from "../../lib/input";
+import { parseGrants } from "../../lib/stack/grants";
+import { largestFileMiB } from "../../lib/stack/settings-file";
 import { policies } from "../../policies/checks";
 import { checkNamespace } from "../flags";
 import type { Frame } from "../frame";
 import { Audit } from "./audit";
 import { inputsOf, open } from "./files";
 import { asJson, asSarif, asText, notesOn } from "./formats";
-import { readSettings } from "./grants";
 import { auditFile, type Rules } from "./manifests";
 
 interface Options {
@@ -39,7 +40,7 @@ export function audit(frame: Frame): Command {
 }
 
 async function rulesOf({ grants, only, namespace }: Options, frame: Frame): Promise<Rules> {
-  const settings = await readSettings(grants);
+  const { settings } = parseGrants(grants ?? "", grants === undefined ? "" : await readText(grants, largestFileMiB));
   for (const warning of settings.warnings) frame.print("stderr", [`${grants}: warning: ${warning}`]);
   const disabled = only?.find((name) => settings.levels[name] === "disabled");
   if (disabled) throw new UnreadableInput(`${grants}: ${disabled} is disabled there, so --only would check nothing.`);

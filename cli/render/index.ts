@@ -1,11 +1,15 @@
 import { type Command, Option } from "commander";
 import { Document, Scalar, visit } from "yaml";
-import { planOf } from "../../components/compute-stack/offline";
+import { isCredential, planOf } from "../../components/compute-stack/offline";
 import { defaultPool } from "../../lib/settings/pools";
+import { SettingsError } from "../../lib/settings/problems";
+import { exposuresInFile } from "../../lib/stack/exposure";
+import { grantsFileOf, readGrants } from "../../lib/stack/grants";
+import { verdictOn } from "../../lib/stack/verdict";
 import type { Manifest } from "../../lib/workload/manifest";
 import type { Frame } from "../frame";
 import { needsEscape } from "../output";
-import { stackCommand, type StackOptions } from "../stack-file";
+import { fileIn, stackCommand, type StackOptions } from "../stack-file";
 import { asText, settingsOfPool } from "./settings";
 
 interface Options extends StackOptions {
@@ -13,9 +17,18 @@ interface Options extends StackOptions {
 }
 
 export function render(frame: Frame): Command {
-  return stackCommand(frame, "render", (settings, { json, settings: pool }: Options, layers) => {
+  return stackCommand(frame, "render", (settings, options: Options, layers) => {
+    const { json, settings: pool, stack } = options;
+    const flags = stack ? ["--stack", stack] : ["--config-file", fileIn(options)];
+    const exposures = exposuresInFile(layers.layers.at(-1)?.value, isCredential, flags);
+    if (exposures.length > 0) throw new SettingsError(exposures);
+
     const plan = planOf(settings);
-    for (const warning of plan.warnings) frame.warn(`warning: ${warning}`);
+    const { warnings, refusal = [] } = verdictOn(
+      plan.manifests,
+      readGrants(grantsFileOf(fileIn(options), settings.grants)),
+    );
+    for (const warning of [plan.warnings, warnings, refusal].flat()) frame.warn(`warning: ${warning}`);
     if (pool !== undefined) {
       const resolved = settingsOfPool(pool, plan, layers);
       return { json: { pool, settings: resolved }, document: asText(resolved), exitCode: 0 };

@@ -1,6 +1,6 @@
 // A pool's settings as its pods get them, each with where it came from.
 import { isDeepStrictEqual } from "node:util";
-import { anyRelease, holdsSecret, type Plan } from "../../components/compute-stack/offline";
+import { isCredential, type Plan } from "../../components/compute-stack/offline";
 import { UnreadableInput } from "../../lib/input";
 import { isOutput } from "../../lib/settings/late";
 import type { Layered } from "../../lib/settings/layered";
@@ -32,7 +32,7 @@ export function settingsOfPool(name: string, { settings, hypervisors }: Plan, la
     .filter(([, value]) => value !== undefined)
     .map(([path, value]): Setting => {
       const writer = layers.writerOf(writtenAt(name, path));
-      const isSecret = isOutput(value) || holdsSecret(anyRelease, path, value);
+      const isSecret = isOutput(value) || isCredential(path, value);
       const shown = { path: formatPath(path), value: isSecret ? "<secret>" : value };
       if (!isDeepStrictEqual(value, asParsed.get(shown.path))) return { ...shown, derived: true };
       return {

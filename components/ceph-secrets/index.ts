@@ -4,7 +4,7 @@ import { type CephClients, clientInUse } from "../../lib/settings/ceph-client";
 import { Part, planned } from "../../lib/workload/component";
 import type { CephSecretsArgs } from "../args";
 import { cephManifests, clientsOf } from "./manifests";
-import { parseCephSecrets } from "./schema";
+import { parseCephSecrets, args as schema } from "./schema";
 
 /** The options of a Cinder backend that must agree with the hypervisors, under Cinder's names. */
 export interface CinderBackend {
@@ -22,7 +22,7 @@ export class CephSecrets extends Part {
   readonly uuids: Record<string, RandomUuid> = {};
 
   constructor(name: string, args: CephSecretsArgs, options?: pulumi.ComponentResourceOptions) {
-    const plan = planned(args, parseCephSecrets, cephManifests);
+    const plan = planned(args, parseCephSecrets, cephManifests, schema);
     super("CephSecrets", name, plan, options);
     this.clients = clientsOf(plan.settings, (entry) => {
       const uuid = new RandomUuid(`${name}/${entry}`, {}, { parent: this, protect: true });

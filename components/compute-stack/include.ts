@@ -11,6 +11,7 @@ import { Layered } from "../../lib/settings/layered";
 import { isMap, type Layer, leavesOf, lineageOf, sizeOf } from "../../lib/settings/layers";
 import { check, formatPlace, type Problem, SettingsError } from "../../lib/settings/problems";
 import { filledLine } from "../../lib/settings/text";
+import { onlyInStack } from "../../lib/stack/grants";
 import { largestFileMiB, nameOf, SettingsFile } from "../../lib/stack/settings-file";
 
 const mostFiles = 100;
@@ -69,6 +70,7 @@ function includedLayer(path: string, schema: z.ZodType): Layer {
     ofStackFiles.map((key) => ({ path: [key], message })),
     layer,
   );
+  if (keys.includes("grants")) refuse([{ path: ["grants"], message: onlyInStack }], layer);
   refuse(secretsIn(layer.value, schema), layer);
   return layer;
 }

@@ -2,14 +2,16 @@ import * as core from "@pulumi/kubernetes/core/v1";
 import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import type { Signers } from "../../lib/settings/signers";
-import { isMocked, valueIfKnown, withOutputs } from "../../lib/workload/engine";
+import { isMocked, valueIfKnown } from "../../lib/workload/engine";
 import { register } from "../../lib/workload/register";
+import { enforcePolicies, parseGuarded } from "../../lib/workload/safeguards";
 import type { ComputeStackArgs } from "../args";
 import type { CinderBackend } from "../ceph-secrets";
 import { checked } from "./checks";
 import { makeParts, type Parts } from "./children";
 import { planOf } from "./plan";
 import { lookAhead, rollAfter } from "./rollout";
+import { isCredential } from "./schema";
 import { parseWithTarget } from "./target";
 
 const providerUnused =
@@ -31,7 +33,7 @@ export class ComputeStack extends pulumi.ComponentResource {
   readonly namespace?: core.Namespace;
 
   constructor(name: string, args: ComputeStackArgs, options?: pulumi.ComponentResourceOptions) {
-    const [settings, target] = parseWithTarget(withOutputs(args));
+    const [settings, target] = parseGuarded(args, parseWithTarget, isCredential);
     // The checks judge Ceph's UUIDs and every object waits for the checks, so the plan is made before the UUIDs are.
     const settleUuid = new Map<string, (uuid: pulumi.Output<string>) => void>();
     const plan = planOf(settings, (entry) => {
@@ -39,6 +41,7 @@ export class ComputeStack extends pulumi.ComponentResource {
       settleUuid.set(entry, settle);
       return uuid;
     });
+    enforcePolicies(plan.manifests, settings.grants);
     super("openstack-compute:index:ComputeStack", name, {}, options);
     if (this.getProvider("kubernetes:apps/v1:DaemonSet")) void pulumi.log.warn(providerUnused, this);
 

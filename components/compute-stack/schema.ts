@@ -10,6 +10,8 @@ import { withPools } from "../../lib/settings/pools";
 import type { Problem } from "../../lib/settings/problems";
 import { perRelease, type Release } from "../../lib/settings/releases";
 import { releaseOf, site } from "../../lib/settings/site";
+import type { IsCredential } from "../../lib/stack/exposure";
+import { grantsSetting } from "../../lib/stack/grants";
 import { ceph } from "../ceph-secrets/schema";
 import { issuers } from "../issuers/schema";
 import { keepalived } from "../keepalived/schema";
@@ -21,7 +23,7 @@ import { controlPlane } from "../nova-compute/control-plane";
 import { novaProblems, novaSection } from "../nova-compute/schema";
 import { ssh } from "../nova-compute/ssh";
 import { allowChangeFrom } from "./hard-stops/schema";
-import { include, withIncluded } from "./include";
+import { holdsSecret, include, withIncluded } from "./include";
 
 /** Every key of a stack file, without the project's prefix. */
 export function stackSchema(release: Release) {
@@ -29,6 +31,7 @@ export function stackSchema(release: Release) {
     include: include.describe(
       "YAML files of shared settings, which this file's own settings override. Paths are relative to this file.",
     ),
+    grants: grantsSetting,
     cluster: cluster.describe("The Kubernetes cluster to deploy to, or a directory to write manifests to."),
     createNamespace: toggle
       .default(false)
@@ -99,7 +102,9 @@ function problemsBetween(settings: Settings, layered: Layered): Problem[] {
 const schemaFor = perRelease(stackSchema);
 
 /** The schema for what is the same in every release, such as which settings are credentials. */
-export const anyRelease = z.lazy(() => schemaFor(releaseOf({})));
+const anyRelease = z.lazy(() => schemaFor(releaseOf({})));
+
+export const isCredential: IsCredential = (path, value) => holdsSecret(anyRelease, path, value);
 
 /** A stack's own settings, over those of the files that they include from `directory`. */
 export function layersOf(own: Layer, directory: string): Layered {

@@ -1,15 +1,14 @@
 // A stack's settings from where Pulumi keeps them: its own file, the project's, and ESC environments.
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { UnreadableInput } from "../../lib/input";
-import { isOutput } from "../../lib/settings/late";
 import type { Layered } from "../../lib/settings/layered";
 import { type Entries, isMap, layersAt } from "../../lib/settings/layers";
-import { notPlain, type Place, SettingsError } from "../../lib/settings/problems";
+import type { Place } from "../../lib/settings/problems";
 import { fromEngine, ownEntries } from "../../lib/stack/engine-config";
-import { type Project, projectAt, stackFileName } from "../../lib/stack/project-file";
-import { layersOf, parseStack } from "./schema";
-import { type FileLayer, SettingsFile } from "../../lib/stack/settings-file";
+import { type Project, projectAt, stackFileAt } from "../../lib/stack/project-file";
+import { layersOf } from "./schema";
+import { type FileLayer, SettingsFile, unlessUnreadable } from "../../lib/stack/settings-file";
 
 /** The engine passes all settings in one environment variable, as JSON inside JSON. */
 const largestVariableKiB = 128;
@@ -46,7 +45,7 @@ export interface Sources {
 }
 
 /** The files alone. Where both have a top-level key, Pulumi takes the stack's, and merges nothing. */
-function writtenIn({ file, project }: Sources): Entries {
+export function writtenIn({ file, project }: Sources): Entries {
   return { ...project?.settings.value, ...file?.settings.value };
 }
 
@@ -60,40 +59,9 @@ export function layersFrom(sources: Sources, settings = writtenIn(sources)): Lay
   return layersOf({ value: settings, path: [], placeOf }, directory);
 }
 
-/**
- * The same, from what the engine gave a program in `root`. It refuses what only the files still show: a value that
- * Pulumi read as another, and an encrypted value in a place where it would be written to a ConfigMap.
- */
+/** The same, from what the engine gave a program in `root`. Only the files show a value that Pulumi read as another. */
 export function layersFromEngine(config: Record<string, string>, root: string, stack: string): Layered {
-  const project = unlessUnreadable(() => projectAt(root));
-  const path = project?.stackFileOf(stack) ?? join(root, stackFileName(stack));
+  const [project, path] = [unlessUnreadable(() => projectAt(root)), stackFileAt(root, stack)];
   const file = existsSync(path) ? unlessUnreadable(() => stackFileIn(SettingsFile.at(path))) : undefined;
-  const sources = { directory: dirname(path), file, project };
-  if (holdsUnknown(writtenIn(sources))) refuseMisplacedSecrets(sources);
-  return layersFrom(sources, fromEngine(config));
-}
-
-function holdsUnknown(value: unknown): boolean {
-  return isOutput(value) || (typeof value === "object" && Object.values(value ?? {}).some(holdsUnknown));
-}
-
-/** The engine has read the file, so what we cannot read in it costs only line numbers and the checks above. */
-function unlessUnreadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UnreadableInput) return undefined;
-    throw error;
-  }
-}
-
-function refuseMisplacedSecrets(sources: Sources): void {
-  try {
-    parseStack(layersFrom(sources));
-  } catch (error) {
-    if (!(error instanceof SettingsError)) throw error;
-    // Other faults are judged on what the engine has, which may be more.
-    const misplaced = error.problems.filter(({ message }) => message === notPlain);
-    if (misplaced.length > 0) throw new SettingsError(misplaced);
-  }
+  return layersFrom({ directory: dirname(path), file, project }, fromEngine(config));
 }

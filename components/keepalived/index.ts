@@ -2,11 +2,11 @@ import type { ComponentResourceOptions } from "@pulumi/pulumi";
 import { DaemonPart, planned } from "../../lib/workload/component";
 import type { KeepalivedArgs } from "../args";
 import { keepalivedManifests } from "./manifests";
-import { parseKeepalived } from "./schema";
+import { parseKeepalived, args as schema } from "./schema";
 
 /** Virtual addresses that one of the selected nodes holds at a time. */
 export class Keepalived extends DaemonPart {
   constructor(name: string, args: KeepalivedArgs, options?: ComponentResourceOptions) {
-    super("Keepalived", name, planned(args, parseKeepalived, keepalivedManifests), options);
+    super("Keepalived", name, planned(args, parseKeepalived, keepalivedManifests, schema), options);
   }
 }

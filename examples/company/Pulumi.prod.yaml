@@ -6,6 +6,7 @@ config:
     - shared/hardware.yaml
     - shared/next-release.yaml
     - shared/production.yaml
+  openstack-compute:grants: grants.json
   openstack-compute:cluster: { context: production }
   openstack-compute:controlPlane:
     consoleUrl: https://console.example.com/vnc_lite.html

@@ -12,6 +12,8 @@ export interface Problem {
   /** The fault and the fix. It never repeats the value, which may be a secret in the wrong place. */
   message: string;
   place?: Place;
+  /** One that mends it. */
+  command?: string;
 }
 
 /** Nobody reads more, so a check that has found more than these may stop. */
@@ -34,8 +36,9 @@ export class SettingsError extends Error {
   }
 }
 
-export function formatProblem({ path, message, place }: Problem): string {
-  return `${formatPath(path).slice(0, 500)}: ${message}${place ? ` (${formatPlace(place)})` : ""}`;
+export function formatProblem({ path, message, place, command }: Problem): string {
+  const line = `${formatPath(path).slice(0, 500)}: ${message}${place ? ` (${formatPlace(place)})` : ""}`;
+  return command ? `${line}\n    ${command}` : line;
 }
 
 export function formatPlace({ file, line }: Place): string {
@@ -73,7 +76,7 @@ export function formatPath(path: PropertyKey[]): string {
     .replace(/^\./, "");
 }
 
-export const notPlain = "is a secret or an Output, which only a credential or a UUID may be; give a plain value";
+const notPlain = "is a secret or an Output, which this setting cannot be; give a plain value";
 
 const kinds: Record<string, string> = { string: "text", array: "a list", object: "a map", record: "a map" };
 

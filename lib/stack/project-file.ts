@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, extname, join, resolve } from "node:path";
 import { product } from "../labels";
 import { isMap } from "../settings/layers";
-import { type FileLayer, SettingsFile } from "./settings-file";
+import { type FileLayer, SettingsFile, unlessUnreadable } from "./settings-file";
 
 /** What a Pulumi.yaml says about its stacks. */
 export interface Project {
@@ -23,6 +23,11 @@ export function projectAt(start: string): Project | undefined {
 /** A stack may be named with its organization and its project, as in acme/prod. Its file is not. */
 export function stackFileName(stack: string, ending = ".yaml"): string {
   return `Pulumi.${stack.replace(/.*\//, "")}${ending}`;
+}
+
+/** Where the engine looks for a stack's file, when it runs a program in `root`. */
+export function stackFileAt(root: string, stack: string): string {
+  return unlessUnreadable(() => projectAt(root))?.stackFileOf(stack) ?? join(root, stackFileName(stack));
 }
 
 function projectIn(path: string): Project {

@@ -1,7 +1,7 @@
 // What stack files, project files and included files have in common: YAML, read as Pulumi reads it.
 import { readFileSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { UnreadableInput } from "../input";
+import { textOf, UnreadableInput } from "../input";
 import { unknown } from "../settings/late";
 import { type Entries, isMap, type Layer } from "../settings/layers";
 import { type Place, type Problem, SettingsError } from "../settings/problems";
@@ -88,13 +88,23 @@ export function nameOf(path: string): string {
   return name.startsWith("..") ? resolve(path) : name;
 }
 
-function textAt(path: string): string {
+/** The engine has read the file, so what we cannot read in it costs only what we would have learnt from it. */
+export function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UnreadableInput) return undefined;
+    throw error;
+  }
+}
+
+export function textAt(path: string): string {
   const name = nameOf(path);
   try {
     const stats = statSync(path);
     if (!stats.isFile()) throw new UnreadableInput(`${name}: is a folder or a device, not a file.`);
     if (stats.size > largestFile) throw tooLarge(name);
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    return textOf(readFileSync(path));
   } catch (error) {
     if (error instanceof UnreadableInput) throw error;
     const { code, message } = error as NodeJS.ErrnoException;

@@ -1,9 +1,11 @@
 import { DaemonSet } from "@pulumi/kubernetes/apps/v1";
 import * as pulumi from "@pulumi/pulumi";
-import { withOutputs } from "./engine";
+import type { z } from "zod";
+import { isCredentialAt } from "../settings/credentials";
 import type { Manifest } from "./manifest";
 import { register } from "./register";
 import { withRollingUpdates } from "./rolling-update";
+import { enforcePolicies, parseGuarded } from "./safeguards";
 
 /** What ComputeStack gives a part in place of its arguments, so that nothing is parsed or built a second time. */
 export class Planned<Settings = unknown> {
@@ -15,15 +17,21 @@ export class Planned<Settings = unknown> {
   ) {}
 }
 
-/** The plan that ComputeStack passed or, for a part that is used alone, one from its arguments. */
+/**
+ * The plan that ComputeStack passed or, for a part that is used alone, one from its arguments. A part
+ * that takes credentials gives the `schema` that says where.
+ */
 export function planned<Settings>(
   args: unknown,
   parse: (args: unknown) => Settings,
   build: (settings: Settings) => Manifest[],
+  schema?: z.ZodType,
 ): Planned<Settings> {
   if (args instanceof Planned) return args as Planned<Settings>;
-  const settings = parse(withOutputs(args));
-  return new Planned(settings, withRollingUpdates(build(settings)));
+  const settings = parseGuarded(args, parse, (path) => isCredentialAt(schema, path));
+  const manifests = withRollingUpdates(build(settings));
+  enforcePolicies(manifests);
+  return new Planned(settings, manifests);
 }
 
 /** A component whose children are the objects of a plan. */

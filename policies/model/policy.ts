@@ -29,6 +29,16 @@ export interface Violation {
   field: Field;
   /** Continues a sentence that starts with the field's path, and gives the fix. It quotes no value that may be secret. */
   problem: string;
+  remedy?: Remedy;
+}
+
+/** How a grants file could allow a privilege. */
+export interface Remedy {
+  /** In words, to follow the problem. */
+  advice: string;
+  grant?: Grant;
+  /** The built-in grants that are off, and have it. */
+  switches: string[];
 }
 
 /** A grants file with its defaults filled in. */

@@ -106,7 +106,7 @@ describe("the UUIDs of Ceph entries", () => {
     /** What the commands print, and whether all of them passed. */
     async function shell(script: string): Promise<{ passed: boolean; output: string }> {
       const { directory, env, name } = deployment.stack;
-      const options = { PULUMI_OPTION_POLICY_PACK_CONFIG: "grants.json", PULUMI_OPTION_SKIP_PREVIEW: "true" };
+      const options = { PULUMI_OPTION_SKIP_PREVIEW: "true" };
       const variables = { ...env, ...options, PULUMI_SKIP_CONFIRMATIONS: "true", STACK: name };
       return run("bash", ["-ec", script], { cwd: directory, env: variables }).then(
         (output) => ({ passed: true, output }),

@@ -65,3 +65,13 @@ describe("ComputeStack in a program that makes its cluster", () => {
     await stack.preview("--expect-no-changes");
   });
 });
+
+describe("ComputeStack in a program that gives it a secret as a UUID", () => {
+  it("is refused before it makes any object", async () => {
+    const stack = await programThatMakes("leak");
+    const { code, output } = await stack.attempt("up", "--skip-preview").finally(() => stack.remove());
+    assert.notEqual(code, 0);
+    assert.match(output, /ceph.volumes.uuid: is a secret/);
+    assert.equal(await cluster.get("default", "namespace/made-leak"), undefined);
+  });
+});

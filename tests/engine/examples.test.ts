@@ -14,7 +14,7 @@ assert.ok(names.length > 0, `${examples} has no stack file`);
 
 /** The example's grants, moved to the namespace in which it runs here. */
 function grantsOf(name: string, namespace: string): object {
-  const file = join(examples, "grants", `${name}.json`);
+  const file = join(examples, `grants.${name}.json`);
   const grants = (existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {}) as Record<string, object>;
   return { ...grants, "privileged-scope": { ...grants["privileged-scope"], namespace } };
 }
@@ -55,7 +55,8 @@ for (const name of ["dev", "staging", "prod"]) {
     const namespace = `company-${name}`;
     const grants = JSON.parse(readFileSync(join(company, "grants.json"), "utf8"));
     grants["privileged-scope"].namespace = namespace;
-    const deployment = new Deployment(namespace, { base: configIn(join(company, `Pulumi.${name}.yaml`)), grants });
+    const base = { ...configIn(join(company, `Pulumi.${name}.yaml`)), grants: undefined };
+    const deployment = new Deployment(namespace, { base, grants });
 
     it("passes a preview with the pack, with the DaemonSets that `render` gives", async () => {
       const { directory, file } = deployment.stack;

@@ -60,6 +60,13 @@ describe("outside the checkout", () => {
     assert.equal(await computectl(stack, ...args), await run(join(checkout, "cli/computectl.js"), args));
   }
 
+  async function assertRefusesUngranted(stack: Stack): Promise<void> {
+    await rm(stack.grantsFile, { force: true });
+    const { code, output } = await stack.pulumi(["preview"]);
+    assert.notEqual(code, 0);
+    assert.match(output, /save this as grants.test.json:\s+\{"privileged-scope":\{"namespace":"[a-z-]+"\}\}/);
+  }
+
   describe("the package from npm pack", () => {
     let stack: Stack;
 
@@ -150,7 +157,8 @@ describe("outside the checkout", () => {
 
     it("has an impact that finds the pack and the cluster", async () => {
       stack.env.PULUMI_NODEJS_TRANSPILE_ONLY = "true";
-      // Without the grants file, the pack refuses privileges in this namespace.
+      // Without the grants file, privileges in this namespace are refused.
+      await rm(stack.grantsFile);
       const { stdout } = await computectl(stack, "impact", "--stack", stack.name, "--json").then(
         () => assert.fail("the preview passed"),
         (error: { stdout: string }) => error,
@@ -159,6 +167,8 @@ describe("outside the checkout", () => {
       assert.equal(violations[0]?.policy, "privileged-scope");
       assert.doesNotMatch(warnings.join("\n"), /could not be read/);
     });
+
+    it("runs the policies with no flag", () => assertRefusesUngranted(stack));
   });
 
   describe("the package from a git URL", () => {
@@ -172,6 +182,8 @@ describe("outside the checkout", () => {
     });
 
     it("renders what the checkout renders", () => assertRendersAsTheCheckout(stack));
+
+    it("runs the policies with no flag", () => assertRefusesUngranted(stack));
   });
 
   describe("a project from pulumi new, under a name of its own", () => {

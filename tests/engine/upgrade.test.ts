@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { cluster } from "../support/cluster";
-import { assertFindings, findingsIn } from "../support/findings";
+import { assertFindings, findingsIn, followAdvice } from "../support/findings";
 import { anyCluster, clusterId, releases, stackOf } from "../support/release";
 import type { Operation, Stack } from "../support/stack";
 
@@ -28,6 +28,13 @@ for (const release of readdirSync(releases).filter((name) => /^\d/.test(name))) 
     });
 
     after(() => stack.remove());
+
+    it("is refused for its credentials in plain text, until the printed commands have encrypted them", async () => {
+      const preview = await stack.attempt("preview");
+      assert.match(preview.output, /ceph.volumes.key: is a credential in plain text/);
+      await followAdvice(stack, preview);
+      assert.doesNotMatch(await readFile(stack.file, "utf8"), /bm90IGEgcmVhbCBrZXk=/);
+    });
 
     it("previews under its own grants with no hard stop, and nothing replaced or deleted but the guard's policies", async () => {
       const preview = await stack.preview();

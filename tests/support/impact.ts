@@ -9,19 +9,10 @@ interface Options {
   env?: NodeJS.ProcessEnv;
 }
 
-/** Runs `computectl impact` on a stack that has run once, and so has its grants file. */
+/** Runs `computectl impact` on a stack. */
 export async function impactOn(stack: Stack, { flags = [], prefix = [], env }: Options = {}) {
   const computectl = [process.execPath, join(checkout, "cli/computectl.js")];
-  const [program = "", ...args] = [
-    ...prefix,
-    ...computectl,
-    "impact",
-    "--stack",
-    stack.name,
-    "--grants",
-    "grants.json",
-    ...flags,
-  ];
+  const [program = "", ...args] = [...prefix, ...computectl, "impact", "--stack", stack.name, ...flags];
   try {
     return { code: 0, stdout: await run(program, args, { cwd: stack.directory, env: { ...stack.env, ...env } }) };
   } catch (error) {

@@ -2,10 +2,14 @@ import assert from "node:assert/strict";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { copyFile, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { EngineEvent, PolicyEvent } from "@pulumi/pulumi/automation";
 import { parse, parseDocument } from "yaml";
+import { isCredential } from "../../components/compute-stack/schema";
+import { product } from "../../lib/labels";
+import { leavesOf } from "../../lib/settings/layers";
+import { formatPath } from "../../lib/settings/problems";
 import { checkout, scratchProject } from "../../tools/scratch-project";
 import { pulumiEnvironment } from "../../tools/toolchain";
 
@@ -24,8 +28,8 @@ export interface StackOptions {
   secrets?: Record<string, string>;
   /** The pack's folder, `policies` by default, or false for none. */
   pack?: string | false;
-  /** The pack's configuration: a file, or the content for one. */
-  grants?: string | object;
+  /** A grants file, the content for one, or false for none. A stack that has neither this nor a pack may do anything. */
+  grants?: string | object | false;
   env?: NodeJS.ProcessEnv;
   /** A command that runs `pulumi`, such as `["nsenter", "--net=…"]`. */
   prefix?: string[];
@@ -68,6 +72,9 @@ export class Stack {
     const env = { ...(await pulumiEnvironment()), ...backend, PULUMI_DEBUG_COMMANDS: "true", ...options.env };
     const stack = new Stack(options.name ?? "test", directory, env, options);
     succeeded(await stack.pulumi(["stack", "select", "--create", stack.name]));
+    const { grants = options.pack === false && { all: "disabled" } } = options;
+    if (typeof grants === "string") await copyFile(grants, stack.grantsFile);
+    else if (grants) await writeFile(stack.grantsFile, JSON.stringify(grants));
     if (options.config) await stack.configure(options.config);
     return stack;
   }
@@ -77,16 +84,25 @@ export class Stack {
     return join(this.directory, `Pulumi.${this.name}.yaml`);
   }
 
-  /** Replaces the configuration. Secrets stay, unless others are given. */
+  get grantsFile(): string {
+    return join(this.directory, `grants.${this.name}.json`);
+  }
+
+  /** Replaces the configuration, and encrypts the credentials in it. Secrets stay, unless others are given. */
   async configure(config: Config, secrets = this.secrets): Promise<void> {
     const project = parse(await readFile(join(this.directory, "Pulumi.yaml"), "utf8")) as { name: string };
-    const qualified = Object.entries(config).map(([key, value]) => [
-      key.includes(":") ? key : `${project.name}:${key}`,
-      value,
-    ]);
+    const qualified = Object.entries(config).map(
+      ([key, value]) => [key.includes(":") ? key : `${project.name}:${key}`, value] as const,
+    );
     const document = parseDocument(await readFile(this.file, "utf8"));
     document.set("config", document.createNode(Object.fromEntries(qualified), { aliasDuplicateObjects: false }));
     await writeFile(this.file, document.toString());
+    for (const [[key = "", ...rest], value] of leavesOf(Object.fromEntries(qualified))) {
+      const path = [key.replace(`${product}:`, ""), ...rest];
+      if (value === undefined || !isCredential(path, value)) continue;
+      const command = ["config", "set", "--secret", "--raw", "--path", `${product}:${formatPath(path)}`];
+      succeeded(await this.pulumi(command, value as string));
+    }
     this.secrets = {};
     for (const [path, value] of Object.entries(secrets)) await this.setSecret(path, value);
   }
@@ -117,7 +133,7 @@ export class Stack {
     const log = join(this.directory, "events.jsonl");
     await rm(log, { force: true });
     const confirmation = verb === "preview" ? [] : ["--yes"];
-    const pack = verb === "preview" || verb === "up" ? await this.packFlags() : [];
+    const pack = verb === "preview" || verb === "up" ? this.packFlags() : [];
     const result = await this.pulumi([verb, ...confirmation, ...pack, "--event-log", log, ...flags]);
     // What follows the last newline is empty, or was cut short by a kill.
     const lines = existsSync(log) ? (await readFile(log, "utf8")).split("\n").slice(0, -1) : [];
@@ -168,13 +184,10 @@ export class Stack {
     await rm(this.directory, { recursive: true, force: true });
   }
 
-  private async packFlags(): Promise<string[]> {
-    const { pack = join(checkout, "policies"), grants } = this.options;
+  private packFlags(): string[] {
+    const { pack = join(checkout, "policies") } = this.options;
     if (pack === false) return [];
-    if (grants === undefined) return ["--policy-pack", pack];
-    const file = typeof grants === "string" ? grants : join(this.directory, "grants.json");
-    if (typeof grants !== "string") await writeFile(file, JSON.stringify(grants));
-    return ["--policy-pack", pack, "--policy-pack-config", file];
+    return ["--policy-pack", pack, ...(existsSync(this.grantsFile) ? ["--policy-pack-config", this.grantsFile] : [])];
   }
 }
 

@@ -24,7 +24,9 @@ const commonNames: Partial<Record<string, string>> = {
 
 export function argumentTypes(): string {
   const interfaces = new Interfaces();
-  for (const [component, schema] of [["ComputeStack", stackSchema(releaseOf({}))] as const, ...partSchemas()]) {
+  // A program does not choose its own grants.
+  const stack = z.object(stackSchema(releaseOf({})).shape).omit({ grants: true });
+  for (const [component, schema] of [["ComputeStack", stack] as const, ...partSchemas()]) {
     interfaces.addComponent(component, jsonSchemaOf(schema));
   }
   return [heading, ...interfaces.declarations].join("\n");

@@ -2,7 +2,14 @@ import { ifReadable } from "../../model/field";
 import { matchesName } from "../../model/names";
 import { confinementOf, formatLabels, isConfinedTo } from "../../model/placement";
 import { containersOf, podOf } from "../../model/pod";
-import { type Grant, type Inspection, type Labels, placeholderReasons, type Policy } from "../../model/policy";
+import {
+  type Grant,
+  type Inspection,
+  type Labels,
+  placeholderReasons,
+  type Policy,
+  type Remedy,
+} from "../../model/policy";
 import { baseline } from "./baseline";
 import type { Use, Workload } from "./check";
 import { inspectPatch } from "./patches";
@@ -62,16 +69,12 @@ function demandGrant(inspection: Inspection, workload: Placed, check: string, us
   if (refused.length === 0) return;
   const isSingle = refused.length === 1 && refused[0] !== UNSEEN;
   const to = isSingle ? "" : refused.includes(UNSEEN) ? " to all containers" : ` to containers ${refused.join(", ")}`;
-  const sentences = [
-    `needs ${JSON.stringify(use.privilege)}, which is not granted${to}.`,
-    use.warning,
-    ...advice(inspection, workload, use, refused),
-  ];
   report({
     check,
     container: isSingle ? refused[0] : undefined,
     field: use.field,
-    problem: sentences.filter(Boolean).join(" "),
+    problem: `needs ${JSON.stringify(use.privilege)}, which is not granted${to}.${use.warning ? ` ${use.warning}` : ""}`,
+    remedy: remedyFor(inspection, workload, use, refused),
   });
 }
 
@@ -85,24 +88,23 @@ function offers(grant: Grant, object: string, container: string, { privilege }: 
 }
 
 /** Points at a grant that nearly fits, and spells out the smallest one that would. */
-function* advice({ resource, settings }: Inspection, workload: Placed, use: Use, refused: string[]): Iterable<string> {
-  if (!resource.identity) {
-    yield "No grant can apply while the workload's name or namespace is not known.";
-    return;
-  }
+function remedyFor({ resource, settings }: Inspection, workload: Placed, use: Use, refused: string[]): Remedy {
+  if (!resource.identity)
+    return { advice: "No grant can apply while the workload's name or namespace is not known.", switches: [] };
   const { namespace, object } = resource.identity;
   const fits = (grant: Grant): boolean => refused.every((container) => offers(grant, object, container, use));
 
   const nearMiss = settings.grants.find(fits);
-  const dormant = Object.keys(settings.dormantGrants).filter((name) => settings.dormantGrants[name]?.some(fits));
+  const switches = Object.keys(settings.dormantGrants).filter((name) => settings.dormantGrants[name]?.some(fits));
+  const advice: string[] = [];
   if (nearMiss) {
     const nodes = formatLabels(nearMiss.nodeSelector);
-    yield `It is granted only in namespace ${nearMiss.namespace}${nodes && `, to pods confined to ${nodes}`}.`;
-  } else if (dormant.length > 0) {
-    yield `A built-in grant has it: switch on "${dormant.join('" or "')}" in "privileged-scope".builtIn.`;
+    advice.push(`It is granted only in namespace ${nearMiss.namespace}${nodes && `, to pods confined to ${nodes}`}.`);
+  } else if (switches.length > 0) {
+    advice.push(`A built-in grant has it: switch on "${switches.join('" or "')}" in "privileged-scope".builtIn.`);
   }
 
-  const smallest: Grant = {
+  const grant: Grant = {
     namespace,
     workload: resource.pattern,
     containers: refused,
@@ -110,5 +112,6 @@ function* advice({ resource, settings }: Inspection, workload: Placed, use: Use,
     allow: [use.privilege],
     reason: placeholderReasons.grant,
   };
-  yield `The smallest grant, for "privileged-scope".grants: ${JSON.stringify(smallest)}`;
+  advice.push(`The smallest grant, for "privileged-scope".grants: ${JSON.stringify(grant)}`);
+  return { advice: advice.join(" "), grant, switches };
 }

@@ -15,6 +15,11 @@ const settings = {
 };
 
 const programs = {
+  leak() {
+    const volumes = { ...settings.ceph.volumes, uuid: pulumi.secret("457eb676-33da-42ec-9a8c-9293d545c337") };
+    const cluster = { context, kubeconfig };
+    return new ComputeStack("compute", { ...settings, ceph: { volumes }, cluster, createNamespace: true });
+  },
   namespace() {
     const provider = new k8s.Provider("mine", { kubeconfig, context });
     const home = new k8s.core.v1.Namespace("home", { metadata: { name: namespace } }, { provider });

@@ -59,7 +59,7 @@ export class Operator {
       CONTEXT: "lab",
       STACK: stack.name,
     };
-    const setUp = `ln -sfn '${checkout}/policies' policies; npx() { node '${checkout}/cli/computectl.js' "\${@:2}"; }`;
+    const setUp = `npx() { node '${checkout}/cli/computectl.js' "\${@:2}"; }`;
     const command = [...control.networkPrefix, "bash", "-eo", "pipefail", "-c", `${setUp}\n${script}`];
     const { code, stdout, stderr } = await attempt(command, "", { cwd: stack.directory, env });
     assert.equal(code, expectedCode, stdout + stderr);

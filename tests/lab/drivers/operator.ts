@@ -28,7 +28,7 @@ export async function asOperator(command: Command): Promise<Invocation> {
   await writeFile(join(directory, "clouds.yaml"), JSON.stringify({ clouds: { lab: { auth } } }));
 
   // Commands that the manual gives for a clone must work here too. npx looks in this folder.
-  await run(["ln", "-sf", join(checkout, "policies"), join(checkout, "examples"), directory]);
+  await run(["ln", "-sf", join(checkout, "examples"), directory]);
   const programs = join(directory, "node_modules/.bin");
   const targets = {
     computectl: join(checkout, "cli/computectl.js"),

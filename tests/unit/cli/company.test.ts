@@ -32,7 +32,7 @@ describe("the example company", () => {
       /^nova.pci.devices.l40s.productId: "26b9" +# shared\/hardware.yaml:\d+, pool gpu$/m,
       /^nodes.tolerations: .*nvidia.* # shared\/hardware.yaml:\d+, pool gpu$/m,
       /^controlPlane.transportUrl.secret: "nova-cell2" +# shared\/production.yaml:\d+, pool cell2$/m,
-      /^rollout.nodesAtOnce: 4 +# Pulumi.prod.yaml:12$/m,
+      /^rollout.nodesAtOnce: 4 +# Pulumi.prod.yaml:13$/m,
       /^ceph.volumes.user: "cinder" +# shared\/company.yaml:\d+$/m,
       /^libvirt.hostDevices: true +# follows from other settings$/m,
       /^nodes.uid: 42424 +# default$/m,

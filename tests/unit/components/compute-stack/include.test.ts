@@ -107,7 +107,7 @@ describe("include", () => {
     ["__proto__", "pools:\n  __proto__: {}", /^a.yaml:2: __proto__/],
     ["a repeated key in JSON text", `nova: '{"vtpm": true, "vtpm": false}'`, /nova: repeats a key/],
     ["an octal number", "nodes:\n  uid: 042", /nodes.uid: .*octal.* \(a.yaml:2\)/],
-    ["UTF-16", Buffer.from("\uFEFFnamespace: a", "utf16le"), /^a.yaml: .*utf-8/],
+    ["Latin-1", Buffer.from("namespace: \u00e9", "latin1"), /^a.yaml: .*utf-8/],
     ["an oversized file", `# ${"x".repeat(2 ** 20)}`, /^a.yaml: is larger than 1 MiB/],
   ] as const;
   for (const [what, content, message] of faults) {
@@ -132,11 +132,9 @@ describe("the program, which gets its settings from the engine", () => {
       parseStack(layersFromEngine({ ...config, ...given }, root, "prod")),
     );
 
-  it("refuses what only the file shows: a misread value, and a secret that would reach a ConfigMap", async () => {
+  it("refuses what only the file shows: a misread value", async () => {
     await assert.rejects(start("  nodes: { uid: 051 }"), /nodes.uid: .*octal.* \(Pulumi.prod.yaml:3\)/);
     await assert.rejects(start("  nodes: { selector: { a: 2025-01-01 } }"), /nodes.selector.a: looks like a date/);
-    await assert.rejects(start("  nova: { cpu: { extraFlags: [{ secure: v1:a }] } }"), /extraFlags\[0\]: is a secret/);
-    await start("  controlPlane: { transportUrl: { secure: v1:a } }");
   });
 
   it("refuses __proto__, which the engine hands on", async () => {

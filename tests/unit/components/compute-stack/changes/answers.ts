@@ -86,6 +86,7 @@ const rotation = (name: string): Record<string, Answer> => {
 export const answers: Record<string, Answer> = {
   allowChangeFrom: harmless("it changes no object, and one that outlives its change is refused"),
   createNamespace: stopped(true, false),
+  grants: harmless("it changes no object"),
   include: harmless("the settings in those files are each judged as the stack's own are"),
   namespace: stopped("a", "b"),
   release: stopped("2025.2", "2025.1"),
