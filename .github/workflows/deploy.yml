@@ -1,28 +1,33 @@
-# Give each stack's environment required reviewers: that is the approval. Where your GitHub plan has none, remove
-# the push trigger, or every merge deploys. See docs/ci.md.
+# Deploys one stack, when someone starts it. A rollout that stopped goes on at the next run. See docs/ci.md.
 name: Deploy
+run-name: Deploy ${{ inputs.stack }}
 
 on:
-  push:
-    branches: [main]
-  # A rollout that stopped goes on at the next run.
   workflow_dispatch:
+    inputs:
+      stack:
+        description: One of the repository variable STACKS
+        type: string
+        required: true
 
 permissions: {}
 
 jobs:
+  protection:
+    uses: ./.github/workflows/protection.yml
+    with:
+      stack: ${{ inputs.stack }}
+    permissions:
+      actions: read
+
   up:
-    if: vars.STACKS && github.ref == 'refs/heads/main'
+    needs: protection
     runs-on: ${{ vars.CLUSTER_RUNNER || 'ubuntu-24.04' }}
     # A rollout takes as long as the fleet needs. This is the most that a runner of your own allows.
     timeout-minutes: 7200
-    strategy:
-      max-parallel: 1
-      matrix:
-        stack: ${{ fromJSON(vars.STACKS) }}
-    environment: ${{ matrix.stack }}
+    environment: ${{ inputs.stack }}
     concurrency:
-      group: deploy-${{ matrix.stack }}
+      group: deploy-${{ inputs.stack }}
       cancel-in-progress: false
     permissions:
       contents: read
@@ -35,11 +40,11 @@ jobs:
       - name: Deploy
         shell: bash
         env:
-          STACK: ${{ matrix.stack }}
+          STACK: ${{ inputs.stack }}
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
+        # With exec, because a cancel signals only the step's own process.
         run: |
-          grants=() file=grants.${STACK##*/}.json
-          [[ ! -e $file ]] || grants=(--policy-pack-config "$file")
-          pulumi up --stack "$STACK" --yes --policy-pack policies "${grants[@]}"
+          grants=$(node cli/computectl.js grants --stack "$STACK")
+          exec pulumi up --stack "$STACK" --yes --policy-pack policies ${grants:+--policy-pack-config "$grants"}

@@ -9,8 +9,15 @@ on:
 permissions: {}
 
 jobs:
-  drift:
+  protection:
     if: vars.STACKS
+    uses: ./.github/workflows/protection.yml
+    with: { suffix: -drift }
+    permissions:
+      actions: read
+
+  drift:
+    needs: protection
     runs-on: ${{ vars.CLUSTER_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 20
     strategy:
@@ -32,4 +39,4 @@ jobs:
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
-        run: pulumi refresh --stack "$STACK" --preview-only --expect-no-changes --diff
+        run: exec pulumi refresh --stack "$STACK" --preview-only --expect-no-changes --diff

@@ -1,30 +1,53 @@
 # docs/ci.md lists the variables, environments and secrets that this needs.
 name: Preview
 
-on: pull_request
+on:
+  pull_request:
+  # For stacks whose environment has no reviewers, and is limited to main.
+  workflow_dispatch:
+    inputs:
+      number:
+        description: The pull request that gets the report
+        type: number
+        required: true
+      commit:
+        description: The full hash of its commit that you have read. That code gets the stacks' secrets
+        type: string
+        required: true
 
 permissions: {}
 
 concurrency:
-  group: preview-${{ github.event.number }}
+  group: preview-${{ github.event.number || inputs.number }}
   cancel-in-progress: true
 
 jobs:
+  protection:
+    # GitHub gives a fork's run no secrets.
+    if: vars.STACKS && (inputs.commit || github.event.pull_request.head.repo.full_name == github.repository)
+    uses: ./.github/workflows/protection.yml
+    with: { suffix: -preview }
+    permissions:
+      actions: read
+
+  # It runs the pull request's code, so someone must have read that: a reviewer, or whoever started this by hand.
   preview:
-    # A preview runs the pull request's code, so a fork gets none.
-    if: vars.STACKS && github.event.pull_request.head.repo.full_name == github.repository
+    needs: protection
+    if: inputs.commit || needs.protection.outputs.reviewed != '[]'
     runs-on: ${{ vars.PREVIEW_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 20
     strategy:
       fail-fast: false
       matrix:
-        stack: ${{ fromJSON(vars.STACKS) }}
+        stack: ${{ fromJSON(inputs.commit && vars.STACKS || needs.protection.outputs.reviewed) }}
     environment: ${{ matrix.stack }}-preview
     permissions:
       contents: read
     steps:
       - uses: actions/checkout@v5
-        with: { persist-credentials: false }
+        with:
+          ref: ${{ inputs.commit }}
+          persist-credentials: false
       - uses: ./.github/actions/setup
         with:
           kubeconfig: ${{ secrets.KUBECONFIG }}
@@ -35,14 +58,14 @@ jobs:
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
-        run: |
-          grants=() file=grants.${STACK##*/}.json
-          [[ ! -e $file ]] || grants=(--grants "$file")
-          node cli/computectl.js impact --stack "$STACK" "${grants[@]}" | tee impact.md "$GITHUB_STEP_SUMMARY"
+        # With exec, because a cancel signals only the step's own process.
+        run: exec node cli/computectl.js impact --stack "$STACK" >impact.md
+      - if: ${{ !cancelled() }}
+        run: '[[ ! -e impact.md ]] || tee --append "$GITHUB_STEP_SUMMARY" <impact.md'
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
-          # By its place in STACKS, since a name such as acme/prod is not valid here.
+          # By its place in the matrix, since a name such as acme/prod is not valid here.
           name: impact-${{ strategy.job-index }}
           path: impact.md
           overwrite: true
@@ -50,14 +73,14 @@ jobs:
 
   # Apart from the preview, so that the token that can write never meets the pull request's program.
   comment:
-    needs: preview
+    needs: [protection, preview]
     if: ${{ !cancelled() && needs.preview.result != 'skipped' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 5
     strategy:
       fail-fast: false
       matrix:
-        stack: ${{ fromJSON(vars.STACKS) }}
+        stack: ${{ fromJSON(inputs.commit && vars.STACKS || needs.protection.outputs.reviewed) }}
     permissions:
       pull-requests: write
     steps:
@@ -70,10 +93,10 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           ISSUES: repos/${{ github.repository }}/issues
-          NUMBER: ${{ github.event.number }}
+          NUMBER: ${{ github.event.number || inputs.number }}
           MARK: "<!-- computectl impact: ${{ matrix.stack }} -->"
           STACK: ${{ matrix.stack }}
-          COMMIT: ${{ github.event.pull_request.head.sha }}
+          COMMIT: ${{ github.event.pull_request.head.sha || inputs.commit }}
           LOG: ${{ github.server_url }}/${{ github.repository }}/actions/runs/${{ github.run_id }}
         run: |
           [[ -s impact.md ]] || echo "## Stack $STACK: the preview could not run" >impact.md

@@ -1,0 +1,51 @@
+# A branch can rewrite any workflow, so only an environment's own rules keep its secrets from it. This fails without them.
+name: Protection
+
+on:
+  workflow_call:
+    inputs:
+      stack:
+        description: One of STACKS. By default, all of them.
+        type: string
+      suffix:
+        description: What follows the stack's name in its environment's.
+        type: string
+    outputs:
+      reviewed:
+        description: As JSON, the stacks whose environment waits for a reviewer.
+        value: ${{ jobs.check.outputs.reviewed }}
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    permissions:
+      actions: read
+    outputs:
+      reviewed: ${{ steps.environments.outputs.result }}
+    steps:
+      - id: environments
+        uses: actions/github-script@v8
+        env:
+          STACKS: ${{ vars.STACKS }}
+          STACK: ${{ inputs.stack }}
+          SUFFIX: ${{ inputs.suffix }}
+        with:
+          script: |
+            const { STACKS, STACK, SUFFIX } = process.env;
+            if (context.eventName !== "pull_request" && context.ref !== "refs/heads/main")
+              throw new Error("Start this workflow from main.");
+            const stacks = JSON.parse(STACKS || "[]").filter((stack) => !STACK || stack === STACK);
+            if (STACK && stacks.length === 0) throw new Error(`${STACK} is not in the repository variable STACKS.`);
+
+            const reviewed = [];
+            for (const stack of stacks) {
+              const name = stack + SUFFIX;
+              const { data } = await github.rest.repos.getEnvironment({ ...context.repo, environment_name: name }).catch((error) => {
+                throw new Error(`Cannot read the environment ${name}: ${error.message}. See docs/ci.md.`);
+              });
+              if (data.protection_rules?.some(({ reviewers }) => reviewers?.length > 0)) reviewed.push(stack);
+              else if (data.deployment_branch_policy) core.info(`${name} has no reviewers, so only main may use it.`);
+              else throw new Error(`Any branch can read the secrets of ${name}. Give it required reviewers, or limit it to main.`);
+            }
+            return reviewed;

@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { chmodSync, readFileSync, symlinkSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
+import { runInNewContext } from "node:vm";
+import { parse } from "yaml";
+import { inProject } from "../support/project";
+
+const workflow = (name: string) => parse(readFileSync(`.github/workflows/${name}.yml`, "utf8"));
+const withSecrets = { deploy: "up", drift: "drift", preview: "preview" };
+
+describe("the workflows", () => {
+  it("deploy only when someone starts one, and then the one stack", () => {
+    const { on, jobs } = workflow("deploy");
+    assert.deepEqual([Object.keys(on), jobs.up.environment], [["workflow_dispatch"], "${{ inputs.stack }}"]);
+  });
+
+  it("enter an environment only after its protection was checked, and let a cancel reach what runs there", () => {
+    for (const [name, job] of Object.entries(withSecrets)) {
+      const { protection, [job]: guarded } = workflow(name).jobs;
+      assert.equal(guarded.needs, "protection");
+      assert.equal(guarded.environment.replace(/.*\}\}/, ""), protection.with.suffix ?? "");
+      const { run } = guarded.steps.find(({ env }) => env?.PULUMI_CONFIG_PASSPHRASE);
+      assert.match(run.trim().split("\n").at(-1), /^exec [^|]*$/);
+    }
+  });
+
+  it("give the pack the grants file that the program finds", async () => {
+    const [{ run }, cli] = [workflow("deploy").jobs.up.steps.at(-1), resolve("cli")];
+    const files = { pulumi: '#!/bin/sh\necho "$$ $#" "$@"', "Pulumi.prod.yaml": "config: { grants: my grants.json }" };
+    const { pid, stdout } = await inProject({ ...files, "my grants.json": {} }, (directory) => {
+      chmodSync("pulumi", 0o755);
+      symlinkSync(cli, "cli");
+      const env = { ...process.env, STACK: "acme/prod", PATH: [directory, process.env.PATH].join(delimiter) };
+      return spawnSync("bash", ["-eo", "pipefail", "-c", run], { env, encoding: "utf8" });
+    });
+    assert.equal(
+      stdout,
+      `${pid} 8 up --stack acme/prod --yes --policy-pack policies --policy-pack-config my grants.json\n`,
+    );
+  });
+});
+
+describe("the check of the stacks' environments", () => {
+  const { script } = workflow("protection").jobs.check.steps[0].with;
+  const environments = {
+    "reviewed-preview": { protection_rules: [{ type: "required_reviewers", reviewers: [{ type: "Team" }] }] },
+    "main-preview": {
+      protection_rules: [{ type: "branch_policy" }],
+      deployment_branch_policy: { protected_branches: true },
+    },
+    "open-preview": { protection_rules: [{ type: "wait_timer", wait_timer: 5 }], deployment_branch_policy: null },
+  };
+
+  async function check(stacks: string[], context = {}, STACK = ""): Promise<string> {
+    const getEnvironment = ({ environment_name: name }) =>
+      name in environments ? Promise.resolve({ data: environments[name] }) : Promise.reject(new Error("Not Found"));
+    const reviewed = await runInNewContext(`(async () => {${script}})()`, {
+      process: { env: { STACKS: JSON.stringify(stacks), STACK, SUFFIX: "-preview" } },
+      context: { eventName: "pull_request", ref: "refs/pull/1/merge", ...context },
+      github: { rest: { repos: { getEnvironment } } },
+      core: { info: () => undefined },
+    });
+    return reviewed.join();
+  }
+
+  it("lets a pull request preview only the stacks that wait for a reviewer", async () => {
+    assert.equal(await check(["main", "reviewed"]), "reviewed");
+  });
+
+  it("fails for an environment that is open to any branch, or missing", async () => {
+    await assert.rejects(check(["reviewed", "open"]), /Any branch can read the secrets of open-preview/);
+    await assert.rejects(check(["gone"]), /Cannot read the environment gone-preview/);
+  });
+
+  it("fails for a start by hand from another branch, or with a misspelt stack", async () => {
+    const byHand = (ref: string) => ({ eventName: "workflow_dispatch", ref });
+    await assert.rejects(check(["main"], byHand("refs/heads/mine")), /from main/);
+    await assert.rejects(check(["main"], byHand("refs/heads/main"), "mian"), /mian is not in/);
+    assert.equal(await check(["open", "reviewed"], byHand("refs/heads/main"), "reviewed"), "reviewed");
+  });
+});
