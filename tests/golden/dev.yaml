@@ -46,6 +46,7 @@
         keepalived.credentials: none
         keepalived.nodeSelector: openstack-control-plane=enabled
         keepalived.tolerations: none
+        keepalived.vrrp.192.0.2.10: interface=br-ex routerId=51 version=3 addresses=192.0.2.10
         libvirt.hostDevices: "false"
         mode: deployed
         namespace: openstack

@@ -94,7 +94,10 @@
         keepalived: deployed
         keepalived.credentials: none
         keepalived.nodeSelector: role=gateway
+        keepalived.password.192.0.2.10: secret:vrrp/password
         keepalived.tolerations: gateway=*:NoSchedule
+        keepalived.vrrp.192.0.2.10: interface=br-ex routerId=51 version=2 addresses=192.0.2.10 advertSeconds=1 password
+        keepalived.vrrp.2001-db8--10: interface=eth1 routerId=52 version=3 addresses=2001:db8::10 peers=2001:db8::11,2001:db8::12
         libvirt.hostDevices: "true"
         mode: deployed
         namespace: any-configuration
