@@ -35,7 +35,7 @@ describe("a plain `pulumi up` of a stack with a writable /etc in a pod", () => {
 
   it("passes with the grants file that it printed, as does the pack", async () => {
     const { stack } = deployment;
-    const [, grants] = /save this as grants.safeguards.json:\n(( *)\{[^]*?\n\2\})/.exec(refusal.output);
+    const [, grants] = /save this as \S*grants.safeguards.json:\n(( *)\{[^]*?\n\2\})/.exec(refusal.output);
     await writeFile(stack.grantsFile, grants);
     await stack.up("--skip-preview");
     assert.ok((await deployment.daemonSets()).includes("compute-nova-default"));
@@ -71,7 +71,7 @@ describe("a stack file with credentials", () => {
     await writeFile(stack.file, file.toString());
 
     const preview = await stack.attempt("preview");
-    assertRefused(preview, /ceph.volumes.key: is a credential in plain text.*\(Pulumi.test.yaml:\d+\)/);
+    assertRefused(preview, /ceph.volumes.key: is a credential in plain text.*Pulumi.test.yaml:\d+/);
     assert.ok(!preview.output.includes(key));
 
     await followAdvice(stack, preview);

@@ -42,7 +42,7 @@ export class Deployment {
     { base = devConfig, config, ...options }: StackOptions & { base?: Config } = {},
   ) {
     this.config = { ...forThisCluster, ...base, namespace, ...config };
-    const grants = { "privileged-scope": { namespace } };
+    const grants = options.pack === false ? undefined : { "privileged-scope": { namespace } };
     before(async () => {
       await ensureNamespace(namespace);
       this.stack = await Stack.create({ name: namespace, config: this.config, grants, env: cluster.env, ...options });
