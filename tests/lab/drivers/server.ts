@@ -131,6 +131,11 @@ export class Server {
     const { host } = (await schedulable(target)).service;
     await this.act({ "os-migrateLive": { host, block_migration: "auto" } });
     await this.settle("ACTIVE");
+    // The source cleans up after the task has ended, and that voids every console's URL.
+    await waitFor("the migration's record to be closed", async () => {
+      const { migrations } = await nova.get<{ migrations: unknown[] }>(`/servers/${this.id}/migrations`);
+      return migrations.length === 0;
+    });
   }
 
   /** Resizes to a host of the scheduler's choice, and leaves the resize confirmed. */
