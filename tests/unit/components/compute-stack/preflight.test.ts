@@ -242,10 +242,7 @@ describe("the preflight", () => {
     }
 
     it("that lacks the context does not try the current one", async () => {
-      assert.match(
-        await errorFor("current-context: other"),
-        /context prod cannot be read: the kubeconfig has no such/,
-      );
+      assert.match(await errorFor("current-context: other"), /context prod cannot be read: the kubeconfig has no such/);
     });
 
     it("that is malformed quotes none of it", async () => {
