@@ -22,8 +22,8 @@ export interface Follower<T> {
 type WatchEvent<T> =
   { type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK"; object: T } | { type: "ERROR"; object: V1Status };
 
-/** As kubectl's. For each page, an API server that answers from its cache goes through all that is left. */
-const pageSize = 500;
+/** With kubectl's 500, a command takes over 400 MiB in a fleet of 3,000 nodes. */
+const pageSize = 250;
 /** The server ends a watch after this long. One that outlasts it has lost its connection without a word. */
 const watchSeconds = 50;
 const relistSeconds = 5;
