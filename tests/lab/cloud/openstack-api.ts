@@ -92,3 +92,6 @@ export const barbican = new Api("barbican-api");
 export const neutron = new Api("neutron-server");
 export const cinder = new Api("cinder-api", "/v3", "volume 3.70");
 export const nova = new Api("nova-api", "/v2.1", "compute 2.96");
+
+/** From 2.88, nova 2025.1 asks each hypervisor that it lists for its uptime, and waits a minute for one that has left. */
+export const novaWithoutUptime = new Api("nova-api", "/v2.1", "compute 2.87");

@@ -3,7 +3,7 @@ import { waitFor } from "../../support/wait";
 import { kubectl, list } from "../cloud/kubectl";
 import { services } from "../machine/host";
 import { type Node, nodes } from "../machine/node";
-import { nova, placement } from "../cloud/openstack-api";
+import { nova, novaWithoutUptime, placement } from "../cloud/openstack-api";
 import { drainAgent, exporter, libvirt, novaCompute, Workload } from "./workloads";
 
 export interface Hypervisor {
@@ -16,7 +16,7 @@ export interface Hypervisor {
 }
 
 export async function hypervisor(node: Node): Promise<Hypervisor | undefined> {
-  const { hypervisors } = await nova.get<{ hypervisors: Hypervisor[] }>("/os-hypervisors/detail");
+  const { hypervisors } = await novaWithoutUptime.get<{ hypervisors: Hypervisor[] }>("/os-hypervisors/detail");
   return hypervisors.find(({ hypervisor_hostname }) => hypervisor_hostname.split(".")[0] === node.name);
 }
 
