@@ -59,6 +59,10 @@ export const rabbitmq = new Daemon(
   ["bash", "-c", `: </dev/tcp/localhost/${ports["rabbitmq-nova"]}`],
 );
 
+export const rabbitmqctl =
+  "env --chdir /var/lib/rabbitmq HOME=/var/lib/rabbitmq " +
+  "setpriv --reuid rabbitmq --regid rabbitmq --init-groups /usr/lib/rabbitmq/bin/rabbitmqctl";
+
 function wsgi(name: ServiceName, application: string, options: string): Daemon {
   const server = `uwsgi-core --ini /etc/uwsgi.ini --module ${application} --http-socket :${ports[name]} ${options}`;
   return new Daemon(services, name, words(server));

@@ -4,7 +4,7 @@ import { Daemon } from "../machine/daemon";
 import { services } from "../machine/host";
 import { words } from "../machine/shell";
 import { kubectl, setSecret } from "./kubectl";
-import { novaApi, novaScheduler } from "./openstack";
+import { novaApi, novaScheduler, rabbitmqctl } from "./openstack";
 import { authority, nova } from "./openstack-api";
 
 const transportUrl = `rabbit://nova:lab-rabbit-password@${authority("rabbitmq-nova")}/cell2`;
@@ -18,10 +18,6 @@ const conductor = new Daemon(
   "nova-conductor-cell2",
   words("nova-conductor --config-file /etc/nova/nova.conf --config-file /etc/nova/cell2.conf"),
 );
-
-const rabbitmqctl =
-  "env --chdir /var/lib/rabbitmq HOME=/var/lib/rabbitmq " +
-  "setpriv --reuid rabbitmq --regid rabbitmq --init-groups /usr/lib/rabbitmq/bin/rabbitmqctl";
 
 const sql = (query: string): Promise<string> => services.run(["mariadb", "--skip-column-names", "--execute", query]);
 

@@ -47,6 +47,15 @@ export class Daemon {
     await this.start();
   }
 
+  /** Starts a second copy, and stops the first once `tookOver` has returned. Not under systemd. */
+  async replace(tookOver: () => Promise<unknown>): Promise<void> {
+    const old = new Daemon(this.host, `${this.name}-old`, this.command);
+    await this.host.run(["mv", this.pidFile, old.pidFile]);
+    await this.start();
+    await tookOver();
+    await old.stop(60);
+  }
+
   async hangUp(): Promise<void> {
     await this.host.run(["start-stop-daemon", "--stop", "--signal=HUP", "--pidfile", this.pidFile]);
   }

@@ -12,5 +12,5 @@ cinder-manage db sync
 nova-manage api_db sync
 nova-manage db sync
 
-# From 2026.1 a conductor or scheduler that stops sleeps for 160 s, and the lab has no other to answer meanwhile.
+# From 2026.1 a conductor or scheduler that stops sleeps for 160 s, however idle it is.
 printf '\n[DEFAULT]\nmanager_shutdown_timeout = 10\n' >>/etc/nova/nova.conf
