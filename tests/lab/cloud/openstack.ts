@@ -82,8 +82,8 @@ const apis = {
   "cinder-api": wsgi("cinder-api", "cinder.wsgi.api", "--threads 1"),
   "neutron-server": wsgi(
     "neutron-server",
-    "neutron.wsgi.api",
-    `--threads 4 --env OS_NEUTRON_CONFIG_FILES=neutron.conf;${backend.name}.conf`,
+    "neutron_api",
+    `--threads 4 --pythonpath /opt --env OS_NEUTRON_CONFIG_FILES=neutron.conf;${backend.name}.conf`,
   ),
   // nova uploads a snapshot in chunks.
   "glance-api": wsgi(
