@@ -1,3 +1,4 @@
+import type { Board } from "../board";
 import type { Client } from "../kube/client";
 import type { Cloud } from "../openstack/cloud";
 import type { Fleet } from "../rollout/fleet";
@@ -11,6 +12,7 @@ export interface Site {
   deployed: Deployed;
   /** Shows one line of progress. */
   report: (line: string) => void;
+  board?: Board;
   /** The operator has asked to stop. */
   signal: AbortSignal;
   /** The whole command line of computectl with these words, for the same cluster. */

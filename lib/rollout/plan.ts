@@ -1,4 +1,5 @@
 import type { V1Node } from "@kubernetes/client-node";
+import type { Board } from "../board";
 import type { Daemon } from "../daemon";
 import type { Client } from "../kube/client";
 import type { Claim } from "./lease";
@@ -17,6 +18,7 @@ export interface RolloutPlan {
 export interface Rollout extends RolloutPlan, Claim {
   client: Client;
   warn: (message: string) => void;
+  board?: Board;
 }
 
 /** The nodes without the label are a zone of their own. */
