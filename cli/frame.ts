@@ -1,5 +1,6 @@
 // What every command runs in: its two streams, its progress, and the operator's Ctrl-C.
 import { Command } from "commander";
+import type { Board } from "../lib/board";
 import type { connect } from "../lib/kube/client";
 import type { Session } from "../lib/openstack/session";
 import { documentOf, type Line, linesOf, textOf } from "./output";
@@ -23,6 +24,8 @@ export interface Io {
   /** In place of the real cluster and the real cloud. */
   connect?: typeof connect;
   session?: Session;
+  /** In place of the shell that runs the operator's command for a node. It gives the exit code. */
+  runCommand?: (node: { name: string; address: string }) => Promise<number>;
 }
 
 /** What a command gives. */
@@ -41,6 +44,8 @@ const quietSeconds = 8;
 /** One run of one command. */
 export class Frame {
   exitCode = 0;
+  /** Only on a terminal. */
+  readonly board?: Board;
   private windsUp = false;
   private status = "";
   private reportedAt: number;

@@ -31,8 +31,8 @@ export async function openSite(frame: Frame, { reading, ...cluster }: Cluster): 
     if (!found) throw new Error(unsettled);
     return found;
   });
-  const { report, io } = frame;
-  const [cloud, site] = [await openCloud(frame), { ...cluster, fleet, report, signal: io.signal }];
+  const { report, board, io } = frame;
+  const [cloud, site] = [await openCloud(frame), { ...cluster, fleet, report, board, signal: io.signal }];
   const hypervisors = await reading(() => readHypervisors({ ...site, cloud }));
   frame.windUpOnInterrupt();
   return hypervisors;
