@@ -323,7 +323,7 @@ function use({ provider: { free } }: Destination, { resources }: GuestNeeds, tim
 /** A host in a cell that is down has no service, and Placement leaves out one whose memory is used up. */
 function stateOf(
   service?: Service,
-  provider: Provider = { free: {}, traits: [] },
+  provider: Provider = { capacity: {}, free: {}, traits: [] },
 ): Pick<Destination, "zone" | "takesServers" | "isDown" | "provider"> {
   const takesServers = service?.up === true && !service.disabled && !provider.traits.includes(disabledTrait);
   return { zone: service?.zone ?? "", takesServers, isDown: service?.up === false, provider };

@@ -5,6 +5,8 @@ import { type Session, withQuery } from "./session";
 export type Resources = Record<string, number>;
 
 export interface Provider {
+  /** With its allocation ratios, and without what is reserved. */
+  capacity: Resources;
   free: Resources;
   traits: string[];
 }
@@ -54,6 +56,7 @@ export class Placement {
       provider_summaries: Record<string, Summary>;
     };
     const toProvider = ({ resources, traits }: Summary): Provider => ({
+      capacity: Object.fromEntries(Object.entries(resources).map(([kind, { capacity }]) => [kind, capacity])),
       free: Object.fromEntries(Object.entries(resources).map(([kind, { capacity, used }]) => [kind, capacity - used])),
       traits,
     });
@@ -68,11 +71,13 @@ export class Placement {
       inventories: Record<string, { total: number; reserved: number; allocation_ratio: number }>;
     };
     const [held, traits] = await Promise.all([this.allocationsOn(id), this.traitsOf(id)]);
-    const free = Object.entries(inventories).map(([kind, { total, reserved, allocation_ratio }]) => {
-      const used = [...held.values()].reduce((sum, one) => sum + (one[kind] ?? 0), 0);
-      return [kind, Math.floor((total - reserved) * allocation_ratio) - used] as const;
-    });
-    return { free: Object.fromEntries(free), traits };
+    const capacity = Object.entries(inventories).map(
+      ([kind, { total, reserved, allocation_ratio }]) =>
+        [kind, Math.floor((total - reserved) * allocation_ratio)] as const,
+    );
+    const used = (kind: string): number => [...held.values()].reduce((sum, one) => sum + (one[kind] ?? 0), 0);
+    const free = capacity.map(([kind, amount]) => [kind, amount - used(kind)] as const);
+    return { capacity: Object.fromEntries(capacity), free: Object.fromEntries(free), traits };
   }
 
   /** Every hypervisor is one, in whichever cell. */

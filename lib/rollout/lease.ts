@@ -1,4 +1,4 @@
-// One operator at a time takes nodes down. No two machines' clocks are ever compared.
+// A Lease, for what only one operator may do at a time. No two machines' clocks are ever compared.
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import type { V1Lease } from "@kubernetes/client-node";
@@ -8,7 +8,7 @@ import { labels, product } from "../labels";
 import { until } from "../wait";
 
 /** One of the namespace's Leases, and what a second operator is told. */
-interface Scope {
+export interface Scope {
   name: string;
   rule: string;
 }
@@ -38,21 +38,21 @@ export interface Lease {
 
 export const rolloutLease = "compute-rollout";
 
-const ofRollout: Scope = {
+export const ofRollout: Scope = {
   name: rolloutLease,
   rule:
-    "Only one operator takes nodes down at a time: try again when that has ended. In an emergency, computectl's " +
+    "Only one operator restarts pods at a time: try again when that has ended. In an emergency, computectl's " +
     "--take-over stops it.",
 };
 const commandAnnotation = `${product}/command`;
 
-const renewSeconds = 5;
+export const renewSeconds = 5;
 /** For how long after it asked for a renewal a holder relies on it. */
-const trustSeconds = 10;
+export const trustSeconds = 10;
 export const actSeconds = 10;
 /** By then a holder that has lost the Lease does nothing more. */
 const handoverSeconds = trustSeconds + actSeconds;
-const lapseSeconds = 30;
+export const lapseSeconds = 30;
 
 /** For work that takes nothing down. */
 export const noLease: Lease = { lost: new AbortController().signal, confirm: () => Promise.resolve() };
@@ -60,18 +60,35 @@ export const noLease: Lease = { lost: new AbortController().signal, confirm: () 
 /** Holds the namespace's Lease while `work` runs. It fails if another operator has it, and says who. */
 export async function withLease<T>(claim: Claim, work: (lease: Lease) => Promise<T>): Promise<T> {
   const holding = new Holding(claim, claim.scope ?? ofRollout);
-  try {
-    await holding.acquire();
-  } catch (error) {
-    if (!isRefusal(error, 403)) throw error;
-    const fix = "Give it the right to get, create and update leases (coordination.k8s.io) in the stack's namespace.";
-    throw new Error(`This identity may not take the Lease ${holding.scope.name}. ${fix}`, { cause: error });
-  }
+  await explainingRights(holding.scope.name, () => holding.acquire());
   return work(holding).finally(() => holding.release());
 }
 
+/** For work that needs all of them. */
+export function allOf(leases: Lease[]): Lease {
+  return {
+    lost: AbortSignal.any(leases.map(({ lost }) => lost)),
+    confirm: async () => void (await Promise.all(leases.map((lease) => lease.confirm()))),
+  };
+}
+
+export const newIdentity = (): string =>
+  `${process.env.USER ?? "someone"}@${hostname()} (${randomBytes(4).toString("hex")})`;
+
+export const emptyLease = (name: string): V1Lease => ({ metadata: { name, labels: { [labels.partOf]: product } } });
+
+export async function explainingRights(name: string, acquire: () => Promise<void>): Promise<void> {
+  try {
+    await acquire();
+  } catch (error) {
+    if (!isRefusal(error, 403)) throw error;
+    const fix = "Give it the right to get, create and update leases (coordination.k8s.io) in the stack's namespace.";
+    throw new Error(`This identity may not take the Lease ${name}. ${fix}`, { cause: error });
+  }
+}
+
 class Holding implements Lease {
-  private readonly identity = `${process.env.USER ?? "someone"}@${hostname()} (${randomBytes(4).toString("hex")})`;
+  private readonly identity = newIdentity();
   private readonly loss = new AbortController();
   readonly lost = this.loss.signal;
   private lease: V1Lease = {};
@@ -138,8 +155,7 @@ class Holding implements Lease {
 
   private async readOrCreate(): Promise<V1Lease | undefined> {
     const { client } = this.claim;
-    const metadata = { name: this.scope.name, labels: { [labels.partOf]: product } };
-    return (await client.lease(this.scope.name)) ?? client.saveLease({ metadata });
+    return (await client.lease(this.scope.name)) ?? client.saveLease(emptyLease(this.scope.name));
   }
 
   private keepRenewing(): void {
