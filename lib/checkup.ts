@@ -13,6 +13,8 @@ export interface Finding<Next = Words> {
   /** What the pod, the node or Kubernetes says. */
   evidence: string;
   next: Next;
+  /** Nothing is broken: this many guests are behind, as they may be for weeks after an update. It fails no run of the doctor. */
+  notice?: { guests: number };
   /** What it waits for. It is left out as a symptom if `kind` is the node's daemon in trouble, or another cause there. */
   awaited?: { kind: string; name: string };
 }

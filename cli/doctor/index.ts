@@ -12,7 +12,7 @@ export function doctor(frame: Frame): Command {
     const lineOf = ([tool, ...words]: Words): string =>
       tool === "kubectl" ? kubectl(...words) : tool === "computectl" ? typed(...words) : commandLine([tool, ...words]);
     const diagnosis = { nodes, problems: problems.map((problem) => ({ ...problem, next: lineOf(problem.next) })) };
-    return { json: diagnosis, text: asText(diagnosis), exitCode: problems.length > 0 ? 1 : 0 };
+    return { json: diagnosis, text: asText(diagnosis), exitCode: problems.every(({ notice }) => notice) ? 0 : 1 };
   })
     .description("show each node's state, and say what is wrong, why, and what to type next")
     .option("--json", "print the nodes and the problems as JSON");

@@ -1,15 +1,19 @@
 import { stripVTControlCharacters } from "node:util";
 import { type Group, groups } from "../../lib/groups";
+import { few } from "../../lib/settings/text";
 import { type Line, styled } from "../output";
 import { table } from "../table";
 import type { Diagnosis } from "./examine";
 import type { Row } from "./node";
 import type { Problem } from "./problem";
 
-const mostNamed = 5;
-
 export function asText({ nodes, problems }: Diagnosis<string>): Line[] {
-  const paragraphs = [...(nodes.length > 0 ? [tableOf(nodes)] : []), ...groups(problems, gistOf).map(paragraph)];
+  const [faults, notices] = [problems.filter(({ notice }) => !notice), problems.filter(({ notice }) => notice)];
+  const paragraphs = [
+    ...(nodes.length > 0 ? [tableOf(nodes)] : []),
+    ...groups(faults, gistOf).map(paragraph),
+    ...groups(notices, ({ next }) => next).map(noticeOf),
+  ];
   return paragraphs.flatMap((lines) => ["", ...lines]).slice(1);
 }
 
@@ -47,12 +51,25 @@ function gistOf({ node = "", summary, evidence }: Problem<string>): string {
 
 function paragraph(group: Group<Problem<string>>): Line[] {
   const [{ summary, evidence, next }] = group;
-  const nodes = [...new Set(group.flatMap(({ node }) => node ?? []))];
-  const rest = nodes.length > mostNamed ? ` and ${nodes.length - mostNamed} more` : "";
-  const where = nodes.length > 0 ? `${nodes.slice(0, mostNamed).join(", ")}${rest}: ` : "";
   // The end of a log may have colours, which would leave their numbers behind.
   const quoted = stripVTControlCharacters(evidence)
     .split("\n")
     .map((line) => `  ${line}`);
-  return [styled("red", where + summary), ...quoted, ["  ", ...styled("cyan", `$ ${next}`)]];
+  return [styled("red", whereOf(group) + summary), ...quoted, commandOf(next)];
 }
+
+function noticeOf(notices: Group<Problem<string>>): Line[] {
+  const kinds = groups(notices, ({ cause }) => cause).map((group) => {
+    const guests = group.reduce((sum, { notice }) => sum + (notice?.guests ?? 0), 0);
+    return `  ${whereOf(group)}${group[0].summary} (${guests} in all)`;
+  });
+  const heading = "Notice: guests are behind, until they are migrated or hard-rebooted";
+  return [styled("yellow", heading), ...kinds, commandOf(notices[0].next)];
+}
+
+function whereOf(group: Problem<string>[]): string {
+  const nodes = [...new Set(group.flatMap(({ node }) => node ?? []))];
+  return nodes.length > 0 ? `${few(nodes)}: ` : "";
+}
+
+const commandOf = (next: string): Line => ["  ", ...styled("cyan", `$ ${next}`)];

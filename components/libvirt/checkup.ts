@@ -40,6 +40,8 @@ const hypervisor = z.object({
 
 const mostNamed = 5;
 
+const catchUp: Finding["next"] = ["computectl", "roll", "--drain", "--behind"];
+
 const timeOf = (seconds: number): string => new Date(seconds * 1000).toISOString().replace(/\.\d+/, "");
 
 export function libvirtCheckup(replacedCeph: string[] = []): Checkup {
@@ -84,7 +86,7 @@ async function examineCertificates({ node, runs, ask }: Patient, authorities: Au
   return { facts, findings: [finding] };
 }
 
-async function examineHypervisor({ node, pod, runs, ask }: Patient, replacedCeph: string[]): Promise<Examined> {
+async function examineHypervisor({ pod, runs, ask }: Patient, replacedCeph: string[]): Promise<Examined> {
   if (!runs("libvirt")) return {};
   const report = await ask("libvirt", script("report.py", "guests", "warnings"));
   const { guests, doubtedKeys, olderNodes, shutdownUnit } = read(hypervisor, report);
@@ -97,9 +99,9 @@ async function examineHypervisor({ node, pod, runs, ask }: Patient, replacedCeph
   return {
     facts: { guests: guests.length },
     findings: [
-      ...oldQemu(node, guests),
-      ...sharedUser(node, guests),
-      ...oldCephKeys(node, guests, replacedCeph),
+      ...oldQemu(guests),
+      ...sharedUser(guests),
+      ...oldCephKeys(guests, replacedCeph),
       ...sharedKey(olderNodes),
       ...doubtedKeys.map(doubtedKey),
       ...shutdownUnit.map(unprotected),
@@ -107,29 +109,31 @@ async function examineHypervisor({ node, pod, runs, ask }: Patient, replacedCeph
   };
 }
 
-function oldQemu(node: string, guests: Guest[]): Finding[] {
+function oldQemu(guests: Guest[]): Finding[] {
   const old = guests.filter(({ qemuIsCurrent }) => !qemuIsCurrent);
   if (old.length === 0) return [];
   const named = old.slice(0, mostNamed).map(({ name, qemuBuilt }) => `${name} runs one built at ${timeOf(qemuBuilt)}`);
   return [
     {
       cause: "old-qemu",
-      summary: "guests run another QEMU than the image's, until they are migrated or hard-rebooted",
+      summary: "guests run another QEMU than the image's",
       evidence: `${old.length} of ${guests.length} guests: ${named.join(", ")}`,
-      next: ["computectl", "roll", "--drain", "--node", node],
+      next: catchUp,
+      notice: { guests: old.length },
     },
   ];
 }
 
-function sharedUser(node: string, guests: Guest[]): Finding[] {
+function sharedUser(guests: Guest[]): Finding[] {
   const exposed = guests.filter(({ isIsolated }) => !isIsolated).map(({ name }) => name);
   if (exposed.length === 0) return [];
   return [
     {
       cause: "qemu-user",
-      summary: "guests do not run as QEMU's own user, until they are migrated or hard-rebooted",
+      summary: "guests do not run as QEMU's own user",
       evidence: `${exposed.length} of ${guests.length} guests: ${exposed.join(", ")}`,
-      next: ["computectl", "roll", "--drain", "--node", node],
+      next: catchUp,
+      notice: { guests: exposed.length },
     },
   ];
 }
@@ -141,12 +145,12 @@ const oldKeyFindings = {
   },
   replaced: {
     cause: "old-ceph-key",
-    summary: "guests hold the key of a replaced Ceph entry, until they are migrated or hard-rebooted",
+    summary: "guests hold the key of a replaced Ceph entry, so it must not be revoked yet",
   },
 };
 
-function oldCephKeys(node: string, guests: Guest[], replaced: string[]): Finding[] {
-  // The operator revokes a key when the doctor is silent.
+function oldCephKeys(guests: Guest[], replaced: string[]): Finding[] {
+  // Silence would tell the operator that the key may be revoked.
   if (replaced.length > 0 && guests.some(({ cephKeys }) => !cephKeys))
     throw new NotUnderstood("its report.py does not say which Ceph keys its guests hold");
   return Object.entries(oldKeyFindings).flatMap(([state, finding]): Finding | [] => {
@@ -155,7 +159,8 @@ function oldCephKeys(node: string, guests: Guest[], replaced: string[]): Finding
       return entries.length > 0 ? `${name} (${entries.map(([entry]) => `ceph.${entry}`).join(", ")})` : [];
     });
     const evidence = `${holders.length} of ${guests.length} guests: ${holders.join(", ")}`;
-    return holders.length > 0 ? { ...finding, evidence, next: ["computectl", "roll", "--drain", "--node", node] } : [];
+    const notice = state === "replaced" && { notice: { guests: holders.length } };
+    return holders.length > 0 ? { ...finding, evidence, next: catchUp, ...notice } : [];
   });
 }
 

@@ -31,7 +31,7 @@ export async function doctor(): Promise<Diagnosis<string>> {
   const { code, stdout, stderr } = await computectl(["doctor", "--stack=lab", "--json"]);
   assert.ok(stdout, stderr);
   const diagnosis = JSON.parse(stdout) as Diagnosis<string>;
-  assert.equal(code, diagnosis.problems.length > 0 ? 1 : 0);
+  assert.equal(code, diagnosis.problems.some(({ notice }) => !notice) ? 1 : 0);
   return diagnosis;
 }
 

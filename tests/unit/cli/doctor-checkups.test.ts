@@ -8,11 +8,14 @@ import { mock } from "node:test";
 import { examine } from "../../../cli/doctor/examine";
 import { Authorities } from "../../../components/libvirt/authorities";
 import { marks } from "../../../lib/marks";
-import { baseConfig, FakeCluster, soundHost } from "../../support/fake-cluster";
+import { computectl } from "../../support/computectl";
+import { baseConfig, FakeCluster, soundHost, useOwnClock } from "../../support/fake-cluster";
 
-/** `answers` has, by the end of a command, what node1 answers. */
-async function diagnosis(answers: Record<string, unknown>, prepare?: (cluster: FakeCluster) => unknown, config = {}) {
-  const cluster = new FakeCluster(["default"], 1, config);
+type Prepare = (cluster: FakeCluster) => unknown;
+
+/** `answers` has, by the end of a command, what each node answers. */
+function clusterWith(answers: Record<string, unknown>, prepare?: Prepare, config = {}, size = 1) {
+  const cluster = new FakeCluster(Array<string>(size).fill("default"), 1, config);
   cluster.holders.add("node1");
   prepare?.(cluster);
   const usual = cluster.exec.bind(cluster);
@@ -20,6 +23,11 @@ async function diagnosis(answers: Record<string, unknown>, prepare?: (cluster: F
     const question = Object.keys(answers).find((end) => command.join(" ").endsWith(end));
     return question ? (JSON.stringify(answers[question]) ?? "") : usual(pod, container, command);
   });
+  return cluster;
+}
+
+async function diagnosis(answers: Record<string, unknown>, prepare?: Prepare, config = {}) {
+  const cluster = clusterWith(answers, prepare, config);
   const { nodes, problems } = await examine(cluster, cluster.deployed);
   return {
     nodes,
@@ -170,6 +178,45 @@ describe("the doctor's checkups", () => {
     const warnings = { guests: [guest("a", false), guest("b", true), guest("c", false)], olderNodes: ["node9"] };
     const { found } = await diagnosis({ "report.py guests warnings": warnings });
     assert.match(found, /^qemu-user node1: 2 of 3 guests: a, c\nshared-key node1: node9 is one/);
+  });
+
+  describe("on guests that are behind", () => {
+    useOwnClock();
+    const { volumes } = baseConfig.ceph;
+    const ceph = { volumes: { ...volumes, replacedBy: "next" }, next: { ...volumes, user: "next", uuid: undefined } };
+    const current = { name: "a", qemuBuilt: 1, qemuIsCurrent: true, cephKeys: {} };
+    const old = { ...current, qemuIsCurrent: false };
+    const command = "computectl roll --drain --behind --context test --namespace openstack";
+    const doctor = (guests: object[], ...flags: string[]) =>
+      computectl(["doctor", ...flags], {
+        cluster: clusterWith({ "report.py guests warnings": { guests } }, undefined, { ceph }, 7),
+      });
+
+    it("give one notice for the fleet, with one command, and exit with 0", async () => {
+      const guests = [old, { ...old, isIsolated: false }, { ...current, cephKeys: { volumes: "current" } }];
+      const { code, stdout } = await doctor(guests);
+      const nodes = "node1, node2, node3, node4, node5 and 2 more";
+      assert.deepEqual(stdout.split("\n\n").slice(1), [
+        "Notice: guests are behind, until they are migrated or hard-rebooted\n" +
+          `  ${nodes}: guests run another QEMU than the image's (14 in all)\n` +
+          `  ${nodes}: guests do not run as QEMU's own user (7 in all)\n` +
+          `  ${nodes}: guests hold the key of a replaced Ceph entry, so it must not be revoked yet (7 in all)\n` +
+          `  $ ${command}\n`,
+      ]);
+      assert.equal(code, 0);
+    });
+
+    it("keep them among the problems of the JSON, and still fail for a revoked key", async () => {
+      const { code, json } = await doctor([old, { ...current, cephKeys: { next: "revoked" } }], "--json");
+      assert.deepEqual(
+        json.problems.filter(({ node }) => node === "node1").map(({ cause, notice, next }) => [cause, notice, next]),
+        [
+          ["old-qemu", { guests: 1 }, command],
+          ["revoked-ceph-key", undefined, command],
+        ],
+      );
+      assert.equal(code, 1);
+    });
   });
 
   describe("compare CAs", () => {

@@ -109,14 +109,11 @@ describe("the doctor", () => {
     });
   });
 
-  it("names the guests that run another QEMU than the pod's, and the drain that cures it", async () => {
+  it("counts the guests that run another QEMU than the pod's, and the drain that cures it", async () => {
     const cluster = fleetOf(1);
     const guest = (name: string, qemuIsCurrent: boolean) => ({ name, pid: 7, qemuBuilt: 0, qemuIsCurrent });
     cluster.guests.set("node1", [guest("old", false), guest("new", true)]);
-    assert.match(
-      await textFor(cluster),
-      /another QEMU.*\n {2}1 of 2 guests: old runs .*\n.* roll --drain --node node1/,
-    );
+    assert.match(await textFor(cluster), /node1: guests run another QEMU.*\(1 in all\)\n.* roll --drain --behind/);
   });
 
   it("groups the table by pool, and only marks what is outdated in a manual pool", async () => {
