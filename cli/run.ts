@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 import { Command, CommanderError } from "commander";
 import { UnreadableInput } from "../lib/input";
 import { Frame, type Io } from "./frame";
+import { suggestionsFor } from "./suggestions";
 
 const wrongUsage = 2;
 
@@ -22,6 +23,7 @@ const commands = [
   "resume",
   "retire",
   "adopt",
+  "completion",
 ];
 
 /** Runs computectl with these arguments, and gives its exit code. */
@@ -30,7 +32,9 @@ export async function run(argv: string[], io: Io): Promise<number> {
   setMaxListeners(0, io.signal);
   const frame = new Frame(io);
   try {
-    await programFor(argv, frame).parseAsync(argv, { from: "user" });
+    const [first, second, ...words] = argv;
+    if (first === "complete" && second === "--") io.stdout.write(await suggestionsFor(programFor(words, frame), words));
+    else await programFor(argv, frame).parseAsync(argv, { from: "user" });
     return frame.exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : wrongUsage;
