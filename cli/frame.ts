@@ -3,13 +3,8 @@ import { Command } from "commander";
 import type { Board } from "../lib/board";
 import type { connect } from "../lib/kube/client";
 import type { Session } from "../lib/openstack/session";
-import { documentOf, type Line, linesOf, textOf } from "./output";
-
-export interface Stream {
-  write(text: string): unknown;
-  /** Only a terminal has it. */
-  hasColors?(): boolean;
-}
+import type { LiveView } from "./live-view";
+import { documentOf, type Line, linesOf, type Stream, textOf } from "./output";
 
 /** All that a run takes of its process, but for files and the environment. */
 export interface Io {
@@ -44,8 +39,7 @@ const quietSeconds = 8;
 /** One run of one command. */
 export class Frame {
   exitCode = 0;
-  /** Only on a terminal. */
-  readonly board?: Board;
+  private view?: LiveView;
   private windsUp = false;
   private status = "";
   private reportedAt: number;
@@ -53,6 +47,11 @@ export class Frame {
 
   constructor(readonly io: Io) {
     this.reportedAt = io.startedAt ?? Date.now();
+  }
+
+  /** Only on a terminal. It is shown until the command's work ends. */
+  get board(): Board | undefined {
+    return (this.view ??= viewOn(this.io.stderr));
   }
 
   /** `work` gets the command's flags and its arguments. */
@@ -72,6 +71,7 @@ export class Frame {
 
   print(name: "stdout" | "stderr", lines: Line[]): void {
     const stream = this.io[name];
+    this.view?.makeWay();
     stream.write(textOf(lines, stream.hasColors?.()));
   }
 
@@ -108,6 +108,7 @@ export class Frame {
     } finally {
       clearTimeout(this.reminder);
       this.reminder = undefined;
+      this.view?.close();
     }
   }
 
@@ -116,10 +117,20 @@ export class Frame {
     this.reminder = setTimeout(
       () => {
         const seconds = Math.round((Date.now() - this.reportedAt) / 1000);
-        this.print("stderr", [`still at work after ${seconds} s: ${this.status}`]);
+        if (!this.view?.isShown) this.print("stderr", [`still at work after ${seconds} s: ${this.status}`]);
         this.remind();
       },
       quietSeconds * 1000 - silentMilliseconds,
     );
   }
+}
+
+/** A job's log may pass for a terminal, but keeps every redrawn line. */
+function viewOn(stream: Stream): LiveView | undefined {
+  const { TERM, CI } = process.env;
+  // Its libraries are ES modules, which Node 21 and 22 before 22.12 cannot require.
+  if (!stream.columns || TERM === "dumb" || CI || !process.features.require_module) return undefined;
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would pass by the TypeScript loader
+  const loaded = require("./live-view") as { LiveView: typeof LiveView };
+  return new loaded.LiveView(stream);
 }

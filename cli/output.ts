@@ -1,6 +1,14 @@
 // All that computectl prints is made here, so that nothing a tenant or a file wrote can steer the terminal.
 import { styleText } from "node:util";
 
+export interface Stream {
+  write(text: string): unknown;
+  /** Only a terminal has these. */
+  hasColors?(): boolean;
+  columns?: number;
+  rows?: number;
+}
+
 export interface Styled {
   style: "bold" | "red" | "green" | "yellow" | "cyan";
   text: string;

@@ -8,7 +8,7 @@ import { table } from "../table";
 
 export function verify(frame: Frame): Command {
   return siteCommand(frame, "verify", async (site, options: Omit<VerifyOptions, "nodes">, names) => {
-    const nodes = await verifyNodes(site, { ...options, nodes: names });
+    const nodes = await verifyNodes(site, { ...options, nodes: names, board: site.board });
     const isDone = options.dryRun === true || nodes.every(({ passed }) => passed);
     return { json: { nodes }, text: asText(nodes), exitCode: isDone ? 0 : 1 };
   })

@@ -36,11 +36,14 @@ const watcherSeconds = 40;
 export async function evacuateNode(site: Hypervisors, options: EvacuateOptions): Promise<Evacuated> {
   const machine = machineNamed(site.machines, options.node);
   const summary: Evacuated = { node: machine.node, empty: false, guests: [] };
+  site.board?.node(machine.node, "evacuating");
   try {
     await evacuate(site, await identify(site, machine), options, summary);
     return summary;
   } catch (error) {
     return { ...summary, error: messageOf(site, error) };
+  } finally {
+    site.board?.node(machine.node);
   }
 }
 

@@ -12,7 +12,7 @@ import { type Facts, factsOf, isEvacuating, assessmentOf } from "./evacuability"
 import type { Fence } from "./fence";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
-import { atRest, type ServerState, stateOfServer, whyFailed } from "./migration";
+import { atRest, type Following, type ServerState, stateOfServer, whyFailed } from "./migration";
 import { type Attempt, Changed, confirm, Halt, type Mover, type Assessment, type Target, type Method } from "./mover";
 import type { MoveResult } from "./result";
 
@@ -184,8 +184,10 @@ export class Evacuator implements Mover {
 
   /** nova ends the task, then changes the host, and then closes the record. So the server is read once more. */
   private async atRest(id: string): Promise<ServerState> {
-    const { nova } = this.site.cloud;
-    const { migration } = await atRest(nova, id, { ...this.patience, evacuatesFrom: this.host.name });
+    const { site, host } = this;
+    const { nova } = site.cloud;
+    const show: Following["show"] = (server, move) => site.board?.guest(host.machine.node, server, move);
+    const { migration } = await atRest(nova, id, { ...this.patience, show, evacuatesFrom: host.name });
     return { server: await nova.server(id), migration };
   }
 

@@ -1,4 +1,6 @@
 // One migration, followed to its end. nova reports on it in three places, none of which is enough alone.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Progress } from "../board";
 import { isBusy, type Migration, type Nova, type Server } from "../openstack/nova";
 import { SignInRefused } from "../openstack/session";
 import { type Patience, Timeout, until } from "../wait";
@@ -16,6 +18,8 @@ export interface Following extends Patience {
   queue?: { movedAt: number };
   /** For an evacuation, whose record may be missing from a list, or stay open because nova has used an older one. */
   evacuatesFrom?: string;
+  /** For the board. */
+  show?: (server: Server, move?: Progress) => void;
 }
 
 /** `finished` is not among them: that is a cold migration or a resize that waits to be confirmed. */
@@ -34,6 +38,9 @@ const eventSeconds = 10;
 const counterSeconds = 5;
 /** A cold migration shows no progress while it copies disks. This allows for 50 MiB/s. */
 const copySecondsPerGiB = 20;
+
+/** Hundreds may be followed at once. So the pause between two looks is a share of the time so far, within these limits. */
+const pauses = { share: 0.1, leastSeconds: 1, mostSeconds: 5 };
 
 export const isOpen = ({ status }: Migration): boolean => underWay.includes(status) || status === "finished";
 
@@ -56,10 +63,13 @@ export async function atRest(
   id: string,
   following: Following,
 ): Promise<ServerState & { wasAborted?: true }> {
-  const { seconds, abortsFrom, evacuatesFrom, queue = { movedAt: 0 }, report, signal } = following;
+  const { seconds, abortsFrom, evacuatesFrom, queue = { movedAt: 0 }, report, show, signal } = following;
+  const startedAt = Date.now();
   const progress = { stage: "", at: Date.now(), bytes: 0, countedAt: Date.now(), copySeconds: 0 };
   let lastBusy = Date.now();
   let wasAborted: true | undefined;
+  let shown: Server | undefined;
+  let share: number | undefined;
   const isStalled = (): boolean => Date.now() - progress.at > (seconds + progress.copySeconds) * 1000;
 
   const look = async (): Promise<ServerState | string> => {
@@ -74,6 +84,7 @@ export async function atRest(
         : isBehind || (migration !== undefined && isUnderWay(migration));
       const mayLast = isCleaningUp && Date.now() < lastBusy + cleanupSeconds * 1000;
       progress.at = Date.now();
+      if (server && mayLast) show?.((shown = server), { activity: "being cleaned up" });
       return mayLast ? `nova is cleaning up after server ${server?.name ?? id}` : { server, migration };
     }
 
@@ -83,6 +94,7 @@ export async function atRest(
       const live = await nova.liveMigrationOf(id);
       if (live && live.bytesSent > progress.bytes) Object.assign(progress, { bytes: live.bytesSent, at: Date.now() });
       progress.countedAt = Date.now();
+      share = live?.share ?? share;
       queue.movedAt = Math.max(queue.movedAt, progress.at);
       if (migration?.status === "queued") progress.at = queue.movedAt;
       if (live && isStalled() && server.host === abortsFrom && !wasAborted) {
@@ -91,10 +103,12 @@ export async function atRest(
         [wasAborted, progress.at] = [true, Date.now()];
       }
     }
+    show?.((shown = server), { activity: activityOf(server, migration), share });
     return `server ${server.name} is ${describeTask(server)}`;
   };
 
-  const state = await until({ seconds: Infinity, report, signal, quiet: true }, async () => {
+  const pause = (): Promise<unknown> => pauseAfter(Date.now() - startedAt, signal);
+  const state = await until({ seconds: Infinity, report, signal, pause, quiet: true }, async () => {
     const found = await look().catch((error: unknown) => {
       if (error instanceof SignInRefused || signal?.aborted) throw error;
       return (error as Error).message;
@@ -103,8 +117,20 @@ export async function atRest(
     const isOver = Date.now() - progress.at > (seconds + progress.copySeconds + 2 * counterSeconds) * 1000;
     if (typeof found === "string" && isOver) throw new Timeout(`after ${seconds} s without progress, ${found}`);
     return found;
-  });
+  }).finally(() => shown && show?.(shown));
   return { ...state, ...(wasAborted && { wasAborted }) };
+}
+
+function pauseAfter(milliseconds: number, signal?: AbortSignal): Promise<unknown> {
+  const { share, leastSeconds, mostSeconds } = pauses;
+  const length = Math.min(Math.max(milliseconds * share, leastSeconds * 1000), mostSeconds * 1000);
+  return sleep(Math.round(length), undefined, { signal }).catch(() => undefined);
+}
+
+/** A server's last migration may be long over, and have nothing to do with its task. */
+function activityOf(server: Server, migration?: Migration): string {
+  const { status, destination } = migration && isOpen(migration) ? migration : {};
+  return `${status === "queued" ? status : describeTask(server)}${destination ? ` to ${destination}` : ""}`;
 }
 
 export function describeTask({ task }: Server): string {

@@ -45,7 +45,8 @@ export class Migrator implements Mover {
     const { node, pool } = host.machine;
     const report = (message: string): void => site.report(`node ${node}: ${message}`);
     const { timeoutSeconds: seconds } = site.deployed.rolloutOf(pool);
-    this.following = { seconds, report, signal: site.signal, abortsFrom: host.name, queue: { movedAt: 0 } };
+    const show: Following["show"] = (server, move) => site.board?.guest(node, server, move);
+    this.following = { seconds, report, show, signal: site.signal, abortsFrom: host.name, queue: { movedAt: 0 } };
   }
 
   census(): Promise<Census> {

@@ -1,4 +1,5 @@
 import { mapAtOnce } from "../at-once";
+import { onBoard } from "../board";
 import { isReady } from "../kube/pods";
 import type { Server, Service } from "../openstack/nova";
 import { SignInRefused } from "../openstack/session";
@@ -49,7 +50,7 @@ export async function resumeNodes(site: Hypervisors, options: ResumeOptions): Pr
   const updating = update(site, dryRun ? [] : outdated);
   // Those that wait for the rollout come last, so that they hold up no other.
   const inOrder = machines.toSorted((a, b) => Number(outdated.includes(a.node)) - Number(outdated.includes(b.node)));
-  const results = await mapAtOnce(nodesAtOnce, inOrder, async (machine): Promise<Resumed> => {
+  const resumeOne = async (machine: Machine): Promise<Resumed> => {
     const { node } = machine;
     const failure = outdated.includes(node) ? (await updating).get(node) : undefined;
     if (failure?.hasBegun) return { node, enabled: false, outdated: true, message: failure.reason };
@@ -66,7 +67,9 @@ export async function resumeNodes(site: Hypervisors, options: ResumeOptions): Pr
     } catch (error) {
       return { node, enabled: false, message: messageOf(site, error) };
     }
-  });
+  };
+  const shown = onBoard(site.board, { activity: "resuming", all: machines.length }, resumeOne);
+  const results = await mapAtOnce(nodesAtOnce, inOrder, shown);
   return results.sort((a, b) => nodes.indexOf(a.node) - nodes.indexOf(b.node));
 }
 

@@ -78,7 +78,18 @@ export interface Migration {
   updatedAt: number;
 }
 
+/** A live migration that is under way. */
+export interface LiveMigration {
+  number: number;
+  bytesSent: number;
+  /** Of memory and disks, from 0 to 1, once nova has counted. It falls when the guest writes faster than it is sent. */
+  share?: number;
+}
+
+type Counter = `${"memory" | "disk"}_${"total" | "processed" | "remaining"}_bytes`;
+
 export interface Answers {
+  counters: { id: number } & Record<Counter, number | null>;
   service: {
     id: string;
     host: string;
@@ -222,4 +233,12 @@ export function toMigration(migration: Answers["migration"]): Migration {
     destination: migration.dest_compute,
     updatedAt: timeOf(migration.updated_at ?? migration.created_at),
   };
+}
+
+export function toLiveMigration(counters: Answers["counters"]): LiveMigration {
+  const bytes = (kind: "total" | "processed" | "remaining"): number =>
+    (counters[`memory_${kind}_bytes`] ?? 0) + (counters[`disk_${kind}_bytes`] ?? 0);
+  // What was processed counts a page as often as it was sent, and one of zeros hardly at all.
+  const share = bytes("total") > 0 ? Math.max(0, 1 - bytes("remaining") / bytes("total")) : undefined;
+  return { number: counters.id, bytesSent: bytes("processed"), share };
 }

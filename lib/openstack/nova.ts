@@ -3,12 +3,14 @@ import {
   type Aggregate,
   type Answers,
   type Hypervisor,
+  type LiveMigration,
   type Migration,
   type Server,
   type ServerGroup,
   type Service,
   toAggregate,
   toHypervisor,
+  toLiveMigration,
   toMigration,
   toServer,
   toServerGroup,
@@ -158,15 +160,13 @@ export class Nova {
   }
 
   /** The one that is under way, if there is one. */
-  async liveMigrationOf(id: string): Promise<{ number: number; bytesSent: number } | undefined> {
+  async liveMigrationOf(id: string): Promise<LiveMigration | undefined> {
     const { migrations } = (await this.session("compute", `servers/${id}/migrations`)) as {
-      migrations: { id: number; memory_processed_bytes: number | null; disk_processed_bytes: number | null }[];
+      migrations: Answers["counters"][];
     };
     // An older one is a record that nova has never closed.
     const last = migrations.sort((a, b) => a.id - b.id).at(-1);
-    return (
-      last && { number: last.id, bytesSent: (last.memory_processed_bytes ?? 0) + (last.disk_processed_bytes ?? 0) }
-    );
+    return last && toLiveMigration(last);
   }
 
   async abortLiveMigration(id: string, number: number): Promise<void> {

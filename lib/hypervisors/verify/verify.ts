@@ -1,4 +1,5 @@
 import { mapAtOnce } from "../../at-once";
+import { type Board, onBoard } from "../../board";
 import { UnreadableInput } from "../../input";
 import { withLease } from "../../rollout/lease";
 import type { Patience } from "../../wait";
@@ -22,6 +23,8 @@ export interface VerifyOptions extends Materials {
   nodesAtOnce: number;
   timeoutSeconds: number;
   dryRun?: boolean;
+  /** Not the site's, on which a command that verifies as one of its steps has its own nodes and count. */
+  board?: Board;
 }
 
 export interface Verdict {
@@ -37,7 +40,9 @@ export async function verifyNodes(site: Hypervisors, options: VerifyOptions): Pr
   if (chosen.length === 0) throw new UnreadableInput("the stack has no hypervisor; `computectl doctor` says why");
   const network = options.skip.includes("network") ? undefined : options.network;
   const materials = await findMaterials(site.cloud, { ...options, network });
-  return mapAtOnce(options.nodesAtOnce, chosen, (machine) => verifyNode(site, machine, options, materials));
+  const verifyOne = (machine: Machine): Promise<Verdict> => verifyNode(site, machine, options, materials);
+  const shown = onBoard(options.board, { activity: "verifying", all: chosen.length }, verifyOne);
+  return mapAtOnce(options.nodesAtOnce, chosen, shown);
 }
 
 async function verifyNode(
@@ -60,6 +65,7 @@ async function verifyNode(
   async function run<T>(step: Step, work: () => Promise<T>): Promise<T | undefined> {
     const isInterrupted = (): boolean => signal.aborted && step !== "delete";
     if (skipped.has(step) || isInterrupted()) return undefined;
+    options.board?.node(node, `verifying: ${step}`);
     try {
       const value = await work();
       results[step] = { result: "passed" };
