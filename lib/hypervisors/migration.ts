@@ -4,6 +4,7 @@ import type { Progress } from "../board";
 import { isBusy, type Migration, type Nova, type Server } from "../openstack/nova";
 import { SignInRefused } from "../openstack/session";
 import { type Patience, Timeout, until } from "../wait";
+import { MigrationWatch } from "./migration-watch";
 
 /** A server and its last migration. */
 export interface ServerState {
@@ -39,8 +40,11 @@ const counterSeconds = 5;
 /** A cold migration shows no progress while it copies disks. This allows for 50 MiB/s. */
 const copySecondsPerGiB = 20;
 
-/** Hundreds may be followed at once. So the pause between two looks is a share of the time so far, within these limits. */
+/** The pause between two looks is a share of the time so far, within these limits. */
 const pauses = { share: 0.1, leastSeconds: 1, mostSeconds: 5 };
+
+/** All that one command follows share one. */
+const watches = new WeakMap<Nova, MigrationWatch>();
 
 export const isOpen = ({ status }: Migration): boolean => underWay.includes(status) || status === "finished";
 
@@ -70,10 +74,12 @@ export async function atRest(
   let wasAborted: true | undefined;
   let shown: Server | undefined;
   let share: number | undefined;
+  let record: Migration | undefined;
   const isStalled = (): boolean => Date.now() - progress.at > (seconds + progress.copySeconds) * 1000;
 
   const look = async (): Promise<ServerState | string> => {
     const { server, migration } = await stateOfServer(nova, id);
+    record = migration;
     const stage = `${server?.task ?? ""} ${migration?.status ?? ""}`;
     if (stage !== progress.stage) Object.assign(progress, { stage, at: Date.now() });
     if (!server || !isBusy(server)) {
@@ -107,7 +113,14 @@ export async function atRest(
     return `server ${server.name} is ${describeTask(server)}`;
   };
 
-  const pause = (): Promise<unknown> => pauseAfter(Date.now() - startedAt, signal);
+  const watch = watches.get(nova) ?? new MigrationWatch(nova, ({ status }) => !underWay.includes(status));
+  watches.set(nova, watch);
+  // It looks several times before it calls a migration stalled.
+  const pause = (): Promise<unknown> =>
+    watch.isCrowded && record && underWay.includes(record.status)
+      ? watch.pause(record, seconds / 4, signal)
+      : pauseAfter(Date.now() - startedAt, signal);
+  watch.followers++;
   const state = await until({ seconds: Infinity, report, signal, pause, quiet: true }, async () => {
     const found = await look().catch((error: unknown) => {
       if (error instanceof SignInRefused || signal?.aborted) throw error;
@@ -117,7 +130,10 @@ export async function atRest(
     const isOver = Date.now() - progress.at > (seconds + progress.copySeconds + 2 * counterSeconds) * 1000;
     if (typeof found === "string" && isOver) throw new Timeout(`after ${seconds} s without progress, ${found}`);
     return found;
-  }).finally(() => shown && show?.(shown));
+  }).finally(() => {
+    watch.followers--;
+    if (shown) show?.(shown);
+  });
   return { ...state, ...(wasAborted && { wasAborted }) };
 }
 

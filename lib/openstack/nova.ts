@@ -196,6 +196,12 @@ export class Nova {
     return (await this.list("migration", withQuery("os-migrations", { host }))).map(toMigration);
   }
 
+  /** `time` is in milliseconds, by nova's clock. */
+  async migrationsChangedSince(time: number): Promise<Migration[]> {
+    const query = { "changes-since": new Date(time).toISOString() };
+    return (await this.list("migration", withQuery("os-migrations", query))).map(toMigration);
+  }
+
   async lastMigration(id: string): Promise<Migration | undefined> {
     const page = await this.session("compute", withQuery("os-migrations", { instance_uuid: id, limit: "1" }));
     return (page as { migrations: Answers["migration"][] }).migrations.map(toMigration)[0];
