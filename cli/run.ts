@@ -14,6 +14,7 @@ const commands = [
   "audit",
   "grants",
   "impact",
+  "status",
   "doctor",
   "verify",
   "guests",

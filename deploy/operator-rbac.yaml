@@ -1,4 +1,4 @@
-# An identity for computectl's commands on a deployed stack: doctor, roll, guests, verify, drain, evacuate, resume, retire.
+# An identity for computectl's commands on a deployed stack: status, doctor, roll, guests, verify, drain, evacuate, resume, retire.
 # It cannot run `pulumi up`. It runs commands in privileged pods and makes such pods, so it is root on the nodes.
 # Replace `openstack` with the stack's namespace, and add your operators to the subjects.
 apiVersion: v1

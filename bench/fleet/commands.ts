@@ -82,6 +82,7 @@ async function runsAt(fleet: StandInFleet, hosts: number): Promise<Runs> {
       const listing = await run("guests", ["guests"], [/^node\d+ .* (live|cold)\b/, allGuests]);
       runs.ofDoctor.push(listing.seconds / doctor.seconds);
     }
+    await run("status", ["status"], [new RegExp(`^default .* yes +${hosts} ready$`), 1]);
     await run("verify --dry-run", ["verify", "--dry-run", ...materials], [/^node\d+ /, hosts]);
     await oneThenRest(["drain --dry-run", "a tenth of the hosts"], tenth, [/ would move (live|cold) to /, usualGuests]);
     await oneThenRest(["roll --drain --dry-run", "a tenth of the hosts"], tenth, [/: drain$/, 1], ["--node"]);

@@ -9,6 +9,7 @@ import type { Method } from "../../lib/http/transport";
 import { outOfService } from "../../lib/hypervisors/fence";
 import { nodeOf } from "../../lib/kube/pods";
 import { FakeCloud } from "../../tests/support/fake-cloud";
+import { idOf } from "../../tests/support/fake-cloud/model";
 import { answerOf, questionIn } from "../../tests/support/fake-cloud/pods";
 import { credentials } from "../../tests/support/fake-cloud/wire";
 import { FakeCluster } from "../../tests/support/fake-cluster";
@@ -122,11 +123,19 @@ export class StandInCloud {
   }
 
   private answer(node: string, container: string, command: string[]): string {
-    // The doctor needs more of a host than its name.
-    const isOfGuests = (questionIn(command) ?? "name") !== "name";
-    const output = isOfGuests ? answerOf(this.fake, this.fake.host(node), container, command) : answerTo(command);
+    const output = this.outputOf(node, container, command);
     this.spent.bytes += output.length;
     return output;
+  }
+
+  private outputOf(node: string, container: string, command: string[]): string {
+    const script = command.join(" ");
+    if (script.includes("nova_version"))
+      return JSON.stringify({ id: idOf(this.fake.host(node)), version: "32.0.0", holds: [] });
+    const version = script.includes("libvirtd --version") ? "libvirtd (libvirt) 11.3.0\n" : "";
+    // The doctor needs more of a host than its name.
+    const isOfGuests = (questionIn(command) ?? "name") !== "name";
+    return isOfGuests ? version + answerOf(this.fake, this.fake.host(node), container, command) : answerTo(command);
   }
 
   private async serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {

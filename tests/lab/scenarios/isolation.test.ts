@@ -111,6 +111,13 @@ describe("guests that release 0.2.0 started as nova's user", () => {
     for (const server of [resident, traveller, withTpm]) assert.ok(evidence.includes(await server.domain()), evidence);
   });
 
+  it("are counted by `status`, whose questions the other node's older pods answer too", async () => {
+    const { code, stdout, stderr } = await computectl(["status", "--stack=lab"]);
+    assert.equal(code, 0, stdout + stderr);
+    assert.match(stdout, /2 ready, 1 outdated/);
+    assert.doesNotMatch(stdout, /unknown/);
+  });
+
   it("take a port, a volume and a snapshot, and keep their console log", async () => {
     await assertServed(resident);
 

@@ -10,6 +10,7 @@ import { baseConfig, FakeCluster, useOwnClock } from "../../support/fake-cluster
 import { inProject, stackFileOf } from "../../support/project";
 
 const onCluster = [
+  ["status"],
   ["doctor"],
   ["roll"],
   ["guests"],
