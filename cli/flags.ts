@@ -1,10 +1,17 @@
 import { InvalidArgumentError } from "commander";
 import { looksJoined } from "../lib/hypervisors/service";
+import { countOrShare } from "../lib/rollout/schema";
 import { namespaceName } from "../lib/settings/fields";
 
 export function positiveNumber(text: string): number {
   if (/^[1-9]\d{0,4}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a whole number from 1 to 99999.");
+}
+
+export function countOrPercentage(text: string): number | string {
+  const { data } = countOrShare.safeParse(text);
+  if (data !== undefined) return data;
+  throw new InvalidArgumentError("Give a whole number from 1 to 1000, or a percentage such as 10%.");
 }
 
 /** An unset shell variable must not lead to whichever cluster is the current one. */

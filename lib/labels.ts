@@ -9,6 +9,8 @@ export const labels = {
 export const annotations = {
   /** On a DaemonSet: a hash of all that a stack file says about its pods. */
   settingsHash: "openstack-compute/settings-hash",
+  /** On a Node: how far the last job of `computectl roll --exec` has come there. */
+  job: "openstack-compute/job",
 } as const;
 
 export const product = "openstack-compute";

@@ -7,13 +7,14 @@ import {
   usualGuestsAtOnce,
 } from "../../lib/hypervisors/drain";
 import { describeResult } from "../../lib/hypervisors/result";
-import { positiveNumber, reasonText } from "../flags";
+import { reasonText } from "../flags";
 import type { Frame } from "../frame";
+import { migrationFlags, nodesAtOnceFlag, withFlags } from "../guest-flags";
 import { linesOf } from "../output";
 import { siteCommand } from "../site";
 
 export function drain(frame: Frame): Command {
-  return siteCommand(frame, "drain", async (site, options: Partial<DrainOptions>, nodes) => {
+  const command = siteCommand(frame, "drain", async (site, options: Partial<DrainOptions>, nodes) => {
     const drained = await drainNodes(site, { guestsAtOnce: usualGuestsAtOnce, ...options, nodes });
     const text = asText(drained, options.dryRun === true, (node) => site.typed("resume", node));
     const isDone = drained.error === undefined && drained.nodes.every(({ empty }) => empty);
@@ -22,11 +23,9 @@ export function drain(frame: Frame): Command {
     .description("move every guest off these hypervisors, and keep them disabled until computectl resume")
     .argument("<node...>", "the nodes to empty")
     .option("--reason <text>", 'the reason that nova shows for the disabled host; "maintenance" by default', reasonText)
-    .option("--to <node...>", "send guests only to these nodes, if the scheduler agrees")
-    .option("--guests-at-once <number>", `migrations at a time; ${usualGuestsAtOnce} by default`, positiveNumber)
-    .option("--allow-reboot", "reboot a guest that cannot move live, as with a passed-through device or a vTPM")
-    .option("--allow-unplug", "move a guest with an SR-IOV port, which nova unplugs for the whole migration")
-    .option("--take-over", "in an emergency, stop another operator's rollout or drain by taking its Lease")
+    .option("--to <node...>", "send guests only to these nodes, if the scheduler agrees");
+  return withFlags(command, [nodesAtOnceFlag(), ...migrationFlags()])
+    .option("--take-over", "in an emergency, wait for no other operator, and stop one who holds these nodes")
     .option("--dry-run", "say what would become of each guest, and change nothing")
     .option("--json", "print what became of each guest as JSON");
 }

@@ -1,70 +1,70 @@
 import type { Command } from "commander";
-import { describeResult, hasLeft } from "../../lib/hypervisors/result";
-import { rollByHand, type Rolled, type Step } from "../../lib/hypervisors/roll/roll";
-import { clusterCommand, type ClusterOptions } from "../cluster";
+import { usualGuestsAtOnce } from "../../lib/hypervisors/drain";
+import { type Job, usualJobSeconds } from "../../lib/hypervisors/roll/job";
+import { rollByHand, type RollOptions } from "../../lib/hypervisors/roll/roll";
+import { prepareLogs, shellCommand } from "../../lib/hypervisors/roll/shell";
+import { withLimit } from "../../lib/rollout/schema";
+import { type Cluster, clusterCommand } from "../cluster";
 import type { Frame } from "../frame";
-import { linesOf } from "../output";
+import { usualTestSeconds } from "../guest-flags";
 import { openSite } from "../site";
-
-interface Options extends ClusterOptions {
-  pool?: string[];
-  node?: string[];
-  drain?: true;
-  force?: true;
-  takeOver?: true;
-  dryRun?: true;
-}
+import { type Options, usualLogDir, withRollFlags, wordsOf } from "./flags";
+import { asText } from "./text";
 
 export function roll(frame: Frame): Command {
-  return clusterCommand(frame, "roll", async (cluster, options: Options) => {
+  const command = clusterCommand(frame, "roll", async (cluster, options: Options) => {
     const { client, deployed, typed } = cluster;
-    const { pool, node, drain, force, takeOver, dryRun } = options;
+    const { pool, node, zone, selector, force, until, exec, takeOver, dryRun } = options;
+    const { report: progress, warn, board } = frame;
     await cluster.warnOfUnapplied();
-    const site = drain && (await openSite(frame, cluster));
+    const drain = options.drain && (await drainOf(frame, cluster, options));
     const signal = frame.windUpOnInterrupt();
-    const command = typed("roll", ...flagsOf(options));
-    const summary = await rollByHand(
-      { client, ...deployed.rollout, command, takeOver, progress: frame.report, warn: frame.warn, signal },
-      { pools: pool, nodes: node, site, force, dryRun },
+    if (until) progress(`No node starts after ${until.toString()}.`);
+    const rollout = {
+      ...deployed.rollout,
+      settingsFor: withLimit(deployed.rolloutOf, options.nodesAtOnce),
+      command: typed("roll", ...wordsOf(command)),
+      isAbridged: exec !== undefined,
+    };
+    const rolled = await rollByHand(
+      { ...rollout, client, takeOver, progress, warn, board, signal },
+      { pools: pool, nodes: node, zones: zone, selector, drain, force, until, dryRun },
     );
-    const isDone =
-      !summary.error && !summary.steps.some(({ skipped, empty }) => skipped !== undefined || empty === false);
-    return { json: summary, text: asText(summary, dryRun === true), exitCode: isDone ? 0 : 1 };
-  })
-    .description("restart outdated pods node by node, as pulumi up does, including pools with rollout.manual")
-    .option("--pool <name...>", "only the hypervisors of these pools")
-    .option("--node <name...>", "only these nodes; with --drain, also when they are up to date")
-    .option("--drain", "move each node's guests away first, with the credentials of OS_CLOUD or OS_*")
-    .option("--force", "restart the pods that are up to date too, as nova needs after an OpenStack upgrade")
-    .option("--take-over", "in an emergency, stop another operator's rollout or drain by taking its Lease")
-    .option("--dry-run", "print the steps, and change nothing")
-    .option("--json", "print the steps and their outcome as JSON");
+    const { steps, summary, error } = rolled;
+    // Under a job's command, a guest stays only with the operator's leave.
+    const isEmptied = exec !== undefined || steps.every(({ empty }) => empty !== false);
+    const isDone = error === undefined && summary.done === steps.length && isEmptied;
+    return { json: rolled, text: asText(rolled, options), exitCode: isDone ? 0 : 1 };
+  });
+  return withRollFlags(command).description(
+    "restart outdated pods node by node, or with --drain and --exec empty, patch and reboot a whole fleet",
+  );
 }
 
-/** Advice to run it again must lead to the same nodes, and to the drain that enables them. */
-function flagsOf(options: Options): string[] {
-  const { pool, node, drain, force } = options;
-  return [
-    ...(drain ? ["--drain"] : []),
-    ...(force ? ["--force"] : []),
-    ...(pool ? ["--pool", ...pool] : []),
-    ...(node ? ["--node", ...node] : []),
-  ];
-}
-
-function asText({ steps, error }: Rolled, isDryRun: boolean): string[] {
-  const remains = ({ node, empty, guests = [], strays = [] }: Step): string[] => {
-    const lines = describeResult({ guests: guests.filter((one) => !hasLeft(one)), strays }, isDryRun);
-    return empty === false
-      ? [`${node} ${isDryRun ? "would NOT be" : "was NOT"} emptied.`, ...lines.map((one) => `  ${one}`)]
-      : [];
+async function drainOf(frame: Frame, cluster: Cluster, options: Options): Promise<RollOptions["drain"]> {
+  const {
+    behind,
+    guestsAtOnce = usualGuestsAtOnce,
+    allowReboot,
+    allowUnplug,
+    allowStuckGuests,
+    allowNoSpare,
+  } = options;
+  const { image, flavor, volumeType, skip = [], takeOver } = options;
+  const network = skip.includes("network") ? undefined : options.network;
+  const test = { network, volumeType, skip, nodesAtOnce: 1, timeoutSeconds: usualTestSeconds };
+  return {
+    site: await openSite(frame, cluster),
+    job: await jobOf(frame, options),
+    verify: image && flavor ? { image, flavor, ...test } : undefined,
+    ...{ behind, guestsAtOnce, allowReboot, allowUnplug, allowStuckGuests, allowNoSpare, takeOver },
   };
-  const lines = [...steps.map(line), ...steps.flatMap(remains), ...(error ? linesOf(error) : [])];
-  return lines.length > 0 ? lines : ["Nothing is outdated."];
 }
 
-function line({ step, node, drain, restart, done, skipped }: Step): string {
-  const work = [...(drain ? ["drain"] : []), ...restart.map((app) => `restart ${app}`)].join(", ");
-  const outcome = skipped ? ` (skipped: it ${skipped})` : done ? " (done)" : "";
-  return `Step ${step}, node ${node}: ${work || "wait until it is ready"}${outcome}`;
+async function jobOf({ io: { runCommand } }: Frame, options: Options): Promise<Job | undefined> {
+  const { exec, kernel, job: name = kernel, logDir = usualLogDir, execTimeoutSeconds = usualJobSeconds } = options;
+  if (exec === undefined || name === undefined) return undefined;
+  if (!runCommand && !options.dryRun) await prepareLogs(logDir);
+  const command = runCommand ? { run: runCommand } : shellCommand(exec, logDir);
+  return { name, kernel, command, timeoutSeconds: execTimeoutSeconds };
 }

@@ -1,34 +1,26 @@
-import { type Command, Option } from "commander";
-import { skippable, steps, type Verdict, verifyNodes, type VerifyOptions } from "../../lib/hypervisors/verify/verify";
+import type { Command } from "commander";
+import { steps, type Verdict, verifyNodes, type VerifyOptions } from "../../lib/hypervisors/verify/verify";
 import { positiveNumber } from "../flags";
 import type { Frame } from "../frame";
+import { requireNetwork, testServerFlags, usualTestSeconds, withFlags } from "../guest-flags";
 import { type Line, styled } from "../output";
 import { siteCommand } from "../site";
 import { table } from "../table";
 
 export function verify(frame: Frame): Command {
-  return siteCommand(frame, "verify", async (site, options: Omit<VerifyOptions, "nodes">, names) => {
+  const command = siteCommand(frame, "verify", async (site, options: Omit<VerifyOptions, "nodes">, names) => {
     const nodes = await verifyNodes(site, { ...options, nodes: names, board: site.board });
     const isDone = options.dryRun === true || nodes.every(({ passed }) => passed);
     return { json: { nodes }, text: asText(nodes), exitCode: isDone ? 0 : 1 };
   })
     .description("test hypervisors: boot a server on each, attach a volume, and live-migrate the server away and back")
-    .argument("[node...]", "only these nodes")
-    .requiredOption("--image <name>", "a small image that writes to its serial console, such as CirrOS")
-    .requiredOption("--flavor <name>", "a flavor that these nodes can host")
-    .option("--network <name>", "the Neutron network for the test server")
-    .option("--volume-type <name>", "the type of the test volume; Cinder's default type if left out")
-    .addOption(new Option("--skip <step...>", "leave these steps out").choices(skippable).default([], "none"))
+    .argument("[node...]", "only these nodes");
+  return withFlags(command, testServerFlags(true))
     .option("--nodes-at-once <number>", "nodes to test at a time, each with a server and a volume", positiveNumber, 4)
-    .option("--timeout-seconds <number>", "the time limit for each wait", positiveNumber, 300)
+    .option("--timeout-seconds <number>", "the time limit for each wait", positiveNumber, usualTestSeconds)
     .option("--dry-run", "check the arguments and list the nodes, and create nothing")
     .option("--json", "print each node's steps as JSON")
     .hook("preAction", requireNetwork);
-}
-
-function requireNetwork(command: Command): void {
-  const { network, skip } = command.opts<VerifyOptions>();
-  if (!network && !skip.includes("network")) command.error("error: give --network <name>, or --skip network");
 }
 
 function asText(verdicts: Verdict[]): Line[] {

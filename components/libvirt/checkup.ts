@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { type Checkup, doubtedKey, type Examined, type Finding, NotUnderstood, type Patient } from "../../lib/checkup";
 import { oldAmong } from "../../lib/ceph-keys";
+import { type ReportedGuest as Guest, reportedGuests } from "../../lib/reported-guests";
 import { script } from "../../lib/workload/containers";
 import { Authorities } from "./authorities";
 import { libvirtDaemon } from "./daemon";
@@ -16,21 +17,8 @@ const certificates = z.object({
   chains: z.object({ api: chain, vnc: chain }).partial(),
 });
 
-const guest = z.object({
-  name: z.string(),
-  /** The time of its QEMU's file, in seconds. */
-  qemuBuilt: z.number(),
-  /** Its QEMU is the one in the pod's image. */
-  qemuIsCurrent: z.boolean(),
-  /** It runs as QEMU's own user, or the pod has none. */
-  isIsolated: z.boolean().default(true),
-  cephKeys: z.record(z.string(), z.enum(["current", "revoked"])).optional(),
-});
-
-type Guest = z.output<typeof guest>;
-
 const hypervisor = z.object({
-  guests: z.array(guest),
+  guests: reportedGuests,
   doubtedKeys: z.array(z.string()).default([]),
   /** Some of the nodes for whose sake libvirt's API is open to QEMU's key. */
   olderNodes: z.array(z.string()).default([]),

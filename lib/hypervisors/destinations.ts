@@ -1,11 +1,12 @@
 // The one chooser of destinations. nova's scheduler does not know how a host keeps its guests' own disks, never moves an
 // affinity group, and cannot be asked beforehand. So each move names its host, and the scheduler may still refuse that.
+import { setTimeout as sleep } from "node:timers/promises";
 import { mapAtOnce } from "../at-once";
-import type { Aggregate, Service } from "../openstack/nova";
-import { disabledTrait, type Provider } from "../openstack/placement";
+import type { Aggregate } from "../openstack/nova";
 import { defaultPool } from "../settings/pools";
 import { few } from "../settings/text";
 import { forcing } from "./forced";
+import { HostTable } from "./host-table";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import type { Machine } from "./list";
@@ -14,9 +15,10 @@ import { hasOldQemu, noSafeHost, refusesTls13 } from "./old-qemu";
 import { areUsual, noHostForRoms, type Rom } from "./option-roms";
 import { libvirtPods, nodesAskedAtOnce, podOf } from "./pods";
 import { describeGroup } from "./server-groups";
-import { serviceOf } from "./service";
 
 export interface ChooserOptions {
+  /** How many leave one host at a time. No more go to one either. */
+  guestsAtOnce: number;
   /** The only hosts to use, in whichever zone. */
   only?: Host[];
   /** A node to use only if no other will do, as one that is to be emptied later. */
@@ -31,22 +33,12 @@ export interface NoHost {
 /** Narrows the hosts down, and says what is wrong if none is left. */
 type Filter = [passes: (one: Destination) => boolean, fault: string];
 
-interface Table {
-  at: number;
-  hosts: Destination[];
-  zones: Map<string, string>;
-  /** Where this run has sent a server, or would. */
-  sent: Map<string, { member: GuestNeeds; destination: Destination; origin: string | null }>;
-}
-
 const noHost = "no other host takes servers";
 const noRoom = "no fitting host has room for it";
 const noDisks = "no host of this stack that takes servers will find its disks (nova.disks)";
-/** Tenants use up room meanwhile. */
-const tableSeconds = 300;
 
 export class Chooser {
-  private table: Table = { at: -Infinity, hosts: [], zones: new Map(), sent: new Map() };
+  readonly table: HostTable;
   private readonly leftOut = new Set<string>();
   /** The nodes whose pods a dry run would have replaced by now. */
   private readonly updated = new Set<string>();
@@ -54,31 +46,9 @@ export class Chooser {
 
   constructor(
     private readonly site: Hypervisors,
-    private readonly options: ChooserOptions = {},
-  ) {}
-
-  /** Reads the fleet, unless that was done in the last `seconds`. Room that is reserved and not yet used is forgotten. */
-  async refresh(seconds = tableSeconds): Promise<void> {
-    if (Date.now() - this.table.at < seconds * 1000) return;
-    const { nova, placement } = this.site.cloud;
-    const [hypervisors, services, providers, aggregates] = await Promise.all([
-      this.site.identities.hypervisors(),
-      nova.services(),
-      placement.providers(),
-      nova.aggregates(),
-    ]);
-    const byHost = new Map(services.map((service) => [service.host, service]));
-    const hosts = hypervisors.map((one) => ({
-      ...one,
-      ...stateOf(byHost.get(one.host), providers.get(one.id)),
-      aggregates: aggregates.filter((aggregate) => aggregate.hosts.includes(one.host)),
-    }));
-    this.table = {
-      at: Date.now(),
-      hosts,
-      zones: new Map(services.map(({ host, zone }) => [host, zone])),
-      sent: new Map(),
-    };
+    private readonly options: ChooserOptions,
+  ) {
+    this.table = new HostTable(site);
   }
 
   /** For a host that is being emptied. In a dry run it is still enabled. */
@@ -86,27 +56,41 @@ export class Chooser {
     this.leftOut.add(id);
   }
 
-  async takeBack({ id }: Host): Promise<void> {
-    this.leftOut.delete(id);
-    const found = this.table.hosts.find((one) => one.id === id);
-    if (found) Object.assign(found, await this.read(found));
+  async takeBack(host: Host): Promise<void> {
+    const found = this.table.find(host);
+    if (found) await this.table.reread(found);
+    this.putBack(host);
   }
 
-  /** For a dry run, of whose moves Placement knows nothing. */
-  async takeBackAsPlanned(host: Host): Promise<void> {
-    await this.takeBack(host);
-    this.updated.add(host.machine.node);
-    const found = this.table.hosts.find(({ id }) => id === host.id);
-    for (const { member, destination, origin } of this.table.sent.values()) {
-      if (found) use(found, member, Number(destination === found) - Number(origin === host.name));
-    }
+  /** For a host that was not touched after all. */
+  putBack(host: Host): void {
+    this.table.releaseAll(host);
+    this.leftOut.delete(host.id);
   }
 
-  /** Chooses a host, and keeps room there. One choice is made at a time, so that no two take the same room. */
+  /** For a dry run, which says whether the node's pods would have been replaced, and its service enabled. */
+  takeBackAsPlanned(host: Host, { isUpdated = false, isEnabled = false }): void {
+    const found = this.table.find(host);
+    if (found && isEnabled) found.takesServers = true;
+    this.table.pretendMoves(host);
+    this.leftOut.delete(host.id);
+    if (isUpdated) this.updated.add(host.machine.node);
+  }
+
+  /** Those that could get a guest now. */
+  takers(): Destination[] {
+    return this.table.hosts.filter(({ id, takesServers }) => takesServers && !this.leftOut.has(id));
+  }
+
+  /**
+   * Chooses a host, and keeps room there in place of any that was kept before. One choice is made at a time, so that no
+   * two take the same room.
+   */
   reserve(request: HostRequest, refused: string[] = []): Promise<Destination | NoHost> {
     const chosen = this.turn.then(async () => {
+      for (const member of request.members) this.table.release(member);
       const found = await this.choose(request, refused);
-      if (!("why" in found)) for (const member of request.members) this.book(member, found, 1);
+      if (!("why" in found)) for (const member of request.members) this.table.book(member, request.source, found);
       else if ([noHost, noDisks].includes(found.why))
         found.why += `; \`${this.site.typed("doctor")}\` shows which are out`;
       return found;
@@ -115,24 +99,28 @@ export class Chooser {
     return chosen;
   }
 
-  /** For a server that has not gone where room was kept for it. */
-  release(member: GuestNeeds, destination: Destination): void {
-    this.book(member, destination, -1);
-  }
-
-  sentTo({ id }: Host): GuestNeeds[] {
-    return [...this.table.sent.values()].flatMap(({ member, destination }) => (destination.id === id ? member : []));
-  }
-
-  /** For a server whose host the scheduler chose. */
-  note(member: GuestNeeds, host: string): void {
-    const found = this.table.hosts.find((one) => one.host === host);
-    if (found) this.book(member, found, 1);
+  /**
+   * The host for a move that starts now. That is the planned one, unless it has dropped out or a better one may have
+   * come back since. It waits while the host has its fill of incoming guests.
+   */
+  async depart(
+    request: HostRequest,
+    planned: Destination | undefined,
+    refused: string[],
+  ): Promise<Destination | NoHost> {
+    const isOpen = ({ id, takesServers }: Destination): boolean => takesServers && !this.leftOut.has(id);
+    const isKept = planned && isOpen(planned) && !this.isFlooded(planned) && !this.isLastResort(planned);
+    const found = isKept ? planned : await this.reserve(request, refused);
+    if ("why" in found) return found;
+    while (this.isFlooded(found)) await sleep(1000, undefined, { signal: this.site.signal });
+    if (!isOpen(found)) return this.depart(request, undefined, refused);
+    this.table.depart(request.members[0]);
+    return found;
   }
 
   /** Nobody else checks a forced move, so it is checked again just before, by what is so now. */
   async stillFits(request: HostRequest, destination: Destination): Promise<boolean> {
-    const now = { ...destination, ...(await this.read(destination)) };
+    const now = { ...destination, ...(await this.table.read(destination)) };
     return now.takesServers && roomFor(request)(now) && (await this.force(request)).fits(now);
   }
 
@@ -150,7 +138,7 @@ export class Chooser {
   }
 
   private async choose(request: HostRequest, refused: string[]): Promise<Destination | NoHost> {
-    const zone = this.table.zones.get(request.source.name);
+    const zone = this.table.zoneOf(request.source);
     if (this.options.only && !request.isForced) return this.chooseAmong(request, refused);
     const near = await this.chooseAmong(request, refused, [
       (one) => one.zone === zone,
@@ -264,7 +252,7 @@ export class Chooser {
       this.table.hosts.some((one) => one.host === host && (one.isDown || this.leftOut.has(one.id)));
     return [...(group?.hosts ?? [])]
       .filter(([member]) => !members.some(({ server }) => server.id === member))
-      .map(([member, host]) => this.table.sent.get(member)?.destination.host ?? host)
+      .map(([member, host]) => this.table.destinationOf(member)?.host ?? host)
       .filter((host) => !isGoing(host));
   }
 
@@ -275,15 +263,18 @@ export class Chooser {
     const own = this.aggregatesOf(source);
     const scores = (one: Destination): number[] => {
       const machine = this.site.identities.likelyMachineOf(one);
+      const isLastResort = this.isLastResort(one);
       const company = peers.filter((host) => host === one.host).length;
       return [
         Number(isLikely(one)),
         Number(this.isLikelyToTakeRoms(request.members, one)),
-        Number(!machine || !this.options.isLastResort?.(machine)),
+        Number(!isLastResort),
         Number(machine?.pool === source.machine.pool),
         Number(one.aggregates.length === own.length && own.every((each) => one.aggregates.includes(each))),
         group?.policy === "soft-affinity" ? company : -company,
-        one.provider.free.MEMORY_MB ?? 0,
+        Number(!this.isFlooded(one)),
+        // Of those that are still to be emptied, the fullest has its turn last.
+        (one.provider.free.MEMORY_MB ?? 0) * (isLastResort ? -1 : 1),
       ];
     };
     const better = (a: number[], b: number[]): number => b.map((score, at) => score - (a[at] ?? 0)).find(Boolean) ?? 0;
@@ -297,37 +288,21 @@ export class Chooser {
     return forcing(this.site, request, this.aggregatesOf(request.source), this.peerHosts(request));
   }
 
-  private aggregatesOf({ id }: Host): Aggregate[] {
-    return this.table.hosts.find((one) => one.id === id)?.aggregates ?? [];
+  private aggregatesOf(host: Host): Aggregate[] {
+    return this.table.find(host)?.aggregates ?? [];
   }
 
-  private async read({ id, host }: Destination): Promise<ReturnType<typeof stateOf>> {
-    const { nova, placement } = this.site.cloud;
-    return stateOf(...(await Promise.all([serviceOf(nova, host), placement.provider(id)])));
+  private isFlooded(destination: Destination): boolean {
+    return this.table.incomingAt(destination) >= this.options.guestsAtOnce;
   }
 
-  private book(member: GuestNeeds, destination: Destination, times: 1 | -1): void {
-    const [{ sent }, { id, host }] = [this.table, member.server];
-    use(destination, member, times);
-    if (times > 0) sent.set(id, { member, destination, origin: sent.get(id)?.origin ?? host });
-    else sent.delete(id);
+  private isLastResort(destination: Destination): boolean {
+    const machine = this.site.identities.likelyMachineOf(destination);
+    return machine !== undefined && this.options.isLastResort?.(machine) === true;
   }
 }
 
 const romsOf = (members: GuestNeeds[]): Rom[] => members.flatMap(({ roms = [] }) => roms);
-
-function use({ provider: { free } }: Destination, { resources }: GuestNeeds, times: number): void {
-  for (const [kind, amount] of Object.entries(resources)) free[kind] = (free[kind] ?? 0) - times * amount;
-}
-
-/** A host in a cell that is down has no service, and Placement leaves out one whose memory is used up. */
-function stateOf(
-  service?: Service,
-  provider: Provider = { capacity: {}, free: {}, traits: [] },
-): Pick<Destination, "zone" | "takesServers" | "isDown" | "provider"> {
-  const takesServers = service?.up === true && !service.disabled && !provider.traits.includes(disabledTrait);
-  return { zone: service?.zone ?? "", takesServers, isDown: service?.up === false, provider };
-}
 
 function roomFor({ members }: HostRequest): (one: Destination) => boolean {
   const needs = members.map(({ resources }) => resources);

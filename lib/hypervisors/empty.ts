@@ -14,11 +14,21 @@ export interface EmptyOptions extends Planner {
   guestsAtOnce: number;
   /** Says what would become of each guest if nova agreed to all of it. */
   dryRun?: boolean;
+  /** For a host that is of no use half empty: the work ends at the first guest that stays, and those in doubt go first. */
+  isAllOrNothing?: boolean;
 }
 
+/**
+ * Why the last plan had no destination for a guest: for lack of `room`, or of a `host` that suits it, or because it is
+ * `tied` to its host. One with a `trial` may be, which only nova knows. It is `unknown` if a request failed.
+ */
+export type Hindrance = "room" | "host" | "tied" | "trial" | "unknown";
+
 export interface Emptied extends Result {
-  /** How many guests stay for lack of room. */
-  unplaced: number;
+  /** By server. */
+  hindrances: Map<string, Hindrance>;
+  /** The hosts of the other members of its guests' server groups, by nova's names. */
+  peers: Set<string>;
 }
 
 /** Before each further turn of the guests that had a failure. The scheduler's view of a host can lag by two minutes. */
@@ -40,6 +50,8 @@ export async function emptyHost(options: EmptyOptions): Promise<Emptied> {
     return emptying.result();
   } catch (error) {
     return emptying.result(messageOf(options.site, error));
+  } finally {
+    if (!options.dryRun) options.chooser.table.releaseAll(options.host);
   }
 }
 
@@ -49,7 +61,8 @@ class Emptying {
   private readonly concluded = new Set<string>();
   /** Those that get one after a pause. */
   private readonly deferred = new Set<string>();
-  private readonly unplaced = new Set<string>();
+  private readonly hindrances = new Map<string, Hindrance>();
+  private readonly peers = new Set<string>();
   private readonly turns = new Map<string, number>();
   private readonly refusals: Refusals = new Map();
   private strays: Stray[] = [];
@@ -59,11 +72,12 @@ class Emptying {
   async run(): Promise<void> {
     const { site, mover, chooser, dryRun } = this.options;
     // Placement knows nothing of the room that a dry run has given away, so one look must last for all of it.
-    await chooser.refresh(dryRun ? Infinity : undefined);
+    await chooser.table.refresh(dryRun ? Infinity : undefined);
     for (const pauses = [...pausesSeconds]; ;) {
       const census = await mover.census();
       this.takeStock(census);
       if (dryRun) return this.foresee(census);
+      if (this.isInVain()) return;
       if (await this.round(census)) continue;
 
       const pause = this.deferred.size > 0 ? pauses.shift() : undefined;
@@ -72,14 +86,20 @@ class Emptying {
       await sleep(pause * 1000, undefined, { signal: site.signal });
       for (const id of this.deferred) this.turns.delete(id);
       this.deferred.clear();
-      await chooser.refresh(60);
+      await chooser.table.refresh(60);
     }
   }
 
   result(error?: string): Emptied {
     const guests = [...this.entries.values()];
     const empty = error === undefined && guests.every(hasLeft) && this.strays.length === 0;
-    return { empty, guests, strays: this.strays, unplaced: this.unplaced.size, ...(error !== undefined && { error }) };
+    const { strays, hindrances, peers } = this;
+    return { empty, guests, strays, hindrances, peers, ...(error !== undefined && { error }) };
+  }
+
+  private isInVain(): boolean {
+    const stays = (entry: Entry): boolean => this.concluded.has(entry.id) && !hasLeft(entry);
+    return this.options.isAllOrNothing === true && [...this.entries.values()].some(stays);
   }
 
   /** Each guest has an entry from the first sight of it, so that none is missing whenever the work ends. */
@@ -99,7 +119,7 @@ class Emptying {
   private async foresee(census: Census): Promise<void> {
     const { host, mover, chooser } = this.options;
     // Those that would have come from hosts that are emptied earlier, and so have a new QEMU.
-    const staying: Census["guests"] = chooser.sentTo(host).map(({ server, domain, resources }) => {
+    const staying: Census["guests"] = chooser.table.pretendedOn(host).map(({ server, domain, resources }) => {
       census.allocations.set(server.id, resources);
       return { server: { ...server, host: host.name }, domain: domain && { ...domain, mayOfferTls13: false } };
     });
@@ -124,7 +144,7 @@ class Emptying {
 
   /** Gives each server that is due one turn, and says whether there was any. */
   private async round(census: Census): Promise<boolean> {
-    const { mover, chooser, guestsAtOnce } = this.options;
+    const { mover, guestsAtOnce, isAllOrNothing } = this.options;
     const isDue = ({ id }: Server): boolean => !this.concluded.has(id) && !this.deferred.has(id);
     const due = census.guests.filter(({ server }) => isDue(server));
     const awaited = [...census.inTransit.filter(isDue), ...(await this.vanished(census))];
@@ -132,20 +152,19 @@ class Emptying {
 
     const plans: PlannedMove[] = [];
     for (const plan of due.length > 0 ? await this.plan(census, due) : []) {
-      const { members, destination } = plan;
-      const unsettled = members.filter(({ server }) => mover.isUnsettled(server, census));
+      const unsettled = plan.members.filter(({ server }) => mover.isUnsettled(server, census));
+      // Otherwise it is planned again when it is at rest.
       if (unsettled.length === 0) plans.push(plan);
-      // It is planned again when it is at rest.
-      else if (destination) for (const one of members) chooser.release(one, destination);
       awaited.push(...unsettled.map(({ server }) => server));
     }
 
     // A migration in flight takes up a place anyway. A server that is busy otherwise would keep one from the rest.
     const waitsFor = (isMigrating: boolean): (() => Promise<void>)[] =>
       awaited.filter(({ task }) => (task === "migrating") === isMigrating).map((one) => () => this.settle(one, census));
-    const sureFirst = plans.toSorted((a, b) => Number(!a.destination) - Number(!b.destination));
-    const work = [...waitsFor(true), ...sureFirst.map((plan) => () => this.go(plan)), ...waitsFor(false)];
-    await mapAtOnce(guestsAtOnce, work, (step) => step());
+    const [sure, inDoubt] = [plans.filter((one) => one.destination), plans.filter((one) => !one.destination)];
+    const moves = isAllOrNothing && inDoubt.length > 0 ? inDoubt : [...sure, ...inDoubt];
+    const work = [...waitsFor(true), ...moves.map((plan) => () => this.go(plan)), ...waitsFor(false)];
+    await mapAtOnce(guestsAtOnce, work, (step) => (this.isInVain() ? Promise.resolve() : step()));
     return true;
   }
 
@@ -164,8 +183,12 @@ class Emptying {
 
   private async plan(census: Census, guests: Census["guests"]): Promise<PlannedMove[]> {
     const plans = await planMoves(this.options, census, guests);
-    for (const { members, lacksRoom } of plans) {
-      for (const { server } of members) this.unplaced[lacksRoom ? "add" : "delete"](server.id);
+    for (const { members, group, destination, lacks } of plans) {
+      for (const host of group?.hosts.values() ?? []) if (host !== this.options.host.name) this.peers.add(host);
+      for (const { server, methods, isUnknown } of members) {
+        if (destination) this.hindrances.delete(server.id);
+        else this.hindrances.set(server.id, lacks ?? (isUnknown ? "unknown" : methods.length > 0 ? "trial" : "tied"));
+      }
     }
     return plans;
   }

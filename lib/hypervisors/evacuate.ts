@@ -51,7 +51,8 @@ async function evacuate(site: Hypervisors, host: Host, options: EvacuateOptions,
   const { client, cloud, signal } = site;
   const { node, guestsAtOnce, dryRun } = options;
   const report = (message: string): void => site.report(`node ${node}: ${message}`);
-  const [fence, diskLoss, chooser] = [new Fence(site, host), new DiskLoss(site, host), new Chooser(site)];
+  const [fence, diskLoss] = [new Fence(site, host), new DiskLoss(site, host)];
+  const chooser = new Chooser(site, { guestsAtOnce });
   const evacuator = (lease: Lease): Evacuator =>
     new Evacuator(site, host, { fence, lease, diskLoss: options.allowDiskLoss ? diskLoss : undefined });
   const empty = async (lease: Lease): Promise<Emptied> => {
@@ -70,7 +71,7 @@ async function evacuate(site: Hypervisors, host: Host, options: EvacuateOptions,
   // A Lease of its own, since a dead host must not wait for a rollout.
   const rule = "Two evacuations of one host could start a guest twice: try again when that has ended.";
   const scope = { name: `compute-evacuate-${host.id}`, rule };
-  await chooser.refresh();
+  await chooser.table.refresh();
   await withLease(
     { client, scope, command: site.typed("evacuate", node), progress: site.report, signal },
     async (lease) => {

@@ -165,7 +165,11 @@ export class Migrator implements Mover {
     const isOurs = migration?.source === this.host.name;
     if (server.status === "ERROR" || (migration?.status === "error" && isOurs)) {
       const why = await whyFailed(nova, server.id, migration?.type === "live-migration" ? "live-migration" : "migrate");
-      return { outcome: "failed", why: `it is now ${server.status} on ${server.host}: ${server.fault ?? why}` };
+      return {
+        outcome: "failed",
+        isBroken: true,
+        why: `it is now ${server.status} on ${server.host}: ${server.fault ?? why}`,
+      };
     }
     // Without its record, as when nova's list is partial, a cold migration would be left unconfirmed.
     if (server.status === "VERIFY_RESIZE" && !migration) throw new Error("nova shows no record of its migration");

@@ -40,8 +40,10 @@ export async function carryOut(
       continue;
     }
     begin(one);
+    chooser.table.depart(one);
     const own = await tryEachMethod(planner, one, { host: destination.host, isForced: one.isForced });
-    if (!hasMoved(own)) chooser.release(one, destination);
+    if (hasMoved(own)) chooser.table.arrive(one);
+    else chooser.table.release(one);
     conclude(one, own);
   }
 }
@@ -57,26 +59,33 @@ async function lead(
   const refused = refusals.get(first.server.id) ?? [];
   const hostsToTry = refused.length > 0 || !plan.destination ? 1 : mostNamedHosts;
   refusals.set(first.server.id, refused);
-  const next = async (): Promise<Destination | undefined> => {
-    const found = await chooser.reserve(plan, refused);
-    return "why" in found ? undefined : found;
-  };
 
   let attempt: Attempt = { outcome: "stays", why: first.why };
-  let destination = plan.destination ?? (await next());
-  for (let tried = 1; destination; tried++) {
+  for (let tried = 0; tried < hostsToTry; tried++) {
+    // Hosts that refused it in an earlier turn may have caught up since.
+    const isPlanned = tried === 0 && plan.destination;
+    const destination = await chooser.depart(plan, isPlanned ? plan.destination : undefined, isPlanned ? [] : refused);
+    if ("why" in destination) {
+      if (isPlanned) return { attempt: { failure: destination.why, kind: "passing" } };
+      break;
+    }
     attempt = await tryHost(planner, plan, destination);
-    if (hasMoved(attempt)) return { attempt, destination };
-    for (const one of plan.members) chooser.release(one, destination);
+    if (hasMoved(attempt)) {
+      chooser.table.arrive(first);
+      return { attempt, destination };
+    }
+    for (const one of plan.members) chooser.table.release(one);
     if (!isFailure(attempt) || attempt.kind !== "host") return { attempt };
     refused.push(destination.host);
-    destination = tried < hostsToTry ? await next() : undefined;
   }
 
   // It knows of NUMA, devices and aggregates' rules, which the chooser does not.
   if (isFailure(attempt) && (await chooser.mayScheduleFreely(plan))) {
     attempt = await tryEachMethod(planner, first, {});
-    if (attempt !== "changed" && !isFailure(attempt) && attempt.to) chooser.note(first, attempt.to);
+    const to = attempt !== "changed" && !isFailure(attempt) ? attempt.to : undefined;
+    const chosen = chooser.table.hosts.find(({ host }) => host === to);
+    if (chosen) chooser.table.book(first, plan.source, chosen);
+    chooser.table.arrive(first);
   }
   return { attempt };
 }

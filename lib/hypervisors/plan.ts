@@ -30,7 +30,8 @@ export interface PlannedMove extends HostRequest {
   members: [PlannedGuest, ...PlannedGuest[]];
   /** Room is kept there. Without one, each member has its reason to stay. */
   destination?: Destination;
-  lacksRoom?: boolean;
+  /** It could move, but no host is found for it. */
+  lacks?: "room" | "host";
 }
 
 const guestsAssessedAtOnce = 8;
@@ -86,7 +87,7 @@ async function place({ chooser }: Planner, plan: PlannedMove): Promise<PlannedMo
     plan.isForced && plan.group && chooser.peerHosts(plan).length === 0
       ? `${describeGroup(plan.group)} moves only as a whole, and ${found.why}`
       : found.why;
-  return { ...blocked(plan, why), lacksRoom: found.lacksRoom };
+  return { ...blocked(plan, why), lacks: found.lacksRoom ? "room" : "host" };
 }
 
 async function planGroup(planner: Planner, plan: PlannedMove, group: Group): Promise<PlannedMove[]> {

@@ -51,6 +51,8 @@ export function podOf({ pods }: Machine, role: Role): Member | undefined {
   return found.find(({ pod }) => isReady(pod)) ?? found[0];
 }
 
+export const hasLibvirt = (machine: Machine): boolean => isReady(podOf(machine, "virtualization")?.pod ?? {});
+
 export const libvirtPods = (machines: Machine[]): Member[] =>
   machines.flatMap((machine) => podOf(machine, "virtualization") ?? []);
 

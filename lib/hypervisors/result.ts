@@ -12,12 +12,16 @@ export interface MoveResult {
   to?: string;
   /** It has, or would have, new disks from its image. */
   losesDisks?: true;
+  /** The move has left it in ERROR, or half done. */
+  isBroken?: true;
   why?: string;
 }
 
 export interface Entry extends Pick<Server, "id" | "name" | "project">, MoveResult {
   /** Its server group, such as "the affinity group db". */
   group?: string;
+  /** Only where the owner may have to be asked. */
+  projectName?: string;
 }
 
 /** A domain for which nova has no server on this host. */
@@ -51,7 +55,7 @@ const manners: Record<Move, string> = {
 };
 
 export function describeEntry(entry: Entry, isDryRun = false): string {
-  const { id, name, outcome, move, to = "", group, losesDisks, why = "" } = entry;
+  const { id, name, projectName, outcome, move, to = "", group, losesDisks, why = "" } = entry;
   const journey = `${isDryRun ? "would move" : "has moved"}${move ? manners[move] : ""} to ${to}`;
   const notes = `${losesDisks ? ", with new disks from its image" : ""}${group ? ` (in ${group})` : ""}`;
   const texts = {
@@ -60,7 +64,7 @@ export function describeEntry(entry: Entry, isDryRun = false): string {
     stays: `stays: ${why}`,
     failed: `failed to move: ${why}`,
   };
-  return `${name}: server ${id} ${texts[outcome]}`;
+  return `${name}${projectName ? ` of the project ${projectName}` : ""}: server ${id} ${texts[outcome]}`;
 }
 
 export function describeStray({ id, name, running, why, fix }: Stray): string {
@@ -81,11 +85,9 @@ export interface Room {
   message: string;
 }
 
-export function roomOf(hosts: { guests: Entry[]; unplaced: number }[]): Room {
-  const [all, unplaced] = [
-    hosts.flatMap(({ guests }) => guests).length,
-    hosts.reduce((sum, one) => sum + one.unplaced, 0),
-  ];
+export function roomOf(hosts: { guests: Entry[]; hindrances: Map<string, string> }[]): Room {
+  const all = hosts.flatMap(({ guests }) => guests).length;
+  const unplaced = hosts.flatMap(({ hindrances }) => [...hindrances.values()]).filter((one) => one === "room").length;
   const share = unplaced > 0 ? `no room for ${unplaced} of the ${all} guests` : "room for every guest that can move";
   return { enough: unplaced === 0, message: `The other hosts have ${share}.` };
 }

@@ -15,7 +15,7 @@ import { appOf, chooseMachines, type Machine, reread } from "./list";
 import { copyElsewhere } from "./mobility";
 import { briefSeconds, patientSeconds } from "./pods";
 import { describeStray, messageOf } from "./result";
-import { endReason, isDisabledBy, reasonsOf, serviceOf, untilOffered, withoutMark } from "./service";
+import { endReason, reasonsOf, serviceOf, untilOffered, whyNotUp, withoutMark } from "./service";
 import { outdatedAmong, update } from "./update";
 
 export interface ResumeOptions {
@@ -119,14 +119,6 @@ async function readyHost(site: Hypervisors, machine: Machine): Promise<Host | st
   const unready = machine.daemonSets.map(appOf).find((app) => !pods.some((one) => one.app === app && isReady(one.pod)));
   if (unready) return `${unready} is not ready; \`${site.typed("doctor")}\` says why`;
   return site.identities.hostOn(machine, briefSeconds);
-}
-
-function whyNotUp(service: Service): string | undefined {
-  const { host, up, forcedDown, reason } = service;
-  if (forcedDown)
-    throw new Error(`it is forced down in nova; run \`openstack compute service set --up ${host} nova-compute\``);
-  if (!up) return "nova lists the host as down";
-  return isDisabledBy("nova", service) ? `nova has disabled the host: ${reason ?? ""}` : undefined;
 }
 
 /** It fails rather than end a reason that may be someone else's. */

@@ -59,6 +59,14 @@ export async function endReason(nova: Nova, service: Service, reason: string): P
   await (rest.length > 0 ? nova.disable(service, rest.join(joint)) : nova.enable(service));
 }
 
+export function whyNotUp(service: Service): string | undefined {
+  const { host, up, forcedDown, reason } = service;
+  if (forcedDown)
+    throw new Error(`it is forced down in nova; run \`openstack compute service set --up ${host} nova-compute\``);
+  if (!up) return "nova lists the host as down";
+  return isDisabledBy("nova", service) ? `nova has disabled the host: ${reason ?? ""}` : undefined;
+}
+
 /** Waits until the scheduler has heard that a host takes servers. */
 export async function untilOffered({ cloud, typed }: Site, { id }: Host, patience: Patience): Promise<void> {
   await until(patience, async () =>

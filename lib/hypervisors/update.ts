@@ -36,7 +36,7 @@ export async function update(site: Site, nodes: string[]): Promise<Map<string, F
       { ...deployed.rollout, client, command: site.typed("resume", ...nodes), progress, warn: progress, signal },
       {
         choose: (members) => members.filter((member) => nodes.includes(member.node) && !isManual(site, member)),
-        onStages: () => (state.hasBegun = true),
+        onStages: () => void (state.hasBegun = true),
         onNodeEnd({ node }, outcome) {
           if (outcome?.skipReason) failures.set(node, { reason: `The node ${outcome.skipReason}.`, hasBegun: false });
           if (outcome) state.settled.add(node);

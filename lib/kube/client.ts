@@ -45,10 +45,10 @@ export interface Right {
  */
 export interface Client {
   may(right: Right): Promise<boolean>;
-  nodes(): Promise<V1Node[]>;
+  nodes(labelSelector?: string): Promise<V1Node[]>;
   node(name: string): Promise<V1Node | undefined>;
   /** Sets labels and annotations, and removes those that are null. */
-  patchNode(name: string, metadata: MetadataPatch): Promise<void>;
+  patchNode(name: string, metadata: MetadataPatch, spec?: { unschedulable: boolean }): Promise<void>;
   daemonSets(): Promise<V1DaemonSet[]>;
   revisions(): Promise<V1ControllerRevision[]>;
   pods(node?: string): Promise<V1Pod[]>;
@@ -95,10 +95,10 @@ export async function connect(address: Address, namespace: string, patience: Pat
       const review = await api.request<V1SelfSubjectAccessReview>(pathOf(reviews), { method: "POST", body });
       return review.status?.allowed ?? false;
     },
-    nodes: () => all(sources.nodes),
+    nodes: (labelSelector) => all({ ...sources.nodes, labelSelector }),
     node: (name) => api.request<V1Node>(pathOf(nodes, name)).catch(unlessGone),
-    async patchNode(name, metadata) {
-      await api.request(pathOf(nodes, name), { method: "PATCH", body: { metadata } });
+    async patchNode(name, metadata, spec) {
+      await api.request(pathOf(nodes, name), { method: "PATCH", body: { metadata, spec } });
     },
     daemonSets: () => all(sources.daemonSets),
     revisions: () => all({ apiVersion: "apps/v1", kind: "ControllerRevision", ...ours, slim: withoutTemplate }),

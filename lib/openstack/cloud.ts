@@ -34,6 +34,9 @@ export interface Cloud {
     portsOf(server: string): Promise<Port[]>;
     setAdminState(port: string, isUp: boolean): Promise<void>;
   };
+  keystone: {
+    projectName(id: string): Promise<string>;
+  };
   barbican: {
     /** Fetches a secret as nova would for the caller, and forgets it. */
     tryToRead(secret: string): Promise<void>;
@@ -59,6 +62,10 @@ export function cloudOf(plain: Session, usual: Patience = {}): Cloud {
       async setAdminState(port, isUp) {
         await session("network", `ports/${port}`, { method: "PUT", body: { port: { admin_state_up: isUp } } });
       },
+    },
+    keystone: {
+      projectName: async (id) =>
+        ((await session("identity", `projects/${encodeURIComponent(id)}`)) as { project: Named }).project.name,
     },
     barbican: {
       async tryToRead(secret) {

@@ -46,6 +46,10 @@ export const services = {
     // WebOb's form. From nova it would mean a path that nova does not have.
     errors: z.object({ code: z.string(), title: z.string(), message }).transform((error) => error.message),
   },
+  identity: {
+    version: "v3",
+    errors: z.object({ error: z.object({ code: z.number(), message }) }).transform(({ error }) => error.message),
+  },
   "key-manager": {
     version: "v1",
     errors: z

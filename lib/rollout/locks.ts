@@ -56,8 +56,6 @@ export interface Obstacle {
   message: string;
   /** The limit that is used up, unless it is the node that is held. */
   limit?: string;
-  /** How high that would have to be. */
-  needed?: number;
 }
 
 /** `confirm` and `lost` are about all nodes that are taken. */
@@ -68,7 +66,7 @@ export interface Locks extends Lease {
   /** The nodes that other operators hold or wait for, as of the last renewal. */
   others(): string[];
   /** When another operator was last seen. */
-  readonly othersSeenAt: number;
+  othersSeenAt(): number;
 }
 
 /** For work that takes nothing down. */
@@ -77,7 +75,7 @@ export const noLocks: Locks = {
   take: () => Promise.resolve(undefined),
   give: () => undefined,
   others: () => [],
-  othersSeenAt: -Infinity,
+  othersSeenAt: () => -Infinity,
 };
 
 /** With those of an operator who was killed, until the next one finds that out. */
@@ -91,7 +89,15 @@ export async function readLocks(client: Claim["client"]): Promise<Lock[]> {
 export async function withLocks<T>(claim: Claim, work: (locks: Locks) => Promise<T>): Promise<T> {
   const table = new Table(claim);
   await explainingRights(locksLease, () => table.enter());
-  return work(table).finally(() => table.leave());
+  const locks: Locks = {
+    lost: table.lost,
+    confirm: () => table.confirm(),
+    take: (node, limits) => table.take(node, limits),
+    give: (node) => table.give(node),
+    others: () => table.others(),
+    othersSeenAt: () => table.othersSeenAt,
+  };
+  return work(locks).finally(() => table.leave());
 }
 
 function operatorsIn(lease?: V1Lease): Operator[] {
@@ -104,7 +110,7 @@ function operatorsIn(lease?: V1Lease): Operator[] {
 
 const describe = ({ holder, command }: Operator): string => `${holder} running \`${command}\``;
 
-class Table implements Locks {
+class Table {
   private readonly holder = newIdentity();
   private readonly loss = new AbortController();
   readonly lost = this.loss.signal;
@@ -194,7 +200,7 @@ class Table implements Locks {
       const taken = [...this.holds.values(), ...users.flatMap(placesOf)].filter(counts).map((one) => one.node);
       if (taken.length < most) continue;
       const whose = users.length > 0 ? `, for ${users.map(describe).join(" and ")}` : "";
-      return { message: `the limit for ${limit} is used up by ${few(taken)}${whose}`, limit, needed: taken.length + 1 };
+      return { message: `the limit for ${limit} is used up by ${few(taken)}${whose}`, limit };
     }
     return undefined;
   }

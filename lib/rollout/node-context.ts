@@ -15,6 +15,7 @@ import type { SettingsFor } from "./schema";
 export interface NodeContext {
   client: Client;
   fleet: LiveFleet;
+  /** Its node is locked too. */
   lease: Lease;
   settingsFor: SettingsFor;
   /** Fires when the rollout stops, with an Error that says what the node was waiting for. */
@@ -43,6 +44,18 @@ export interface NodeResult {
   fix?: string;
   /** The reason is that the node did not finish its work in time. */
   isBusy?: boolean;
+  /** Nothing was done, and it is to wait for a later turn. */
+  isTooEarly?: boolean;
+}
+
+/** For a node on which the usual advice, to revert or to cordon, would not help. */
+export class NodeFailure extends Error {
+  constructor(
+    message: string,
+    readonly advice: string,
+  ) {
+    super(message);
+  }
 }
 
 /** For `until` on a member's node. It outlasts an API server that is away, and looks again at each change on the node. */

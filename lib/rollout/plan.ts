@@ -19,7 +19,13 @@ export interface Rollout extends RolloutPlan, Claim {
   client: Client;
   warn: (message: string) => void;
   board?: Board;
+  /** `command` leaves out text that may be secret, so it cannot be typed as it is. */
+  isAbridged?: boolean;
 }
+
+/** What to run again. */
+export const againOf = ({ command, isAbridged }: Rollout): string =>
+  isAbridged ? "the same command" : `\`${command}\``;
 
 /** The nodes without the label are a zone of their own. */
 export function zoneOf({ zoneLabel }: RolloutPlan, node: V1Node | undefined): string {

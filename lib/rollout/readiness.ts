@@ -121,6 +121,8 @@ interface MonitorHooks {
   settled(): void;
   /** While a restarted node is unhealthy, no pod is deleted anywhere. */
   unhealthy(isUnhealthy: boolean): void;
+  /** It has settled, and another operator is at work on it now. */
+  isTaken(): Promise<boolean>;
 }
 
 /** A new pod that has been ready is not slow to start. This is enough for a probe that failed once to pass again. */
@@ -164,6 +166,7 @@ export async function monitorNode(
     }
 
     hooks.unhealthy(true);
+    if (await hooks.isTaken()) return { skipReason: "is another operator's now" };
     const pod = podsOf(member)[0]?.pod;
     const isSame = pod?.metadata?.uid === member.pod.metadata?.uid && !pod?.metadata?.deletionTimestamp;
     const seconds = pod && isSame && fleet.isNew(pod) ? Math.min(relapseSeconds, timeoutSeconds) : timeoutSeconds;

@@ -7,12 +7,19 @@ import { few } from "../settings/text";
 import { until } from "../wait";
 import { askOf, hasStarted, type Member } from "./fleet";
 import { isHealthy } from "./health";
+import { pullImages } from "./helper-pods";
 import { actSeconds } from "./lease";
 import { checkSkip, type NodeContext, type NodeResult, patienceOn } from "./node-context";
 import { criticalMembersOf, untilHealthy } from "./readiness";
 
 /** How long a pod that restarts before its turn is waited for. It may need the others' restart to become ready. */
 const earlySeconds = 120;
+
+/** The rollout's usual work on a node. */
+export async function pullAndRestart(context: NodeContext, members: Member[]): Promise<NodeResult> {
+  const pulled = await pullImages(context, members);
+  return pulled.skipReason ? pulled : restartPods(context, members);
+}
 
 /** Replaces the node's outdated pods one after the other, and waits until each of its daemons is ready. */
 export async function restartPods(context: NodeContext, members: Member[]): Promise<NodeResult> {

@@ -14,24 +14,25 @@ import {
   unsettled,
 } from "./fleet";
 import { deleteFinishedGuardPods } from "./helper-pods";
-import { type Lease, noLease, rolloutLease, withLease } from "./lease";
+import { allOf, type Lease, ofRollout, rolloutLease, type Scope, withLease } from "./lease";
 import { LiveFleet } from "./live-fleet";
+import { type Locks, locksLease, noLocks, withLocks } from "./locks";
 import { type NodeResult, skipOf } from "./node-context";
-import type { Rollout, RolloutPlan } from "./plan";
-import { restartPods } from "./restart";
-import { isDue, schedule, type Stage } from "./schedule";
+import { againOf, type Rollout, type RolloutPlan } from "./plan";
+import { pullAndRestart } from "./restart";
+import { isDue, schedule, type ScheduleOptions, type Stage } from "./schedule";
 import { type SkippedNode, Window, type WindowOptions } from "./window";
 
 /** What one command wants of the rollout. */
-export interface RolloutOptions extends Partial<Pick<WindowOptions, "runNode" | "onNodeEnd">> {
+export interface RolloutOptions extends Partial<Omit<WindowOptions, "stages">>, Partial<ScheduleOptions> {
   /** Comes first, once the identity is known to have the rights. */
   prepare?: () => Promise<void>;
   /** The pods that are its business, of all in the fleet. */
-  choose: (members: Member[]) => Member[];
-  /** Whether it restarts or drains a pod. By default, if that is outdated. */
-  disturbs?: (member: Member) => boolean;
+  choose: (members: Member[], fleet: LiveFleet) => Member[];
   /** Is told the stages before the first begins, and all pods of the fleet. */
-  onStages?: (stages: Stage[], members: Member[]) => void;
+  onStages?: (stages: Stage[], run: { members: Member[]; fleet: LiveFleet; locks: Locks }) => void | Promise<void>;
+  /** A Lease for the whole run, and rights, besides the usual ones. */
+  needs?: { scope: Scope; rights: Right[] };
   dryRun?: boolean;
 }
 
@@ -41,7 +42,7 @@ export async function roll(rollout: Rollout): Promise<void> {
   return runRollout(rollout, {
     prepare: () => deleteFinishedGuardPods(rollout.client),
     choose: (members) => members.filter((member) => !isManual(member)),
-    onStages(_stages, members) {
+    onStages(_stages, { members }) {
       for (const warning of manualPoolWarning(members.filter(isManual))) rollout.warn(warning);
     },
   });
@@ -65,40 +66,53 @@ export function runRollout(rollout: Rollout, options: RolloutOptions): Promise<v
 }
 
 async function checkAndRun(given: Rollout, options: RolloutOptions): Promise<void> {
-  const {
-    choose,
-    disturbs = ({ outdated }: Member) => outdated,
-    onStages,
-    dryRun,
-    runNode = restartPods,
-    onNodeEnd,
-  } = options;
+  const { choose, disturbs = ({ outdated }: Member) => outdated, onStages, dryRun, needs } = options;
   const rollout = { ...given, warn: onceEach(given.warn) };
-  const run = async (fleet: LiveFleet, members: Member[], lease: Lease): Promise<void> => {
-    const stages = await schedule(rollout, fleet, choose(members), disturbs);
-    onStages?.(stages, members);
+  const run = async (fleet: LiveFleet, members: Member[], locks: Locks): Promise<void> => {
+    const stages = await schedule(rollout, fleet, choose(members, fleet), { ...options, disturbs });
+    await onStages?.(stages, { members, fleet, locks });
     if (dryRun) return;
-    const skipped = await new Window(rollout, fleet, lease, { stages, runNode, onNodeEnd }).run(members);
+    const skipped = await new Window(rollout, fleet, locks, { runNode: pullAndRestart, ...options, stages }).run(
+      members,
+    );
     const unfinished = groups(
       skipped.filter(({ fix }) => fix),
       ({ skipReason }) => skipReason,
     ).map(describeSkipped);
     if (unfinished.length > 0)
       throw new Error(
-        ["The rollout is not finished.", ...unfinished, `Then run \`${rollout.command}\` again.`].join("\n"),
+        ["The rollout is not finished.", ...unfinished, `Then run ${againOf(rollout)} again.`].join("\n"),
       );
   };
 
-  requireRights(await beforeStart(rollout, () => missingRights(rollout.client)));
+  requireRights(await beforeStart(rollout, () => missingRights(rollout.client, needs?.rights)));
   await options.prepare?.();
-  const needsLease = await withLiveFleet(rollout, async (fleet, members) => {
-    if (!dryRun && choose(members).some(disturbs)) return true;
-    await run(fleet, members, noLease);
-    return false;
+  const due = await withLiveFleet(rollout, async (fleet, members) => {
+    const disturbed = dryRun ? [] : choose(members, fleet).filter(disturbs);
+    if (disturbed.length === 0) await run(fleet, members, noLocks);
+    return disturbed;
   });
+  if (due.length === 0) return;
+
+  // A change must meet one node first, so only one run restarts pods. One that only drains leaves that to the others.
+  const restarts = due.some(({ outdated }) => outdated);
+  const asSeen = (member: Member): Member => (restarts ? member : { ...member, outdated: false });
+  const scopes = [...(needs ? [needs.scope] : []), ...(restarts ? [ofRollout] : [])];
   // It looks again, because only a look under the Lease is sure to show all that the last holder did.
-  if (needsLease)
-    await withLease(rollout, (lease) => withLiveFleet(rollout, (fleet, members) => run(fleet, members, lease)));
+  await holding(rollout, scopes, (locks) =>
+    withLiveFleet(rollout, (fleet, members) => run(fleet, members.map(asSeen), locks)),
+  );
+}
+
+/** The locks first, so that those of a killed run lapse while its Leases do. */
+function holding(rollout: Rollout, scopes: Scope[], work: (locks: Locks) => Promise<void>): Promise<void> {
+  return withLocks(rollout, (locks) => {
+    const take = ([scope, ...rest]: Scope[], held: Lease[]): Promise<void> =>
+      scope
+        ? withLease({ ...rollout, scope }, (lease) => take(rest, [...held, lease]))
+        : work({ ...locks, ...allOf(held) });
+    return take(scopes, [locks]);
+  });
 }
 
 function describeSkipped(alike: Group<SkippedNode>): string {
@@ -180,15 +194,17 @@ const needed = [
   ...to(["list", "watch"], { group: "apps", resource: "daemonsets" }),
   ...to(["list"], { group: "apps", resource: "controllerrevisions" }),
   ...to(["create"], leases),
-  ...to(["get", "update"], { ...leases, name: rolloutLease }),
+  ...[rolloutLease, locksLease].flatMap((name) => to(["get", "update"], { ...leases, name })),
 ];
 
 /** Each as `kubectl auth can-i` takes it. */
-export async function missingRights(client: Client): Promise<string[]> {
-  const allowed = await Promise.all(needed.map((right) => client.may(right)));
-  return needed
+export async function missingRights(client: Client, further: Right[] = []): Promise<string[]> {
+  const rights = [...needed, ...further];
+  const allowed = await Promise.all(rights.map((right) => client.may(right)));
+  const missing = rights
     .filter((_, index) => !allowed[index])
     .map(({ verb, resource, subresource }) => `${verb} ${resource}${subresource ? `/${subresource}` : ""}`);
+  return [...new Set(missing)];
 }
 
 function rightsToRead(sources: ConfigSource[]): string[] {

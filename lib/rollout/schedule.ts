@@ -10,6 +10,7 @@ import { byName } from "../settings/text";
 import { askOf, hasStarted, type Member, ownerOf } from "./fleet";
 import { isHealthy } from "./health";
 import type { LiveFleet } from "./live-fleet";
+import { limitNames, type Limits } from "./locks";
 import { type Rollout, type RolloutPlan, zoneOf } from "./plan";
 import { mostAtOnce } from "./schema";
 
@@ -24,11 +25,18 @@ export interface NodeTask {
 /** Tasks that may overlap. A stage begins when all nodes of the one before have settled. */
 export type Stage = NodeTask[];
 
-interface StageOptions {
+export interface ScheduleOptions {
+  /** Whether the command restarts or drains a pod. */
   disturbs: (member: Member) => boolean;
+  /** An earlier run has left the node out of service. */
+  isHalfDone?: (node: string) => boolean;
+  /** For a stack without `nodes.zoneLabel`. */
+  zoneOf?: (node: string) => string;
+}
+
+interface StageOptions extends Required<ScheduleOptions> {
   /** The nodes that hold a virtual address. */
   holders: Set<string>;
-  zoneOf: (node: string) => string;
 }
 
 const isUnhealthy = (member: Member): boolean => !isHealthy(member);
@@ -40,7 +48,7 @@ export async function schedule(
   rollout: Rollout,
   fleet: LiveFleet,
   chosen: Member[],
-  disturbs: (member: Member) => boolean,
+  { disturbs, isHalfDone = () => false, ...options }: ScheduleOptions,
 ): Promise<Stage[]> {
   // A pod that an earlier run left must settle before a second node gets the same.
   const isUnproven = ({ daemon, pod, pool }: Member): boolean => {
@@ -50,7 +58,8 @@ export async function schedule(
   const goesOn = chosen.some(disturbs);
   const pending = chosen.filter((member) => isDue(member) || disturbs(member) || (goesOn && isUnproven(member)));
   const holders = await holdersAmong(rollout, fleet, pending);
-  return stagesOf(pending, { disturbs, holders, zoneOf: (node) => zoneOf(rollout, fleet.node(node)) });
+  const byLabel = (node: string): string => zoneOf(rollout, fleet.node(node));
+  return stagesOf(pending, { disturbs, isHalfDone, holders, zoneOf: options.zoneOf ?? byLabel });
 }
 
 /** The nodes whose pod is to restart and holds an address. One that cannot be asked may. */
@@ -75,9 +84,10 @@ async function holdsAddress(client: Client, member: Member): Promise<boolean> {
  * Whatever holds virtual addresses goes first, because hypervisors may reach their control plane through them. The
  * holders go last, so that an address moves once.
  */
-function stagesOf(pending: Member[], { disturbs, holders, zoneOf }: StageOptions): Stage[] {
+function stagesOf(pending: Member[], { disturbs, isHalfDone, holders, zoneOf }: StageOptions): Stage[] {
   const holdsLast = ({ node, disturbs }: NodeTask): string => (disturbs ? `${Number(holders.has(node))}` : "");
-  const byRankAndZone = (task: NodeTask): string => (task.disturbs ? `${rank(task)} ${zoneOf(task.node)}` : "");
+  const byRankAndZone = (task: NodeTask): string =>
+    task.disturbs ? `${isHalfDone(task.node) ? ranks.halfDone : rank(task)} ${zoneOf(task.node)}` : "";
   const comesLast = (member: Member): boolean => member.daemon.judgedLast === true && isUnhealthy(member);
   const others = pending.filter((member) => !isGateway(member) && !comesLast(member));
   return [
@@ -88,7 +98,7 @@ function stagesOf(pending: Member[], { disturbs, holders, zoneOf }: StageOptions
 }
 
 /** The lowest goes first, so that this run mends what an earlier one may have broken, or stops there. */
-const ranks = { brokenByUpdate: 1, unhealthy: 2, halfUpdated: 3, untouched: 4 };
+const ranks = { halfDone: 0, brokenByUpdate: 1, unhealthy: 2, halfUpdated: 3, untouched: 4 };
 
 function rank({ members }: NodeTask): number {
   if (members.some((member) => !member.outdated && isUnhealthy(member))) return ranks.brokenByUpdate;
@@ -137,7 +147,7 @@ export class Budget {
   constructor(
     private readonly plan: RolloutPlan,
     private readonly fleet: LiveFleet,
-    kind: "hypervisors" | "gateways",
+    private readonly kind: "hypervisors" | "gateways",
     { members, tasks }: { members: Member[]; tasks: NodeTask[] },
   ) {
     const needs = kind === "gateways" ? isGateway : servesGuests;
@@ -175,6 +185,14 @@ export class Budget {
       return true;
     const zone = zoneOf(plan, fleet.node(task.node));
     return whole.busy + others.length < whole.most && others.every((node) => zoneOf(plan, fleet.node(node)) === zone);
+  }
+
+  /** What the task's lock counts against, with all operators' locks. One that takes nothing down needs none. */
+  limitsOf({ node, members }: NodeTask): Limits | undefined {
+    if (!members.some(({ daemon }) => daemon.critical)) return undefined;
+    const { pool = "" } = members.find((member) => member.pool) ?? {};
+    const [ofPool, down] = [this.parts.get(pool), this.isDown(node) ? 0 : this.downForOthers().length];
+    return { [limitNames[this.kind]]: this.whole.most - down, ...(ofPool && { [limitNames.pool(pool)]: ofPool.most }) };
   }
 
   take(task: NodeTask): void {

@@ -4,7 +4,7 @@ import { wrongType } from "../settings/problems";
 
 const expected = "a whole number from 1 to 1000, or a share from 1% to 100%";
 
-const countOrShare = z
+export const countOrShare = z
   .union([z.number(), z.string()], { error: ({ input }) => wrongType(input, expected) })
   .transform((value) => String(value).trim().replace(/^\+/, "").replace(" %", "%"))
   .refine((value) => /^(1000|[1-9]\d{0,2}|(100|[1-9]\d?)%)$/.test(value), `must be ${expected}`)
@@ -39,6 +39,14 @@ export function mostAtOnce({ nodesAtOnce }: RolloutSettings, nodes: number): num
 
 /** A pool's settings, or the fleet's. */
 export type SettingsFor = (pool?: string) => RolloutSettings;
+
+/** With another limit for the fleet, and for the pools that have the fleet's. */
+export function withLimit(settingsFor: SettingsFor, nodesAtOnce?: RolloutSettings["nodesAtOnce"]): SettingsFor {
+  return (pool) => {
+    const own = settingsFor(pool);
+    return nodesAtOnce && own.nodesAtOnce === settingsFor().nodesAtOnce ? { ...own, nodesAtOnce } : own;
+  };
+}
 
 export function settingsOf(stack: {
   rollout: RolloutSettings;

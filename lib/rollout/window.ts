@@ -5,18 +5,23 @@ import { isGateway } from "../daemon";
 import { few } from "../settings/text";
 import { type Member, ownerOf } from "./fleet";
 import { askHealth, type Health } from "./health";
-import { pullImages } from "./helper-pods";
-import type { Lease } from "./lease";
 import type { LiveFleet } from "./live-fleet";
-import type { NodeContext, NodeResult } from "./node-context";
-import type { Rollout } from "./plan";
+import { limitNames, type Limits, type Locks, readLocks } from "./locks";
+import { type NodeContext, NodeFailure, type NodeResult } from "./node-context";
+import { againOf, type Rollout } from "./plan";
 import { monitorNode } from "./readiness";
 import { Budget, type NodeTask, type Stage } from "./schedule";
 
 export interface WindowOptions {
   stages: Stage[];
-  /** Does the work on one node, once that has its images. */
+  /** Does the work on one node. */
   runNode: (context: NodeContext, members: Member[]) => Promise<NodeResult>;
+  /** Those of a stage's waiting tasks that may begin now, the best first. By default all, in their order. */
+  pick?: (waiting: NodeTask[]) => NodeTask[];
+  /** What else a task's lock counts against. */
+  limitsOf?: (task: NodeTask) => Limits;
+  /** Whether a waiting task is to be left for another run. */
+  isTooLate?: (task: NodeTask) => boolean;
   /** Hears when a node has settled or was passed over, and without a result when it has failed, also after that. */
   onNodeEnd?: (task: NodeTask, result?: NodeResult) => void;
 }
@@ -45,23 +50,28 @@ export class Window {
   /** The DaemonSets whose new pod has settled on some node, by uid. */
   private readonly proven = new Set<string | undefined>();
   private readonly skipped: SkippedNode[] = [];
-  private readonly running: Promise<void>[] = [];
+  private readonly running = new Set<Promise<void>>();
+  /** Of the stage that is under way. */
+  private waiting = new Set<NodeTask>();
   private readonly tasks: NodeTask[];
-  /** Those with a pod on a node that has a task. */
+  /** Those with a pod on a node that has a task, unless the tasks only drain. */
   private readonly daemonSets: V1DaemonSet[];
   private asked = 0;
+  private ended = 0;
   private wake = (): void => undefined;
 
   constructor(
     private readonly rollout: Rollout,
     private readonly fleet: LiveFleet,
-    private readonly lease: Lease,
+    private readonly locks: Locks,
     private readonly options: WindowOptions,
   ) {
     setMaxListeners(0, this.halt.signal);
     this.tasks = options.stages.flat();
     const owners = new Set(this.tasks.flatMap(({ node }) => fleet.podsOn(node)).map(ownerOf));
-    this.daemonSets = fleet.daemonSets.filter(({ metadata }) => owners.has(metadata?.uid));
+    const restarts = this.tasks.some(({ members }) => members.some(({ outdated }) => outdated));
+    const onlyDrains = !restarts && this.tasks.some(({ disturbs }) => disturbs);
+    this.daemonSets = onlyDrains ? [] : fleet.daemonSets.filter(({ metadata }) => owners.has(metadata?.uid));
   }
 
   /** `members` are those of the whole fleet. */
@@ -87,35 +97,60 @@ export class Window {
   private async pass(stage: Stage, budget: Budget): Promise<void> {
     const { settingsFor, progress } = this.rollout;
     const { timeoutSeconds } = settingsFor();
-    const waiting = new Set(stage);
+    const waiting = (this.waiting = new Set(stage));
     let [unblockedAt, reported] = [Date.now(), ""];
     while (!this.hasStopped()) {
-      if (!this.blockedBy()) this.admit(waiting, budget);
+      const turn = this.nextTurn();
+      for (const task of waiting) if (this.options.isTooLate?.(task)) waiting.delete(task);
+      const wait = this.blockedBy() ? undefined : await this.admit(budget);
       const atWork = this.unsettled.size + this.resettling.size;
       if (waiting.size + atWork === 0) return;
 
-      const obstacle =
-        this.fleet.fault ??
-        (atWork > 0
-          ? undefined
-          : `the rollout limit is used up by ${few(budget.downForOthers())}, where pods were restarting already`);
-      if (!obstacle) unblockedAt = Date.now();
-      else if (Date.now() - unblockedAt >= timeoutSeconds * 1000) {
+      const obstacle = this.fleet.fault ?? (atWork > 0 ? undefined : wait?.message);
+      // Another operator who is alive has time limits of its own.
+      if (!obstacle || wait?.isForOperator) unblockedAt = Date.now();
+      if (obstacle && Date.now() - unblockedAt >= timeoutSeconds * 1000) {
         const advice = this.adviceFor(budget.downForOthers());
         this.stop({ cause: `The rollout stopped: after ${timeoutSeconds} s, ${obstacle}`, advice });
         return;
-      } else if (obstacle !== reported) progress(`Waiting: ${(reported = obstacle)}`);
-      await this.nextTurn();
+      }
+      if (obstacle && obstacle !== reported) progress(`Waiting: ${(reported = obstacle)}`);
+      await turn;
     }
   }
 
-  private admit(waiting: Set<NodeTask>, budget: Budget): void {
-    for (const task of waiting) {
-      if (task.disturbs && budget.isUsedUp) return;
-      if (task.disturbs && !budget.allows(task)) continue;
-      waiting.delete(task);
-      this.running.push(this.runTask(task, task.disturbs ? budget : undefined));
+  /** Begins the tasks for which there is room, and says what the first of the others waits for. */
+  private async admit(budget: Budget): Promise<{ message: string; isForOperator?: true } | undefined> {
+    const { pick = (tasks: NodeTask[]) => tasks, limitsOf } = this.options;
+    let wait: Awaited<ReturnType<Window["admit"]>>;
+    if (budget.isUsedUp && [...this.waiting].every(({ disturbs }) => disturbs)) return undefined;
+    for (const task of pick([...this.waiting])) {
+      if (task.disturbs && budget.isUsedUp) break;
+      if (task.disturbs && !budget.allows(task)) {
+        wait ??= {
+          message: `the rollout limit is used up by ${few(budget.downForOthers())}, where pods were restarting already`,
+        };
+        continue;
+      }
+      const limits = task.disturbs ? budget.limitsOf(task) : undefined;
+      let obstacle;
+      try {
+        obstacle = limits && (await this.locks.take(task.node, { ...limits, ...limitsOf?.(task) }));
+      } catch (error) {
+        return { message: (error as Error).message };
+      }
+      if (obstacle) {
+        wait ??= { message: obstacle.message, isForOperator: true };
+        if (obstacle.limit === limitNames.hypervisors) break;
+        continue;
+      }
+      // The request took time.
+      if (this.blockedBy()) return void this.locks.give(task.node);
+      this.waiting.delete(task);
+      const run = this.runTask(task, task.disturbs ? budget : undefined).finally(() => this.running.delete(run));
+      this.running.add(run);
     }
+    return wait;
   }
 
   /** All of one node's part in the rollout, which lasts until the rollout ends. */
@@ -127,12 +162,19 @@ export class Window {
     const isFirst = owners.some((owner) => !this.proven.has(owner));
     const context = this.contextFor(task);
     const finish = (result: NodeResult): void => {
-      const { skipReason, isBusy } = result;
+      const { skipReason, isBusy, isTooEarly } = result;
       this.resettling.delete(task);
       if (!this.unsettled.delete(task)) return;
-      budget?.giveBack(task, !skipReason);
-      if (!skipReason) for (const owner of owners) this.proven.add(owner);
+      budget?.giveBack(task, !skipReason && !isTooEarly);
+      this.locks.give(node);
+      this.rollout.board?.node(node);
       this.wake();
+      if (isTooEarly) {
+        this.begun.delete(task);
+        this.waiting.add(task);
+        return;
+      }
+      if (!skipReason) for (const owner of owners) this.proven.add(owner);
       if (skipReason && isBusy && !isSecondTurn) {
         this.postponed.add(task);
         this.begun.delete(task);
@@ -141,10 +183,10 @@ export class Window {
       }
       if (skipReason) {
         this.skipped.push({ ...result, node, skipReason });
-        context.warn(
-          `Skipped node ${node}, which ${skipReason}. The next \`${this.rollout.command}\` looks at it again.`,
-        );
+        const next = this.rollout.isAbridged ? "run" : `\`${this.rollout.command}\``;
+        context.warn(`Skipped node ${node}, which ${skipReason}. The next ${next} looks at it again.`);
       }
+      this.rollout.board?.count(++this.ended, this.tasks.length);
       this.options.onNodeEnd?.(task, result);
     };
     const setUnhealthy = (isUnhealthy: boolean): void => {
@@ -152,22 +194,34 @@ export class Window {
       else this.unhealthy.delete(task);
     };
 
+    const isTaken = async (): Promise<boolean> =>
+      !this.unsettled.has(task) &&
+      (await readLocks(this.rollout.client).catch(() => [])).some((lock) => lock.node === node);
+
     budget?.take(task);
     this.begun.add(task);
     this.unsettled.add(task);
     try {
-      let result = await pullImages(context, members);
-      if (!result.skipReason) result = await this.options.runNode(context, members);
-      if (!result.skipReason)
-        result = await monitorNode(context, task, { isFirst, settled: () => finish({}), unhealthy: setUnhealthy });
-      if (result.skipReason) finish(result);
+      let result = await this.options.runNode(context, members);
+      if (!result.skipReason && !result.isTooEarly)
+        result = await monitorNode(context, task, {
+          isFirst,
+          settled: () => finish({}),
+          unhealthy: setUnhealthy,
+          isTaken,
+        });
+      if (result.skipReason ?? result.isTooEarly) finish(result);
       else if (this.unsettled.has(task))
         this.unfinished.push(`Node ${node} is ready, but has not had its time to settle.`);
     } catch (error) {
       const { message } = error as Error;
+      this.rollout.board?.node(node);
       this.options.onNodeEnd?.(task);
       if (this.hasStopped()) this.unfinished.push(`Node ${node} was not finished: ${message}`);
-      else this.stop({ cause: `The rollout stopped at node ${node}: ${message}`, advice: this.adviceFor([node]) });
+      else {
+        const advice = error instanceof NodeFailure ? error.advice : this.adviceFor([node]);
+        this.stop({ cause: `The rollout stopped at node ${node}: ${message}`, advice });
+      }
     }
     setUnhealthy(false);
   }
@@ -179,7 +233,8 @@ export class Window {
 
   private contextFor(task: NodeTask): NodeContext {
     const { client, settingsFor, progress, warn } = this.rollout;
-    const step = `Step ${this.tasks.indexOf(task) + 1} of ${this.tasks.length}, node ${task.node}`;
+    const { node } = task;
+    const step = this.options.pick ? "" : `Step ${this.tasks.indexOf(task) + 1} of ${this.tasks.length}, `;
     const stopped = new AbortController();
     setMaxListeners(0, stopped.signal);
     let lastReport = "it was interrupted";
@@ -188,11 +243,14 @@ export class Window {
       client,
       settingsFor,
       fleet: this.fleet,
-      lease: this.lease,
+      lease: this.locks,
       signal: stopped.signal,
       blockedBy: () => this.blockedBy(),
       ask: (pod) => this.ask(pod),
-      report: (message) => progress(`${step}: ${(lastReport = message)}`),
+      report: (message) => {
+        if (this.unsettled.has(task)) this.rollout.board?.node(node, message);
+        progress(`${step}node ${node}: ${(lastReport = message)}`);
+      },
       warn,
     };
   }
@@ -216,13 +274,13 @@ export class Window {
     if (this.rollout.signal?.aborted) {
       const left = this.tasks.filter((task) => task.disturbs && !this.begun.has(task)).map(({ node }) => node);
       const rest = left.length > 0 ? `Still to do: ${few(left)}. ` : "";
-      this.stop({ cause: "The rollout was interrupted.", advice: `${rest}Run \`${this.rollout.command}\` to go on.` });
+      this.stop({ cause: "The rollout was interrupted.", advice: `${rest}Run ${this.again} to go on.` });
     }
-    if (this.lease.lost.aborted)
-      this.stop({ cause: `The rollout stopped. ${(this.lease.lost.reason as Error).message}` });
+    if (this.locks.lost.aborted)
+      this.stop({ cause: `The rollout stopped. ${(this.locks.lost.reason as Error).message}` });
     // A revert has made the waiting nodes current, and any other change must begin with one node.
     if (changed) {
-      const advice = `If no other update finishes the work, run \`${this.rollout.command}\` again.`;
+      const advice = `If no other update finishes the work, run ${this.again} again.`;
       this.stop({ cause: `The rollout stopped: ${changed} was changed or reverted meanwhile.`, advice });
     }
     return this.halt.signal.aborted;
@@ -248,7 +306,11 @@ export class Window {
 
   private adviceFor(nodes: string[]): string {
     const cordon = nodes.length > 0 ? ` To go on regardless, run \`kubectl cordon ${nodes.join(" ")}\` first.` : "";
-    return `Fix the cause or revert the change, then run \`${this.rollout.command}\` again.${cordon}`;
+    return `Fix the cause or revert the change, then run ${this.again} again.${cordon}`;
+  }
+
+  private get again(): string {
+    return againOf(this.rollout);
   }
 
   private describeFailure({ cause, advice = "" }: NonNullable<Window["failure"]>): string {

@@ -1,6 +1,9 @@
+import { servesGuests } from "../../daemon";
 import { isReady } from "../../kube/pods";
 import type { Member } from "../../rollout/fleet";
-import type { GuestCheck, NodeContext } from "../../rollout/node-context";
+import { pullImages } from "../../rollout/helper-pods";
+import type { GuestCheck, NodeContext, NodeResult } from "../../rollout/node-context";
+import { restartPods } from "../../rollout/restart";
 import { until } from "../../wait";
 import { script } from "../../workload/containers";
 
@@ -10,12 +13,25 @@ interface Guest {
   pid: number;
 }
 
+export async function restartInPlace(context: NodeContext, members: Member[]): Promise<NodeResult> {
+  const pulled = await pullImages(context, members);
+  return pulled.skipReason ? pulled : restartChecked(context, members);
+}
+
+export async function restartChecked(context: NodeContext, members: Member[]): Promise<NodeResult> {
+  const first = members.find(servesGuests);
+  const guestCheck = first && guestCheckOn(context, first);
+  const outcome = await restartPods({ ...context, guestCheck }, members);
+  if (!outcome.skipReason) await guestCheck?.compare();
+  return outcome;
+}
+
 async function readyLibvirt({ fleet }: NodeContext, node: string): Promise<Member | undefined> {
   return (await fleet.members(node)).find(({ daemon, pod }) => daemon.role === "virtualization" && isReady(pod));
 }
 
 /** Fails unless the same process runs each of a node's guests after a restart as before it. */
-export function guestCheckOn(context: NodeContext, { node, pool }: Member): GuestCheck {
+function guestCheckOn(context: NodeContext, { node, pool }: Member): GuestCheck {
   const { client, settingsFor, report, signal } = context;
   const look = async (): Promise<{ guests?: Guest[] }> => {
     const libvirt = await readyLibvirt(context, node);

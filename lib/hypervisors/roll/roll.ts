@@ -1,33 +1,27 @@
 // The rollout of `pulumi up`, on the nodes that an operator chooses, with a drain before each and a count after.
-import { servesGuests } from "../../daemon";
 import { UnreadableInput } from "../../input";
-import type { NodeTask } from "../../rollout/schedule";
-import type { Member } from "../../rollout/fleet";
+import type { NodeResult } from "../../rollout/node-context";
 import type { Rollout } from "../../rollout/plan";
-import { runRollout } from "../../rollout/rollout";
-import { restartPods } from "../../rollout/restart";
-import { checkSkip, type NodeContext, type NodeResult, patienceOn } from "../../rollout/node-context";
-import { didYouMean } from "../../suggest";
-import { until } from "../../wait";
+import { type RolloutOptions, runRollout } from "../../rollout/rollout";
+import type { NodeTask } from "../../rollout/schedule";
 import type { Hypervisors } from "../hypervisors";
-import type { Machine } from "../list";
-import { Halt } from "../mover";
-import type { Result } from "../result";
-import { Drainer } from "./drain";
-import { guestCheckOn } from "./guests";
+import { addProjectNames } from "../projects";
+import { type Choice, chosenNodes } from "./choice";
+import { type Draining, draining } from "./draining";
+import { restartInPlace } from "./guests";
+import type { DrainingOptions, Findings } from "./run";
 
-export interface RollOptions {
-  pools?: string[];
-  nodes?: string[];
-  /** With it, each node is drained before its restart. */
-  site?: Hypervisors;
+export interface RollOptions extends Choice {
+  /** With it, each node is drained first. */
+  drain?: DrainingOptions & { site: Hypervisors };
   /** Restarts current pods too. */
   force?: boolean;
+  /** No node starts after it. */
+  until?: Date;
   dryRun?: boolean;
 }
 
-/** A node that was drained has the result of that too. */
-export interface Step extends Partial<Omit<Result, "error">> {
+export interface Step extends Findings {
   /** Its place in the order. */
   step: number;
   node: string;
@@ -38,106 +32,124 @@ export interface Step extends Partial<Omit<Result, "error">> {
   skipped?: string;
 }
 
+/** Counts of nodes. In a dry run, `done` are those that would be. */
+export interface Summary {
+  done: number;
+  /** By an earlier run of the job. */
+  doneBefore: number;
+  skipped: number;
+  /** The run stopped, or its closing time came, before they were done. */
+  left: number;
+  migrations: number;
+}
+
 export interface Rolled {
   steps: Step[];
+  summary: Summary;
   error?: string;
 }
 
 export async function rollByHand(rollout: Rollout, options: RollOptions): Promise<Rolled> {
-  const { site, nodes = [], force = false, dryRun } = options;
-  const steps = new Map<NodeTask, Step>();
-  const drained = new Map<string, Step>();
-  const isUnfinished = ({ node, pods }: Machine): boolean =>
-    drained.has(node) ? !drained.get(node)?.done : pods.some(({ outdated }) => outdated);
-  const noteOn = (node: string) => (result: Result) => Object.assign(drained.get(node) ?? {}, result);
+  const { drain, until, dryRun } = options;
+  const steps = new Steps();
+  let drained: Draining | undefined;
+  let error: string | undefined;
   try {
-    const drainer = site && (await Drainer.open(site, isUnfinished));
-    const insisted = new Set(drainer ? [...nodes, ...drainer.marked.keys()] : []);
-    const isDrained = (member: Member): boolean =>
-      drainer !== undefined && servesGuests(member) && (member.outdated || insisted.has(member.node));
-    const stepFor = ({ node, members }: NodeTask, step: number): Step => {
-      const restart = members.filter(({ outdated }) => outdated).map(({ app }) => app);
-      return { step, node, drain: members.some(isDrained), restart, done: false };
-    };
-    const whileEmpty: Around = async ({ lease, signal }, node, restart) => {
-      const confirm = (): Promise<void> =>
-        signal.aborted ? Promise.reject(new Halt("the rollout has stopped")) : lease.confirm();
-      let outcome: NodeResult = {};
-      await drainer?.whileEmpty(
-        node,
-        { lost: lease.lost, confirm },
-        noteOn(node),
-        async () => !(outcome = await restart()).skipReason,
-      );
-      return outcome;
-    };
-
+    const listener = { note: steps.note, onTurn: steps.end };
+    drained = drain && (await draining(rollout, drain.site, { ...options, ...drain }, listener));
+    const own = drained ?? (await restarting(rollout, options));
     await runRollout(rollout, {
+      ...own,
       dryRun,
-      choose: (members) =>
-        chosen(members, options).map((member) => ({ ...member, outdated: member.outdated || force })),
-      disturbs: (member) => member.outdated || isDrained(member),
-      onStages(stages) {
-        stages.flat().forEach((one, index) => steps.set(one, stepFor(one, index + 1)));
-        for (const step of steps.values()) if (step.drain) drained.set(step.node, step);
+      isTooLate: ({ node }) => until !== undefined && Date.now() >= Number(until) && !own.isHalfDone?.(node),
+      async onStages(stages, run) {
+        for (const task of stages.flat()) steps.add(task, drained?.drains(task) ?? false);
+        await own.onStages?.(stages, run);
       },
-      runNode: (context, members) => runNode(context, members, members.some(isDrained) ? whileEmpty : undefined),
-      onNodeEnd: (one, outcome) =>
-        Object.assign(steps.get(one) ?? {}, {
-          done: outcome !== undefined && !outcome.skipReason,
-          skipped: outcome?.skipReason,
-        }),
+      onNodeEnd(task, result) {
+        own.onNodeEnd?.(task, result);
+        steps.end(task, result);
+        if (drained?.drains(task) && result && !result.skipReason)
+          rollout.progress(`node ${task.node}: done (${steps.tally()})`);
+      },
     });
-    for (const node of dryRun ? drained.keys() : []) {
-      await drainer?.foresee(node, noteOn(node)).catch((error: unknown) => {
-        throw new Error(`The rollout would stop at node ${node}: ${(error as Error).message}`);
-      });
-    }
-    return { steps: [...steps.values()] };
-  } catch (error) {
-    if (error instanceof UnreadableInput) throw error;
-    return { steps: [...steps.values()], error: (error as Error).message };
+    for (const node of drained?.hosts().due ?? []) steps.addPodless(node);
+  } catch (cause) {
+    if (cause instanceof UnreadableInput) throw cause;
+    error = (cause as Error).message;
   }
-}
+  const all = steps.inOrder(dryRun === true);
+  const guests = all.flatMap((step) => step.guests ?? []);
+  if (drain) await addProjectNames(drain.site, guests);
 
-type Around = (context: NodeContext, node: string, restart: () => Promise<NodeResult>) => Promise<NodeResult>;
-
-async function runNode(context: NodeContext, members: Member[], drain?: Around): Promise<NodeResult> {
-  const first = members.find(servesGuests);
-  if (!first || !(drain ?? members.some(({ outdated }) => outdated))) return restartPods(context, members);
-  const skip = await until(patienceOn(context, first), async () => {
-    await context.lease.confirm();
-    return checkSkip(context.fleet, first);
-  });
-  if (skip.skipReason) return skip;
-  const restart = async (): Promise<NodeResult> => {
-    const guestCheck = guestCheckOn(context, first);
-    const outcome = await restartPods({ ...context, guestCheck }, members);
-    if (!outcome.skipReason) await guestCheck.compare();
-    return outcome;
+  const skipped = all.filter((step) => step.skipped).length;
+  const done = all.filter((step) => (dryRun ? !step.skipped && !error : step.done)).length;
+  const summary = {
+    done,
+    doneBefore: drain?.job ? (drained?.hosts().others.filter((node) => !steps.has(node)).length ?? 0) : 0,
+    skipped,
+    left: all.length - done - skipped,
+    migrations: guests.filter(({ outcome }) => outcome === "moved").length,
   };
-  return drain ? drain(context, first.node, restart) : restart();
+  return { steps: all, summary, error };
 }
 
-function chosen(members: Member[], { pools, nodes }: RollOptions): Member[] {
-  refuseUnknown(
-    "--pool",
-    pools,
-    members.flatMap(({ pool }) => pool ?? []),
-  );
-  refuseUnknown(
-    "--node",
-    nodes,
-    members.map(({ node }) => node),
-  );
-  if (!pools && !nodes) return members;
-  return members.filter(({ pool = "", node }) => pools?.includes(pool) === true || nodes?.includes(node));
+async function restarting(rollout: Rollout, options: RollOptions): Promise<RolloutOptions> {
+  const isChosen = await chosenNodes(rollout, options);
+  return {
+    choose: (members) =>
+      members.filter(isChosen).map((one) => ({ ...one, outdated: one.outdated || options.force === true })),
+    runNode: restartInPlace,
+  };
 }
 
-function refuseUnknown(flag: string, given: string[] = [], known: string[]): void {
-  const unknown = given.find((name) => !known.includes(name));
-  if (unknown === undefined) return;
-  const guess = didYouMean(unknown, [...new Set(known)]);
-  const fix = guess ? `did you mean "${guess}"?` : "`computectl doctor` lists those that have";
-  throw new UnreadableInput(`${flag}: "${unknown}" has no pod of this stack; ${fix}`);
+/** Drained hosts start as there is room for them, so their order is known only afterwards. */
+class Steps {
+  private readonly all = new Map<NodeTask | string, Step>();
+  /** By node, in the order of their turns. */
+  private readonly drained = new Map<string, Step>();
+  private readonly turns = new Set<Step>();
+
+  add(task: NodeTask, drain: boolean): void {
+    const { node, members } = task;
+    const restart = members.filter(({ outdated }) => outdated).map(({ app }) => app);
+    const step = { step: 0, node, drain, restart, done: false };
+    this.all.set(task, step);
+    if (drain) this.drained.set(node, step);
+  }
+
+  /** The rollout goes by pods, and would pass such a node over without a word. */
+  addPodless(node: string): void {
+    const skipped = "has no pod of this stack";
+    if (!this.drained.has(node)) this.all.set(node, { step: 0, node, drain: true, restart: [], done: false, skipped });
+  }
+
+  has(node: string): boolean {
+    return [...this.all.values()].some((step) => step.node === node);
+  }
+
+  readonly note = (node: string, findings: Findings): void => {
+    const step = this.drained.get(node);
+    if (step) this.turns.add(Object.assign(step, findings));
+  };
+
+  readonly end = (task: NodeTask, result?: NodeResult): void => {
+    const step = this.all.get(task);
+    if (!step) return;
+    Object.assign(step, { done: result !== undefined && !result.skipReason, skipped: result?.skipReason });
+    if (step.drain) this.turns.add(step);
+  };
+
+  tally(): string {
+    return `${[...this.drained.values()].filter(({ done }) => done).length} of ${this.drained.size}`;
+  }
+
+  inOrder(isDryRun: boolean): Step[] {
+    const planned = [...this.all.values()];
+    const drained = [...new Set([...this.turns, ...planned.filter(({ drain }) => drain)])].values();
+    return planned.map((place, index) => {
+      const step = place.drain ? (drained.next().value ?? place) : place;
+      return { ...step, step: index + 1, done: step.done && !isDryRun };
+    });
+  }
 }

@@ -14,6 +14,8 @@ export function labelsFor(node: string): { name: string; metadata: Record<string
   return { name: `${mark}-${node.replace(/\W+/g, "-")}`.slice(0, 63), metadata: { [mark]: node } };
 }
 
+export const isTestServer = ({ name }: { name: string }): boolean => name.startsWith(`${mark}-`);
+
 export async function deleteServers({ nova }: Cloud, node: string, patience: Patience): Promise<void> {
   const servers = await nova.ownServers(labelsFor(node).name);
   for (const { id } of servers.filter(({ metadata }) => metadata[mark] === node)) {

@@ -34,6 +34,12 @@ export interface Verdict {
   steps: Record<Step, { result: "passed" | "failed" | "skipped" | "not-run"; why?: string }>;
 }
 
+export function failureIn({ passed, steps: results }: Verdict): string | undefined {
+  const step = steps.find((one) => results[one].result === "failed");
+  if (step) return `the step ${step} of its verification has failed: ${results[step].why ?? ""}`;
+  return passed ? undefined : "its verification was cut short";
+}
+
 /** Ctrl-C ends the trials, but not the deleting. */
 export async function verifyNodes(site: Hypervisors, options: VerifyOptions): Promise<Verdict[]> {
   const chosen = chooseMachines(site.machines, options.nodes);

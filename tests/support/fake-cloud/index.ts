@@ -7,7 +7,7 @@ import { addressOf, type FakeCluster } from "../fake-cluster";
 import { FakeCompute } from "./compute";
 import { type FakeHost, type FakeServer, stage } from "./model";
 import { novaApi, statusOf } from "./nova-api";
-import { barbicanApi, cinderApi, glanceApi, neutronApi } from "./other-apis";
+import { barbicanApi, cinderApi, glanceApi, keystoneApi, neutronApi } from "./other-apis";
 import { placementApi } from "./placement-api";
 import { answerOf, questionIn } from "./pods";
 import type { Routes } from "./routes";
@@ -45,6 +45,7 @@ export class FakeCloud extends FakeCompute {
     Object.entries<Routes<never>>({
       compute: novaApi(this),
       placement: placementApi(this),
+      identity: keystoneApi,
       image: glanceApi,
       network: neutronApi(this),
       "key-manager": barbicanApi(this),
@@ -91,7 +92,7 @@ export class FakeCloud extends FakeCompute {
   readonly transport: Transport = async (outgoing) => {
     const { url, method, body, headers } = outgoing;
     const [, service = "", , ...path] = url.pathname.split("/");
-    if (service === "identity") return signedIn;
+    if (url.pathname.endsWith("/auth/tokens")) return signedIn;
     const request = `${method} ${path.join("/")}${path.at(-1) === "action" ? ` ${Object.keys(body ?? {}).join()}` : ""}`;
     const { pattern, handle } =
       this.apis.get(service)?.find((one) => one.pattern.test(request)) ?? assert.fail(`${service} has no ${request}`);

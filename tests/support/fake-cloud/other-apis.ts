@@ -1,4 +1,4 @@
-// The little that computectl asks of Glance, Neutron, Barbican and Cinder.
+// The little that computectl asks of Keystone, Glance, Neutron, Barbican and Cinder.
 import type { FakeCloud } from ".";
 import { refuse, stage } from "./model";
 import { page, type Query, type Routes } from "./routes";
@@ -6,6 +6,10 @@ import { page, type Query, type Routes } from "./routes";
 function named(names: string[], query: Query): object[] {
   return names.filter((name) => name === query.name).map((name) => ({ id: `id-of-${name}`, name }));
 }
+
+export const keystoneApi: Routes<unknown> = {
+  "GET projects/(.+)": (_, id) => ({ project: { id, name: `name-of-${id}` } }),
+};
 
 export const glanceApi: Routes<unknown> = {
   "GET images": ({ query }) => ({ images: named(["cirros", "twin", "twin"], query) }),

@@ -48,6 +48,7 @@ const errorForms: Record<ServiceType, (code: number, message: string) => object>
   placement: (status, detail) => ({ errors: [{ status, detail }] }),
   network: (_, message) => ({ NeutronError: { message } }),
   image: (code, message) => ({ code: String(code), title: "", message }),
+  identity: (code, message) => ({ error: { code, message } }),
   "key-manager": (code, description) => ({ code, title: "", description }),
 };
 

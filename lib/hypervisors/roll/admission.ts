@@ -1,0 +1,193 @@
+// Which host goes next, and whether it may go now.
+import { mapAtOnce } from "../../at-once";
+import type { Locks } from "../../rollout/locks";
+import type { NodeTask } from "../../rollout/schedule";
+import { byName, few } from "../../settings/text";
+import type { Chooser } from "../destinations";
+import type { Emptied } from "../empty";
+import type { Destination } from "../host-request";
+import type { Hypervisors } from "../hypervisors";
+import type { Host } from "../identity";
+import { nodesAskedAtOnce } from "../pods";
+import { couldLoseAHost, guestResources } from "../spare";
+import { isTestServer } from "../verify/leftovers";
+
+export interface Rules {
+  /** The host may go down, so it must be empty, and the zone must be able to do without it. */
+  goesDown: boolean;
+  /** Only some of its guests leave, and each that does is a gain. */
+  isPartial: boolean;
+  allowStuckGuests?: boolean;
+  allowNoSpare?: boolean;
+}
+
+/** With neither field, the host starts: it is left out as a destination, and room is kept for its guests. */
+export interface Verdict {
+  forecast: Emptied;
+  skipReason?: string;
+  isTooEarly?: true;
+}
+
+/** Tenants use up room meanwhile. Before a host is skipped for lack of it, the figures are newer. */
+const tableSeconds = { usual: 60, alone: 5 };
+
+const cannotMove = "has guests that cannot move; --allow-stuck-guests runs the command under them";
+
+export const cannotBeEmptied = (why: string): string => `cannot be emptied: ${why.replace(/\.$/, "")}`;
+
+export class Admission {
+  /** This run's nodes, from their start until they have settled. */
+  readonly atWork = new Set<string>();
+  readonly done = new Set<string>();
+  /** By node, at the start of the run. */
+  private readonly guests = new Map<string, number>();
+  private readonly hostOn = new Map<string, Destination>();
+  private readonly nodeOf = new Map<string, string>();
+  /** By node: those that must all have ended before it is tried again. */
+  private readonly deferred = new Map<string, string[]>();
+  /** By zone: those of which one must have ended before any is tried again. */
+  private readonly fullZones = new Map<string | undefined, string[]>();
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly site: Hypervisors,
+    private readonly chooser: Chooser,
+    private readonly rules: Rules,
+    private readonly locks: () => Locks,
+  ) {
+    // Only a guess, on which the order rests and nothing else.
+    for (const host of chooser.table.hosts) {
+      const { node } = site.identities.likelyMachineOf(host) ?? {};
+      if (node === undefined) continue;
+      this.hostOn.set(node, host);
+      this.nodeOf.set(host.host, node);
+    }
+  }
+
+  likelyHostOn(node: string): Destination | undefined {
+    return this.hostOn.get(node);
+  }
+
+  async countGuests(nodes: string[]): Promise<void> {
+    await mapAtOnce(nodesAskedAtOnce, nodes.length > 1 ? nodes : [], async (node) => {
+      const host = this.hostOn.get(node);
+      const held = host && (await this.site.cloud.placement.allocationsOn(host.id).catch(() => undefined));
+      this.guests.set(node, held?.size ?? 0);
+    });
+  }
+
+  /** Those worth a try now, the one with the fewest guests first. */
+  pick(waiting: NodeTask[]): NodeTask[] {
+    const { table } = this.chooser;
+    const busy = new Set(this.busyNodes());
+    const ready = waiting.flatMap((task) => {
+      const host = this.hostOn.get(task.node);
+      const isHeldBack =
+        (host && table.expectsGuests(host)) === true ||
+        this.deferred.get(task.node)?.some((node) => busy.has(node)) === true ||
+        this.fullZones.get(host?.zone)?.every((node) => busy.has(node)) === true;
+      const guests = (this.guests.get(task.node) ?? 0) + (host ? table.arrivalsAt(host) : 0);
+      return isHeldBack ? [] : [{ task, guests }];
+    });
+    return ready.sort((a, b) => a.guests - b.guests).map(({ task }) => task);
+  }
+
+  /** One at a time, so that each counts on the room that the last has left. One that is `halfDone` is out already. */
+  admit(host: Host, foresee: () => Promise<Emptied>, { isHalfDone = false, dryRun = false }): Promise<Verdict> {
+    const { chooser } = this;
+    const verdict = this.turn.then(async () => {
+      if (!dryRun) await chooser.table.refresh(this.freshness());
+      chooser.leaveOut(host);
+      let found: Verdict | undefined;
+      try {
+        const forecast = await foresee();
+        found = { forecast, ...(await this.judge(host, forecast, isHalfDone)) };
+        return found;
+      } finally {
+        if (found && !found.skipReason && !found.isTooEarly) this.atWork.add(host.machine.node);
+        else chooser.putBack(host);
+      }
+    });
+    this.turn = verdict.catch(() => undefined);
+    return verdict;
+  }
+
+  end(node: string, isDone: boolean): void {
+    this.atWork.delete(node);
+    if (isDone) this.done.add(node);
+    else this.done.delete(node);
+  }
+
+  private freshness(): number {
+    if (this.locks().othersSeenAt() > this.chooser.table.readAt) return 0;
+    return this.atWork.size > 0 ? tableSeconds.usual : tableSeconds.alone;
+  }
+
+  private busyNodes(): string[] {
+    return [...this.atWork, ...this.locks().others()];
+  }
+
+  private async judge(host: Host, forecast: Emptied, isHalfDone: boolean): Promise<Omit<Verdict, "forecast">> {
+    const { goesDown, isPartial, allowStuckGuests, allowNoSpare } = this.rules;
+    const { node } = host.machine;
+    const busy = this.busyNodes().filter((other) => other !== node);
+    const waitFor = (nodes: string[], why: string): { isTooEarly: true } => {
+      this.deferred.set(node, nodes);
+      this.site.report(`node ${node}: waits for ${few(nodes)}, as ${why}`);
+      return { isTooEarly: true };
+    };
+    if (forecast.error) return { skipReason: cannotBeEmptied(forecast.error) };
+
+    const hindrances = [...forecast.hindrances.values()];
+    const mustBeEmpty = goesDown && !allowStuckGuests;
+    const isTied = (id: string): boolean => (forecast.hindrances.get(id) ?? "tied") === "tied";
+    const hasTied = forecast.guests.some(({ id, outcome }) => outcome === "stays" && isTied(id));
+    if (goesDown && forecast.strays.length > 0) return { skipReason: "has a domain that nova does not have there" };
+    if (mustBeEmpty && hasTied) return { skipReason: cannotMove };
+
+    const sharing = [...forecast.peers]
+      .flatMap((name) => this.nodeOf.get(name) ?? [])
+      .filter((one) => busy.includes(one));
+    if (sharing.length > 0) return waitFor(sharing.sort(byName), "they share a server group");
+    if (busy.length > 0 && forecast.guests.some(isTestServer))
+      return waitFor(busy, "it has the test server of a check");
+
+    const lacksRoom = hindrances.includes("room");
+    const lacksSpare = !isPartial && !isHalfDone && !(await this.leavesSpare(host));
+    const zone = this.chooser.table.zoneOf(host);
+    if (busy.length > 0 && lacksSpare) {
+      this.fullZones.set(zone, busy);
+      this.site.report(`the zone ${zone ?? "?"} has no room for a further host to go; waiting for ${few(busy)}`);
+      return { isTooEarly: true };
+    }
+    if (busy.length > 0 && (lacksRoom || hindrances.includes("host")))
+      return waitFor(busy, "a guest has no host to go to now");
+    if (lacksRoom && !isPartial) return { skipReason: "has guests for which the other hosts have no room" };
+    if (mustBeEmpty && hindrances.includes("host")) return { skipReason: cannotMove };
+    if (!lacksSpare || !goesDown || allowNoSpare) return {};
+    const fault = `would leave the zone ${zone ?? "?"} without room for the loss of one more host`;
+    return { skipReason: `${fault}; --allow-no-spare goes on, one host at a time` };
+  }
+
+  /** With room kept for the guests of this host, and of all others that are being emptied. */
+  private async leavesSpare(host: Host): Promise<boolean> {
+    const { table } = this.chooser;
+    const isNear = ({ zone }: Destination): boolean => zone === table.zoneOf(host);
+    const theirs = [...new Set(this.locks().others())].flatMap((node) => this.hostOn.get(node) ?? []).filter(isNear);
+    const takers = this.chooser.takers().filter((one) => isNear(one) && !theirs.includes(one));
+    const own = table.find(host);
+    await table.learnCapacities([...takers, ...theirs, ...(own ? [own] : [])]);
+
+    const kinds = guestResources.filter((kind) => own?.provider.capacity[kind]);
+    const usedOn = ({ provider: { capacity, free } }: Destination, kind: string): number =>
+      (capacity[kind] ?? 0) - (free[kind] ?? 0);
+    const needed = Object.fromEntries(
+      kinds.map((kind) => [kind, theirs.reduce((sum, one) => sum + usedOn(one, kind), 0)]),
+    );
+    return couldLoseAHost(
+      takers.map(({ provider }) => provider),
+      kinds,
+      needed,
+    );
+  }
+}
