@@ -4,6 +4,7 @@ import type { Server } from "../openstack/nova";
 import { mapAtOnce } from "../at-once";
 import { Timeout } from "../wait";
 import type { Census } from "./census";
+import type { GuestNeeds } from "./host-request";
 import { type Attempt, Halt } from "./mover";
 import { type PlannedGuest, type Planner, planMoves, rethrowIfFinal, sureMethodOf, type PlannedMove } from "./plan";
 import { describeEntry, type Entry, type MoveResult, hasLeft, messageOf, type Result, type Stray } from "./result";
@@ -16,6 +17,8 @@ export interface EmptyOptions extends Planner {
   dryRun?: boolean;
   /** For a host that is of no use half empty: the work ends at the first guest that stays, and those in doubt go first. */
   isAllOrNothing?: boolean;
+  /** For a dry run: those that would have come from hosts that are emptied earlier. */
+  newcomers?: GuestNeeds[];
 }
 
 /**
@@ -117,9 +120,9 @@ class Emptying {
   }
 
   private async foresee(census: Census): Promise<void> {
-    const { host, mover, chooser } = this.options;
-    // Those that would have come from hosts that are emptied earlier, and so have a new QEMU.
-    const staying: Census["guests"] = chooser.table.pretendedOn(host).map(({ server, domain, resources }) => {
+    const { host, mover, newcomers = [] } = this.options;
+    // They would have a new QEMU.
+    const staying: Census["guests"] = newcomers.map(({ server, domain, resources }) => {
       census.allocations.set(server.id, resources);
       return { server: { ...server, host: host.name }, domain: domain && { ...domain, mayOfferTls13: false } };
     });

@@ -32,6 +32,8 @@ export interface Destination extends Hypervisor {
   /** Its service is up and enabled, and its node does not keep servers off. */
   takesServers: boolean;
   isDown: boolean;
+  /** By `computectl drain`, so its guests are about to need room. */
+  isDrained: boolean;
   provider: Provider;
   aggregates: Aggregate[];
 }

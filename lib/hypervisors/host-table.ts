@@ -5,7 +5,7 @@ import { disabledTrait, type Provider } from "../openstack/placement";
 import type { Destination, GuestNeeds } from "./host-request";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
-import { serviceOf } from "./service";
+import { isDisabledBy, serviceOf } from "./service";
 
 interface Booking {
   member: GuestNeeds;
@@ -15,7 +15,7 @@ interface Booking {
   leftAt?: number;
 }
 
-type State = Pick<Destination, "zone" | "takesServers" | "isDown" | "provider">;
+type State = Pick<Destination, "zone" | "takesServers" | "isDown" | "isDrained" | "provider">;
 
 /** Tenants use up room meanwhile. */
 const usualSeconds = 300;
@@ -192,5 +192,6 @@ function use({ provider: { free } }: Destination, { resources }: GuestNeeds, tim
 /** A host in a cell that is down has no service. */
 function stateOf(service?: Service, provider: Provider = { capacity: {}, free: {}, traits: [] }): State {
   const takesServers = service?.up === true && !service.disabled && !provider.traits.includes(disabledTrait);
-  return { zone: service?.zone ?? "", takesServers, isDown: service?.up === false, provider };
+  const isDrained = service?.up === true && isDisabledBy("drain", service);
+  return { isDrained, zone: service?.zone ?? "", takesServers, isDown: service?.up === false, provider };
 }

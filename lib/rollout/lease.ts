@@ -1,5 +1,6 @@
 // A Lease, for what only one operator may do at a time. No two machines' clocks are ever compared.
 import { randomBytes } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import type { V1Lease } from "@kubernetes/client-node";
 import type { Client } from "../kube/client";
@@ -66,8 +67,10 @@ export async function withLease<T>(claim: Claim, work: (lease: Lease) => Promise
 
 /** For work that needs all of them. */
 export function allOf(leases: Lease[]): Lease {
+  const lost = AbortSignal.any(leases.map((lease) => lease.lost));
+  setMaxListeners(0, lost);
   return {
-    lost: AbortSignal.any(leases.map(({ lost }) => lost)),
+    lost,
     confirm: async () => void (await Promise.all(leases.map((lease) => lease.confirm()))),
   };
 }

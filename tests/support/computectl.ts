@@ -1,4 +1,5 @@
 // Runs computectl from its arguments, in this process, against the fake cluster and the fake cloud.
+import type { Io } from "../../cli/frame";
 import { run } from "../../cli/run";
 import type { FakeCloud } from "./fake-cloud";
 import type { FakeCluster } from "./fake-cluster";
@@ -7,6 +8,9 @@ export interface World {
   /** With it, the command runs on the fake clock. Call `useOwnClock` first. */
   cluster?: FakeCluster;
   cloud?: FakeCloud;
+  runCommand?: Io["runCommand"];
+  /** Something else moves the clock on, as when several commands run together. */
+  sharesClock?: boolean;
   /** Presses Ctrl-C, once. While the command catches it, this is asked at each tick and after each line, with standard error so far. */
   interruptWhen?: (stderr: string) => boolean;
 }
@@ -21,7 +25,7 @@ export interface Ran<Json> {
 
 /** A command on a cluster gets `--context test`, unless its arguments say where the cluster is. */
 export async function computectl<Json = unknown>(args: string[], world: World = {}): Promise<Ran<Json>> {
-  const { cluster, cloud, interruptWhen } = world;
+  const { cluster, cloud, runCommand, interruptWhen } = world;
   const said = { stdout: "", stderr: "" };
   const keyboard = new AbortController();
   let isCaught = false;
@@ -43,8 +47,9 @@ export async function computectl<Json = unknown>(args: string[], world: World = 
       catchInterrupt: () => void (isCaught = true),
       connect: cluster && (() => Promise.resolve(cluster)),
       session: cloud?.session,
+      runCommand,
     });
-  const code = await (cluster ? cluster.run(start, watch) : start());
+  const code = await (cluster && !world.sharesClock ? cluster.run(start, watch) : start());
   return {
     code,
     ...said,

@@ -6,6 +6,7 @@ import type {
   V1DaemonSet,
   V1Lease,
   V1Node,
+  V1NodeSystemInfo,
   V1ObjectMeta,
   V1Pod,
   V1PodSpec,
@@ -14,6 +15,7 @@ import type {
 import { planOf } from "../../components/compute-stack/plan";
 import { parseStack, type Settings } from "../../components/compute-stack/schema";
 import { type Deployed, deployedOf } from "../../lib/hypervisors/deployed";
+import { Refusal } from "../../lib/http/refusal";
 import type { Client, Followed, MetadataPatch, Right } from "../../lib/kube/client";
 import type { Follower } from "../../lib/kube/lists";
 import { labels } from "../../lib/labels";
@@ -71,6 +73,12 @@ interface Machine {
   evicted?: boolean;
   taints?: V1Taint[];
   zone?: string;
+  /** It is rebooting, which Kubernetes may not have noticed yet. */
+  isDown?: boolean;
+  isAboutToReboot?: boolean;
+  reboots?: number;
+  bootedAt?: number;
+  kernel?: string;
   /** All that was patched. */
   patch?: MetadataPatch;
 }
@@ -209,16 +217,22 @@ export class FakeCluster implements Client {
     return [...new Set(down.map(({ spec }) => spec.nodeName))];
   }
 
-  nodes() {
-    return this.answer([...this.machines.keys()].map((name) => this.describe(name)));
+  nodes(selector?: string) {
+    const terms = selector?.split(",").map((term) => term.split("=")) ?? [];
+    if (terms.some(([key]) => !key)) return Promise.reject(new Refusal(400, "unable to parse requirement"));
+    const all = [...this.machines.keys()].map((name) => this.describe(name));
+    return this.answer(
+      all.filter(({ metadata }) => terms.every(([key = "", value]) => metadata?.labels?.[key] === value)),
+    );
   }
 
   node(name: string) {
     return this.answer(this.machines.has(name) ? this.describe(name) : undefined);
   }
 
-  patchNode(name: string, patch: MetadataPatch) {
+  patchNode(name: string, patch: MetadataPatch, spec?: { unschedulable: boolean }) {
     const machine = this.machine(name);
+    if (spec) machine.cordoned = spec.unschedulable;
     const merged = (field: keyof MetadataPatch) => ({ ...machine.patch?.[field], ...patch[field] });
     machine.patch = { labels: merged("labels"), annotations: merged("annotations") };
     return this.answer(undefined);
@@ -264,7 +278,8 @@ export class FakeCluster implements Client {
 
   exec(pod: Pod, container: string, command: string[]) {
     const { nodeName } = pod.spec;
-    if (this.machine(nodeName).dead) return Promise.reject(new Error("no route to the kubelet"));
+    const { dead, isDown, isAboutToReboot } = this.machine(nodeName);
+    if (dead ?? isDown) return Promise.reject(new Error("no route to the kubelet"));
     if (Date.now() < (this.absent.get(pod.metadata.name) ?? 0)) return Promise.reject(new Error("container not found"));
     const [holds, script] = [this.holders.has(nodeName), command.join(" ")];
     // A pod of 0.2.0 has neither the hook nor the script.
@@ -278,6 +293,7 @@ export class FakeCluster implements Client {
       ["report.py guests", JSON.stringify(this.guests.get(nodeName) ?? [])],
       ["report.py certificates", JSON.stringify({ notAfter: Date.UTC(2099, 0) / 1000, trouble: "", chains: {} })],
       ["fitsAnyRom", JSON.stringify({ fitsAnyRom: true, roms: {} })],
+      ["shutdown/scheduled", isAboutToReboot ? "systemd/shutdown/scheduled\n" : ""],
       ["compute_id", `id-of-${nodeName}`],
       ["ip -oneline", holds ? "2: br-ex inet 192.0.2.10/24\n/run/keepalived/api.state:MASTER" : "/api.state:BACKUP"],
       ["MASTER", holds ? "/run/keepalived/api.state\n" : ""],
@@ -367,7 +383,18 @@ export class FakeCluster implements Client {
   }
 
   private describe(name: string): V1Node {
-    const { pool, gateway, dead, unwell, cordoned, taints, zone, patch } = this.machine(name);
+    const {
+      pool,
+      gateway,
+      dead,
+      unwell,
+      cordoned,
+      taints,
+      zone,
+      patch,
+      reboots = 0,
+      kernel = "6.1",
+    } = this.machine(name);
     const own = { "openstack-compute-node": "enabled", [labels.pool]: pool, ...(zone && { zone }) };
     return {
       metadata: {
@@ -380,6 +407,7 @@ export class FakeCluster implements Client {
       status: {
         conditions: [{ type: "Ready", status: dead ? "Unknown" : unwell ? "False" : "True" }],
         addresses: [{ type: "InternalIP", address: addressOf(name) }],
+        nodeInfo: { bootID: `boot-${reboots}`, kernelVersion: kernel } as V1NodeSystemInfo,
       },
     };
   }
@@ -402,7 +430,11 @@ export class FakeCluster implements Client {
   }
 
   private readyAt(pod: Pod): number {
-    return Number(pod.metadata.creationTimestamp) + this.startSeconds(appOf(pod), pod.spec.nodeName) * 1000;
+    const { bootedAt = 0 } = this.machines.get(pod.spec.nodeName) ?? {};
+    return (
+      Math.max(bootedAt, Number(pod.metadata.creationTimestamp)) +
+      this.startSeconds(appOf(pod), pod.spec.nodeName) * 1000
+    );
   }
 
   private isReady(pod: Pod): boolean {

@@ -18,14 +18,26 @@ const wordsOf = (line: string): string[] => (line.match(/'[^']*'|\S+/g) ?? []).m
 export class FakeSite {
   readonly cluster: FakeCluster;
   readonly cloud: FakeCloud;
+  /** The nodes for which the operator's command was run. */
+  readonly commanded: string[] = [];
+  /** By default it ends after 20 s, and a reboot begins 5 s later. */
+  command = async (node: string): Promise<number> => {
+    await stage(20);
+    void stage(5).then(() => this.cloud.rebootNode(node));
+    return 0;
+  };
   private readonly pools: object;
 
   /** `layout` has the pool of node1, that of node2 and so on. */
-  constructor(layout = ["default", "default", "default"], config: object = {}, names?: { areNamesakes: boolean }) {
+  constructor(
+    layout = ["default", "default", "default"],
+    config: object = {},
+    { areNamesakes = false, gateways = 0 } = {},
+  ) {
     this.pools = Object.fromEntries(Object.entries(pools).filter(([name]) => layout.includes(name)));
-    this.cluster = new FakeCluster(layout, 0, { pools: this.pools, ...config });
+    this.cluster = new FakeCluster(layout, gateways, { pools: this.pools, ...config });
     this.cluster.longestTick = 500;
-    this.cloud = new FakeCloud(this.cluster, names);
+    this.cloud = new FakeCloud(this.cluster, { areNamesakes });
   }
 
   /** As an update that has restarted nothing. */
@@ -35,8 +47,24 @@ export class FakeSite {
 
   /** A line such as `drain node1 --reason 'new kernel'`. */
   run<Json>(line: string, interruptWhen?: World["interruptWhen"]): Promise<Ran<Json>> {
-    return computectl(wordsOf(line), { cluster: this.cluster, cloud: this.cloud, interruptWhen });
+    return computectl(wordsOf(line), {
+      cluster: this.cluster,
+      cloud: this.cloud,
+      runCommand: this.runCommand,
+      interruptWhen,
+    });
   }
+
+  /** For a command beside others. It goes on only while something moves the clock, such as `cluster.run`. */
+  start<Json>(line: string): Promise<Ran<Json>> {
+    const { cluster, cloud, runCommand } = this;
+    return computectl(wordsOf(line), { cluster, cloud, runCommand, sharesClock: true });
+  }
+
+  private readonly runCommand = ({ name }: { name: string }): Promise<number> => {
+    this.commanded.push(name);
+    return this.command(name);
+  };
 
   /** The command makes no request after that time, and gives nothing back. */
   async kill(line: string, seconds: number): Promise<void> {
@@ -62,6 +90,7 @@ export class FakeSite {
       ...io,
       connect: () => Promise.resolve(client),
       session: mortal(this.cloud.session),
+      runCommand: mortal(this.runCommand),
     });
     await this.pass(seconds);
   }

@@ -7,6 +7,7 @@ const stateOf = ({ metadata, spec, status }: Item): string =>
   JSON.stringify([
     metadata?.generation,
     metadata?.deletionTimestamp,
+    metadata?.annotations?.["openstack-compute/job"],
     spec?.unschedulable,
     spec?.taints,
     status,

@@ -173,7 +173,12 @@ export class Admission {
   private async leavesSpare(host: Host): Promise<boolean> {
     const { table } = this.chooser;
     const isNear = ({ zone }: Destination): boolean => zone === table.zoneOf(host);
-    const theirs = [...new Set(this.locks().others())].flatMap((node) => this.hostOn.get(node) ?? []).filter(isNear);
+    const locked = new Set(
+      this.locks()
+        .others()
+        .map((node) => this.hostOn.get(node)),
+    );
+    const theirs = table.hosts.filter((one) => isNear(one) && one.id !== host.id && (one.isDrained || locked.has(one)));
     const takers = this.chooser.takers().filter((one) => isNear(one) && !theirs.includes(one));
     const own = table.find(host);
     await table.learnCapacities([...takers, ...theirs, ...(own ? [own] : [])]);

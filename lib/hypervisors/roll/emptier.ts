@@ -90,7 +90,8 @@ export class Emptier {
       ? new BehindMigrator({ site, host, wasCutShort: wasMarked }, how)
       : new Migrator(site, host, how);
     const isAllOrNothing = job !== undefined && !allowStuckGuests;
-    return emptyHost({ site, host, chooser, mover, guestsAtOnce, dryRun: !lease, isAllOrNothing });
+    const newcomers = behind ? [] : chooser.table.pretendedOn(host);
+    return emptyHost({ site, host, chooser, mover, guestsAtOnce, dryRun: !lease, isAllOrNothing, newcomers });
   }
 
   /** For a node that an earlier run has left without a libvirt. */

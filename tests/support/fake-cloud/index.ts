@@ -5,7 +5,7 @@ import type { ServiceType } from "../../../lib/openstack/services";
 import { type Session, sessionOf } from "../../../lib/openstack/session";
 import { addressOf, type FakeCluster } from "../fake-cluster";
 import { FakeCompute } from "./compute";
-import { type FakeHost, type FakeServer, stage } from "./model";
+import { type FakeHost, type FakeMigration, type FakeServer, isInProgress, stage } from "./model";
 import { novaApi, statusOf } from "./nova-api";
 import { barbicanApi, cinderApi, glanceApi, keystoneApi, neutronApi } from "./other-apis";
 import { placementApi } from "./placement-api";
@@ -74,6 +74,13 @@ export class FakeCloud extends FakeCompute {
         ...names,
       });
     }
+    for (const { node } of this.hosts) {
+      const isHere = (one: FakeMigration): boolean =>
+        this.isAtWork(one) && [one.from.node, one.to?.node].includes(node);
+      cluster.tasks.set(node, () =>
+        this.migrations.filter(isHere).map(({ server }) => ({ server, task: "migrating" })),
+      );
+    }
     const exec = cluster.exec.bind(cluster);
     cluster.exec = async (pod, container, command) => {
       const [question, node] = [questionIn(command), pod.spec.nodeName];
@@ -131,7 +138,11 @@ export class FakeCloud extends FakeCompute {
 
   override isHeld(host: FakeHost): boolean {
     const { settings, machines } = this.cluster;
-    return super.isHeld(host) || (settings.nodes.drainGuard && machines.get(host.node)?.cordoned === true);
+    return (
+      super.isHeld(host) ||
+      this.cluster.isHeld(host.node) ||
+      (settings.nodes.drainGuard && machines.get(host.node)?.cordoned === true)
+    );
   }
 
   powerOff(node: string, secondsAgo = 600): void {
@@ -139,6 +150,21 @@ export class FakeCloud extends FakeCompute {
     const host = Object.assign(this.host(node), { offSince: Date.now() - secondsAgo * 1000 });
     host.writtenAt = host.offSince;
     for (const id of host.domains.keys()) host.domains.set(id, "stopped");
+  }
+
+  /** Kubernetes misses the node only after 40 s, and nova after 60 s. */
+  async rebootNode(node: string, { seconds = 120, kernel = "6.2" } = {}): Promise<void> {
+    const [machine, host] = [this.cluster.machines.get(node) ?? assert.fail(), this.host(node)];
+    const running = [...host.domains].flatMap(([id, state]) => (state === "stopped" ? [] : id));
+    if (running.length > 0) this.harm.push(`${node} rebooted under ${running.join(", ")}`);
+    Object.assign(machine, { isDown: true, isAboutToReboot: false });
+    const timers = [setTimeout(() => (machine.dead = true), 40_000), setTimeout(() => (host.up = false), 60_000)];
+    await stage(seconds);
+    timers.forEach(clearTimeout);
+    const reboots = (machine.reboots ?? 0) + 1;
+    Object.assign(machine, { isDown: undefined, dead: undefined, reboots, kernel, bootedAt: Date.now() });
+    await stage(10);
+    host.up = true;
   }
 
   /** By nova's record, such as `{ web: "ACTIVE on node2" }`. */
@@ -149,6 +175,11 @@ export class FakeCloud extends FakeCompute {
 
   newId(kind: string): string {
     return `${kind}-${++this.serial}`;
+  }
+
+  /** Not a record that nova has left open. */
+  private isAtWork(migration: FakeMigration): boolean {
+    return isInProgress(migration) && migration.status !== "finished" && Date.now() - migration.updatedAt < 3_600_000;
   }
 
   /** Counts a request, and gives the fault that it meets. */

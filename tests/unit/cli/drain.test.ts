@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readLocks } from "../../../lib/rollout/locks";
 import { type FakeCloud, refuse, stage } from "../../support/fake-cloud";
 import { type FakeCluster, useOwnClock } from "../../support/fake-cluster";
 import { FakeSite, fatesOf } from "../../support/fake-site";
@@ -164,7 +165,10 @@ describe("computectl drain", () => {
       setUp(["raw", "default", "local"]);
       cloud.add("a", "node1");
       const { code, stdout } = await site.run("drain node1 --dry-run");
-      assert.match(stdout, /^node1 would be NOT empty.\n {2}a: server a stays: no host .* will find its disks/);
+      assert.match(
+        stdout,
+        /^node1 would be NOT empty.\n {2}a of the project name-of-tenant: server a stays: no host .* will find its disks/,
+      );
       assert.equal(code, 1);
     });
 
@@ -567,7 +571,7 @@ describe("computectl drain", () => {
       assert.match((await drain()).fates.a, /now ERROR on kvm2/);
     });
 
-    it("says at Ctrl-C what is left, and frees the Lease", async () => {
+    it("says at Ctrl-C what is left, and frees its lock", async () => {
       addMixture();
       const { code, guests, error } = await drain("--guests-at-once 1", () => cloud.migrations.length > 1);
       assert.deepEqual(
@@ -576,7 +580,7 @@ describe("computectl drain", () => {
       );
       assert.match(guests[1].why, /may have been moving; nova goes on/);
       assert.match(error, /interrupted. Run it again/);
-      assert.deepEqual([code, cluster.leases.holder, cloud.migrations.length], [1, undefined, 2]);
+      assert.deepEqual([code, await readLocks(cluster), cloud.migrations.length], [1, [], 2]);
     });
 
     it("lets neither a name nor a reason steer the terminal", async () => {
@@ -590,27 +594,6 @@ describe("computectl drain", () => {
   });
 
   describe("beside other operators", () => {
-    it("changes nothing while another has the Lease, unless it takes over", async () => {
-      addMixture();
-      site.takeLease();
-      const { code, error } = await drain();
-      assert.match(error, /held by someone/);
-      assert.deepEqual([code, cloud.changes], [1, []]);
-      assert.equal((await drain("--dry-run")).code, 0);
-    });
-
-    it("starts no migration once the Lease is lost, and calls no untouched guest failed", async () => {
-      addMixture();
-      cloud.server("active").seconds = 20;
-      setTimeout(() => site.takeLease(), 3000);
-      const { code, guests, error } = await drain("--guests-at-once 1");
-      assert.match(error, /taken over by someone/);
-      assert.deepEqual(
-        [code, cloud.migrations.length, guests.map(({ outcome }) => outcome)],
-        [1, 1, ["moved", "stays", "stays"]],
-      );
-    });
-
     it("does not succeed on a host that was enabled meanwhile", async () => {
       addMixture();
       setTimeout(() => cloud.setDisabled(cloud.host("node1"), false), 4000);

@@ -74,11 +74,11 @@ describe("computectl roll --drain", () => {
     assert.deepEqual([(await roll("--node node1")).code, cloud.whereabouts()], [0, { a: "ACTIVE on node3" }]);
   });
 
-  it("takes an affinity group through the whole fleet, also to pods that it has just replaced", async () => {
+  it("takes an affinity group to a pod that it has just replaced", async () => {
     cloud.groups.set("db", { policy: "affinity" });
     for (const id of ["a", "b"]) cloud.add(id, "node1", { group: "db" });
     site.apply({ ...change, nova: { disks: { type: "ceph", ceph: "volumes" }, conf: { DEFAULT: { debug: true } } } });
-    assert.deepEqual([(await roll()).code, cloud.whereabouts()], [0, { a: "ACTIVE on node1", b: "ACTIVE on node1" }]);
+    assert.deepEqual([(await roll()).code, cloud.whereabouts()], [0, { a: "ACTIVE on node2", b: "ACTIVE on node2" }]);
   });
 
   it("lists no single node's pods in a dry run, since the API server may read all pods for that", async () => {
@@ -90,18 +90,24 @@ describe("computectl roll --drain", () => {
     );
   });
 
-  it("stops at a node whose guests have no room, as its dry run foretells", async () => {
+  it("skips the nodes whose guests have no room, as its dry run foretells", async () => {
     for (const { node } of cloud.hosts) cloud.add(`on-${node}`, node, { memoryMiB: 5000 });
-    assert.match((await roll("--dry-run")).error, /would stop at node node1: .* no room for 1/);
-    assert.match((await roll()).error, /no room for 1/);
+    for (const flags of ["--dry-run", ""]) {
+      const { code, steps } = await roll(flags);
+      assert.deepEqual([code, steps.filter(({ skipped }) => /have no room/.test(skipped)).length], [1, 4]);
+    }
     assert.deepEqual([cloud.migrations, cluster.deleted, reasons()], [[], [], []]);
   });
 
-  it("stops at the node whose migrations fail, and enables the host again", async () => {
+  it("gives a host back whose migrations fail, restarts none of its pods, and goes on", async () => {
     for (const node of ["node1", "node2"]) cloud.add(`on-${node}`, node);
     cloud.host("node1").breaks = "leaving";
-    assert.match((await roll()).error, /server on-node1 failed to move: nova rolled it back/);
-    assert.deepEqual([cloud.migrations.length, cluster.deleted, reasons()], [1, [], []]);
+    const { code, stdout } = await site.run("roll --drain");
+    assert.match(stdout, /server on-node1 failed to move: nova rolled it back/);
+    assert.deepEqual(
+      [code, cluster.deleted.sort(), reasons()],
+      [1, ["libvirt@node2", "libvirt@node3", "libvirt@node4"], []],
+    );
   });
 
   for (const request of [/GET os-services/, /node1 identity/]) {
@@ -151,7 +157,7 @@ describe("computectl roll --drain", () => {
   it("stops when a migration that an earlier run began leaves its server in error", async () => {
     const server = cloud.add("a", "node1", { task: "migrating" });
     setTimeout(() => Object.assign(server, { state: "ERROR", task: null, fault: "no route" }), 20_000);
-    assert.match((await roll()).error, /server a failed to move: it is now ERROR on kvm1: no route/);
+    assert.match((await roll("--node node1")).error, /server a failed to move: it is now ERROR on kvm1: no route/);
     assert.deepEqual(cluster.deleted, []);
   });
 
@@ -179,7 +185,7 @@ describe("computectl roll --drain", () => {
 
   it("gives the host back at Ctrl-C, keeps its guests in the report, and frees the Lease", async () => {
     cloud.add("a", "node1", { seconds: 100 });
-    const { code, steps } = await roll("", () => cloud.migrations.length > 0);
+    const { code, steps } = await roll("--node node1", () => cloud.migrations.length > 0);
     assert.match(fatesOf(steps[0].guests).a, /may have been moving/);
     assert.deepEqual([code, cluster.deleted, reasons(), cluster.leases.holder], [1, [], [], undefined]);
   });
@@ -188,7 +194,8 @@ describe("computectl roll --drain", () => {
     cloud.setDisabled(cloud.host("node1"), true, markFor("elsewhere"));
     const exec = cluster.exec;
     cluster.exec = async (...question) => (await exec(...question)).replace("id-of", "another-id-of");
-    assert.match((await roll()).error, /knows no hypervisor another-id-of-node1/);
-    assert.deepEqual([cluster.deleted, cloud.changes], [[], []]);
+    const { code, steps } = await roll();
+    assert.match(steps[0].skipped, /knows no hypervisor another-id-of-node1/);
+    assert.deepEqual([code, cluster.deleted, cloud.changes], [1, [], []]);
   });
 });

@@ -172,6 +172,8 @@ const operator = fc.record({
   latencies: fc.array(fc.constantFrom(0, 0, 500, 1000, 2500), { minLength: 7, maxLength: 7 }),
 });
 
+const prompt = (choice) => ({ choice, startsAfter: 0, takeOver: false, cutOffAfter: Infinity, latencies: [0] });
+
 /** The cluster as one operator reaches it: each request and each answer takes its time. */
 function across(cluster: FakeCluster, latencies: number[], isCutOff: () => boolean): FakeCluster {
   let calls = 0;
@@ -230,6 +232,10 @@ describe("two operators at once", () => {
       seed: Number(process.env.SEED ?? 1),
       numRuns: Number(process.env.RUNS ?? 100),
       endOnFailure: true,
+      // One takes over while the other's node is still restarting, which chance seldom brings about.
+      examples: [
+        [[prompt({ nodes: ["node3"] }), { ...prompt({ nodes: ["node4"] }), startsAfter: 10, takeOver: true }], 1, 70],
+      ],
     });
     assert.equal(met.size, 4, `the interleavings met only: ${[...met].join(", ")}`);
   });
