@@ -149,20 +149,18 @@ class Table {
 
   async take(node: string, limits: Limits): Promise<Obstacle | undefined> {
     const wanted = { node, counts: Object.keys(limits) };
-    // Renewals keep the table fresh enough for a refusal, and put this operator into the queue.
+    // Renewals keep the table fresh enough for a refusal.
     let obstacle = this.obstacleTo(node, limits);
-    const isOusting = this.claim.takeOver && this.holderOf(node)?.oustedBy === undefined;
-    if (!obstacle || (isOusting && !obstacle.limit)) {
-      await this.write(
-        () => {
-          this.lost.throwIfAborted();
-          const holder = this.holderOf(node);
-          if (holder && this.claim.takeOver) holder.oustedBy = describe(this.own());
-          obstacle = this.obstacleTo(node, limits);
-          return obstacle ? this.own() : { ...this.own(), holds: [...this.holds.values(), wanted], awaits: undefined };
-        },
-        () => void (obstacle ?? this.holds.set(node, wanted)),
-      );
+    if (!obstacle || this.oust(node)) {
+      const entry = (): Operator => {
+        this.lost.throwIfAborted();
+        this.oust(node);
+        obstacle = this.obstacleTo(node, limits);
+        return obstacle ? this.own() : { ...this.own(), holds: [...this.holds.values(), wanted], awaits: undefined };
+      };
+      await this.write(entry, () => {
+        if (!obstacle) this.holds.set(node, wanted);
+      });
     }
     if (obstacle) await this.queue(wanted);
     else this.awaited = undefined;
@@ -181,6 +179,14 @@ class Table {
 
   private holderOf(node: string): Operator | undefined {
     return this.operators.find(({ holds }) => holds.some((one) => one.node === node));
+  }
+
+  /** Says whether there is now something to write. */
+  private oust(node: string): boolean {
+    const holder = this.holderOf(node);
+    if (!this.claim.takeOver || !holder || holder.oustedBy) return false;
+    holder.oustedBy = describe(this.own());
+    return true;
   }
 
   private obstacleTo(node: string, limits: Limits): Obstacle | undefined {

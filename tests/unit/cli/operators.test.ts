@@ -95,7 +95,7 @@ describe("several operators", function () {
     const { results, codes, mostSources } = await together(
       first,
       [5, "drain node2 --take-over"],
-      [20, "drain node1 --take-over"],
+      [20, "drain node1 --take-over --guests-at-once 1"],
     );
     assert.match(results[0].said, /taken over by .* running `computectl drain node1 /);
     assert.deepEqual([codes, mostSources], [[1, 0, 0], 2]);
