@@ -29,7 +29,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: { name: compute-operator }
 rules:
-  # `patch` is for retire.
+  # `patch` is for retire, and for the cordons of `roll --exec`.
   - { apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -17,7 +17,7 @@ import type { Report } from "../drivers/linux-guest";
 import { follow } from "../drivers/runbook";
 import { bootForTenant, deleteAsTenant, ensureTenant } from "../drivers/tenant";
 
-const kernelUpdate = "A kernel update across the fleet";
+const kernelUpdate = "A reboot by hand";
 const drain = ["drain", "node2", "--stack=lab", "--reason=new kernel"];
 
 const kubectlDrain = () => kubectl(["drain", "node2", "--ignore-daemonsets", "--timeout=8s"]);
