@@ -36,8 +36,8 @@ export interface Emptied extends Result {
 
 /** Before each further turn of the guests that had a failure. The scheduler's view of a host can lag by two minutes. */
 const pausesSeconds = [10, 30, 60, 80];
-/** How often a guest is looked at again because someone else has acted on it. */
-const mostChanges = 4;
+/** How often a guest is looked at again because someone else has acted on it. A script's requests come in a row. */
+const mostChanges = 10;
 
 const untouched: MoveResult = { outcome: "stays", why: "the run ended before its turn" };
 const interrupted: MoveResult = {

@@ -2,13 +2,13 @@
 import { isRefusal } from "../http/refusal";
 import { isBusy, type Migration, type Server } from "../openstack/nova";
 import type { Lease } from "../rollout/lease";
-import { Timeout } from "../wait";
+import { Timeout, until } from "../wait";
 import { type Census, censusOf, type Guest } from "./census";
 import { keepsDisksAs } from "./disks";
 import { domainsOn } from "./domains";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
-import { atRest, type Following, isOpen, type ServerState, whyFailed } from "./migration";
+import { atRest, type Following, isOpen, type ServerState, stateOfServer, whyFailed } from "./migration";
 import { copyElsewhere, type Mobility, mobilityOf } from "./mobility";
 import { type Attempt, Changed, confirm, type Mover, type Assessment, type Target, type Method } from "./mover";
 import { patientSeconds } from "./pods";
@@ -33,6 +33,11 @@ const unexplainedDomain: MoveResult = {
 };
 /** A migration may be queued for hours, and its record does not change meanwhile. */
 const stuckSeconds = 24 * 3600;
+/** A script confirms its resize within seconds. A person may take days. */
+const confirmSeconds = 120;
+
+const mayBeConfirmedSoon = ({ type, updatedAt }: Migration): boolean =>
+  type === "resize" && Date.now() - updatedAt < confirmSeconds * 1000;
 
 export class Migrator implements Mover {
   private readonly following: Following;
@@ -58,18 +63,20 @@ export class Migrator implements Mover {
     const { site, host } = this;
     return Promise.resolve(async (guest) => {
       const { server } = guest;
-      if (!this.isStuck(server, census)) return this.assessmentOf(guest, await mobilityOf(site, host, guest));
+      if (!this.isStuck(server, census)) return this.assessmentOf(guest, await this.mobilityOf(guest, census));
       const reset = `its migration has stood still for over a day; \`openstack server set --state active ${server.id}\` ends it`;
       return { methods: [], why: (await copyElsewhere(site, host, server)) ?? reset };
     });
   }
 
   isUnsettled(server: Server, census: Census): boolean {
-    return isBusy(server) && !this.isStuck(server, census);
+    if (isBusy(server)) return !this.isStuck(server, census);
+    const resize = census.migrations.find((one) => one.server === server.id && isOpen(one));
+    return server.status === "VERIFY_RESIZE" && resize !== undefined && mayBeConfirmedSoon(resize);
   }
 
   async settle(server: Server, census: Census): Promise<MoveResult | undefined> {
-    const now = await atRest(this.site.cloud.nova, server.id, this.following).catch(withAdvice);
+    const now = await this.afterItsOwner(server).catch(withAdvice);
     const wasHere = server.host === this.host.name;
     const isLeaving = wasHere ? server.task === "migrating" : this.departureOf(server, census) !== undefined;
     if (!now.server?.host) return wasHere ? { outcome: "gone" } : undefined;
@@ -86,7 +93,7 @@ export class Migrator implements Mover {
     const departure = this.departureOf(server, census);
     if (!departure && server.status === "VERIFY_RESIZE") return unconfirmedResize;
     if (!departure) return census.allocations.has(server.id) || !server.host ? undefined : unexplainedDomain;
-    if (departure.type === "resize") return unconfirmedResize;
+    if (departure.type === "resize" && !this.isUnsettled(server, census)) return unconfirmedResize;
     return { outcome: "moved", move: moveOf(departure), to: server.host ?? undefined };
   }
 
@@ -127,6 +134,39 @@ export class Migrator implements Mover {
     }
     const failure = await whyFailed(nova, id, isLive ? "live-migration" : "migrate");
     return { failure, kind: now.migration?.destination ? "lasting" : "host" };
+  }
+
+  /** Waits for a server's task, and for a while for its owner's word on a resize. */
+  private async afterItsOwner({ id, name }: Server): Promise<ServerState> {
+    const { nova } = this.site.cloud;
+    const isUndecided = ({ migration }: ServerState): boolean =>
+      migration?.status === "finished" && mayBeConfirmedSoon(migration);
+    const first = await atRest(nova, id, this.following);
+    if (!isUndecided(first)) return first;
+
+    // nova's clock may be ahead of ours.
+    const end = Date.now() + confirmSeconds * 1000;
+    await until({ ...this.following, seconds: Infinity, quiet: true }, async () =>
+      Date.now() < end && isUndecided(await stateOfServer(nova, id))
+        ? `waiting for the owner of server ${name} to confirm its resize`
+        : {},
+    );
+    return atRest(nova, id, this.following);
+  }
+
+  /** A start, a hard reboot or a rebuild takes the domain away for a while, and that ties no guest to its host. */
+  private async mobilityOf(guest: Guest, census: Census): Promise<Mobility> {
+    const { server, domain } = guest;
+    const mobility = await mobilityOf(this.site, this.host, guest);
+    if (mobility.move !== "none") return mobility;
+    if (this.isUnsettled(server, census)) {
+      // A guess, for a forecast: it is assessed again when it is at rest.
+      return domain && server.state !== "resized" ? mobility : { move: server.isOff ? "cold" : "live" };
+    }
+    // nova and libvirt were not read at one moment.
+    const now = domain?.running ? server : await this.site.cloud.nova.server(server.id);
+    if (now?.status !== server.status || now.task !== server.task) throw new Error("someone else is acting on it");
+    return mobility;
   }
 
   private assessmentOf({ server, domain }: Guest, { move, why = "", mayMoveLive }: Mobility): Assessment {

@@ -177,6 +177,40 @@ describe("computectl roll --drain --exec", function () {
     });
   });
 
+  describe("skips no host, and shuts down no guest, for a tenant who is", () => {
+    async function assertPatched(whereabouts) {
+      const { code, summary } = await patch("--node node1 --allow-stuck-guests");
+      assert.deepEqual([code, summary.done, cloud.host("node1").domains.size], [0, 1, 0]);
+      assert.match(cloud.whereabouts().a, whereabouts);
+    }
+
+    it("starting a server, which has no domain meanwhile", async () => {
+      const server = cloud.add("a", "node1", { state: "SHUTOFF", task: "powering-on" });
+      cloud.host("node1").domains.delete(server.id);
+      setTimeout(() => {
+        cloud.host("node1").domains.set(server.id, "running");
+        Object.assign(server, { state: "ACTIVE", task: null });
+      }, 20_000);
+      assert.equal((await patch("--node node1 --dry-run")).code, 0);
+      await assertPatched(/^ACTIVE on node[234]/);
+    });
+
+    for (const [from, to] of [
+      ["node1", "node2"],
+      ["node2", "node1"],
+    ]) {
+      it(`about to confirm a resize from ${from} to ${to}`, async () => {
+        const server = cloud.add("a", from);
+        void cloud.coldMigrate(server, { to: cloud.host(to) }, "resize");
+        await site.pass(10);
+        const [migration] = cloud.migrations;
+        setTimeout(() => void cloud.confirm(server, migration), 30_000);
+        assert.equal((await patch("--node node1 --dry-run")).code, 0);
+        await assertPatched(/^ACTIVE on node[234]/);
+      });
+    }
+  });
+
   describe("at a host that cannot be emptied", () => {
     it("moves none of its guests, names the owner and the way out, and goes on", async () => {
       cloud.add("asleep", "node2", { state: "SUSPENDED" });
