@@ -63,6 +63,7 @@ export class LiveFleet implements Fleet {
   readonly uncheckedSources: ConfigSource[];
   private readonly mirrors: { [List in keyof Followed]: Mirror<Followed[List]> };
   private readonly waiters = new Map<string, Set<() => void>>();
+  private readonly changedNodes = new Set<string>();
   private oldPods = new Set<string | undefined>();
 
   /** It follows the cluster until the signal fires. */
@@ -141,6 +142,16 @@ export class LiveFleet implements Fleet {
 
   isNew({ metadata }: V1Pod): boolean {
     return !this.oldPods.has(metadata?.uid);
+  }
+
+  /** For a change that leaves the node's pods as they are, such as a new kernel. */
+  markChanged(node: string): void {
+    this.changedNodes.add(node);
+  }
+
+  /** By that, or by a new pod. */
+  isChanged(node: string): boolean {
+    return this.changedNodes.has(node) || this.membersAmong(this.podsOn(node)).some(({ pod }) => this.isNew(pod));
   }
 
   /** Resolves when the node or a pod on it changes, or after so long. */

@@ -47,13 +47,12 @@ export async function untilHealthy(
   const patience = patienceOn(context, member);
 
   const attempt = async (): Promise<(NodeResult & { failure?: string }) | string> => {
-    const neighbours = await fleet.members(node);
-    const candidates = neighbours.filter((other) => other.app === app);
+    const candidates = (await fleet.members(node)).filter((other) => other.app === app);
     const healthy = candidates.find((other) => (isSuccessor(other) || !outdated) && isHealthy(other));
     const doubt = healthy && probeAfresh ? await failedProbe(client, healthy) : undefined;
     if (healthy && !doubt) return {};
 
-    const skipReason = skipReasonFor(fleet, member, neighbours);
+    const skipReason = skipReasonFor(fleet, member);
     if (skipReason) return { skipReason };
     if (doubt) return `${app} does not pass its readiness probe: ${doubt}`;
     const pod = (candidates.find(isSuccessor) ?? candidates[0])?.pod;
@@ -69,14 +68,14 @@ export async function untilHealthy(
   return { skipReason };
 }
 
-function skipReasonFor(fleet: LiveFleet, { app, node }: Member, neighbours: Member[]): string | undefined {
+function skipReasonFor(fleet: LiveFleet, { app, node }: Member): string | undefined {
   const found = fleet.node(node);
   if (!found || found.spec?.unschedulable) return skipReasonOf(found);
   // By any pool's DaemonSet of the daemon: a node that changes its pool is still waited for.
   const isWanted = fleet.daemonSets.some((one) => hasLabels(one, { [labels.app]: app }) && selects(one, found));
   if (!isWanted) return `no longer has the labels for ${app}`;
-  // A node that dies under a pod that it was just given may have died of it, so that one is not passed over.
-  return neighbours.some(({ pod }) => fleet.isNew(pod)) ? undefined : skipReasonOf(found);
+  // A node that dies under a pod or a kernel that it was just given may have died of it, and is not passed over.
+  return fleet.isChanged(node) ? undefined : skipReasonOf(found);
 }
 
 /** Judges the pods of one wait. Kubernetes does not have a running container's words, so that is asked now and then. */

@@ -33,7 +33,14 @@ export interface RolloutOptions extends Partial<Omit<WindowOptions, "stages">>, 
   onStages?: (stages: Stage[], run: { members: Member[]; fleet: LiveFleet; locks: Locks }) => void | Promise<void>;
   /** A Lease for the whole run, and rights, besides the usual ones. */
   needs?: { scope: Scope; rights: Right[] };
+  absentees?: Absentees;
   dryRun?: boolean;
+}
+
+/** Nodes that are a command's business, but have no pod just now. They would get no task. */
+export interface Absentees {
+  among: (fleet: LiveFleet) => string[];
+  untilBack: (fleet: LiveFleet) => Promise<void>;
 }
 
 /** The rollout of `pulumi up`. */
@@ -66,7 +73,7 @@ export function runRollout(rollout: Rollout, options: RolloutOptions): Promise<v
 }
 
 async function checkAndRun(given: Rollout, options: RolloutOptions): Promise<void> {
-  const { choose, disturbs = ({ outdated }: Member) => outdated, onStages, dryRun, needs } = options;
+  const { choose, disturbs = ({ outdated }: Member) => outdated, onStages, dryRun, needs, absentees } = options;
   const rollout = { ...given, warn: onceEach(given.warn) };
   const run = async (fleet: LiveFleet, members: Member[], locks: Locks): Promise<void> => {
     const stages = await schedule(rollout, fleet, choose(members, fleet), { ...options, disturbs });
@@ -89,10 +96,11 @@ async function checkAndRun(given: Rollout, options: RolloutOptions): Promise<voi
   await options.prepare?.();
   const due = await withLiveFleet(rollout, async (fleet, members) => {
     const disturbed = dryRun ? [] : choose(members, fleet).filter(disturbs);
-    if (disturbed.length === 0) await run(fleet, members, noLocks);
-    return disturbed;
+    if (disturbed.length > 0 || (!dryRun && absentees?.among(fleet).length)) return disturbed;
+    await run(fleet, members, noLocks);
+    return undefined;
   });
-  if (due.length === 0) return;
+  if (!due) return;
 
   // A change must meet one node first, so only one run restarts pods. One that only drains leaves that to the others.
   const restarts = due.some(({ outdated }) => outdated);
@@ -100,7 +108,7 @@ async function checkAndRun(given: Rollout, options: RolloutOptions): Promise<voi
   const scopes = [...(needs ? [needs.scope] : []), ...(restarts ? [ofRollout] : [])];
   // It looks again, because only a look under the Lease is sure to show all that the last holder did.
   await holding(rollout, scopes, (locks) =>
-    withLiveFleet(rollout, (fleet, members) => run(fleet, members.map(asSeen), locks)),
+    withLiveFleet(rollout, (fleet, members) => run(fleet, members.map(asSeen), locks), absentees),
   );
 }
 
@@ -132,12 +140,18 @@ function onceEach(warn: Rollout["warn"]): Rollout["warn"] {
 async function withLiveFleet<T>(
   rollout: Rollout,
   work: (fleet: LiveFleet, members: Member[]) => Promise<T>,
+  absentees?: Absentees,
 ): Promise<T> {
   const watches = new AbortController();
   try {
     const fleet = new LiveFleet(rollout.client, await readSettledFleet(rollout), watches.signal);
     const pause = (): Promise<void> => fleet.changeOn("", 1000);
-    return await work(fleet, await beforeStart(rollout, async () => fleet.fault ?? fleet.members(), pause));
+    const look = (): Promise<Member[]> => beforeStart(rollout, async () => fleet.fault ?? fleet.members(), pause);
+    for (;;) {
+      const members = await look();
+      if (!absentees?.among(fleet).length) return await work(fleet, members);
+      await absentees.untilBack(fleet);
+    }
   } finally {
     watches.abort();
   }

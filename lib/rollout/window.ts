@@ -22,6 +22,8 @@ export interface WindowOptions {
   limitsOf?: (task: NodeTask) => Limits;
   /** Whether a waiting task is to be left for another run. */
   isTooLate?: (task: NodeTask) => boolean;
+  /** Whether someone who holds no lock on a node has taken it out of service. */
+  isSetAside?: (node: string) => Promise<boolean>;
   /** Hears when a node has settled or was passed over, and without a result when it has failed, also after that. */
   onNodeEnd?: (task: NodeTask, result?: NodeResult) => void;
 }
@@ -196,7 +198,8 @@ export class Window {
 
     const isTaken = async (): Promise<boolean> =>
       !this.unsettled.has(task) &&
-      (await readLocks(this.rollout.client).catch(() => [])).some((lock) => lock.node === node);
+      ((await readLocks(this.rollout.client).catch(() => [])).some((lock) => lock.node === node) ||
+        (await this.options.isSetAside?.(node)) === true);
 
     budget?.take(task);
     this.begun.add(task);
