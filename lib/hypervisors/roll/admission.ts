@@ -55,13 +55,14 @@ export class Admission {
     private readonly rules: Rules,
     private readonly locks: () => Locks,
   ) {
-    // Only a guess, on which the order rests and nothing else.
-    for (const host of chooser.table.hosts) {
-      const { node } = site.identities.likelyMachineOf(host) ?? {};
-      if (node === undefined) continue;
-      this.hostOn.set(node, host);
-      this.nodeOf.set(host.host, node);
-    }
+    // Only a guess, until the node has had a turn.
+    for (const host of chooser.table.hosts) this.pair(site.identities.likelyMachineOf(host)?.node, host);
+  }
+
+  private pair(node?: string, host?: Destination): void {
+    if (node === undefined || !host) return;
+    this.hostOn.set(node, host);
+    this.nodeOf.set(host.host, node);
   }
 
   likelyHostOn(node: string): Destination | undefined {
@@ -97,6 +98,7 @@ export class Admission {
     const { chooser } = this;
     const verdict = this.turn.then(async () => {
       if (!dryRun) await chooser.table.refresh(this.freshness());
+      this.pair(host.machine.node, chooser.table.find(host));
       chooser.leaveOut(host);
       let found: Verdict | undefined;
       try {
