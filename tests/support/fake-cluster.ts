@@ -323,9 +323,11 @@ export class FakeCluster implements Client {
     return this.answer(undefined);
   }
 
-  /** As if someone had deleted them all. The new ones take a moment to start. */
-  replacePods(): void {
-    this.running = this.running.map(({ metadata, spec }) => {
+  /** As if someone had deleted them all, or one node's. The new ones take a moment to start. */
+  replacePods(node?: string): void {
+    this.running = this.running.map((old) => {
+      const { metadata, spec } = old;
+      if ((node ?? spec.nodeName) !== spec.nodeName) return old;
       const set = this.sets.find((one) => one.metadata.uid === metadata.ownerReferences?.[0]?.uid);
       const pod = this.newPod(set ?? assert.fail(), spec.nodeName);
       this.absent.set(metadata.name, Infinity).set(pod.metadata.name, Date.now() + 2000);

@@ -1,12 +1,16 @@
 // Guests that keep an old QEMU, user or Ceph key until they move.
+import { mapAtOnce } from "../../at-once";
 import { isBehind, reportedGuests } from "../../reported-guests";
+import { few } from "../../settings/text";
 import { script } from "../../workload/containers";
 import type { Census } from "../census";
+import { domainsOn } from "../domains";
 import type { Hypervisors } from "../hypervisors";
 import type { Host } from "../identity";
 import type { Machine } from "../list";
 import { type MigrateOptions, Migrator } from "../migrator";
-import { ask, patientSeconds } from "../pods";
+import { ask, nodesAskedAtOnce, patientSeconds } from "../pods";
+import { type Entry, messageOf } from "../result";
 import { groupReader } from "../server-groups";
 
 /** By libvirt's names. It fails if that is not known of all of them. */
@@ -18,6 +22,37 @@ export async function behindOn(site: Hypervisors, machine: Machine, seconds: num
     throw new Error(`its pod is too old to tell; \`${site.typed("roll", "--node", machine.node)}\` updates it`);
   return guests.filter((guest) => isBehind(guest, replaced)).map(({ name }) => name);
 }
+
+/**
+ * A second look after the moves: a guest that has landed on an outdated pod is behind again. On a host that is not
+ * `chosen`, only these `guests` count.
+ */
+export async function requireNoneBehind(site: Hypervisors, chosen: Machine[], guests: Entry[]): Promise<void> {
+  const moved = guests.filter(({ outcome }) => outcome === "moved");
+  if (moved.length === 0) return;
+  const [ids, hosts] = [new Set(moved.map(({ id }) => id)), new Set(moved.map(({ to }) => to))];
+  const reached = (await site.identities.hypervisors()).filter(({ host }) => hosts.has(host));
+  const destinations = await mapAtOnce(nodesAskedAtOnce, reached, (one) => site.identities.machineOf(one));
+  const machines = [...new Set([...chosen, ...destinations.filter((one) => one !== undefined)])];
+
+  const findingOn = async (machine: Machine): Promise<string | undefined> => {
+    let names = await behindOn(site, machine, patientSeconds);
+    if (names.length > 0 && !chosen.includes(machine)) {
+      const domains = await domainsOn(site, machine, patientSeconds);
+      names = names.filter((name) => domains.some((domain) => domain.name === name && ids.has(domain.id)));
+    }
+    return names.length > 0 ? `has guests that are still behind: ${few(names)}` : undefined;
+  };
+  site.report(`asking ${machines.length} hypervisors once more for guests that are behind`);
+  const findings = await mapAtOnce(nodesAskedAtOnce, machines, async (machine) => {
+    const finding = await findingOn(machine).catch((error: unknown) => cannotSay(messageOf(site, error)));
+    return finding ? [`Node ${machine.node} ${finding.replace(/\.$/, "")}.`] : [];
+  });
+  const advice = `If pods are outdated, run \`${site.typed("roll")}\` first. Then run this command again.`;
+  if (findings.flat().length > 0) throw new Error([...findings.flat(), advice].join("\n"));
+}
+
+export const cannotSay = (why: string): string => `cannot say which guests are behind: ${why}`;
 
 /** Sees only those guests of its host, and the rest of their affinity groups. */
 export class BehindMigrator extends Migrator {

@@ -12,7 +12,7 @@ import { cannotBeEmptied } from "./admission";
 import { Emptier } from "./emptier";
 import { restartChecked } from "./guests";
 import { type Job, JobOnNode } from "./job";
-import { isLeftByJob, objectionTo } from "./objections";
+import { isLeftByJob, objectionIn, objectionTo } from "./objections";
 import { failureOf, hostOf, Outage, withoutInterrupt } from "./outage";
 import { untilBack } from "./reboot";
 import type { Run } from "./run";
@@ -42,20 +42,23 @@ export async function drainAndRestore(run: Run, context: NodeContext, pods: Pods
   const isLeft = isLeftByJob(run, fleet, node);
   const isSuspect = isLeft || (backlog.marked.has(node) && machine.pods.some(({ pod }) => !isReady(pod)));
   const past = { isHalfDone: backlog.isHalfDone(node, fleet.node(node)), isLeftByJob: isLeft, isSuspect };
+  const remainder = backlog.marked.has(node) ? ", and stays disabled in nova" : "";
   let host: Host;
   try {
     const job = new JobOnNode(context, pods.first, options.job, (remark) => run.note(node, { remark }));
     if (isLeft) await job.pickUp(options.takeOver === true);
     const skip = await until(patienceOn(context, pods.first), async () => {
       await context.lease.confirm();
-      return checkSkip(fleet, pods.first);
+      const found = await checkSkip(fleet, pods.first);
+      // A boot brings taints that go by themselves, and a host that stays away must stop the run.
+      return isLeft && found.skipReason && !fleet.node(node)?.spec?.unschedulable ? `it ${found.skipReason}` : found;
     });
-    if (skip.skipReason) return skip;
+    if (skip.skipReason) return { ...skip, skipReason: skip.skipReason + remainder };
     host = await hostOf(run, machine);
   } catch (error) {
     if (isSuspect) throw failureOf(run, node, error);
     if (context.signal.aborted) throw error;
-    return { skipReason: cannotBeEmptied((error as Error).message) };
+    return { skipReason: cannotBeEmptied((error as Error).message) + remainder };
   }
   return new Drainer(run, context, pods, host, past).work();
 }
@@ -99,6 +102,7 @@ class Drainer {
     const restarts = isOutdated || !past.isLeftByJob;
     const restarted = restarts ? await this.orFail(() => restartChecked(context, members)) : {};
     if (restarted.skipReason) {
+      if (past.isLeftByJob) throw failureOf(run, node, new Error(`it ${restarted.skipReason}`));
       await this.outage.end({ isWell: false });
       return restarted;
     }
@@ -114,8 +118,8 @@ class Drainer {
     const pulled = await pullImages(context, this.pods.members);
     if (pulled.skipReason) return pulled;
     await context.lease.confirm();
-    await this.outage.begin();
-    return { skipReason: await emptier.empty(context) };
+    const objection = objectionIn(this.run, this.node, await this.outage.begin());
+    return { skipReason: objection ?? (await emptier.empty(context)) };
   }
 
   /** Cordons the host, and makes sure that the command may run. */
@@ -137,7 +141,10 @@ class Drainer {
       run.note(node, { log: job.command.logOf?.(node) });
       await progress.run(job);
     }
-    if (progress.hasRun) await progress.requireKernel();
+    if (progress.hasRun) {
+      steadfast.fleet.markChanged(node);
+      await progress.requireKernel();
+    }
     if (progress.hasRun || this.past.isLeftByJob) await untilBack(steadfast, site, host, this.pods.members);
     await progress.uncordon();
     await this.outage.end();
@@ -168,8 +175,12 @@ class Drainer {
       throw await outage.abandon(error);
     }
     if (!result.skipReason) return result;
-    await progress.uncordon();
-    await outage.end();
+    try {
+      await progress.uncordon();
+      await outage.end();
+    } catch (error) {
+      throw await outage.abandon(error);
+    }
     return result;
   }
 

@@ -1,5 +1,6 @@
 // What `--drain` adds to a rollout.
 import { isGateway, servesGuests } from "../../daemon";
+import { UnreadableInput } from "../../input";
 import type { Member } from "../../rollout/fleet";
 import type { LiveFleet } from "../../rollout/live-fleet";
 import { limitNames, noLocks } from "../../rollout/locks";
@@ -9,21 +10,26 @@ import type { RolloutOptions } from "../../rollout/rollout";
 import { Budget, type NodeTask } from "../../rollout/schedule";
 import { Chooser } from "../destinations";
 import type { Hypervisors } from "../hypervisors";
-import type { Machine } from "../list";
+import { chooseMachines, type Machine } from "../list";
+import type { Entry } from "../result";
 import { findMaterials } from "../verify/materials";
+import { absenteesOf } from "./absentees";
 import { Admission } from "./admission";
 import { Backlog } from "./backlog";
+import { requireNoneBehind } from "./behind";
 import { type Choice, chosenNodes } from "./choice";
 import { drainAndRestore } from "./drainer";
 import { restartInPlace } from "./guests";
-import { runsGateway } from "./objections";
+import { isSetAside, likelyServiceOf, runsGateway } from "./objections";
 import { rehearse } from "./rehearsal";
 import type { DrainingOptions, Run } from "./run";
 
 export interface Draining extends RolloutOptions {
   drains: (task: NodeTask) => boolean;
-  /** The chosen hypervisors, by whether the run has to drain them. */
-  hosts: () => { due: string[]; others: string[] };
+  /** The chosen hypervisors, by whether the run has to drain them. The `absent` are due, and are waited for. */
+  hosts: () => { due: string[]; others: string[]; absent: string[] };
+  /** Fails if the run has missed its purpose, but for the nodes that are known to be unfinished. */
+  confirm: (guests: Entry[], unfinished: string[]) => Promise<void>;
 }
 
 interface Listener {
@@ -65,17 +71,24 @@ export async function draining(
   const novaZoneOf = (node: string): string => admission.likelyHostOn(node)?.zone ?? "";
   const isChosen = await chosenNodes(rollout, options, { machines: site.machines, novaZoneOf });
   const chosen = site.machines.filter(isChosen);
+  // A node that only runs keepalived would pass for done.
+  if (job) chooseMachines(site.machines, options.nodes ?? []);
+  if (job && chosen.length === 0)
+    throw new UnreadableInput("the flags choose no hypervisor of this stack; `computectl status` shows those it has");
   const backlog = await Backlog.read(site, options, chosen);
   const run: Run = { site, options, chooser, backlog, admission, note };
+  const nodes = chosen.map(({ node }) => node);
+  const absentees = job && absenteesOf(run, job, nodes);
 
   const isDrained = (member: Member): boolean => servesGuests(member) && (member.outdated || due.has(member.node));
   const drains = ({ members }: NodeTask): boolean => members.some(isDrained);
   return {
     needs: job && { scope: jobLease, rights: [{ verb: "patch", resource: "nodes", isClusterWide: true }] },
+    absentees,
     zoneOf: rollout.zoneLabel ? undefined : novaZoneOf,
     choose(members, live) {
       fleet = live;
-      due = new Set(chosen.flatMap(({ node }) => (backlog.isDue(node, live.node(node)) ? node : [])));
+      due = new Set(nodes.filter((node) => backlog.isDue(node, live.node(node))));
       // A job is about its own hosts, and guests that are behind need no restart.
       const mayRestart = (member: Member): boolean => (job ? due.has(member.node) && !isGateway(member) : !behind);
       const own = members
@@ -100,8 +113,17 @@ export async function draining(
       const first = members.find(isDrained);
       return first ? drainAndRestore(run, context, { members, first }) : restartInPlace(context, members);
     },
+    isSetAside: async (node) => isSetAside(await likelyServiceOf(run, node)),
     onNodeEnd: ({ node }, result) => admission.end(node, result !== undefined && !result.skipReason),
     drains,
-    hosts: () => ({ due: [...due], others: chosen.map(({ node }) => node).filter((node) => !due.has(node)) }),
+    hosts: () => ({
+      due: [...due],
+      others: nodes.filter((node) => !due.has(node)),
+      absent: (fleet && absentees?.among(fleet)) ?? [],
+    }),
+    async confirm(guests, unfinished) {
+      const finished = chosen.filter(({ node }) => !unfinished.includes(node));
+      if (behind) await requireNoneBehind(site, finished, guests);
+    },
   };
 }

@@ -19,7 +19,9 @@ export type JobState = z.output<typeof jobState>;
 
 export function jobStateOf(node?: V1Node): JobState | undefined {
   try {
-    return jobState.parse(JSON.parse(node?.metadata?.annotations?.[annotations.job] ?? ""));
+    const state = jobState.parse(JSON.parse(node?.metadata?.annotations?.[annotations.job] ?? ""));
+    // An operator may have taken it off.
+    return { ...state, isCordoned: state.isCordoned && node?.spec?.unschedulable === true };
   } catch {
     return undefined;
   }

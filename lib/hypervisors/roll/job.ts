@@ -54,8 +54,9 @@ export class JobOnNode {
   async pickUp(isImpatient: boolean): Promise<void> {
     const { state } = this;
     if (state?.step === "started") await this.conclude(state, await this.earlierOutcome(state, isImpatient));
-    else if (state?.step === "ran" && state.isCordoned) await this.untilSteady();
-    if (!state?.isCordoned) return;
+    // A command that has failed may have planned a reboot too.
+    if (this.state?.isCordoned && (state?.step === "ran" || this.state.step === "failed")) await this.untilSteady();
+    if (!this.state?.isCordoned) return;
     await until(patienceOn(this.context, this.member), () =>
       Promise.resolve(isReady(this.object ?? {}) ? {} : "the node is not ready"),
     );

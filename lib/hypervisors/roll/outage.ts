@@ -1,5 +1,6 @@
 // A host's time out of service. All that a later run must know of it is in the reason for which it is disabled.
 import { isReady } from "../../kube/pods";
+import type { Service } from "../../openstack/nova";
 import type { Lease } from "../../rollout/lease";
 import { type NodeContext, NodeFailure } from "../../rollout/node-context";
 import { commandLine } from "../../shell";
@@ -13,7 +14,7 @@ import { disable, serviceOf, untilOffered } from "../service";
 import { markOf } from "./backlog";
 import type { Run } from "./run";
 
-const staysDisabled = "Its service stays disabled";
+export const staysDisabled = "Its service stays disabled";
 
 const sentence = (cause: unknown, state: string): string => `${(cause as Error).message.replace(/\.$/, "")}. ${state}.`;
 
@@ -38,17 +39,20 @@ export async function hostOf({ site, backlog }: Run, machine: Machine): Promise<
 export const givingBack = ({ typed }: Hypervisors, node: string): string => typed("roll", "--drain", "--node", node);
 
 /** For a host that is not known to work, and so ends the run. */
-export function failureOf({ site, options, admission }: Run, node: string, cause: unknown): Error {
+export function failureOf(run: Run, node: string, cause: unknown): Error {
   const message = sentence(cause, staysDisabled);
-  if (!options.job) return new Error(message, { cause });
-  const host = admission.likelyHostOn(node)?.host ?? "HOST";
+  return run.options.job ? new NodeFailure(message, adviceOn(run, node)) : new Error(message, { cause });
+}
+
+/** The ways on from a host that stops a job. */
+export function adviceOn({ site, backlog, admission }: Run, node: string): string {
+  const host = (backlog.marked.get(node) ?? admission.likelyHostOn(node))?.host ?? "HOST";
   const setting = ["--disable", "--disable-reason", "broken", host, "nova-compute"];
-  const advice = [
+  return [
     "Mend the cause, and run the same command again.",
     `To give the host back as it is, run \`${givingBack(site, node)}\`.`,
     `To go on without it, first run \`${commandLine(["openstack", "compute", "service", "set", ...setting])}\`.`,
-  ];
-  return new NodeFailure(message, advice.join("\n"));
+  ].join("\n");
 }
 
 export class Outage {
@@ -70,10 +74,12 @@ export class Outage {
     return (await serviceOf(this.site.cloud.nova, this.host.name)).reason === markOf(this.host.machine);
   }
 
-  async begin(): Promise<void> {
+  async begin(): Promise<Service> {
     const { nova } = this.site.cloud;
     this.context.report(await disable(nova, this.host.name, markOf(this.host.machine)));
-    this.reason = (await serviceOf(nova, this.host.name)).reason;
+    const service = await serviceOf(nova, this.host.name);
+    this.reason = service.reason;
+    return service;
   }
 
   /** What someone else has done to its service since `begin`. */

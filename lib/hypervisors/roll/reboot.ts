@@ -1,7 +1,7 @@
 // A host's way back after the operator's command. Kubernetes lists a node and its pods as ready for most of a minute
 // after they have gone down, so the node itself is asked.
 import { setTimeout as sleep } from "node:timers/promises";
-import { runsGuests } from "../../daemon";
+import { isGateway, runsGuests } from "../../daemon";
 import { isReady } from "../../kube/pods";
 import { askOf, type Member } from "../../rollout/fleet";
 import { failedProbe, healthOf, isHealthy } from "../../rollout/health";
@@ -62,6 +62,7 @@ export async function untilBack(context: NodeContext, { cloud }: Site, host: Hos
   await until(patienceOn(context, first), async () => {
     if (!isReady(fleet.node(node) ?? {})) return "the node is not ready";
     const present = await fleet.members(node);
+    for (const { app } of present.filter(isGateway)) apps.add(app);
     const healthy: Member[] = [];
     for (const app of apps) {
       const own = present.filter((member) => member.app === app);

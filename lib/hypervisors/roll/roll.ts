@@ -6,6 +6,7 @@ import { type RolloutOptions, runRollout } from "../../rollout/rollout";
 import type { NodeTask } from "../../rollout/schedule";
 import type { Hypervisors } from "../hypervisors";
 import { addProjectNames } from "../projects";
+import type { Entry } from "../result";
 import { type Choice, chosenNodes } from "./choice";
 import { type Draining, draining } from "./draining";
 import { restartInPlace } from "./guests";
@@ -73,13 +74,15 @@ export async function rollByHand(rollout: Rollout, options: RollOptions): Promis
           rollout.progress(`node ${task.node}: done (${steps.tally()})`);
       },
     });
-    for (const node of drained?.hosts().due ?? []) steps.addPodless(node);
+    const { due = [], absent = [] } = drained?.hosts() ?? {};
+    for (const node of due) steps.addPodless(node, dryRun === true && absent.includes(node));
+    if (!dryRun) await drained?.confirm(steps.guests(), steps.unfinished());
   } catch (cause) {
     if (cause instanceof UnreadableInput) throw cause;
     error = (cause as Error).message;
   }
   const all = steps.inOrder(dryRun === true);
-  const guests = all.flatMap((step) => step.guests ?? []);
+  const guests = steps.guests();
   if (drain) await addProjectNames(drain.site, guests);
 
   const skipped = all.filter((step) => step.skipped).length;
@@ -119,9 +122,17 @@ class Steps {
   }
 
   /** The rollout goes by pods, and would pass such a node over without a word. */
-  addPodless(node: string): void {
-    const skipped = "has no pod of this stack";
+  addPodless(node: string, isAwaited: boolean): void {
+    const skipped = isAwaited ? undefined : "has no pod of this stack";
     if (!this.drained.has(node)) this.all.set(node, { step: 0, node, drain: true, restart: [], done: false, skipped });
+  }
+
+  guests(): Entry[] {
+    return [...this.all.values()].flatMap((step) => step.guests ?? []);
+  }
+
+  unfinished(): string[] {
+    return [...this.all.values()].flatMap(({ node, done, empty }) => (done && empty !== false ? [] : node));
   }
 
   has(node: string): boolean {

@@ -152,17 +152,21 @@ export class FakeCloud extends FakeCompute {
     for (const id of host.domains.keys()) host.domains.set(id, "stopped");
   }
 
-  /** Kubernetes misses the node only after 40 s, and nova after 60 s. */
-  async rebootNode(node: string, { seconds = 120, kernel = "6.2" } = {}): Promise<void> {
+  /** Kubernetes misses the node only after 40 s, and nova after 60 s. A kubelet that `isGraceful` says so, and ends its pods. */
+  async rebootNode(node: string, { seconds = 120, kernel = "6.2", isGraceful = false } = {}): Promise<void> {
     const [machine, host] = [this.cluster.machines.get(node) ?? assert.fail(), this.host(node)];
     const running = [...host.domains].flatMap(([id, state]) => (state === "stopped" ? [] : id));
     if (running.length > 0) this.harm.push(`${node} rebooted under ${running.join(", ")}`);
-    Object.assign(machine, { isDown: true, isAboutToReboot: false });
+    Object.assign(machine, { isDown: true, isAboutToReboot: false }, isGraceful && { unwell: true, evicted: true });
     const timers = [setTimeout(() => (machine.dead = true), 40_000), setTimeout(() => (host.up = false), 60_000)];
     await stage(seconds);
     timers.forEach(clearTimeout);
     const reboots = (machine.reboots ?? 0) + 1;
     Object.assign(machine, { isDown: undefined, dead: undefined, reboots, kernel, bootedAt: Date.now() });
+    if (isGraceful) {
+      Object.assign(machine, { unwell: undefined, evicted: undefined });
+      this.cluster.replacePods(node);
+    }
     await stage(10);
     host.up = true;
   }

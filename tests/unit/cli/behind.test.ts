@@ -59,6 +59,24 @@ describe("computectl roll --drain --behind", () => {
     assert.deepEqual([code, moved()], [1, ["a"]]);
   });
 
+  for (const flags of ["", "--node node1"]) {
+    it(`fails if a guest is still behind where it has landed ${flags}`, async () => {
+      add("key", "node1", { cephKeys: { volumes: "revoked" } });
+      // As on a pod that has yet to get the new key.
+      const { guests } = site.cluster;
+      const reported = guests.get;
+      guests.get = (node) => reported(node).map((one) => ({ ...one, ...faults.key }));
+      const { code, stdout } = await site.run(`roll --behind ${flags}`);
+      assert.match(stdout, /Node node\d has guests that are still behind: instance-key.\n *If pods are outdated/);
+      assert.deepEqual([code, moved()], [1, ["key"]]);
+    });
+  }
+
+  it("does not fail for other guests of a destination that is not chosen", async () => {
+    for (const node of ["node1", "node2", "node3"]) add(`on-${node}`, node, { qemuIsCurrent: false });
+    assert.deepEqual([(await site.run("roll --behind --node node1")).code, moved()], [0, ["on-node1"]]);
+  });
+
   it("fails if a node does not answer, since its guests may be behind", async () => {
     site.cluster.machines.get("node2").dead = true;
     const { code, stdout } = await site.run("roll --behind");

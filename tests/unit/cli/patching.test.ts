@@ -346,6 +346,158 @@ describe("computectl roll --drain --exec", function () {
     });
   });
 
+  describe("with a kubelet that ends its pods at a shutdown", () => {
+    const rebootIn = (seconds: number) => async (node: string) => {
+      void stage(25).then(() => cloud.rebootNode(node, { seconds, isGraceful: true }));
+      return (await stage(20), 0);
+    };
+
+    for (const seconds of [12, 40, 340]) {
+      it(`waits for the host that reboots when it is killed after ${seconds} s and run again`, async () => {
+        site.command = rebootIn(300);
+        const outages = watchOutages();
+        await site.kill(job, seconds);
+        const { code, stderr } = await patch();
+        assert.deepEqual([code, reboots(), outages.flat().length], [0, [1, 1, 1, 1], 4], stderr);
+        assertAllInService();
+      });
+    }
+
+    it("stops at a host that never boots, also in the next run, until it is disabled as advised", async () => {
+      site.command = rebootIn(1e6);
+      for (let run = 0; run < 2; run++)
+        assert.match((await patch("--exec-timeout-seconds 600")).error, /node node1: [^]*broken kvm1 nova-compute/);
+      assert.deepEqual(site.commanded, ["node1"]);
+      site.command = rebootIn(100);
+      cloud.setDisabled(cloud.host("node1"), true, "broken");
+      assert.deepEqual([(await patch("--allow-no-spare")).code, reboots()], [1, [0, 1, 1, 1]]);
+    });
+  });
+
+  describe("at a host that dies after its new boot", () => {
+    function die(node: string) {
+      cluster.machines.get(node).dead = true;
+      cluster.fault = (_app, on) => (on === node ? "the node is lost" : undefined);
+    }
+
+    for (const [when, begun, hasCome] of [
+      ["while it settles", 1, () => reboots()[0] === 1 && disabled().length === 0],
+      ["once it has guests again", 2, () => site.commanded.length === 2],
+    ] as const) {
+      it(`stops if that is ${when}`, async () => {
+        let isSet = false;
+        cluster.onTick = () => !isSet && (isSet = hasCome()) && setTimeout(() => die("node1"), 20_000);
+        const { code, error } = await patch("--allow-no-spare");
+        assert.match(error, /stopped at node node1: it was ready and then became unready/);
+        assert.deepEqual([code, site.commanded.length], [1, begun]);
+      });
+    }
+
+    it("goes on if a colleague has taken it out of service", async () => {
+      setUp([0, 0, 0, 0, 0]);
+      const command = site.command;
+      site.command = (node) => {
+        if (node === "node3") cloud.setDisabled(cloud.host("node1"), true, "computectl drain: a DIMM");
+        if (node === "node3") die("node1");
+        return command(node);
+      };
+      assert.deepEqual([(await patch()).code, reboots()], [0, [1, 1, 1, 1, 1]]);
+    });
+  });
+
+  describe("at a host that an earlier run has left", () => {
+    async function failOnNode1(command = () => Promise.resolve(3)) {
+      const usual = site.command;
+      site.command = command;
+      assert.deepEqual([(await patch("--node node1")).code, cordoned()], [1, ["node1"]]);
+      site.command = usual;
+    }
+
+    it("waits for a taint that its boot has brought to go", async () => {
+      await site.kill(job, 100);
+      await site.pass(200);
+      cluster.machines.get("node1").taints = [{ key: "node.cilium.io/agent-not-ready", effect: "NoSchedule" }];
+      setTimeout(() => (cluster.machines.get("node1").taints = []), 120_000);
+      assert.deepEqual([(await patch()).code, reboots()], [0, [1, 1, 1, 1]]);
+      assertAllInService();
+    });
+
+    it("does not give it back before a reboot that its failed command has planned", async () => {
+      await failOnNode1(() => {
+        cluster.machines.get("node1").isAboutToReboot = true;
+        void stage(300).then(() => cloud.rebootNode("node1"));
+        return Promise.resolve(1);
+      });
+      assert.deepEqual([(await site.run("roll --drain --node node1")).code, reboots()[0]], [0, 1]);
+    });
+
+    it("takes it for any other once the operator has put it back by hand", async () => {
+      await failOnNode1();
+      cluster.machines.get("node1").cordoned = false;
+      cloud.setDisabled(cloud.host("node1"), false);
+      assert.equal((await site.run("roll --drain")).stdout, "Nothing is outdated.\n");
+
+      cloud.add("asleep", "node1", { state: "SUSPENDED" });
+      const { error, steps } = await patch();
+      assert.deepEqual([error, Object.keys(skippedIn(steps)), reboots()], [undefined, ["node1"], [0, 1, 1, 1]]);
+    });
+
+    it("does not give it back unchecked because its pods cannot restart", async () => {
+      await failOnNode1();
+      site.apply({ libvirt: { conf: { libvirtd: { max_workers: 7 } } } });
+      cluster.tasks.set("node1", () => [{ server: "stuck", task: "deleting" }]);
+      const { error } = await patch("--node node1");
+      assert.deepEqual(disabled(), ["node1"]);
+      assert.match(error, /stopped at node node1: it was still busy/);
+    });
+
+    it("says that it stays disabled if it has to be skipped", async () => {
+      cloud.server("g1-1").seconds = 100;
+      await site.kill(job, 20);
+      cluster.machines.get("node1").cordoned = true;
+      assert.match(skippedIn((await patch("--node node1")).steps).node1, /is cordoned, and stays disabled in nova/);
+    });
+  });
+
+  it("stops at a host whose keepalived does not come back", async () => {
+    setUp([0, 0, 0, 0], {}, { gateways: 3 });
+    cluster.fault = (app, node) =>
+      app === "keepalived" && cluster.machines.get(node).reboots ? "no interface br-ex" : undefined;
+    assert.match((await patch()).error, /stopped at node node1: .*keepalived is not ready/);
+  });
+
+  it("runs no command on a host that someone disables just as its turn comes", async () => {
+    cloud.intercept = (request) =>
+      request === "node1 domains" && cloud.setDisabled(cloud.host("node1"), true, "hands in the chassis");
+    const { steps } = await patch();
+    assert.match(skippedIn(steps).node1, /disabled in nova \(hands in the chassis\)/);
+    assert.deepEqual([reboots(), disabled()], [[0, 1, 1, 1], ["node1"]]);
+  });
+
+  it("keeps its rules for hosts whose names and addresses are not their nodes'", async () => {
+    setUp(Array(6).fill(8), { rollout: { nodesAtOnce: 6 } });
+    for (const [index, host] of cloud.hosts.entries()) host.address = `198.51.100.${index}`;
+    cloud.intercept = () => assert.ok(cloud.requests.length < 20_000, "it asks in a loop");
+    for (const flags of ["--dry-run", ""]) {
+      const { code, stderr } = await patch(flags);
+      assert.deepEqual([code, stderr.match(/no room for a further host/g).length < 20], [0, true]);
+    }
+  });
+
+  it("refuses a node that is no hypervisor, and does not call it done", async () => {
+    setUp(undefined, {}, { gateways: 2 });
+    const pods = cluster.pods.bind(cluster);
+    cluster.pods = async (node) =>
+      (await pods(node)).filter(({ spec, metadata }) => spec.nodeName !== "node1" || /keepalived/.test(metadata.name));
+    cluster.machines.get("node1").patch = { labels: { "openstack-compute-node": null } };
+    cluster.machines.get("node1").zone = "x";
+    for (const flags of ["--node node1 node2", "--selector zone=x"]) {
+      const { code, stderr } = await site.run(`${job} ${flags}`);
+      assert.match(stderr, /no hypervisor of this stack/);
+      assert.deepEqual([code, site.commanded], [2, []]);
+    }
+  });
+
   it("restarts outdated pods on the way", async () => {
     site.apply({ libvirt: { conf: { libvirtd: { max_workers: 7 } } } });
     assert.deepEqual([(await patch()).code, cluster.deleted.length, reboots()], [0, 4, [1, 1, 1, 1]]);
