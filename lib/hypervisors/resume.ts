@@ -15,6 +15,8 @@ import { appOf, chooseMachines, type Machine, reread } from "./list";
 import { copyElsewhere } from "./mobility";
 import { briefSeconds, patientSeconds } from "./pods";
 import { describeStray, messageOf } from "./result";
+import { jobStateOf } from "./roll/job-state";
+import { givingBack } from "./roll/outage";
 import { endReason, reasonsOf, serviceOf, untilOffered, whyNotUp, withoutMark } from "./service";
 import { outdatedAmong, update } from "./update";
 
@@ -88,6 +90,9 @@ async function resume(site: Hypervisors, machine: Machine, { reason, dryRun }: R
   // Just after a boot a pod may still be listed as ready, though it cannot be asked yet.
   const outlasts = (error: unknown): boolean => !(error instanceof SignInRefused);
   const host = await until({ ...patience, outlasts }, () => readyHost(site, machine));
+  // Its command may yet reboot it.
+  if (jobStateOf(machine.object)?.isCordoned)
+    throw new Error(`it is in the middle of a job. If that has stopped, first run \`${givingBack(site, node)}\``);
   await until(patience, async () => whyNotUp(await serviceOf(cloud.nova, host.name)) ?? {});
 
   const { guests, strays } = await listingOf(site, host, () => domainsOn(site, machine, patientSeconds));

@@ -147,7 +147,10 @@ export class Window {
         continue;
       }
       // The request took time.
-      if (this.blockedBy()) return void this.locks.give(task.node);
+      if (this.blockedBy()) {
+        this.locks.give(task.node);
+        return undefined;
+      }
       this.waiting.delete(task);
       const run = this.runTask(task, task.disturbs ? budget : undefined).finally(() => this.running.delete(run));
       this.running.add(run);

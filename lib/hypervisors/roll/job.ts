@@ -55,7 +55,7 @@ export class JobOnNode {
     const { state } = this;
     if (state?.step === "started") await this.conclude(state, await this.earlierOutcome(state, isImpatient));
     // A command that has failed may have planned a reboot too.
-    if (this.state?.isCordoned && (state?.step === "ran" || this.state.step === "failed")) await this.untilSteady();
+    if (state?.step === "ran" || this.state?.step === "failed") await this.untilSteady();
     if (!this.state?.isCordoned) return;
     await until(patienceOn(this.context, this.member), () =>
       Promise.resolve(isReady(this.object ?? {}) ? {} : "the node is not ready"),

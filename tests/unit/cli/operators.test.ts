@@ -87,6 +87,16 @@ describe("several operators", function () {
     assert.ok(results[1].endedAt < results[0].endedAt / 5, `the drain ended after ${results[1].endedAt} s`);
   });
 
+  it("cannot resume a host under a night's command, though their drain has replaced its reason", async () => {
+    setUp(4, 1);
+    site.command = async (node) => (await stage(300), await cloud.rebootNode(node), 0);
+    setTimeout(() => cloud.setDisabled(cloud.host("node1"), true, `${marks.drain}a DIMM`), 50_000);
+    const { results, codes } = await together([0, `${night} --node node1`], [60, "resume node1"]);
+    assert.match(results[1].said, /is in the middle of a job/);
+    assert.deepEqual([codes, cloud.host("node1").disabled], [[0, 1], true]);
+    assert.equal((await site.run("resume node1")).code, 0);
+  });
+
   it("wait for nobody with --take-over, and stop only one who holds the same host", async () => {
     setUp(6, 1);
     fill();
