@@ -33,9 +33,6 @@ describe("the script of the images workflow", () => {
 
   before(async function () {
     this.timeout(3600_000);
-    // The registry's own folder is the cache's, and read-only.
-    await control.sh(`mkdir -p /var/lib/pushed/{upper,work} && cd /var/lib
-      mount -t overlay -o lowerdir=/var/lib/registry,upperdir=/var/lib/pushed/upper,workdir=/var/lib/pushed/work pushed registry`);
     await publisher.build();
   });
 
@@ -43,7 +40,7 @@ describe("the script of the images workflow", () => {
     await Server.deleteAll();
     await ensureDeployed();
     for (const node of nodes) for (const image of pushed) await node.removeImage(image.replace(/:[^:/]+@/, "@"));
-    await control.sh("umount --lazy /var/lib/registry && rm -r /var/lib/pushed");
+    await control.sh("rm -rf /var/lib/registry/docker/registry/v2/repositories/published");
     await publisher.remove();
   });
 
