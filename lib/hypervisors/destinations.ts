@@ -14,6 +14,7 @@ import { type Destination, hasTraits, type HostRequest, type GuestNeeds } from "
 import { hasOldQemu, noSafeHost, refusesTls13 } from "./old-qemu";
 import { areUsual, noHostForRoms, type Rom } from "./option-roms";
 import { libvirtPods, nodesAskedAtOnce, podOf } from "./pods";
+import { ranked } from "./ranking";
 import { describeGroup } from "./server-groups";
 
 export interface ChooserOptions {
@@ -42,6 +43,7 @@ export class Chooser {
   private readonly leftOut = new Set<string>();
   /** The nodes whose pods a dry run would have replaced by now. */
   private readonly updated = new Set<string>();
+  private romsLearntAt?: number;
   private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -59,6 +61,7 @@ export class Chooser {
   async takeBack(host: Host): Promise<void> {
     const found = this.table.find(host);
     if (found) await this.table.reread(found);
+    this.romsLearntAt = undefined;
     this.putBack(host);
   }
 
@@ -144,8 +147,8 @@ export class Chooser {
       (one) => one.zone === zone,
       `no other host in the zone ${zone ?? "?"} takes servers`,
     ]);
-    const hasOtherZones = this.table.hosts.some((one) => one.takesServers && one.zone !== zone);
-    if (!("why" in near) || request.isForced || !hasOtherZones) return near;
+    if (!("why" in near) || request.isForced) return near;
+    if (!this.table.hosts.some((one) => one.takesServers && one.zone !== zone)) return near;
     // A server whose owner asked for no zone is not bound to the one that it has.
     for (const { server } of request.members) if (await this.site.cloud.nova.isPinnedToZone(server.id)) return near;
     return this.chooseAmong(request, refused);
@@ -161,7 +164,7 @@ export class Chooser {
     const { only } = this.options;
     const force = isForced ? await this.force(request) : undefined;
     const roms = romsOf(members);
-    if (roms.length > 0) await this.site.romOffers.learn(libvirtPods(this.site.machines));
+    if (roms.length > 0) await this.learnRoms();
     const cellOf = ({ pool = defaultPool }: Machine): unknown =>
       !only || isForced ? deployed.record.pools[pool]?.cell : undefined;
     const isAllowed = ({ id, host }: Destination): boolean =>
@@ -185,12 +188,6 @@ export class Chooser {
       ...this.groupFilters(request),
       ...(force ? [[force.fits, force.fault] satisfies Filter] : []),
     ];
-    let left = this.table.hosts;
-    for (const [passes, fault] of filters) {
-      left = left.filter(passes);
-      if (left.length === 0) return { why: fault, lacksRoom: fault === noHost };
-    }
-
     const needsNode = isForced || members.some(({ findsDisks }) => findsDisks) || members.some(hasOldQemu);
     const suits = (machine?: Machine): boolean =>
       machine
@@ -200,18 +197,30 @@ export class Chooser {
         : !needsNode;
     const isLikely = (one: Destination): boolean => suits(identities.likelyMachineOf(one));
     const hasRoom = roomFor(request);
-    const roomy = left.filter(hasRoom);
-    const isAnySafe = left.some((one) => this.isSafe(members, identities.likelyMachineOf(one)));
-    let fault = left.some((one) => !hasRoom(one) && isLikely(one)) ? noRoom : isAnySafe ? noDisks : noSafeHost;
-    for (const one of this.ranked(roomy, request, isLikely)) {
+    const candidates = ranked(this.table.hosts, {
+      isAllowed: (one) => hasRoom(one) && filters.every(([passes]) => passes(one)),
+      drawbacks: this.drawbacks(request, isLikely),
+      room: freeMemoryOf,
+      isPlainlyWorse: (one) => this.isLastResort(one) || this.isFlooded(one),
+    });
+    let obstacle: string | undefined;
+    for (const one of candidates) {
       // Only the node's own word counts where a disk or a guest is at stake.
       const machine = needsNode ? await identities.machineOf(one) : identities.likelyMachineOf(one);
       if (!suits(machine)) continue;
-      const obstacle = machine && (await force?.obstacleOn(machine));
+      obstacle = machine && (await force?.obstacleOn(machine));
       if (!obstacle) return one;
-      fault = obstacle;
     }
     this.site.signal.throwIfAborted();
+
+    let left = this.table.hosts;
+    for (const [passes, fault] of filters) {
+      left = left.filter(passes);
+      if (left.length === 0) return { why: fault, lacksRoom: fault === noHost };
+    }
+    const isAnySafe = left.some((one) => this.isSafe(members, identities.likelyMachineOf(one)));
+    const lacksRoom = left.some((one) => !hasRoom(one) && isLikely(one));
+    const fault = obstacle ?? (lacksRoom ? noRoom : isAnySafe ? noDisks : noSafeHost);
     const whole = members.length > 1 && fault === noRoom ? " and the rest of its group" : "";
     return { why: fault + whole, lacksRoom: fault === noRoom };
   }
@@ -248,40 +257,40 @@ export class Chooser {
   /** The hosts of the group's other members, one entry for each. Those on a host that is dead or being emptied will follow. */
   peerHosts({ group, members, source }: HostRequest): string[] {
     const isGoing = (host: string): boolean =>
-      host === source.name ||
-      this.table.hosts.some((one) => one.host === host && (one.isDown || this.leftOut.has(one.id)));
+      host === source.name || this.table.named(host).some(({ id, isDown }) => isDown || this.leftOut.has(id));
     return [...(group?.hosts ?? [])]
       .filter(([member]) => !members.some(({ server }) => server.id === member))
       .map(([member, host]) => this.table.destinationOf(member)?.host ?? host)
       .filter((host) => !isGoing(host));
   }
 
-  /** The best first. A host that is like the source is the least likely to be refused for what is not modelled here. */
-  private ranked(hosts: Destination[], request: HostRequest, isLikely: (one: Destination) => boolean): Destination[] {
-    const { source, group } = request;
+  /** A host that is like the source is the least likely to be refused for what is not modelled here. */
+  private drawbacks(request: HostRequest, isLikely: (one: Destination) => boolean): (one: Destination) => number[] {
+    const { source, group, members } = request;
     const peers = group?.policy.startsWith("soft-") ? this.peerHosts(request) : [];
     const own = this.aggregatesOf(source);
-    const scores = (one: Destination): number[] => {
-      const machine = this.site.identities.likelyMachineOf(one);
+    return (one) => {
       const isLastResort = this.isLastResort(one);
       const company = peers.filter((host) => host === one.host).length;
       return [
-        Number(isLikely(one)),
-        Number(this.isLikelyToTakeRoms(request.members, one)),
-        Number(!isLastResort),
-        Number(machine?.pool === source.machine.pool),
-        Number(one.aggregates.length === own.length && own.every((each) => one.aggregates.includes(each))),
-        group?.policy === "soft-affinity" ? company : -company,
-        Number(!this.isFlooded(one)),
+        Number(!isLikely(one)),
+        Number(!this.isLikelyToTakeRoms(members, one)),
+        Number(isLastResort),
+        Number(this.site.identities.likelyMachineOf(one)?.pool !== source.machine.pool),
+        Number(one.aggregates.length !== own.length || own.some((each) => !one.aggregates.includes(each))),
+        group?.policy === "soft-affinity" ? peers.length - company : company,
+        Number(this.isFlooded(one)),
         // Of those that are still to be emptied, the fullest has its turn last.
-        (one.provider.free.MEMORY_MB ?? 0) * (isLastResort ? -1 : 1),
+        isLastResort ? freeMemoryOf(one) : 0,
       ];
     };
-    const better = (a: number[], b: number[]): number => b.map((score, at) => score - (a[at] ?? 0)).find(Boolean) ?? 0;
-    return hosts
-      .map((one) => ({ one, scores: scores(one) }))
-      .sort((a, b) => better(a.scores, b.scores))
-      .map(({ one }) => one);
+  }
+
+  /** A kind of pod that is new comes with a host that is given back, or with the next reading of the fleet. */
+  private async learnRoms(): Promise<void> {
+    if (this.romsLearntAt === this.table.readAt) return;
+    await this.site.romOffers.learn(libvirtPods(this.site.machines));
+    this.romsLearntAt = this.table.readAt;
   }
 
   private force(request: HostRequest): ReturnType<typeof forcing> {
@@ -302,6 +311,7 @@ export class Chooser {
   }
 }
 
+const freeMemoryOf = ({ provider }: Destination): number => provider.free.MEMORY_MB ?? 0;
 const romsOf = (members: GuestNeeds[]): Rom[] => members.flatMap(({ roms = [] }) => roms);
 
 function roomFor({ members }: HostRequest): (one: Destination) => boolean {

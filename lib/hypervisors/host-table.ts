@@ -1,5 +1,6 @@
 // The cloud's hosts and their room, less what this run has promised to guests that have yet to move.
 import { mapAtOnce } from "../at-once";
+import { groups } from "../groups";
 import type { Service } from "../openstack/nova";
 import { disabledTrait, type Provider } from "../openstack/placement";
 import type { Destination, GuestNeeds } from "./host-request";
@@ -27,12 +28,15 @@ export class HostTable {
   hosts: Destination[] = [];
   readAt = -Infinity;
   private byId = new Map<string, Destination>();
+  private byName = new Map<string, Destination[]>();
   private zones = new Map<string, string>();
   private reading?: Promise<void>;
   /** By server. */
   private readonly booked = new Map<string, Booking>();
   /** The same, by destination. */
   private readonly expected = new Map<string, Set<Booking>>();
+  /** And by source. */
+  private readonly leaving = new Map<string, Set<Booking>>();
   /** Where a server has gone since the last reading. */
   private readonly arrived = new Map<string, Destination>();
   /** For a dry run, of whose moves Placement knows nothing: the guests that each host would have got. */
@@ -49,6 +53,11 @@ export class HostTable {
 
   find({ id }: { id: string }): Destination | undefined {
     return this.byId.get(id);
+  }
+
+  /** By its service's name, which several hypervisors may share. */
+  named(host: string): Destination[] {
+    return this.byName.get(host) ?? [];
   }
 
   zoneOf({ name }: Host): string | undefined {
@@ -78,6 +87,7 @@ export class HostTable {
     use(destination, member, 1);
     this.booked.set(member.server.id, booking);
     this.expected.set(destination.id, (this.expected.get(destination.id) ?? new Set()).add(booking));
+    this.leaving.set(source.id, (this.leaving.get(source.id) ?? new Set()).add(booking));
   }
 
   /** For a server that has not gone where room was kept for it, if any was. */
@@ -134,6 +144,11 @@ export class HostTable {
     return (this.expected.get(id)?.size ?? 0) > 0;
   }
 
+  /** Room is kept for it, and it has not arrived there. */
+  isToMove(server: string): boolean {
+    return this.booked.has(server);
+  }
+
   /** How many are on their way there. */
   incomingAt({ id }: Destination): number {
     let count = 0;
@@ -152,15 +167,17 @@ export class HostTable {
       nova.aggregates(),
     ]);
     const byHost = new Map(services.map((service) => [service.host, service]));
+    const members = aggregates.map(({ hosts }) => new Set(hosts));
     this.hosts = hypervisors.map((one) => {
       // Bookings refer to these objects.
       const destination = this.find(one) ?? { ...one, ...stateOf(), aggregates: [] };
       const full = { capacity: destination.provider.capacity, free: {}, traits: [] };
       this.update(destination, stateOf(byHost.get(one.host), providers.get(one.id) ?? full), askedAt);
-      destination.aggregates = aggregates.filter(({ hosts }) => hosts.includes(one.host));
+      destination.aggregates = aggregates.filter((_, index) => members[index]?.has(one.host));
       return destination;
     });
     this.byId = new Map(this.hosts.map((one) => [one.id, one]));
+    this.byName = new Map(groups(this.hosts, ({ host }) => host).map((all) => [all[0].host, all]));
     this.zones = new Map(services.map(({ host, zone }) => [host, zone]));
     for (const server of before) this.arrived.delete(server);
     this.readAt = Date.now();
@@ -174,13 +191,15 @@ export class HostTable {
   }
 
   private bookingsFrom({ id }: Host): Booking[] {
-    return [...this.booked.values()].filter(({ source }) => source.id === id);
+    return [...(this.leaving.get(id) ?? [])];
   }
 
   private end(server: string): Booking | undefined {
     const booking = this.booked.get(server);
     this.booked.delete(server);
-    if (booking) this.expected.get(booking.destination.id)?.delete(booking);
+    if (!booking) return undefined;
+    this.expected.get(booking.destination.id)?.delete(booking);
+    this.leaving.get(booking.source.id)?.delete(booking);
     return booking;
   }
 }
