@@ -30,8 +30,8 @@ export type Hindrance = "room" | "host" | "tied" | "trial" | "unknown";
 export interface Emptied extends Result {
   /** By server. */
   hindrances: Map<string, Hindrance>;
-  /** The hosts of the other members of its guests' server groups, by nova's names. */
-  peers: Set<string>;
+  /** The hosts of the other members of its guests' server groups, by member and under nova's names. */
+  peers: Map<string, string>;
 }
 
 /** Before each further turn of the guests that had a failure. The scheduler's view of a host can lag by two minutes. */
@@ -65,7 +65,7 @@ class Emptying {
   /** Those that get one after a pause. */
   private readonly deferred = new Set<string>();
   private readonly hindrances = new Map<string, Hindrance>();
-  private readonly peers = new Set<string>();
+  private readonly peers = new Map<string, string>();
   private readonly turns = new Map<string, number>();
   private readonly refusals: Refusals = new Map();
   private strays: Stray[] = [];
@@ -164,6 +164,8 @@ class Emptying {
     // A migration in flight takes up a place anyway. A server that is busy otherwise would keep one from the rest.
     const waitsFor = (isMigrating: boolean): (() => Promise<void>)[] =>
       awaited.filter(({ task }) => (task === "migrating") === isMigrating).map((one) => () => this.settle(one, census));
+    // Other hosts may be waiting for the members of groups to be gone.
+    plans.sort((a, b) => Number(!a.group) - Number(!b.group));
     const [sure, inDoubt] = [plans.filter((one) => one.destination), plans.filter((one) => !one.destination)];
     const moves = isAllOrNothing && inDoubt.length > 0 ? inDoubt : [...sure, ...inDoubt];
     const work = [...waitsFor(true), ...moves.map((plan) => () => this.go(plan)), ...waitsFor(false)];
@@ -187,7 +189,8 @@ class Emptying {
   private async plan(census: Census, guests: Census["guests"]): Promise<PlannedMove[]> {
     const plans = await planMoves(this.options, census, guests);
     for (const { members, group, destination, lacks } of plans) {
-      for (const host of group?.hosts.values() ?? []) if (host !== this.options.host.name) this.peers.add(host);
+      for (const [member, host] of group?.hosts ?? [])
+        if (host !== this.options.host.name) this.peers.set(member, host);
       for (const { server, methods, isUnknown } of members) {
         if (destination) this.hindrances.delete(server.id);
         else this.hindrances.set(server.id, lacks ?? (isUnknown ? "unknown" : methods.length > 0 ? "trial" : "tied"));

@@ -28,6 +28,12 @@ export interface Verdict {
   isTooEarly?: true;
 }
 
+/** For a node to end, or for one guest to leave it. */
+interface Wait {
+  node: string;
+  guest?: string;
+}
+
 /** Tenants use up room meanwhile. Before a host is skipped for lack of it, the figures are newer. */
 const tableSeconds = { usual: 60, alone: 5 };
 
@@ -40,11 +46,11 @@ export class Admission {
   readonly atWork = new Set<string>();
   readonly done = new Set<string>();
   /** By node, at the start of the run. */
-  private readonly guests = new Map<string, number>();
+  private readonly guests = new Map<string, { count: number; memoryMiB: number }>();
   private readonly hostOn = new Map<string, Destination>();
   private readonly nodeOf = new Map<string, string>();
-  /** By node: those that must all have ended before it is tried again. */
-  private readonly deferred = new Map<string, string[]>();
+  /** By node: what must all be over before it is tried again. */
+  private readonly deferred = new Map<string, Wait[]>();
   /** By zone: those of which one must have ended before any is tried again. */
   private readonly fullZones = new Map<string | undefined, string[]>();
   private turn: Promise<unknown> = Promise.resolve();
@@ -73,32 +79,40 @@ export class Admission {
     await mapAtOnce(nodesAskedAtOnce, nodes.length > 1 ? nodes : [], async (node) => {
       const host = this.hostOn.get(node);
       const held = host && (await this.site.cloud.placement.allocationsOn(host.id).catch(() => undefined));
-      this.guests.set(node, held?.size ?? 0);
+      const memoryMiB = [...(held?.values() ?? [])].reduce((sum, { MEMORY_MB = 0 }) => sum + MEMORY_MB, 0);
+      this.guests.set(node, { count: held?.size ?? 0, memoryMiB });
     });
   }
 
-  /** Those worth a try now, the one with the fewest guests first. */
+  /** Those worth a try now, the one with the fewest guests first, and of equals the one with the smallest. */
   pick(waiting: NodeTask[]): NodeTask[] {
     const { table } = this.chooser;
     const busy = new Set(this.busyNodes());
+    const isInTheWay = ({ node, guest }: Wait): boolean => busy.has(node) && (!guest || table.isToMove(guest));
     const ready = waiting.flatMap((task) => {
       const host = this.hostOn.get(task.node);
       const isHeldBack =
         (host && table.expectsGuests(host)) === true ||
-        this.deferred.get(task.node)?.some((node) => busy.has(node)) === true ||
+        this.deferred.get(task.node)?.some(isInTheWay) === true ||
         this.fullZones.get(host?.zone)?.every((node) => busy.has(node)) === true;
-      const guests = (this.guests.get(task.node) ?? 0) + (host ? table.arrivalsAt(host) : 0);
-      return isHeldBack ? [] : [{ task, guests }];
+      const { count = 0, memoryMiB = 0 } = this.guests.get(task.node) ?? {};
+      return isHeldBack ? [] : [{ task, guests: count + (host ? table.arrivalsAt(host) : 0), memoryMiB }];
     });
-    return ready.sort((a, b) => a.guests - b.guests).map(({ task }) => task);
+    return ready.sort((a, b) => a.guests - b.guests || a.memoryMiB - b.memoryMiB).map(({ task }) => task);
   }
 
   /** One at a time, so that each counts on the room that the last has left. One that is `halfDone` is out already. */
-  admit(host: Host, foresee: () => Promise<Emptied>, { isHalfDone = false, dryRun = false }): Promise<Verdict> {
+  admit(
+    host: Host,
+    foresee: () => Promise<Emptied>,
+    { isHalfDone = false, dryRun = false },
+  ): Promise<Verdict | { isTooEarly: true }> {
     const { chooser } = this;
     const verdict = this.turn.then(async () => {
       if (!dryRun) await chooser.table.refresh(this.freshness());
       this.pair(host.machine.node, chooser.table.find(host));
+      // The hosts before it in this queue may have chosen it for their guests.
+      if (chooser.table.expectsGuests(host)) return { isTooEarly: true } as const;
       chooser.leaveOut(host);
       let found: Verdict | undefined;
       try {
@@ -133,9 +147,12 @@ export class Admission {
     const { goesDown, isPartial, allowStuckGuests, allowNoSpare } = this.rules;
     const { node } = host.machine;
     const busy = this.busyNodes().filter((other) => other !== node);
-    const waitFor = (nodes: string[], why: string): { isTooEarly: true } => {
-      this.deferred.set(node, nodes);
-      this.site.report(`node ${node}: waits for ${few(nodes)}, as ${why}`);
+    const others = busy.map((other) => ({ node: other }));
+    const waitFor = (waits: Wait[], why: string): { isTooEarly: true } => {
+      this.deferred.set(node, waits);
+      this.site.report(
+        `node ${node}: waits for ${few([...new Set(waits.map((one) => one.node))].sort(byName))}, as ${why}`,
+      );
       return { isTooEarly: true };
     };
     if (forecast.error) return { skipReason: cannotBeEmptied(forecast.error) };
@@ -147,12 +164,14 @@ export class Admission {
     if (goesDown && forecast.strays.length > 0) return { skipReason: "has a domain that nova does not have there" };
     if (mustBeEmpty && hasTied) return { skipReason: cannotMove };
 
-    const sharing = [...forecast.peers]
-      .flatMap((name) => this.nodeOf.get(name) ?? [])
-      .filter((one) => busy.includes(one));
-    if (sharing.length > 0) return waitFor(sharing.sort(byName), "they share a server group");
+    const sharing = [...forecast.peers].flatMap(([guest, name]): Wait[] => {
+      const other = this.nodeOf.get(name);
+      if (other === undefined || !busy.includes(other)) return [];
+      return [this.chooser.table.isToMove(guest) ? { node: other, guest } : { node: other }];
+    });
+    if (sharing.length > 0) return waitFor(sharing, "they share a server group");
     if (busy.length > 0 && forecast.guests.some(isTestServer))
-      return waitFor(busy, "it has the test server of a check");
+      return waitFor(others, "it has the test server of a check");
 
     const lacksRoom = hindrances.includes("room");
     const lacksSpare = !isPartial && !isHalfDone && !(await this.leavesSpare(host));
@@ -163,7 +182,7 @@ export class Admission {
       return { isTooEarly: true };
     }
     if (busy.length > 0 && (lacksRoom || hindrances.includes("host")))
-      return waitFor(busy, "a guest has no host to go to now");
+      return waitFor(others, "a guest has no host to go to now");
     if (lacksRoom && !isPartial) return { skipReason: "has guests for which the other hosts have no room" };
     if (mustBeEmpty && hindrances.includes("host")) return { skipReason: cannotMove };
     if (!lacksSpare || !goesDown || allowNoSpare) return {};

@@ -28,10 +28,11 @@ export class Emptier {
 
   /** Moves nothing. With an empty result the host has started. */
   async askToStart(how: { isHalfDone: boolean; dryRun?: boolean }): Promise<NodeResult> {
-    const { forecast, isTooEarly, ...verdict } = await this.run.admission.admit(this.host, () => this.emptying(), how);
+    const verdict = await this.run.admission.admit(this.host, () => this.emptying(), how);
     this.run.site.signal.throwIfAborted();
-    if (isTooEarly) return { isTooEarly };
+    if (verdict.isTooEarly) return { isTooEarly: true };
 
+    const { forecast } = verdict;
     const staying = forecast.guests.filter((guest) => !hasLeft(guest));
     const isStuck = ({ id }: Entry): boolean => !["room", "unknown"].includes(forecast.hindrances.get(id) ?? "");
     this.stuck = new Set(staying.filter(isStuck).map(({ id }) => id));
@@ -101,7 +102,7 @@ export class Emptier {
     const servers = [...census.guests.map(({ server }) => server), ...census.inTransit];
     const guests = servers.map(({ id, name, project }): Entry => ({ id, name, project, outcome: "stays", why }));
     const hindrances = new Map(guests.map(({ id }) => [id, "unknown" as const]));
-    return { empty: guests.length === 0, guests, strays: [], hindrances, peers: new Set() };
+    return { empty: guests.length === 0, guests, strays: [], hindrances, peers: new Map() };
   }
 
   private note({ empty, guests, strays }: Emptied): void {

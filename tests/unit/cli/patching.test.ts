@@ -159,6 +159,17 @@ describe("computectl roll --drain --exec", function () {
       assert.deepEqual([code, cloud.mostInFlight], [0, 1]);
     });
 
+    it("moves members of server groups first, and starts a host that waits for one as soon as it has left", async () => {
+      setUp([0, 0, 0, 0, 0, 0, 0, 0, 3, 4], { rollout: { nodesAtOnce: 4 } });
+      cloud.groups.set("web", { policy: "anti-affinity" });
+      for (const server of cloud.servers.values()) server.seconds = 30;
+      for (const node of ["node9", "node10"]) cloud.add(`web-${node}`, node, { group: "web", seconds: 20 });
+      const { code, stderr } = await patch("--guests-at-once 1");
+      const order = [/node10: waits for node9/, /web-node9 has moved/, /kvm10 is disabled/, /g9-1 has moved/];
+      const places = order.map((line) => stderr.search(line));
+      assert.deepEqual([code, places.includes(-1), places], [0, false, places.toSorted((a, b) => a - b)]);
+    });
+
     it("sends no more guests to one host at a time than leave one", async () => {
       setUp([0, 0, 0, 0, 6, 6, 6, 6], { rollout: { nodesAtOnce: 4 } });
       cloud.host("node1").memoryMiB = 12_000;
