@@ -13,12 +13,13 @@ export function hardwareFile(path: string): string {
 }
 
 const packages = words(`
-  linux-image-amd64 initramfs-tools systemd-sysv udev dbus kmod systemd-container apparmor
+  grub-pc-bin initramfs-tools systemd-sysv udev dbus kmod systemd-container apparmor
   mount iproute2 procps python3 openssh-server containerd runc containernetworking-plugins iptables
   open-iscsi multipath-tools qemu-system-x86`);
 
-/** Debian 13 with a kernel. It is the node's system, and also that of the host whose QEMU runs the node. */
-export function hardwareRoot(): Promise<string> {
+/** Debian 13 with a kernel, and the package of a newer one. It is the node's system, and also that of the host whose QEMU runs the node. */
+export async function hardwareRoot(): Promise<string> {
+  const hook = hardwareFile("add-kernels.sh");
   const options = [
     "--mode=root",
     "--variant=apt",
@@ -27,8 +28,8 @@ export function hardwareRoot(): Promise<string> {
     ...["doc", "locale", "man"].map((folder) => `--dpkgopt=path-exclude=/usr/share/${folder}/*`),
     "trixie",
   ];
-  return cached("root-hardware", options, async (folder) =>
-    run([...isolated, "mmdebstrap", ...options, folder, await debianSource("trixie")]),
+  return cached("root-hardware", [options, await readFile(hook, "utf8")], async (folder) =>
+    run([...isolated, "mmdebstrap", `--customize-hook=${hook}`, ...options, folder, await debianSource("trixie")]),
   );
 }
 

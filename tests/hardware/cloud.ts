@@ -38,8 +38,8 @@ const config: Config = {
   rollout: { timeoutSeconds: 1800 },
 };
 
-export async function deploy(changes: Config = {}): Promise<void> {
-  const stack = await Stack.create({
+export function hardwareStack(changes: Config = {}): Promise<Stack> {
+  return Stack.create({
     name: "hardware",
     directory: join(stateDirectory, "hardware-stack"),
     env: { KUBECONFIG: kubeconfig },
@@ -47,7 +47,10 @@ export async function deploy(changes: Config = {}): Promise<void> {
     grants: { "privileged-scope": { builtIn: { hostDevices: true, iscsi: true, multipath: true } } },
     config: { ...config, ...changes },
   });
-  await stack.up("--skip-preview");
+}
+
+export async function deploy(changes: Config = {}): Promise<void> {
+  await (await hardwareStack(changes)).up("--skip-preview");
 }
 
 export async function startKernelSwitch(): Promise<void> {

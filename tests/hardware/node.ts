@@ -23,10 +23,24 @@ const ssh = words(`ssh -F /dev/null -i /opt/node/key -l root -o LogLevel=ERROR -
   -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o ServerAliveInterval=10 -o ServerAliveCountMax=30
   -o ControlMaster=auto -o ControlPath=/run/node.ssh -o ControlPersist=yes`);
 
+const quote = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
+
 class EmulatedNode extends Node {
   override enter(command: Command): Command {
-    const quoted = command.map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`);
-    return emulator.enter([...ssh, this.address, ...quoted]);
+    return emulator.enter([...ssh, this.address, ...command.map(quote)]);
+  }
+
+  /** What an operator's shell would call `ssh`. It opens a connection of its own. */
+  get sshForShell(): string {
+    return emulator
+      .enter([...ssh, "-S", "none"])
+      .map(quote)
+      .join(" ");
+  }
+
+  /** Closes the shared connection, which would hang after a reboot. */
+  async hangUp(): Promise<void> {
+    await emulator.attempt([...ssh, "-O", "exit", this.address]);
   }
 
   override get running(): boolean {
@@ -61,7 +75,7 @@ class EmulatedNode extends Node {
   override async reboot(): Promise<void> {
     const before = await this.bootId();
     await this.attempt(words("systemctl reboot")); // The connection may end before the answer.
-    await emulator.attempt([...ssh, "-O", "exit", this.address]);
+    await this.hangUp();
     await waitFor(`${this.name} to boot again`, async () => (await this.bootId()) !== before, 180);
   }
 
@@ -80,7 +94,7 @@ class EmulatedNode extends Node {
     return /Kernel panic|QEMU has ended/.test(output) ? output.slice(-5000) : undefined;
   }
 
-  private bootId(): Promise<string> {
+  bootId(): Promise<string> {
     return this.run(words("cat /proc/sys/kernel/random/boot_id"));
   }
 }

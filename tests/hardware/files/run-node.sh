@@ -28,13 +28,17 @@ kernel=(
   systemd.default_{timeout_start,device_timeout}_sec=900
 )
 
+# GRUB reads the kernel from the node's own disk at each boot, through the links that Debian's packages keep.
+printf '%s\n' "linux (hd0)/vmlinuz ${kernel[*]}" 'initrd (hd0)/initrd.img' boot >/run/grub.cfg
+grub-mkimage --format=i386-pc --prefix=/ --config=/run/grub.cfg --output=/run/grub.img biosdisk ext2 linux
+
 # With these features the kernel would copy and clear memory in the ways that are slowest to emulate.
 processor=max,la57=off,erms=off,fsrm=off,smap=off
 
 qemu-system-x86_64 -nodefaults -display none -serial file:$console \
   -machine q35,kernel-irqchip=split -accel tcg,thread=multi,tb-size=1024 -cpu $processor -smp 2 -m 4G \
   -device intel-iommu,intremap=on \
-  -kernel /boot/vmlinuz-* -initrd /boot/initrd.img-* -append "${kernel[*]}" \
+  -kernel /run/grub.img \
   -drive file=/opt/node/disk,if=virtio,format=raw,snapshot=on \
   "${cards[@]}" \
   -device pcie-root-port,id=slot1,slot=1 -device igb,bus=slot1,romfile=

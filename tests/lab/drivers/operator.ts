@@ -3,6 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { checkout } from "../../../tools/scratch-project";
 import { kubernetesBinaries } from "../../../tools/toolchain";
+import type { Stack } from "../../support/stack";
 import { openstackEnvironment } from "../build/openstack";
 import { admin, keystone } from "../cloud/openstack-api";
 import { control } from "../machine/host";
@@ -17,8 +18,8 @@ export interface Invocation {
 }
 
 /** How to run a command that finds `kubectl`, `pulumi`, `computectl` and `openstack`, all pointed at the lab. */
-export async function asOperator(command: Command): Promise<Invocation> {
-  const { directory, env } = await labStack();
+export async function asOperator(command: Command, stack?: Stack): Promise<Invocation> {
+  const { directory, env } = stack ?? (await labStack());
   const named = {
     username: admin.name,
     project_name: admin.name,
