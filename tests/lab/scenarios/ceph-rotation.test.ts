@@ -139,11 +139,13 @@ describe("the Ceph key, replaced while guests write and migrate,", () => {
     // No guest migrates meanwhile, since the lab's one cinder-volume restarts.
     await connectCloud();
 
-    await diagnoses(
+    const { notice, next } = await diagnoses(
       "old-ceph-key",
       node1,
       new RegExp(`^1 of \\d guests: ${await resident.domain()} \\(ceph.volumes\\)$`),
     );
+    assert.deepEqual(notice, { guests: 1 });
+    assert.match(next, /roll --drain --behind/);
     const { stdout, stderr } = await computectl(["guests", "--stack=lab"]);
     const named = stdout.match(/[\w-]+(?=\) holds the replaced key of ceph.volumes)/g);
     assert.deepEqual(named, [resident.id], stdout + stderr);

@@ -57,20 +57,22 @@ describe("computectl roll --drain", () => {
   it("says what it would do, and does none of it", async () => {
     const ended = await endedBy(async () => {
       const { stdout } = await computectl([...drain, "--dry-run"]);
-      const steps = [1, 2, 3].map((n) => `Step ${n}, node node${n}: drain, restart libvirt, restart nova-compute\n`);
-      assert.equal(stdout, steps.join(""));
+      const steps = ["node2: drain", "node3: drain", "node1: drain 1 guest"].map(
+        (work, index) => `Step ${index + 1}, node ${work}, restart libvirt, restart nova-compute\n`,
+      );
+      assert.equal(stdout, `${steps.join("")}3 of 3 nodes would be done, with about 1 migration.\n`);
     });
     assert.deepEqual(ended, []);
   });
 
-  it("stops where the guests have nowhere to go, and leaves the node as it was", async () => {
+  it("skips a node whose guests have nowhere to go, and leaves it as it was", async () => {
     await setService(node2, "full");
 
     const ended = await endedBy(async () => {
-      const { code, stdout } = await computectl(drain);
+      const { code, stdout } = await computectl([...drain, "--node=node1"]);
       assert.equal(code, 1);
       assert.match(stdout, new RegExp(`server ${server.id} stays: no other host takes servers`));
-      assert.match(stdout, /stopped at node node1: The other hosts have no room/);
+      assert.match(stdout, /node node1: .*skipped: it has guests for which the other hosts have no room/);
     });
 
     assert.deepEqual(ended, []);
@@ -82,18 +84,18 @@ describe("computectl roll --drain", () => {
   it("goes on after it was killed, upgrades every node, and stops no guest", async () => {
     const [before, ticks] = [await livePods(), await guest.ticks()];
 
-    await computectl(drain, /node node1: server \S+ is migrating/);
-    assert.match((await serviceStates())[0], /has not finished with node node1/);
-    await computectl(drain, /node node1: .*compute-nova.* is not ready/);
-    assert.equal((await server.guest()).node, node2);
-    const packets = await capture(`dst host ${node1.secondAddress6} and tcp dst portrange 49152-49215`, async () => {
+    await computectl(drain, /node node2: .*compute-nova.* is not ready/);
+    assert.match((await serviceStates())[1], /has not finished with node node2/);
+    const packets = await capture(`dst host ${node2.secondAddress6} and tcp dst portrange 49152-49215`, async () => {
+      await computectl(drain, /node node1: server \S+ is migrating/);
+      assert.match((await serviceStates())[0], /has not finished with node node1/);
       const { code, stdout, stderr } = await computectl(drain);
       assert.equal(code, 0, stderr + stdout);
     });
 
-    assert.ok((await packets("ip6")) > 0, "the guest did not come back over IPv6");
+    assert.ok((await packets("ip6")) > 0, "the guest did not move over IPv6");
     assert.deepEqual(await serviceStates(), ["enabled", "enabled", "a fan is broken"]);
-    assert.equal((await server.guest()).node, node1);
+    assert.equal((await server.guest()).node, node2);
     assert.ok(lastTick(await server.consoleOutput()) > ticks, "the guest started again from zero");
     const kept = [...(await livePods())].filter(
       ([name, { metadata }]) => before.get(name).metadata.uid === metadata.uid,

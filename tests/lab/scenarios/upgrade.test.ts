@@ -128,22 +128,22 @@ describe("Linux guests that release 0.1.0 started, on libvirt 9.0", () => {
     await assertUndisturbed();
   });
 
-  it("are reported by the doctor for their old QEMU and its user, until they have migrated", async () => {
-    for (const [server, from, to] of [
-      [resident, node1, node2],
-      [traveller, node2, node1],
-    ]) {
-      const domain = await server.domain();
+  it("are a notice of the doctor for their old QEMU and its user, until its command has moved them", async () => {
+    for (const server of [resident, traveller]) {
+      const [node, domain] = [await server.node(), await server.domain()];
       await waitFor("the doctor to name the guest", async () => {
         const naming = (await doctor()).problems.filter(
-          (one) => one.node === from.name && one.evidence.includes(domain),
+          (one) => one.node === node.name && one.evidence.includes(domain),
         );
         assert.deepEqual(naming.map(({ cause }) => cause).sort(), ["old-qemu", "qemu-user"]);
+        assert.ok(naming.every(({ notice, next }) => notice && next.includes("roll --drain --behind")));
         return true;
       });
-      await server.liveMigrate(to);
     }
 
+    const { code, stdout, stderr } = await computectl(["roll", "--drain", "--behind", "--stack=lab"]);
+
+    assert.equal(code, 0, stderr + stdout);
     await healthyFleet();
     await assertUndisturbed();
   });
