@@ -13,16 +13,21 @@ export interface Run {
   stderr: string;
 }
 
-/** It gets the signal as soon as its progress matches `killAt`. The usual one leaves it no chance to clean up. */
-export async function computectl(words: string[], killAt?: RegExp, signal: NodeJS.Signals = "SIGKILL"): Promise<Run> {
+/** It gets the signal as soon as its progress matches `killAt`, or that resolves. The usual one leaves it no chance to clean up. */
+export async function computectl(
+  words: string[],
+  killAt?: RegExp | Promise<unknown>,
+  signal: NodeJS.Signals = "SIGKILL",
+): Promise<Run> {
   const { program, args, options } = await asOperator(["computectl", ...words]);
   const child = spawn(program, args, options);
   const run = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text: string) => (run.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     run.stderr += text;
-    if (!child.killed && killAt?.test(run.stderr)) child.kill(signal);
+    if (!child.killed && killAt instanceof RegExp && killAt.test(run.stderr)) child.kill(signal);
   });
+  if (killAt instanceof Promise) void killAt.then(() => child.kill(signal));
   await once(child, "close");
   return { ...run, code: child.exitCode };
 }

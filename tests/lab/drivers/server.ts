@@ -63,9 +63,10 @@ export class Server {
   }
 
   /** Boots the Linux guest on the guests' network, and waits until it runs. `fields` go into nova's request. */
-  static async bootLinux(node: Node, fields: object = {}): Promise<Server> {
+  static async bootLinux(node: Node, fields: object = {}, group?: string): Promise<Server> {
     const linux = { imageRef: guestImages.linux.id, networks: [{ uuid: await guestNetwork() }] };
-    const server = await Server.create((await schedulable(node)).service.host, "linux", { ...linux, ...fields });
+    const { host } = (await schedulable(node)).service;
+    const server = await Server.create(host, "linux", { ...linux, ...fields }, group);
     await server.console.booted();
     return server;
   }

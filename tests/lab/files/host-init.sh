@@ -40,9 +40,11 @@ mount_proc() {
   mount --bind proc/sys/net proc/sys/net
   mount -o remount,bind,ro proc/sys
   # kubelet exits unless it reads these values or can write them. Plain files spare the machine's.
+  # It also tells one boot from the next by the boot id.
   mkdir run/sysctl
   for setting in vm/overcommit_memory=1 vm/panic_on_oom=0 kernel/panic=10 kernel/panic_on_oops=1 \
-    kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000; do
+    kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000 \
+    "kernel/random/boot_id=$(<proc/sys/kernel/random/uuid)"; do
     key=${setting%=*}
     echo "${setting#*=}" >"run/sysctl/${key##*/}"
     mount --bind "run/sysctl/${key##*/}" "proc/sys/$key"

@@ -15,6 +15,7 @@ import {
   schedulable,
   Server,
 } from "../drivers";
+import { createGroup, deleteGroups } from "../drivers/server-groups";
 
 const outOfService = "node.kubernetes.io/out-of-service";
 
@@ -27,23 +28,16 @@ async function run(...words: string[]) {
 }
 
 describe("a host with server groups", () => {
-  const groups: string[] = [];
   let servers: Record<string, Server>;
-
-  async function group(name: string, policy: string): Promise<string> {
-    const { server_group } = await nova.post<{ server_group }>("/os-server-groups", { server_group: { name, policy } });
-    groups.push(server_group.id);
-    return server_group.id;
-  }
 
   /** node2 gets an affinity group of two, one of one, and a server whose anti-affinity group is on node1 too. */
   async function populate() {
     await Server.deleteAll();
     await Promise.all([schedulable(node1), schedulable(node2)]);
     const [pair, single, spread] = [
-      await group("pair", "affinity"),
-      await group("single", "affinity"),
-      await group("spread", "anti-affinity"),
+      await createGroup("pair", "affinity"),
+      await createGroup("single", "affinity"),
+      await createGroup("spread", "anti-affinity"),
     ];
     const members = { app: pair, cache: pair, alone: single, here: spread, there: spread };
     const booted = Object.entries(members).map(async ([name, id]) => {
@@ -72,7 +66,7 @@ describe("a host with server groups", () => {
     await nova.send("PUT", `/os-services/${(await hypervisor(node2)).service.id}`, { status: "enabled" });
     await schedulable(node2);
     await Server.deleteAll();
-    for (const id of groups) await nova.send("DELETE", `/os-server-groups/${id}`);
+    await deleteGroups();
     await discharge(node3);
   });
 
