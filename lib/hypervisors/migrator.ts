@@ -35,6 +35,7 @@ const unexplainedDomain: MoveResult = {
 const stuckSeconds = 24 * 3600;
 /** A script confirms its resize within seconds. A person may take days. */
 const confirmSeconds = 120;
+const deleteSeconds = 60;
 
 const mayBeConfirmedSoon = ({ type, updatedAt }: Migration): boolean =>
   type === "resize" && Date.now() - updatedAt < confirmSeconds * 1000;
@@ -71,7 +72,8 @@ export class Migrator implements Mover {
 
   isUnsettled(server: Server, census: Census): boolean {
     if (isBusy(server)) return !this.isStuck(server, census);
-    const resize = census.migrations.find((one) => one.server === server.id && isOpen(one));
+    // nova closes the record before it changes the server's status.
+    const resize = census.migrations.find((one) => one.server === server.id);
     return server.status === "VERIFY_RESIZE" && resize !== undefined && mayBeConfirmedSoon(resize);
   }
 
@@ -91,7 +93,10 @@ export class Migrator implements Mover {
     if (server.task === "deleting") return { outcome: "gone" };
     if (server.host === this.host.name) return undefined;
     const departure = this.departureOf(server, census);
-    if (!departure && server.status === "VERIFY_RESIZE") return unconfirmedResize;
+    if (!departure && server.status === "VERIFY_RESIZE")
+      return this.isUnsettled(server, census)
+        ? { outcome: "moved", move: "cold", to: server.host ?? undefined }
+        : unconfirmedResize;
     if (!departure) return census.allocations.has(server.id) || !server.host ? undefined : unexplainedDomain;
     if (departure.type === "resize" && !this.isUnsettled(server, census)) return unconfirmedResize;
     return { outcome: "moved", move: moveOf(departure), to: server.host ?? undefined };
@@ -164,7 +169,8 @@ export class Migrator implements Mover {
       return domain && server.state !== "resized" ? mobility : { move: server.isOff ? "cold" : "live" };
     }
     // nova and libvirt were not read at one moment.
-    const now = domain?.running ? server : await this.site.cloud.nova.server(server.id);
+    const isPlain = domain?.running === true && server.status !== "VERIFY_RESIZE";
+    const now = isPlain ? server : await this.site.cloud.nova.server(server.id);
     if (now?.status !== server.status || now.task !== server.task) throw new Error("someone else is acting on it");
     return mobility;
   }
@@ -198,12 +204,26 @@ export class Migrator implements Mover {
     return migrations.find((one) => one.server === id && one.source === this.host.name && isOpen(one));
   }
 
+  /** A deletion breaks a migration that has just begun, and nova shows the server in ERROR until it is gone. */
+  private async wasDeleted({ id, name }: Server): Promise<boolean> {
+    const { nova } = this.site.cloud;
+    const end = Date.now() + deleteSeconds * 1000;
+    const { isGone } = await until({ ...this.following, seconds: Infinity, quiet: true }, async () => {
+      const deletion = await nova.lastAction(id, "delete");
+      if (!(await nova.server(id))) return { isGone: true };
+      const isUnderWay = deletion?.events.every(({ result }) => result !== "Error") === true && Date.now() < end;
+      return isUnderWay ? `server ${name} is being deleted` : { isGone: false };
+    });
+    return isGone;
+  }
+
   /** For a server whose migration from the host has come to rest. */
   private async conclude({ server, migration }: ServerState): Promise<MoveResult> {
     const { nova } = this.site.cloud;
     if (!server?.host) return { outcome: "gone" };
     const isOurs = migration?.source === this.host.name;
     if (server.status === "ERROR" || (migration?.status === "error" && isOurs)) {
+      if (await this.wasDeleted(server)) return { outcome: "gone" };
       const why = await whyFailed(nova, server.id, migration?.type === "live-migration" ? "live-migration" : "migrate");
       return {
         outcome: "failed",

@@ -421,6 +421,32 @@ describe("computectl drain", () => {
       assert.deepEqual([code, cloud.whereabouts()], [1, { a: "VERIFY_RESIZE on node3" }]);
     });
 
+    it("takes a server for gone whose deletion breaks its migration, and leaves it in ERROR meanwhile", async () => {
+      const server = cloud.add("a", "node1");
+      cloud.liveMigrate = async () => {
+        cloud.record(server, "live-migration").result = "Error";
+        cloud.record(server, "delete");
+        server.state = "ERROR";
+        await stage(9);
+        cloud.remove(server);
+      };
+      const { code, fates } = await drain();
+      assert.deepEqual([code, fates], [0, { a: "gone" }]);
+    });
+
+    it("moves a server whose resize is confirmed, though its status does not say so yet", async () => {
+      const server = cloud.add("a", "node2");
+      void cloud.coldMigrate(server, { to: cloud.host("node1") }, "resize");
+      await site.pass(10);
+      const [migration] = cloud.migrations;
+      migration.from.domains.delete(server.id);
+      migration.from.allocations.clear();
+      migration.status = "confirmed";
+      setTimeout(() => (server.state = "ACTIVE"), 20_000);
+      const { code, fates } = await drain();
+      assert.deepEqual([code, fates], [0, { a: "moved" }]);
+    });
+
     it("takes a deleted server for gone", async () => {
       const server = cloud.add("a", "node1", { task: "deleting" });
       setTimeout(() => cloud.remove(server), 3000);
