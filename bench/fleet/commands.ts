@@ -85,7 +85,12 @@ async function runsAt(fleet: StandInFleet, hosts: number): Promise<Runs> {
     await run("status", ["status"], [new RegExp(`^default .* yes +${hosts} ready$`), 1]);
     await run("verify --dry-run", ["verify", "--dry-run", ...materials], [/^node\d+ /, hosts]);
     await oneThenRest(["drain --dry-run", "a tenth of the hosts"], tenth, [/ would move (live|cold) to /, usualGuests]);
-    await oneThenRest(["roll --drain --dry-run", "a tenth of the hosts"], tenth, [/: drain \d+ guests$/, 1], ["--node"]);
+    await oneThenRest(
+      ["roll --drain --dry-run", "a tenth of the hosts"],
+      tenth,
+      [/: drain \d+ guests$/, 1],
+      ["--node"],
+    );
     await oneThenRest(["drain", "three hosts"], light, [/ has moved live to /, lightGuests]);
     await run("retire --dry-run", ["retire", "--dry-run", "node1"], [/^node1 would be retired/, 1]);
     await oneThenRest(["resume", "three hosts"], light, [/nova schedules to/, 1]);

@@ -34,7 +34,7 @@ function night(fleet: HostSpec[], work: (world: World) => Promise<void>): Promis
   });
 }
 
-async function ours(world: World): Promise<void> {
+async function ours(world: World, ...more: string[]): Promise<void> {
   const [openstack, kubernetes, began] = [new OpenStack(world), new Kubernetes(world, stack), Date.now()];
   let lastWords = "";
   const write = (text: string): void => {
@@ -42,7 +42,7 @@ async function ours(world: World): Promise<void> {
     if (flags.verbose) process.stderr.write(`${Math.round((Date.now() - began) / 1000)} ${text}`);
   };
   const usage = process.cpuUsage();
-  const code = await run(["roll", "--drain", "--exec", "patch", "--kernel", newKernel, "--context", "bench"], {
+  const code = await run(["roll", "--drain", "--exec", "patch", "--kernel", newKernel, "--context", "bench", ...more], {
     stdout: { write },
     stderr: { write },
     signal: new AbortController().signal,
@@ -79,6 +79,11 @@ async function measure(name: string): Promise<void> {
   const rules = { hostsAtOnce: mostAtOnce(settings, fleet.length), settleSeconds: settings.settleSeconds };
   console.log(`\n${name}: ${fleet.length} hosts with ${fleet.flatMap(({ guests }) => guests).length} guests`);
 
+  await onSimulatedClock(async () => {
+    const began = Date.now();
+    await ours(new World(fleet), "--dry-run");
+    console.log(`That was the dry run, which took ${((Date.now() - began) / 60_000).toFixed(1)} minutes.`);
+  });
   const own = await night(fleet, ours);
   const stages = await night(fleet, (world) => fixedStages(world, rules));
   const scores = {

@@ -77,7 +77,7 @@ class Emptying {
     // Placement knows nothing of the room that a dry run has given away, so one look must last for all of it.
     await chooser.table.refresh(dryRun ? Infinity : undefined);
     for (const pauses = [...pausesSeconds]; ;) {
-      const census = await mover.census();
+      const census = this.options.readAhead?.census ?? (await mover.census());
       this.takeStock(census);
       if (dryRun) return this.foresee(census);
       if (this.isInVain()) return;

@@ -9,13 +9,15 @@ import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import { Halt, type Mover, type Assessment, type Method } from "./mover";
 import type { Destination, HostRequest, GuestNeeds } from "./host-request";
-import { describeGroup, type Group, groupReader } from "./server-groups";
+import { describeGroup, type Group, type GroupReader, groupReader } from "./server-groups";
 
 export interface Planner {
   site: Hypervisors;
   host: Host;
   mover: Mover;
   chooser: Chooser;
+  /** For a dry run, which reads many hosts side by side before it plans for the first. */
+  readAhead?: { census: Census; groupOf: GroupReader };
 }
 
 export interface PlannedGuest extends GuestNeeds, Assessment {
@@ -41,7 +43,7 @@ export const sureMethodOf = ({ methods }: Assessment): Method | undefined => met
 
 export async function planMoves(planner: Planner, census: Census, guests: Guest[]): Promise<PlannedMove[]> {
   const { site, host, mover } = planner;
-  const groupOf = groupReader(site.cloud.nova);
+  const groupOf = planner.readAhead?.groupOf ?? groupReader(site.cloud.nova);
   let assessor: ReturnType<Mover["assessor"]> | undefined;
   const planned = await mapAtOnce(
     guestsAssessedAtOnce,

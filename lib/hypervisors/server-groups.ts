@@ -8,8 +8,11 @@ export interface Group extends ServerGroup {
 
 export const describeGroup = ({ policy, name }: ServerGroup): string => `the ${policy} group ${name}`;
 
-/** Reads each group once, so make a new one after guests have moved. */
-export function groupReader(nova: Nova): (server: Server) => Promise<Group | undefined> {
+export type GroupReader = (server: Server) => Promise<Group | undefined>;
+
+/** Reads each group once, so make a new one after guests have moved. With a list of `all` it need not ask each server. */
+export function groupReader(nova: Nova, all?: ServerGroup[]): GroupReader {
+  const listed = all && new Map(all.flatMap(({ id, members }) => members.map((member) => [member, id])));
   const read = async (id: string): Promise<Group | undefined> => {
     const group = await nova.serverGroup(id);
     if (!group) return undefined;
@@ -23,7 +26,7 @@ export function groupReader(nova: Nova): (server: Server) => Promise<Group | und
   const known = new Map<string, Promise<Group | undefined>>();
   return async (server) => {
     // Only a single server shows its groups, and nova allows it one.
-    const [id] = server.groups ?? (await nova.server(server.id))?.groups ?? [];
+    const [id] = listed ? [listed.get(server.id)] : (server.groups ?? (await nova.server(server.id))?.groups ?? []);
     if (id === undefined) return undefined;
     if (!known.has(id)) known.set(id, read(id));
     return known.get(id);

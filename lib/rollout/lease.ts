@@ -71,7 +71,9 @@ export function allOf(leases: Lease[]): Lease {
   setMaxListeners(0, lost);
   return {
     lost,
-    confirm: async () => void (await Promise.all(leases.map((lease) => lease.confirm()))),
+    async confirm() {
+      await Promise.all(leases.map((lease) => lease.confirm()));
+    },
   };
 }
 

@@ -6,8 +6,10 @@ import { type Emptied, emptyHost } from "../empty";
 import type { Host } from "../identity";
 import { Migrator } from "../migrator";
 import { Halt } from "../mover";
+import type { Planner } from "../plan";
 import { hasLibvirt } from "../pods";
 import { describeEntry, type Entry, hasLeft } from "../result";
+import type { GroupReader } from "../server-groups";
 import { cannotBeEmptied } from "./admission";
 import { BehindMigrator } from "./behind";
 import type { Run } from "./run";
@@ -17,6 +19,7 @@ export class Emptier {
   private readonly wasMarked: boolean;
   /** The guests that were known to stay before the host started. No other may be under the job's command. */
   private stuck = new Set<string>();
+  private readAhead: Planner["readAhead"];
 
   constructor(
     private readonly run: Run,
@@ -24,6 +27,15 @@ export class Emptier {
   ) {
     this.node = host.machine.node;
     this.wasMarked = run.backlog.marked.has(this.node);
+  }
+
+  /** For a dry run, in which nothing moves meanwhile. */
+  async read(groupOf: GroupReader): Promise<void> {
+    if (this.isStranded) return;
+    const census = await this.migrator().census();
+    // The plan reports a failure with its guest.
+    await Promise.allSettled(census.guests.map(({ server }) => groupOf(server)));
+    this.readAhead = { census, groupOf };
   }
 
   /** Moves nothing. With an empty result the host has started. */
@@ -82,17 +94,27 @@ export class Emptier {
 
   /** Without a lease it is a forecast. */
   private emptying(lease?: Lease): Promise<Emptied> {
-    const { host, wasMarked } = this;
+    const { host, readAhead } = this;
     const { site, chooser, options } = this.run;
-    const { job, behind, guestsAtOnce, allowReboot, allowUnplug, allowStuckGuests } = options;
-    if (wasMarked && !hasLibvirt(host.machine)) return this.stranded();
-    const how = { lease: lease ?? noLease, allowReboot, allowUnplug };
-    const mover = behind
-      ? new BehindMigrator({ site, host, wasCutShort: wasMarked }, how)
-      : new Migrator(site, host, how);
+    const { job, behind, guestsAtOnce, allowStuckGuests } = options;
+    if (this.isStranded) return this.stranded();
     const isAllOrNothing = job !== undefined && !allowStuckGuests;
     const newcomers = behind ? [] : chooser.table.pretendedOn(host);
-    return emptyHost({ site, host, chooser, mover, guestsAtOnce, dryRun: !lease, isAllOrNothing, newcomers });
+    const planner = { site, host, chooser, mover: this.migrator(lease), readAhead };
+    return emptyHost({ ...planner, guestsAtOnce, dryRun: !lease, isAllOrNothing, newcomers });
+  }
+
+  private migrator(lease = noLease): Migrator {
+    const { host, wasMarked } = this;
+    const { site, options } = this.run;
+    const how = { lease, allowReboot: options.allowReboot, allowUnplug: options.allowUnplug };
+    return options.behind
+      ? new BehindMigrator({ site, host, wasCutShort: wasMarked }, how)
+      : new Migrator(site, host, how);
+  }
+
+  private get isStranded(): boolean {
+    return this.wasMarked && !hasLibvirt(this.host.machine);
   }
 
   /** For a node that an earlier run has left without a libvirt. */
