@@ -2,7 +2,9 @@
 import { createImage, guestImages } from "../lab/cloud/openstack";
 import { admin, glance, keystone, nova } from "../lab/cloud/openstack-api";
 import { connectCloud, up } from "../lab/drivers/deployment";
+import { schedulable } from "../lab/drivers/hypervisors";
 import { Server } from "../lab/drivers/server";
+import { node1, node2 } from "../lab/machine/node";
 import type { Config } from "../support/stack";
 import type { Disks } from "./selection";
 
@@ -36,7 +38,8 @@ export async function prepareCloud(disks: Disks): Promise<void> {
     // A class of tests keeps its servers until it ends, and by default a node of two cores takes only eight.
     allocationRatios: { cpu: 16, disk: 4 },
   });
-  await connectCloud();
+  // nova lists a new host only once it has mapped it to a cell. Until then, a server that goes there fails.
+  await Promise.all([connectCloud(), schedulable(node1), schedulable(node2)]);
 
   const { images } = await glance.get<{ images: { id: string }[] }>("/v2/images");
   if (!images.some(({ id }) => id === otherImage)) {
