@@ -6,8 +6,8 @@ import { run } from "../machine/shell";
 const packages = {
   node: `containerd runc containernetworking-plugins iptables iputils-ping curl openssl systemd systemd-container dbus
     docker-registry skopeo python3`,
-  services: `mariadb-server rabbitmq-server ceph-mon ceph-mgr ceph-osd ceph-common qemu-utils cryptsetup-bin curl
-    uwsgi-core uwsgi-plugin-python3 ovn-central ovn-host openvswitch-switch iputils-ping tgt`,
+  services: `mariadb-server rabbitmq-server ceph-mon ceph-mgr ceph-osd ceph-common qemu-utils qemu-block-extra
+    cryptsetup-bin curl uwsgi-core uwsgi-plugin-python3 ovn-central ovn-host openvswitch-switch iputils-ping tgt`,
 };
 
 export type RootName = keyof typeof packages;
