@@ -30,9 +30,11 @@ import { createGroup, deleteGroups } from "../drivers/server-groups";
 const roll = ["roll", "--drain", "--stack=lab"];
 const names = nodes.map(({ name }) => name);
 
-/** nova takes no request for a server while it moves. */
-const metAMove = ({ fault }: Failure) =>
-  fault.kind === "refused" && /while it is in (task_state (migrating|resize_)|vm_state resized)/.test(fault.reason);
+/** nova refuses requests for a server that moves. It takes a deletion, but may show ERROR before the server is gone. */
+const metAMove = ({ operation, fault: { kind, reason } }: Failure) =>
+  kind === "refused"
+    ? /while it is in (task_state (migrating|resize_)|vm_state resized)/.test(reason)
+    : kind === "ERROR" && operation === "delete" && /could not be found/.test(reason);
 
 async function outOfService() {
   const cordoned = (await list<{ metadata; spec }>("nodes")).filter(({ spec }) => spec.unschedulable);
