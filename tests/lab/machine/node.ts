@@ -67,7 +67,9 @@ export class Node extends Host {
     await plugIn(this);
     await control.sh(`ip route replace ${this.podRange} via ${this.address}`);
     if (this.platform.init === "systemd") {
-      await waitFor(`systemd on ${this.name}`, () => this.sh("systemctl start dbus").then(() => true));
+      // The second removes /run/nologin, as at the end of a real boot. That file also tells of a shutdown.
+      const start = "systemctl start dbus systemd-user-sessions";
+      await waitFor(`systemd on ${this.name}`, () => this.sh(start).then(() => true));
     }
     for (const daemon of [this.containerd, this.kubelet, this.proxy]) await daemon.start();
     await kubectl(["wait", "--for=create", "--timeout=2m", `node/${this.name}`]);
