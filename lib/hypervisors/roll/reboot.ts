@@ -17,8 +17,9 @@ import { bootOf } from "./job-state";
 const steadySeconds = 90;
 const askEverySeconds = 3;
 
-/** systemd writes these when a shutdown is planned, and while it is under way. */
-const pendingShutdown = "cd /proc/1/root/run && ls -d systemd/shutdown/scheduled nologin 2>/dev/null; true";
+/** systemd writes these when a shutdown is planned, and while it is under way. A boot or an operator writes other words. */
+export const pendingShutdown =
+  "cd /proc/1/root/run && { ls systemd/shutdown/scheduled; grep -l '^System is going down' nologin; } 2>/dev/null; true";
 
 /** Waits for a new boot, or until it is plain that none is coming. A command may well end before its reboot begins. */
 export async function untilSteady(
