@@ -6,22 +6,22 @@ import { disabledTrait, type Provider } from "../openstack/placement";
 import type { Destination, GuestNeeds } from "./host-request";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
+import { nodesAskedAtOnce } from "./pods";
 import { isDisabledBy, serviceOf } from "./service";
 
 interface Booking {
   member: GuestNeeds;
   source: Host;
   destination: Destination;
-  /** From then on Placement counts it. */
-  leftAt?: number;
+  hasLeft?: boolean;
+  /** Placement is known to count it. The scheduler can take long to claim the room. */
+  isClaimed?: boolean;
 }
 
 type State = Pick<Destination, "zone" | "takesServers" | "isDown" | "isDrained" | "provider">;
 
 /** Tenants use up room meanwhile. */
 const usualSeconds = 300;
-/** By then the scheduler has claimed the room for a move. */
-const claimSeconds = 3;
 const providersAtOnce = 8;
 
 export class HostTable {
@@ -71,8 +71,8 @@ export class HostTable {
   }
 
   async reread(destination: Destination): Promise<void> {
-    const askedAt = Date.now();
-    this.update(destination, await this.read(destination), askedAt);
+    await this.noteClaims([destination]);
+    this.update(destination, await this.read(destination));
   }
 
   /** Placement's list leaves out a host whose memory is used up. */
@@ -103,7 +103,7 @@ export class HostTable {
 
   depart({ server }: GuestNeeds): void {
     const booking = this.booked.get(server.id);
-    if (booking) booking.leftAt = Date.now();
+    if (booking) booking.hasLeft = true;
   }
 
   arrive({ server }: GuestNeeds): void {
@@ -152,13 +152,13 @@ export class HostTable {
   /** How many are on their way there. */
   incomingAt({ id }: Destination): number {
     let count = 0;
-    for (const { leftAt } of this.expected.get(id) ?? []) if (leftAt !== undefined) count++;
+    for (const { hasLeft } of this.expected.get(id) ?? []) if (hasLeft) count++;
     return count;
   }
 
   private async readAll(): Promise<void> {
     const { nova, placement } = this.site.cloud;
-    const askedAt = Date.now();
+    await this.noteClaims(this.hosts);
     const before = [...this.arrived.keys()];
     const [hypervisors, services, providers, aggregates] = await Promise.all([
       this.site.identities.hypervisors(),
@@ -172,7 +172,7 @@ export class HostTable {
       // Bookings refer to these objects.
       const destination = this.find(one) ?? { ...one, ...stateOf(), aggregates: [] };
       const full = { capacity: destination.provider.capacity, free: {}, traits: [] };
-      this.update(destination, stateOf(byHost.get(one.host), providers.get(one.id) ?? full), askedAt);
+      this.update(destination, stateOf(byHost.get(one.host), providers.get(one.id) ?? full));
       destination.aggregates = aggregates.filter((_, index) => members[index]?.has(one.host));
       return destination;
     });
@@ -183,11 +183,24 @@ export class HostTable {
     this.readAt = Date.now();
   }
 
-  private update(destination: Destination, state: State, askedAt: number): void {
+  private update(destination: Destination, state: State): void {
     Object.assign(destination, state);
-    for (const { member, leftAt = Infinity } of this.expected.get(destination.id) ?? []) {
-      if (leftAt > askedAt - claimSeconds * 1000) use(destination, member, 1);
-    }
+    for (const { member, isClaimed } of this.expected.get(destination.id) ?? [])
+      if (!isClaimed) use(destination, member, 1);
+  }
+
+  /** Before their room is read, so that a guest on its way may count twice for a while, but never not at all. */
+  private async noteClaims(hosts: Destination[]): Promise<void> {
+    const unclaimedAt = ({ id }: Destination): Booking[] =>
+      [...(this.expected.get(id) ?? [])].filter(({ hasLeft, isClaimed }) => hasLeft && !isClaimed);
+    await mapAtOnce(
+      nodesAskedAtOnce,
+      hosts.filter((host) => unclaimedAt(host).length > 0),
+      async (host) => {
+        const held = await this.site.cloud.placement.allocationsOn(host.id);
+        for (const booking of unclaimedAt(host)) booking.isClaimed = held.has(booking.member.server.id);
+      },
+    );
   }
 
   private bookingsFrom({ id }: Host): Booking[] {
