@@ -167,7 +167,9 @@ export class Admission {
     const sharing = [...forecast.peers].flatMap(([guest, name]): Wait[] => {
       const other = this.nodeOf.get(name);
       if (other === undefined || !busy.includes(other)) return [];
-      return [this.chooser.table.isToMove(guest) ? { node: other, guest } : { node: other }];
+      // One that is on its way here is in this forecast too, and that booking ends with this turn.
+      const isLeaving = this.chooser.table.isToMove(guest) && !forecast.guests.some(({ id }) => id === guest);
+      return [isLeaving ? { node: other, guest } : { node: other }];
     });
     if (sharing.length > 0) return waitFor(sharing, "they share a server group");
     if (busy.length > 0 && forecast.guests.some(isTestServer))

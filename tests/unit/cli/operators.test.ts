@@ -200,7 +200,10 @@ describe("several operators", function () {
       assert.doesNotMatch(said, /The rollout stopped/);
       for (const event of events) if (said.includes(event)) met.add(event);
     });
-    await fc.assert(property, { ...runs, endOnFailure: true, includeErrorInReport: true });
+    // The drain sends a group's member to the host whose turn it is.
+    const fleet = { limit: 3, guests: [0, 3, 3, 2, 0, 0], groupStrides: [2, 2], copySeconds: 20, delaySeconds: 0 };
+    const examples = [[{ ...fleet, nightAt: 56, drainAt: 279, drained: 3, upAt: 107 }]];
+    await fc.assert(property, { ...runs, examples, endOnFailure: true, includeErrorInReport: true });
     assert.deepEqual(
       [...events, "the limit was reached"].filter((event) => !met.has(event)),
       [],
