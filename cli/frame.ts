@@ -1,6 +1,7 @@
 // What every command runs in: its two streams, its progress, and the operator's Ctrl-C.
 import { Command } from "commander";
 import type { Board } from "../lib/board";
+import type { BmcDriver } from "../lib/hypervisors/fencing/driver";
 import type { connect } from "../lib/kube/client";
 import type { Session } from "../lib/openstack/session";
 import type { LiveView } from "./live-view";
@@ -16,9 +17,10 @@ export interface Io {
   catchInterrupt: () => void;
   /** When the process began, if not just now. */
   startedAt?: number;
-  /** In place of the real cluster and the real cloud. */
+  /** In place of the real cluster, the real cloud and the fence agents. */
   connect?: typeof connect;
   session?: Session;
+  bmcDriver?: BmcDriver;
   /** In place of the shell that runs the operator's command for a node. It gives the exit code. */
   runCommand?: (node: { name: string; address: string }) => Promise<number>;
 }

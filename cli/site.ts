@@ -32,7 +32,8 @@ export async function openSite(frame: Frame, { reading, ...cluster }: Cluster): 
     return found;
   });
   const { report, board, io } = frame;
-  const [cloud, site] = [await openCloud(frame), { ...cluster, fleet, report, board, signal: io.signal }];
+  const { signal, bmcDriver } = io;
+  const [cloud, site] = [await openCloud(frame), { ...cluster, fleet, report, board, signal, bmcDriver }];
   const hypervisors = await reading(() => readHypervisors({ ...site, cloud }));
   frame.windUpOnInterrupt();
   return hypervisors;

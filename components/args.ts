@@ -500,6 +500,19 @@ export interface RolloutSettings {
   timeoutSeconds?: number | string;
 }
 
+export interface BmcSettings {
+  /** How the BMCs are reached: Redfish over HTTPS, or IPMI 2.0. */
+  protocol: "redfish" | "ipmi";
+  /** Each BMC's host name, with `{node}` for its Node's name up to the first dot. The Node's label `node-restriction.kubernetes.io/bmc` comes first. */
+  host?: string;
+  /** The BMCs' port. By default 443 for Redfish, and 623 for IPMI. */
+  port?: number | string;
+  /** The Secret with the BMCs' `username` and `password`, and for Redfish their `ca.crt`. `NODE.username` and `NODE.password` come first. */
+  secret: string;
+  /** Accepts any certificate of a Redfish BMC. Default: `false`. */
+  insecure?: boolean | string;
+}
+
 export interface MonitoringExporterAllowFromSettings {
   /** A namespace whose pods may scrape the exporter. */
   namespace?: string;
@@ -1067,6 +1080,8 @@ export interface ComputeStackArgs {
   nova?: NovaSettings;
   /** How `pulumi up` restarts outdated pods. */
   rollout?: RolloutSettings;
+  /** The hypervisors' BMCs, through which a dead host is fenced. */
+  bmc?: BmcSettings;
   /** Metrics, alerts and a dashboard. */
   monitoring?: MonitoringSettings;
   /** Virtual IP addresses, which keepalived moves between nodes with VRRP. */

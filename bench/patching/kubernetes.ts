@@ -22,6 +22,8 @@ export function stackOf(nodesAtOnce: string): ReturnType<typeof planOf> {
   return planOf(parseStack({ ...baseConfig, keepalived: undefined, nodes: { zoneLabel }, rollout: { nodesAtOnce } }));
 }
 
+const notInPatching = (): Promise<never> => Promise.reject(new Error("patching makes no such request"));
+
 export class Kubernetes implements Client {
   /** By method. */
   readonly requests = new Map<string, number>();
@@ -100,6 +102,11 @@ export class Kubernetes implements Client {
     return this.answer("patchNode", undefined);
   }
 
+  readonly setTaints = notInPatching;
+  readonly nodeLease = notInPatching;
+  readonly createEvent = notInPatching;
+  readonly secret = notInPatching;
+
   follow<List extends keyof Followed>(list: List, follower: Follower<Followed[List]>, signal: AbortSignal): void {
     const followers = (this.followers as Partial<Record<string, Set<unknown>>>)[list];
     signal.addEventListener("abort", () => followers?.delete(follower));
@@ -111,6 +118,7 @@ export class Kubernetes implements Client {
         pods: all.flatMap(({ pods }) => pods),
         daemonSets: this.sets,
         warnings: [],
+        nodeLeases: [],
       };
       follower.listed(lists[list] as Followed[List][]);
       if (!signal.aborted) followers?.add(follower);

@@ -25,6 +25,7 @@ export function recordOf({ settings, hypervisors }: Resolved, daemonSets: string
     rollout: settings.rollout,
     pools: Object.fromEntries(pools ?? []),
     ...(replacedCeph.length > 0 && { replacedCeph }),
+    ...(settings.bmc && { bmc: settings.bmc }),
     instances: Object.fromEntries(instances),
   };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { cluster } from "../../lib/kube/schema";
 import { rollout } from "../../lib/rollout/schema";
+import { bmc } from "../../lib/settings/bmc";
 import { toggle } from "../../lib/settings/fields";
 import { parseFleet } from "../../lib/settings/fleet";
 import { missingImage } from "../../lib/settings/images";
@@ -50,6 +51,7 @@ export function stackSchema(release: Release) {
     libvirt: libvirtSection(release).describe("Settings for libvirtd, QEMU and their pods."),
     nova: novaSection(release).describe("Settings for nova-compute and its pods."),
     rollout: rollout.describe("How `pulumi up` restarts outdated pods."),
+    bmc: bmc.optional().describe("The hypervisors' BMCs, through which a dead host is fenced."),
     monitoring: monitoring.describe("Metrics, alerts and a dashboard."),
     keepalived: keepalived.optional().describe("Virtual IP addresses, which keepalived moves between nodes with VRRP."),
     allowChangeFrom: allowChangeFrom.describe(
@@ -69,6 +71,7 @@ const hypervisorKeys = [
   "libvirt",
   "nova",
   "pools",
+  "bmc",
   "monitoring.exporter",
 ];
 

@@ -42,6 +42,17 @@ const record = z.object({
   pools: z.record(z.string(), z.object({ rollout, disks, cell: z.string() })),
   /** The entries of `ceph` that have `replacedBy`. */
   replacedCeph: z.array(z.string()).optional(),
+  bmc: z
+    .object({
+      protocol: z.enum(["redfish", "ipmi"]),
+      host: z.string().optional(),
+      port: z.number().optional(),
+      secret: z.string(),
+      insecure: z.boolean(),
+    })
+    .optional(),
+  /** The stack deploys `computectl watch`. */
+  watch: z.literal(true).optional(),
   /** keepalived's. */
   instances: z.record(z.string(), z.object({ routerId: z.number(), addresses: z.array(z.string()) })),
 });

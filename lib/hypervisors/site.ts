@@ -3,6 +3,7 @@ import type { Client } from "../kube/client";
 import type { Cloud } from "../openstack/cloud";
 import type { Fleet } from "../rollout/fleet";
 import type { Deployed } from "./deployed";
+import type { BmcDriver } from "./fencing/driver";
 
 /** A stack's cluster and its cloud, as one run of a command sees them. */
 export interface Site {
@@ -10,6 +11,8 @@ export interface Site {
   cloud: Cloud;
   fleet: Fleet;
   deployed: Deployed;
+  /** In place of the fence agents. */
+  bmcDriver?: BmcDriver;
   /** Shows one line of progress. */
   report: (line: string) => void;
   board?: Board;

@@ -8,7 +8,9 @@ import type {
   V1Node,
   V1ObjectMeta,
   V1Pod,
+  V1Secret,
   V1SelfSubjectAccessReview,
+  V1Taint,
 } from "@kubernetes/client-node";
 import { isRefusal, unlessGone } from "../http/refusal";
 import type { Patience } from "../http/retries";
@@ -25,6 +27,7 @@ export interface Followed {
   pods: V1Pod;
   daemonSets: V1DaemonSet;
   warnings: CoreV1Event;
+  nodeLeases: V1Lease;
 }
 
 export type MetadataPatch = Partial<Record<"labels" | "annotations", Record<string, string | null>>>;
@@ -49,12 +52,19 @@ export interface Client {
   node(name: string): Promise<V1Node | undefined>;
   /** Sets labels and annotations, and removes those that are null. */
   patchNode(name: string, metadata: MetadataPatch, spec?: { unschedulable: boolean }): Promise<void>;
+  /** Replaces them all. It gives false if the Node has changed since it was read. */
+  setTaints(node: V1Node, taints: V1Taint[]): Promise<boolean>;
+  /** The kubelet's heartbeat. */
+  nodeLease(name: string): Promise<V1Lease | undefined>;
+  createEvent(event: CoreV1Event): Promise<void>;
   daemonSets(): Promise<V1DaemonSet[]>;
   revisions(): Promise<V1ControllerRevision[]>;
   pods(node?: string): Promise<V1Pod[]>;
   /** The namespace's pods with this name in their labels, the stack's own or not. */
   podsOf(app: string): Promise<V1Pod[]>;
   configMap(name: string): Promise<V1ConfigMap | undefined>;
+  /** Its values, as text. */
+  secret(name: string): Promise<Record<string, string> | undefined>;
   /** The server is asked to leave the data out. */
   metadataOf(kind: "Secret" | "ConfigMap", name: string): Promise<V1ObjectMeta | "forbidden" | undefined>;
   /** The warnings about one object or about all, oldest first. A probe's own words end up there. */
@@ -85,6 +95,7 @@ export async function connect(address: Address, namespace: string, patience: Pat
     pods: { ...core("Pod"), ...ours, slim: podSlimmer() },
     daemonSets: { apiVersion: "apps/v1", kind: "DaemonSet", ...ours, slim: withoutManagedFields },
     warnings: { ...core("Event"), fieldSelector: "type=Warning", slim: withoutManagedFields },
+    nodeLeases: { ...leases, namespace: "kube-node-lease", slim: withoutManagedFields },
   };
   const all = async <T>(source: Source<T>): Promise<T[]> => (await listInPages(api, source)).items;
 
@@ -100,11 +111,28 @@ export async function connect(address: Address, namespace: string, patience: Pat
     async patchNode(name, metadata, spec) {
       await api.request(pathOf(nodes, name), { method: "PATCH", body: { metadata, spec } });
     },
+    async setTaints({ metadata: { name = "", resourceVersion } = {} }, taints) {
+      const body = { metadata: { resourceVersion }, spec: { taints } };
+      return (await api.request(pathOf(nodes, name), { method: "PATCH", body }).catch(unlessConflict)) !== undefined;
+    },
+    nodeLease: (name) => api.request<V1Lease>(pathOf(sources.nodeLeases, name)).catch(unlessGone),
+    async createEvent(body) {
+      const events = { ...core("Event"), namespace: body.metadata.namespace };
+      await api.request(pathOf(events), { method: "POST", body }).catch(unlessConflict);
+    },
     daemonSets: () => all(sources.daemonSets),
     revisions: () => all({ apiVersion: "apps/v1", kind: "ControllerRevision", ...ours, slim: withoutTemplate }),
     pods: (node) => all({ ...sources.pods, fieldSelector: node && `spec.nodeName=${node}` }),
     podsOf: (app) => all({ ...sources.pods, labelSelector: `${labels.app}=${app}` }),
     configMap: (name) => api.request<V1ConfigMap>(pathOf(core("ConfigMap"), name)).catch(unlessGone),
+    async secret(name) {
+      const found = await api.request<V1Secret>(pathOf(core("Secret"), name)).catch(unlessGone);
+      const decoded = Object.entries(found?.data ?? {}).map(([key, data]) => [
+        key,
+        String(Buffer.from(data, "base64")),
+      ]);
+      return found && (Object.fromEntries(decoded) as Record<string, string>);
+    },
     metadataOf: (kind, name) =>
       api.request<KubernetesObject>(pathOf(core(kind), name), { as: "PartialObjectMetadata" }).then(
         ({ metadata }) => metadata,

@@ -61,7 +61,7 @@ export class LiveFleet implements Fleet {
   /** As they were at the start. */
   readonly daemonSets: V1DaemonSet[];
   readonly uncheckedSources: ConfigSource[];
-  private readonly mirrors: { [List in keyof Followed]: Mirror<Followed[List]> };
+  private readonly mirrors: { [List in Exclude<keyof Followed, "nodeLeases">]: Mirror<Followed[List]> };
   private readonly waiters = new Map<string, Set<() => void>>();
   private readonly changedNodes = new Set<string>();
   private oldPods = new Set<string | undefined>();

@@ -9,6 +9,7 @@ export interface World {
   cluster?: FakeCluster;
   cloud?: FakeCloud;
   runCommand?: Io["runCommand"];
+  bmcDriver?: Io["bmcDriver"];
   /** Something else moves the clock on, as when several commands run together. */
   sharesClock?: boolean;
   /** Presses Ctrl-C, once. While the command catches it, this is asked at each tick and after each line, with standard error so far. */
@@ -25,7 +26,7 @@ export interface Ran<Json> {
 
 /** A command on a cluster gets `--context test`, unless its arguments say where the cluster is. */
 export async function computectl<Json = unknown>(args: string[], world: World = {}): Promise<Ran<Json>> {
-  const { cluster, cloud, runCommand, interruptWhen } = world;
+  const { cluster, cloud, runCommand, bmcDriver, interruptWhen } = world;
   const said = { stdout: "", stderr: "" };
   const keyboard = new AbortController();
   let isCaught = false;
@@ -48,6 +49,7 @@ export async function computectl<Json = unknown>(args: string[], world: World = 
       connect: cluster && (() => Promise.resolve(cluster)),
       session: cloud?.session,
       runCommand,
+      bmcDriver,
     });
   const code = await (cluster && !world.sharesClock ? cluster.run(start, watch) : start());
   return {

@@ -2,6 +2,7 @@ import { mock } from "node:test";
 import { setImmediate as yieldToPromises } from "node:timers/promises";
 import assert from "node:assert/strict";
 import type {
+  CoreV1Event,
   V1ConfigMap,
   V1DaemonSet,
   V1Lease,
@@ -59,6 +60,9 @@ const appOf = ({ metadata }: V1Pod | V1DaemonSet) => metadata?.labels?.[labels.a
 
 export const addressOf = (node: string): string => `2001:db8::${node.replace(/\D/g, "")}`;
 
+export const systemUuidOf = (node: string): string =>
+  `4c4c4544-0031-3510-8052-${node.replace(/\D/g, "").padStart(12, "0")}`;
+
 const withoutNulls = (map: Record<string, string | null> = {}) =>
   Object.fromEntries(Object.entries(map).filter((entry): entry is [string, string] => entry[1] !== null));
 
@@ -79,6 +83,8 @@ interface Machine {
   reboots?: number;
   bootedAt?: number;
   kernel?: string;
+  /** Its kubelet has renewed no Lease since, which Kubernetes may not have noticed yet. */
+  silentSince?: number;
   /** All that was patched. */
   patch?: MetadataPatch;
 }
@@ -90,6 +96,9 @@ type Pod = V1Pod & { metadata: V1ObjectMeta; spec: V1PodSpec & { nodeName: strin
 export class FakeCluster implements Client {
   readonly machines = new Map<string, Machine>();
   readonly secrets = new Map<string, V1ObjectMeta | "forbidden">();
+  /** The values of those that may be read, by name. */
+  readonly secretValues = new Map<string, Record<string, string>>();
+  readonly events: CoreV1Event[] = [];
   readonly configMaps = new Map<string, V1ObjectMeta | "forbidden">();
   /** The stack's own ConfigMaps, by name. */
   rendered = new Map<string, V1ConfigMap>();
@@ -238,6 +247,30 @@ export class FakeCluster implements Client {
     return this.answer(undefined);
   }
 
+  setTaints({ metadata, spec }: V1Node, taints: V1Taint[]) {
+    const machine = this.machine(metadata?.name ?? "");
+    const isCurrent = spec?.taints === machine.taints;
+    if (isCurrent) machine.taints = taints;
+    return this.answer(isCurrent);
+  }
+
+  nodeLease(name: string) {
+    return this.answer(this.machines.has(name) ? this.leaseOf(name) : undefined);
+  }
+
+  nodeLeases() {
+    return this.answer([...this.machines.keys()].map((name) => this.leaseOf(name)));
+  }
+
+  createEvent(event: CoreV1Event) {
+    this.events.push(event);
+    return this.answer(undefined);
+  }
+
+  secret(name: string) {
+    return this.answer(this.secretValues.get(name));
+  }
+
   daemonSets() {
     return this.answer(this.sets);
   }
@@ -384,6 +417,14 @@ export class FakeCluster implements Client {
     return this.machines.get(name) ?? assert.fail(`there is no node ${name}`);
   }
 
+  /** Each kubelet renews it every 10 s, at a moment of its own. */
+  private leaseOf(name: string): V1Lease {
+    const { silentSince, dead } = this.machine(name);
+    const [until, phase] = [silentSince ?? (dead ? 0 : Date.now()), Number(name.replace(/\D/g, "")) * 3000];
+    const renewTime = new Date(Math.floor((until - phase) / 10_000) * 10_000 + phase);
+    return { metadata: { name, uid: `lease-${name}` }, spec: { renewTime } };
+  }
+
   private describe(name: string): V1Node {
     const {
       pool,
@@ -409,7 +450,11 @@ export class FakeCluster implements Client {
       status: {
         conditions: [{ type: "Ready", status: dead ? "Unknown" : unwell ? "False" : "True" }],
         addresses: [{ type: "InternalIP", address: addressOf(name) }],
-        nodeInfo: { bootID: `boot-${reboots}`, kernelVersion: kernel } as V1NodeSystemInfo,
+        nodeInfo: {
+          bootID: `boot-${reboots}`,
+          kernelVersion: kernel,
+          systemUUID: systemUuidOf(name),
+        } as V1NodeSystemInfo,
       },
     };
   }

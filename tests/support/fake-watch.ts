@@ -1,13 +1,17 @@
 import type { KubernetesObject } from "@kubernetes/client-node";
 import type { Follower } from "../../lib/kube/lists";
 
-type Item = KubernetesObject & { status?: unknown; spec?: { unschedulable?: boolean; taints?: unknown } };
+type Item = KubernetesObject & {
+  status?: unknown;
+  spec?: { unschedulable?: boolean; taints?: unknown; renewTime?: Date };
+};
 
 const stateOf = ({ metadata, spec, status }: Item): string =>
   JSON.stringify([
     metadata?.generation,
     metadata?.deletionTimestamp,
-    metadata?.annotations?.["openstack-compute/job"],
+    Object.entries(metadata?.annotations ?? {}).filter(([key]) => !key.includes("hash")),
+    spec?.renewTime,
     spec?.unschedulable,
     spec?.taints,
     status,
