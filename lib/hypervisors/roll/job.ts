@@ -126,13 +126,12 @@ export class JobOnNode {
     return isCutOff;
   }
 
-  /** The command of a killed run goes on, and may yet reboot the host. */
-  private async earlierOutcome(
-    { bootId, deadline: text }: JobState,
-    isImpatient: boolean,
-  ): Promise<number | undefined> {
-    const deadline = new Date(text ?? 0);
+  /** The command of a killed run goes on, and may yet reboot the host. A boot tells neither that it has ended, nor how. */
+  private async earlierOutcome(started: JobState, isImpatient: boolean): Promise<number | undefined> {
+    const deadline = new Date(started.deadline ?? 0);
     const patience = { ...patienceOn(this.context, this.member), seconds: Infinity };
+    const kernel = started.name === this.job?.name ? this.job.kernel : undefined;
+    const unknown = "the exit code of an earlier run's command is not known";
     const { code, isOverdue } = await until(
       patience,
       async (): Promise<{ code?: number; isOverdue?: true } | string> => {
@@ -140,12 +139,14 @@ export class JobOnNode {
         const isOver = Date.now() > Number(deadline);
         if (typeof known === "number") return { code: known };
         if (known === "running") return isOver ? { isOverdue: true } : "an earlier run's command is still at work";
-        if (bootOf(this.object) === bootId) {
-          const wait = `an earlier run's command may be at work until ${deadline.toISOString()}; waiting for that time, or a new boot`;
-          return isOver || isImpatient ? {} : `${wait}. If it has ended, --take-over does not wait`;
+        if (kernel && kernelOf(this.object) === kernel && bootOf(this.object) !== started.bootId) {
+          this.remark(`${unknown}, but it has booted the kernel ${kernel}`);
+          return { code: 0 };
         }
-        this.remark("it has rebooted since an earlier run began its command, whose exit code is not known");
-        return { code: 0 };
+        if (!isOver && !isImpatient)
+          return `an earlier run's command may be at work until ${deadline.toISOString()}. If it has ended, --take-over does not wait`;
+        this.remark(`${unknown}, so that attempt counts as failed`);
+        return {};
       },
     );
     if (isOverdue) throw new Error("an earlier run's command still runs on this machine, past its time limit; end it");
@@ -156,12 +157,12 @@ export class JobOnNode {
     return untilSteady(this.context, this.member, bootId, this.job?.timeoutSeconds ?? usualJobSeconds);
   }
 
-  /** The state and the cordon change in one write. It ends when the watch shows that. */
+  /** The state and the cordon change in one write, so that no one takes it for an operator's. It ends when the watch shows that. */
   private async save(state: JobState): Promise<void> {
     const { client, lease } = this.context;
     const text = JSON.stringify(state);
-    const spec =
-      state.isCordoned === (this.state?.isCordoned ?? false) ? undefined : { unschedulable: state.isCordoned };
+    // The watch may still show a cordon that is gone. Another's cordon is never taken off.
+    const spec = state.isCordoned || this.state?.isCordoned ? { unschedulable: state.isCordoned } : undefined;
     let isSent = false;
     await until({ ...patienceOn(this.context, this.member), report: () => undefined }, async () => {
       lease.lost.throwIfAborted();

@@ -1,5 +1,6 @@
 // The fake fleet on which the tests of `roll --drain --exec` run their jobs.
 import assert from "node:assert/strict";
+import type { Rolled, Step } from "../../../../lib/hypervisors/roll/roll";
 import type { FakeCloud } from "../../../support/fake-cloud";
 import { type FakeCluster, useOwnClock } from "../../../support/fake-cluster";
 import { FakeSite } from "../../../support/fake-site";
@@ -26,15 +27,15 @@ export function setUp(guests = [1, 1, 1, 1], config = {}, kinds = {}) {
     for (let nth = 1; nth <= count; nth++) cloud.add(`g${index + 1}-${nth}`, `node${index + 1}`);
 }
 
-export async function patch(flags = "", interruptWhen?) {
-  const { code, json, stderr } = await site.run(`${job} ${flags} --json`, interruptWhen);
+export async function patch(flags = "", interruptWhen?: () => boolean) {
+  const { code, json, stderr } = await site.run<Rolled>(`${job} ${flags} --json`, interruptWhen);
   return { code, stderr, ...json };
 }
 export const reboots = () => [...cluster.machines.values()].map((machine) => machine.reboots ?? 0);
 export const cordoned = () => [...cluster.machines].flatMap(([node, machine]) => (machine.cordoned ? node : []));
 export const disabled = () => cloud.hosts.flatMap((host) => (host.disabled ? host.node : []));
 export const assertAllInService = () => assert.deepEqual([cordoned(), disabled()], [[], []]);
-export const skippedIn = (steps) =>
+export const skippedIn = (steps: Step[]) =>
   Object.fromEntries(steps.flatMap(({ node, skipped }) => (skipped ? [[node, skipped]] : [])));
 /** Each set of hosts that were disabled together. */
 export function watchOutages() {

@@ -64,4 +64,36 @@ describe("computectl roll --drain --exec", function () {
     assert.deepEqual([code, reboots()], [1, [1, 0, 0, 0]]);
     assertAllInService();
   });
+
+  describe("says in the Node's annotation whether the cordon is its own, in the same write,", () => {
+    /** After each write to a Node: whether it is cordoned, and whether its annotation says so. */
+    function watchWrites(before?: (state: { step: string }) => void) {
+      const seen = new Set<string>();
+      const patchNode = cluster.patchNode.bind(cluster);
+      cluster.patchNode = (node, metadata, spec) => {
+        const state = JSON.parse(metadata.annotations["openstack-compute/job"]);
+        before?.(state);
+        const answer = patchNode(node, metadata, spec);
+        seen.add(`${cordoned().includes(node)} ${state.isCordoned}`);
+        return answer;
+      };
+      return seen;
+    }
+
+    it("through a failure and the next run", async () => {
+      const seen = watchWrites();
+      const command = site.command;
+      site.command = (node) => (site.commanded.length === 1 ? Promise.resolve(3) : command(node));
+      assert.deepEqual([(await patch()).code, (await patch()).code], [1, 0]);
+      assert.deepEqual([...seen], ["true true", "false false"]);
+    });
+
+    it("also if someone has just uncordoned it", async () => {
+      const seen = watchWrites(
+        ({ step }) => void (step === "started" && (cluster.machines.get("node1").cordoned = false)),
+      );
+      assert.equal((await patch("--node node1")).code, 0);
+      assert.deepEqual([...seen], ["true true", "false false"]);
+    });
+  });
 });

@@ -15,14 +15,28 @@ import {
   watchOutages,
 } from "./fleet";
 
+const byKernel = "roll --drain --exec patch --kernel 6.2";
+
 describe("computectl roll --drain --exec, when it is run again,", function () {
   useFleet(this);
 
+  // The fake's commands leave no exit code behind, so each next run is as on another machine.
   for (const seconds of [2, 6, 12, 25, 40, 100, 170, 185, 230, 290]) {
-    it(`reboots each host once when it is killed after ${seconds} s and run again`, async () => {
-      await site.kill(job, seconds);
-      const { code, stderr } = await patch();
+    it(`reboots each host once for a kernel when it is killed after ${seconds} s`, async () => {
+      await site.kill(byKernel, seconds);
+      const { code, stderr } = await site.run(byKernel);
       assert.deepEqual([code, reboots()], [0, [1, 1, 1, 1]], stderr);
+      assertAllInService();
+    });
+
+    it(`repeats only a command whose end it has not seen when it is killed after ${seconds} s`, async () => {
+      const running = new Set<string>();
+      const command = site.command;
+      site.command = (node) => (running.add(node), command(node).finally(() => running.delete(node)));
+      await site.kill(job, seconds);
+      const expected = cloud.hosts.map(({ node }) => (running.has(node) ? 2 : 1));
+      const { code, stderr } = await patch();
+      assert.deepEqual([code, reboots()], [0, expected], stderr);
       assertAllInService();
     });
   }
@@ -37,8 +51,8 @@ describe("computectl roll --drain --exec, when it is run again,", function () {
       it(`waits for the host that reboots when it is killed after ${seconds} s and run again`, async () => {
         site.command = rebootIn(300);
         const outages = watchOutages();
-        await site.kill(job, seconds);
-        const { code, stderr } = await patch();
+        await site.kill(byKernel, seconds);
+        const { code, stderr } = await site.run(byKernel);
         assert.deepEqual([code, reboots(), outages.flat().length], [0, [1, 1, 1, 1], 4], stderr);
         assertAllInService();
       });
@@ -109,11 +123,64 @@ describe("computectl roll --drain --exec, when it is run again,", function () {
     });
   });
 
-  it("gives no guest to a host on which a killed run's command may still be at work", async () => {
-    site.command = async (node) => (await stage(1000), await cloud.rebootNode(node), 0);
-    await site.kill(`${job} --node node1`, 60);
-    const { code, steps } = await patch("--node node1");
-    assert.match(steps[0].remark, /exit code is not known/);
-    assert.deepEqual([code, site.commanded, reboots()], [0, ["node1"], [1, 0, 0, 0]]);
+  describe("after a command whose exit code is not known", () => {
+    const onNode1 = "--node node1";
+
+    /** The killed run's command reboots the host, and ends much later. */
+    async function killWhileItRuns(line = job, { kernel = "6.2" } = {}) {
+      const usual = site.command;
+      const first = { hasEnded: false };
+      site.command = async (node) => {
+        await stage(100);
+        await cloud.rebootNode(node, { kernel });
+        await stage(400);
+        first.hasEnded = true;
+        return 3;
+      };
+      await site.kill(`${line} ${onNode1} --exec-timeout-seconds 800`, 60);
+      site.command = usual;
+      return first;
+    }
+
+    it("takes no reboot for a success, and runs the command again once the first must have ended", async () => {
+      const first = await killWhileItRuns();
+      site.command = () => Promise.resolve(first.hasEnded ? 3 : 99);
+      const { code, steps, error, stderr } = await patch(onNode1);
+      assert.match(stderr, /may be at work until .* --take-over/);
+      assert.match(steps[0].remark, /exit code .* is not known/);
+      assert.match(error, /the command exited with 3/);
+      assert.deepEqual([code, site.commanded, disabled()], [1, ["node1", "node1"], ["node1"]]);
+    });
+
+    it("does not wait for that with --take-over", async () => {
+      const first = await killWhileItRuns();
+      await site.pass(200);
+      const { code } = await patch(`${onNode1} --take-over`);
+      assert.deepEqual([code, first.hasEnded, reboots()], [0, false, [2, 0, 0, 0]]);
+      assertAllInService();
+    });
+
+    for (const other of ["roll --drain", byKernel]) {
+      it(`leaves the job undone if \`${other}\` gives the host back`, async () => {
+        const first = await killWhileItRuns();
+        const { code } = await site.run(`${other} ${onNode1}`);
+        assert.deepEqual([code, first.hasEnded, site.commanded], [0, true, ["node1"]]);
+        assertAllInService();
+        assert.deepEqual([(await patch(onNode1)).code, site.commanded], [0, ["node1", "node1"]]);
+      });
+    }
+
+    it("takes the wanted kernel for proof", async () => {
+      await killWhileItRuns(byKernel);
+      const { code, stdout } = await site.run(`${byKernel} ${onNode1}`);
+      assert.match(stdout, /exit code .* is not known, but it has booted the kernel 6.2/);
+      assert.deepEqual([code, site.commanded], [0, ["node1"]]);
+    });
+
+    it("runs the command again after a boot of another kernel", async () => {
+      await killWhileItRuns(byKernel, { kernel: "6.1" });
+      const { code } = await site.run(`${byKernel} ${onNode1}`);
+      assert.deepEqual([code, site.commanded], [0, ["node1", "node1"]]);
+    });
   });
 });
