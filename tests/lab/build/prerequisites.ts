@@ -16,6 +16,8 @@ const debianPackages = [
   "gcc",
   "libc6-dev",
   "dropbear-bin",
+  "fence-agents",
+  "ipmitool",
 ];
 
 /** Refuses a machine that cannot hold the lab, and installs what the others lack. */

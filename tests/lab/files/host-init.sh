@@ -55,6 +55,9 @@ mount_proc() {
 mount_sys() {
   mount -t sysfs sysfs sys
   mount -o remount,bind,ro sys
+  # Every kubelet would report the machine's UUID. Where there is none, it takes the machine id by itself.
+  local uuid=sys/class/dmi/id/product_uuid
+  [[ ! -e $uuid ]] || mount --bind -o ro etc/machine-id $uuid
   if [[ $cgroups == v2 ]]; then
     mount -t cgroup2 cgroup2 sys/fs/cgroup
     return

@@ -10,7 +10,8 @@ import { attempt, type Command, run } from "./shell";
 const subtreeName = "openstack-compute-lab";
 const record = join(stateDirectory, "cgroups");
 
-function subtrees(branch = ""): string[] {
+/** The folders of one host, or of the whole lab. */
+export function cgroupsOf(branch = ""): string[] {
   const recorded = existsSync(record) ? readFileSync(record, "utf8").split("\n") : [];
   return recorded.map((subtree) => join(subtree, branch));
 }
@@ -45,7 +46,7 @@ export async function createCgroups(): Promise<void> {
 /** Wraps a command so that it, and all that it starts, runs in a host's cgroups. */
 export function inCgroups(host: string, command: Command): Command {
   const enter = 'until [ "$1" = -- ]; do mkdir -p "$1"; echo $$ >"$1/cgroup.procs"; shift; done; shift; exec "$@"';
-  return ["sh", "-ec", enter, "sh", ...subtrees(host), "--", ...command];
+  return ["sh", "-ec", enter, "sh", ...cgroupsOf(host), "--", ...command];
 }
 
 export function isInCgroups(host: string, pid: string): boolean {
@@ -58,7 +59,7 @@ export async function removeCgroups(host?: string): Promise<void> {
   await waitFor(
     "the lab's processes to end",
     async () => {
-      const left = subtrees(host).filter((folder) => existsSync(folder));
+      const left = cgroupsOf(host).filter((folder) => existsSync(folder));
       if (left.length === 0) return true;
       const listed = await attempt(["find", ...left, "-name", "cgroup.procs", "-exec", "cat", "{}", "+"]);
       const pids = new Set(listed.stdout.match(/\d+/g));

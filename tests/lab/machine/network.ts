@@ -43,8 +43,10 @@ export async function plugIn(host: Host): Promise<void> {
   await host.sh(`ip link set eth2 up; ip route add default via ${control.address}`);
 }
 
+/** A link may be gone already, since a scenario and a BMC can both cut the power. */
 export async function unplug(host: Host): Promise<void> {
-  for (const link of links) await control.sh(`ip link delete ${host.name}-${link}`);
+  const ports = links.map((link) => `${host.name}-${link}`).join(" ");
+  await control.sh(`for port in ${ports}; do ip link delete $port || ! ip link show $port; done`);
 }
 
 const linkStates = { up: "master br1 up", down: "down", partitioned: "nomaster" };

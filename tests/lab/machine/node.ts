@@ -1,4 +1,4 @@
-import { appendFile, cp, mkdir, symlink } from "node:fs/promises";
+import { appendFile, cp, mkdir, readFile, symlink } from "node:fs/promises";
 import { containerd2, kubernetesBinaries } from "../../../tools/toolchain";
 import { waitFor } from "../../support/wait";
 import { Daemon } from "./daemon";
@@ -76,7 +76,12 @@ export class Node extends Host {
     await kubectl(["wait", "--for=condition=Ready", "--timeout=2m", `node/${this.name}`]);
   }
 
-  /** The processes, the mounts and /run are lost, and the disk is kept. */
+  /** What its kubelet reports: the machine id, which host-init.sh also shows in place of the firmware's UUID. */
+  async systemUuid(): Promise<string> {
+    return (await readFile(this.file("/etc/machine-id"), "utf8")).trim();
+  }
+
+  /** The processes, the mounts and /run are lost, and the disk is kept. The links go first, so no peer is told. */
   async cutPower(): Promise<void> {
     await unplug(this);
     await this.powerOff();
