@@ -68,6 +68,20 @@ except node_needs.NotReady as problem:
       assert.match(await run(await novaPython(release), ["-c", script], { env }), /^nothing listens on/);
     });
 
+    it("start no nova while its host's evacuation is open, or may be", async () => {
+      const having = (...traits: string[]) => [200, { traits }];
+      const waits = await nova.ask("waits_before_a_start", [
+        null,
+        [503, {}],
+        having("CUSTOM_EVACUATE_IN_PROGRESS"),
+        having("CUSTOM_OTHER"),
+      ]);
+      assert.match(waits.join("\n"), /^.*ConnectFailure.*\n.*status 503\n.*computectl resume node1`$/);
+      const gone = [404, { errors: [{ detail: "No resource provider with uuid x found" }] }];
+      assert.deepEqual(await nova.ask("waits_before_a_start", [gone]), []);
+      assert.deepEqual(await nova.ask("waits_before_a_start", []), []);
+    });
+
     it("keep a node with guests out of another cell", () =>
       assertStates([["start_in_another_cell"], /^local: this node has guests, but its nova cell has no host/]));
 
@@ -124,17 +138,17 @@ except node_needs.NotReady as problem:
         JSON.stringify({ ratios: { VCPU: 8, DISK_GB: 3 }, traits: ["CUSTOM_OURS"] }),
         {
           inventories: { VCPU: entry(8), MEMORY_MB: entry(1), DISK_GB: entry(2) },
-          traits: ["CUSTOM_OURS", "CUSTOM_THEIRS"],
+          traits: ["CUSTOM_EVACUATE_IN_PROGRESS", "CUSTOM_OURS", "CUSTOM_THEIRS"],
           usages: { MEMORY_MB: 100_000 },
         },
       );
       const { VCPU, MEMORY_MB, DISK_GB } = inventories;
       assert.deepEqual([MEMORY_MB.reserved, DISK_GB.reserved], [2400, 150]);
       assert.deepEqual([VCPU.allocation_ratio, DISK_GB.allocation_ratio], [4, 2]);
-      assert.deepEqual(
-        traits.filter((name) => name.startsWith("CUSTOM_")),
-        ["CUSTOM_THEIRS"],
-      );
+      assert.deepEqual(traits.filter((name) => name.startsWith("CUSTOM_")).sort(), [
+        "CUSTOM_EVACUATE_IN_PROGRESS",
+        "CUSTOM_THEIRS",
+      ]);
     });
 
     it("let only the affinity group that is expected past the late check, and put no server that moves in ERROR", async () => {

@@ -344,7 +344,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 7427b5fe896e87573189207d6c345c416db1e4200b0369325045a2d29bad355f
+        openstack-compute/settings-hash: c775e8a2dd1779f747b1088fc51899e98169ff24db64f886bec713e0ca8c457a
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -362,7 +362,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 14a0265da9224c0019069d6e9d58d164fbcba1dd1a2fac941f5fa25ad50a40be
+            openstack-compute/hash: 742c36463a3b377838ca2eb0eb4d188dceafa3c501d26abf36d2fdcdf893662c
           labels:
             app.kubernetes.io/name: drain-agent
             app.kubernetes.io/part-of: openstack-compute
@@ -722,7 +722,7 @@
       kube.py: sha256:1e352b9f537d954c
       kube_watch.py: sha256:2f7defe0eb8438b2
       occupancy.py: sha256:dbf1943851cbb4d6
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       probe.sh: sha256:512e7aeae3c43fcb
       snapshot.sh: sha256:038510a3c9aabba8
     kind: ConfigMap
@@ -803,7 +803,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: f767bd3464dbc76ebb381cdc6b1ac06753774b1b565a2224bd3429f7e13dedf6
+        openstack-compute/settings-hash: 1846b8f32abf126758604644084033e7fc54ed2d65a8854aea51e88b51e8f968
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -821,7 +821,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 65b7dc0064cbc3d3ff3b1147124f89f8630c2355712b49294bce217a1537e0a3
+            openstack-compute/hash: 7781714c7f06ebd2c8797c5e550e8a4583064ee497a1aa69793e7ff075a0d531
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1238,7 +1238,7 @@
       checks.py: sha256:647419da79e3efb2
       console_filter.py: sha256:2da5dcf518a125c8
       gate.py: sha256:c96f8aaa734f13f4
-      guests.py: sha256:e33a53052456bdf7
+      guests.py: sha256:62e21187717881c9
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
@@ -1250,7 +1250,7 @@
       node_shutdown.py: sha256:04eda0babbcca269
       older_nodes.py: sha256:4271b3dfb56ed76f
       option_roms.py: sha256:1ca5130ee01dd310
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       qemu_hooks.py: sha256:212ad03f9e323fee
@@ -1259,7 +1259,7 @@
       reloads.py: sha256:910e721d92547525
       report.py: sha256:ec0f4f2ee36f7c9a
       rom_sizes.py: sha256:bd41947bd5bc5299
-      run_libvirtd.py: sha256:258e4ee924815990
+      run_libvirtd.py: sha256:35e542df8740af04
       signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -1601,7 +1601,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 0747d5579ba47673aabde3bccd904ec31d2135768e4311f22b6b7d21f3a95809
+        openstack-compute/settings-hash: d56b18d10145e76c495cf21d18b2e5aa6cbfb05f3b9fe69be066f5a076bdbd9e
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1619,7 +1619,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e63b47748b18e829a22f908f84f8b488daac6a27c9426ebcc5eccf1694a01ae8
+            openstack-compute/hash: 61003db6740947c14f2286b6a58d473e4f4c838b728d0003a2e43e21424296b0
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2126,6 +2126,7 @@
       disk_guard.py: sha256:b466939f36a4bbdd
       disk_location.py: sha256:1c7aa1a9d7bbde47
       disks.py: sha256:a082fb9a1f3bfcd7
+      evacuation_gate.py: sha256:e19603a380d7c738
       follow_agent.py: sha256:39c104389951c1b4
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:c96f8aaa734f13f4
@@ -2143,12 +2144,12 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:46fcf2517dbe2070
       nova_errors.py: sha256:65708ce138a6bee5
-      nova_hooks.py: sha256:9c9f59e986fe512b
+      nova_hooks.py: sha256:877b10df8d5cbedf
       nova_settings.py: sha256:2f82085971d228d5
-      nova_watch.py: sha256:2cd26e96d70bd0a4
+      nova_watch.py: sha256:eb78a279b9e2e246
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:7f04f50b6cab6685
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       prepare_nova.py: sha256:f6f1147978c3661a
       probe.sh: sha256:2b87f3f0896bc1f4
       provider_record.py: sha256:e8f98774daee822e

@@ -266,7 +266,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: f96f47c176e9148c8ccda52581073b2589aed957559883063d379e67e84bc66c
+        openstack-compute/settings-hash: 7fca1b9df18bb413639bfd21f0980d518748355891fc344073f6428449888531
         openstack-compute/vrrp-instances: '[{"addresses":["192.0.2.10"],"interface":"br-ex","routerId":51,"version":3,"peers":[],"hasPassword":false}]'
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
@@ -283,7 +283,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 0519575493994b07a864799ce317ea3b7ea1207e8a160889b888e3dc2237dc59
+            openstack-compute/hash: db7c5307ca39db6f3ae8d932b6f37eb0ce83ae6b466e425a660429087ce75dd5
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -523,7 +523,7 @@
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:1e352b9f537d954c
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       probe.sh: sha256:f99eef115bc1695e
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:5b0ba4c59d0f5a17
@@ -599,7 +599,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 448d80ded0d5f049710cad13a0346e5fded80afa01678f91bf3ba2aa3131f1dc
+        openstack-compute/settings-hash: 73c32f2d62798447ab9c2e3e71a7bc534cf3d2c07249d2b80e822a1fa8a16ed6
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -617,7 +617,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a9a7117e7bef3bc3babaf18e3c8fae172b28e5980b4575f1d8db0609d6fdabe9
+            openstack-compute/hash: 6aef32f0761c33cd23779c5373218ba50c9b56a45ae47570ab2a17c7197f5cb2
           labels:
             app.kubernetes.io/name: drain-agent
             app.kubernetes.io/part-of: openstack-compute
@@ -975,7 +975,7 @@
       kube.py: sha256:1e352b9f537d954c
       kube_watch.py: sha256:2f7defe0eb8438b2
       occupancy.py: sha256:dbf1943851cbb4d6
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       probe.sh: sha256:512e7aeae3c43fcb
       snapshot.sh: sha256:038510a3c9aabba8
     kind: ConfigMap
@@ -1056,7 +1056,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: cd44155c80bd0a2de25bc2189abc1035c6d86bfbd41b06644a90a19681ff03cf
+        openstack-compute/settings-hash: e132a9f36617ac9ad9bbe360d5a5fc32c966fc91590bda60339d3cd9e9ce3108
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1074,7 +1074,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: d0e1fdff4c33f8fcc4092a28ab5b19573d07175e973ad6ca08dfae5d69fa100f
+            openstack-compute/hash: 939a33effc90286022daf6e6306ef45872569844b14c23e62ee801d9f93c371b
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1491,7 +1491,7 @@
       checks.py: sha256:647419da79e3efb2
       console_filter.py: sha256:2da5dcf518a125c8
       gate.py: sha256:c96f8aaa734f13f4
-      guests.py: sha256:e33a53052456bdf7
+      guests.py: sha256:62e21187717881c9
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
@@ -1503,7 +1503,7 @@
       node_shutdown.py: sha256:04eda0babbcca269
       older_nodes.py: sha256:4271b3dfb56ed76f
       option_roms.py: sha256:1ca5130ee01dd310
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       qemu_hooks.py: sha256:212ad03f9e323fee
@@ -1512,7 +1512,7 @@
       reloads.py: sha256:910e721d92547525
       report.py: sha256:ec0f4f2ee36f7c9a
       rom_sizes.py: sha256:bd41947bd5bc5299
-      run_libvirtd.py: sha256:258e4ee924815990
+      run_libvirtd.py: sha256:35e542df8740af04
       signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -1853,7 +1853,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 69d7d7126c13c8da5417c98a08d3affc5656407a42a4c73b918730b462bfff0a
+        openstack-compute/settings-hash: ff532834a59e32da92eb618e3a4d4355fc98b0d2e21267827fa725987efbc6d2
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1871,7 +1871,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4108eef74b67976654ad7c0b7a17dabeeca93626b59ee143ebb6ed593b10e935
+            openstack-compute/hash: 085e26ebeb45ed46b026567c8f967c620756b6f97caac3460ffe4c7e0a0beba0
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2380,6 +2380,7 @@
       disk_guard.py: sha256:b466939f36a4bbdd
       disk_location.py: sha256:1c7aa1a9d7bbde47
       disks.py: sha256:a082fb9a1f3bfcd7
+      evacuation_gate.py: sha256:e19603a380d7c738
       follow_agent.py: sha256:39c104389951c1b4
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:c96f8aaa734f13f4
@@ -2397,12 +2398,12 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:46fcf2517dbe2070
       nova_errors.py: sha256:65708ce138a6bee5
-      nova_hooks.py: sha256:9c9f59e986fe512b
+      nova_hooks.py: sha256:877b10df8d5cbedf
       nova_settings.py: sha256:2f82085971d228d5
-      nova_watch.py: sha256:2cd26e96d70bd0a4
+      nova_watch.py: sha256:eb78a279b9e2e246
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:7f04f50b6cab6685
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       prepare_nova.py: sha256:f6f1147978c3661a
       probe.sh: sha256:2b87f3f0896bc1f4
       provider_record.py: sha256:e8f98774daee822e

@@ -367,7 +367,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 3986000bbb764a4a68fed4e52a71ae989174121b7337ff23bd733a3b4aaa54b3
+        openstack-compute/settings-hash: 675c79ca237db69c9bb4fcc606ad8318266ca4613348c9732297422650df33bb
         openstack-compute/vrrp-instances: '[{"addresses":["192.0.2.10"],"interface":"br-ex","routerId":51,"version":2,"peers":[],"hasPassword":true,"advertSeconds":1},{"addresses":["2001:db8::10"],"interface":"eth1","routerId":52,"version":3,"peers":["2001:db8::11","2001:db8::12"],"hasPassword":false}]'
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
@@ -384,7 +384,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 857fb43b56731f6bea50dfe5b35028f953d7dd5d2ca44f877b9297068bbab7b2
+            openstack-compute/hash: c011ac5e1472fa0e3388e640932e5b9cf9ecd53d634c483b99cb618c0a3376d2
           labels:
             app.kubernetes.io/name: keepalived
             app.kubernetes.io/part-of: openstack-compute
@@ -671,7 +671,7 @@
       health-check.sh: sha256:4d7185a79e0f09df
       instance.sh: sha256:468484999e9717fd
       kube.py: sha256:1e352b9f537d954c
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       probe.sh: sha256:f99eef115bc1695e
       record-states.sh: sha256:056415a82b7ed6f3
       run-keepalived.sh: sha256:5b0ba4c59d0f5a17
@@ -778,7 +778,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: f6416f418a78a8ad227da959f23b5c2076bdcb3af3d34a0de3987200ed1070bf
+        openstack-compute/settings-hash: ee913ad31ae20f57e5fd0f0d3218ed07b9e1407440150c4bec60c6de50555497
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -796,7 +796,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b7631593cf1236d19fd70facffb380c69b473a983305be0e5df738ea9089e38e
+            openstack-compute/hash: eeea8ca65b6a01e5fb219bb1b8b7192cc912acad81ae2cbb3f146135339d813e
           labels:
             app.kubernetes.io/name: drain-agent
             app.kubernetes.io/part-of: openstack-compute
@@ -1077,7 +1077,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: f69296af1f8244138498dcb4ec8d4df2c4e2354c76ce3e7449cbcb64ee28c4d8
+        openstack-compute/settings-hash: 4bde1007c5babe9f8956e68c5d67a4c0ec8c8e3a212ca8ac5e7c44de845c8edb
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1095,7 +1095,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5a64da2517bb30184181535da0cebce5c2820c724a79f1ab2f62e4b4e7f1adf5
+            openstack-compute/hash: 3030e85cf84dd0bdd68731a7be244880409f141959b2cfaa9accc375efeb2446
           labels:
             app.kubernetes.io/name: drain-agent
             app.kubernetes.io/part-of: openstack-compute
@@ -1456,7 +1456,7 @@
       kube.py: sha256:1e352b9f537d954c
       kube_watch.py: sha256:2f7defe0eb8438b2
       occupancy.py: sha256:dbf1943851cbb4d6
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       probe.sh: sha256:512e7aeae3c43fcb
       snapshot.sh: sha256:038510a3c9aabba8
     kind: ConfigMap
@@ -1537,7 +1537,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 61ef56b62388403437df18b74ced6d3d02784fec4f8067d86966c405be4281df
+        openstack-compute/settings-hash: e1667727454ecb2f530756fba8bd297ef832597a0c9ec4444533a08c37b33894
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1556,7 +1556,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 523e5bc77859ff048bfee979aa4c4747dbfb0b26673b6e302e8c6dbe79dde22e
+            openstack-compute/hash: 7dfafb3cb177c14df22c266a8eacbf7784d67b366243832a4a9e3b7a20b05b61
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2086,7 +2086,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: fc624b79d55767f0f25c8766c007da8880c203d1b5c1224819e2cded35433288
+        openstack-compute/settings-hash: 8603290b281d5bc43502beb45ba932171b702724b631a31c1185394c16b414b1
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2105,7 +2105,7 @@
         metadata:
           annotations:
             example.com/owner: The compute team
-            openstack-compute/hash: 27dcce463520d7327190e48ee3feb7c445cacac944bff5d968f7f13dfd83f935
+            openstack-compute/hash: fd3c31e9586b760a6267ee93d3e0e67b780ad6697068d65c687c84d3cd2fdfe8
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2667,7 +2667,7 @@
       checks.py: sha256:647419da79e3efb2
       console_filter.py: sha256:2da5dcf518a125c8
       gate.py: sha256:c96f8aaa734f13f4
-      guests.py: sha256:e33a53052456bdf7
+      guests.py: sha256:62e21187717881c9
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
@@ -2679,7 +2679,7 @@
       node_shutdown.py: sha256:04eda0babbcca269
       older_nodes.py: sha256:4271b3dfb56ed76f
       option_roms.py: sha256:1ca5130ee01dd310
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       qemu_hooks.py: sha256:212ad03f9e323fee
@@ -2688,7 +2688,7 @@
       reloads.py: sha256:910e721d92547525
       report.py: sha256:ec0f4f2ee36f7c9a
       rom_sizes.py: sha256:bd41947bd5bc5299
-      run_libvirtd.py: sha256:258e4ee924815990
+      run_libvirtd.py: sha256:35e542df8740af04
       signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -3892,7 +3892,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 96ed012692877680b70c77bfd29f6ce6145cff884cff6e2953705f4a20933819
+        openstack-compute/settings-hash: 049d20337ba004cda157414935df5aaff0dd1451ffc88a7236663a172e4dd26e
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3910,7 +3910,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 234de94970dfb7294fc9347d593b5714eff8e6ed98ad97ebb178f48c3fe48f60
+            openstack-compute/hash: 7f9cd9c62ac04c14e4fb3a5e9765439763ee9471dd3c64ca8a2bc6e3a7216d24
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4587,7 +4587,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: c3cc6e0338d2f3ce87499027255b6c1b22d535c46ba8cd80dd807fa6572d0b50
+        openstack-compute/settings-hash: f92f9b7a944906c5165043b53cc8c212cca58c36b4a085ccc42e8ef312befcf7
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4605,7 +4605,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6f91c391b463b7e53219418d835d4563775817d4fb57f9dd6a49d29a91b0da41
+            openstack-compute/hash: e11fb2948ee83f1c3f335b823a3b172f2fbf60f31e1ffec0ddf8b0c54e294a0f
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5366,6 +5366,7 @@
       disk_guard.py: sha256:b466939f36a4bbdd
       disk_location.py: sha256:1c7aa1a9d7bbde47
       disks.py: sha256:a082fb9a1f3bfcd7
+      evacuation_gate.py: sha256:e19603a380d7c738
       follow_agent.py: sha256:39c104389951c1b4
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:c96f8aaa734f13f4
@@ -5383,12 +5384,12 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:46fcf2517dbe2070
       nova_errors.py: sha256:65708ce138a6bee5
-      nova_hooks.py: sha256:9c9f59e986fe512b
+      nova_hooks.py: sha256:877b10df8d5cbedf
       nova_settings.py: sha256:2f82085971d228d5
-      nova_watch.py: sha256:2cd26e96d70bd0a4
+      nova_watch.py: sha256:eb78a279b9e2e246
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:7f04f50b6cab6685
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       prepare_nova.py: sha256:f6f1147978c3661a
       probe.sh: sha256:2b87f3f0896bc1f4
       provider_record.py: sha256:e8f98774daee822e

@@ -335,7 +335,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 31e2eb1600f886cceb52b498997a4382d4873505c86776ea52896ae0d16c5ac8
+        openstack-compute/settings-hash: 55b94f3bd0d0d200a1e026ef6331da791dff99c4d9fa51d1587e78eca2a4a4b2
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -353,7 +353,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 485bbb2cda1ffe4cfdb60c20b8792ea43b28d5e6b0046cee05c6bc0f59e22f16
+            openstack-compute/hash: 25c060ca05b14ab24a5dfb06657e61c532ca2eddd4a44c5eed38dc9c596f7e83
           labels:
             app.kubernetes.io/name: drain-agent
             app.kubernetes.io/part-of: openstack-compute
@@ -605,7 +605,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 448d80ded0d5f049710cad13a0346e5fded80afa01678f91bf3ba2aa3131f1dc
+        openstack-compute/settings-hash: 73c32f2d62798447ab9c2e3e71a7bc534cf3d2c07249d2b80e822a1fa8a16ed6
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -623,7 +623,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: a9a7117e7bef3bc3babaf18e3c8fae172b28e5980b4575f1d8db0609d6fdabe9
+            openstack-compute/hash: 6aef32f0761c33cd23779c5373218ba50c9b56a45ae47570ab2a17c7197f5cb2
           labels:
             app.kubernetes.io/name: drain-agent
             app.kubernetes.io/part-of: openstack-compute
@@ -886,7 +886,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 3d70ab0e67fb04225bb594ae9b94937206c94c99fbbc8940d840443164c415ea
+        openstack-compute/settings-hash: c80d4468e5cb27947a92a6ffe5e7f0cd6bba7b667032646fb29a0d9da2094c5e
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -904,7 +904,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 3111a2a2a9ff216103b61cf57941e349e56114bd8664fcf0e7d3dc7c533bc206
+            openstack-compute/hash: 85c4147733ac697f03f0cb91ec1c7e0f561bba32619869417727459c430703f6
           labels:
             app.kubernetes.io/name: drain-agent
             app.kubernetes.io/part-of: openstack-compute
@@ -1156,7 +1156,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: b3d69f6cde1931f0a6c9dbdacdd7225dc9b0c5b51d0d07e94197f8e2484c8a5a
+        openstack-compute/settings-hash: f013c53191ff58f92a0250f190e5de7ded83bc5c330ca886ff115f3d751f0786
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1174,7 +1174,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 537691dbec757b5f6bea9b6a4ea22d165d384c74bbe791fa04125fa7bfaed2f8
+            openstack-compute/hash: 1f13173f1800e053299d96eda8ecf4857f1d4195dd479c45db4065a1dfb09eb8
           labels:
             app.kubernetes.io/name: drain-agent
             app.kubernetes.io/part-of: openstack-compute
@@ -1428,7 +1428,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: e49068708c07d8e677c4c0c236b2ef8ef8f11a2d890b781e9d54ce324507fa73
+        openstack-compute/settings-hash: d6a974d5d20ddf206ec687af15462eba7cbdf6fdd76de099bff5c8079d8503b6
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1446,7 +1446,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: c0f4ecb3d92875ad3c99b56be329ae539c32657ba3b4fe4fb784952be2906977
+            openstack-compute/hash: 881f997eec72eb568a4d0f0e0e13284668a093dd68f2b12bace5bff70a27835b
           labels:
             app.kubernetes.io/name: drain-agent
             app.kubernetes.io/part-of: openstack-compute
@@ -1793,7 +1793,7 @@
       kube.py: sha256:1e352b9f537d954c
       kube_watch.py: sha256:2f7defe0eb8438b2
       occupancy.py: sha256:dbf1943851cbb4d6
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       probe.sh: sha256:512e7aeae3c43fcb
       snapshot.sh: sha256:038510a3c9aabba8
     kind: ConfigMap
@@ -1874,7 +1874,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: cbb343548c02bb1c8e906608be8376eff3307a3368fc3caff8afcd6d0fd02c44
+        openstack-compute/settings-hash: e3fb2a12e2e5097038a65834a0f4fcbd2c15d00925dafcb35f3fc1bc2d942990
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1892,7 +1892,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 15d2ceb034296173cf7e5622c41d0ee5c4e0246427c58ebd2a5d807b264fbb6e
+            openstack-compute/hash: a583bcd53f2d7f0e9475d2754c293f6f6644d661b31615cbd71fbd0f0d68e1cd
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2309,7 +2309,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 232bf67e0d88c528898ea55c151f0356e6e5a44fa91d8e17a6e8bf9065f85ca0
+        openstack-compute/settings-hash: 7632c31b238744af89213ebd09c14d9282fdd2c9f8b7bcfe2ca47aa5ee901e69
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2327,7 +2327,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 4fba9ebc6a42a1791bdb9fe0e1840037656524a2b457920e1bd0690cd5c12ef8
+            openstack-compute/hash: 740b5b5b7b29509463c332b1be11368a368fbb6313a145dfbb270c35618ada02
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -2755,7 +2755,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 88565d617a5f0040f8119b43272bcc7b9b74de9517a7ae8f513b417031906420
+        openstack-compute/settings-hash: b26031d4746825e04f65d36042b49748c9d185be9ab923ec59c58c180f020e0a
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -2773,7 +2773,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 1c3adcdf36882308e45de7ac9c34feb399541443d5baaa7659dc8a3cf1bb90b4
+            openstack-compute/hash: f291d79ecfb790e9c0921ecf45927a081cc0e79242b5ae373d3017c813200e21
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -3190,7 +3190,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 5d2993049bb0947b626c8962765bfcb5e094132212260f8adadd4a368c737907
+        openstack-compute/settings-hash: aa1695a39f090e1b452afbeec94d34486e44e20d88e4eba2af6c148ed64fcd25
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3208,7 +3208,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 60f49445bbae03a1fc48b5823057b1452eb34e21f081f981be5414a3948575b8
+            openstack-compute/hash: e7f8b22222c80a392789060ca9faa2bbe580ab1e870698d40e32b1ca1225d9ad
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -3647,7 +3647,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: c00aeba0dfbf72b5eadbad908d24bfe9c8e21803643c0c124f7120a9cc1415be
+        openstack-compute/settings-hash: 8f051117c12ab2020f2fed4fe84df9d28c78e21248ab73c5c15c5075f1dc9db2
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -3665,7 +3665,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: eed8a366cff7ec8b1eefbadab0d8d57da01da05dbb76671b0b7688016eb1e873
+            openstack-compute/hash: f64235f00a4c742b9251dd1824d6ca294f81640dae6d879c0ea6fc27a32d9fe1
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -4110,7 +4110,7 @@
       checks.py: sha256:647419da79e3efb2
       console_filter.py: sha256:2da5dcf518a125c8
       gate.py: sha256:c96f8aaa734f13f4
-      guests.py: sha256:e33a53052456bdf7
+      guests.py: sha256:62e21187717881c9
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
@@ -4122,7 +4122,7 @@
       node_shutdown.py: sha256:04eda0babbcca269
       older_nodes.py: sha256:4271b3dfb56ed76f
       option_roms.py: sha256:1ca5130ee01dd310
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       qemu_hooks.py: sha256:212ad03f9e323fee
@@ -4131,7 +4131,7 @@
       reloads.py: sha256:910e721d92547525
       report.py: sha256:ec0f4f2ee36f7c9a
       rom_sizes.py: sha256:bd41947bd5bc5299
-      run_libvirtd.py: sha256:258e4ee924815990
+      run_libvirtd.py: sha256:35e542df8740af04
       signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -4468,7 +4468,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 9156d9f2c84b67c0b55303fa23b68bd53d9cbcee985e18fbd5952bfd63399f3e
+        openstack-compute/settings-hash: 3765371a26b72318128352f1c90a7f7b2e4efcab34865e5f943e4a35e5747eb6
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4486,7 +4486,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 140dd707c0f515ac1fab7bbdaabb4e4cea28f273189aa767041b838c03af1c2b
+            openstack-compute/hash: eae19df491b37cd7ae242a95d68936f42ed49327aa28c3c86ba7a413c3d7bc28
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -4979,7 +4979,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 11d2cb4df418f7440af29c3606284b21b7489aee9ee07a96a7e28a47c886011f
+        openstack-compute/settings-hash: 146dcbacbc3d2255ae2d8a266254c84333b122f0c2fbc9a7ea745feb89fcb1c8
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -4997,7 +4997,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: b8012dfa9d40da3a430fbc586d6a37e7caa9c17fd9d4f587b8cffa1226269a7d
+            openstack-compute/hash: 9a2e590ff6d7215aa3c8f23f9ed58ac86ca6767f1af1165fdf77ce56d10602f8
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -5501,7 +5501,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: e6f62662b5d187eee5d1a52b1a3a11b2864dae3cec97e5b23d6654476f76cee6
+        openstack-compute/settings-hash: dcc4a0813534efd90379350d4e104e64128a3a3b64adb7b13d99b9fd8914ab50
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -5519,7 +5519,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ec9a2fb43f541f7604424892e8440913c6f23eebd24a9d58a98ff5dc62f23d86
+            openstack-compute/hash: a2e3c2df792d31933a8c2b04bfe8517219cb7323fa0ea9eb11b8d5eabc2bf175
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -6012,7 +6012,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 4b3d8e8a39b1ffb57b926691061e0c66cc14677af4fd242a7be4ede6f26d5c20
+        openstack-compute/settings-hash: 5a6e5c5cc9425168fa483a47e7ca66f43459f7697932ce1756376ce763d96386
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -6030,7 +6030,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: ade201bac2bce599b238d211739581feced2a70b62d67580699ac8a9b3252ac0
+            openstack-compute/hash: 47d6f1719b956a67f6d9b33e5ffefe082a4d5c272a6abd0ba47189efbb623b0b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -6535,7 +6535,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 5ff33bf8a3d68742b5e7b9ca22288f33901efdc2ad19624487ee2b4ddeccae2e
+        openstack-compute/settings-hash: a3ef64fc0a852e90cc797616ed7bef68bf073f3faf44d1e2068868b487a4c6ea
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -6553,7 +6553,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 5b2f68cdf2ef49fa3e9aa34e9fbea36ab993c3151b561e3060f294ea2c3a5b23
+            openstack-compute/hash: f7929ba1fd5303d4f00bda351deb707db0940829bccc88d407dcc222dbac207b
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -7058,6 +7058,7 @@
       disk_guard.py: sha256:b466939f36a4bbdd
       disk_location.py: sha256:1c7aa1a9d7bbde47
       disks.py: sha256:a082fb9a1f3bfcd7
+      evacuation_gate.py: sha256:e19603a380d7c738
       follow_agent.py: sha256:39c104389951c1b4
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:c96f8aaa734f13f4
@@ -7075,12 +7076,12 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:46fcf2517dbe2070
       nova_errors.py: sha256:65708ce138a6bee5
-      nova_hooks.py: sha256:9c9f59e986fe512b
+      nova_hooks.py: sha256:877b10df8d5cbedf
       nova_settings.py: sha256:2f82085971d228d5
-      nova_watch.py: sha256:2cd26e96d70bd0a4
+      nova_watch.py: sha256:eb78a279b9e2e246
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:7f04f50b6cab6685
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       prepare_nova.py: sha256:f6f1147978c3661a
       probe.sh: sha256:2b87f3f0896bc1f4
       provider_record.py: sha256:e8f98774daee822e

@@ -312,7 +312,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 152046e4ade1e4629e8b365f8be7da78a9fbaa9747ca1d29cc47ba29f35b8617
+        openstack-compute/settings-hash: f1374252b393f021493c4ff8586f4d888eeefd189542e03417ac14fa1273bca9
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -330,7 +330,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 658f3fee1f9fc42affae141114dd36fb4d95171f7579801c16bd4a8de15f754e
+            openstack-compute/hash: 22f47f75b71c883449294bf3e2264e969bc2d619727b459c08577426c3349bb4
           labels:
             app.kubernetes.io/name: drain-agent
             app.kubernetes.io/part-of: openstack-compute
@@ -690,7 +690,7 @@
       kube.py: sha256:1e352b9f537d954c
       kube_watch.py: sha256:2f7defe0eb8438b2
       occupancy.py: sha256:dbf1943851cbb4d6
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       probe.sh: sha256:512e7aeae3c43fcb
       snapshot.sh: sha256:038510a3c9aabba8
     kind: ConfigMap
@@ -771,7 +771,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 51d8e635adc0f39ef6a1dae46d175fdefb424b1e9e8eed0f12a79b43061b87b8
+        openstack-compute/settings-hash: 8ae528d74e2ff914b91f2ff5bec98ba5c619a6be04288a0458f1a8ff776276fb
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -789,7 +789,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: e3e04db56bd306c9b21d2d9ab172ff60fd239784b8a41cd3330a820c6e5bc19f
+            openstack-compute/hash: d0666a49e0a93f73436817db199cc60edd0e63341fcb3a54e7258342c3ccb8d4
           labels:
             app.kubernetes.io/name: libvirt
             app.kubernetes.io/part-of: openstack-compute
@@ -1212,7 +1212,7 @@
       checks.py: sha256:647419da79e3efb2
       console_filter.py: sha256:2da5dcf518a125c8
       gate.py: sha256:c96f8aaa734f13f4
-      guests.py: sha256:e33a53052456bdf7
+      guests.py: sha256:62e21187717881c9
       handshake.py: sha256:4864327f11534cdd
       identity.py: sha256:0b700b206cbfd2ce
       inherited.py: sha256:17b78d6a190263ce
@@ -1224,7 +1224,7 @@
       node_shutdown.py: sha256:04eda0babbcca269
       older_nodes.py: sha256:4271b3dfb56ed76f
       option_roms.py: sha256:1ca5130ee01dd310
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       predecessor.py: sha256:dfbe81c62851b943
       probe.sh: sha256:db2de534aecb1d9a
       qemu_hooks.py: sha256:212ad03f9e323fee
@@ -1233,7 +1233,7 @@
       reloads.py: sha256:910e721d92547525
       report.py: sha256:ec0f4f2ee36f7c9a
       rom_sizes.py: sha256:bd41947bd5bc5299
-      run_libvirtd.py: sha256:258e4ee924815990
+      run_libvirtd.py: sha256:35e542df8740af04
       signing.py: sha256:cb01f3bf96f430c5
       snapshot.sh: sha256:038510a3c9aabba8
       stop_guests.py: sha256:1aed0b54333b1bc2
@@ -1575,7 +1575,7 @@
     kind: DaemonSet
     metadata:
       annotations:
-        openstack-compute/settings-hash: 4bffa92bf6d2225da41f0853662851797a8a0365c36c454021cce5244f070839
+        openstack-compute/settings-hash: cf17dc6c73571e398a082ddbe3ec943a64dcca4864b863c3de2095ca920b71ee
         pulumi.com/patchFieldManager: openstack-compute.golden
         pulumi.com/skipAwait: "true"
       labels:
@@ -1593,7 +1593,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 6258f21c0e1608b70a40fceb3e68cd798fbcd32a56ec87c1d1cfdbc2f5e944c3
+            openstack-compute/hash: 1f46727a381f3a1d51ef8e27d17922eeceda1bf292d30d08eca2d8989fa789d4
           labels:
             app.kubernetes.io/name: nova-compute
             app.kubernetes.io/part-of: openstack-compute
@@ -2113,6 +2113,7 @@
       disk_guard.py: sha256:b466939f36a4bbdd
       disk_location.py: sha256:1c7aa1a9d7bbde47
       disks.py: sha256:a082fb9a1f3bfcd7
+      evacuation_gate.py: sha256:e19603a380d7c738
       follow_agent.py: sha256:39c104389951c1b4
       follow_zone.py: sha256:7f45256cc940cd10
       gate.py: sha256:c96f8aaa734f13f4
@@ -2130,12 +2131,12 @@
       node_needs.py: sha256:daf1c692db288ee7
       node_options.py: sha256:46fcf2517dbe2070
       nova_errors.py: sha256:65708ce138a6bee5
-      nova_hooks.py: sha256:9c9f59e986fe512b
+      nova_hooks.py: sha256:877b10df8d5cbedf
       nova_settings.py: sha256:2f82085971d228d5
-      nova_watch.py: sha256:2cd26e96d70bd0a4
+      nova_watch.py: sha256:eb78a279b9e2e246
       on-node.sh: sha256:e65488adbed418bb
       open_vswitch.py: sha256:7f04f50b6cab6685
-      pod.py: sha256:39c574a3f9ac737f
+      pod.py: sha256:47a16ccfaee44a68
       prepare_nova.py: sha256:f6f1147978c3661a
       probe.sh: sha256:2b87f3f0896bc1f4
       provider_record.py: sha256:e8f98774daee822e
@@ -2251,7 +2252,7 @@
       template:
         metadata:
           annotations:
-            openstack-compute/hash: 85ba8e2a3950c4dd0d743e72a72970263b02adf35af0ab65fe0ca95452306edd
+            openstack-compute/hash: 1a38ffd352fac9445d5f348c2c8147435ef1d34c059cc79c114ba4e9eb76a333
           labels:
             app.kubernetes.io/name: compute-transport
         spec:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pod import NotReady, read_record, run
+from pod import NotReady, read_record, run, writing
 
 INSTANCES = Path("/var/lib/nova/instances")
 RUNNING = Path("/run/libvirt/qemu")
@@ -27,6 +27,13 @@ def processes() -> dict[str, int]:
         with suppress(FileNotFoundError, ValueError):  # the guest is just starting or ending
             found[status.stem] = int(status.with_suffix(".pid").read_text())
     return found
+
+
+def prevent_autostart() -> None:
+    """Only nova knows whether a guest runs elsewhere by now. libvirtd autostarts none if it finds this mark."""
+    with writing(RUNNING):
+        RUNNING.mkdir(exist_ok=True)
+        (RUNNING / "autostarted").touch(0o600)
 
 
 def ceph_secrets_of(guest: str) -> set[str]:

@@ -153,6 +153,7 @@ def main() -> None:
     is_isolated = settings()["qemuIsolation"]
     needs_relay = is_isolated and wait_for(older_nodes.remaining, every=0.3) != []
     configure("127.0.0.1" if needs_relay else address)
+    guests.prevent_autostart()
     rom_sizes.install()
     console_filter.install()
     safe_tls = Recurring(migration_tls.protect, every=math.inf)

@@ -4,6 +4,9 @@ import { feature } from "./feature";
 const trait = text(
   /^CUSTOM_[A-Z0-9_]{1,248}$/,
   "CUSTOM_ followed by capitals, digits and _, such as CUSTOM_FAST_DISKS",
+).refine(
+  (name) => name !== "CUSTOM_EVACUATE_IN_PROGRESS",
+  "is computectl's mark of an open evacuation, and would keep nova-compute from starting; choose another name",
 );
 
 export const traits = feature({

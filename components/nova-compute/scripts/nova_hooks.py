@@ -21,6 +21,7 @@ import cordon
 import device_paths
 import disk_guard
 import disks
+import evacuation_gate
 import leftovers
 import releases
 from disk_location import FILES
@@ -234,6 +235,16 @@ class Nova:
             raise _of_nova("exception").ResourceProviderRetrievalFailed(uuid=self.node.uuid)
         return answer.json()[part]
 
+    def providers(self) -> list[str]:
+        """By the host's name, as nova finds the guests to resume. It does that on a node without compute_id too."""
+        with suppress(_of_nova("exception").ComputeHostNotFound):
+            return [node.uuid for node in _of_nova("objects").ComputeNodeList.get_all_by_host(_admin(), self.host)]
+        return []
+
+    def ask_for_traits(self, provider: str, seconds: int) -> Any:
+        path = f"/resource_providers/{provider}/traits"
+        return self.manager.reportclient._client.get(path, microversion="1.19", timeout=seconds)
+
     def server_of(self, consumer: str) -> Any:
         """None if the cell has none. During a move, its migration holds the source's allocation in its place."""
         objects, exceptions = _of_nova("objects"), _of_nova("exception")
@@ -368,16 +379,18 @@ class Hooks:
     def attach(self) -> None:
         wrap(FIRST_HOOK, self.create)
 
-    def create(self, proceed: Proceed) -> None:
+    def create(self, proceed: Proceed, owner: Any) -> None:
         for name, target in HOOKS.items():
             wrap(target, getattr(self, name))
         with self.watch.calling_conductor():
             proceed()
+        self.nova.manager = owner.manager
+        # Here, because SIGTERM still ends the process at once.
+        evacuation_gate.wait(self.nova, self.watch)
 
     # Health
 
     def start(self, proceed: Proceed, owner: Any) -> None:
-        self.nova.manager = owner.manager
         with self.watch.starting():
             proceed()
         self.nova.service = owner

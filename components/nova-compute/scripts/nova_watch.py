@@ -31,6 +31,7 @@ class NovaWatch:
         self.nova = nova
         # Since when nova waits for nova-conductor, and since when it runs.
         self.calling = self.started = math.inf
+        self.start_obstacle: NotReady | None = None
         self.start_failure: NotReady | None = None
         self.reported = NEVER
         self.is_connected = False
@@ -48,7 +49,7 @@ class NovaWatch:
         if now - self.calling > PATIENCE:
             return [_unheard("has not reached the control plane")]
         if not self.nova.service:
-            return [NotReady("nova-compute is starting", "nova")]
+            return [self.start_obstacle or NotReady("nova-compute is starting", "nova")]
         return [problem for problem in (self._heartbeat_problem(), self._hypervisor_problem(now)) if problem]
 
     def unheard_seconds(self) -> float:

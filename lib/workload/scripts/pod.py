@@ -17,7 +17,7 @@ from typing import Literal, NoReturn, TypedDict, TypeVar, cast
 
 T = TypeVar("T")
 State = Literal["waiting", "cannot-start", "unready"]
-Awaited = Literal["selector", "pod", "service", "interface", "certificate", "libvirt", "nova"]
+Awaited = Literal["selector", "pod", "service", "interface", "certificate", "libvirt", "nova", "evacuation"]
 # A local fault lasts until the node or its settings change, and stops a rollout. A remote one is another service's.
 Fault = Literal["local", "remote"] | None
 

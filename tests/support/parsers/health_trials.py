@@ -51,6 +51,7 @@ class Trial:
             mock.patch.object(context, "get_admin_context"),
             mock.patch.object(objects.MigrationList, "get_in_progress_by_host_and_node", return_value=[]),
             mock.patch.object(objects.InstanceList, "get_uuids_by_host", return_value=[]),
+            mock.patch.object(objects.ComputeNodeList, "get_all_by_host", return_value=[]),
         ):
             stack.enter_context(patch)
 
@@ -63,7 +64,7 @@ class Trial:
         self.placement = mock.Mock()
         self.placement_answers(200)
 
-        manager = self.service.manager = mock.MagicMock(driver=self.driver)
+        manager = self.service.manager = hooks.nova.manager = mock.MagicMock(driver=self.driver)
         tracker = mock.MagicMock(_update_available_resource=self._tell_placement)
         tracker.driver.get_available_resource.return_value = {"uuid": NODE}
         manager.rt.update_available_resource = ResourceTracker.update_available_resource.__get__(tracker)

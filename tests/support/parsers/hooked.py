@@ -46,7 +46,8 @@ def hooked(is_started=True, **settings):
         hooks = nova_hooks.Hooks()
         hooks.attach()
         if is_started:
-            hooks.create(mock.Mock())
+            with mock.patch.object(hooks.nova, "providers", list):
+                hooks.create(mock.Mock(), mock.Mock())
             hooks.nova.manager, hooks.nova.service = mock.MagicMock(host="here"), mock.Mock(report_interval=10)
             hooks.nova.node = objects.ComputeNode(uuid=NODE, hypervisor_hostname="here")
         yield hooks

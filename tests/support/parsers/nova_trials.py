@@ -13,6 +13,7 @@ import provider_record
 import recovery
 import releases
 from ceph_trials import ceph_users
+from evacuation_trials import waits_before_a_start
 from health_trials import states_after
 from hooked import GUEST, NODE, hooked
 from move_trials import refusal_of, refusal_on_nfs, rollback_on
@@ -243,4 +244,5 @@ serve(
     refusal_on_nfs,
     rollback_on,
     ceph_users,
+    waits_before_a_start,
 )

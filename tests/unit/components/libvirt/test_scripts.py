@@ -293,6 +293,12 @@ class CephKeys(ScriptTest):
 
 
 class Files(ScriptTest):
+    def test_tells_libvirtd_that_this_boots_autostart_is_over(self):
+        self.replace(guests, RUNNING=self.root / "qemu")
+        for _ in range(2):
+            guests.prevent_autostart()
+        self.assertEqual([path.name for path in guests.RUNNING.iterdir()], ["autostarted"])
+
     def test_frees_the_start_of_a_long_console_log_only(self):
         self.replace(guests, INSTANCES=self.root, run=mock.Mock())
         self.write("quiet/console.log", "x")

@@ -90,3 +90,10 @@ describe("a client certificate for RabbitMQ", () => {
     assert.match(plain["nova.conf.oslo_messaging_rabbit.ssl"], /transportCertificate/);
   });
 });
+
+describe("nova.traits", () => {
+  it("refuses the trait that keeps nova from starting", () => {
+    const problems = problemsOf(stack({ nova: { traits: ["CUSTOM_EVACUATE_IN_PROGRESS"] } }));
+    assert.match(Object.values(problems).join(), /mark of an open evacuation/);
+  });
+});

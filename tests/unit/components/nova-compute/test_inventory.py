@@ -92,3 +92,7 @@ class Record(ScriptTest):
     def test_ends_the_leave_to_lose_disks_when_the_host_is_back(self):
         self.traits = {"CUSTOM_EVACUATE_WITH_DISK_LOSS"}
         self.assertEqual(self.start(), (4.0, set()))
+
+    def test_leaves_the_end_of_an_evacuation_to_computectl(self):
+        self.traits = {"CUSTOM_EVACUATE_IN_PROGRESS"}
+        self.assertEqual(self.start(), (4.0, {"CUSTOM_EVACUATE_IN_PROGRESS"}))

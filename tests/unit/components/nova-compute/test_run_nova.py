@@ -55,9 +55,10 @@ class RunNova(ScriptTest):
             return {call.args[0].partition(":")[2]: call.args[1] for call in nova_hooks.wrap.call_args_list}
 
         def make_service():
-            attached()["Service.__init__"](lambda: guards.update(attached()))
+            attached()["Service.__init__"](lambda: guards.update(attached()), mock.Mock())
 
         guards = {}
+        self.replace(nova_hooks, evacuation_gate=mock.Mock())
         self.modules.compute.main.side_effect = make_service
         self.run_main()
         expected = {
