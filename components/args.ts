@@ -34,6 +34,8 @@ export interface ImagesSettings {
   keepalived?: string;
   /** The image for the init container that `keepalived.waitForNetworkAgent` adds. It needs bash and Python. */
   keepalivedGate?: string;
+  /** The image for `computectl watch`: the Containerfile's target `watch`, of this version. It has no default. */
+  watch?: string;
 }
 
 export interface Toleration {
@@ -511,6 +513,28 @@ export interface BmcSettings {
   secret: string;
   /** Accepts any certificate of a Redfish BMC. Default: `false`. */
   insecure?: boolean | string;
+}
+
+export interface WatchCredentialsSettings {
+  /** A Secret with an administrator's `OS_*` variables as its keys, such as the charts' `keystone-keystone-admin`. No hypervisor's pod may use it. */
+  secret: string;
+}
+
+export interface WatchSettings {
+  /** Deploys `computectl watch`, which drains cordoned hypervisors and evacuates dead ones. It needs `watch.credentials` and `images.watch`. Default: `false`. */
+  enabled?: boolean | string;
+  /** The OpenStack administrator as whom `computectl watch` moves guests. */
+  credentials?: WatchCredentialsSettings;
+  /** Makes `computectl watch` only report what it would do. Default: `false`. */
+  dryRun?: boolean | string;
+  /** How many dead hosts may be evacuated within an hour before `computectl watch` stands still. Default: `3`. */
+  hostsPerHour?: number | string;
+  /** The labels of the nodes that may run `computectl watch`. Among them, it avoids hypervisors. Default: `{"openstack-control-plane":"enabled"}`. */
+  nodeSelector?: Record<string, string>;
+  /** Tolerations for the pods of `computectl watch`. Default: `[{"key":"node-role.kubernetes.io/control-plane","operator":"Exists","effect":"NoSchedule"}]`. */
+  tolerations?: Toleration[];
+  /** The name of the pods' PriorityClass. Default: `"system-cluster-critical"`. */
+  priorityClassName?: string;
 }
 
 export interface MonitoringExporterAllowFromSettings {
@@ -1026,7 +1050,7 @@ export interface PoolsSettings {
   extends?: string[] | null;
   /** Makes the pool only a base for other pools' `extends`. It gets no DaemonSets. */
   abstract?: boolean | string | null;
-  /** The pool's container images: the keys of `images`, except keepalived's. */
+  /** The pool's container images: the keys of `images`, except those of keepalived and `watch`. */
   images?: PoolsImagesSettings | null;
   /** The keys of `nodes` that a pool may set. */
   nodes?: PoolsNodesSettings | null;
@@ -1082,6 +1106,8 @@ export interface ComputeStackArgs {
   rollout?: RolloutSettings;
   /** The hypervisors' BMCs, through which a dead host is fenced. */
   bmc?: BmcSettings;
+  /** `computectl watch` in the cluster, which moves guests with no operator. */
+  watch?: WatchSettings;
   /** Metrics, alerts and a dashboard. */
   monitoring?: MonitoringSettings;
   /** Virtual IP addresses, which keepalived moves between nodes with VRRP. */
@@ -1165,7 +1191,7 @@ export interface LibvirtPoolsSettings {
   extends?: string[] | null;
   /** Makes the pool only a base for other pools' `extends`. It gets no DaemonSets. */
   abstract?: boolean | string | null;
-  /** The pool's container images: the keys of `images`, except keepalived's. */
+  /** The pool's container images: the keys of `images`, except those of keepalived and `watch`. */
   images?: PoolsImagesSettings | null;
   /** The keys of `nodes` that a pool may set. */
   nodes?: PoolsNodesSettings | null;
@@ -1238,7 +1264,7 @@ export interface NovaComputePoolsSettings {
   extends?: string[] | null;
   /** Makes the pool only a base for other pools' `extends`. It gets no DaemonSets. */
   abstract?: boolean | string | null;
-  /** The pool's container images: the keys of `images`, except keepalived's. */
+  /** The pool's container images: the keys of `images`, except those of keepalived and `watch`. */
   images?: PoolsImagesSettings | null;
   /** The keys of `nodes` that a pool may set. */
   nodes?: PoolsNodesSettings | null;

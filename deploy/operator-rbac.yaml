@@ -25,11 +25,24 @@ metadata: { name: compute-operator, namespace: openstack }
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: compute-operator }
 subjects: [{ kind: ServiceAccount, name: compute-operator, namespace: openstack }]
 ---
+# A Node's Lease tells `evacuate --fence` whether its kubelet lives.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: { name: compute-operator, namespace: kube-node-lease }
+rules:
+  - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: { name: compute-operator.openstack, namespace: kube-node-lease }
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: compute-operator }
+subjects: [{ kind: ServiceAccount, name: compute-operator, namespace: openstack }]
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: { name: compute-operator }
 rules:
-  # `patch` is for retire, and for the cordons of `roll --exec`.
+  # `patch` is for retire, for the taint of `evacuate --fence`, and for the cordons of `roll --exec`.
   - { apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1

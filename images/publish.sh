@@ -25,7 +25,7 @@ choose_releases() {
     [[ " $supported " == *" $release "* ]] || fail "RELEASES has $release, which is not supported; choose from $supported"
   done
   # Only nova's image depends on the release.
-  names=(libvirt keepalived "${releases[@]/#/nova:}")
+  names=(libvirt keepalived watch "${releases[@]/#/nova:}")
 }
 
 # The variable of that name, or else the Containerfile's default.
@@ -48,7 +48,7 @@ build() {
     local pull=--pull-always
     [[ $3 != "$built"/* ]] || pull=--pull-never
     buildah build "$pull" "${options[@]}" --target "$1" --tag "$built/$2" \
-      --build-arg "BASE=$3" --build-arg "LIBVIRT_BASE=$3" "${@:4}" "$here"
+      --build-arg "BASE=$3" --build-arg "LIBVIRT_BASE=$3" --build-arg "WATCH_BASE=$3" "${@:4}" "$here/.."
   }
 
   plain=$(argument BASE) libvirt_base=$(argument LIBVIRT_BASE)
@@ -60,6 +60,7 @@ build() {
   fi
   target libvirt libvirt "$libvirt_base"
   target keepalived keepalived "$plain"
+  target watch watch "$(argument WATCH_BASE)"
   for name in "${releases[@]}"; do target nova "nova:$name" "$base" --build-arg "RELEASE=$name"; done
 }
 
@@ -77,7 +78,8 @@ publish() {
     buildah push --quiet --digestfile "$work/digest" "$built/$1" "docker://$2"
     digest=$(<"$work/digest")
     image=${2%:*}@$digest
-    SYFT_CHECK_FOR_APP_UPDATE=false syft scan --quiet --override-default-catalogers dpkg-db-cataloger,python-installed-package-cataloger \
+    SYFT_CHECK_FOR_APP_UPDATE=false syft scan --quiet \
+      --override-default-catalogers dpkg-db-cataloger,python-installed-package-cataloger,javascript-package-cataloger,binary-classifier-cataloger \
       --select-catalogers=-file --output "spdx-json=$work/sbom.json" "registry:$image"
     cosign attest "${signing[@]}" --type spdxjson --predicate "$work/sbom.json" "$image"
     cosign sign "${signing[@]}" "$image"
@@ -105,7 +107,7 @@ write_digests() {
     {
       echo "$heading A stack includes this file."
       hypervisor_settings "$release"
-      printf '  %s: %s\n' keepalived "${pushed[keepalived]}" keepalivedGate "${pushed[keepalived]}"
+      printf '  %s: %s\n' keepalived "${pushed[keepalived]}" keepalivedGate "${pushed[keepalived]}" watch "${pushed[watch]}"
     } >"$1/$release.yaml"
     {
       printf '%s\n' "  release-${release/./-}:" "    abstract: true"

@@ -41,6 +41,7 @@ jobs:
         env:
           LIBVIRT_BASE: ${{ vars.IMAGE_LIBVIRT_BASE }}
           BASE: ${{ vars.IMAGE_BASE }}
+          WATCH_BASE: ${{ vars.IMAGE_WATCH_BASE }}
           NOVA_ID: ${{ vars.IMAGE_NOVA_ID }}
           CEPH_REPOSITORY: ${{ vars.IMAGE_CEPH_REPOSITORY }}
           CEPH_KEY: ${{ vars.IMAGE_CEPH_KEY }}

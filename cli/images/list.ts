@@ -1,3 +1,4 @@
+import type { V1DaemonSet, V1Deployment } from "@kubernetes/client-node";
 import type { Plan } from "../../components/compute-stack/offline";
 import { groups } from "../../lib/groups";
 
@@ -11,11 +12,13 @@ export interface NeededImage {
   daemonSets: string[];
 }
 
-export function imagesOf({ settings, daemonSets }: Plan): NeededImage[] {
+export function imagesOf({ settings, manifests }: Plan): NeededImage[] {
   const mirrors = [settings, ...Object.values(settings.pools)].flatMap(({ images }) => images.mirror ?? []);
-  const uses = daemonSets.flatMap(({ metadata, spec }) => {
+  const workloads = manifests.filter(({ kind }) => kind === "DaemonSet" || kind === "Deployment");
+  const uses = (workloads as unknown as (V1DaemonSet | V1Deployment)[]).flatMap(({ kind, metadata, spec }) => {
+    const daemonSet = kind === "DaemonSet" ? metadata?.name : undefined;
     const { initContainers = [], containers = [] } = spec?.template.spec ?? {};
-    return [...initContainers, ...containers].map(({ image = "" }) => ({ image, daemonSet: metadata?.name ?? "" }));
+    return [...initContainers, ...containers].map(({ image = "" }) => ({ image, daemonSet }));
   });
   const needed = groups(uses, ({ image }) => image).map((same): NeededImage => {
     const [{ image }] = same;
@@ -24,7 +27,7 @@ export function imagesOf({ settings, daemonSets }: Plan): NeededImage[] {
       image,
       source: (original ?? image).replace(/:[^:/]+@/, "@"),
       target: original && image.replace(/(:[^:/@]+)@.*/, "$1"),
-      daemonSets: [...new Set(same.map(({ daemonSet }) => daemonSet))],
+      daemonSets: [...new Set(same.flatMap(({ daemonSet }) => daemonSet ?? []))],
     };
   });
   return needed.sort((a, b) => (a.image < b.image ? -1 : 1));

@@ -6,6 +6,7 @@ import { Keepalived } from "../keepalived";
 import { Libvirt } from "../libvirt";
 import { Monitoring } from "../monitoring";
 import { NovaCompute } from "../nova-compute";
+import { Watch } from "../watch";
 import type { PartName, Plan } from "./plan";
 
 /** Apart from the plan, which must load without Pulumi. A part that is left out here does not compile. */
@@ -16,18 +17,19 @@ const classes = {
   nova: NovaCompute,
   monitoring: Monitoring,
   keepalived: Keepalived,
+  watch: Watch,
 } satisfies Record<PartName, unknown>;
 
 export type Parts = { readonly [Name in keyof typeof classes]?: InstanceType<(typeof classes)[Name]> };
 
 /**
- * A component for each part of the plan. Their objects take `objectOptions`.
+ * A component for each of these parts. Their objects take `objectOptions`.
  * @internal The plan's types come from a library that users of the package do not have.
  */
 export function makeParts(
   parent: pulumi.ComponentResource,
   prefix: string,
-  plan: Plan,
+  plan: Pick<Plan, "settings" | "parts">,
   objectOptions: pulumi.CustomResourceOptions,
 ): Parts {
   const made: Partial<Record<string, Part>> = {};

@@ -59,17 +59,20 @@ export class ComputeStack extends pulumi.ComponentResource {
     this.namespace =
       plan.namespace &&
       new core.Namespace(name, { metadata: plan.namespace.metadata }, { parent: this, provider, protect: true });
-    this.parts = makeParts(this, name, plan, { provider, dependsOn: this.namespace });
+    const first = makeParts(this, name, plan, { provider, dependsOn: this.namespace });
 
-    const signers = this.parts.issuers?.signers;
+    const signers = first.issuers?.signers;
     this.issuers = signers && { api: signers.api, vnc: signers.vnc };
-    this.cinder = this.parts.ceph?.cinder ?? {};
-    for (const [entry, { result }] of Object.entries(this.parts.ceph?.uuids ?? {})) settleUuid.get(entry)?.(result);
+    this.cinder = first.ceph?.cinder ?? {};
+    for (const [entry, { result }] of Object.entries(first.ceph?.uuids ?? {})) settleUuid.get(entry)?.(result);
 
     // After the objects, so that it claims nothing that failed to apply. Before the rollout, whose failure needs computectl.
-    const applied = Object.values(this.parts);
-    const record = register(name, [plan.recordManifest], { parent: this, provider, dependsOn: applied }).values();
-    const rolled = target.cluster && rollAfter(this, `${name}-rollout`, plan, [...applied, ...record], outlook);
+    const afterParts = { parent: this, provider, dependsOn: Object.values(first) };
+    const record = [...register(name, [plan.recordManifest], afterParts).values()];
+    const readers = makeParts(this, name, { settings, parts: plan.readers }, { provider, dependsOn: record });
+    this.parts = { ...first, ...readers };
+    const applied = [...Object.values(this.parts), ...record];
+    const rolled = target.cluster && rollAfter(this, `${name}-rollout`, plan, applied, outlook);
     const { cinder, issuers, parts, namespace } = this;
     this.registerOutputs({ cinder, issuers, parts, provider, namespace, rolled });
   }

@@ -22,8 +22,10 @@ import { monitoringManifests } from "../monitoring/manifests";
 import { novaCheckup } from "../nova-compute/checkup";
 import { novaDaemon } from "../nova-compute/daemon";
 import { novaComputeManifests } from "../nova-compute/manifests";
+import { watchManifests } from "../watch/manifests";
+import { refuseSecretsOnNodes } from "./guarded-secrets";
 import { recordManifest, recordOf } from "./record";
-import { forMonitoring, namespaceManifest, type Resolved, resolve } from "./resolve";
+import { forMonitoring, forWatch, namespaceManifest, type Resolved, resolve } from "./resolve";
 import type { Settings } from "./schema";
 import { warningsAbout } from "./warnings";
 
@@ -64,7 +66,14 @@ const parts = {
   },
 } satisfies Record<string, Part>;
 
-export type PartName = keyof typeof parts;
+export type PartName = keyof typeof parts | "watch";
+
+/** What a component registers. */
+export interface PlannedPart {
+  name: PartName;
+  after: string[];
+  manifests: Manifest[];
+}
 
 export const daemons: Daemon[] = Object.values<Part>(parts)
   .flatMap((part) => part.daemons)
@@ -74,11 +83,12 @@ export const daemons: Daemon[] = Object.values<Part>(parts)
 export interface Plan extends Resolved {
   /** If the stack makes it. */
   namespace?: Manifest;
-  /** What each component registers. */
-  parts: { name: PartName; after: string[]; manifests: Manifest[] }[];
+  parts: PlannedPart[];
   /** What computectl reads back, and the ConfigMap that holds it. */
   record: StackRecord;
   recordManifest: Manifest;
+  /** The parts that cannot start without the record, and so follow it. */
+  readers: PlannedPart[];
   /** All of those objects in order, with placeholders for secrets and for what is not known yet. */
   manifests: Manifest[];
   daemonSets: V1DaemonSet[];
@@ -103,16 +113,23 @@ export function planOf(settings: Settings, generatedUuid: (entry: string) => Lat
   });
   const manifests = inOrder([namespace ?? [], ...built.map((part) => part.manifests)].flat()).map(printable);
   const daemonSets = manifests.filter(({ kind }) => kind === "DaemonSet") as unknown as V1DaemonSet[];
+  refuseSecretsOnNodes(settings, daemonSets);
   const names = daemonSets.map(nameToRoll);
   const record = recordOf(resolved, names);
   const recorded = recordManifest(resolved, record);
+  const watch = forWatch(resolved);
+  const readers: PlannedPart[] = watch
+    ? [{ name: "watch", after: [], manifests: watchManifests(watch, recorded) }]
+    : [];
+  const last = inOrder([recorded, ...readers.flatMap((part) => part.manifests)]).map(printable);
   return {
     ...resolved,
     namespace,
     parts: built,
     record,
     recordManifest: recorded,
-    manifests: [...manifests, printable(recorded)],
+    readers,
+    manifests: [...manifests, ...last],
     daemonSets,
     rollout: {
       daemons,

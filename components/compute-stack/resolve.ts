@@ -18,6 +18,7 @@ import type { MonitoringSettings, WatchedRollout } from "../monitoring/schema";
 import type { ControlPlane } from "../nova-compute/control-plane";
 import { refuseDatabaseSecrets } from "../nova-compute/database-secrets";
 import { addedBy } from "../nova-compute/features";
+import type { WatchSettings } from "../watch/schema";
 import type { Settings } from "./schema";
 
 /** The complete settings of one pool of hypervisors, with the issuers and Ceph entries as pods need them. */
@@ -106,6 +107,23 @@ function rolledByUp(
     // Between two restarts, one node may take its time to be ready and settle, and the next may wait for a migration.
     patienceSeconds:
       2 * Math.max(...rolled.flatMap(({ timeoutSeconds, settleSeconds }) => [timeoutSeconds, settleSeconds])),
+  };
+}
+
+/** Nothing, unless it is turned on. */
+export function forWatch({ settings }: Resolved): WatchSettings | undefined {
+  const { namespace, images, nodes, controlPlane, bmc, monitoring } = settings;
+  const { enabled, credentials } = settings.watch;
+  if (!enabled || !credentials) return undefined;
+  const watch = { ...settings.watch, credentials };
+  return {
+    namespace,
+    images,
+    nodes,
+    watch,
+    ca: controlPlane?.ca,
+    bmcSecret: bmc?.secret,
+    prometheus: monitoring.prometheus,
   };
 }
 

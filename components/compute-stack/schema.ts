@@ -23,6 +23,7 @@ import { monitoring } from "../monitoring/schema";
 import { controlPlane } from "../nova-compute/control-plane";
 import { novaProblems, novaSection } from "../nova-compute/schema";
 import { ssh } from "../nova-compute/ssh";
+import { watch, watchProblems } from "../watch/schema";
 import { allowChangeFrom } from "./hard-stops/schema";
 import { holdsSecret, include, withIncluded } from "./include";
 
@@ -52,6 +53,7 @@ export function stackSchema(release: Release) {
     nova: novaSection(release).describe("Settings for nova-compute and its pods."),
     rollout: rollout.describe("How `pulumi up` restarts outdated pods."),
     bmc: bmc.optional().describe("The hypervisors' BMCs, through which a dead host is fenced."),
+    watch: watch.describe("`computectl watch` in the cluster, which moves guests with no operator."),
     monitoring: monitoring.describe("Metrics, alerts and a dashboard."),
     keepalived: keepalived.optional().describe("Virtual IP addresses, which keepalived moves between nodes with VRRP."),
     allowChangeFrom: allowChangeFrom.describe(
@@ -72,6 +74,7 @@ const hypervisorKeys = [
   "nova",
   "pools",
   "bmc",
+  "watch",
   "monitoring.exporter",
 ];
 
@@ -117,5 +120,8 @@ export function layersOf(own: Layer, directory: string): Layered {
 /** Checks a whole stack, and throws all of its problems together. It takes settings, or their layers. */
 export function parseStack(input: unknown): Settings {
   const layered = input instanceof Layered ? input : layersOf({ value: input, path: [] }, ".");
-  return parseFleet(schemaFor, layered, (settings) => problemsBetween(settings, layered));
+  return parseFleet(schemaFor, layered, (settings, of) => [
+    ...problemsBetween(settings, layered),
+    ...(of === "fleet" ? watchProblems(settings) : []),
+  ]);
 }

@@ -5,13 +5,13 @@ import { type Credential, isLate, type SecretRef } from "../../lib/settings/cred
 import { imageFor } from "../../lib/settings/images";
 import type { Pools } from "../../lib/settings/pools";
 import type { Site } from "../../lib/settings/site";
-import { sortedEntries } from "../../lib/settings/text";
 import { accessFor } from "../../lib/workload/access";
 import { checksum } from "../../lib/workload/checksum";
 import { confined, helperResources, nobody, script } from "../../lib/workload/containers";
 import { podSpec } from "../../lib/workload/daemon-set";
 import { type Manifest, metadata } from "../../lib/workload/manifest";
 import { apiToken, type Mount } from "../../lib/workload/mounts";
+import { offHypervisors } from "../../lib/workload/off-hypervisors";
 import { snapshot } from "../../lib/workload/snapshot";
 import { type ControlPlane, profileOf } from "./control-plane";
 import { novaImage } from "./daemon";
@@ -48,13 +48,9 @@ export function transportCopier(pools: Pools<Site & { controlPlane: ControlPlane
     { apiGroups: [""], resources: ["secrets"], resourceNames: [name], verbs: ["get", "update"] },
   ]);
   const files: Mount = { ...snapshot, volume: { name: "scripts", configMap: { name: scripts.metadata.name } } };
-  const offHypervisors = sortedEntries(nodes.selector).map(([key, value]) => ({
-    weight: 100,
-    preference: { matchExpressions: [{ key, operator: "NotIn", values: [value] }] },
-  }));
   const spec = podSpec(name, images, {
     nodeSelector,
-    affinity: { nodeAffinity: { preferredDuringSchedulingIgnoredDuringExecution: offHypervisors } },
+    affinity: offHypervisors(nodes.selector),
     tolerations: [{ key: "node-role.kubernetes.io/control-plane", operator: "Exists", effect: "NoSchedule" }],
     containers: [
       {

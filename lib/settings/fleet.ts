@@ -19,11 +19,14 @@ const tooLarge: Problem = {
 
 type SchemaFor<Settings> = (release: Release) => z.ZodType<Settings> & { shape: z.ZodRawShape };
 
-/** `rules` are those between sections. Throws all problems together, each with its place. */
+/** Those between sections. They are applied to the fleet, and to each pool. */
+type Rules<Settings> = (settings: Settings, of: "fleet" | "pool") => Problem[];
+
+/** Throws all problems together, each with its place. */
 export function parseFleet<Settings extends Fleet>(
   schemaFor: SchemaFor<Settings>,
   input: unknown,
-  rules: (settings: Settings) => Problem[],
+  rules: Rules<Settings>,
 ): Settings {
   const layered = Layered.of(input);
   return layered.locating(() => parseLayers(schemaFor, layered, rules));
@@ -32,18 +35,18 @@ export function parseFleet<Settings extends Fleet>(
 function parseLayers<Settings extends Fleet>(
   schemaFor: SchemaFor<Settings>,
   layered: Layered,
-  rules: (settings: Settings) => Problem[],
+  rules: Rules<Settings>,
 ): Settings {
   const written = layered.fleet();
   const schema = schemaFor(releaseOf(written)).superRefine((settings, context) => {
-    report(context, rules(settings));
+    report(context, rules(settings, "fleet"));
   });
   const { data: fleet, problems } = check(schema, written);
   if (problems.length > mostProblems) throw new SettingsError(eachOnce(problems, layered), true);
 
   const schemaOfPool = perRelease((release) =>
     (poolSchema(schemaFor(release).shape) as z.ZodType<OwnSettings>).superRefine((pool, context) => {
-      if (fleet) report(context, rules(inPool(fleet, pool)));
+      if (fleet) report(context, rules(inPool(fleet, pool), "pool"));
     }),
   );
 

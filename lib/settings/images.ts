@@ -13,7 +13,7 @@ const image = text(
   "an image, such as registry.example.com/nova:2025.2@sha256:…",
 );
 
-/** What a pool may set of `images`. keepalived's nodes are in no pool. */
+/** What a pool may set of `images`. The nodes of keepalived and of `watch` are in no pool. */
 export const poolImages = section({
   mirror: text(
     new RegExp(`^(?=.{1,200}$)${registry}(/${repository})*/?$`),
@@ -43,6 +43,11 @@ export const images = section({
   keepalivedGate: image
     .optional()
     .describe("The image for the init container that `keepalived.waitForNetworkAgent` adds. It needs bash and Python."),
+  watch: image
+    .optional()
+    .describe(
+      "The image for `computectl watch`: the Containerfile's target `watch`, of this version. It has no default.",
+    ),
 });
 
 export type Images = z.output<typeof images>;

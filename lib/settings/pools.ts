@@ -48,7 +48,7 @@ export function poolSchema<Shape extends z.ZodRawShape>(fleet: Shape) {
     ...inheritance,
     images: partsPerPool.images
       .prefault({})
-      .describe("The pool's container images: the keys of `images`, except keepalived's."),
+      .describe("The pool's container images: the keys of `images`, except those of keepalived and `watch`."),
     nodes: partsPerPool.nodes.prefault({}).describe("The keys of `nodes` that a pool may set."),
     tolerations: tolerations.default([]).describe("Tolerations for the pool's pods. They replace `nodes.tolerations`."),
     ...(Object.fromEntries(whole) as Pick<Shape, (typeof sectionsPerPool)[number] & keyof Shape>),

@@ -74,6 +74,13 @@ export function incomingFiles(owner: Owner, scripts: Manifest, files: Files): Mo
   return { volume: { name: "incoming", projected: { sources } }, mountPath: "/incoming", readOnly: true, objects };
 }
 
+/** Config files that a pod reads where they are. Text goes into a ConfigMap named after `owner`. */
+export function configFiles(owner: Owner, files: Files): Mount {
+  const sources = [{ configMap: { name: owner.name } }, ...referencesOf(files)];
+  const objects = [configMap(owner, textsOf(files))];
+  return { volume: { name: "config", projected: { sources } }, mountPath: "/config", readOnly: true, objects };
+}
+
 /**
  * Credentials as live files in /`directory`. Values go into a Secret named after `owner`. References are optional to
  * the kubelet, so that the pod starts and says which setting is at fault.

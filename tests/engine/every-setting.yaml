@@ -6,6 +6,7 @@ config:
   images:
     mirror: harbor.example.com
     nova: registry.example.com/nova:1
+    watch: registry.example.com/watch:1
     pullPolicy: Always
     pullSecrets: [registry, other-registry]
   nodes:
@@ -99,6 +100,15 @@ config:
       tolerations: [{ operator: Exists, effect: NoExecute }]
       libvirt: { priorityClassName: dense }
       nova: { disks: { ceph: fast }, resources: { requests: { memory: 1Gi } } }
+  bmc: { protocol: redfish, host: "{node}-bmc.example.com", port: 8443, secret: bmcs, insecure: false }
+  watch:
+    enabled: true
+    credentials: { secret: keystone-admin }
+    dryRun: true
+    hostsPerHour: 5
+    nodeSelector: { openstack-control-plane: enabled, zone: b }
+    tolerations: [{ key: dedicated, operator: Equal, value: control, effect: NoSchedule }]
+    priorityClassName: control
   monitoring:
     exporter:
       enabled: true

@@ -5476,6 +5476,464 @@
   parent: compute
   inputs:
     input: compute-ca-api-3-dbde46a5 compute-ca-api-2-a422086f compute-ca-vnc-1-6b4619bd compute-ca-vnc-2-87ee43d8
+- type: openstack-compute:index:Watch
+  name: compute-watch
+  parent: compute
+  inputs: {}
+- type: kubernetes:apps/v1:Deployment
+  name: compute-watch/compute-watch
+  parent: compute-watch
+  inputs:
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata:
+      annotations:
+        pulumi.com/deletionPropagationPolicy: background
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/name: watch
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-watch
+      namespace: any-configuration
+    spec:
+      replicas: 2
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: watch
+      template:
+        metadata:
+          annotations:
+            openstack-compute/hash: af0b3f317a9a8eaeb7e977e69a7adec4c85b4777f97916a15469a4f23f84527b
+          labels:
+            app.kubernetes.io/name: watch
+        spec:
+          affinity:
+            nodeAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+                - preference:
+                    matchExpressions:
+                      - key: example.com/role
+                        operator: NotIn
+                        values:
+                          - compute
+                  weight: 100
+                - preference:
+                    matchExpressions:
+                      - key: zone
+                        operator: NotIn
+                        values:
+                          - a
+                  weight: 100
+          automountServiceAccountToken: false
+          containers:
+            - args:
+                - watch
+                - --kubeconfig=/config/kubeconfig
+                - --context=in-cluster
+                - --namespace=any-configuration
+                - --hosts-per-hour=5
+                - --metrics-port=9179
+                - --dry-run
+              env:
+                - name: OS_CACERT
+                  value: /config/ca.crt
+                - name: TMPDIR
+                  value: /dev/shm
+              envFrom:
+                - secretRef:
+                    name: keystone-admin
+              image: registry.example.com/watch:1
+              imagePullPolicy: Always
+              livenessProbe:
+                failureThreshold: 6
+                httpGet:
+                  path: /healthz
+                  port: metrics
+                timeoutSeconds: 5
+              name: watch
+              ports:
+                - containerPort: 9179
+                  name: metrics
+              readinessProbe:
+                httpGet:
+                  path: /healthz
+                  port: metrics
+                timeoutSeconds: 5
+              resources:
+                limits:
+                  memory: 1Gi
+                requests:
+                  cpu: 100m
+                  memory: 640Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
+                readOnlyRootFilesystem: true
+                runAsGroup: 65534
+                runAsNonRoot: true
+                runAsUser: 65534
+                seccompProfile:
+                  type: RuntimeDefault
+              startupProbe:
+                failureThreshold: 150
+                httpGet:
+                  path: /healthz
+                  port: metrics
+                periodSeconds: 2
+                timeoutSeconds: 5
+              terminationMessagePath: /termination-log
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+                - mountPath: /config
+                  name: config
+                  readOnly: true
+                - mountPath: /token
+                  name: token
+                  readOnly: true
+          enableServiceLinks: false
+          imagePullSecrets:
+            - name: registry
+            - name: other-registry
+          nodeSelector:
+            openstack-control-plane: enabled
+            zone: b
+          priorityClassName: control
+          serviceAccountName: compute-watch
+          tolerations:
+            - effect: NoSchedule
+              key: dedicated
+              operator: Equal
+              value: control
+          topologySpreadConstraints:
+            - labelSelector:
+                matchLabels:
+                  app.kubernetes.io/name: watch
+              matchLabelKeys:
+                - pod-template-hash
+              maxSkew: 1
+              nodeTaintsPolicy: Honor
+              topologyKey: kubernetes.io/hostname
+              whenUnsatisfiable: DoNotSchedule
+          volumes:
+            - name: config
+              projected:
+                sources:
+                  - configMap:
+                      name: compute-watch
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: cloud-ca
+            - name: token
+              projected:
+                sources:
+                  - serviceAccountToken:
+                      path: token
+                  - configMap:
+                      items:
+                        - key: ca.crt
+                          path: ca.crt
+                      name: kube-root-ca.crt
+- type: kubernetes:core/v1:ConfigMap
+  name: compute-watch/compute-watch
+  parent: compute-watch
+  inputs:
+    apiVersion: v1
+    data:
+      kubeconfig: |
+        {
+          "apiVersion": "v1",
+          "kind": "Config",
+          "clusters": [
+            {
+              "name": "in-cluster",
+              "cluster": {
+                "server": "https://kubernetes.default.svc",
+                "certificate-authority": "/token/ca.crt"
+              }
+            }
+          ],
+          "users": [
+            {
+              "name": "in-cluster",
+              "user": {
+                "tokenFile": "/token/token"
+              }
+            }
+          ],
+          "contexts": [
+            {
+              "name": "in-cluster",
+              "context": {
+                "cluster": "in-cluster",
+                "user": "in-cluster"
+              }
+            }
+          ]
+        }
+    kind: ConfigMap
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-watch
+      namespace: any-configuration
+- type: kubernetes:core/v1:ServiceAccount
+  name: compute-watch/compute-watch
+  parent: compute-watch
+  inputs:
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-watch
+      namespace: any-configuration
+- type: kubernetes:monitoring.coreos.com/v1:PodMonitor
+  name: compute-watch/compute-watch
+  parent: compute-watch
+  inputs:
+    apiVersion: monitoring.coreos.com/v1
+    kind: PodMonitor
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+        release: kube-prometheus-stack
+      name: compute-watch
+      namespace: any-configuration
+    spec:
+      podMetricsEndpoints:
+        - port: metrics
+          relabelings:
+            - action: replace
+              replacement: openstack-compute-watch
+              targetLabel: job
+      selector:
+        matchLabels:
+          app.kubernetes.io/name: watch
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-watch/compute-watch
+  parent: compute-watch
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-watch
+      namespace: any-configuration
+    rules:
+      - apiGroups:
+          - ""
+        resourceNames:
+          - compute-deployed
+        resources:
+          - configmaps
+        verbs:
+          - get
+      - apiGroups:
+          - ""
+        resourceNames:
+          - bmcs
+        resources:
+          - secrets
+        verbs:
+          - get
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - list
+          - watch
+      - apiGroups:
+          - ""
+        resources:
+          - pods/exec
+        verbs:
+          - get
+          - create
+      - apiGroups:
+          - apps
+        resources:
+          - daemonsets
+          - controllerrevisions
+        verbs:
+          - list
+      - apiGroups:
+          - coordination.k8s.io
+        resourceNames:
+          - compute-watch-dry-run
+          - compute-nodes
+          - compute-rollout
+        resources:
+          - leases
+        verbs:
+          - get
+          - update
+      - apiGroups:
+          - coordination.k8s.io
+        resources:
+          - leases
+        verbs:
+          - create
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-watch/compute-watch
+  parent: compute-watch
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-watch
+      namespace: any-configuration
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-watch
+    subjects:
+      - kind: ServiceAccount
+        name: compute-watch
+        namespace: any-configuration
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRole
+  name: compute-watch/compute-watch.any-configuration
+  parent: compute-watch
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-watch.any-configuration
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - nodes
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+- type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding
+  name: compute-watch/compute-watch.any-configuration
+  parent: compute-watch
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-watch.any-configuration
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: ClusterRole
+      name: compute-watch.any-configuration
+    subjects:
+      - kind: ServiceAccount
+        name: compute-watch
+        namespace: any-configuration
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-watch/compute-watch.any-configuration.default
+  parent: compute-watch
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-watch.any-configuration.default
+      namespace: default
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - events
+        verbs:
+          - create
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-watch/compute-watch.any-configuration.default
+  parent: compute-watch
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-watch.any-configuration.default
+      namespace: default
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-watch.any-configuration.default
+    subjects:
+      - kind: ServiceAccount
+        name: compute-watch
+        namespace: any-configuration
+- type: kubernetes:rbac.authorization.k8s.io/v1:Role
+  name: compute-watch/compute-watch.any-configuration.kube-node-lease
+  parent: compute-watch
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: Role
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-watch.any-configuration.kube-node-lease
+      namespace: kube-node-lease
+    rules:
+      - apiGroups:
+          - coordination.k8s.io
+        resources:
+          - leases
+        verbs:
+          - get
+          - list
+          - watch
+- type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
+  name: compute-watch/compute-watch.any-configuration.kube-node-lease
+  parent: compute-watch
+  inputs:
+    apiVersion: rbac.authorization.k8s.io/v1
+    kind: RoleBinding
+    metadata:
+      annotations:
+        pulumi.com/patchFieldManager: openstack-compute.golden
+      labels:
+        app.kubernetes.io/part-of: openstack-compute
+      name: compute-watch.any-configuration.kube-node-lease
+      namespace: kube-node-lease
+    roleRef:
+      apiGroup: rbac.authorization.k8s.io
+      kind: Role
+      name: compute-watch.any-configuration.kube-node-lease
+    subjects:
+      - kind: ServiceAccount
+        name: compute-watch
+        namespace: any-configuration
 - type: kubernetes:core/v1:ConfigMap
   name: compute/compute-deployed
   parent: compute
@@ -5544,6 +6002,14 @@
           "replacedCeph": [
             "former"
           ],
+          "bmc": {
+            "protocol": "redfish",
+            "host": "{node}-bmc.example.com",
+            "port": 8443,
+            "secret": "bmcs",
+            "insecure": false
+          },
+          "watch": true,
           "instances": {
             "api": {
               "routerId": 51,

@@ -13,11 +13,11 @@ export function pascalCase(name: string): string {
   return name.replace(/(?:^|-)(\w)/g, (_match, letter: string) => letter.toUpperCase());
 }
 
-/** The schema of each part's arguments, by the name of its class. */
+/** The schema of the arguments of each part that can be made alone, by the name of its class. */
 export function partSchemas(): [string, z.ZodType][] {
   const components = join(checkout, "components");
   return readdirSync(components, { withFileTypes: true })
-    .filter((entry) => entry.isDirectory() && entry.name !== "compute-stack")
+    .filter((entry) => entry.isDirectory() && !["compute-stack", "watch"].includes(entry.name))
     .map(({ name }) => {
       const file = createRequire(__filename)(join(components, name, "schema")) as SchemaFile;
       return [pascalCase(name), "args" in file ? file.args : file.argsSchema(releaseOf({}))];

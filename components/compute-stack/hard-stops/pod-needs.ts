@@ -4,6 +4,7 @@ import type { V1DaemonSet, V1Role } from "@kubernetes/client-node";
 import { groups } from "../../../lib/groups";
 import type { Manifest } from "../../../lib/workload/manifest";
 import { drainAgentDaemon } from "../../libvirt/guard/daemon";
+import { watchName } from "../../watch/access";
 import { spellList } from "./memory";
 
 /** Gives the names of the credentials that the stack's own Secrets hold for some DaemonSets. */
@@ -21,9 +22,10 @@ export function credentialsIn(manifests: Manifest[]): (daemonSets: V1DaemonSet[]
 
 /** What each account may use, as `NAMESPACE/ROLE:RESOURCE`. A ClusterRole has no namespace. */
 export function rightsIn(manifests: Manifest[]): string {
-  // The drain agent loses its rights only together with its pods.
+  // These leave no outdated pod behind that could miss a right.
+  const exempt = [drainAgentDaemon.name, watchName];
   const roles = manifests.filter(
-    ({ kind, metadata }) => /^(Cluster)?Role$/.test(kind) && !metadata.name.startsWith(drainAgentDaemon.name),
+    ({ kind, metadata }) => /^(Cluster)?Role$/.test(kind) && !exempt.some((name) => metadata.name.startsWith(name)),
   ) as V1Role[];
   return spellList(
     roles.flatMap(({ metadata: { namespace = "", name = "" } = {}, rules = [] }) =>

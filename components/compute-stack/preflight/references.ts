@@ -1,22 +1,16 @@
-import type { KubernetesObject, V1DaemonSet } from "@kubernetes/client-node";
+import type { KubernetesObject, V1Deployment } from "@kubernetes/client-node";
 import { type Group, groups } from "../../../lib/groups";
-import type { Collection } from "../../../lib/kube/paths";
 import { purposes } from "../../../lib/settings/signers";
 import { few } from "../../../lib/settings/text";
 import { didYouMean } from "../../../lib/suggest";
 import type { Manifest } from "../../../lib/workload/manifest";
 import { sourcesOf } from "../../issuers/schema";
 import { copiedKeys, copier } from "../../nova-compute/transport-copier";
+import { watchName } from "../../watch/access";
 import { absence, type Finding, notChecked, warning } from "../finding";
 import type { Plan } from "../plan";
+import { type Reference, referencesOf } from "../pod-references";
 import type { Check } from "./check";
-
-interface Reference extends Collection {
-  name: string;
-  keys: string[];
-  /** A DaemonSet or a setting. */
-  user: string;
-}
 
 /** One check, and so one list, for each kind that the stack refers to and does not make. */
 export function referenceChecks(plan: Plan): Check[] {
@@ -25,6 +19,8 @@ export function referenceChecks(plan: Plan): Check[] {
     ...plan.daemonSets.flatMap(referencesOf),
     ...issuerReferences(plan),
     ...copiedSecret(plan),
+    ...watchReferences(plan),
+    ...bmcSecret(plan),
     ...otherNamespaces(plan),
   ];
   const outside = all.filter(({ kind, name }) => !made.has(`${kind}/${name}`));
@@ -48,47 +44,29 @@ function namesMadeBy({ kind, metadata, spec }: Manifest): string[] {
   return [`${kind}/${metadata.name}`, ...issued, "ConfigMap/kube-root-ca.crt"];
 }
 
-function referencesOf({ metadata, spec }: V1DaemonSet): Reference[] {
-  const { volumes = [], containers = [], imagePullSecrets = [], priorityClassName } = spec?.template.spec ?? {};
-  const user = metadata?.name ?? "";
-  const to = (kind: string, name?: string, items: { key: string }[] = []): Reference[] =>
-    name
-      ? [{ apiVersion: "v1", kind, namespace: metadata?.namespace, name, keys: items.map(({ key }) => key), user }]
-      : [];
-  const priority = { apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass", keys: [], user };
-  return [
-    ...volumes.flatMap(({ secret, configMap }) => [
-      ...to("Secret", secret?.secretName, secret?.items),
-      ...to("ConfigMap", configMap?.name, configMap?.items),
-    ]),
-    ...volumes
-      .flatMap(({ projected }) => projected?.sources ?? [])
-      .flatMap(({ secret, configMap }) => [
-        ...to("Secret", secret?.name, secret?.items),
-        ...to("ConfigMap", configMap?.name, configMap?.items),
-      ]),
-    ...containers
-      .flatMap(({ env = [] }) => env.flatMap(({ valueFrom }) => valueFrom ?? []))
-      .flatMap(({ secretKeyRef, configMapKeyRef }) => [
-        ...to("Secret", secretKeyRef?.name, secretKeyRef && [secretKeyRef]),
-        ...to("ConfigMap", configMapKeyRef?.name, configMapKeyRef && [configMapKeyRef]),
-      ]),
-    ...imagePullSecrets.flatMap(({ name }) => to("Secret", name)),
-    ...(priorityClassName ? [{ ...priority, name: priorityClassName }] : []),
-  ];
-}
-
 function copiedSecret({ settings: { namespace }, hypervisors }: Plan): Reference[] {
   const keys = copiedKeys(hypervisors ?? []);
   const user = "controlPlane.transportUrl";
   return keys.length > 0 ? [{ apiVersion: "v1", kind: "Secret", namespace, name: copier.source, keys, user }] : [];
 }
 
-/** Those in which the pods wait for a network agent. */
+function watchReferences({ manifests }: Plan): Reference[] {
+  const own = manifests.filter(({ kind, metadata }) => kind === "Deployment" && metadata.name === watchName);
+  return (own as unknown as V1Deployment[]).flatMap(referencesOf);
+}
+
+/** It has no key that it must have, since each node may have a pair of its own. */
+function bmcSecret({ settings: { namespace, bmc } }: Plan): Reference[] {
+  return bmc ? [{ apiVersion: "v1", kind: "Secret", namespace, name: bmc.secret, keys: [], user: "bmc.secret" }] : [];
+}
+
+/** Those in which the pods wait for a network agent. `watch` has Roles in two that every cluster has. */
 function otherNamespaces({ settings, manifests }: Plan): Reference[] {
-  return manifests.flatMap(({ metadata: { namespace: name = settings.namespace } }) =>
-    name === settings.namespace ? [] : { apiVersion: "v1", kind: "Namespace", name, keys: [], user: "network.agent" },
-  );
+  return manifests
+    .filter(({ metadata }) => !metadata.name.startsWith(watchName))
+    .flatMap(({ metadata: { namespace: name = settings.namespace } }) =>
+      name === settings.namespace ? [] : { apiVersion: "v1", kind: "Namespace", name, keys: [], user: "network.agent" },
+    );
 }
 
 /** A reference to an issuer names its group, but not a version by which to list it. */
@@ -120,7 +98,9 @@ function resolve(references: Group<Reference>, objects: KubernetesObject[]): Fin
       name,
       objects.flatMap(({ metadata }) => metadata?.name ?? []),
     );
-    const finding = kind === "Secret" || kind === "ConfigMap" ? warning : absence;
+    // An update would wait for the pods of `watch`, and restart no other until it failed.
+    const isAwaited = references.some(({ user }) => user === watchName);
+    const finding = (kind === "Secret" || kind === "ConfigMap") && !isAwaited ? warning : absence;
     return [
       finding(`${kind} ${name} does not exist${namespace ? ` in namespace ${namespace}` : ""}. ${needed}; ${fix}`),
     ];

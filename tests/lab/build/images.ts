@@ -2,6 +2,8 @@
 import { readFile, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Release } from "../../../lib/settings/releases";
+import { checkout } from "../../../tools/scratch-project";
+import { condaEnvironment } from "../../../tools/toolchain";
 import { lab } from "../variant";
 import { cached } from "./cache";
 import { run } from "../machine/shell";
@@ -36,19 +38,29 @@ export type ImageName = keyof typeof images;
 const productFile = join(__dirname, "../../../images/Containerfile");
 const labFile = join(__dirname, "../files/images/Containerfile");
 
-/** Builds a target into an OCI layout, with the folder itself as the context. */
-async function buildah(folder: string, file: string, target: string, args: Record<string, string>): Promise<void> {
+/**
+ * Builds a target into an OCI layout in a folder of the cache, which is also the context unless that is given. With
+ * `layers`, each instruction's result is kept in that folder for the next build.
+ */
+async function buildah(
+  folder: string,
+  file: string,
+  target: string,
+  args: Record<string, string>,
+  { context = folder, layers }: { context?: string; layers?: string } = {},
+): Promise<void> {
   const storage = join(folder, "storage");
   await run([
     ...isolated,
     // buildah names a base after its path, so the path may hold nothing that a name cannot.
     ...["env", "--chdir", dirname(folder)],
-    ...["buildah", "--root", storage, "--runroot", join(storage, "run"), "--storage-driver", "overlay"],
+    ...["buildah", "--root", layers ?? storage, "--runroot", join(storage, "run"), "--storage-driver", "overlay"],
     ...["build", "--isolation", "chroot", "--disable-compression", "--file", file, "--target", target],
     ...Object.entries(args).flatMap(([name, value]) => ["--build-arg", `${name}=${value}`]),
     // A machine may reach its package indexes through a proxy with a CA of its own.
     ...["--secret", `id=ca,src=${process.env.SSL_CERT_FILE ?? "/etc/ssl/certs/ca-certificates.crt"}`],
-    ...["--tag", `oci:${folder}:image`, folder],
+    ...(layers ? ["--layers"] : []),
+    ...["--tag", `oci:${folder}:image`, context],
   ]);
   await rm(storage, { recursive: true });
 }
@@ -93,6 +105,24 @@ export async function build(
 
 export function novaLayout(release: Release): Promise<string> {
   return build(productFile, "nova", "bookworm", { RELEASE: release, PINS: pins(release).join(" ") });
+}
+
+/** What Node's image is, as a name for FROM. */
+export async function nodeBase(): Promise<string> {
+  const [BASE, bin] = await Promise.all([base("trixie"), condaEnvironment("node", ["nodejs=24"])]);
+  const layout = await cached("base-node", [BASE, bin, await instructions(labFile, "node")], async (folder) => {
+    await run(["cp", "--archive", dirname(bin), join(folder, "node")]);
+    await buildah(folder, labFile, "node", { BASE });
+    await rm(join(folder, "node"), { recursive: true });
+  });
+  return `oci:${basename(layout)}:image`;
+}
+
+/** It holds the checkout's code, so only its layers are cached. `folder` is a new one in the cache. */
+export async function buildWatch(folder: string): Promise<void> {
+  const WATCH_BASE = await nodeBase();
+  const layers = await cached("watch-layers", WATCH_BASE, () => Promise.resolve());
+  await buildah(folder, productFile, "watch", { WATCH_BASE }, { context: checkout, layers });
 }
 
 async function withOtherRoms(): Promise<Record<"released" | "ubuntuSized", string>> {

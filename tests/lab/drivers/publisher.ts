@@ -6,7 +6,7 @@ import { checkout } from "../../../tools/scratch-project";
 import { condaEnvironment } from "../../../tools/toolchain";
 import { cacheDirectory } from "../../../tools/toolchain/cache";
 import { isolated } from "../build/debian";
-import { base } from "../build/images";
+import { base, nodeBase } from "../build/images";
 import { pins } from "../build/openstack";
 import { type Command, run } from "../machine/shell";
 
@@ -33,8 +33,8 @@ export class Publisher {
     const storage = `[storage]\ndriver = "overlay"\ngraphroot = "${folder}/storage"\nrunroot = "${folder}/run"\n`;
     await writeFile(join(folder, "storage.conf"), storage);
     await writeFile(join(folder, "registries.conf"), `[[registry]]\nlocation = "${host}"\ninsecure = true\n`);
-    const [BASE, LIBVIRT_BASE] = await Promise.all([base("bookworm"), base("trixie")]);
-    const env = { ...(await this.environment()), BASE, LIBVIRT_BASE, PINS: pins(this.release).join(" ") };
+    const [BASE, LIBVIRT_BASE, WATCH_BASE] = await Promise.all([base("bookworm"), base("trixie"), nodeBase()]);
+    const env = { ...(await this.environment()), BASE, LIBVIRT_BASE, WATCH_BASE, PINS: pins(this.release).join(" ") };
     const ca = `id=ca,src=${process.env.SSL_CERT_FILE ?? "/etc/ssl/certs/ca-certificates.crt"}`;
     // The bases' names are relative.
     const options = { cwd: cacheDirectory, env: { ...process.env, ...env } };

@@ -16,7 +16,7 @@ import {
 import { Publisher } from "../drivers/publisher";
 import { stateDirectory } from "../machine/paths";
 
-const packages = { libvirt: "qemu-system-x86", keepalived: "keepalived", nova: "nova" };
+const packages = { libvirt: "qemu-system-x86", keepalived: "keepalived", nova: "nova", watch: "commander" };
 
 // Each step goes on from the one before it.
 describe("the script of the images workflow", () => {

@@ -8,8 +8,8 @@ describe("the package's types", () => {
     // Without the libraries, which take seconds to read.
     const host = ts.createCompilerHost({});
     const getSourceFile = (name, ...rest) =>
-      name.includes("/node_modules/") ? undefined : host.getSourceFile(name, ...rest);
-    const options = { noLib: true, types: [], noCheck: true, declaration: true, stripInternal: true };
+      /\/node_modules\/(?!typescript\/lib\/)/.test(name) ? undefined : host.getSourceFile(name, ...rest);
+    const options = { lib: ["lib.es5.d.ts"], types: [], noCheck: true, declaration: true, stripInternal: true };
     const entry = resolve("components/index.ts");
     const program = ts.createProgram([entry], options, { ...host, getSourceFile });
 

@@ -53,6 +53,7 @@ describe("images/publish.sh", () => {
           "nova-base from debian:12-slim",
           "libvirt from libvirt-base",
           "keepalived from debian:12-slim",
+          "watch from node:24-trixie-slim",
           ...releases.map((release) => `nova:${release} from nova-base`),
         ],
       );
@@ -62,14 +63,16 @@ describe("images/publish.sh", () => {
     withTools(async () => {
       assert.equal(publish(push).status, 0);
       const pools = { canary: { extends: ["release-2026-2"] } };
+      const watch = { enabled: true, credentials: { secret: "admin" } };
       for (const release of releases) {
-        const settings = stack({ include: [`digests/${release}.yaml`, "digests/pools.yaml"], pools });
+        const settings = stack({ include: [`digests/${release}.yaml`, "digests/pools.yaml"], pools, watch });
         writeFileSync("Pulumi.a.yaml", JSON.stringify(stackFileOf(settings)));
         const plan = planOf(parseStack(await readStack("Pulumi.a.yaml")));
         const own = imagesOf(plan).filter(({ image }) => !image.includes("exporter"));
         assert.deepEqual([plan.settings.release, plan.settings.pools.canary.release], [release, "2026.2"]);
         assert.deepEqual(plan.warnings, []);
         assert.ok(own.some(({ image }) => image.includes(`/nova:${release}-`)));
+        assert.ok(own.some(({ image }) => image.includes("/watch:")));
         for (const { source } of own)
           assert.equal(calls("cosign sign ").filter((one) => one.endsWith(source)).length, 1);
       }

@@ -8,6 +8,8 @@ const onlyNewPods = harmless("only the pod that replaces the present one has it,
 const onlyNewGuests = harmless("it decides where and how new guests are built, and nova sets it anew at each start");
 const onlyTheRollout = harmless("it paces the rollout, and changes no pod");
 const onlyMetrics = harmless("no guest and no address depends on monitoring");
+const onlyWatch = harmless("watch keeps no state, so its next pod goes on with any drain or evacuation");
+const checkedBmc = harmless("a BMC fences only the machine that it proves to be its own, and a wrong one fences none");
 const sameCloud = harmless("nova signs in anew at its start, and is not ready if it cannot");
 const failoverTiming = harmless("old and new pods still heed each other, and the address moves as at any restart");
 
@@ -103,6 +105,7 @@ export const answers: Record<string, Answer> = {
   "images.metrics": onlyMetrics,
   "images.keepalived": failoverTiming,
   "images.keepalivedGate": failoverTiming,
+  "images.watch": onlyWatch,
   "images.pullPolicy": onlyNewPods,
   "images.pullSecrets": onlyNewPods,
 
@@ -249,6 +252,25 @@ export const answers: Record<string, Answer> = {
   "rollout.nodesAtOnce": onlyTheRollout,
   "rollout.settleSeconds": onlyTheRollout,
   "rollout.timeoutSeconds": onlyTheRollout,
+
+  "bmc.protocol": checkedBmc,
+  "bmc.host": checkedBmc,
+  "bmc.port": checkedBmc,
+  "bmc.secret": checkedBmc,
+  "bmc.insecure": checkedBmc,
+
+  "watch.enabled": harmless(
+    "it moves guests only off hosts that are cordoned or dead, and a drain that it began can be resumed",
+  ),
+  "watch.credentials.secret": onlyWatch,
+  "watch.dryRun": onlyWatch,
+  "watch.hostsPerHour": onlyWatch,
+  "watch.nodeSelector": onlyWatch,
+  "watch.tolerations[].key": onlyWatch,
+  "watch.tolerations[].operator": onlyWatch,
+  "watch.tolerations[].value": onlyWatch,
+  "watch.tolerations[].effect": onlyWatch,
+  "watch.priorityClassName": onlyWatch,
 
   "pools.NAME.abstract": stopped(false, true),
   "pools.NAME.extends": stopped(["tpm"], [], { beside: { "pools.tpm": { abstract: true, nova: { vtpm: true } } } }),
