@@ -16,5 +16,10 @@ export function refuseSecretsOnNodes({ bmc, watch }: Settings, daemonSets: V1Dae
     const fault = `names a Secret that the pods of ${few(users)} use too, so each of their nodes could ${harm}`;
     return users.length > 0 ? [{ path, message: `${fault}; give it a Secret of its own` }] : [];
   });
+  if (bmc && bmc.secret === watch.credentials?.secret) {
+    const message =
+      "is also watch.credentials.secret, whose keys become a pod's variables; give it a Secret of its own";
+    problems.push({ path: ["bmc", "secret"], message });
+  }
   if (problems.length > 0) throw new SettingsError(problems);
 }

@@ -3,7 +3,7 @@ import type { Manifest } from "../../lib/workload/manifest";
 import type { Rule } from "../../lib/workload/snapshot";
 import type { WatchSettings } from "./schema";
 
-/** Of the Deployment, its account, its ConfigMap and its leader's Lease. */
+/** Of the Deployment, its account and its ConfigMap. */
 export const watchName = "compute-watch";
 
 /** All that `computectl watch` asks of Kubernetes. */
@@ -11,9 +11,8 @@ export function watchAccess({ namespace, watch: { dryRun }, bmcSecret }: WatchSe
   const core = { apiGroups: [""] };
   const leases = { apiGroups: ["coordination.k8s.io"], resources: ["leases"] };
   const follow = ["get", "list", "watch"];
-  const ownLeases = [dryRun ? `${watchName}-dry-run` : watchName, "compute-nodes", "compute-rollout"];
   const rules: Rule[] = [
-    { ...core, resources: ["nodes"], verbs: [...follow, "patch"], isClusterWide: true },
+    { ...core, resources: ["nodes"], verbs: dryRun ? follow : [...follow, "patch"], isClusterWide: true },
     { ...leases, verbs: follow, namespace: "kube-node-lease" },
     // Where Kubernetes keeps those of a Node.
     { ...core, resources: ["events"], verbs: ["create"], namespace: "default" },
@@ -22,9 +21,8 @@ export function watchAccess({ namespace, watch: { dryRun }, bmcSecret }: WatchSe
     { ...core, resources: ["pods"], verbs: ["list", "watch"] },
     { ...core, resources: ["pods/exec"], verbs: ["get", "create"] },
     { apiGroups: ["apps"], resources: ["daemonsets", "controllerrevisions"], verbs: ["list"] },
-    { ...leases, resourceNames: ownLeases, verbs: ["get", "update"] },
-    // RBAC cannot limit this by name.
-    { ...leases, verbs: ["create"] },
+    // Not by name, since each host that is evacuated has one.
+    { ...leases, verbs: ["get", "create", "update"] },
   ];
   return accessFor({ name: watchName }, namespace, rules);
 }

@@ -5772,21 +5772,12 @@
           - list
       - apiGroups:
           - coordination.k8s.io
-        resourceNames:
-          - compute-watch-dry-run
-          - compute-nodes
-          - compute-rollout
         resources:
           - leases
         verbs:
           - get
-          - update
-      - apiGroups:
-          - coordination.k8s.io
-        resources:
-          - leases
-        verbs:
           - create
+          - update
 - type: kubernetes:rbac.authorization.k8s.io/v1:RoleBinding
   name: compute-watch/compute-watch
   parent: compute-watch
@@ -5829,7 +5820,6 @@
           - get
           - list
           - watch
-          - patch
 - type: kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding
   name: compute-watch/compute-watch.any-configuration
   parent: compute-watch

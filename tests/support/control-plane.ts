@@ -13,6 +13,8 @@ export interface ControlPlaneOptions {
   version?: string;
   /** More flags for kube-controller-manager. */
   controllerFlags?: Flags;
+  /** Runs kube-scheduler too. */
+  scheduler?: boolean;
 }
 
 type Flags = Record<string, string | number | boolean>;
@@ -49,6 +51,7 @@ export class ControlPlane {
     );
     this.certManager = this.launch(binary, {});
     this.startControllers();
+    if (this.options.scheduler) this.launch(join(binaries, "kube-scheduler"), this.asOnlyOne);
     await this.until("the controller manager", () => this.kubectl(["get", "serviceaccount", "default"]));
   }
 
@@ -75,11 +78,13 @@ export class ControlPlane {
     this.startControllers();
   }
 
+  private get asOnlyOne(): Flags {
+    return { kubeconfig: this.kubeconfig, "secure-port": 0, "leader-elect": false };
+  }
+
   private startControllers(): void {
     this.controllers = this.launch(join(this.binaries, "kube-controller-manager"), {
-      kubeconfig: this.kubeconfig,
-      "secure-port": 0,
-      "leader-elect": false,
+      ...this.asOnlyOne,
       "service-account-private-key-file": "accounts.key",
       // No kubelet reports here, so that controller would taint every Node that a test makes.
       controllers: "*,-node-lifecycle-controller",

@@ -26,7 +26,7 @@ export class SpareCluster {
   beforeStop?: () => Promise<void>;
 
   /** Call it inside `describe`: it adds the hooks that start and stop the cluster. */
-  constructor(options?: ControlPlaneOptions) {
+  constructor(readonly options: ControlPlaneOptions = {}) {
     this.controlPlane = new ControlPlane(this.directory, this.context, options);
     this.kubeconfig = this.controlPlane.kubeconfig;
     before(async () => {

@@ -5,7 +5,7 @@ import { nodeOf } from "../../lib/kube/pods";
 import { labels } from "../../lib/labels";
 import type { SpareCluster } from "./spare-cluster";
 
-/** Nodes of a real API server, for which this plays the scheduler and the kubelets. Their pods run nothing. */
+/** Nodes of a real API server, for which this plays the kubelets, and the scheduler if it has none. Their pods run nothing. */
 export class StandInNodes {
   /** Each pod that was made, such as `libvirt@node1`, in order. */
   started: string[] = [];
@@ -30,7 +30,8 @@ export class StandInNodes {
   ) {
     before(async () => {
       for (const name of names) {
-        const status = { conditions: [{ type: "Ready", status: "True" }] };
+        const allocatable = { cpu: "64", memory: "256Gi", pods: "110" };
+        const status = { conditions: [{ type: "Ready", status: "True" }], capacity: allocatable, allocatable };
         await this.ask("POST", "nodes", { metadata: { name, labels: nodeLabels }, status });
         await this.ask("PATCH", `nodes/${name}`, { spec: { taints: null } });
       }
@@ -58,6 +59,7 @@ export class StandInNodes {
     if (deletionTimestamp) return this.ask("DELETE", path, { gracePeriodSeconds: 0 });
     if (pod.spec?.restartPolicy === "Never") return this.pull(pod, path);
     if (!pod.spec?.nodeName) {
+      if (this.cluster.options.scheduler) return;
       this.started.push(`${own?.[labels.app]}@${nodeOf(pod)}`);
       await this.ask("POST", `${path}/binding`, { metadata: { name }, target: { name: nodeOf(pod) } });
     }

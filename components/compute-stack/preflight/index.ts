@@ -10,6 +10,7 @@ import { copierChecks } from "./copier";
 import { allDaemonSets, allNodes, nodeChecks, placement } from "./nodes";
 import { isOurs, ownershipChecks } from "./ownership";
 import { referenceChecks } from "./references";
+import { watchChecks } from "./watch";
 
 export interface Preflight {
   findings: Finding[];
@@ -45,6 +46,7 @@ export async function preflight(plan: Plan, open: (cluster: LiveCluster) => Prom
     ...referenceChecks(plan),
     ...nodeChecks(plan),
     ...copierChecks(plan),
+    ...watchChecks(plan),
     dryRunCheck(plan),
   ];
   try {

@@ -121,6 +121,34 @@ describe("the preflight", () => {
     assert.deepEqual(await about({ Node: [hypervisor("a")] }, {}), []);
   });
 
+  describe("with watch", () => {
+    const config = {
+      images: { watch: "example.com/watch:1" },
+      watch: { enabled: true, credentials: { secret: "admin" } },
+      bmc: { protocol: "ipmi", secret: "bmcs" },
+    };
+
+    it("refuses what its pods would wait for, and warns of the BMCs' Secret", async () => {
+      const about = (...names: string[]) =>
+        findings(/needed by .*(watch|bmc|agent)/, config, {
+          Secret: names.map((name) => named(name)),
+          PriorityClass: [named("system-cluster-critical"), named("system-node-critical")],
+        });
+      assert.deepEqual(await about("admin", "bmcs"), []);
+      assertOne(await about("admins", "bmcs"), /^error: .*Secret admin does not exist.*did you mean admins/);
+      assertOne(await about("admin"), /^warning: .*Secret bmcs does not exist.*bmc\.secret/);
+    });
+
+    it("wants two nodes for it", async () => {
+      const controllers = ["a", "b"].map((name) => named(name, { labels: { "openstack-control-plane": "enabled" } }));
+      const about = (count: number, settings: object = config) =>
+        findings(/watch\.nodeSelector/, settings, { Node: [hypervisor("c"), ...controllers.slice(0, count)] });
+      assertOne(await about(0), /^error: .*matches no node/);
+      assertOne(await about(1), /^warning: .*matches one node/);
+      assert.deepEqual([await about(2), await about(0, {})], [[], []]);
+    });
+  });
+
   it("warns of a Prometheus that cannot be where the exporter expects it", async () => {
     const about = (name: string, enabled = true) =>
       findings(/allowFrom/, { monitoring: { prometheus: { enabled } } }, { Namespace: [named(name)] });
