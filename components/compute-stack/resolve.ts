@@ -55,7 +55,7 @@ export function resolve(settings: Settings, generatedUuid: (entry: string) => La
 
 /** One exporter DaemonSet serves all pools that have the fleet's images for it, and tolerates what any pool does. */
 export function forMonitoring({ settings, hypervisors }: Resolved, daemons: Daemon[]): MonitoringSettings {
-  const { namespace, images, nodes, monitoring, keepalived } = settings;
+  const { namespace, images, nodes, monitoring, keepalived, bmc, watch } = settings;
   const all = hypervisors?.flatMap((pool) => pool.nodes.tolerations) ?? [];
   const distinct = new Map(all.map((toleration) => [JSON.stringify(toleration), toleration]));
   const tolerations = [...distinct].sort().map(([, toleration]) => toleration);
@@ -69,6 +69,7 @@ export function forMonitoring({ settings, hypervisors }: Resolved, daemons: Daem
     pools,
     nodes: { ...nodes, tolerations },
     monitoring: { ...monitoring, exporter },
+    recovery: { hasBmcs: bmc !== undefined, watch: watch.enabled ? { dryRun: watch.dryRun } : undefined },
     vips: keepalived && vipsOf(keepalived),
     rollout: rolledByUp(settings, daemons, new Set(pools.map(({ pool }) => pool.name))),
   };

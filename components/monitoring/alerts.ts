@@ -1,12 +1,11 @@
-import { anyOf, Queries } from "./queries";
+import type { Alert } from "./alert";
+import { anyOf, guestLastSeen, Queries } from "./queries";
+import { silentHostAlert, watchAlerts } from "./recovery-alerts";
 import type { MonitoringSettings } from "./schema";
 
-interface Alert {
-  name: string;
-  severity: "critical" | "warning";
-  summary: string;
-  expr: string;
-  for: string;
+/** They come before the alerts, which then see each result in the same evaluation. */
+export function recordingRules({ namespace, monitoring }: MonitoringSettings): object[] {
+  return monitoring.exporter.enabled ? [{ record: guestLastSeen, expr: new Queries(namespace).guestsLastSeen }] : [];
 }
 
 /** As a PrometheusRule holds them. */
@@ -20,9 +19,10 @@ export function alertingRules(settings: MonitoringSettings): object[] {
 }
 
 /** Those that the stack has metrics for. */
-function alerts({ namespace, monitoring, vips, rollout }: MonitoringSettings): Alert[] {
+function alerts({ namespace, monitoring, vips, rollout, recovery }: MonitoringSettings): Alert[] {
   const queries = new Queries(namespace);
   return [
+    ...(monitoring.exporter.enabled ? [silentHostAlert(queries, recovery)] : []),
     ...(monitoring.exporter.enabled ? hypervisorAlerts(queries, rollout?.patienceSeconds) : []),
     {
       name: "ComputeNovaUnready",
@@ -31,6 +31,7 @@ function alerts({ namespace, monitoring, vips, rollout }: MonitoringSettings): A
       expr: `${queries.novaReady} == 0`,
       for: "10m",
     },
+    ...(recovery?.watch ? watchAlerts(queries, recovery) : []),
     ...(vips ? vipAlerts(queries) : []),
     ...(rollout ? rolloutAlerts(queries, rollout) : []),
     {

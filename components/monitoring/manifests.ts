@@ -1,6 +1,6 @@
 import { labels, product } from "../../lib/labels";
 import { type Manifest, metadata } from "../../lib/workload/manifest";
-import { alertingRules } from "./alerts";
+import { alertingRules, recordingRules } from "./alerts";
 import { libvirtExporterDaemon, vipExporterDaemon } from "./daemon";
 import { dashboard } from "./dashboard";
 import { libvirtExporters, vipExporter } from "./exporters";
@@ -11,11 +11,12 @@ export function monitoringManifests(settings: MonitoringSettings): Manifest[] {
   const { namespace, monitoring, vips } = settings;
   const exporters = monitoring.exporter.enabled ? [networkPolicy(settings), ...libvirtExporters(settings)] : [];
   if (!monitoring.prometheus.enabled) return exporters;
+  const rules = [...recordingRules(settings), ...alertingRules(settings)];
   return [
     ...exporters,
     ...(vips ? [vipExporter(settings, vips)] : []),
     forOperator("PodMonitor", settings, podMonitor()),
-    forOperator("PrometheusRule", settings, { groups: [{ name: product, rules: alertingRules(settings) }] }),
+    forOperator("PrometheusRule", settings, { groups: [{ name: product, rules }] }),
     dashboardConfigMap(namespace),
   ];
 }

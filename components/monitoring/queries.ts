@@ -4,10 +4,13 @@ import { product } from "../../lib/labels";
 /** The PodMonitor gives our metrics this job, which tells them from those of a chart's exporter. */
 export const job = product;
 
+/** A recorded series for each guest, with the node on which it was last seen. */
+export const guestLastSeen = "openstack_compute:guest_last_seen";
+
 /** Those of NovaCompute, which may be deployed apart from this. */
 const novaDaemonSets = "compute-nova-.+";
 
-type Matcher = [label: string, operator: "=" | "!=" | "=~", value: string];
+type Matcher = [label: string, operator: "=" | "!=" | "=~" | "!~", value: string];
 
 export class Queries {
   constructor(private readonly namespace: string) {}
@@ -15,6 +18,31 @@ export class Queries {
   /** A metric of the stack's own pods. */
   scraped(metric: string, ...matchers: Matcher[]): string {
     return this.select(metric, ["job", "=", job], ...matchers);
+  }
+
+  ofWatch(metric: string, ...matchers: Matcher[]): string {
+    return this.select(metric, ["job", "=", `${product}-watch`], ...matchers);
+  }
+
+  recorded(metric: string): string {
+    return this.select(metric);
+  }
+
+  /** For a result that has no namespace of its own. Alertmanager routes by it. */
+  inNamespace(query: string): string {
+    return `label_replace(${query}, "namespace", ${JSON.stringify(this.namespace)}, "", "")`;
+  }
+
+  /**
+   * A dead node's metrics end, so this carries its guests forward from its own last result: until they show up elsewhere,
+   * its libvirtd answers again or the Node is deleted. A domain's name is unique only in its cell, hence the server's id.
+   */
+  get guestsLastSeen(): string {
+    const [named, all] = ["openstack_info", "info_virtual_cpus"].map((name) => this.scraped(`libvirt_domain_${name}`));
+    const seen = `group by (namespace, node, domain, instance_id) (${named} or on (node, domain) ${all})`;
+    const unanswered = `${this.recorded(guestLastSeen)} unless on (node) ${this.scraped("libvirt_up")} == 1`;
+    const existing = 'kube_node_status_condition{condition="Ready", status="true"}';
+    return `${seen} or on (domain, instance_id) (${unanswered} and on (node) ${existing})`;
   }
 
   /** For each node, 1 if a nova-compute is ready there. By node, so that replacing a bad pod does not start the clock anew. */

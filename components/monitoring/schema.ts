@@ -85,6 +85,12 @@ export interface WatchedRollout {
   patienceSeconds: number;
 }
 
+/** What the stack has for a dead host. */
+export interface Recovery {
+  hasBmcs: boolean;
+  watch?: { dryRun: boolean };
+}
+
 export const args = section({
   namespace: site.namespace,
   images: site.images,
@@ -93,9 +99,10 @@ export const args = section({
   vips: vips.optional().describe("The virtual addresses to watch."),
 });
 
-/** Only a ComputeStack has a rollout, and pools. */
+/** Only a ComputeStack has a rollout, pools, BMCs and watch. */
 export type MonitoringSettings = z.output<typeof args> & {
   rollout?: WatchedRollout;
+  recovery?: Recovery;
   /** Those that need an exporter DaemonSet of their own. */
   pools?: { pool: Pool; images: Images }[];
 };

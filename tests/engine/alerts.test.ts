@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { unpackedPackages } from "../../tools/catalogue/packages";
 import { run } from "../../tools/toolchain/run";
 import { labelsOf } from "../support/metrics";
-import { rendered, vip } from "../unit/components/stacks";
+import { rendered, unattended, vip } from "../unit/components/stacks";
 
 type Labels = Record<string, string>;
 /** One value a minute, in promtool's notation: `1x5` is six ones, and `_` is no sample. */
@@ -17,6 +17,7 @@ interface Series {
 // A word of PromQL's own.
 const namespace = "on";
 const { get, file } = rendered({
+  ...unattended,
   namespace,
   monitoring: { prometheus: { enabled: true } },
   keepalived: { instances: { api: vip } },
@@ -72,6 +73,34 @@ function fleet(nodes: string[], updated: string, pool = "default"): Series[] {
   ];
 }
 
+const watched = (metric: string, values: string, labels: Labels = {}) =>
+  series(`computectl_watch_${metric}`, { job: "openstack-compute-watch", pod: "one", ...labels }, values);
+
+const taint = (values: string, value = "computectl") =>
+  series("kube_node_spec_taint", { node: "a", key: "node.kubernetes.io/out-of-service", value }, values);
+
+/** `unknown` is 1 while Kubernetes has no word of it. */
+const host = (node: string, libvirtUp: string, unknown: string) => [
+  scraped("libvirt_up", node, libvirtUp),
+  series("kube_node_status_condition", { node, condition: "Ready", status: "unknown" }, unknown),
+  series(
+    "kube_node_status_condition",
+    { node, condition: "Ready", status: "true" },
+    unknown.replace(/\b[01](?=x)/g, (bit) => String(1 - +bit)),
+  ),
+];
+
+const guestOn = (node: string, id: string, values: string, domain = id) => [
+  scraped("libvirt_domain_info_virtual_cpus", node, values, { domain }),
+  scraped("libvirt_domain_openstack_info", node, values, { domain, instance_id: id }),
+];
+
+/** Its last scrape is at minute 4. */
+const dying = host("a", "1x4 stale", "0x5 1x114");
+const stranded = [...dying, ...guestOn("a", "x", "1x4 stale"), ...guestOn("a", "y", "1x4 stale")];
+const alive = host("b", "1x120", "0x120");
+const silentSummary = (guests: string) => `a is silent, and has ${guests}. Run \`computectl evacuate a --fence\`.`;
+
 const heldSummary = "a has kept new servers off for longer than a restart takes; `computectl doctor` says why.";
 
 /** A 1-minute certificate that is renewed every 40 s, as scrapes a minute apart see it. */
@@ -86,6 +115,128 @@ interface Cases {
 }
 
 const cases: Record<string, Cases> = {
+  ComputeHostSilent: {
+    fires: {
+      "a host with guests dies": [[...stranded, ...alive], 6, { node: "a" }, silentSummary("2 guests")],
+      "one guest is left there, hours later": [
+        [...stranded, ...alive, ...guestOn("b", "x", "_x10 1x5 stale")],
+        120,
+        { node: "a" },
+        silentSummary("1 guest"),
+      ],
+      "another cell has a domain of the same name": [
+        [...stranded, ...alive, ...guestOn("b", "other", "1x120", "x")],
+        6,
+        { node: "a" },
+        silentSummary("2 guests"),
+      ],
+      "the exporter gives no server's id": [
+        [...dying, guestOn("a", "x", "1x4 stale")[0]],
+        6,
+        { node: "a" },
+        silentSummary("1 guest"),
+      ],
+      "a host is cut off from Kubernetes alone": [
+        [...host("a", "1x60", "0x5 1x54"), ...guestOn("a", "x", "1x60")],
+        6,
+        { node: "a" },
+        silentSummary("1 guest"),
+      ],
+      "watch has not emptied it in ten minutes": [
+        [...stranded, taint("_x5 1x55")],
+        15,
+        { node: "a" },
+        silentSummary("2 guests"),
+      ],
+    },
+    quiet: {
+      "an empty host": [...dying, ...alive, ...guestOn("b", "x", "1x60")],
+      "a host that lost its last guest a minute before": [...dying, ...guestOn("a", "x", "1x3 stale")],
+      "a restart of libvirt or the exporter": [
+        ...host("a", "1x4 0x2 1x52", "0x60"),
+        ...guestOn("a", "x", "1x4 stale _x2 1x52"),
+      ],
+      "a host that watch recovers": [
+        ...stranded,
+        ...alive,
+        taint("_x5 1x55"),
+        ...["x", "y"].flatMap((id) => guestOn("b", id, "_x8 1x52")),
+      ],
+    },
+  },
+  ComputeWatchLeaderless: {
+    fires: Object.fromEntries(
+      Object.entries({ "both stand by": "1x4 0x55", "the pods are gone": "1x4 stale" }).map(([when, values]) => [
+        when,
+        [[watched("leader", values)], 10, {}, "No pod of compute-watch leads, so no host is drained or recovered."],
+      ]),
+    ),
+    quiet: { "a change of leader": [watched("leader", "1x4 stale"), watched("leader", "0x6 1x53", { pod: "two" })] },
+  },
+  ComputeWatchCutOff: {
+    fires: {
+      "a pod stays cut off": [
+        [watched("cut_off", "0x4 1x55"), watched("cut_off", "0x60", { pod: "two" })],
+        10,
+        { pod: "one" },
+        "one is cut off, and acts on no host; read its log.",
+      ],
+    },
+    quiet: { "a restart of the API server": [watched("cut_off", "0x4 1x2 0x52")] },
+  },
+  ComputeRecoveryBlocked: {
+    fires: Object.fromEntries(
+      ["several-silent", "hourly-limit", "not-fenced", "evacuation"].map((reason) => [
+        `the reason is ${reason}`,
+        [
+          [watched("blocked", "1x60", { node: "a", reason })],
+          2,
+          { node: "a", reason },
+          `watch does not recover the guests of a (${reason}); \`kubectl describe node a\` says why.`,
+        ],
+      ]),
+    ),
+    quiet: {
+      "a wait for nova's timeout": [watched("blocked", "1x1 stale", { node: "a", reason: "not-fenced" })],
+      "a drain": [watched("blocked", "1x60", { node: "a", reason: "drain" })],
+    },
+  },
+  ComputeMaintenanceBlocked: {
+    fires: {
+      "a drain keeps failing": [
+        [watched("blocked", "1x60", { node: "a", reason: "drain" })],
+        10,
+        { node: "a", reason: "drain" },
+        "The drain of a has failed; `kubectl describe node a` says why.",
+      ],
+    },
+    quiet: {
+      "a second try that works": [watched("blocked", "1x5 stale", { node: "a", reason: "resume" })],
+      "an evacuation": [watched("blocked", "1x60", { node: "a", reason: "evacuation" })],
+    },
+  },
+  ComputeBmcFault: {
+    fires: {
+      "a fault outlasts a leader": [
+        [watched("bmc_fault", "1x4 stale", { node: "a" }), watched("bmc_fault", "_x5 1x55", { node: "a", pod: "two" })],
+        15,
+        { node: "a" },
+        "a could not be fenced if it died; `computectl doctor` says what is wrong with its BMC.",
+      ],
+    },
+    quiet: { "a BMC that restarts": [watched("bmc_fault", "1x10 stale", { node: "a" })] },
+  },
+  ComputeHostFenced: {
+    fires: {
+      "computectl has set its taint": [
+        [taint("_x5 1x55")],
+        5,
+        { node: "a" },
+        "a was fenced. Repair it, switch it on and run `computectl resume a`.",
+      ],
+    },
+    quiet: { "an operator's taint": [taint("1x60", "nodeshutdown")] },
+  },
   ComputeLibvirtDown: {
     fires: {
       "libvirtd stops answering": [
@@ -307,7 +458,7 @@ describe("under promtool", () => {
     });
   });
 
-  for (const { alert, labels, annotations } of rules.groups[0].rules) {
+  for (const { alert, labels, annotations } of rules.groups[0].rules.filter(({ alert }) => alert)) {
     describe(alert, () => {
       const { fires, quiet } = cases[alert] ?? assert.fail(`${alert} has no test`);
 
@@ -329,6 +480,47 @@ describe("under promtool", () => {
       }
     });
   }
+
+  it("a silent host is named within two minutes, however the default intervals fall", async () => {
+    // Kubernetes waits 50 s and looks every 5 s. The Prometheus operator scrapes and evaluates every 30 s.
+    const [noticed, period, limit] = [55, 30, 120];
+    const exp_samples = [{ labels: '{node="a"}', value: 1 }];
+    const expr = 'count by (node) (ALERTS{alertname="ComputeHostSilent", alertstate="firing"})';
+    const tests = [];
+    for (let cut = 60; cut < 60 + period; cut++) {
+      for (const phase of [0, 1, 15, 29]) {
+        const sampled = (valueAt: (second: number) => string) =>
+          Array.from({ length: cut + limit }, (_, second) => (second % period === phase ? valueAt(second) : "_")).join(
+            " ",
+          );
+        const untilCut = sampled((second) => (second <= cut ? "1" : "stale"));
+        const [, unknown, ready] = host("a", "", "");
+        const input_series = [
+          scraped("libvirt_up", "a", untilCut),
+          ...guestOn("a", "x", untilCut),
+          { ...unknown, values: sampled((second) => String(+(second > cut + noticed))) },
+          { ...ready, values: sampled((second) => String(+(second <= cut + noticed))) },
+        ];
+        const promql_expr_test = [{ expr, eval_time: `${cut + limit}s`, exp_samples }];
+        tests.push({ interval: "1s", input_series, promql_expr_test });
+      }
+    }
+    await promtool("test", { rule_files: ["rules.json"], evaluation_interval: `${period}s`, tests });
+  });
+
+  it("a silent host's alert ends with its evacuation, or with its Node", async () => {
+    const at = (eval_time: string, exp_samples: object[]) => ({
+      expr: 'count(ALERTS{alertname="ComputeHostSilent"})',
+      eval_time,
+      exp_samples,
+    });
+    const promql_expr_test = [at("9m", [{ value: 1 }]), at("10m", []), at("30m", [])];
+    const moved = ["x", "y"].flatMap((id) => guestOn("b", id, "_x10 1x5 stale"));
+    await expect([...stranded, ...alive, ...moved], { promql_expr_test });
+    await expect([...host("a", "1x4 stale", "0x5 1x3 stale _x9 1x40"), ...guestOn("a", "x", "1x4 stale")], {
+      promql_expr_test,
+    });
+  });
 
   it("the nodes with a DaemonSet's three oldest pods are named, as far as those are outdated", async () => {
     const expr = 'count by (node) (ALERTS{alertname="ComputeNodeOutdated", alertstate="firing"})';

@@ -2890,6 +2890,15 @@
       groups:
         - name: openstack-compute
           rules:
+            - expr: group by (namespace, node, domain, instance_id) (libvirt_domain_openstack_info{namespace="any-configuration", job="openstack-compute"} or on (node, domain) libvirt_domain_info_virtual_cpus{namespace="any-configuration", job="openstack-compute"}) or on (domain, instance_id) (openstack_compute:guest_last_seen{namespace="any-configuration"} unless on (node) libvirt_up{namespace="any-configuration", job="openstack-compute"} == 1 and on (node) kube_node_status_condition{condition="Ready", status="true"})
+              record: openstack_compute:guest_last_seen
+            - alert: ComputeHostSilent
+              annotations:
+                runbook: docs/monitoring.md#computehostsilent
+                summary: "{{ $labels.node }} is silent, and has {{ $value }} {{ if eq $value 1.0 }}guest{{ else }}guests{{ end }}. Run `computectl evacuate {{ $labels.node }} --fence`."
+              expr: count by (namespace, node) (openstack_compute:guest_last_seen{namespace="any-configuration"}) and on (node) kube_node_status_condition{condition="Ready", status="unknown"} == 1
+              labels:
+                severity: critical
             - alert: ComputeLibvirtDown
               annotations:
                 runbook: docs/monitoring.md#computelibvirtdown
@@ -2930,6 +2939,53 @@
               for: 10m
               labels:
                 severity: critical
+            - alert: ComputeWatchLeaderless
+              annotations:
+                runbook: docs/monitoring.md#computewatchleaderless
+                summary: No pod of compute-watch leads, so no host is drained or recovered.
+              expr: label_replace(absent(computectl_watch_leader{namespace="any-configuration", job="openstack-compute-watch"} == 1), "namespace", "any-configuration", "", "")
+              for: 5m
+              labels:
+                severity: warning
+            - alert: ComputeWatchCutOff
+              annotations:
+                runbook: docs/monitoring.md#computewatchcutoff
+                summary: "{{ $labels.pod }} is cut off, and acts on no host; read its log."
+              expr: max by (namespace, pod) (computectl_watch_cut_off{namespace="any-configuration", job="openstack-compute-watch"}) == 1
+              for: 5m
+              labels:
+                severity: warning
+            - alert: ComputeRecoveryBlocked
+              annotations:
+                runbook: docs/monitoring.md#computerecoveryblocked
+                summary: watch does not recover the guests of {{ $labels.node }} ({{ $labels.reason }}); `kubectl describe node {{ $labels.node }}` says why.
+              expr: max by (namespace, node, reason) (computectl_watch_blocked{namespace="any-configuration", job="openstack-compute-watch", reason!~"drain|resume|readmission"}) == 1
+              for: 2m
+              labels:
+                severity: critical
+            - alert: ComputeMaintenanceBlocked
+              annotations:
+                runbook: docs/monitoring.md#computemaintenanceblocked
+                summary: The {{ $labels.reason }} of {{ $labels.node }} has failed; `kubectl describe node {{ $labels.node }}` says why.
+              expr: max by (namespace, node, reason) (computectl_watch_blocked{namespace="any-configuration", job="openstack-compute-watch", reason=~"drain|resume|readmission"}) == 1
+              for: 10m
+              labels:
+                severity: warning
+            - alert: ComputeBmcFault
+              annotations:
+                runbook: docs/monitoring.md#computebmcfault
+                summary: "{{ $labels.node }} could not be fenced if it died; `computectl doctor` says what is wrong with its BMC."
+              expr: max by (namespace, node) (computectl_watch_bmc_fault{namespace="any-configuration", job="openstack-compute-watch"}) == 1
+              for: 15m
+              labels:
+                severity: warning
+            - alert: ComputeHostFenced
+              annotations:
+                runbook: docs/monitoring.md#computehostfenced
+                summary: "{{ $labels.node }} was fenced. Repair it, switch it on and run `computectl resume {{ $labels.node }}`."
+              expr: label_replace(max by (node) (kube_node_spec_taint{key="node.kubernetes.io/out-of-service", value="computectl"}), "namespace", "any-configuration", "", "")
+              labels:
+                severity: warning
             - alert: ComputeVipAbsent
               annotations:
                 runbook: docs/monitoring.md#computevipabsent

@@ -1,7 +1,8 @@
 // The metrics that alerts and panels may use. Add one only after you have seen it in its emitter's source or output.
 
+const ofPod = ["job", "namespace", "pod", "container"];
 /** What Prometheus adds to all that it scrapes through the PodMonitor. */
-const ofTarget = ["job", "namespace", "pod", "container", "node"];
+const ofTarget = [...ofPod, "node"];
 
 /** Each metric's labels, as far as they are used. */
 export const emitted = {
@@ -31,12 +32,21 @@ export const emitted = {
     libvirt_domain_interface_stats_transmit_drops_total: [...ofTarget, "domain", "target_device"],
     libvirt_domain_job_info_memory_remaining_bytes: [...ofTarget, "domain"],
   },
+  // Through a PodMonitor of its own, which adds no node.
+  watch: {
+    computectl_watch_leader: ofPod,
+    computectl_watch_cut_off: ofPod,
+    computectl_watch_blocked: [...ofPod, "node", "reason"],
+    computectl_watch_bmc_fault: [...ofPod, "node"],
+  },
+  recorded: { "openstack_compute:guest_last_seen": ["namespace", "node", "domain", "instance_id"] },
   prometheus: { up: ofTarget },
   // From docs/metrics of kube-state-metrics, where all are stable. No test runs it.
   kubeStateMetrics: {
     kube_pod_info: ["namespace", "pod", "node", "created_by_kind", "created_by_name"],
     kube_pod_created: ["namespace", "pod"],
     kube_node_status_condition: ["node", "condition", "status"],
+    kube_node_spec_taint: ["node", "key", "value"],
     kube_pod_status_ready: ["namespace", "pod", "condition"],
     kube_daemonset_status_desired_number_scheduled: ["namespace", "daemonset"],
     kube_daemonset_status_updated_number_scheduled: ["namespace", "daemonset"],
@@ -51,7 +61,7 @@ const grouping = /\b(?:by|without|on|ignoring|group_left|group_right) *\(([^)]*)
 
 /** The metrics that a query names, and the labels that it matches or groups by. */
 export function namesIn(query: string): { metrics: string[]; labels: string[] } {
-  const code = query.replace(/"(\\.|[^"\\])*"/g, "").replace(/\[\w+\]/g, "");
+  const code = query.replace(/"(\\.|[^"\\])*"/g, "").replace(/\[\w+\]|offset \w+/g, "");
   const words = (text: string): string[] => text.match(/[A-Za-z_][\w:]*/g) ?? [];
   const lists = [...code.matchAll(grouping), ...code.matchAll(/\{([^}]*)\}/g)];
   const rest = code

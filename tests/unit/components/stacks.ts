@@ -65,3 +65,10 @@ export function outdatedBy(before: object, after: object) {
     })
     .map(({ metadata }) => metadata.name);
 }
+
+/** Recovers a dead host by itself. */
+export const unattended = {
+  bmc: { protocol: "redfish", host: "{node}-bmc.example.com", secret: "bmcs" },
+  watch: { enabled: true, credentials: { secret: "admin" } },
+  images: { watch: "registry.example.com/watch:1" },
+};

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { labelsOf, namesIn } from "../../../support/metrics";
-import { outdatedBy, problemsOf, rendered, stack, vip } from "../stacks";
+import { outdatedBy, problemsOf, rendered, stack, unattended, vip } from "../stacks";
 
 const keepalived = { instances: { api: vip } };
 const monitoring = { prometheus: { enabled: true } };
 
-const rulesOf = (changes = {}) =>
-  rendered({ keepalived, monitoring, ...changes }).get("PrometheusRule", "compute").spec.groups[0].rules;
+const allRulesOf = (changes = {}) =>
+  rendered({ keepalived, monitoring, ...unattended, ...changes }).get("PrometheusRule", "compute").spec.groups[0].rules;
+const rulesOf = (changes = {}) => allRulesOf(changes).filter(({ alert }) => alert);
 const alertsOf = (changes) => rulesOf(changes).map(({ alert }) => alert);
 
 /** What a query, or the text beside it, uses that nothing emits. */
@@ -27,7 +28,7 @@ describe("monitoring", () => {
       rendered({ monitoring }).file("compute-dashboard", "openstack-compute-openstack.json"),
     );
     const uses = [
-      ...rulesOf().map(({ expr, annotations }) => [expr, annotations.summary]),
+      ...allRulesOf().map(({ expr, annotations }) => [expr, annotations?.summary]),
       ...panels.flatMap(({ targets }) => targets.map(({ expr, legendFormat }) => [expr, legendFormat])),
     ];
     for (const [query, text] of uses) assert.deepEqual(unknownIn(query, text), [], query);
@@ -96,7 +97,19 @@ describe("monitoring", () => {
   it("leaves out the alerts that a stack has no metrics or no rollout for", () => {
     const lost = (changes) => alertsOf({}).filter((name) => !alertsOf(changes).includes(name));
     assert.deepEqual(lost({ keepalived: undefined }), ["ComputeVipAbsent", "ComputeVipDoubled"]);
-    assert.deepEqual(lost({ controlPlane: undefined }), [
+    const ofWatch = [
+      "WatchLeaderless",
+      "WatchCutOff",
+      "RecoveryBlocked",
+      "MaintenanceBlocked",
+      "BmcFault",
+      "HostFenced",
+    ];
+    const named = (names: string[]) => names.map((name) => `Compute${name}`);
+    assert.deepEqual(lost({ bmc: undefined }), named(ofWatch.slice(-2)));
+    assert.deepEqual(lost({ watch: undefined, images: undefined }), named(ofWatch));
+    assert.deepEqual(lost({ monitoring: { ...monitoring, exporter: { enabled: false } } }), [
+      "ComputeHostSilent",
       "ComputeLibvirtDown",
       "ComputeNetworkDown",
       "ComputeHostHeld",
@@ -105,6 +118,18 @@ describe("monitoring", () => {
     assert.deepEqual(lost({ rollout: { manual: true } }), ["ComputeRolloutStalled", "ComputeNodeOutdated"]);
     assert.deepEqual(lost({ cluster: { renderTo: "out" } }), ["ComputeRolloutStalled", "ComputeNodeOutdated"]);
     assert.deepEqual(lost({ rollout: { manual: true }, pools: { a: { rollout: { manual: false } } } }), []);
+  });
+
+  it("names the taint, and no fencing, for a silent host without a BMC", () => {
+    const { annotations } = rulesOf({ bmc: undefined }).find(({ alert }) => alert === "ComputeHostSilent");
+    assert.match(annotations.summary, /Switch it off.*kubectl taint node .*out-of-service.*evacuate .* --wait`\.$/);
+  });
+
+  it("looks for watch's metrics under the job that its PodMonitor gives them", () => {
+    const { spec } = rendered({ monitoring, ...unattended }).get("PodMonitor", "compute-watch");
+    const { replacement } = spec.podMetricsEndpoints[0].relabelings.find(({ targetLabel }) => targetLabel === "job");
+    const jobs = rulesOf().flatMap(({ expr }) => expr.match(/(?<=computectl_watch_\w+\{[^}]*job=")[^"]+/g) ?? []);
+    assert.deepEqual(new Set(jobs), new Set([replacement]));
   });
 
   it("lets a node be held for longer where a rollout may take longer", () => {
