@@ -16,7 +16,7 @@ export interface Call {
   program: keyof typeof packages;
   args?: string[];
   input?: string;
-  /** All that it gets, besides PATH: no proxy, and no other credential. */
+  /** It gets only PATH of ours: no proxy, and no other credential. */
   env: Record<string, string>;
   seconds: number;
 }
@@ -40,13 +40,15 @@ export async function runAgainst({ host, password }: Endpoint, call: Call, signa
   // `timeout` ends the agent's children too, and even if we are killed. No order to cut the power may linger.
   const child = spawn("timeout", [String(seconds), program, ...args], {
     cwd: __dirname,
-    env: { PATH: searchPath(), ...env },
+    env: { PATH: searchPath(), PYTHONWARNINGS: "ignore", ...env },
   });
   const end = (): boolean => child.kill();
-  signal.addEventListener("abort", end);
+  // A signal of its own, since Node warns of a leak when many listen to one.
+  const ended = AbortSignal.any([signal]);
+  ended.addEventListener("abort", end);
   child.stdin.on("error", () => undefined).end(input);
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]).finally(
-    () => signal.removeEventListener("abort", end),
+    () => ended.removeEventListener("abort", end),
   );
   signal.throwIfAborted();
   const code = child.exitCode;

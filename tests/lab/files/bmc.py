@@ -90,6 +90,10 @@ class Ipmi(bmc.Bmc):
         if not faults().get("silent"):
             super().sessionless_data(data, sockaddr)
 
+    def send_cipher_suites(self, *args):
+        if not faults().get("listsNoCiphers"):
+            super().send_cipher_suites(*args)
+
     def handle_raw_request(self, request, session):
         # Only the chassis' commands and Get System GUID, and not those with which ipmitool begins each session.
         if request["netfn"] == 0 or request["command"] == 0x37:

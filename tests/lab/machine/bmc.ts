@@ -30,6 +30,8 @@ export interface Faults {
   silent?: boolean;
   /** It says "off", whatever the machine does. */
   claimsOff?: boolean;
+  /** Like many an old BMC, it ignores ipmitool's first question. */
+  listsNoCiphers?: boolean;
   /** What Redfish gives as PowerState. An empty one is left out. */
   redfishState?: string;
 }

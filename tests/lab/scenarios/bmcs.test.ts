@@ -92,6 +92,7 @@ describe("the fence agents", () => {
       it("fail with a wrong password, which no message has", async () => {
         await assert.rejects(connect(protocol, { secret: { password: "wrong-Hq4" } }), ({ message }: Error) => {
           assert.match(message, /^the BMC 127.0.0.1 does not say whose it is: .*check `username` and `password`/);
+          assert.match(message, protocol === "ipmi" ? /HMAC is invalid/ : /401/);
           return !message.includes("wrong-Hq4");
         });
       });
@@ -112,7 +113,7 @@ describe("the fence agents", () => {
       it("take no silence for off", async () => {
         const bmc = await connect(protocol);
         await emulator.misbehave({ silent: true });
-        const silence = /^Error: the BMC 127.0.0.1 (.* no answer in \d+ s|does not say whether)/;
+        const silence = /^Error: the BMC 127.0.0.1 (.* no answer in \d+ s|does not say wh)/;
         await Promise.all(
           [connect(protocol), bmc.power(), bmc.powerOff()].map((call) => assert.rejects(call, silence)),
         );
@@ -155,6 +156,11 @@ describe("the fence agents", () => {
       });
     });
   }
+
+  it("work with an IPMI BMC that does not list its ciphers", async () => {
+    await emulator.misbehave({ listsNoCiphers: true });
+    assert.equal(await (await connect("ipmi")).power(), "on");
+  });
 
   describe("over Redfish alone", () => {
     it("refuse a certificate of another CA, unless any will do", async () => {
