@@ -22,7 +22,7 @@ export interface Disk {
 export interface Report {
   boot: string;
   disks: Disk[];
-  /** Only of the leases that this output has seen, so none after a migration. */
+  /** Those that have a lease. After a migration, the guest takes five seconds to name them all. */
   cards: { name: string; address: string; mtu: number }[];
   /** The lines that tell of a mismatch or an I/O error, in any boot. */
   errors: string[];

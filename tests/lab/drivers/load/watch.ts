@@ -36,7 +36,7 @@ const lookSeconds = 8;
 function reasonOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   return message
-    .replace(/curl --silent.*ended with \d+:/g, "")
+    .replace(/(nsenter .*)?curl --silent.*ended with \d+:/g, "")
     .replace(/\s+/g, " ")
     .trim()
     .slice(0, 400);

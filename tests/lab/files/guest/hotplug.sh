@@ -15,7 +15,7 @@ case $ACTION/$name in
     ;;
   remove/vd?) rm -r "/run/$name" ;;
   remove/eth*)
-    kill "$(cat "/run/$name/pid")"
+    cat "/run/$name/pid" "/run/$name/reporters" | xargs kill
     rm -r "/run/$name"
     echo "guest boot=$BOOT event=unplugged card=$name"
     ;;

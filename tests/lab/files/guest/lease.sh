@@ -15,4 +15,9 @@ if [ -n "$router" ]; then
   ip route add default via "${router%% *}" dev "$interface" table $table
   ip route add default via "${router%% *}" dev "$interface" metric "$number"
 fi
-echo "guest boot=$BOOT event=lease card=$interface address=$ip mtu=${mtu:-1500}" >/dev/console
+# Again and again, because the console's log begins anew after a migration.
+while :; do
+  echo "guest boot=$BOOT event=lease card=$interface address=$ip mtu=${mtu:-1500}"
+  sleep 5
+done >/dev/console &
+echo $! >>"/run/$interface/reporters"
