@@ -46,7 +46,7 @@ export async function plugIn(host: Host): Promise<void> {
 /** A link may be gone already, since a scenario and a BMC can both cut the power. */
 export async function unplug(host: Host): Promise<void> {
   const ports = links.map((link) => `${host.name}-${link}`).join(" ");
-  await control.sh(`for port in ${ports}; do ip link delete $port || ! ip link show $port; done`);
+  await control.sh(`for port in ${ports}; do ip link delete $port || [[ -z $(ip link show $port) ]]; done`);
 }
 
 const linkStates = { up: "master br1 up", down: "down", partitioned: "nomaster" };
