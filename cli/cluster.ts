@@ -37,6 +37,7 @@ const anyKind: StackKind[] = ["hypervisors", "addresses"];
 
 export interface Cluster {
   client: Client;
+  namespace: string;
   deployed: Deployed;
   /** Each gives a whole command line that leads to the same cluster, whichever context is the current one. */
   typed: (...words: string[]) => string;
@@ -121,6 +122,7 @@ async function open(frame: Frame, address: Address, options: StackOptions): Prom
   const again = sameFile(options) ?? [...route, "--namespace", namespace];
   return {
     client,
+    namespace,
     deployed,
     typed: (...words) => commandLine(["computectl", ...words, ...again]),
     kubectl: (...words) => commandLine(["kubectl", ...route, "-n", namespace, ...words]),

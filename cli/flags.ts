@@ -8,6 +8,11 @@ export function positiveNumber(text: string): number {
   throw new InvalidArgumentError("Give a whole number from 1 to 99999.");
 }
 
+export function portNumber(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError("Give a port from 1 to 65535.");
+}
+
 export function countOrPercentage(text: string): number | string {
   const { data } = countOrShare.safeParse(text);
   if (data !== undefined) return data;

@@ -43,6 +43,7 @@ export class Frame {
   exitCode = 0;
   private view?: LiveView;
   private windsUp = false;
+  private isEndless = false;
   private status = "";
   private reportedAt: number;
   private reminder?: NodeJS.Timeout;
@@ -67,7 +68,7 @@ export class Frame {
       const exact = options.json && json ? `${JSON.stringify(json, undefined, 2)}\n` : document;
       if (exact === undefined) this.print("stdout", text);
       else this.io.stdout.write(documentOf(exact));
-      this.exitCode = exitCode || Number(this.io.signal.aborted);
+      this.exitCode = exitCode || Number(this.io.signal.aborted && !this.isEndless);
     });
   }
 
@@ -102,14 +103,25 @@ export class Frame {
     return signal;
   }
 
+  /** For a command that has no end of its own. Its silence is no delay, and an interrupt no failure. */
+  runUntilInterrupt(): void {
+    this.isEndless = true;
+    this.stopReminding();
+    this.windUpOnInterrupt();
+  }
+
+  private stopReminding(): void {
+    clearTimeout(this.reminder);
+    this.reminder = undefined;
+  }
+
   private async attend(work: () => Result | Promise<Result>): Promise<Result> {
     // The operator has waited since before any code was loaded.
     this.remind(Date.now() - this.reportedAt);
     try {
       return await work();
     } finally {
-      clearTimeout(this.reminder);
-      this.reminder = undefined;
+      this.stopReminding();
       this.view?.close();
     }
   }

@@ -22,6 +22,7 @@ const commands = [
   "drain",
   "evacuate",
   "resume",
+  "watch",
   "retire",
   "adopt",
   "completion",

@@ -1,6 +1,7 @@
 // What the commands that work through OpenStack start with.
 import type { Command } from "commander";
 import { type Hypervisors, readHypervisors } from "../lib/hypervisors/hypervisors";
+import type { Site } from "../lib/hypervisors/site";
 import { UnreadableInput } from "../lib/input";
 import { type Cloud, cloudOf } from "../lib/openstack/cloud";
 import { credentialsIn } from "../lib/openstack/credentials";
@@ -24,27 +25,30 @@ export function siteCommand<Options>(
   return clusterCommand(frame, name, onSite, "hypervisors");
 }
 
-export async function openSite(frame: Frame, { reading, ...cluster }: Cluster): Promise<Hypervisors> {
+export async function openSite(frame: Frame, cluster: Cluster): Promise<Hypervisors> {
+  const site = { ...(await connectSite(frame, cluster)), board: frame.board };
+  const hypervisors = await cluster.reading(() => readHypervisors(site));
+  frame.windUpOnInterrupt();
+  return hypervisors;
+}
+
+/** Without the lists that grow with the fleet. */
+export async function connectSite(frame: Frame, { reading, ...cluster }: Cluster): Promise<Site> {
   const { daemons, daemonSets } = cluster.deployed.rollout;
   const fleet = await reading(async () => {
     const found = await readFleet(cluster.client, daemons, daemonSets);
     if (!found) throw new Error(unsettled);
     return found;
   });
-  const { report, board, io } = frame;
-  const { signal, bmcDriver } = io;
-  const [cloud, site] = [await openCloud(frame), { ...cluster, fleet, report, board, signal, bmcDriver }];
-  const hypervisors = await reading(() => readHypervisors({ ...site, cloud }));
-  frame.windUpOnInterrupt();
-  return hypervisors;
+  const { signal, bmcDriver } = frame.io;
+  return { ...cluster, fleet, cloud: await openCloud(frame), report: frame.report, signal, bmcDriver };
 }
 
 async function openCloud(frame: Frame): Promise<Cloud> {
   const { report, io } = frame;
   const cloud = cloudOf(io.session ?? sessionOf(await credentialsIn(process.env)), { report, signal: io.signal });
   frame.waitFor("signing in to OpenStack");
-  // Only an administrator may ask, and the answer is empty however large the fleet is.
-  await cloud.nova.services("computectl.invalid").catch((error: unknown) => {
+  await cloud.nova.checkAccess().catch((error: unknown) => {
     throw new UnreadableInput(`cannot read OpenStack as an administrator: ${(error as Error).message}`);
   });
   return cloud;

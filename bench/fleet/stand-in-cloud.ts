@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Method } from "../../lib/http/transport";
-import { outOfService } from "../../lib/hypervisors/fence";
+import { outOfService } from "../../lib/hypervisors/fencing/taint";
 import { nodeOf } from "../../lib/kube/pods";
 import { FakeCloud } from "../../tests/support/fake-cloud";
 import { idOf } from "../../tests/support/fake-cloud/model";

@@ -31,7 +31,9 @@ export interface Census extends Listing {
 /** Gives a host's domains. A dead host has none. */
 type Libvirt = () => Promise<Domain[]>;
 
-export async function censusOf(site: Hypervisors, host: Host, libvirt: Libvirt): Promise<Census> {
+const noDomains: Libvirt = () => Promise.resolve([]);
+
+export async function censusOf(site: Hypervisors, host: Host, libvirt = noDomains): Promise<Census> {
   const { nova, placement } = site.cloud;
   // These first: a server that arrives afterwards is then in the listing, and one that has yet to arrive is in these.
   const [allocations, migrations] = await Promise.all([placement.allocationsOn(host.id), nova.migrationsOf(host.name)]);

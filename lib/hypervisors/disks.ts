@@ -4,7 +4,7 @@ import { isReady } from "../kube/pods";
 import type { Server } from "../openstack/nova";
 import { mapAtOnce } from "../at-once";
 import type { Deployed, Disks } from "./deployed";
-import { isSwitchedOff } from "./fence";
+import { isSwitchedOff } from "./fencing/taint";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import type { Machine } from "./list";
@@ -134,7 +134,9 @@ async function volumeImages({ cloud }: Site, { volumes }: Server): Promise<Image
 async function askAnyNode(site: Hypervisors, host: Host, images: Image[]): Promise<Finding[]> {
   const isAlike = keepsDisksAs(site, host.machine.pool);
   const rank = (machine: Machine): number => 2 * Number(hasReadyNova(machine)) + Number(isAlike(machine));
-  const nodes = liveNodes(site).sort((a, b) => rank(b) - rank(a));
+  // Kubernetes may not have missed the dead host yet.
+  const live = site.machines.filter((machine) => machine !== host.machine && isReady(machine.object));
+  const nodes = live.sort((a, b) => rank(b) - rank(a));
   let fault = "no other node is ready";
   let partial: Finding[] | undefined;
   for (const machine of nodes.slice(0, mostNodesAsked)) {
@@ -167,8 +169,6 @@ async function askNode(
   );
   return jsonLines(output);
 }
-
-const liveNodes = ({ machines }: Hypervisors): Machine[] => machines.filter(({ object }) => isReady(object));
 
 /** When it was last looked at, which may have been while the pod was being replaced. */
 const hasReadyNova = (machine: Machine): boolean => isReady(podOf(machine, "compute")?.pod ?? {});

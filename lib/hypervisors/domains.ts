@@ -3,7 +3,7 @@ import type { Role } from "../daemon";
 import { isReady } from "../kube/pods";
 import { mapAtOnce } from "../at-once";
 import type { CephKeys } from "../ceph-keys";
-import { isSwitchedOff } from "./fence";
+import { isSwitchedOff } from "./fencing/taint";
 import { isReporting, type Machine } from "./list";
 import type { Rom } from "./option-roms";
 import { ask, briefSeconds, jsonLines, nodesAskedAtOnce, sentScript } from "./pods";

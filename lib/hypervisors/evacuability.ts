@@ -4,7 +4,7 @@ import { isReady } from "../kube/pods";
 import { few } from "../settings/text";
 import { askCeph, askSharers, type InCeph, keepsDisksIn, type Sharing } from "./disks";
 import { type Survey, survey } from "./domains";
-import { isSwitchedOff, outOfService } from "./fence";
+import { isSwitchedOff, outOfService } from "./fencing/taint";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import { isOpen, isUnderWay } from "./migration";

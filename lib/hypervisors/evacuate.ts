@@ -1,44 +1,68 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { marks } from "../marks";
-import { SignInRefused } from "../openstack/session";
-import { type Lease, noLease, withLease } from "../rollout/lease";
-import { type Patience, Timeout, until } from "../wait";
+import { type Lease, noLease, type Scope, withLease } from "../rollout/lease";
+import { Timeout, until } from "../wait";
+import { CephWatchers } from "./ceph-watchers";
 import { Chooser } from "./destinations";
-import { DiskLoss } from "./disk-loss";
 import { type Emptied, emptyHost } from "./empty";
+import { EvacuationTraits } from "./evacuation-traits";
 import { Evacuator } from "./evacuator";
-import { Fence } from "./fence";
+import { BmcFence, type Unattended } from "./fencing/by-bmc";
+import { TaintFence } from "./fencing/by-taint";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
-import { type Machine, machineNamed } from "./list";
+import { machineNamed } from "./list";
 import { messageOf, type Result, type Room, roomOf } from "./result";
 import { disable } from "./service";
 
 export interface EvacuateOptions {
   node: string;
   guestsAtOnce: number;
+  /** Switches the host off through its BMC. */
+  fence?: boolean;
+  /** Waits while there is a reason to refuse. */
+  wait?: boolean;
   allowDiskLoss?: boolean;
   dryRun?: boolean;
+  supervisor?: Supervisor;
+}
+
+/** `computectl watch`, in the operator's place. */
+export interface Supervisor extends Unattended {
+  /** The last word before anything is changed. It gives a reason to refuse. */
+  veto: () => Promise<string | undefined>;
+  /** The host is certain to be dead, and its servers are next. */
+  onDead: () => Promise<void>;
 }
 
 export interface Evacuated extends Omit<Result, "strays"> {
   node: string;
   /** nova's name for it. */
   host?: string;
+  /** Its BMC says that it is off, or would have switched it off. */
+  fenced?: true;
   /** Why the host is not certain to be dead. Nothing was changed. */
   refusal?: string;
   room?: Room;
 }
 
-/** Ceph forgets a dead client's watch after 30 s. */
-const watcherSeconds = 40;
+export const waitMinutes = 15;
+const betweenLooksSeconds = 3;
+
+export const fencedReason = `${marks.evacuate}the host was fenced`;
+
+/** A Lease of its own, since a dead host must not wait for a rollout. */
+export const evacuationScope = ({ id }: Host): Scope => ({
+  name: `compute-evacuate-${id}`,
+  rule: "Two evacuations of one host could start a guest twice: try again when that has ended.",
+});
 
 export async function evacuateNode(site: Hypervisors, options: EvacuateOptions): Promise<Evacuated> {
   const machine = machineNamed(site.machines, options.node);
   const summary: Evacuated = { node: machine.node, empty: false, guests: [] };
   site.board?.node(machine.node, "evacuating");
   try {
-    await evacuate(site, await identify(site, machine), options, summary);
+    await evacuate(site, await site.identities.hostOfSilent(machine), options, summary);
     return summary;
   } catch (error) {
     return { ...summary, error: messageOf(site, error) };
@@ -49,61 +73,48 @@ export async function evacuateNode(site: Hypervisors, options: EvacuateOptions):
 
 async function evacuate(site: Hypervisors, host: Host, options: EvacuateOptions, summary: Evacuated): Promise<void> {
   const { client, cloud, signal } = site;
-  const { node, guestsAtOnce, dryRun } = options;
+  const { node, guestsAtOnce, allowDiskLoss, dryRun, supervisor } = options;
   const report = (message: string): void => site.report(`node ${node}: ${message}`);
-  const [fence, diskLoss] = [new Fence(site, host), new DiskLoss(site, host)];
+  const [watchers, traits] = [new CephWatchers(site, host), new EvacuationTraits(site, host)];
+  const fence = options.fence ? new BmcFence(site, host, watchers, supervisor) : new TaintFence(site, host, watchers);
   const chooser = new Chooser(site, { guestsAtOnce });
-  const evacuator = (lease: Lease): Evacuator =>
-    new Evacuator(site, host, { fence, lease, diskLoss: options.allowDiskLoss ? diskLoss : undefined });
   const empty = async (lease: Lease): Promise<Emptied> => {
-    const emptied = await emptyHost({ site, host, chooser, mover: evacuator(lease), guestsAtOnce, dryRun });
+    const mover = new Evacuator(site, host, { fence, watchers, lease, diskLoss: allowDiskLoss ? traits : undefined });
+    const emptied = await emptyHost({ site, host, chooser, mover, guestsAtOnce, dryRun });
     const { guests, error } = emptied;
     Object.assign(summary, { empty: emptied.empty, guests, room: roomOf([emptied]), error });
     return emptied;
   };
 
   summary.host = host.name;
-  const watching = { seconds: dryRun ? 0 : watcherSeconds, report, signal };
-  summary.refusal = (await fence.doubt()) ?? (await lastingDoubt(watching, () => evacuator(noLease).doubtOfCeph()));
-  if (dryRun) await empty(noLease);
+  const seconds = options.wait ? waitMinutes * 60 : 0;
+  const pause = (): Promise<void> => sleep(betweenLooksSeconds * 1000, undefined, { signal });
+  const examine = async (): Promise<object | string> => (summary.refusal = await fence.examine()) ?? {};
+  await until({ seconds, report, signal, pause, quiet: true }, examine).catch((error: unknown) => {
+    if (!(error instanceof Timeout) || !summary.refusal) throw error;
+  });
+  // Before anything is changed, since without it no guest could move.
+  if (!summary.refusal) [summary.refusal] = await Promise.all([supervisor?.veto(), chooser.table.refresh()]);
+  // A real run behind a BMC asks Ceph as its first server leaves.
+  if (dryRun && options.fence) summary.refusal ??= await watchers.doubtOfHost();
+  // An operator also wants to know what would become of the servers once the refusal is dealt with.
+  if (dryRun && !(supervisor && summary.refusal)) await empty(noLease);
+  if (dryRun && options.fence && !summary.refusal) summary.fenced = true;
   if (dryRun === true || summary.refusal) return;
 
-  // A Lease of its own, since a dead host must not wait for a rollout.
-  const rule = "Two evacuations of one host could start a guest twice: try again when that has ended.";
-  const scope = { name: `compute-evacuate-${host.id}`, rule };
-  await chooser.table.refresh();
-  await withLease(
-    { client, scope, command: site.typed("evacuate", node), progress: site.report, signal },
-    async (lease) => {
-      summary.refusal = await fence.doubt();
-      if (summary.refusal) return;
-      // So that it gets no guest when it returns, until an operator says so.
-      report(await disable(cloud.nova, host.name, `${marks.evacuate}the host was dead`));
-      await fence.noteOwnWrite();
-      await diskLoss.withdraw();
-      await empty(lease);
-      // Whoever has taken the Lease may need the trait.
-      if (!lease.lost.aborted) await diskLoss.withdraw();
-    },
-  );
-}
-
-async function lastingDoubt(patience: Patience, look: () => Promise<string | undefined>): Promise<string | undefined> {
-  let doubt: string | undefined;
-  const pause = (): Promise<void> => sleep(10_000, undefined, { signal: patience.signal });
-  const outlasts = (error: unknown): boolean => !(error instanceof SignInRefused);
-  await until({ ...patience, pause, outlasts }, async () => (doubt = await look()) ?? {}).catch((error: unknown) => {
-    if (!(error instanceof Timeout) || !doubt) throw error;
+  const command = site.typed("evacuate", node);
+  await withLease({ client, scope: evacuationScope(host), command, progress: site.report, signal }, async (lease) => {
+    summary.refusal = await fence.raise(lease);
+    if (summary.refusal) return;
+    if (options.fence) summary.fenced = true;
+    await supervisor?.onDead();
+    // So that it gets no guest when it returns, until an operator says so.
+    const reason = options.fence ? fencedReason : `${marks.evacuate}the host was dead`;
+    await fence.write(async () => report(await disable(cloud.nova, host.name, reason)));
+    await traits.forbidDiskLoss();
+    await traits.open();
+    const { error } = await empty(lease);
+    // Whoever has taken the Lease may need the traits. After a break, a request may still be on its way to nova.
+    if (!lease.lost.aborted) await (error ? traits.forbidDiskLoss() : traits.withdraw());
   });
-  return doubt;
-}
-
-async function identify({ identities }: Hypervisors, machine: Machine): Promise<Host> {
-  const isOwn = await identities.isOwnCloud(machine.node);
-  if (isOwn === false)
-    throw new Error("nova knows no other hypervisor of this stack; are the credentials for this cloud?");
-  if (!isOwn) throw new Error("no other hypervisor of the stack answers, so the credentials may be another cloud's");
-  const hypervisor = await identities.hypervisorOfSilent(machine.node, machine.object);
-  if (!hypervisor) throw new Error("nova has no hypervisor with this node's name or address");
-  return { machine, id: hypervisor.id, name: hypervisor.host };
 }

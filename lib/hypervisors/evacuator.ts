@@ -3,13 +3,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isRefusal, mayHaveActed } from "../http/refusal";
 import type { Migration, Server } from "../openstack/nova";
 import type { Lease } from "../rollout/lease";
-import { few } from "../settings/text";
 import { type Patience, Timeout, until } from "../wait";
 import { type Census, censusOf, type Guest } from "./census";
+import type { CephWatchers } from "./ceph-watchers";
 import { askCeph } from "./disks";
-import type { DiskLoss } from "./disk-loss";
-import { type Facts, factsOf, isEvacuating, assessmentOf } from "./evacuability";
-import type { Fence } from "./fence";
+import { factsOf, isEvacuating, assessmentOf } from "./evacuability";
+import type { EvacuationTraits } from "./evacuation-traits";
+import type { Fence } from "./fencing/fence";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import { atRest, type Following, type ServerState, stateOfServer, whyFailed } from "./migration";
@@ -18,9 +18,10 @@ import type { MoveResult } from "./result";
 
 export interface EvacuatorOptions {
   fence: Fence;
+  watchers: CephWatchers;
   lease: Lease;
   /** With --allow-disk-loss. */
-  diskLoss?: DiskLoss;
+  diskLoss?: EvacuationTraits;
 }
 
 /** nova would accept a second evacuation, and start the guest on two hosts. So one without an answer gets this long to show. */
@@ -33,6 +34,10 @@ const unbuilt: MoveResult = {
   why: "it was being built there, and nova evacuates no such server; delete it",
 };
 
+function haltAt(doubt?: string): void {
+  if (doubt) throw new Halt(`the host is no longer certain to be dead: ${doubt}`);
+}
+
 export class Evacuator implements Mover {
   private readonly patience: Patience;
   /** nova starts a server that is in ERROR, as the scheduler's refusal leaves one. */
@@ -40,7 +45,6 @@ export class Evacuator implements Mover {
   private readonly lostDisks = new Set<string>();
   /** The records of evacuations that have failed, which nova leaves open when it has used an older one. */
   private readonly leftOpen = new Set<string>();
-  private signOfLife?: string;
 
   constructor(
     private readonly site: Hypervisors,
@@ -52,21 +56,8 @@ export class Evacuator implements Mover {
     this.patience = { seconds: site.deployed.rolloutOf(pool).timeoutSeconds, report, signal: site.signal };
   }
 
-  /** Why Ceph does not take the host for dead, if it does not. */
-  async doubtOfCeph(): Promise<string | undefined> {
-    const census = await this.census();
-    const inCeph = await askCeph(
-      this.site,
-      this.host,
-      census.guests.map(({ server }) => server),
-    );
-    // Only then is it worth asking the fleet whether the watcher is a live host.
-    if ([...inCeph.values()].some(({ watchers }) => watchers.length > 0)) await this.assessor(census, census.guests);
-    return this.signOfLife;
-  }
-
   async census(): Promise<Census> {
-    const census = await censusOf(this.site, this.host, () => Promise.resolve([]));
+    const census = await censusOf(this.site, this.host);
     // Nothing can come back to a dead host, so a server that another host has is that host's.
     const inTransit = census.inTransit.filter((server) => !server.host || this.isUnsettled(server, census));
     return { ...census, inTransit };
@@ -76,7 +67,11 @@ export class Evacuator implements Mover {
     const { site, host, options } = this;
     const servers = guests.map(({ server }) => server);
     const facts = await factsOf(site, host, servers, census.migrations);
-    for (const server of servers) if (!this.isUnsettled(server, census)) this.noteWatchers(server, facts(server));
+    for (const server of servers) {
+      const { ceph, fleet } = facts(server);
+      const isSuspect = ceph?.watchers.length && !fleet.running.has(server.id) && !this.isUnsettled(server, census);
+      if (isSuspect) options.watchers.suspect(server);
+    }
     return ({ server }) => assessmentOf(site, host, server, facts(server), options.diskLoss !== undefined);
   }
 
@@ -104,6 +99,7 @@ export class Evacuator implements Mover {
     const { site, host } = this;
     const { nova } = site.cloud;
     const { id } = seen;
+    haltAt(await this.options.watchers.doubt());
     const before = await stateOfServer(nova, id);
     const { server } = before;
     if (server?.host !== host.name || this.isEvacuating(before.migration)) return "changed";
@@ -114,9 +110,9 @@ export class Evacuator implements Mover {
     const { watchers = [], fault } = (await askCeph(site, host, [server])).get(id) ?? {};
     if (fault) throw new Error(fault);
     // The next look tells a live host that has it open from the dead one.
-    if (watchers.length > 0 && !this.signOfLife) return "changed";
+    if (watchers.length > 0) return "changed";
     if (losesDisks) {
-      await this.options.diskLoss?.permit();
+      await this.options.diskLoss?.permitDiskLoss();
       this.lostDisks.add(id);
     }
     const refusal = await this.request(server, before, target);
@@ -154,8 +150,7 @@ export class Evacuator implements Mover {
     };
     const check = async (): Promise<void> => {
       await confirm(this.options.lease);
-      const doubt = this.signOfLife ?? (await this.options.fence.doubt());
-      if (doubt) throw new Halt(`the host is no longer certain to be dead: ${doubt}`);
+      haltAt(await this.options.fence.doubt());
       if (await hasChanged()) throw new Changed();
     };
     try {
@@ -174,12 +169,6 @@ export class Evacuator implements Mover {
 
   private isEvacuating(last?: Migration): boolean {
     return isEvacuating(this.host, last) && !this.leftOpen.has(last?.id ?? "");
-  }
-
-  private noteWatchers({ id, name }: Server, { ceph, fleet }: Facts): void {
-    if (!ceph?.watchers.length || fleet.running.has(id)) return;
-    const sign = `${few(ceph.watchers)} still has a disk of server ${name} open in Ceph, so the host may only be cut off`;
-    this.signOfLife ??= `${sign}. Switch it off`;
   }
 
   /** nova ends the task, then changes the host, and then closes the record. So the server is read once more. */

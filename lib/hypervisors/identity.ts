@@ -94,6 +94,17 @@ export class Identities {
     return found[0];
   }
 
+  /** The same for one that is about to be changed, and so must be in this cloud. */
+  async hostOfSilent(machine: Machine): Promise<Host> {
+    const isOwn = await this.isOwnCloud(machine.node);
+    if (isOwn === false)
+      throw new Error("nova knows no other hypervisor of this stack; are the credentials for this cloud?");
+    if (!isOwn) throw new Error("no other hypervisor of the stack answers, so the credentials may be another cloud's");
+    const hypervisor = await this.hypervisorOfSilent(machine.node, machine.object);
+    if (!hypervisor) throw new Error("nova has no hypervisor with this node's name or address");
+    return { machine, id: hypervisor.id, name: hypervisor.host };
+  }
+
   /** Another cloud may have a host of the same name, but none with the id of a neighbour. Not known without neighbours. */
   async isOwnCloud(silent: string): Promise<boolean | undefined> {
     const neighbours = this.machines.filter(({ node, object }) => node !== silent && isReady(object));

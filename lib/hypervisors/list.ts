@@ -21,8 +21,8 @@ export interface Machine {
   pods: Member[];
 }
 
-export async function readMachines(site: Site): Promise<Machine[]> {
-  const [nodes, pods] = await Promise.all([site.client.nodes(), podsOn(site)]);
+export function machinesAmong(site: Site, nodes: V1Node[], members: Member[]): Machine[] {
+  const pods = members.filter(servesGuests);
   const podsByNode = new Map(groups(pods, ({ node }) => node).map((all) => [all[0].node, all]));
   const serving = servingDaemonSets(site);
   const machines = nodes.flatMap((object): Machine[] => {

@@ -80,6 +80,13 @@ export function describeResult({ guests, strays, error }: Omit<Result, "empty">,
   ];
 }
 
+/** In one line: how many have left, and all that is still to be dealt with. */
+export function summaryOf({ guests, ...rest }: Omit<Result, "empty">, isDryRun: boolean): string {
+  const left = guests.filter(hasLeft).length;
+  const open = describeResult({ guests: guests.filter((one) => !hasLeft(one)), ...rest }, isDryRun);
+  return [`${left} of its ${guests.length} guests ${isDryRun ? "would leave" : "have left"}`, ...open].join(". ");
+}
+
 export interface Room {
   enough: boolean;
   message: string;

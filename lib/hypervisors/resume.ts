@@ -7,13 +7,14 @@ import { commandLine } from "../shell";
 import { until } from "../wait";
 import { listingOf } from "./census";
 import { domainsOn } from "./domains";
-import { isOutOfService, outOfService } from "./fence";
+import { readmit } from "./fencing/readmit";
+import { isFenced, isOutOfService, outOfService } from "./fencing/taint";
 import { cordonOn } from "./guard";
 import type { Hypervisors } from "./hypervisors";
 import type { Host } from "./identity";
 import { appOf, chooseMachines, type Machine, reread } from "./list";
 import { copyElsewhere } from "./mobility";
-import { briefSeconds, patientSeconds } from "./pods";
+import { briefSeconds, hasLibvirt, patientSeconds } from "./pods";
 import { describeStray, messageOf } from "./result";
 import { jobStateOf } from "./roll/job-state";
 import { givingBack } from "./roll/outage";
@@ -24,6 +25,8 @@ export interface ResumeOptions {
   nodes: string[];
   /** Ends only this one. */
   reason?: string;
+  /** Leaves outdated pods to the next `pulumi up`. */
+  keepsPods?: boolean;
   dryRun?: boolean;
 }
 
@@ -47,7 +50,7 @@ export async function resumeNodes(site: Hypervisors, options: ResumeOptions): Pr
   const outdated = outdatedAmong(
     site,
     await site.fleet.members(),
-    machines.filter(({ object }) => !isOutOfService(object)),
+    machines.filter(({ object }) => !isOutOfService(object) && !options.keepsPods),
   );
   const updating = update(site, dryRun ? [] : outdated);
   // Those that wait for the rollout come last, so that they hold up no other.
@@ -81,15 +84,25 @@ async function resume(site: Hypervisors, machine: Machine, { reason, dryRun }: R
   const report = (message: string): void => site.report(`node ${node}: ${message}`);
   const patience = { seconds: dryRun ? 0 : deployed.rolloutOf(pool).timeoutSeconds, report, signal };
 
-  // Whoever said that its power is off takes that back.
-  if (isOutOfService(machine.object)) {
+  // Just after a boot a pod may still be listed as ready, though it cannot be asked yet.
+  const outlasts = (error: unknown): boolean => !(error instanceof SignInRefused);
+  if (isFenced(machine.object)) {
+    const isBack = async (): Promise<object | string> =>
+      isReady((await reread(site, machine)).object) ? {} : "it was fenced, and is not ready; switch it on";
+    await until({ ...patience, outlasts }, isBack);
+    if (dryRun)
+      return { node, enabled: true, message: "it would lose its taint, and be enabled once its pods are ready" };
+    await readmit(site, await site.identities.hostOfSilent(machine));
+  } else if (isOutOfService(machine.object)) {
+    // Whoever said that its power is off takes that back.
     throw new Error(
       `it is marked as switched off. Once it runs, run \`${site.kubectl("taint", "node", node, `${outOfService}-`)}\``,
     );
   }
-  // Just after a boot a pod may still be listed as ready, though it cannot be asked yet.
-  const outlasts = (error: unknown): boolean => !(error instanceof SignInRefused);
-  const host = await until({ ...patience, outlasts }, () => readyHost(site, machine));
+  const host = await until({ ...patience, outlasts }, () => answeringHost(site, machine));
+  // nova's pod waits for that.
+  if (!dryRun) await readmit(site, host);
+  await until({ ...patience, outlasts }, async () => whyUnready(site, await reread(site, machine)) ?? {});
   // Its command may yet reboot it.
   if (jobStateOf(machine.object)?.isCordoned)
     throw new Error(`it is in the middle of a job. If that has stopped, first run \`${givingBack(site, node)}\``);
@@ -118,12 +131,16 @@ async function resume(site: Hypervisors, machine: Machine, { reason, dryRun }: R
   return { ...resumed, message: `nova schedules to ${host.name}${end}` };
 }
 
-async function readyHost(site: Hypervisors, machine: Machine): Promise<Host | string> {
-  const { object, pods } = await reread(site, machine);
+async function answeringHost(site: Hypervisors, machine: Machine): Promise<Host | string> {
+  const { object } = await reread(site, machine);
+  const unready = isReady(object) && hasLibvirt(machine) ? undefined : whyUnready(site, machine);
+  return unready ?? site.identities.hostOn(machine, briefSeconds);
+}
+
+function whyUnready(site: Hypervisors, { object, pods, daemonSets }: Machine): string | undefined {
   if (!isReady(object)) return "the node is not ready";
-  const unready = machine.daemonSets.map(appOf).find((app) => !pods.some((one) => one.app === app && isReady(one.pod)));
-  if (unready) return `${unready} is not ready; \`${site.typed("doctor")}\` says why`;
-  return site.identities.hostOn(machine, briefSeconds);
+  const unready = daemonSets.map(appOf).find((app) => !pods.some((one) => one.app === app && isReady(one.pod)));
+  return unready && `${unready} is not ready; \`${site.typed("doctor")}\` says why`;
 }
 
 /** It fails rather than end a reason that may be someone else's. */

@@ -16,6 +16,12 @@ export async function serviceOf(nova: Nova, host: string): Promise<Service> {
   return service;
 }
 
+/** By the control plane's clock, which this machine's may not match. It is too short by up to one heartbeat. */
+export async function secondsSilent(nova: Nova, { updatedAt }: Service): Promise<number> {
+  const now = Math.max(updatedAt || 0, ...(await nova.services()).map((one) => one.updatedAt || 0));
+  return (now - (updatedAt || now)) / 1000;
+}
+
 export function isDisabledBy(who: keyof typeof marks, { disabled, reason }: Service): boolean {
   return disabled && (reason ?? "").startsWith(marks[who]);
 }

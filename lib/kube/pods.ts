@@ -8,6 +8,11 @@ export function isReady(item: V1Pod | V1Node): boolean {
   return hasCondition(item, "Ready") && !item.metadata?.deletionTimestamp;
 }
 
+/** The control plane has given up on its kubelet, which itself would say only True or False. */
+export function isUnreachable({ status }: V1Node): boolean {
+  return status?.conditions?.some(({ type, status }) => type === "Ready" && status === "Unknown") ?? false;
+}
+
 /** A DaemonSet's pod is meant for one node from the start, but gets its `nodeName` only once it is scheduled. */
 export function nodeOf({ spec }: V1Pod): string {
   const terms = spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;

@@ -74,7 +74,8 @@ export interface Migration {
   source: string | null;
   /** Only once a host has accepted the server. */
   destination: string | null;
-  /** In milliseconds. */
+  /** Both in milliseconds. */
+  createdAt: number;
   updatedAt: number;
 }
 
@@ -231,6 +232,7 @@ export function toMigration(migration: Answers["migration"]): Migration {
     status: migration.status,
     source: migration.source_compute,
     destination: migration.dest_compute,
+    createdAt: timeOf(migration.created_at),
     updatedAt: timeOf(migration.updated_at ?? migration.created_at),
   };
 }

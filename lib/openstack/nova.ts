@@ -55,12 +55,22 @@ export class Nova {
     return services.filter(({ status }) => status !== "UNKNOWN").map(toService);
   }
 
+  /** Only an administrator may ask, and the answer is empty however large the fleet is. */
+  async checkAccess(): Promise<void> {
+    await this.services("computectl.invalid");
+  }
+
   disable(service: Service, reason: string): Promise<void> {
-    return this.updateService(service, "disabled", "disable-log-reason", { disabled_reason: reason });
+    return this.updateService(service, "disable-log-reason", { disabled_reason: reason }, "disabled");
   }
 
   enable(service: Service): Promise<void> {
-    return this.updateService(service, "enabled", "enable");
+    return this.updateService(service, "enable", {}, "enabled");
+  }
+
+  /** nova then evacuates its servers at once, and counts it as down whatever its heartbeats. */
+  forceDown(service: Service, isDown: boolean): Promise<void> {
+    return this.updateService(service, "force-down", { forced_down: isDown });
   }
 
   /** With it go the hypervisor, its place in aggregates and in its cell, and its providers. */
@@ -197,8 +207,8 @@ export class Nova {
   }
 
   /** `time` is in milliseconds, by nova's clock. */
-  async migrationsChangedSince(time: number): Promise<Migration[]> {
-    const query = { "changes-since": new Date(time).toISOString() };
+  async migrationsChangedSince(time: number, type?: Migration["type"]): Promise<Migration[]> {
+    const query = { "changes-since": new Date(time).toISOString(), migration_type: type };
     return (await this.list("migration", withQuery("os-migrations", query))).map(toMigration);
   }
 
@@ -224,12 +234,7 @@ export class Nova {
   }
 
   /** Before 2.53 a service is named by its host, which leads straight to its cell. */
-  private async updateService(
-    { id, host }: Service,
-    status: string,
-    action: string,
-    fields: object = {},
-  ): Promise<void> {
+  private async updateService({ id, host }: Service, action: string, fields: object, status?: string): Promise<void> {
     try {
       await this.session("compute", `os-services/${id}`, { method: "PUT", body: { status, ...fields } });
     } catch (error) {

@@ -22,6 +22,8 @@ export interface Claim {
   command: string;
   /** Takes the Lease from a holder that is alive. */
   takeOver?: boolean;
+  /** Waits for such a holder, in place of failing. */
+  waits?: boolean;
   progress: (message: string) => void;
   /** Ctrl-C. It ends the wait for the Lease with its reason. Work that has begun must end itself, which frees the Lease. */
   signal?: AbortSignal;
@@ -107,10 +109,10 @@ class Holding implements Lease {
   ) {}
 
   async acquire(): Promise<void> {
-    const { takeOver, progress, signal } = this.claim;
+    const { takeOver, waits, progress, signal } = this.claim;
     const { name, rule } = this.scope;
     const patience = { seconds: Infinity, report: progress, signal, quiet: true };
-    let first: { version?: string; at: number } | undefined;
+    let seen: { version?: string; at: number } | undefined;
     let ousted: string | undefined;
     await until(patience, async () => {
       for (;;) {
@@ -120,9 +122,10 @@ class Holding implements Lease {
         const other = this.otherHolderOf(found);
         if (other && !takeOver) {
           const held = `The Lease ${name} is held by ${other}.`;
-          first ??= { version: found.metadata?.resourceVersion, at: Date.now() };
-          if (found.metadata?.resourceVersion !== first.version) throw new Error(`${held} ${rule}`);
-          if (Date.now() - first.at < lapseSeconds * 1000)
+          const version = found.metadata?.resourceVersion;
+          if (seen && version !== seen.version && !waits) throw new Error(`${held} ${rule}`);
+          if (!seen || version !== seen.version) seen = { version, at: Date.now() };
+          if (Date.now() - seen.at < lapseSeconds * 1000)
             return `${held} It lapses in ${lapseSeconds} s if that has ended.`;
         }
         if (takeOver) ousted ??= other;

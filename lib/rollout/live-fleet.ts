@@ -1,60 +1,10 @@
 // The fleet as watches report it, so that a look at it costs the API server nothing.
-import type { CoreV1Event, KubernetesObject, V1DaemonSet, V1Node, V1Pod } from "@kubernetes/client-node";
+import type { CoreV1Event, V1DaemonSet, V1Node, V1Pod } from "@kubernetes/client-node";
 import type { Client, Followed } from "../kube/client";
-import type { Follower } from "../kube/lists";
+import { Mirror, nameOf } from "../kube/mirror";
 import { nodeOf } from "../kube/pods";
 import type { ConfigSource, Fleet, Member } from "./fleet";
 
-/** The latest of one list's objects, in groups such as the pods of a node. */
-class Mirror<T extends KubernetesObject> implements Follower<T> {
-  fault?: string = "Reading the nodes and the pods";
-  private readonly groups = new Map<string, Map<string | undefined, T>>();
-
-  constructor(
-    private readonly keyOf: (item: T) => string,
-    /** Without a key, anything may have changed. */
-    private readonly onChange: (key?: string) => void,
-  ) {}
-
-  of(key: string): T[] {
-    return [...(this.groups.get(key)?.values() ?? [])];
-  }
-
-  all(): T[] {
-    return [...this.groups.values()].flatMap((group) => [...group.values()]);
-  }
-
-  listed(items: T[]): void {
-    this.groups.clear();
-    for (const item of items) this.keep(item);
-    this.fault = undefined;
-    this.onChange();
-  }
-
-  changed(item: T): void {
-    this.keep(item);
-    this.onChange(this.keyOf(item));
-  }
-
-  deleted(item: T): void {
-    const key = this.keyOf(item);
-    const group = this.groups.get(key);
-    group?.delete(item.metadata?.uid);
-    if (group?.size === 0) this.groups.delete(key);
-    this.onChange(key);
-  }
-
-  interrupted(fault: string): void {
-    this.fault = fault;
-  }
-
-  private keep(item: T): void {
-    const key = this.keyOf(item);
-    this.groups.set(key, (this.groups.get(key) ?? new Map<string | undefined, T>()).set(item.metadata?.uid, item));
-  }
-}
-
-const nameOf = ({ metadata }: KubernetesObject): string => metadata?.name ?? "";
 const timeOf = ({ lastTimestamp, eventTime }: CoreV1Event): number => Number(lastTimestamp ?? eventTime);
 
 export class LiveFleet implements Fleet {
@@ -78,10 +28,7 @@ export class LiveFleet implements Fleet {
       nodes: new Mirror<V1Node>(nameOf, wake),
       pods: new Mirror(nodeOf, wake),
       daemonSets: new Mirror<V1DaemonSet>(nameOf, wake),
-      warnings: new Mirror<CoreV1Event>(
-        ({ involvedObject }) => involvedObject.uid ?? "",
-        () => undefined,
-      ),
+      warnings: new Mirror<CoreV1Event>(({ involvedObject }) => involvedObject.uid ?? ""),
     };
     client.follow("nodes", this.mirrors.nodes, signal);
     client.follow("pods", this.mirrors.pods, signal);

@@ -10,6 +10,8 @@ export interface World {
   cloud?: FakeCloud;
   runCommand?: Io["runCommand"];
   bmcDriver?: Io["bmcDriver"];
+  /** Fires for Ctrl-C or SIGTERM. */
+  signal?: AbortSignal;
   /** Something else moves the clock on, as when several commands run together. */
   sharesClock?: boolean;
   /** Presses Ctrl-C, once. While the command catches it, this is asked at each tick and after each line, with standard error so far. */
@@ -29,6 +31,7 @@ export async function computectl<Json = unknown>(args: string[], world: World = 
   const { cluster, cloud, runCommand, bmcDriver, interruptWhen } = world;
   const said = { stdout: "", stderr: "" };
   const keyboard = new AbortController();
+  world.signal?.addEventListener("abort", () => keyboard.abort());
   let isCaught = false;
   const watch = (): void => {
     if (isCaught && !keyboard.signal.aborted && interruptWhen?.(said.stderr)) keyboard.abort();

@@ -2,6 +2,7 @@
 import { run } from "../../cli/run";
 import type { Entry } from "../../lib/hypervisors/result";
 import { computectl, type Ran, type World } from "./computectl";
+import { FakeBmcs } from "./fake-bmcs";
 import { FakeCloud, stage } from "./fake-cloud";
 import { FakeCluster } from "./fake-cluster";
 
@@ -18,6 +19,7 @@ const wordsOf = (line: string): string[] => (line.match(/'[^']*'|\S+/g) ?? []).m
 export class FakeSite {
   readonly cluster: FakeCluster;
   readonly cloud: FakeCloud;
+  readonly bmcs: FakeBmcs;
   /** The nodes for which the operator's command was run. */
   readonly commanded: string[] = [];
   /** By default it ends after 20 s, and a reboot begins 5 s later. */
@@ -38,6 +40,7 @@ export class FakeSite {
     this.cluster = new FakeCluster(layout, gateways, { pools: this.pools, ...config });
     this.cluster.longestTick = 500;
     this.cloud = new FakeCloud(this.cluster, { areNamesakes });
+    this.bmcs = new FakeBmcs(this.cluster, this.cloud);
   }
 
   /** As an update that has restarted nothing. */
@@ -51,14 +54,15 @@ export class FakeSite {
       cluster: this.cluster,
       cloud: this.cloud,
       runCommand: this.runCommand,
+      bmcDriver: this.bmcs,
       interruptWhen,
     });
   }
 
   /** For a command beside others. It goes on only while something moves the clock, such as `cluster.run`. */
-  start<Json>(line: string): Promise<Ran<Json>> {
-    const { cluster, cloud, runCommand } = this;
-    return computectl(wordsOf(line), { cluster, cloud, runCommand, sharesClock: true });
+  start<Json>(line: string, signal?: AbortSignal): Promise<Ran<Json>> {
+    const { cluster, cloud, runCommand, bmcs: bmcDriver } = this;
+    return computectl(wordsOf(line), { cluster, cloud, runCommand, bmcDriver, signal, sharesClock: true });
   }
 
   private readonly runCommand = ({ name }: { name: string }): Promise<number> => {
@@ -69,10 +73,17 @@ export class FakeSite {
   /** The command makes no request after that time, and gives nothing back. */
   async kill(line: string, seconds: number): Promise<void> {
     const end = Date.now() + seconds * 1000;
+    this.startUntil(line, () => Date.now() >= end);
+    await this.pass(seconds);
+  }
+
+  /** The same, for a command beside others. */
+  startUntil(line: string, isKilled: () => boolean): void {
+    let isDead = false;
     const mortal =
       <Args extends unknown[], T>(call: (...args: Args) => T) =>
       (...args: Args) =>
-        Date.now() < end ? call(...args) : new Promise<never>(() => undefined);
+        (isDead ||= isKilled()) ? new Promise<never>(() => undefined) : call(...args);
     const client = new Proxy(this.cluster, {
       get: (cluster, key): unknown => {
         const member: unknown = Reflect.get(cluster, key);
@@ -91,8 +102,8 @@ export class FakeSite {
       connect: () => Promise.resolve(client),
       session: mortal(this.cloud.session),
       runCommand: mortal(this.runCommand),
+      bmcDriver: this.bmcs,
     });
-    await this.pass(seconds);
   }
 
   pass(seconds: number): Promise<void> {

@@ -152,6 +152,50 @@ export class FakeCloud extends FakeCompute {
     for (const id of host.domains.keys()) host.domains.set(id, "stopped");
   }
 
+  /** From now on they hear nothing of a node, and miss it after their default timeouts. Its guests run on. */
+  silence(node: string, { kubelet = true, nova = true } = {}): void {
+    const [machine, host, now] = [this.cluster.machines.get(node) ?? assert.fail(), this.host(node), Date.now()];
+    if (kubelet) {
+      Object.assign(machine, { isDown: true, silentSince: machine.silentSince ?? now });
+      setTimeout(() => machine.silentSince === now && (machine.dead = true), 50_000);
+    }
+    if (nova) {
+      host.silentSince ??= now;
+      setTimeout(() => host.silentSince === now && (host.up = false), 60_000);
+    }
+  }
+
+  /** Its kernel stops, and its power stays on. */
+  hang(node: string): void {
+    const host = this.host(node);
+    this.silence(node);
+    host.hungSince ??= Date.now();
+    for (const id of host.domains.keys()) host.domains.set(id, "stopped");
+  }
+
+  cutPower(node: string): void {
+    this.hang(node);
+    this.host(node).offSince = Date.now();
+  }
+
+  /** Its nova starts once it has neither the taint nor an open evacuation, and then starts what nova has there. */
+  async switchOn(node: string, seconds = 30): Promise<void> {
+    const [machine, host] = [this.cluster.machines.get(node) ?? assert.fail(), this.host(node)];
+    host.offSince = undefined;
+    await stage(seconds);
+    Object.assign(machine, { isDown: undefined, dead: undefined, silentSince: undefined, bootedAt: Date.now() });
+    const isKeptOut = (): boolean =>
+      machine.taints?.some(({ key }) => key === outOfService.key) === true ||
+      host.traits.includes("CUSTOM_EVACUATE_IN_PROGRESS");
+    while (isKeptOut()) await stage(2);
+    Object.assign(host, { up: true, silentSince: undefined, hungSince: undefined, shunned: host.disabled });
+    for (const id of host.domains.keys()) {
+      const server = this.servers.get(id);
+      if (server?.host !== host) host.domains.delete(id);
+      else if (server.state === "ACTIVE") this.start(server, host);
+    }
+  }
+
   /** Kubernetes misses the node only after 40 s, and nova after 60 s. A kubelet that `isGraceful` says so, and ends its pods. */
   async rebootNode(node: string, { seconds = 120, kernel = "6.2", isGraceful = false } = {}): Promise<void> {
     const [machine, host] = [this.cluster.machines.get(node) ?? assert.fail(), this.host(node)];

@@ -13,6 +13,8 @@ export interface FakeHost {
   memoryMiB: number;
   /** nova hears its heartbeats. */
   up: boolean;
+  /** None has arrived since, though it may be `up` still. */
+  silentSince?: number;
   forcedDown?: boolean;
   disabled: boolean;
   reason: string | null;
@@ -40,6 +42,8 @@ export interface FakeHost {
   domains: Map<string, "running" | "incoming" | "stopped">;
   /** Since when its power is off. */
   offSince?: number;
+  /** Since when it has run nothing, if that is not only since then. */
+  hungSince?: number;
   /** The kind of action that fails here. */
   breaks?: "create" | "console" | "port" | "attach_volume" | "leaving" | "arriving" | "delete";
 }

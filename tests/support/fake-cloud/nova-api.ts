@@ -26,6 +26,7 @@ interface Body {
   host: string;
   binary: string;
   disabled_reason?: string;
+  forced_down?: boolean;
   server: { name: string; metadata: object; host: string; imageRef: string; flavorRef: string; networks: unknown };
   "os-migrateLive": Wish;
   evacuate: Wish;
@@ -92,9 +93,11 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
           isDown(host) ? { binary: "nova-compute", host: host.name, status: "UNKNOWN" } : serviceOf(host),
         ),
     }),
-    "PUT os-services/service-of-(\\w+)": ({ body: { status, disabled_reason }, microversion }, node) => {
+    "PUT os-services/service-of-(\\w+)": ({ body: { status, disabled_reason, forced_down }, microversion }, node) => {
       if (microversion < 53 || (status === "enabled" && disabled_reason)) refuse(400, "Invalid input");
-      if (status === "enabled") cloud.setDisabled(withService(node), false);
+      if (forced_down !== undefined)
+        Object.assign(withService(node), { forcedDown: forced_down, writtenAt: Date.now() });
+      else if (status === "enabled") cloud.setDisabled(withService(node), false);
       else disable(withService(node), disabled_reason);
     },
     "PUT os-services/(enable|disable-log-reason)": (
@@ -252,7 +255,13 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
       migration.isAborted = true;
     },
     "GET os-migrations": ({ query }) => {
-      const { host, instance_uuid } = query;
+      const { host, instance_uuid, migration_type, "changes-since": since = "" } = query;
+      if (migration_type) {
+        const changed = cloud.migrations.filter(
+          ({ type, updatedAt, from }) => type === migration_type && updatedAt >= Date.parse(since) && isListed(from),
+        );
+        return page("migrations", changed.map(migrationOf), query, cloud.pageSize);
+      }
       for (const key of Object.keys(query)) assert.match(key, /^(host|instance_uuid|limit|marker)$/);
       const found = cloud.migrations.filter(
         ({ server, from, to }) =>
@@ -263,12 +272,18 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
   };
 }
 
+/** Each host has a moment of its own. */
+function lastHeartbeatOf({ node, up, silentSince }: FakeHost): number {
+  const [until, phase] = [silentSince ?? (up ? Date.now() : 0), Number(node.replace(/\D/g, "")) * 7000];
+  return Math.floor((until - phase) / heartbeat) * heartbeat + phase;
+}
+
 function serviceOf(host: FakeHost): object {
-  const { node, name, zone, up, forcedDown = false, disabled, reason, writtenAt } = host;
+  const { node, name, zone, forcedDown = false, disabled, reason, writtenAt } = host;
   return {
     ...{ id: `service-of-${node}`, binary: "nova-compute", host: name, zone, forced_down: forcedDown },
     ...{ state: isUp(host) ? "up" : "down", status: disabled ? "disabled" : "enabled", disabled_reason: reason },
-    updated_at: timeOf(Math.max(writtenAt, up ? Date.now() - (Date.now() % heartbeat) : 0)),
+    updated_at: timeOf(Math.max(writtenAt, lastHeartbeatOf(host))),
   };
 }
 

@@ -101,7 +101,7 @@ function usersOf(cloud: FakeCloud, { name, ceph, pool }: Image): FakeServer[] | 
   return has[suffix] ? [server] : undefined;
 }
 
-function isWatching(cloud: FakeCloud, { domains, offSince }: FakeHost, id: string): boolean {
-  if (offSince === undefined) return (domains.get(id) ?? "stopped") !== "stopped";
-  return domains.has(id) && cloud.server(id).state !== "SHUTOFF" && Date.now() < offSince + watchSeconds * 1000;
+function isWatching(cloud: FakeCloud, { domains, offSince, hungSince = offSince }: FakeHost, id: string): boolean {
+  if (hungSince === undefined) return (domains.get(id) ?? "stopped") !== "stopped";
+  return domains.has(id) && cloud.server(id).state !== "SHUTOFF" && Date.now() < hungSince + watchSeconds * 1000;
 }

@@ -382,7 +382,8 @@ describe("computectl evacuate", () => {
     });
 
     it("fails if it cannot be set, before any evacuation, or cannot be removed", async () => {
-      cloud.intercept = (request) => setsTraits(request) && refuse(409, "always");
+      cloud.intercept = (request) =>
+        setsTraits(request) && cloud.host("node1").traits.length > 0 && refuse(409, "always");
       assert.match((await evacuate("--allow-disk-loss")).fates.own, /cannot set the host's trait .* always/);
       assert.deepEqual(cloud.migrations, []);
 
@@ -505,7 +506,10 @@ describe("computectl evacuate", () => {
       );
       assert.match(error, /interrupted/);
       assert.deepEqual([code, fates.off], [1, "the run ended before its turn"]);
-      assert.deepEqual([cluster.leaseNamed(lease).holder, cloud.host("node1").traits], [undefined, []]);
+      assert.deepEqual(
+        [cluster.leaseNamed(lease).holder, cloud.host("node1").traits],
+        [undefined, ["CUSTOM_EVACUATE_IN_PROGRESS"]],
+      );
     });
   });
 
