@@ -82,8 +82,10 @@ export class FakeSite {
     let isDead = false;
     const mortal =
       <Args extends unknown[], T>(call: (...args: Args) => T) =>
-      (...args: Args) =>
-        (isDead ||= isKilled()) ? new Promise<never>(() => undefined) : call(...args);
+      (...args: Args) => {
+        isDead ||= isKilled();
+        return isDead ? new Promise<never>(() => undefined) : call(...args);
+      };
     const client = new Proxy(this.cluster, {
       get: (cluster, key): unknown => {
         const member: unknown = Reflect.get(cluster, key);

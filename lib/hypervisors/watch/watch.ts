@@ -36,8 +36,9 @@ export async function watch(site: Site, options: WatchOptions): Promise<void> {
   failure.signal.throwIfAborted();
 }
 
-const rest = (seconds: number, signal: AbortSignal): Promise<void> =>
-  sleep(seconds * 1000, undefined, { signal }).catch(() => undefined);
+/** Says whether to go on. */
+const rest = (seconds: number, signal: AbortSignal): Promise<boolean> =>
+  sleep(seconds * 1000, true, { signal }).catch(() => false);
 
 class Replica {
   private readonly view: View;
@@ -60,7 +61,7 @@ class Replica {
 
   async keepFresh(): Promise<void> {
     const { signal, report } = this.site;
-    for (await rest(refreshSeconds, signal); !signal.aborted; await rest(refreshSeconds, signal)) {
+    while (await rest(refreshSeconds, signal)) {
       await this.view.refresh();
       if (this.view.cloudFault) report(`OpenStack cannot be used: ${this.view.cloudFault}`);
     }
@@ -91,7 +92,8 @@ class Replica {
     this.leading = { dispatcher, checks };
     site.report(isDryRun ? "leading, and only reporting what would be done" : "leading");
     try {
-      for (let said: string | undefined; !signal.aborted; await rest(lookSeconds, signal)) {
+      let said: string | undefined;
+      while (await rest(lookSeconds, signal)) {
         await lease.confirm();
         const { fault } = view;
         if (fault !== said) site.report(fault ? `standing still: ${fault}` : "following the cluster");
