@@ -17,7 +17,9 @@ const commands = readdirSync(resolve(basePath, "cli"), { withFileTypes: true })
 /** The files that make Pulumi resources or serve the engine. All others are pure, and run without an engine. */
 const engineFiles = [
   "components/index.ts",
-  ...["index", "checks", "children", "rollout", "target"].map((file) => `components/compute-stack/${file}.ts`),
+  ...["index", "checks", "children", "failures", "given-provider", "rollout", "target"].map(
+    (file) => `components/compute-stack/${file}.ts`,
+  ),
   ...parts.map((part) => `components/${part}/index.ts`),
   ...["component", "engine", "register", "safeguards"].map((file) => `lib/workload/${file}.ts`),
   "policies/index.ts",

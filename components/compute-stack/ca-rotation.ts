@@ -43,7 +43,7 @@ const nodesAtOnce = 32;
 const pauseSeconds = 5;
 
 /** The hard stops for steps that are in the right order, but that a node or a client is not ready for. */
-export async function earlySteps({ settings, hypervisors }: Plan, update: Update): Promise<Finding[]> {
+export async function earlySteps({ settings, hypervisors, advice }: Plan, update: Update): Promise<Finding[]> {
   const steps = purposes.flatMap((purpose) => {
     const name = `issuers.${purpose}`;
     const [old, current] = [update.applied[name], update.wanted[name]];
@@ -62,14 +62,14 @@ export async function earlySteps({ settings, hypervisors }: Plan, update: Update
       clientsOf(reader, settings.namespace, abandonedIssuer(purpose, old, current)),
     ]);
     const obstacles = [...describe(behind), ...clients].map((line) => `  ${line}`);
-    const advice = behind.length > 0 ? "Wait for those nodes, mend them or retire them" : "Move those clients first";
+    const remedy = behind.length > 0 ? "Wait for those nodes, mend them or retire them" : "Move those clients first";
     const harm = [
       `${name} changes from ${old} to ${current}.`,
       `It is too early for this step, and ${casualties[purpose]} would fail:`,
       ...obstacles,
-      `${advice}: see ${runbook}. The present step can stay for as long as that takes.`,
+      `${remedy}: see ${runbook}. The present step can stay for as long as that takes.`,
     ];
-    return obstacles.length > 0 ? stopUnlessAllowed(name, old, harm.join("\n"), settings.allowChangeFrom) : [];
+    return obstacles.length > 0 ? stopUnlessAllowed(name, old, harm.join("\n"), settings.allowChangeFrom, advice) : [];
   });
   return (await Promise.all(findings)).flat();
 }

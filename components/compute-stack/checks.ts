@@ -3,9 +3,9 @@ import { connect } from "../../lib/kube/client";
 import { openReader } from "../../lib/kube/reader";
 import { isRefusal } from "../../lib/http/refusal";
 import type { LiveCluster } from "../../lib/kube/schema";
-import { isMocked } from "../../lib/workload/engine";
 import { earlySteps, type Update } from "./ca-rotation";
-import { error, type Finding, notChecked } from "./finding";
+import { failure, type Failures } from "./failures";
+import { error, type Finding, isError, notChecked } from "./finding";
 import { hardStops } from "./hard-stops";
 import { deployedFacts } from "./hard-stops/deployed";
 import { factsOf } from "./hard-stops/facts";
@@ -26,23 +26,27 @@ interface Memory {
 interface Surroundings {
   /** Settles after the stack's dependencies. Absent where no cluster is to be read. */
   cluster?: Promise<LiveCluster | undefined>;
+  /** What was found before the preflight. */
+  objections: Promise<Finding[]>;
   dependsOn: pulumi.ResourceOptions["dependsOn"];
 }
 
 /** Runs the preflight and the hard stops, and gives what to put in `dependsOn` to wait until both have passed. */
 export async function checked(
-  parent: pulumi.ComponentResource,
+  failures: Failures,
   name: string,
   plan: Plan,
   surroundings: Surroundings,
 ): Promise<pulumi.Input<pulumi.Resource>[]> {
-  const { findings, clusterId, inherited, nodeLabels } = await inspect(plan, surroundings);
+  const { findings: found, clusterId, inherited, nodeLabels } = await inspect(plan, surroundings);
+  const findings = [...(await surroundings.objections), ...found];
+  const { parent } = failures;
   const { allowChangeFrom } = plan.settings;
   const show = async (list: Finding[]): Promise<void> => {
     for (const { severity, message } of list)
       await pulumi.log[severity === "error" ? "error" : "warn"](message, parent);
   };
-  const refusal = Object.assign(new pulumi.RunError("nothing in the cluster was changed"), { stack: undefined });
+  const refusal = failure("nothing in the cluster was changed");
   let refused = false;
   const judge = async (held: Memory["facts"] | undefined, next: Memory["facts"]): Promise<void> => {
     const [wanted, verdicts] = [asText(next), [] as Finding[]];
@@ -51,12 +55,12 @@ export async function checked(
       const cluster = clusterId || "owner" in inherited ? await surroundings.cluster : undefined;
       try {
         return cluster ? await deployedFacts(await openReader(cluster), plan.settings.namespace) : {};
-      } catch (failure) {
-        verdicts.push(unread(failure));
+      } catch (fault) {
+        verdicts.push(unread(fault));
         return {};
       }
     });
-    verdicts.push(...hardStops(applied, wanted, allowChangeFrom, nodeLabels));
+    verdicts.push(...hardStops(applied, wanted, allowChangeFrom, nodeLabels, plan.advice));
     verdicts.push(...(await rotationStops(plan, { applied, wanted }, await surroundings.cluster)));
     await show(verdicts);
     refused = [...findings, ...verdicts].some(isError);
@@ -69,7 +73,7 @@ export async function checked(
   const facts = Object.fromEntries(entries.map(([fact, value]) => [fact, pulumi.unsecret(pulumi.output(value))]));
   const judgeChange: pulumi.ResourceHookFunction = ({ oldInputs, newInputs }) =>
     judge((oldInputs?.input as Memory | undefined)?.facts, (newInputs?.input as Memory).facts);
-  const hooks = isMocked() ? [] : [new pulumi.ResourceHook(name, judgeChange, { onDryRun: true })];
+  const hooks = await failures.before(name, judgeChange, { onDryRun: true });
   const input: Memory = { facts, allowChangeFrom, preflightFailed: findings.some(isError) || undefined };
   const stash = new pulumi.Stash(
     name,
@@ -78,24 +82,24 @@ export async function checked(
       parent,
       // `destroy --exclude-protected` leaves the guests running, so it must leave this too.
       protect: true,
-      hooks: { beforeCreate: hooks, beforeUpdate: hooks },
+      hooks,
       ignoreChanges: clusterId ? [] : ["input.facts.cluster"],
     },
   );
-  const confirmed = stash.urn.apply(() => {
-    // Under `--continue-on-error` the engine would go on, and delete what the program no longer declares.
-    if (refused) throw refusal;
-    // Under `--target` it passes over the Stash and its hook, and gives back what the Stash holds.
-    return pulumi.all([stash.input as pulumi.Output<Memory | undefined>, facts]).apply(async ([held, wanted]) => {
-      await judge(held?.facts, wanted);
-      return stash;
+  const confirmed = stash.urn
+    .apply(() => (refused ? failures.halt(refusal) : Promise.resolve()))
+    .apply(() => {
+      // Under `--target` it passes over the Stash and its hook, and gives back what the Stash holds.
+      return pulumi.all([stash.input as pulumi.Output<Memory | undefined>, facts]).apply(async ([held, wanted]) => {
+        await judge(held?.facts, wanted).catch((fault: unknown) => failures.halt(fault));
+        return stash;
+      });
     });
-  });
   return [stash, confirmed];
 }
 
-async function inspect(plan: Plan, { cluster: address, dependsOn = [] }: Surroundings): Promise<Preflight> {
-  if (!address) return { findings: [], inherited: {} };
+async function inspect(plan: Plan, { cluster: address, objections, dependsOn = [] }: Surroundings): Promise<Preflight> {
+  if (!address || (await objections).some(isError)) return { findings: [], inherited: {} };
   const cluster = await address;
   if (!cluster) {
     return { findings: [notChecked("the cluster", "its address is not known before the update")], inherited: {} };
@@ -122,8 +126,8 @@ async function rotationStops(
     fleet: await connect(cluster, plan.settings.namespace),
     reader: await openReader(cluster),
   });
-  return earlySteps(plan, { ...facts, isPreview: pulumi.runtime.isDryRun(), open }).catch((failure: unknown) => [
-    error(`Cannot tell whether the nodes are ready for this step of a CA's rotation: ${(failure as Error).message}.`),
+  return earlySteps(plan, { ...facts, isPreview: pulumi.runtime.isDryRun(), open }).catch((fault: unknown) => [
+    error(`Cannot tell whether the nodes are ready for this step of a CA's rotation: ${(fault as Error).message}.`),
   ]);
 }
 
@@ -133,14 +137,10 @@ function postponed(finding: Finding): Finding {
   return { severity: "warning", message: `${finding.message} The update looks again, after its dependsOn.` };
 }
 
-function unread(failure: unknown): Finding {
+function unread(fault: unknown): Finding {
   const what = "the stack's DaemonSets and ConfigMaps, which show the settings that its state did not record";
-  if (isRefusal(failure, 403)) return notChecked(what, "this identity may not list them");
-  return error(`Cannot read ${what}: ${(failure as Error).message}.`);
-}
-
-function isError({ severity }: Finding): boolean {
-  return severity === "error";
+  if (isRefusal(fault, 403)) return notChecked(what, "this identity may not list them");
+  return error(`Cannot read ${what}: ${(fault as Error).message}.`);
 }
 
 function asText(facts: Memory["facts"]): Facts {

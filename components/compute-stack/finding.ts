@@ -18,6 +18,10 @@ export interface Finding {
   absent?: true;
 }
 
+export function isError({ severity }: Finding): boolean {
+  return severity === "error";
+}
+
 export function error(message: string): Finding {
   return { severity: "error", message: headings.preflight + message };
 }

@@ -23,6 +23,7 @@ import { novaCheckup } from "../nova-compute/checkup";
 import { novaDaemon } from "../nova-compute/daemon";
 import { novaComputeManifests } from "../nova-compute/manifests";
 import { watchManifests } from "../watch/manifests";
+import { type Advice, forStackFile } from "./advice";
 import { refuseSecretsOnNodes } from "./guarded-secrets";
 import { recordManifest, recordOf } from "./record";
 import { forMonitoring, forWatch, namespaceManifest, type Resolved, resolve } from "./resolve";
@@ -95,10 +96,15 @@ export interface Plan extends Resolved {
   rollout: RolloutPlan;
   /** What the settings allow, but is seldom meant. A preview and `render` show these. */
   warnings: string[];
+  advice: Advice;
 }
 
 /** `generatedUuid` gives that of a Ceph entry, which only the engine can know. */
-export function planOf(settings: Settings, generatedUuid: (entry: string) => Late = () => unknown): Plan {
+export function planOf(
+  settings: Settings,
+  generatedUuid: (entry: string) => Late = () => unknown,
+  advice = forStackFile,
+): Plan {
   const resolved = resolve(settings, generatedUuid);
   const namespace = settings.createNamespace ? namespaceManifest(settings.namespace) : undefined;
   const built = Object.entries<Part>(parts).flatMap(([name, { after = [], manifests: build }]) => {
@@ -137,7 +143,8 @@ export function planOf(settings: Settings, generatedUuid: (entry: string) => Lat
       settingsFor: settingsOf(settings),
       zoneLabel: settings.nodes.zoneLabel,
     },
-    warnings: warningsAbout(resolved),
+    warnings: warningsAbout(resolved, advice),
+    advice,
   };
 }
 

@@ -7,13 +7,11 @@ import { lackOf, missingRights, previewRollout, roll, type RolloutPreview } from
 import { authoritiesOf } from "../../lib/settings/authorities";
 import { purposes } from "../../lib/settings/signers";
 import { DaemonPart } from "../../lib/workload/component";
-import { isMocked } from "../../lib/workload/engine";
+import { valueIfKnown } from "../../lib/workload/engine";
 import { awaitNodes, type Voice } from "./ca-rotation";
+import { failure, type Failures } from "./failures";
 import { notChecked, unseenRotations } from "./finding";
 import type { Plan } from "./plan";
-
-/** The exit code by which a Node program tells the engine that it has logged its failure itself. */
-const failureLogged = 32;
 
 /** What the cluster held before the update changed anything, or why that is not known. */
 export interface Ahead {
@@ -44,12 +42,13 @@ async function rightsToWarnOf(client: Client): Promise<string[]> {
 
 /** Restarts outdated pods once `parts` are applied, if a DaemonSet has changed or pods were due already. */
 export async function rollAfter(
-  parent: pulumi.ComponentResource,
+  failures: Failures,
   name: string,
   plan: Plan,
   parts: pulumi.Resource[],
   ahead: Promise<Ahead>,
-): Promise<pulumi.Output<void>> {
+): Promise<void> {
+  const { parent } = failures;
   const seen = await ahead;
   const { cluster, preview, fault } = seen;
   const isPreview = pulumi.runtime.isDryRun();
@@ -57,11 +56,8 @@ export async function rollAfter(
   const isBlind = fault !== undefined || Boolean(preview?.uncheckedSources.length);
   const due = preview?.due ?? (isBlind && !isPreview ? "not known" : undefined);
 
-  let isArmed = false;
-  const arm = (): void => {
-    isArmed = true;
-  };
-  const hooks = isMocked() ? [] : [new pulumi.ResourceHook(name, arm)];
+  const trigger = { isArmed: false };
+  const hooks = await failures.before(name, () => void (trigger.isArmed = true));
   // The time makes the input differ when a rollout stops twice at the same pod.
   const pods = due && { due, at: isPreview ? pulumi.unknown : new Date().toISOString() };
   const stash = new pulumi.Stash(
@@ -70,42 +66,55 @@ export async function rollAfter(
     {
       parent,
       dependsOn: parts,
-      hooks: { beforeCreate: hooks, beforeUpdate: hooks },
+      hooks,
       // That nothing is due any more is no change.
       ignoreChanges: due ? [] : ["input.pods"],
     },
   );
-  const rolled = stash.urn.apply(() => (isArmed && cluster ? run(parent, plan, cluster) : foretell(parent, seen)));
-  awaitAuthorities(parent, `${name}-authorities`, plan, cluster, rolled);
-  return rolled;
+  await valueIfKnown(stash.urn);
+  if (!trigger.isArmed || !cluster) await foretell(parent, seen);
+  else if (!(await succeeds(failures, run(parent, plan, cluster))))
+    await failures.fail(`${name}-stopped`, failure("the rollout did not finish"));
+  await awaitAuthorities(failures, `${name}-authorities`, plan, cluster, stash);
 }
 
 /** This Stash takes the CAs only once the nodes have, so that each `up` waits for them until then. */
-function awaitAuthorities(
-  parent: pulumi.Resource,
+async function awaitAuthorities(
+  failures: Failures,
   name: string,
   { settings, hypervisors }: Plan,
   cluster: LiveCluster | undefined,
-  rolled: pulumi.Output<void>,
-): void {
+  rollout: pulumi.Stash,
+): Promise<void> {
   if (!hypervisors) return;
+  const { parent } = failures;
   const [{ issuers }] = hypervisors;
   const authorities = purposes.flatMap((purpose) => authoritiesOf(issuers, purpose));
-  const wait: pulumi.ResourceHookFunction = async ({ oldInputs }) => {
+  const wait = async (address: LiveCluster): Promise<void> => {
+    const voice = voiceOf(parent);
+    const client = await connect(address, settings.namespace, { report: voice.progress });
+    await awaitNodes(client, issuers, settings.rollout.timeoutSeconds, voice);
+  };
+  let refusal: Error | undefined;
+  const hooks = await failures.before(name, async ({ oldInputs }) => {
     // The first CAs replace none, and the rollout has seen the pods start with them.
     if (!cluster || (!oldInputs?.input && authorities.every(({ generation }) => generation === 1))) return;
-    const voice = voiceOf(parent);
-    try {
-      const client = await connect(cluster, settings.namespace, { report: voice.progress });
-      await awaitNodes(client, issuers, settings.rollout.timeoutSeconds, voice);
-    } catch (error) {
-      await pulumi.log.error((error as Error).message, parent);
-      throw Object.assign(new pulumi.RunError("not all nodes have the stack's CAs"), { stack: undefined });
-    }
-  };
-  const hooks = isMocked() ? [] : [new pulumi.ResourceHook(name, wait)];
-  const input = rolled.apply(() => authorities.map((authority) => authority.name).join(" "));
-  new pulumi.Stash(name, { input }, { parent, hooks: { beforeCreate: hooks, beforeUpdate: hooks } });
+    if (!(await succeeds(failures, wait(cluster)))) throw (refusal = failure("not all nodes have the stack's CAs"));
+  });
+  const input = authorities.map((authority) => authority.name).join(" ");
+  await valueIfKnown(new pulumi.Stash(name, { input }, { parent, hooks, dependsOn: rollout }).urn);
+  if (refusal) await failures.halt(refusal);
+}
+
+/** Logs why it did not. A hook's own error would come late, and behind the hook's name. */
+async function succeeds(failures: Failures, work: Promise<void>): Promise<boolean> {
+  try {
+    await failures.sheltered(work);
+    return true;
+  } catch (error) {
+    await pulumi.log.error(error instanceof Error ? error.message : String(error), failures.parent);
+    return false;
+  }
 }
 
 /** Kubernetes counts each change to a DaemonSet's spec, whether a setting, a transform or a refresh led to it. */
@@ -148,12 +157,6 @@ function voiceOf(parent: pulumi.Resource): Voice {
 
 async function run(parent: pulumi.Resource, { settings, rollout }: Plan, cluster: LiveCluster): Promise<void> {
   const voice = voiceOf(parent);
-  try {
-    const client = await connect(cluster, settings.namespace, { report: voice.progress });
-    await roll({ ...rollout, client, command: "pulumi up", ...voice });
-  } catch (error) {
-    // A thrown error would be reported late and with a stack, and a logged one alone would not fail the update.
-    await pulumi.log.error(error instanceof Error ? error.message : String(error), parent);
-    process.exitCode = failureLogged;
-  }
+  const client = await connect(cluster, settings.namespace, { report: voice.progress });
+  await roll({ ...rollout, client, command: "pulumi up", ...voice });
 }

@@ -110,6 +110,8 @@ const schemaFor = perRelease(stackSchema);
 /** The schema for what is the same in every release, such as which settings are credentials. */
 const anyRelease = z.lazy(() => schemaFor(releaseOf({})));
 
+export const settingNames = (): string[] => Object.keys(schemaFor(releaseOf({})).shape);
+
 export const isCredential: IsCredential = (path, value) => holdsSecret(anyRelease, path, value);
 
 /** A stack's own settings, over those of the files that they include from `directory`. */

@@ -72,7 +72,9 @@ const entries = optional(
     .max(10_000)
     .pipe(z.array(z.looseObject({ name: z.unknown().optional() }))),
 );
-const file = optional(z.object({ contexts: entries, clusters: entries, users: entries }));
+const file = optional(
+  z.object({ "current-context": z.unknown().optional(), contexts: entries, clusters: entries, users: entries }),
+);
 
 /** An entry's paths are relative to the folder of the file that has it. */
 type Located<T> = T & { directory: string };
@@ -94,7 +96,7 @@ interface Source {
 }
 
 export async function readContext({ context: name, kubeconfig }: Address): Promise<Context> {
-  const sources = kubeconfig ? [await givenSource(kubeconfig)] : await defaultSources();
+  const sources = await sourcesOf(kubeconfig);
   const found = entryIn(sources, "context", name, context);
   if (!found) throw new Error("the kubeconfig has no such context");
   const itsCluster = entryIn(sources, "cluster", found.cluster, cluster);
@@ -105,6 +107,13 @@ export async function readContext({ context: name, kubeconfig }: Address): Promi
   // kubectl would go on as anonymous, whom every check would then only warn about.
   if (!itsUser) throw new Error("the kubeconfig lacks the user that this context names");
   return { cluster: itsCluster, user: itsUser };
+}
+
+/** The context that kubectl would take. */
+export async function currentContext(kubeconfig?: string): Promise<string> {
+  const name = (await sourcesOf(kubeconfig)).map(({ content }) => content?.["current-context"]).find(Boolean);
+  if (typeof name !== "string") throw new Error("the kubeconfig has no current context");
+  return name;
 }
 
 type FileField = "certificate-authority" | "client-certificate" | "client-key" | "tokenFile";
@@ -125,6 +134,10 @@ export async function contentOf(
 /** Whether this is a kubeconfig itself, in YAML or JSON, and not its path. */
 export function isKubeconfigText(kubeconfig: string): boolean {
   return /\n|^\s*\{/.test(kubeconfig);
+}
+
+async function sourcesOf(kubeconfig?: string): Promise<Source[]> {
+  return kubeconfig ? [await givenSource(kubeconfig)] : defaultSources();
 }
 
 async function givenSource(kubeconfig: string): Promise<Source> {

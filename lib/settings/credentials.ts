@@ -32,7 +32,7 @@ export function isLate(value: Late | SecretRef | ConfigMapRef): value is Late {
 export function outputOf(format: z.ZodType<string>, what: string): z.ZodType<Output<string>, Output<string>> {
   const check = (value: string): string => {
     const { data, error } = format.safeParse(value);
-    if (error) throw new SettingsError(error.issues.map(({ message }) => ({ path: [what], message })));
+    if (error) throw new SettingsError(error.issues.map(({ message }) => ({ path: what.split("."), message })));
     return data;
   };
   return z

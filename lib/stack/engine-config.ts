@@ -1,6 +1,7 @@
 import { product } from "../labels";
 import type { Entries } from "../settings/layers";
 import { type Place, SettingsError } from "../settings/problems";
+import { didYouMean } from "../suggest";
 import { YamlFault, YamlFile } from "../yaml";
 
 const prefix = `${product}:`;
@@ -36,11 +37,15 @@ export function decode(key: string, text: string, place?: Place): unknown {
   }
 }
 
-/** `pulumi config set` puts a key under the project's name, which `pulumi new` lets the user choose. */
-export function refuseUnread(config: Record<string, string>, project: string): void {
+/**
+ * `pulumi config set` puts a key under the project's name, which `pulumi new` lets the user choose. A key there that is
+ * like none of `settings` is the program's own.
+ */
+export function refuseUnread(config: Record<string, string>, project: string, settings: string[]): void {
   const unread = project === product ? [] : Object.keys(config).filter((key) => key.startsWith(`${project}:`));
-  const problems = unread.map((key) => {
+  const problems = unread.flatMap((key) => {
     const name = key.slice(project.length + 1);
+    if (!settings.includes(name) && !didYouMean(name, settings)) return [];
     return { path: [name], message: `is set as ${key}, which nothing reads; move it to ${prefix}${name}` };
   });
   if (problems.length > 0) throw new SettingsError(problems);

@@ -7,6 +7,12 @@ export function isMocked(): boolean {
   return pulumi.runtime.getMonitor() instanceof MockMonitor;
 }
 
+/** Whether this process is the program itself, and not the caller of an inline one or a package's plugin. */
+export function isPlainProgram(): boolean {
+  const { PULUMI_NODEJS_PROJECT: project, PULUMI_NODEJS_STACK: stack } = process.env;
+  return project === pulumi.getProject() && stack === pulumi.getStack();
+}
+
 /** An Output's value, or nothing where a preview does not know it. */
 export async function valueIfKnown<T>(output: pulumi.Output<T>): Promise<T | undefined> {
   let value: T | undefined;

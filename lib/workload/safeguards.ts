@@ -65,7 +65,7 @@ function refuse(problems: Problem[]): void {
 }
 
 /** An inline program of the Automation API, and a component in a plugin, are told no root. */
-function root(): string {
+export function root(): string {
   return isAbsolute(pulumi.getRootDirectory()) ? pulumi.getRootDirectory() : ".";
 }
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { cluster } from "../support/cluster";
+import { SpareCluster } from "../support/spare-cluster";
 import { type Operation, Stack } from "../support/stack";
 
 function programThatMakes(makes: string): Promise<Stack> {
@@ -25,10 +26,6 @@ describe("ComputeStack in a program that makes its namespace", () => {
     assert.doesNotMatch(applied, /Namespace made-namespace does not exist/);
   });
 
-  it("says that it does not use the provider that it was given", () => {
-    assert.match(update.output, /warning: The Kubernetes provider that this ComputeStack was given/);
-  });
-
   it("exposes its children, and registers its outputs", async () => {
     const live = await cluster.get("made-namespace", "daemonset/compute-libvirt-default");
     assert.equal((await stack.outputs()).libvirtUid, live.metadata.uid);
@@ -47,22 +44,53 @@ describe("ComputeStack in a program that makes its namespace", () => {
   });
 });
 
-describe("ComputeStack in a program that makes its cluster", () => {
+for (const made of ["cluster", "provider"]) {
+  describe(`ComputeStack in a program that makes its ${made}`, () => {
+    let stack: Stack;
+
+    before(async () => (stack = await programThatMakes(made)));
+    after(() => stack.remove());
+
+    it("previews without it, deploys to it, and shows its token nowhere", async () => {
+      const { output } = await stack.up();
+      const [preview, applied] = output.split(/^Updating/m);
+      assert.match(preview, /Not checked: the cluster, because its address is not known/);
+      assert.match(applied, /Preflight: Secret nova-keystone-user does not exist/);
+      assert.ok(await cluster.get(`made-${made}`, "daemonset/compute-libvirt-default"));
+
+      const { token } = JSON.parse(readFileSync(cluster.env.KUBECONFIG, "utf8")).users[0].user;
+      assert.ok(!(output + (await stack.export())).includes(token));
+      await stack.preview("--expect-no-changes");
+    });
+  });
+}
+
+describe("ComputeStack with a provider", () => {
+  const spare = new SpareCluster();
+  const shared = () => ({ context: cluster.context, kubeconfig: cluster.env.KUBECONFIG });
   let stack: Stack;
 
-  before(async () => (stack = await programThatMakes("cluster")));
+  async function assertRefused(choice: object, text: RegExp) {
+    await stack.configure({ makes: "choice", namespace: "made-choice", ...shared(), ...choice });
+    const { code, output, changes } = await stack.attempt("up", "--skip-preview");
+    assert.notEqual(code, 0);
+    assert.match(output, text);
+    assert.deepEqual(
+      changes.filter(({ type }) => type.startsWith("kubernetes:")),
+      [],
+    );
+  }
+
+  before(async () => (stack = await programThatMakes("choice")));
   after(() => stack.remove());
 
-  it("previews without it, deploys to it, and shows its token nowhere", async () => {
-    const { output } = await stack.up();
-    const [preview, applied] = output.split(/^Updating/m);
-    assert.match(preview, /Not checked: the cluster, because its address is not known/);
-    assert.match(applied, /Preflight: Secret nova-keystone-user does not exist/);
-    assert.ok(await cluster.get("made-cluster", "daemonset/compute-libvirt-default"));
+  it("is refused if `cluster` is another one", async () => {
+    const provider = { context: spare.context, kubeconfig: spare.kubeconfig };
+    await assertRefused({ provider, cluster: shared() }, /error: Preflight: .* lead to different places/);
+  });
 
-    const { token } = JSON.parse(readFileSync(cluster.env.KUBECONFIG, "utf8")).users[0].user;
-    assert.ok(!(output + (await stack.export())).includes(token));
-    await stack.preview("--expect-no-changes");
+  it("is refused if that names no cluster", async () => {
+    await assertRefused({ provider: { kubeconfig: spare.kubeconfig } }, /error: Preflight: .* names no cluster/);
   });
 });
 

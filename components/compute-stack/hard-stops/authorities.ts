@@ -3,7 +3,6 @@ import { spellIssuer } from "../../../lib/settings/authorities";
 import type { Purpose } from "../../../lib/settings/signers";
 import { ownIssuer, sourcesOf } from "../../issuers/schema";
 import type { Settings } from "../schema";
-import { configCommand } from "./commands";
 import { itemsIn } from "./memory";
 import type { Rule } from "./rule";
 
@@ -51,29 +50,34 @@ export function abandonedIssuer(purpose: Purpose, old: string, current: string):
 }
 
 export function overlapRule(purpose: Purpose): Rule {
-  const set = (path: string[], value: string): string =>
-    `  ${configCommand("set", ["issuers", "rotation", purpose, ...path], value)}`;
-  const setFrom = (source: string): string[] => {
-    const [, kind = "", group = "", name] = /^(\w+)\.(.+)\/(.+)$/.exec(source) ?? [];
-    if (!name) return [set(["from"], source)];
-    const unusual = Object.entries({ kind, group }).filter(([, value]) => !/^(Issuer|cert-manager\.io)$/.test(value));
-    return [set(["from", "name"], name), ...unusual.map(([key, value]) => set(["from", key], value))];
-  };
   return {
     facts: new RegExp(`^issuers\\.${purpose}$`),
     when: ({ old, current }) => !overlaps(old, current),
-    harm({ old, current = "" }) {
+    harm({ old, current = "" }, advice) {
       const harm = `Nodes would not trust each other's CA until all had changed, and ${casualties[purpose]} would fail.`;
       if (itemsIn(old).length > 1) {
         return `${harm} Take the steps trust, sign and done one at a time, and change nothing else meanwhile: see ${runbook}.`;
       }
       const { source, generation } = partsOf(old);
+      const edits: Edit[] = [
+        [["generation"], generation + 1],
+        [["step"], "trust"],
+        ...(partsOf(signerIn(current)).source === source ? [] : editsOfFrom(source)),
+      ];
       return [
         `${harm} Replace the CA with an overlap, as in ${runbook}. The first step is:`,
-        set(["generation"], String(generation + 1)),
-        set(["step"], "trust"),
-        ...(partsOf(signerIn(current)).source === source ? [] : setFrom(source)),
+        ...edits.map(([path, value]) => `  ${advice.set(["issuers", "rotation", purpose, ...path], value)}`),
       ].join("\n");
     },
   };
+}
+
+/** A path within a rotation, and its value. */
+type Edit = [string[], string | number];
+
+function editsOfFrom(source: string): Edit[] {
+  const [, kind = "", group = "", name] = /^(\w+)\.(.+)\/(.+)$/.exec(source) ?? [];
+  if (!name) return [[["from"], source]];
+  const unusual = Object.entries({ kind, group }).filter(([, value]) => !/^(Issuer|cert-manager\.io)$/.test(value));
+  return [[["from", "name"], name], ...unusual.map(([key, value]): Edit => [["from", key], value])];
 }

@@ -1,3 +1,4 @@
+import type { Advice } from "../advice";
 import { itemsIn } from "./memory";
 
 /** One fact, before and after an update. */
@@ -24,7 +25,7 @@ export interface Rule {
   /** Says what happens, for a fact whose name and value would tell an operator nothing. */
   headline?: string;
   /** What would break, and the harmless way if there is one. */
-  harm: string | ((change: Omit<Change, "current"> & { current?: string }) => string);
+  harm: string | ((change: Omit<Change, "current"> & { current?: string }, advice: Advice) => string);
 }
 
 export function losesItem({ old, current }: Change): boolean {

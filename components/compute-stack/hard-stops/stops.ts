@@ -4,7 +4,6 @@ import { qemuId } from "../../../lib/settings/site";
 import { secretName } from "../../ceph-secrets/manifests";
 import { cpusIn } from "../../nova-compute/features/cpu";
 import { overlapRule } from "./authorities";
-import { configCommand } from "./commands";
 import { itemsIn, none, notKnown } from "./memory";
 import { losesFiles } from "./mounts";
 import { becomes, type Change, gainsItem, losesItem, type Rule } from "./rule";
@@ -23,10 +22,10 @@ const ceph: Rule[] = [
   {
     facts: /^ceph\.[^.]+\.uuid$/,
     orGone: true,
-    harm: ({ name, old, current }) =>
+    harm: ({ name, old, current }, { set, inProse }) =>
       "Guests and Cinder's attachments name the old UUID, so those guests could not start or migrate again. " +
       (current
-        ? `To keep it, run \`${configCommand("set", name.split("."), old)}\`.`
+        ? `To keep it, ${inProse(set(name.split("."), old))}.`
         : "To rename the entry, set the new one's `uuid` to it. After the override, a preview gives the " +
           "`pulumi state unprotect` command for its RandomUuid."),
   },

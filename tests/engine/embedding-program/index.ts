@@ -23,14 +23,26 @@ const programs = {
   namespace() {
     const provider = new k8s.Provider("mine", { kubeconfig, context });
     const home = new k8s.core.v1.Namespace("home", { metadata: { name: namespace } }, { provider });
-    const options = { dependsOn: [home], providers: [provider] };
-    return new ComputeStack("compute", { ...settings, cluster: { context, kubeconfig } }, options);
+    return new ComputeStack("compute", settings, { dependsOn: [home], provider });
   },
   // As with a real cluster, its kubeconfig is text, and unknown until it is made.
   cluster() {
     const { id } = new pulumi.Stash("cluster", { input: context });
     const cluster = { context: id.apply(() => context), kubeconfig: id.apply(() => readFileSync(kubeconfig, "utf8")) };
     return new ComputeStack("compute", { ...settings, cluster, createNamespace: true });
+  },
+  // The same as a provider, which the ComputeStack inherits. The kubeconfig has its own current context.
+  provider() {
+    const { id } = new pulumi.Stash("cluster", { input: context });
+    const text = id.apply(() => pulumi.secret(readFileSync(kubeconfig, "utf8")));
+    const providers = [new k8s.Provider("mine", { kubeconfig: text })];
+    const parent = new pulumi.ComponentResource("sites:index:Site", "site", {}, { providers });
+    return new ComputeStack("compute", { ...settings, createNamespace: true }, { parent });
+  },
+  choice() {
+    const provider = new k8s.Provider("mine", config.requireObject("provider"));
+    const args = { ...settings, cluster: config.getObject("cluster"), createNamespace: true };
+    return new ComputeStack("compute", args, { providers: [provider] });
   },
 };
 

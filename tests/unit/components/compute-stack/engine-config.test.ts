@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { fromEngine } from "../../../../lib/stack/engine-config";
+import { fromEngine, refuseUnread } from "../../../../lib/stack/engine-config";
+import { settingNames } from "../../../../components/compute-stack/schema";
 import { settingsIn } from "../../../../components/compute-stack/stack-file";
 import { problemsOf, stack, volumes } from "../stacks";
 
@@ -30,5 +31,14 @@ describe("a password in braces, which YAML reads as a map", () => {
       assert.match(problems["ceph.volumes.key"], /quote text that starts with "\{"/);
       assert.doesNotMatch(JSON.stringify(problems), /hunter2/);
     }
+  });
+});
+
+describe("a key under the name of another project", () => {
+  const check = (key) => refuseUnread({ [`cloud:${key}`]: "x" }, "cloud", settingNames());
+
+  it("is refused if it looks like a setting, and is otherwise the program's own", () => {
+    for (const key of ["release", "relase"]) assert.throws(() => check(key), /which nothing reads/);
+    assert.doesNotThrow(() => check("region"));
   });
 });
