@@ -1,5 +1,10 @@
 // The components' arguments. `npm run reference` writes this file from their schemas.
-import type { Input } from "@pulumi/pulumi";
+import type { Input, OutputInstance } from "@pulumi/pulumi";
+
+/** In a pool, any key may be left to the fleet, or be null to take the fleet's value away. */
+export type InPool<T> = T extends string | number | boolean | unknown[] | Promise<unknown> | OutputInstance<unknown>
+  ? T
+  : { [Key in keyof T]?: InPool<T[Key]> | null };
 
 export interface ClusterSettings {
   /** The kubeconfig context to deploy to. There is no default: kubectl's current context is never used. */
@@ -57,9 +62,9 @@ export interface NodesSettings {
   /** The label whose value is a node's zone. A rollout takes one zone at a time. */
   zoneLabel?: string;
   /** Makes each host join the nova availability zone that its label `nodes.zoneLabel` names. Default: `false`. */
-  availabilityZones?: boolean | string;
+  availabilityZones?: boolean;
   /** Makes `kubectl drain` wait until a hypervisor has no guests, and a cordon keep new servers off it. Default: `true`. */
-  drainGuard?: boolean | string;
+  drainGuard?: boolean;
   /** Tolerations for all of the stack's pods on hypervisors. */
   tolerations?: Toleration[];
   /** Whether nova knows a node by its full or its short host name. It must match Neutron's name for the node, and cannot change while the node has guests. Default: `"fqdn"`. */
@@ -67,16 +72,16 @@ export interface NodesSettings {
   /** How guests are virtualized. `qemu` emulates the CPU in software, for test clouds. Default: `"kvm"`. */
   virtType?: "kvm" | "qemu";
   /** For nodes whose /etc is read-only, as on Talos. What libvirt keeps there goes to the node's /var/etc. Default: `false`. */
-  readOnlyEtc?: boolean | string;
+  readOnlyEtc?: boolean;
   /** The user ID of `nova` in the images. Default: `42424`. */
-  uid?: number | string;
+  uid?: number;
   /** The group ID of the user `nova` in the images. Default: `42424`. */
-  gid?: number | string;
+  gid?: number;
 }
 
 export interface NetworkAgentSettings {
   /** Whether the daemons wait for the network agent's pod. Turn it off where the node itself runs Open vSwitch. Default: `true`. */
-  wait?: boolean | string;
+  wait?: boolean;
   /** The labels of the network agent's pods. By default, those that OpenStack-Helm uses for `network.backend`. */
   selector?: Record<string, string>;
   /** The namespace of the network agent's pods. By default, the stack's namespace. */
@@ -105,15 +110,15 @@ export interface NetworkSettings {
 
 export interface SecuritySettings {
   /** Encrypts live migrations with TLS, and refuses unencrypted ones. Default: `true`. */
-  migrationTls?: boolean | string;
+  migrationTls?: boolean;
   /** Encrypts VNC between QEMU and the console proxy, which must support VeNCrypt. Default: `true`. */
-  consoleTls?: boolean | string;
+  consoleTls?: boolean;
   /** Makes QEMU require the console proxy's client certificate, when VNC is encrypted. Default: `true`. */
-  consoleClientChecks?: boolean | string;
+  consoleClientChecks?: boolean;
   /** Makes nova check the destination's SSH host key (`ssh.hostKey`) before it copies a guest's disks there. Default: `true`. */
-  sshHostKeyChecks?: boolean | string;
+  sshHostKeyChecks?: boolean;
   /** Runs QEMU as a user of its own, and opens libvirt's API only to other libvirtds. Without it, a guest that escapes into QEMU is root on every hypervisor. Default: `true`. */
-  qemuIsolation?: boolean | string;
+  qemuIsolation?: boolean;
 }
 
 export interface SecretReference {
@@ -189,7 +194,7 @@ export interface IssuerReference {
 
 export interface IssuersRotationApiSettings {
   /** Counts the CAs that the stack has had for this purpose. To replace the CA, add one. Default: `1`. */
-  generation?: number | string;
+  generation?: number;
   /** How far this generation has replaced the one before. At `trust` nodes trust both CAs, at `sign` they also use the new one, and at `done` they refuse the old one. Default: `"done"`. */
   step?: "trust" | "sign" | "done";
   /** The issuer of the generation before, if it is another: `own` for the stack's, or an existing issuer. */
@@ -222,7 +227,7 @@ export interface IssuersSettings {
   /** The lifetimes of the certificate authorities (CAs) that the stack creates. */
   ca?: IssuersCaSettings;
   /** Limits what nodes may request with an admission policy, which needs Kubernetes 1.30. If false, a webhook configuration sets the same limits. Default: `true`. */
-  admissionPolicy?: boolean | string;
+  admissionPolicy?: boolean;
 }
 
 export interface CephConfSettings {
@@ -245,7 +250,7 @@ export interface CephSettings {
 
 export interface SshSettings {
   /** The port of nova's SSH server on each hypervisor. Default: `8022`. */
-  port?: number | string;
+  port?: number;
   /** The private host key of nova's SSH servers. By default, cert-manager generates one. */
   hostKey?: Input<string> | SecretReference;
   /** The private key with which nova logs in to other hypervisors. By default, cert-manager generates one. */
@@ -285,9 +290,9 @@ export interface LibvirtExtraMountsSettings {
   /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
   key?: string;
   /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
-  executable?: boolean | string;
+  executable?: boolean;
   /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
-  readOnly?: boolean | string;
+  readOnly?: boolean;
   /** The containers that mount the volume. Init containers may be named too. Default: `["libvirt"]`. */
   containers?: ("libvirt" | "certificates" | "gate")[];
 }
@@ -300,11 +305,11 @@ export interface LibvirtSettings {
   /** Hugepage sizes, such as `1Gi`, that the node must have reserved and mounted for guests. */
   hugepages?: string[];
   /** Lets libvirt hand the node's devices to guests. `nova.pci` and `nova.mediatedDevices` turn it on. Default: `false`. */
-  hostDevices?: boolean | string;
+  hostDevices?: boolean;
   /** How long guests get to shut down when their node shuts down. Any that still run are then powered off. Default: `120`. */
-  shutdownSeconds?: number | string;
+  shutdownSeconds?: number;
   /** How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again. Default: `120`. */
-  waitSeconds?: number | string;
+  waitSeconds?: number;
   /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"100m","memory":"128Mi"}}`. */
   resources?: Resources;
   /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
@@ -331,16 +336,16 @@ export interface NovaCpuSettings {
   /** The node's CPUs for guests that are not pinned, such as `16-63`. */
   sharedSet?: string;
   /** Turns on nested virtualization. The node's KVM module must be loaded with `nested=1`. Default: `false`. */
-  nested?: boolean | string;
+  nested?: boolean;
 }
 
 export interface NovaAllocationRatiosSettings {
   /** CPU overcommit: the virtual CPUs that guests may have for each shared CPU of the node. */
-  cpu?: number | string;
+  cpu?: number;
   /** Memory overcommit: the memory that guests may have, as a multiple of the node's. */
-  ram?: number | string;
+  ram?: number;
   /** Disk overcommit: the disk space that guests may have, as a multiple of the node's. */
-  disk?: number | string;
+  disk?: number;
 }
 
 export interface NovaPciDevicesSettings {
@@ -355,19 +360,19 @@ export interface NovaPciDevicesSettings {
   /** Offers the devices as SR-IOV ports on this Neutron physical network. */
   physicalNetwork?: string;
   /** Makes the virtual functions trusted, so that a guest can change its port's MAC address and promiscuous mode. */
-  trusted?: boolean | string;
+  trusted?: boolean;
   /** The devices' resource class in Placement. */
   resourceClass?: string;
   /** The devices' traits in Placement. */
   traits?: string[];
   /** Whether libvirt binds a device to the VFIO driver for its guest. Turn it off where the node binds the device itself. */
-  managed?: boolean | string;
+  managed?: boolean;
   /** Lets guests with such a device live-migrate. The device's driver must support that. */
-  liveMigratable?: boolean | string;
+  liveMigratable?: boolean;
   /** Marks the devices as virtual functions whose ports a DPU manages. */
-  remoteManaged?: boolean | string;
+  remoteManaged?: boolean;
   /** Keeps a device reserved in Placement after a guest has used it, until you have cleaned and released it. Default: `false`. */
-  oneTimeUse?: boolean | string;
+  oneTimeUse?: boolean;
 }
 
 export interface NovaPciAliasesSettings {
@@ -380,7 +385,7 @@ export interface NovaPciAliasesSettings {
   /** The traits that the devices must have in Placement. */
   traits?: string[];
   /** `true` asks for live-migratable devices, and `false` for devices that are not. */
-  liveMigratable?: boolean | string;
+  liveMigratable?: boolean;
   /** The kind of PCI function that the alias asks for. A device that supports SR-IOV needs it. */
   deviceType?: "type-PCI" | "type-PF" | "type-VF";
   /** The NUMA affinity policy: how close a device must be to the guest's CPUs. */
@@ -398,7 +403,7 @@ export interface NovaMediatedDevicesSettings {
   /** The PCI addresses of the devices that offer this type of mediated device. */
   addresses: string[];
   /** The most mediated devices of this type that the node may create. */
-  maxInstances?: number | string;
+  maxInstances?: number;
   /** The mediated devices' resource class in Placement. By default, `VGPU`. */
   resourceClass?: string;
 }
@@ -416,15 +421,15 @@ export interface NovaDisksSettings {
 
 export interface NovaVolumesSettings {
   /** Lets guests attach iSCSI volumes, through the node's own iscsid and initiator name. Default: `false`. */
-  iscsi?: boolean | string;
+  iscsi?: boolean;
   /** Attaches volumes over several paths, through the node's own multipathd. Default: `false`. */
-  multipath?: boolean | string;
+  multipath?: boolean;
   /** Lets guests attach Fibre Channel volumes, through the node's HBAs. Default: `false`. */
-  fibreChannel?: boolean | string;
+  fibreChannel?: boolean;
   /** Lets guests attach NVMe over Fabrics volumes, through the node's own `nvme` command and host NQN. Default: `false`. */
-  nvme?: boolean | string;
+  nvme?: boolean;
   /** Lets guests attach NFS volumes. nova mounts each share where libvirt can see it. Default: `false`. */
-  nfs?: boolean | string;
+  nfs?: boolean;
 }
 
 export interface NovaExtraMountsSettings {
@@ -439,9 +444,9 @@ export interface NovaExtraMountsSettings {
   /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
   key?: string;
   /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
-  executable?: boolean | string;
+  executable?: boolean;
   /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
-  readOnly?: boolean | string;
+  readOnly?: boolean;
   /** The containers that mount the volume. Init containers may be named too. Default: `["nova-compute"]`. */
   containers?: ("nova-compute" | "sshd" | "gate")[];
 }
@@ -450,7 +455,7 @@ export interface NovaSettings {
   /** The CPU that guests see, and the node's CPUs that they run on. */
   cpu?: NovaCpuSettings;
   /** Memory that nova keeps back from guests, for the node itself. By default a tenth of the node's, from 2 to 32 GiB, and no more than lies outside hugepages. */
-  reservedMemoryMiB?: number | string;
+  reservedMemoryMiB?: number;
   /** Overcommit ratios for CPU, memory and disk. If you remove a ratio, each node goes back to nova's default, unless an operator has set another in Placement. */
   allocationRatios?: NovaAllocationRatiosSettings;
   /** PCI passthrough and SR-IOV. */
@@ -458,13 +463,13 @@ export interface NovaSettings {
   /** Mediated devices such as virtual GPUs, by their type, such as `nvidia-35`. */
   mediatedDevices?: Record<string, NovaMediatedDevicesSettings>;
   /** Lets guests have an emulated TPM. The cloud needs Barbican. Default: `false`. */
-  vtpm?: boolean | string;
+  vtpm?: boolean;
   /** Where guests' root and ephemeral disks are stored, as opposed to Cinder volumes. */
   disks?: NovaDisksSettings;
   /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
   volumes?: NovaVolumesSettings;
   /** Ends a long live migration by running the guest at its destination while its memory follows, instead of slowing it. A network fault during that loses the guest's memory. Default: `false`. */
-  postCopy?: boolean | string;
+  postCopy?: boolean;
   /** Traits of the hosts in Placement, which a flavor or an image can ask for. Hosts lose those that the stack added and no longer lists. */
   traits?: string[];
   /** Host aggregates that the hosts join. Hosts leave those that the stack added and no longer lists. */
@@ -476,7 +481,7 @@ export interface NovaSettings {
   /** Options for nova.conf that hold credentials, by section. Each is a Secret reference or a Pulumi secret. Names are not checked. */
   secretConf?: Record<string, Record<string, Input<string> | SecretReference>>;
   /** How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again. Default: `120`. */
-  waitSeconds?: number | string;
+  waitSeconds?: number;
   /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"200m","memory":"256Mi"}}`. */
   resources?: Resources;
   /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
@@ -493,13 +498,13 @@ export interface NovaSettings {
 
 export interface RolloutSettings {
   /** Leaves outdated pods running at `pulumi up`, until you restart them with `computectl roll`. Default: `false`. */
-  manual?: boolean | string;
+  manual?: boolean;
   /** The rollout limit: the most hypervisors that restart together, over all pools. In a pool, it can only lower the limit for that pool. Default: `1`. */
-  nodesAtOnce?: number | string;
+  nodesAtOnce?: number | `${number}%`;
   /** How long a restarted node must stay healthy before it stops counting against `nodesAtOnce`. Default: `60`. */
-  settleSeconds?: number | string;
+  settleSeconds?: number;
   /** The time limit for each wait on a node: for an image pull, for a migration to end, and for a new pod to become ready. Default: `900`. */
-  timeoutSeconds?: number | string;
+  timeoutSeconds?: number;
 }
 
 export interface BmcSettings {
@@ -508,11 +513,11 @@ export interface BmcSettings {
   /** Each BMC's host name, with `{node}` for its Node's name up to the first dot. The Node's label `node-restriction.kubernetes.io/bmc` comes first. */
   host?: string;
   /** The BMCs' port. By default 443 for Redfish, and 623 for IPMI. */
-  port?: number | string;
+  port?: number;
   /** The Secret with the BMCs' `username` and `password`, and for Redfish their `ca.crt`. `NODE.username` and `NODE.password` come first. */
   secret: string;
   /** Accepts any certificate of a Redfish BMC. Default: `false`. */
-  insecure?: boolean | string;
+  insecure?: boolean;
 }
 
 export interface WatchCredentialsSettings {
@@ -522,13 +527,13 @@ export interface WatchCredentialsSettings {
 
 export interface WatchSettings {
   /** Deploys `computectl watch`, which drains cordoned hypervisors and evacuates dead ones. It needs `watch.credentials` and `images.watch`. Default: `false`. */
-  enabled?: boolean | string;
+  enabled?: boolean;
   /** The OpenStack administrator as whom `computectl watch` moves guests. */
   credentials?: WatchCredentialsSettings;
   /** Makes `computectl watch` only report what it would do. Default: `false`. */
-  dryRun?: boolean | string;
+  dryRun?: boolean;
   /** How many dead hosts may be evacuated within an hour before `computectl watch` stands still. Default: `3`. */
-  hostsPerHour?: number | string;
+  hostsPerHour?: number;
   /** The labels of the nodes that may run `computectl watch`. Among them, it avoids hypervisors. Default: `{"openstack-control-plane":"enabled"}`. */
   nodeSelector?: Record<string, string>;
   /** Tolerations for the pods of `computectl watch`. Default: `[{"key":"node-role.kubernetes.io/control-plane","operator":"Exists","effect":"NoSchedule"}]`. */
@@ -558,18 +563,18 @@ export interface MonitoringExporterExtraMountsSettings {
   /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
   key?: string;
   /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
-  executable?: boolean | string;
+  executable?: boolean;
   /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
-  readOnly?: boolean | string;
+  readOnly?: boolean;
   /** The containers that mount the volume. Init containers may be named too. Default: `["exporter"]`. */
   containers?: "exporter"[];
 }
 
 export interface MonitoringExporterSettings {
   /** Serves libvirt's metrics from a pod on each hypervisor. Default: `true`. */
-  enabled?: boolean | string;
+  enabled?: boolean;
   /** The port on which the exporter serves metrics, at the pod's IP address. Default: `9177`. */
-  port?: number | string;
+  port?: number;
   /** Who may reach the exporter, which names every guest and its owner. The default is the Prometheus of kube-prometheus and of Atmosphere. Default: `[{"namespace":"monitoring","podLabels":{"app.kubernetes.io/name":"prometheus"}}]`. */
   allowFrom?: MonitoringExporterAllowFromSettings[];
   /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"10m","memory":"32Mi"}}`. */
@@ -588,11 +593,11 @@ export interface MonitoringExporterSettings {
 
 export interface MonitoringPrometheusSettings {
   /** Adds a PodMonitor, alerts, a dashboard, and metrics of certificates and virtual addresses. Default: `false`. */
-  enabled?: boolean | string;
+  enabled?: boolean;
   /** Labels for the PodMonitor and the PrometheusRule, if your Prometheus selects them by label. */
   labels?: Record<string, string>;
   /** The port on each keepalived node that serves metrics of the virtual addresses that the node holds. Default: `9178`. */
-  vipPort?: number | string;
+  vipPort?: number;
 }
 
 export interface MonitoringSettings {
@@ -606,28 +611,28 @@ export interface KeepalivedInstancesHealthCheckSettings {
   /** The health check's command and arguments. It runs in keepalived's container, with no shell. */
   command: string[];
   /** The time between health checks, which is also the time limit for each. Default: `2`. */
-  intervalSeconds?: number | string;
+  intervalSeconds?: number;
   /** The number of failed health checks in a row after which the node gives up the addresses. Default: `2`. */
-  fall?: number | string;
+  fall?: number;
   /** The number of passed health checks in a row after which the node may hold the addresses again. Default: `2`. */
-  rise?: number | string;
+  rise?: number;
 }
 
 export interface KeepalivedInstancesSettings {
   /** The network interface for the virtual addresses. It needs an address of its own, of the same IP family. */
   interface: string;
   /** The VRRP router ID. It must be unique on the network segment, which only you can check, so it has no default. */
-  routerId: number | string;
+  routerId: number;
   /** The virtual addresses with their prefix lengths, either all IPv4 or all IPv6. */
   addresses: string[];
   /** For unicast VRRP: the address that each keepalived node has on the interface. Without it, VRRP uses multicast. */
   peers?: string[];
   /** The VRRP priority. Every node gets the same one, so it matters only against routers outside the stack. Default: `100`. */
-  priority?: number | string;
+  priority?: number;
   /** The VRRP version. Version 2 fails over more slowly and is IPv4 only, but supports a password. Default: `3`. */
-  version?: number | string;
+  version?: number;
   /** The time between VRRP advertisements. By default, 0.2 in version 3 and 1 in version 2. */
-  advertSeconds?: number | string;
+  advertSeconds?: number;
   /** The password for VRRP version 2, of up to 8 characters. */
   password?: Input<string> | SecretReference;
   /** A command that must keep passing on a node for it to hold the addresses. */
@@ -646,9 +651,9 @@ export interface KeepalivedExtraMountsSettings {
   /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
   key?: string;
   /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
-  executable?: boolean | string;
+  executable?: boolean;
   /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
-  readOnly?: boolean | string;
+  readOnly?: boolean;
   /** The containers that mount the volume. Init containers may be named too. Default: `["keepalived"]`. */
   containers?: ("keepalived" | "gate")[];
 }
@@ -661,9 +666,9 @@ export interface KeepalivedSettings {
   /** VRRP instances: groups of addresses that move together, each under a name of your choice. */
   instances: Record<string, KeepalivedInstancesSettings>;
   /** Makes keepalived wait for `network.agent` too. Use it when that agent creates the interface. While no node's agent is ready, it waits only 30 s. Default: `false`. */
-  waitForNetworkAgent?: boolean | string;
+  waitForNetworkAgent?: boolean;
   /** How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again. Default: `120`. */
-  waitSeconds?: number | string;
+  waitSeconds?: number;
   /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"50m","memory":"32Mi"}}`. */
   resources?: Resources;
   /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
@@ -678,406 +683,39 @@ export interface KeepalivedSettings {
   podAnnotations?: Record<string, string>;
 }
 
-export interface PoolsImagesSettings {
-  /** A registry prefix for every default image: ghcr.io/x becomes MIRROR/ghcr.io/x. Images that you set yourself get no prefix. */
-  mirror?: string | null;
-  /** The image for libvirtd, its init container and the certificate agent. */
-  libvirt?: string | null;
-  /** The image for nova-compute and its init container. */
-  nova?: string | null;
-  /** The image for the SSH server that receives resized and cold-migrated guests. */
-  ssh?: string | null;
-  /** The image for the Prometheus exporter of libvirt's metrics. */
-  exporter?: string | null;
-  /** The image for the metrics containers that `monitoring.prometheus` adds. It needs bash, Perl and `ip`. */
-  metrics?: string | null;
-  /** The image pull policy of every container. Default: `"IfNotPresent"`. */
-  pullPolicy?: "IfNotPresent" | "Always" | "Never" | null;
-  /** Secrets with registry credentials, for every pod. */
-  pullSecrets?: string[] | null;
-}
-
-export interface PoolsNodesSettings {
-  /** How guests are virtualized. `qemu` emulates the CPU in software, for test clouds. Default: `"kvm"`. */
-  virtType?: "kvm" | "qemu" | null;
-  /** For nodes whose /etc is read-only, as on Talos. What libvirt keeps there goes to the node's /var/etc. Default: `false`. */
-  readOnlyEtc?: boolean | string | null;
-}
-
-export interface PoolsNetworkAgentSettings {
-  /** Whether the daemons wait for the network agent's pod. Turn it off where the node itself runs Open vSwitch. Default: `true`. */
-  wait?: boolean | string | null;
-  /** The labels of the network agent's pods. By default, those that OpenStack-Helm uses for `network.backend`. */
-  selector?: Record<string, string | null | undefined> | null;
-  /** The namespace of the network agent's pods. By default, the stack's namespace. */
-  namespace?: string | null;
-}
-
-export interface PoolsNetworkAddressSettings {
-  /** Chooses only among the addresses of this network interface. */
-  interface?: string | null;
-  /** Chooses only among the node's addresses in this IPv4 or IPv6 network. */
-  cidr?: string | null;
-}
-
-export interface PoolsNetworkSettings {
-  /** Neutron's backend. `ovs` and `ovn` mount the node's /run/openvswitch into the pods, and set the default for `network.agent`. Default: `"ovs"`. */
-  backend?: "ovs" | "ovn" | "none" | null;
-  /** The network agent: a pod that must be ready on a node before the daemons start there. */
-  agent?: PoolsNetworkAgentSettings | null;
-  /** Chooses the node's address for nova and consoles. By default, the address that the kubelet reports. */
-  address?: PoolsNetworkAddressSettings | null;
-  /** Chooses the node's address for migrations. By default, the same as `network.address`. */
-  migration?: PoolsNetworkAddressSettings | null;
-  /** The networks from which nova's console proxies reach the hypervisors. If set, no other address can open a guest's console. SPICE and serial consoles need it. */
-  consoleProxies?: string[] | null;
-}
-
-export interface PoolsControlPlaneTransportUrlSettings {
-  /** The name of a Secret in the stack's namespace. The Pulumi program never reads its values. */
-  secret?: string | null;
-  /** The key that holds the value, in the named Secret or ConfigMap. */
-  key?: string | null;
-}
-
-export interface PoolsControlPlaneTransportCertificateSettings {
-  /** A Secret with the client certificate as `tls.crt` and `tls.key`. A renewal needs no restart. */
-  secret?: string | null;
-}
-
-export interface PoolsControlPlaneKeystoneSettings {
-  /** A Secret with the `OS_*` variables of an openrc file as its keys. */
-  secret?: string | null;
-}
-
-export interface PoolsControlPlaneKeystoneAuthUrlSettings {
-  /** Keystone's URL. Set it with `password`, instead of `secret`. */
-  authUrl?: string | null;
-  /** The name of a Keystone user with the roles admin and service. Default: `"nova"`. */
-  username?: string | null;
-  /** The Keystone user's password. */
-  password?: Input<string> | PoolsControlPlaneTransportUrlSettings | null;
-  /** The Keystone user's project. Default: `"service"`. */
-  projectName?: string | null;
-  /** The Keystone user's domain. Default: `"Default"`. */
-  userDomainName?: string | null;
-  /** The domain of the Keystone user's project. Default: `"Default"`. */
-  projectDomainName?: string | null;
-  /** The region whose endpoints nova uses. Default: `"RegionOne"`. */
-  regionName?: string | null;
-}
-
-export interface PoolsControlPlaneCaSettings {
-  /** The name of a ConfigMap in the stack's namespace. */
-  configMap?: string | null;
-  /** The key that holds the value, in the named Secret or ConfigMap. */
-  key?: string | null;
-}
-
-export interface PoolsControlPlaneSettings {
-  /** How the control plane was deployed. It sets the defaults for credentials, Services, queues and notifications; `custom` sets none. Default: `"atmosphere"`. */
-  profile?: "atmosphere" | "openstack-helm" | "custom" | null;
-  /** The protocol of guests' graphical consoles. Only VNC is encrypted between QEMU and the console proxy. Default: `"vnc"`. */
-  consoleType?: "vnc" | "spice" | "none" | null;
-  /** The URL of the console proxy's page, as browsers reach it. */
-  consoleUrl?: string | null;
-  /** The URL of nova's serial proxy. Setting it turns serial consoles on, and console logs off. */
-  serialConsoleUrl?: string | null;
-  /** The RabbitMQ URL of the nova cell. A referenced Secret key may instead hold a whole nova.conf, which then supplies the queue settings too. */
-  transportUrl?: Input<string> | PoolsControlPlaneTransportUrlSettings | null;
-  /** A client certificate for RabbitMQ. It turns TLS on. */
-  transportCertificate?: PoolsControlPlaneTransportCertificateSettings | null;
-  /** The Keystone user with which nova calls Placement, Neutron and Cinder, and gets service tokens. */
-  keystone?: PoolsControlPlaneKeystoneSettings | PoolsControlPlaneKeystoneAuthUrlSettings | null;
-  /** The Kubernetes Services that must have a ready endpoint before nova-compute starts. */
-  services?: string[] | null;
-  /** The certificate of a private CA that signs the control plane's TLS endpoints, from a ConfigMap or a Secret. */
-  ca?: PoolsControlPlaneCaSettings | PoolsControlPlaneTransportUrlSettings | null;
-}
-
-export interface PoolsLibvirtConfSettings {
-  /** Options of libvirtd.conf. */
-  libvirtd?: Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null;
-  /** Options of qemu.conf. */
-  qemu?: Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null;
-}
-
-export interface PoolsLibvirtResourcesRequestsSettings {
-  /** An amount of CPU, such as `500m`. */
-  cpu?: string | number | null;
-  /** An amount of memory, such as `512Mi`. */
-  memory?: string | number | null;
-}
-
-export interface PoolsLibvirtResourcesSettings {
-  /** The CPU and memory that Kubernetes reserves for the container. */
-  requests?: PoolsLibvirtResourcesRequestsSettings | null;
-  /** The most CPU and memory that the container may use. */
-  limits?: PoolsLibvirtResourcesRequestsSettings | null;
-}
-
-export interface PoolsLibvirtExtraMountsSettings {
-  /** The path at which the volume is mounted in the containers. */
-  mountPath?: string | null;
-  /** A directory or file on the node to mount. The policies refuse it unless your grants file allows it. */
-  hostPath?: string | null;
-  /** A ConfigMap to mount, instead of `hostPath` or `secret`. */
-  configMap?: string | null;
-  /** A Secret to mount, instead of `hostPath` or `configMap`. */
-  secret?: string | null;
-  /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
-  key?: string | null;
-  /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
-  executable?: boolean | string | null;
-  /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
-  readOnly?: boolean | string | null;
-  /** The containers that mount the volume. Init containers may be named too. Default: `["libvirt"]`. */
-  containers?: ("libvirt" | "certificates" | "gate")[] | null;
-}
-
-export interface PoolsLibvirtSettings {
-  /** Options for libvirtd.conf and qemu.conf, which override the stack's defaults. Names and values are checked. */
-  conf?: PoolsLibvirtConfSettings | null;
-  /** Options for libvirtd.conf and qemu.conf that are not checked: for a newer libvirt, for example. */
-  uncheckedConf?: PoolsLibvirtConfSettings | null;
-  /** Hugepage sizes, such as `1Gi`, that the node must have reserved and mounted for guests. */
-  hugepages?: string[] | null;
-  /** Lets libvirt hand the node's devices to guests. `nova.pci` and `nova.mediatedDevices` turn it on. Default: `false`. */
-  hostDevices?: boolean | string | null;
-  /** How long guests get to shut down when their node shuts down. Any that still run are then powered off. Default: `120`. */
-  shutdownSeconds?: number | string | null;
-  /** How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again. Default: `120`. */
-  waitSeconds?: number | string | null;
-  /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"100m","memory":"128Mi"}}`. */
-  resources?: PoolsLibvirtResourcesSettings | null;
-  /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
-  priorityClassName?: string | null;
-  /** Extra volumes for the pods, each under a name of your choice. */
-  extraMounts?: Record<string, PoolsLibvirtExtraMountsSettings | null | undefined> | null;
-  /** Extra environment variables for the pod's main container: text, or a key of a Secret or ConfigMap. */
-  env?: Record<string, string | PoolsControlPlaneTransportUrlSettings | PoolsControlPlaneCaSettings | null | undefined> | null;
-  /** Extra labels for the pods. */
-  podLabels?: Record<string, string | null | undefined> | null;
-  /** Extra annotations for the pods. */
-  podAnnotations?: Record<string, string | null | undefined> | null;
-}
-
-export interface PoolsNovaCpuSettings {
-  /** How guests' CPU model is chosen. By default, `host-model` on KVM. */
-  mode?: "host-model" | "host-passthrough" | "custom" | "none" | null;
-  /** The CPU models for the mode `custom`, the oldest first. */
-  models?: string[] | null;
-  /** CPU flags to add to guests' CPU model. A flag that starts with `-` is removed instead. */
-  extraFlags?: string[] | null;
-  /** The node's CPUs for pinned guests, such as `4-15`. */
-  dedicatedSet?: string | null;
-  /** The node's CPUs for guests that are not pinned, such as `16-63`. */
-  sharedSet?: string | null;
-  /** Turns on nested virtualization. The node's KVM module must be loaded with `nested=1`. Default: `false`. */
-  nested?: boolean | string | null;
-}
-
-export interface PoolsNovaAllocationRatiosSettings {
-  /** CPU overcommit: the virtual CPUs that guests may have for each shared CPU of the node. */
-  cpu?: number | string | null;
-  /** Memory overcommit: the memory that guests may have, as a multiple of the node's. */
-  ram?: number | string | null;
-  /** Disk overcommit: the disk space that guests may have, as a multiple of the node's. */
-  disk?: number | string | null;
-}
-
-export interface PoolsNovaPciDevicesSettings {
-  /** Matches devices with this PCI vendor ID. */
-  vendorId?: string | null;
-  /** Matches devices with this PCI product ID. */
-  productId?: string | null;
-  /** Matches devices at these PCI addresses. */
-  address?: string | null;
-  /** Matches the virtual functions of this network interface, instead of `address`. */
-  interface?: string | null;
-  /** Offers the devices as SR-IOV ports on this Neutron physical network. */
-  physicalNetwork?: string | null;
-  /** Makes the virtual functions trusted, so that a guest can change its port's MAC address and promiscuous mode. */
-  trusted?: boolean | string | null;
-  /** The devices' resource class in Placement. */
-  resourceClass?: string | null;
-  /** The devices' traits in Placement. */
-  traits?: string[] | null;
-  /** Whether libvirt binds a device to the VFIO driver for its guest. Turn it off where the node binds the device itself. */
-  managed?: boolean | string | null;
-  /** Lets guests with such a device live-migrate. The device's driver must support that. */
-  liveMigratable?: boolean | string | null;
-  /** Marks the devices as virtual functions whose ports a DPU manages. */
-  remoteManaged?: boolean | string | null;
-  /** Keeps a device reserved in Placement after a guest has used it, until you have cleaned and released it. Default: `false`. */
-  oneTimeUse?: boolean | string | null;
-}
-
-export interface PoolsNovaPciAliasesSettings {
-  /** The PCI vendor ID of the devices that the alias asks for. */
-  vendorId?: string | null;
-  /** The PCI product ID of the devices that the alias asks for. */
-  productId?: string | null;
-  /** The devices' resource class in Placement, with or instead of `vendorId` and `productId`. */
-  resourceClass?: string | null;
-  /** The traits that the devices must have in Placement. */
-  traits?: string[] | null;
-  /** `true` asks for live-migratable devices, and `false` for devices that are not. */
-  liveMigratable?: boolean | string | null;
-  /** The kind of PCI function that the alias asks for. A device that supports SR-IOV needs it. */
-  deviceType?: "type-PCI" | "type-PF" | "type-VF" | null;
-  /** The NUMA affinity policy: how close a device must be to the guest's CPUs. */
-  numaPolicy?: "required" | "preferred" | "legacy" | "socket" | null;
-}
-
-export interface PoolsNovaPciSettings {
-  /** The PCI devices that guests may get. Each entry has a name of your choice. */
-  devices?: Record<string, PoolsNovaPciDevicesSettings | null | undefined> | null;
-  /** The aliases by which flavors ask for PCI devices. nova's API must be configured with the same aliases. */
-  aliases?: Record<string, PoolsNovaPciAliasesSettings | null | undefined> | null;
-}
-
-export interface PoolsNovaMediatedDevicesSettings {
-  /** The PCI addresses of the devices that offer this type of mediated device. */
-  addresses?: string[] | null;
-  /** The most mediated devices of this type that the node may create. */
-  maxInstances?: number | string | null;
-  /** The mediated devices' resource class in Placement. By default, `VGPU`. */
-  resourceClass?: string | null;
-}
-
-export interface PoolsNovaDisksSettings {
-  /** The storage for guests' disks: qcow2 files in /var/lib/nova (`local`), raw files there, LVM volumes or Ceph RBD images. Default: `"local"`. */
-  type?: "local" | "raw" | "lvm" | "ceph" | null;
-  /** The node's LVM volume group for guests' disks, with `type: lvm`. */
-  volumeGroup?: string | null;
-  /** The name of the entry under the top-level `ceph` to use for guests' disks, with `type: ceph`. */
-  ceph?: string | null;
-  /** The RBD pool for guests' disks, with `type: ceph`. Default: `"vms"`. */
-  pool?: string | null;
-}
-
-export interface PoolsNovaVolumesSettings {
-  /** Lets guests attach iSCSI volumes, through the node's own iscsid and initiator name. Default: `false`. */
-  iscsi?: boolean | string | null;
-  /** Attaches volumes over several paths, through the node's own multipathd. Default: `false`. */
-  multipath?: boolean | string | null;
-  /** Lets guests attach Fibre Channel volumes, through the node's HBAs. Default: `false`. */
-  fibreChannel?: boolean | string | null;
-  /** Lets guests attach NVMe over Fabrics volumes, through the node's own `nvme` command and host NQN. Default: `false`. */
-  nvme?: boolean | string | null;
-  /** Lets guests attach NFS volumes. nova mounts each share where libvirt can see it. Default: `false`. */
-  nfs?: boolean | string | null;
-}
-
-export interface PoolsNovaExtraMountsSettings {
-  /** The path at which the volume is mounted in the containers. */
-  mountPath?: string | null;
-  /** A directory or file on the node to mount. The policies refuse it unless your grants file allows it. */
-  hostPath?: string | null;
-  /** A ConfigMap to mount, instead of `hostPath` or `secret`. */
-  configMap?: string | null;
-  /** A Secret to mount, instead of `hostPath` or `configMap`. */
-  secret?: string | null;
-  /** Mounts only this key of the ConfigMap or Secret, as a file instead of a directory. */
-  key?: string | null;
-  /** Makes the files of the ConfigMap or Secret executable. Default: `false`. */
-  executable?: boolean | string | null;
-  /** Mounts the volume read-only. Only a `hostPath` can be writable. Default: `true`. */
-  readOnly?: boolean | string | null;
-  /** The containers that mount the volume. Init containers may be named too. Default: `["nova-compute"]`. */
-  containers?: ("nova-compute" | "sshd" | "gate")[] | null;
-}
-
-export interface PoolsNovaSettings {
-  /** The CPU that guests see, and the node's CPUs that they run on. */
-  cpu?: PoolsNovaCpuSettings | null;
-  /** Memory that nova keeps back from guests, for the node itself. By default a tenth of the node's, from 2 to 32 GiB, and no more than lies outside hugepages. */
-  reservedMemoryMiB?: number | string | null;
-  /** Overcommit ratios for CPU, memory and disk. If you remove a ratio, each node goes back to nova's default, unless an operator has set another in Placement. */
-  allocationRatios?: PoolsNovaAllocationRatiosSettings | null;
-  /** PCI passthrough and SR-IOV. */
-  pci?: PoolsNovaPciSettings | null;
-  /** Mediated devices such as virtual GPUs, by their type, such as `nvidia-35`. */
-  mediatedDevices?: Record<string, PoolsNovaMediatedDevicesSettings | null | undefined> | null;
-  /** Lets guests have an emulated TPM. The cloud needs Barbican. Default: `false`. */
-  vtpm?: boolean | string | null;
-  /** Where guests' root and ephemeral disks are stored, as opposed to Cinder volumes. */
-  disks?: PoolsNovaDisksSettings | null;
-  /** The kinds of Cinder volume, other than Ceph's, that guests may attach. */
-  volumes?: PoolsNovaVolumesSettings | null;
-  /** Ends a long live migration by running the guest at its destination while its memory follows, instead of slowing it. A network fault during that loses the guest's memory. Default: `false`. */
-  postCopy?: boolean | string | null;
-  /** Traits of the hosts in Placement, which a flavor or an image can ask for. Hosts lose those that the stack added and no longer lists. */
-  traits?: string[] | null;
-  /** Host aggregates that the hosts join. Hosts leave those that the stack added and no longer lists. */
-  aggregates?: string[] | null;
-  /** Options for nova.conf, by section. Names and values are checked against the OpenStack release. */
-  conf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null | undefined> | null;
-  /** Options for nova.conf, by section, that are not checked: for a patched nova or an out-of-tree driver. */
-  uncheckedConf?: Record<string, Record<string, string | number | boolean | (string | number | boolean)[] | null | undefined> | null | undefined> | null;
-  /** Options for nova.conf that hold credentials, by section. Each is a Secret reference or a Pulumi secret. Names are not checked. */
-  secretConf?: Record<string, Record<string, Input<string> | PoolsControlPlaneTransportUrlSettings | null | undefined> | null | undefined> | null;
-  /** How long a starting pod waits for each dependency. After that the container fails with the reason, and Kubernetes starts it again. Default: `120`. */
-  waitSeconds?: number | string | null;
-  /** CPU and memory requests and limits for the pod's main container. Default: `{"requests":{"cpu":"200m","memory":"256Mi"}}`. */
-  resources?: PoolsLibvirtResourcesSettings | null;
-  /** The name of the pods' PriorityClass. Default: `"system-node-critical"`. */
-  priorityClassName?: string | null;
-  /** Extra volumes for the pods, each under a name of your choice. */
-  extraMounts?: Record<string, PoolsNovaExtraMountsSettings | null | undefined> | null;
-  /** Extra environment variables for the pod's main container: text, or a key of a Secret or ConfigMap. */
-  env?: Record<string, string | PoolsControlPlaneTransportUrlSettings | PoolsControlPlaneCaSettings | null | undefined> | null;
-  /** Extra labels for the pods. */
-  podLabels?: Record<string, string | null | undefined> | null;
-  /** Extra annotations for the pods. */
-  podAnnotations?: Record<string, string | null | undefined> | null;
-}
-
-export interface PoolsRolloutSettings {
-  /** Leaves outdated pods running at `pulumi up`, until you restart them with `computectl roll`. Default: `false`. */
-  manual?: boolean | string | null;
-  /** The rollout limit: the most hypervisors that restart together, over all pools. In a pool, it can only lower the limit for that pool. Default: `1`. */
-  nodesAtOnce?: number | string | null;
-  /** How long a restarted node must stay healthy before it stops counting against `nodesAtOnce`. Default: `60`. */
-  settleSeconds?: number | string | null;
-  /** The time limit for each wait on a node: for an image pull, for a migration to end, and for a new pod to become ready. Default: `900`. */
-  timeoutSeconds?: number | string | null;
-}
-
 export interface PoolsSettings {
   /** Pools whose settings this pool inherits. A later pool overrides an earlier one, and this pool overrides them all. */
-  extends?: string[] | null;
+  extends?: string[];
   /** Makes the pool only a base for other pools' `extends`. It gets no DaemonSets. */
-  abstract?: boolean | string | null;
+  abstract?: boolean;
   /** The pool's container images: the keys of `images`, except those of keepalived and `watch`. */
-  images?: PoolsImagesSettings | null;
+  images?: Pick<ImagesSettings, "mirror" | "libvirt" | "nova" | "ssh" | "exporter" | "metrics" | "pullPolicy" | "pullSecrets">;
   /** The keys of `nodes` that a pool may set. */
-  nodes?: PoolsNodesSettings | null;
+  nodes?: Pick<NodesSettings, "virtType" | "readOnlyEtc">;
   /** Tolerations for the pool's pods. They replace `nodes.tolerations`. */
-  tolerations?: Toleration[] | null;
+  tolerations?: Toleration[];
   /** The OpenStack release. It decides the default images, and which options `nova.conf` accepts. Default: `"2025.2"`. */
-  release?: "2025.1" | "2025.2" | "2026.1" | "2026.2" | null;
+  release?: "2025.1" | "2025.2" | "2026.1" | "2026.2";
   /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
-  network?: PoolsNetworkSettings | null;
+  network?: NetworkSettings;
   /** The OpenStack control plane that the hypervisors join. Without this section, the stack has no hypervisors. */
-  controlPlane?: PoolsControlPlaneSettings | null;
+  controlPlane?: ControlPlaneSettings;
   /** Settings for libvirtd, QEMU and their pods. */
-  libvirt?: PoolsLibvirtSettings | null;
+  libvirt?: LibvirtSettings;
   /** Settings for nova-compute and its pods. */
-  nova?: PoolsNovaSettings | null;
+  nova?: NovaSettings;
   /** How `pulumi up` restarts outdated pods. */
-  rollout?: PoolsRolloutSettings | null;
+  rollout?: RolloutSettings;
 }
 
 /** The arguments of ComputeStack. */
 export interface ComputeStackArgs {
   /** YAML files of shared settings, which this file's own settings override. Paths are relative to this file. */
   include?: string[];
-  /** The Kubernetes cluster to deploy to, or a directory to write manifests to. */
-  cluster: ClusterSettings | ClusterRenderToSettings;
+  /** The Kubernetes cluster to deploy to, or a directory to write manifests to. By default, the cluster of the component's Kubernetes provider. */
+  cluster?: ClusterSettings | ClusterRenderToSettings;
   /** Creates the namespace, as a resource that Pulumi protects from deletion. Otherwise the namespace must exist. Default: `false`. */
-  createNamespace?: boolean | string;
+  createNamespace?: boolean;
   /** The namespace for the stack's objects. Use the namespace of the OpenStack control plane. Default: `"openstack"`. */
   namespace?: string;
   /** The OpenStack release. It decides the default images, and which options `nova.conf` accepts. Default: `"2025.2"`. */
@@ -1115,7 +753,7 @@ export interface ComputeStackArgs {
   /** Allows changes that a preview refuses as harmful to guests (hard stops). Each key is the name in the error, with the old value. */
   allowChangeFrom?: Record<string, string | number | boolean>;
   /** Groups of hypervisors with settings of their own, by name. A node joins a pool through the label `nodes.poolLabel`. */
-  pools?: Record<string, PoolsSettings | null | undefined>;
+  pools?: Record<string, InPool<PoolsSettings> | null | undefined>;
 }
 
 /** The arguments of CephSecrets. */
@@ -1148,7 +786,7 @@ export interface KeepalivedArgs {
 
 export interface LibvirtIssuersRotationApiSettings {
   /** Counts the CAs that the stack has had for this purpose. To replace the CA, add one. Default: `1`. */
-  generation?: number | string;
+  generation?: number;
   /** How far this generation has replaced the one before. At `trust` nodes trust both CAs, at `sign` they also use the new one, and at `done` they refuse the old one. Default: `"done"`. */
   step?: "trust" | "sign" | "done";
   /** The issuer of the generation before, if it is another. */
@@ -1188,21 +826,21 @@ export interface LibvirtCephSettings {
 
 export interface LibvirtPoolsSettings {
   /** Pools whose settings this pool inherits. A later pool overrides an earlier one, and this pool overrides them all. */
-  extends?: string[] | null;
+  extends?: string[];
   /** Makes the pool only a base for other pools' `extends`. It gets no DaemonSets. */
-  abstract?: boolean | string | null;
+  abstract?: boolean;
   /** The pool's container images: the keys of `images`, except those of keepalived and `watch`. */
-  images?: PoolsImagesSettings | null;
+  images?: Pick<ImagesSettings, "mirror" | "libvirt" | "nova" | "ssh" | "exporter" | "metrics" | "pullPolicy" | "pullSecrets">;
   /** The keys of `nodes` that a pool may set. */
-  nodes?: PoolsNodesSettings | null;
+  nodes?: Pick<NodesSettings, "virtType" | "readOnlyEtc">;
   /** Tolerations for the pool's pods. They replace `nodes.tolerations`. */
-  tolerations?: Toleration[] | null;
+  tolerations?: Toleration[];
   /** The OpenStack release. It decides the default images, and which options `nova.conf` accepts. Default: `"2025.2"`. */
-  release?: "2025.1" | "2025.2" | "2026.1" | "2026.2" | null;
+  release?: "2025.1" | "2025.2" | "2026.1" | "2026.2";
   /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
-  network?: PoolsNetworkSettings | null;
+  network?: NetworkSettings;
   /** Settings for libvirtd, QEMU and their pods. */
-  libvirt?: PoolsLibvirtSettings | null;
+  libvirt?: LibvirtSettings;
 }
 
 /** The arguments of Libvirt. */
@@ -1226,7 +864,7 @@ export interface LibvirtArgs {
   /** The Ceph credentials: pass the `clients` of a CephSecrets component. */
   ceph?: Record<string, LibvirtCephSettings>;
   /** Groups of hypervisors with settings of their own, by name. A node joins a pool through the label `nodes.poolLabel`. */
-  pools?: Record<string, LibvirtPoolsSettings | null | undefined>;
+  pools?: Record<string, InPool<LibvirtPoolsSettings> | null | undefined>;
 }
 
 export interface MonitoringVipsInstancesSettings {
@@ -1261,23 +899,23 @@ export interface MonitoringArgs {
 
 export interface NovaComputePoolsSettings {
   /** Pools whose settings this pool inherits. A later pool overrides an earlier one, and this pool overrides them all. */
-  extends?: string[] | null;
+  extends?: string[];
   /** Makes the pool only a base for other pools' `extends`. It gets no DaemonSets. */
-  abstract?: boolean | string | null;
+  abstract?: boolean;
   /** The pool's container images: the keys of `images`, except those of keepalived and `watch`. */
-  images?: PoolsImagesSettings | null;
+  images?: Pick<ImagesSettings, "mirror" | "libvirt" | "nova" | "ssh" | "exporter" | "metrics" | "pullPolicy" | "pullSecrets">;
   /** The keys of `nodes` that a pool may set. */
-  nodes?: PoolsNodesSettings | null;
+  nodes?: Pick<NodesSettings, "virtType" | "readOnlyEtc">;
   /** Tolerations for the pool's pods. They replace `nodes.tolerations`. */
-  tolerations?: Toleration[] | null;
+  tolerations?: Toleration[];
   /** The OpenStack release. It decides the default images, and which options `nova.conf` accepts. Default: `"2025.2"`. */
-  release?: "2025.1" | "2025.2" | "2026.1" | "2026.2" | null;
+  release?: "2025.1" | "2025.2" | "2026.1" | "2026.2";
   /** Neutron's backend and agent, and the node addresses for nova, consoles and migrations. */
-  network?: PoolsNetworkSettings | null;
+  network?: NetworkSettings;
   /** The OpenStack control plane that the hypervisors join. */
-  controlPlane?: PoolsControlPlaneSettings | null;
+  controlPlane: ControlPlaneSettings;
   /** Settings for nova-compute and its pods. */
-  nova?: PoolsNovaSettings | null;
+  nova?: NovaSettings;
 }
 
 /** The arguments of NovaCompute. */
@@ -1303,5 +941,5 @@ export interface NovaComputeArgs {
   /** The Ceph credentials: pass the `clients` of a CephSecrets component. */
   ceph?: Record<string, LibvirtCephSettings>;
   /** Groups of hypervisors with settings of their own, by name. A node joins a pool through the label `nodes.poolLabel`. */
-  pools?: Record<string, NovaComputePoolsSettings | null | undefined>;
+  pools?: Record<string, InPool<NovaComputePoolsSettings> | null | undefined>;
 }

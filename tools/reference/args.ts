@@ -6,8 +6,20 @@ import { partSchemas, pascalCase } from "./components";
 import type { Schema } from "./json-schema";
 
 const heading = `// The components' arguments. \`npm run reference\` writes this file from their schemas.
-import type { Input } from "@pulumi/pulumi";
+import type { Input, OutputInstance } from "@pulumi/pulumi";
+
+/** In a pool, any key may be left to the fleet, or be null to take the fleet's value away. */
+export type InPool<T> = T extends string | number | boolean | unknown[] | Promise<unknown> | OutputInstance<unknown>
+  ? T
+  : { [Key in keyof T]?: InPool<T[Key]> | null };
 `;
+
+/** By their titles, the settings that a stack file may also quote. A program has no need to. */
+const unquoted: [RegExp, string][] = [
+  [/^true or false$/, "boolean"],
+  [/^whole number .* or a share /, "number | `${number}%`"],
+  [/^(whole )?number from /, "number"],
+];
 
 /** Only a program may give these as Inputs, so the schema of a stack file does not say so. */
 const lateAddress = ["cluster.context", "cluster.kubeconfig"];
@@ -24,8 +36,12 @@ const commonNames: Partial<Record<string, string>> = {
 
 export function argumentTypes(): string {
   const interfaces = new Interfaces();
+  const { shape } = stackSchema(releaseOf({}));
+  const cluster = shape.cluster
+    .optional()
+    .describe(`${shape.cluster.description ?? ""} By default, the cluster of the component's Kubernetes provider.`);
   // A program does not choose its own grants.
-  const stack = z.object(stackSchema(releaseOf({})).shape).omit({ grants: true });
+  const stack = z.object({ ...shape, cluster }).omit({ grants: true });
   for (const [component, schema] of [["ComputeStack", stack] as const, ...partSchemas()]) {
     interfaces.addComponent(component, jsonSchemaOf(schema));
   }
@@ -46,24 +62,25 @@ function jsonSchemaOf(schema: z.ZodType): Schema {
 interface Place {
   component: string;
   keys: string[];
-  /** In a pool, any key may be left to the fleet, or be null to take the fleet's value away. */
-  partial: boolean;
 }
 
 class Interfaces {
   readonly declarations: string[] = [];
   private readonly namesByBody = new Map<string, string>();
+  private readonly namesByPath = new Map<string, string>();
   /** By path. A part's argument means what the stack's setting means, unless it says otherwise. */
   private readonly descriptions = new Map<string, string>();
 
   addComponent(component: string, schema: Schema): void {
-    const body = this.bodyOf(schema, { component, keys: [], partial: false });
+    const body = this.bodyOf(schema, { component, keys: [] });
     this.declarations.push(`/** The arguments of ${component}. */\nexport interface ${component}Args ${body}\n`);
   }
 
   private typeOf(schema: Schema, place: Place): string {
     const { type, anyOf, items, additionalProperties: values } = schema;
     if (schema.format === "input" || lateAddress.includes(place.keys.join("."))) return "Input<string>";
+    const [, plain] = unquoted.find(([title]) => title.test(schema.title ?? "")) ?? [];
+    if (plain) return plain;
     if (schema.enum) return schema.enum.map((choice) => JSON.stringify(choice)).join(" | ");
     if (anyOf) {
       const forms = new Set(anyOf.map((form) => this.typeOf(form, place)));
@@ -71,13 +88,15 @@ class Interfaces {
       return [...forms].join(" | ");
     }
     if (type === "array") {
-      const item = this.typeOf(items as Schema, { ...place, partial: false });
+      const item = this.typeOf(items as Schema, place);
       return item.includes(" | ") ? `(${item})[]` : `${item}[]`;
     }
     if (typeof values === "object") {
-      // An option of a config file that is undefined is left out, and so is anything in a pool.
+      if (place.keys.join() === "pools")
+        return `Record<string, InPool<${this.typeOf(values, place)}> | null | undefined>`;
+      // An option of a config file that is undefined is left out.
       const isOption = values.anyOf?.some((form) => form.type === "array");
-      return `Record<string, ${this.typeOf(values, place)}${place.partial ? " | null | undefined" : isOption ? " | undefined" : ""}>`;
+      return `Record<string, ${this.typeOf(values, place)}${isOption ? " | undefined" : ""}>`;
     }
     if (type === "object") return this.nameOf(schema, place);
     if (!type) throw new Error(`${place.keys.join(".")} has a schema with no TypeScript type.`);
@@ -89,9 +108,12 @@ class Interfaces {
     const body = this.bodyOf(schema, place);
     const known = this.namesByBody.get(body);
     if (known) return known;
+    const keys = Object.keys(schema.properties ?? {});
+    // What a pool has of a section that it cannot set whole.
+    const whole = place.keys[0] === "pools" && this.namesByPath.get(place.keys.slice(1).join("."));
+    if (whole) return `Pick<${whole}, ${keys.map((key) => `"${key}"`).join(" | ")}>`;
     const taken = new Set(this.namesByBody.values());
     const stem = place.keys.map(pascalCase).join("");
-    const keys = Object.keys(schema.properties ?? {});
     const prefix = place.component === "ComputeStack" ? "" : place.component;
     // The second form of a union is told from the first by its first key.
     const candidates = [
@@ -102,6 +124,7 @@ class Interfaces {
     const name = candidates.find((one) => one && !taken.has(one));
     if (!name) throw new Error(`${place.keys.join(".")} needs a name of its own.`);
     this.namesByBody.set(body, name);
+    if (!prefix) this.namesByPath.set(place.keys.join("."), name);
     this.declarations.push(`export interface ${name} ${body}\n`);
     return name;
   }
@@ -109,9 +132,9 @@ class Interfaces {
   private bodyOf({ properties = {}, required = [] }: Schema, place: Place): string {
     const fields = Object.entries(properties as Record<string, Schema>).map(([key, field]) => {
       const keys = [...place.keys, key];
-      const type = this.typeOf(field, { ...place, keys, partial: place.partial || keys[0] === "pools" });
-      const mark = required.includes(key) && !place.partial ? "" : "?";
-      return `  /** ${this.helpFor(field, keys)} */\n  ${key}${mark}: ${type}${place.partial ? " | null" : ""};\n`;
+      const type = this.typeOf(field, { ...place, keys });
+      const mark = required.includes(key) ? "" : "?";
+      return `  /** ${this.helpFor(field, keys)} */\n  ${key}${mark}: ${type};\n`;
     });
     return `{\n${fields.join("")}}`;
   }

@@ -13,4 +13,13 @@ const args: ComputeStackArgs = {
 // @ts-expect-error -- there is no such profile
 void ({ ...args, controlPlane: { profile: "devstack" } } satisfies ComputeStackArgs);
 
+// @ts-expect-error -- a switch is a boolean
+void ({ ...args, nova: { vtpm: "maybe" } } satisfies ComputeStackArgs);
+// @ts-expect-error -- a number is a number, in a pool too
+void ({ ...args, pools: { a: { rollout: { settleSeconds: "5" } } } } satisfies ComputeStackArgs);
+
+// A pool may leave out what the fleet must have, and take a value away.
+const pool = { controlPlane: { transportUrl: pulumi.secret("rabbit://cell2") }, nova: { cpu: null } };
+void ({ rollout: { nodesAtOnce: "10%" }, pools: { a: pool, b: null } } satisfies ComputeStackArgs);
+
 export const { issuers } = new ComputeStack("compute", args);
