@@ -10,9 +10,15 @@ import { Resource } from "./model/resource";
 type Sections = ReturnType<ConfigureAnalyzerRequest["getPolicyconfigMap"]>;
 
 export function resourcePolicy(policy: Policy, settings: () => Settings): ResourceValidationPolicy {
+  const { name, displayName, description, severity, url, remediationSteps, framework } = policy;
   return {
-    name: policy.name,
-    description: policy.description,
+    name,
+    displayName,
+    description,
+    severity,
+    url,
+    remediationSteps,
+    framework,
     enforcementLevel: policy.level,
     validateResource: (args, report): void => {
       if (!args.type.startsWith("kubernetes:")) return;

@@ -1,9 +1,12 @@
 import { isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { policies } from "../../policies/checks";
+import { policies, type Severity } from "../../policies/checks";
 import type { Audit } from "./audit";
 
 const mostNotes = 20;
+
+/** Code scanning takes a score on the scale of CVSS, and shows the name of its range. */
+const scores: Record<Severity, string> = { low: "2.0", medium: "5.5", high: "8.0", critical: "9.5" };
 
 /** What was not checked, for standard error. */
 export function notesOn({ skipped, unreadable }: Audit): string[] {
@@ -44,11 +47,13 @@ export function asJson({ findings, omitted, skipped, unreadable }: Audit): objec
 }
 
 export function asSarif({ findings, unreadable }: Audit): string {
-  const rules = policies.map(({ name, description }) => ({
+  const rules = policies.map(({ name, displayName, description, severity, url, remediationSteps }) => ({
     id: name,
-    shortDescription: { text: description },
+    shortDescription: { text: displayName },
     fullDescription: { text: description },
-    help: { text: `${description} Each finding says how to fix or allow it. See "${name}" in docs/policies.md.` },
+    help: { text: `${remediationSteps} See "${name}" in docs/policies.md.` },
+    helpUri: url,
+    properties: { tags: ["security"], "security-severity": scores[severity] },
   }));
   const results = findings.map(({ policy, level, message, file, line }) => ({
     ruleId: policy,

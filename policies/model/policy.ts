@@ -5,10 +5,21 @@ export type Labels = Record<string, string>;
 
 export type Level = "mandatory" | "advisory" | "disabled";
 
+export type Severity = "low" | "medium" | "high" | "critical";
+
 export interface Policy {
   name: string;
+  displayName: string;
   description: string;
   level: Level;
+  /** How much harm a violation can do. Only the level decides whether it stops an update. */
+  severity: Severity;
+  /** The upstream page that explains what is checked. */
+  url: string;
+  /** For a catalogue of the policies. Pulumi's CLI does not show it, so each violation gives its own fix. */
+  remediationSteps: string;
+  /** The published standard that it enforces. */
+  framework?: { name: string; version: string; reference: string; specification: string };
   /** Set where exempting a whole object would be too coarse. */
   hasOwnGrants?: true;
   inspect: (inspection: Inspection) => void;

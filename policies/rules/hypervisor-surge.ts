@@ -4,8 +4,12 @@ import type { Policy } from "../model/policy";
 
 export const hypervisorSurge: Policy = {
   name: "hypervisor-surge",
+  displayName: "One copy of a daemon on each node",
   description: "An update never runs two copies of a hypervisor's daemon on one node.",
   level: "mandatory",
+  severity: "high",
+  url: "https://kubernetes.io/docs/tasks/manage-daemon/update-daemon-set/",
+  remediationSteps: "Set maxSurge to 0 and maxUnavailable to 1 or more, or use the strategy OnDelete.",
   inspect({ resource, settings, report }) {
     const pod = resource.kind === "DaemonSet" && podOf(resource);
     if (!pod) return;

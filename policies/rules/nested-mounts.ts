@@ -4,8 +4,12 @@ import type { Policy } from "../model/policy";
 
 export const nestedMounts: Policy = {
   name: "nested-mounts",
+  displayName: "No mount under a Bidirectional one",
   description: "Nothing is mounted under a Bidirectional mount, where it would leak to the host and multiply.",
   level: "mandatory",
+  severity: "medium",
+  url: "https://kubernetes.io/docs/concepts/storage/volumes/#mount-propagation",
+  remediationSteps: "Move the inner mount elsewhere, or give the outer one the propagation HostToContainer.",
   inspect(inspection) {
     eachContainer(inspection, "nested-mounts", (container, pod) => {
       const mounts = container.field.get("volumeMounts").items();

@@ -5,8 +5,13 @@ import type { Resource } from "../model/resource";
 
 export const nodeSelector: Policy = {
   name: "node-selector",
+  displayName: "Workloads run on approved nodes",
   description: "Every workload is confined to nodes with an approved set of labels.",
   level: "mandatory",
+  severity: "high",
+  url: "https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/",
+  remediationSteps:
+    "Give the pod a nodeSelector with every label of an approved selector, or approve its labels in the grants file.",
   inspect({ resource, settings, report, attempt }) {
     const pod = podOf(resource);
     if (!pod) return;

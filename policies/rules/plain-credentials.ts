@@ -20,8 +20,13 @@ const PRIVATE_KEY =
 
 export const plainCredentials: Policy = {
   name: "plain-credentials",
+  displayName: "Credentials are kept in Secrets",
   description: "Credentials are kept in Secrets, not in a ConfigMap or a literal variable.",
   level: "mandatory",
+  severity: "high",
+  url: "https://kubernetes.io/docs/concepts/security/secrets-good-practices/",
+  remediationSteps:
+    "Move the value into a Secret, and mount that or refer to it with secretKeyRef. If the value was ever deployed, change it.",
   inspect(inspection) {
     if (inspection.resource.kind === "ConfigMap") inspectConfigMap(inspection);
     eachContainer(inspection, "env", (container) => {

@@ -16,8 +16,13 @@ const READERS_LABELS = [
 
 export const secretAccess: Policy = {
   name: "secret-access",
+  displayName: "Roles name the Secrets that they read",
   description: "No role reads every Secret.",
   level: "mandatory",
+  severity: "high",
+  url: "https://kubernetes.io/docs/concepts/security/rbac-good-practices/",
+  remediationSteps:
+    "List the Secrets in the rule's resourceNames. In place of a built-in ClusterRole, bind a role that does so.",
   inspect({ resource: { kind, root }, report, attempt }) {
     if (kind === "Role" || kind === "ClusterRole") {
       for (const field of root.get("rules").items()) {

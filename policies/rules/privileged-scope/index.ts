@@ -23,8 +23,19 @@ type Placed = Workload & { nodes: Labels };
 
 export const privilegedScope: Policy = {
   name: "privileged-scope",
+  displayName: "Privileges need a grant",
   description: "A container goes beyond the Pod Security baseline only as far as a grant allows.",
   level: "mandatory",
+  severity: "critical",
+  url: "https://kubernetes.io/docs/concepts/security/pod-security-standards/",
+  remediationSteps:
+    "Remove the privilege, or add the grant that the violation prints to the grants file, with your reason.",
+  framework: {
+    name: "Pod Security Standards",
+    version: "1.34",
+    reference: "baseline",
+    specification: `Every check of the baseline level: ${baseline.map(({ id }) => id).join(", ")}.`,
+  },
   hasOwnGrants: true,
   inspect(inspection) {
     const { resource, attempt } = inspection;

@@ -54,6 +54,14 @@ describe("computectl audit", () => {
     assert.equal(results.length, 1);
     assert.match(results[0].message.text, /containers\\\[0\\\].* \{\{"namespace"/);
     assert.ok(tool.driver.rules.every(({ fullDescription, help }) => fullDescription.text && help.text));
+    const rule = (name: string) => tool.driver.rules.find(({ id }) => id === name);
+    assert.deepEqual(
+      ["privileged-scope", "secret-access", "nested-mounts", "image-digest"].map(
+        (name) => rule(name).properties["security-severity"],
+      ),
+      ["9.5", "8.0", "5.5", "2.0"],
+    );
+    assert.match(rule("privileged-scope").helpUri, /^https:.*pod-security-standards/);
     assert.deepEqual(
       [results[0].ruleId, results[0].level, results[0].locations],
       ["privileged-scope", "error", [{ physicalLocation }]],
