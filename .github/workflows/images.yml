@@ -30,9 +30,9 @@ jobs:
     env:
       RELEASES: ${{ vars.IMAGE_RELEASES }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { persist-credentials: false }
-      - uses: sigstore/cosign-installer@v4.0.0
+      - uses: sigstore/cosign-installer@v4.1.2
         with: { cosign-release: v3.0.4 }
       - uses: anchore/sbom-action/download-syft@v0
         with: { syft-version: v1.44.0 }
@@ -55,7 +55,7 @@ jobs:
           COSIGN_PRIVATE_KEY: ${{ secrets.COSIGN_PRIVATE_KEY }}
           COSIGN_PASSWORD: ${{ secrets.COSIGN_PASSWORD }}
         run: exec images/publish.sh push "$REGISTRY" "$RUNNER_TEMP/digests"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: digests
           path: ${{ runner.temp }}/digests
@@ -70,9 +70,9 @@ jobs:
       contents: write
       pull-requests: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { persist-credentials: false }
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with: { name: digests, path: images/digests }
       - name: Open the pull request
         env:

@@ -31,7 +31,7 @@ jobs:
       reviewed: ${{ steps.environments.outputs.result }}
     steps:
       - id: environments
-        uses: actions/github-script@v8
+        uses: actions/github-script@v9
         env:
           STACKS: ${{ vars.STACKS }}
           STACK: ${{ inputs.stack }}

@@ -20,24 +20,24 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { script: test, node: 20 }
-          - { script: start, node: 20 }
+          - { script: test, node: 22 }
+          - { script: start, node: 22 }
           - { script: test, node: lts/*, sdks: newest }
           - { script: start, node: lts/*, sdks: newest }
           - { script: lint, node: 24 }
           - { script: "test:engine", node: 24 }
-          - { script: "test:engine", node: 20, versions: oldest }
+          - { script: "test:engine", node: 22, versions: oldest }
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { persist-credentials: false }
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v7
         with:
           node-version: ${{ matrix.node }}
       - if: matrix.script == 'lint' || matrix.script == 'test:engine'
-        uses: actions/setup-go@v6
+        uses: actions/setup-go@v7
         with: { go-version-file: tools/go/pulumi/go.mod, cache-dependency-path: tools/go/*/go.sum }
       - if: matrix.script == 'lint' || matrix.script == 'test:engine'
-        uses: mamba-org/setup-micromamba@v2
+        uses: mamba-org/setup-micromamba@v3
       - if: matrix.sdks == 'newest'
         run: npm install --no-save --ignore-scripts @pulumi/{pulumi,kubernetes,policy,random}@latest
       - if: matrix.versions != 'oldest'

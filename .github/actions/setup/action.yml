@@ -7,7 +7,7 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-node@v5
+    - uses: actions/setup-node@v7
       with: { node-version: 24, package-manager-cache: false }
     # Without a command, this only installs the CLI.
     - uses: pulumi/actions@v7
