@@ -1,9 +1,11 @@
 #!/usr/bin/env node
-// A checkout runs the sources. The npm package has only what was compiled from them.
+// A checkout runs the sources. A compiled copy has JavaScript in their place, and the npm package has it in dist/.
+const { existsSync } = require("node:fs");
+
 process.setSourceMapsEnabled(true);
-if (require("node:fs").existsSync(`${__dirname}/main.ts`)) {
+if (existsSync(`${__dirname}/main.ts`)) {
   require("tsx/cjs");
   require("./main.ts");
 } else {
-  require("../dist/cli/main.js");
+  require(existsSync(`${__dirname}/main.js`) ? "./main.js" : "../dist/cli/main.js");
 }

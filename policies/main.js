@@ -1,2 +1,4 @@
-// A checkout runs the sources. The npm package has only what was compiled from them.
-require(require("node:fs").existsSync(`${__dirname}/index.ts`) ? "./index.ts" : "./dist");
+// A checkout runs the sources. A compiled copy has JavaScript in their place, and the npm package has it in dist/.
+const { existsSync } = require("node:fs");
+
+require(["./index.ts", "./index.js"].find((file) => existsSync(`${__dirname}/${file}`)) ?? "./dist");

@@ -1,4 +1,5 @@
-# Fails when a cluster differs from what was last deployed to it. It changes neither the cluster nor the state.
+# Fails when a cluster differs from what was last deployed to it, or when that breaks today's policies and grants.
+# It changes neither the cluster nor the state.
 name: Drift
 
 on:
@@ -28,9 +29,10 @@ jobs:
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { persist-credentials: false }
-      - uses: ./.github/actions/setup
+      - id: setup
+        uses: ./.github/actions/setup
         with:
           kubeconfig: ${{ secrets.KUBECONFIG }}
       - name: Compare
@@ -40,3 +42,14 @@ jobs:
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
         run: exec pulumi refresh --stack "$STACK" --preview-only --expect-no-changes --diff
+      - name: Check the policies
+        if: ${{ !cancelled() && steps.setup.outcome == 'success' }}
+        shell: bash
+        env:
+          STACK: ${{ matrix.stack }}
+          PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
+          PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
+          PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
+        run: |
+          grants=$(node cli/computectl.js grants --stack "$STACK")
+          exec pulumi policy analyze --stack "$STACK" --policy-pack policies ${grants:+--policy-pack-config "$grants"}

@@ -46,26 +46,30 @@ jobs:
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           ref: ${{ inputs.commit }}
           persist-credentials: false
       - uses: ./.github/actions/setup
         with:
           kubeconfig: ${{ secrets.KUBECONFIG }}
+      # Pulumi takes longer to compile than to preview. No cache is restored, since unread code could have written it.
+      - name: Compile
+        run: node --require tsx/cjs tools/compile.ts "$RUNNER_TEMP/compiled"
       - name: Preview
         shell: bash
+        working-directory: ${{ runner.temp }}/compiled
         env:
           STACK: ${{ matrix.stack }}
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
         # With exec, because a cancel signals only the step's own process.
-        run: exec node cli/computectl.js impact --stack "$STACK" >impact.md
+        run: exec node cli/computectl.js impact --stack "$STACK" >"$GITHUB_WORKSPACE/impact.md"
       - if: ${{ !cancelled() }}
         run: '[[ ! -e impact.md ]] || tee --append "$GITHUB_STEP_SUMMARY" <impact.md'
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           # By its place in the matrix, since a name such as acme/prod is not valid here.
           name: impact-${{ strategy.job-index }}
@@ -86,7 +90,7 @@ jobs:
     permissions:
       pull-requests: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: impact-${{ strategy.job-index }}
           merge-multiple: true

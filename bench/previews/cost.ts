@@ -29,7 +29,13 @@ const ticksPerSecond = 100;
 const pagesPerMiB = 256;
 
 /** The first that matches a command line names the process. */
-const roles = { pack: /run-policy-pack/, program: /cmd\/run\b/, providers: /pulumi-resource-/, engine: /^/ };
+const roles = {
+  pack: /run-policy-pack/,
+  program: /cmd\/run\b/,
+  build: /esbuild|tools\/compile/,
+  providers: /pulumi-resource-/,
+  engine: /^/,
+};
 export const roleNames = Object.keys(roles);
 
 /** Runs a command in a session of its own, and watches that session's processes in /proc. */

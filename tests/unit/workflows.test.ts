@@ -20,8 +20,9 @@ describe("the workflows", () => {
       const { protection, [job]: guarded } = workflow(name).jobs;
       assert.equal(guarded.needs, "protection");
       assert.equal(guarded.environment.replace(/.*\}\}/, ""), protection.with.suffix ?? "");
-      const { run } = guarded.steps.find(({ env }) => env?.PULUMI_CONFIG_PASSPHRASE);
-      assert.match(run.trim().split("\n").at(-1), /^exec [^|]*$/);
+      const steps = guarded.steps.filter(({ env }) => env?.PULUMI_CONFIG_PASSPHRASE);
+      assert.ok(steps.length > 0);
+      for (const { run } of steps) assert.match(run.trim().split("\n").at(-1), /^exec [^|]*$/);
     }
   });
 
