@@ -32,7 +32,8 @@ export function proposalFor(resources: Resource[], file: object): object {
 /** The namespace and the selectors of the workloads that the built-in grants name, where the file has others. */
 function relocation(resources: Resource[], file: object): object {
   const { approvedSelectors } = parseSettings(file);
-  const { namespace = defaultNamespace } = (file as { "privileged-scope"?: Partial<Grant> })["privileged-scope"] ?? {};
+  const { namespace = defaultNamespace } =
+    (file as { "privileged-scope"?: { namespace?: string | string[] } })["privileged-scope"] ?? {};
   const placed = resources.flatMap((resource) => {
     const [pod, { identity }] = [podOf(resource), resource];
     const grant = Object.values(builtIn)
@@ -48,8 +49,10 @@ function relocation(resources: Resource[], file: object): object {
     if (confinesAll(approvedSelectors[nodes]) || shared.length === 0) return [];
     return { "node-selector": { approved: { [nodes]: Object.fromEntries(shared) } } };
   });
-  const home = placed[0]?.namespace ?? namespace;
-  return selectors.reduce(merged, home === namespace ? {} : { "privileged-scope": { namespace: home } });
+  const home = placed[0]?.namespace;
+  // A list is for several fleets, so it grows.
+  const move = { "privileged-scope": { namespace: Array.isArray(namespace) ? [home] : home } };
+  return selectors.reduce(merged, home === undefined || [namespace].flat().includes(home) ? {} : move);
 }
 
 /** The one that answers most findings comes first, and of two such the one that grants less. */

@@ -45,7 +45,11 @@ export const grantsFile = strict({
   all: section({}),
   "node-selector": section({ approved: z.record(z.string(), selector).optional(), exempt }),
   "privileged-scope": section({
-    namespace: namespace.optional(),
+    namespace: z
+      .union([namespace, z.array(namespace).min(1).max(100)], {
+        error: "must be the name of a namespace, or a list of up to 100",
+      })
+      .optional(),
     builtIn: strict(switches).optional(),
     grants: z.array(grant).optional(),
   }),

@@ -35,11 +35,10 @@ export function parseSettings(contents: unknown): Settings {
   const { namespace = defaultNamespace, builtIn = {}, grants = [] } = file["privileged-scope"] ?? {};
   const approvedSelectors = { ...defaultSelectors, ...file["node-selector"]?.approved };
 
-  const place = ({ nodes, ...grant }: BuiltInGrant): Grant => ({
-    ...grant,
-    namespace,
-    nodeSelector: approvedSelectors[nodes],
-  });
+  const inEach = <T extends object>(one: T): (T & { namespace: string })[] =>
+    [namespace].flat().map((name) => ({ ...one, namespace: name }));
+  const place = ({ nodes, ...grant }: BuiltInGrant): Grant[] =>
+    inEach({ ...grant, nodeSelector: approvedSelectors[nodes] });
   const warnings = theFirstOf([
     ...doubtsAbout("privileged-scope.grants", grants),
     ...policies.flatMap(({ name }) => [...doubtsAbout(`${name}.exempt`, sections[name]?.exempt)]),
@@ -53,14 +52,14 @@ export function parseSettings(contents: unknown): Settings {
     warnings,
   };
   for (const [name, group] of Object.entries({ ...defaultGrants, ...optionalGrants })) {
-    if (builtIn[name] ?? name in defaultGrants) settings.grants.push(...group.map(place));
-    else settings.dormantGrants[name] = group.map(place);
+    if (builtIn[name] ?? name in defaultGrants) settings.grants.push(...group.flatMap(place));
+    else settings.dormantGrants[name] = group.flatMap(place);
   }
   for (const { name, level } of policies) {
     settings.levels[name] = levelOf(sections[name]) ?? levelOf(file.all) ?? level;
     // The engine sends a section for every policy, so only what a section changes can end the default exemptions.
     const defaults = settings.levels[name] === level ? (defaultExemptions[name] ?? []) : [];
-    settings.exemptions[name] = sections[name]?.exempt ?? defaults.map((exemption) => ({ ...exemption, namespace }));
+    settings.exemptions[name] = sections[name]?.exempt ?? defaults.flatMap(inEach);
   }
   return settings;
 }

@@ -20,6 +20,12 @@ function proposed(changes: object, file = {}) {
 }
 
 describe("the addition to a grants file that a refusal prints", () => {
+  it("adds to a list of namespaces, in each of which the built-in grants apply", () => {
+    const file = { "privileged-scope": { namespace: ["east", "west"] } };
+    for (const namespace of ["east", "west"]) assert.deepEqual(proposed({ namespace }, file), {});
+    assert.deepEqual(proposed({ namespace: "north" }, file), { "privileged-scope": { namespace: ["north"] } });
+  });
+
   it("moves the built-in grants to the stack's namespace and nodes, and grants nothing of its own", () => {
     const changes = {
       namespace: "compute",
