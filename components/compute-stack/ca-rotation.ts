@@ -80,7 +80,13 @@ export interface Voice {
 }
 
 /** Ends when every node that can follow the stack's CAs has. It fails once no further node has for `seconds`. */
-export async function awaitNodes(fleet: Fleet, signers: Signers, seconds: number, voice: Voice): Promise<void> {
+export async function awaitNodes(
+  fleet: Fleet,
+  signers: Signers,
+  seconds: number,
+  voice: Voice,
+  signal?: AbortSignal,
+): Promise<void> {
   const lead = "The nodes are taking up the stack's CAs";
   let awaited: Set<string> | undefined;
   const look = async (): Promise<Set<string> | string> => {
@@ -98,7 +104,10 @@ export async function awaitNodes(fleet: Fleet, signers: Signers, seconds: number
   };
   try {
     while (awaited?.size !== 0)
-      awaited = await until({ seconds, report, outlasts: anyFailure, pause: () => sleep(pauseSeconds * 1000) }, look);
+      awaited = await until(
+        { seconds, report, signal, outlasts: anyFailure, pause: () => sleep(pauseSeconds * 1000) },
+        look,
+      );
   } catch (failure) {
     if (!(failure instanceof Timeout)) throw failure;
     const next = "They keep trying, and `computectl doctor` shows what is wrong. Then run `pulumi up` again.";

@@ -2,8 +2,9 @@
 // plain program. An inline one takes it for another update's too, and then tells the engine to go on with its deletions.
 // So a failure is a hook's, on which the engine itself stops.
 import { AsyncResource } from "node:async_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import { isMocked, isPlainProgram, valueIfKnown } from "../../lib/workload/engine";
+import { isMocked, isPlainProgram, stateOf, valueIfKnown } from "../../lib/workload/engine";
 
 /** The rollouts and waits of this process, with the Pulumi stack of each. */
 const underWay = new Map<Promise<unknown>, string>();
@@ -15,6 +16,7 @@ export function failure(message: string): Error {
 
 export class Failures {
   private readonly stack = `${pulumi.getProject()}/${pulumi.getStack()}`;
+  private readonly engineGone = new AbortController();
   private halted?: Promise<unknown>;
 
   /** `declareAgain` registers a second resource with the URN of `parent`. */
@@ -23,10 +25,19 @@ export class Failures {
     private readonly declareAgain: () => pulumi.Resource,
   ) {}
 
-  /** Runs work that the failure of another ComputeStack in this update must not cut short. */
-  async sheltered<T>(work: Promise<T>): Promise<T> {
-    underWay.set(work, this.stack);
-    return work.finally(() => underWay.delete(work));
+  /** Runs work that another ComputeStack's failure must not cut short, and that `signal` ends if the engine goes. */
+  async sheltered(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    const done = new AbortController();
+    // A plain program's process ends with the update. An inline one's caller lives on, and the SDK does not tell it.
+    if (!isPlainProgram()) void this.followEngine(done.signal);
+    const running = work(this.engineGone.signal);
+    underWay.set(running, this.stack);
+    try {
+      await running;
+    } finally {
+      underWay.delete(running);
+      done.abort();
+    }
   }
 
   /** Makes `callback` run before a resource is created or updated. If it throws, the update fails. */
@@ -53,8 +64,10 @@ export class Failures {
 
   /** Fails the update through a Stash that is never made. */
   async fail(name: string, error: Error): Promise<never> {
-    const hooks = await this.before(name, () => Promise.reject(error));
-    await valueIfKnown(new pulumi.Stash(name, { input: error.message }, { parent: this.parent, hooks }).urn);
+    if (!this.engineGone.signal.aborted) {
+      const hooks = await this.before(name, () => Promise.reject(error));
+      await valueIfKnown(new pulumi.Stash(name, { input: error.message }, { parent: this.parent, hooks }).urn);
+    }
     return this.halt(error);
   }
 
@@ -76,6 +89,15 @@ export class Failures {
     );
     await this.othersWork();
     await valueIfKnown(this.declareAgain().urn);
+  }
+
+  private async followEngine(signal: AbortSignal): Promise<void> {
+    const urn = (await valueIfKnown(this.parent.urn)) ?? "";
+    try {
+      for (;;) await sleep(1000, undefined, { signal }).then(() => stateOf(urn));
+    } catch {
+      if (!signal.aborted) this.engineGone.abort();
+    }
   }
 
   private async othersWork(): Promise<void> {

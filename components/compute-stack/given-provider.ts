@@ -1,8 +1,9 @@
 // The Kubernetes provider that a ComputeStack is given, or inherits. It says where the stack goes, and makes no object.
 import { resolve } from "node:path";
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { currentContext, isKubeconfigText, readContext } from "../../lib/kube/kubeconfig";
 import type { Cluster, LiveCluster } from "../../lib/kube/schema";
+import { stateOf } from "../../lib/workload/engine";
 
 /** The provider's arguments that say where its objects go. */
 export interface Destination {
@@ -17,11 +18,9 @@ const subject = "The Kubernetes provider of this ComputeStack";
 
 /** In a preview it is unknown if any of it is. */
 export function destinationOf(provider: pulumi.ProviderResource): pulumi.Output<Destination> {
-  // A provider has no outputs in the SDK. This is the call by which the SDK reads any resource that it is referred to.
+  // The SDK gives a provider no outputs.
   const stated = provider.urn.apply(async (urn) => {
-    const { state } = (await pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn })) as {
-      state: Record<string, unknown>;
-    };
+    const state = await stateOf(urn);
     return ["kubeconfig", "context", "cluster", "renderYamlToDirectory"].map((key) => [key, state[key]] as const);
   });
   // The provider also takes a kubeconfig as an object, which is what an EKS cluster gives.

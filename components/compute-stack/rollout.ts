@@ -73,7 +73,7 @@ export async function rollAfter(
   );
   await valueIfKnown(stash.urn);
   if (!trigger.isArmed || !cluster) await foretell(parent, seen);
-  else if (!(await succeeds(failures, run(parent, plan, cluster))))
+  else if (!(await succeeds(failures, (signal) => run(parent, plan, cluster, signal))))
     await failures.fail(`${name}-stopped`, failure("the rollout did not finish"));
   await awaitAuthorities(failures, `${name}-authorities`, plan, cluster, stash);
 }
@@ -90,16 +90,17 @@ async function awaitAuthorities(
   const { parent } = failures;
   const [{ issuers }] = hypervisors;
   const authorities = purposes.flatMap((purpose) => authoritiesOf(issuers, purpose));
-  const wait = async (address: LiveCluster): Promise<void> => {
+  const wait = async (address: LiveCluster, signal: AbortSignal): Promise<void> => {
     const voice = voiceOf(parent);
     const client = await connect(address, settings.namespace, { report: voice.progress });
-    await awaitNodes(client, issuers, settings.rollout.timeoutSeconds, voice);
+    await awaitNodes(client, issuers, settings.rollout.timeoutSeconds, voice, signal);
   };
   let refusal: Error | undefined;
   const hooks = await failures.before(name, async ({ oldInputs }) => {
     // The first CAs replace none, and the rollout has seen the pods start with them.
     if (!cluster || (!oldInputs?.input && authorities.every(({ generation }) => generation === 1))) return;
-    if (!(await succeeds(failures, wait(cluster)))) throw (refusal = failure("not all nodes have the stack's CAs"));
+    if (!(await succeeds(failures, (signal) => wait(cluster, signal))))
+      throw (refusal = failure("not all nodes have the stack's CAs"));
   });
   const input = authorities.map((authority) => authority.name).join(" ");
   await valueIfKnown(new pulumi.Stash(name, { input }, { parent, hooks, dependsOn: rollout }).urn);
@@ -107,7 +108,7 @@ async function awaitAuthorities(
 }
 
 /** Logs why it did not. A hook's own error would come late, and behind the hook's name. */
-async function succeeds(failures: Failures, work: Promise<void>): Promise<boolean> {
+async function succeeds(failures: Failures, work: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
   try {
     await failures.sheltered(work);
     return true;
@@ -155,8 +156,13 @@ function voiceOf(parent: pulumi.Resource): Voice {
   };
 }
 
-async function run(parent: pulumi.Resource, { settings, rollout }: Plan, cluster: LiveCluster): Promise<void> {
+async function run(
+  parent: pulumi.Resource,
+  { settings, rollout }: Plan,
+  cluster: LiveCluster,
+  signal: AbortSignal,
+): Promise<void> {
   const voice = voiceOf(parent);
   const client = await connect(cluster, settings.namespace, { report: voice.progress });
-  await roll({ ...rollout, client, command: "pulumi up", ...voice });
+  await roll({ ...rollout, client, command: "pulumi up", signal, ...voice });
 }

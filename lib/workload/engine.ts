@@ -13,6 +13,12 @@ export function isPlainProgram(): boolean {
   return project === pulumi.getProject() && stack === pulumi.getStack();
 }
 
+/** A resource's outputs as the engine has them. This is the call by which the SDK follows a reference to one. */
+export async function stateOf(urn: string): Promise<Record<string, unknown>> {
+  return ((await pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn })) as { state: Record<string, unknown> })
+    .state;
+}
+
 /** An Output's value, or nothing where a preview does not know it. */
 export async function valueIfKnown<T>(output: pulumi.Output<T>): Promise<T | undefined> {
   let value: T | undefined;

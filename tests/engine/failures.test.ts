@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { type ChildProcess, execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { SpareCluster } from "../support/spare-cluster";
 import { Stack } from "../support/stack";
 import { StandInNodes } from "../support/stand-in-nodes";
+import { waitFor } from "../support/wait";
 
 const program = join(__dirname, "fleets-program");
 
@@ -17,7 +18,7 @@ function assertSaysOnce(output: string, text: RegExp) {
 
 describe("failures in a program with two ComputeStacks", () => {
   const spare = new SpareCluster();
-  const nodes = new StandInNodes(spare, ["east1", "west1", "west2"], {});
+  const nodes = new StandInNodes(spare, ["east1", "west1", "west2"], { role: "gateway" });
   let stack: Stack;
   let other: Stack;
   let edits = 0;
@@ -28,7 +29,7 @@ describe("failures in a program with two ComputeStacks", () => {
     namespace: name,
     createNamespace: true,
     keepalived: {
-      nodeSelector: { site: name },
+      nodeSelector: { role: "gateway", site: name },
       env: { EDIT: String(++edits) },
       instances: { api: { interface: "eth0", routerId: 51, addresses: ["192.0.2.10/24"] } },
     },
@@ -42,23 +43,30 @@ describe("failures in a program with two ComputeStacks", () => {
       .deployment.resources.map(({ urn }) => urn)
       .sort();
   let deployed: string[];
+  let caller: ChildProcess;
 
   /** The caller must end with 0 and say nothing of its own, however the updates end. */
   async function inline(options: object, ...stacks: Stack[]) {
     const script = ["--require", require.resolve("tsx/cjs"), join(program, "inline.ts"), JSON.stringify(options)];
-    const { stdout, stderr } = await promisify(execFile)(
-      process.execPath,
-      [...script, ...stacks.map(({ directory }) => directory)],
-      { cwd: stack.directory, env: stack.env, timeout: 240_000 },
-    );
+    const ended = promisify(execFile)(process.execPath, [...script, ...stacks.map(({ directory }) => directory)], {
+      cwd: stack.directory,
+      env: stack.env,
+      timeout: 240_000,
+    });
+    caller = ended.child;
+    const { stdout, stderr } = await ended;
     assert.equal(stderr, "");
     return JSON.parse(stdout);
   }
 
   before(async () => {
+    const grants = {
+      "node-selector": { approved: { keepalived: { role: "gateway" } } },
+      "privileged-scope": { namespace: ["east", "west", "north", "elsewhere"] },
+    };
     await spare.kubectl("label", "nodes", "east1", "site=east");
     await spare.kubectl("label", "nodes", "west1", "west2", "site=west");
-    [stack, other] = await Promise.all([1, 2].map(() => Stack.create({ program, pack: false })));
+    [stack, other] = await Promise.all([1, 2].map(() => Stack.create({ program, pack: false, grants })));
     await stack.configure({ spare: true, sites: { east: site("east"), west: site("west") } });
     await stack.up("--skip-preview");
     deployed = await resources();
@@ -101,6 +109,15 @@ describe("failures in a program with two ComputeStacks", () => {
       const [{ failed, output }] = await inline({}, stack);
       assert.ok(failed);
       assertSaysOnce(output, /The rollout stopped at node east1/);
+    });
+
+    it("ends the rollout when its caller aborts the update", async () => {
+      await stack.configure({ sites: { west: site("west", { rollout: { settleSeconds: 30 } }) } });
+      const ended = inline({}, stack);
+      await waitFor("the first restart", () => nodes.started.length > 0);
+      caller.kill("SIGUSR2");
+      assert.ok((await ended)[0].failed);
+      assert.equal(nodes.started.length, 1);
     });
 
     it("gives the text of a wait for a CA", async () => {

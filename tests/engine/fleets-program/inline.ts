@@ -5,13 +5,16 @@ import { program } from "./program";
 
 const [options, ...directories] = process.argv.slice(2);
 
+const interrupt = new AbortController();
+process.on("SIGUSR2", () => interrupt.abort());
+
 async function update(workDir: string) {
   const envVars = { PULUMI_BACKEND_URL: pathToFileURL(workDir).href };
   const stack = await LocalWorkspace.selectStack(
     { stackName: "test", projectName: "fleets", program },
     { workDir, envVars },
   );
-  return stack.up({ color: "never", ...JSON.parse(options) }).then(
+  return stack.up({ color: "never", signal: interrupt.signal, ...JSON.parse(options) }).then(
     ({ stdout }) => ({ failed: false, output: stdout }),
     (error) => ({ failed: true, output: error.message }),
   );
