@@ -42,6 +42,12 @@ describe("ComputeStack in a program that makes its namespace", () => {
     assert.equal((await cluster.get("made-namespace", "secret/compute-ceph")).data.volumes, btoa("M4rk3rPw"));
     assert.doesNotMatch(await stack.export(), new RegExp(`M4rk3rPw|${btoa("M4rk3rPw")}`));
   });
+
+  it("reads its provider also in a refresh and a destroy that run the program", async () => {
+    await stack.refresh("--run-program", "--skip-preview");
+    await stack.destroy("--run-program", "--exclude-protected", "--skip-preview");
+    assert.deepEqual(await cluster.list("made-namespace", "daemonsets"), []);
+  });
 });
 
 for (const made of ["cluster", "provider"]) {
