@@ -3,4 +3,4 @@ export { condaEnvironment } from "./conda";
 export { containerd2 } from "./containerd";
 export { goPrograms } from "./go";
 export { certManager, kubernetesBinaries, kubernetesVersion, oldKubernetesVersion } from "./kubernetes";
-export { pulumiEnvironment } from "./pulumi";
+export { pulumiEnvironment, yamlEnvironment } from "./pulumi";

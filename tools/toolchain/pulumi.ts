@@ -1,6 +1,6 @@
 import { delimiter, join } from "node:path";
 import { CacheEntry, cacheDirectory } from "./cache";
-import { GoModule } from "./go";
+import { GoModule, goPrograms } from "./go";
 import { isOnPath } from "./run";
 
 /** Keep it equal to the version in tools/go/pulumi/go.mod. */
@@ -14,23 +14,33 @@ export async function pulumiEnvironment(beforeBuild?: () => Promise<void>): Prom
   const base = { ...process.env, PULUMI_HOME: join(cacheDirectory, "pulumi-home"), PULUMI_SKIP_UPDATE_CHECK: "true" };
   if (isOnPath("pulumi")) return base;
 
-  const modules = [
-    new GoModule("pulumi", { "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version": `v${pulumiVersion}` }),
-    new GoModule("pulumi-resource-kubernetes"),
-  ];
-  if (!modules.every((module) => module.built)) {
+  if (!modules().every((module) => module.built)) {
     const official = process.env.OPENSTACK_COMPUTE_BUILD_PULUMI === "true" ? undefined : await download();
     if (official !== undefined) return { ...base, PATH: pathWith([official]) };
     await beforeBuild?.();
     console.error("Building Pulumi and its Kubernetes provider from source, once: about 10 minutes on two cores.");
   }
   const folders: string[] = [];
-  for (const module of modules) folders.push(await module.build());
+  for (const module of modules()) folders.push(await module.build());
   return {
     ...base,
     PATH: pathWith(folders),
     PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
   };
+}
+
+/** The same, for YAML programs too. Pulumi's own builds come with that language's host. */
+export async function yamlEnvironment(): Promise<NodeJS.ProcessEnv> {
+  const environment = await pulumiEnvironment();
+  if (isOnPath("pulumi") || !modules().every((module) => module.built)) return environment;
+  return { ...environment, PATH: [await goPrograms("pulumi-language-yaml"), environment.PATH].join(delimiter) };
+}
+
+function modules(): GoModule[] {
+  return [
+    new GoModule("pulumi", { "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version": `v${pulumiVersion}` }),
+    new GoModule("pulumi-resource-kubernetes"),
+  ];
 }
 
 async function download(): Promise<string | undefined> {

@@ -7,7 +7,7 @@ import (
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 )
 
-// InstallDependencies runs npm for `pulumi new` and `pulumi install`.
+// InstallDependencies runs npm for `pulumi new`, `pulumi install` and `pulumi package add`.
 func (*host) InstallDependencies(
 	req *rpc.InstallDependenciesRequest, stream rpc.LanguageRuntime_InstallDependenciesServer,
 ) error {

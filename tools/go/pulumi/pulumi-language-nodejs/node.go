@@ -15,7 +15,8 @@ import (
 // sdkCommand prepares one of the SDK's entry points. Node resolves it from the program's own node_modules.
 func sdkCommand(ctx context.Context, program *rpc.ProgramInfo, nodeArgs []string, entry string, args []string) *exec.Cmd {
 	// The entry points expect their own name in argv[1], which `node -e` leaves out.
-	script := fmt.Sprintf("process.argv.splice(1, 0, %[1]q); require(%[1]q)", "@pulumi/pulumi/cmd/"+entry)
+	script := fmt.Sprintf("process.argv.splice(1, 0, %[1]q); require(require.resolve(%[1]q, { paths: [%[2]q] }))",
+		"@pulumi/pulumi/cmd/"+entry, program.ProgramDirectory)
 	cmd := exec.CommandContext(ctx, "node", slices.Concat(nodeArgs, []string{"-e", script, "--"}, args)...)
 	cmd.Dir, cmd.Env = program.ProgramDirectory, os.Environ()
 

@@ -9,9 +9,9 @@ import (
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 )
 
-// RunPlugin serves a policy pack. A pack learns its stack from variables, so a proxy answers
+// runPolicyPack serves a policy pack. A pack learns its stack from variables, so a proxy answers
 // the engine until it has named the stack, and only then does the pack start.
-func (*host) RunPlugin(req *rpc.RunPluginRequest, stream rpc.LanguageRuntime_RunPluginServer) error {
+func runPolicyPack(req *rpc.RunPluginRequest, stream rpc.LanguageRuntime_RunPluginServer) error {
 	ctx := stream.Context()
 	streams, stdout, stderr, err := rpcutil.MakeRunPluginStreams(stream, false)
 	if err != nil {
