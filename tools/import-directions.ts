@@ -22,6 +22,7 @@ const engineFiles = [
   ),
   ...parts.map((part) => `components/${part}/index.ts`),
   ...["component", "engine", "register", "safeguards"].map((file) => `lib/workload/${file}.ts`),
+  "plugin/provider.ts",
   "policies/index.ts",
   "policies/crossguard.ts",
 ];
@@ -44,7 +45,13 @@ const ownAllowance = "Code that defines its own allowance approves itself.";
 
 const zones = [
   {
-    target: ["index.ts", "components", "lib/*.ts", ...inLib(Object.keys(layers).filter((layer) => layer !== "stack"))],
+    target: [
+      "index.ts",
+      "plugin",
+      "components",
+      "lib/*.ts",
+      ...inLib(Object.keys(layers).filter((layer) => layer !== "stack")),
+    ],
     from: "policies",
     message: ownAllowance,
   },
@@ -52,11 +59,11 @@ const zones = [
   { target: "policies", from: ["components", "lib"], message: ownAllowance },
   {
     target: ["components", "lib", "policies"],
-    from: ["index.ts", "cli"],
+    from: ["index.ts", "cli", "plugin"],
     message: "Imports lead away from entry points.",
   },
   {
-    target: ["index.ts", "components", "lib", "policies", "cli"],
+    target: ["index.ts", "components", "lib", "plugin", "policies", "cli"],
     from: ["tools", "tests", "bench"],
     message: "The product does not depend on what tests it.",
   },
@@ -120,7 +127,7 @@ function restrict(paths: object[], packages: object[]): Linter.RulesRecord {
 
 export const importDirections: Linter.Config[] = [
   {
-    files: ["index.ts", "{components,lib,policies,cli}/**/*.ts"],
+    files: ["index.ts", "{components,lib,plugin,policies,cli}/**/*.ts"],
     plugins: { "import-x": importX },
     settings: {
       "import-x/extensions": [".ts"],

@@ -49,7 +49,7 @@ const checks: Record<string, () => void | Promise<void>> = {
     await fromConda("ruff", "check", ...python);
     await fromConda("ruff", "format", "--diff", ...python);
   },
-  mypy: () => fromConda("mypy", ...python.filter((file) => !file.startsWith("tests/"))),
+  mypy: () => fromConda("mypy", ...python.filter((file) => !/^(tests|examples)\//.test(file))),
   actionlint: () => fromConda("actionlint"),
   go: async () => {
     const unformatted = await run("gofmt", ["-d", ...goModules], { cwd: checkout });

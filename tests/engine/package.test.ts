@@ -11,8 +11,10 @@ import { pulumiEnvironment } from "../../tools/toolchain";
 import { run } from "../../tools/toolchain/run";
 import { cluster } from "../support/cluster";
 import { ensureNamespace } from "../support/deployment";
+import { type GitServer, serveGit } from "../support/git-server";
+import { exampleStack } from "../support/languages";
 import { buildPackage, npm, npmEnvironment, tarballOf, unpack } from "../support/package";
-import { Stack } from "../support/stack";
+import { Stack, succeeded } from "../support/stack";
 import { assertTraceNamesSource } from "../support/stack-trace";
 import { copyCheckout } from "../support/working-copy";
 
@@ -67,6 +69,28 @@ describe("outside the checkout", () => {
     assert.match(output, /save this as grants.test.json:\s+\{"privileged-scope":\{"namespace":"[a-z-]+"\}\}/);
   }
 
+  /** Adds the Pulumi package to the YAML example, and deploys and destroys that. */
+  async function assertDeploysFromYaml(namespace: string, source: string, env = {}): Promise<void> {
+    const options = { pack: false, env: { ...cluster.env, ...env } } as const;
+    const stack = await exampleStack("yaml", cluster.context, options);
+    try {
+      await ensureNamespace(namespace);
+      const program = join(stack.directory, "Pulumi.yaml");
+      await writeFile(
+        program,
+        (await readFile(program, "utf8")).replace(/^ +(?=release:)/m, `$&namespace: ${namespace}\n$&`),
+      );
+      await writeFile(stack.grantsFile, JSON.stringify({ "privileged-scope": { namespace } }));
+      succeeded(await stack.pulumi(["package", "add", source]));
+      await stack.up("--skip-preview");
+      assert.ok((await daemonSetsIn(namespace)).includes("compute-nova-pinned"));
+      await stack.destroy("--skip-preview", "--exclude-protected");
+      assert.deepEqual(await daemonSetsIn(namespace), []);
+    } finally {
+      await stack.remove();
+    }
+  }
+
   describe("the package from npm pack", () => {
     let stack: Stack;
 
@@ -98,6 +122,8 @@ describe("outside the checkout", () => {
       ];
       assert.deepEqual(await daemonSetsIn("whole-stack"), expected);
     });
+
+    it("deploys from YAML", () => assertDeploysFromYaml("from-tarball", join(stack.directory, installed, "plugin")));
 
     it("renders what the checkout renders", () => assertRendersAsTheCheckout(stack));
 
@@ -184,6 +210,24 @@ describe("outside the checkout", () => {
     it("renders what the checkout renders", () => assertRendersAsTheCheckout(stack));
 
     it("runs the policies with no flag", () => assertRefusesUngranted(stack));
+  });
+
+  describe("the Pulumi package from a git URL", () => {
+    let server: GitServer;
+    before(async () => (server = await serveGit(repository, home)));
+    after(() => server.close());
+
+    it("compiles itself when it is added, deploys from YAML, and has SDKs that ask for the same commit", async () => {
+      const commit = (await run("git", ["rev-parse", "HEAD"], { cwd: repository })).trim();
+      const source = `${server.origin}/acme/openstack-compute.git/plugin@${commit}`;
+      // Pulumi keeps its clone in its home.
+      const env = { ...npmEnvironment, ...server.env, PULUMI_HOME: join(home, "pulumi") };
+      await assertDeploysFromYaml("from-git", source, env);
+
+      const options = { cwd: home, env: { ...(await pulumiEnvironment()), ...env } };
+      const schema = JSON.parse(await run("pulumi", ["package", "get-schema", source], options));
+      assert.equal(schema.version, `0.0.0-x${commit}`);
+    });
   });
 
   describe("a project from pulumi new, under a name of its own", () => {

@@ -22,3 +22,13 @@ export function companyPki() {
   rmSync(folder, { recursive: true });
   return { root, stranger, issuer, leaf, server };
 }
+
+/** Writes a server's certificate that signs itself, and its key, and gives their paths. */
+export function writeSelfSigned(folder: string, names: string): { cert: string; key: string } {
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=api -keyout key -out cert";
+  execFileSync("openssl", [...request.split(" "), "-addext", `subjectAltName=${names}`], {
+    cwd: folder,
+    stdio: "pipe",
+  });
+  return { cert: join(folder, "cert"), key: join(folder, "key") };
+}

@@ -191,7 +191,7 @@ export class Stack {
   }
 }
 
-function succeeded<T extends Result>(result: T): T {
+export function succeeded<T extends Result>(result: T): T {
   assert.ok(result.code === 0, `pulumi exited with ${String(result.code)}:\n${result.output}`);
   return result;
 }

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import * as http from "node:http";
@@ -8,6 +7,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { TLSSocket } from "node:tls";
 import { stringify } from "yaml";
+import { writeSelfSigned } from "./authorities";
 import { type WebSocket, WebSocketServer } from "ws";
 
 export interface Call {
@@ -106,11 +106,9 @@ export class StandInApi {
 
   private async start(): Promise<void> {
     const folder = mkdtempSync(join(tmpdir(), "stand-in-api-"));
-    const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=api -keyout key -out cert";
-    const names = "subjectAltName=IP:127.0.0.1,IP:0.0.0.0,DNS:api.test";
-    execFileSync("openssl", [...request.split(" "), "-addext", names], { cwd: folder, stdio: "pipe" });
-    this.cert = readFileSync(join(folder, "cert"), "utf8");
-    this.key = readFileSync(join(folder, "key"), "utf8");
+    const files = writeSelfSigned(folder, "IP:127.0.0.1,IP:0.0.0.0,DNS:api.test");
+    this.cert = readFileSync(files.cert, "utf8");
+    this.key = readFileSync(files.key, "utf8");
     rmSync(folder, { recursive: true });
 
     const { cert, key } = this;

@@ -19,9 +19,9 @@ export async function novaPython(release: Release): Promise<string> {
   const bin = await pythonTools();
   const environment = await new CacheEntry(`nova-${version}`, [bin, librariesOf]).ensure(async (directory) => {
     console.error(`Installing nova ${version}`);
-    await run(join(bin, "uv"), ["venv", "--python", join(bin, "python"), directory]);
+    const python = await pythonEnvironment(directory);
     const dates = ["--exclude-newer", librariesOf, "--exclude-newer-package", "nova=false"];
-    await pipInstall(join(directory, "bin/python"), [...dates, `nova[osprofiler]==${version}`]);
+    await pipInstall(python, [...dates, `nova[osprofiler]==${version}`]);
   });
   return join(environment, "bin/python");
 }
@@ -37,7 +37,14 @@ function pythonTools(): Promise<string> {
   return condaEnvironment("uv", ["uv=0.12", "python=3.11"]);
 }
 
-async function pipInstall(python: string, args: string[]): Promise<void> {
+/** Makes a virtual environment, and returns its Python. */
+export async function pythonEnvironment(directory: string): Promise<string> {
+  const bin = await pythonTools();
+  await run(join(bin, "uv"), ["venv", "--python", join(bin, "python"), directory]);
+  return join(directory, "bin/python");
+}
+
+export async function pipInstall(python: string, args: string[]): Promise<void> {
   await run(join(await pythonTools(), "uv"), ["pip", "install", "--python", python, ...args]);
 }
 

@@ -15,14 +15,15 @@ export type InPool<T> = T extends string | number | boolean | unknown[] | Promis
 `;
 
 /** By their titles, the settings that a stack file may also quote. A program has no need to. */
-const unquoted: [RegExp, string][] = [
-  [/^true or false$/, "boolean"],
-  [/^whole number .* or a share /, "number | `${number}%`"],
-  [/^(whole )?number from /, "number"],
+export const unquoted: [title: RegExp, inTypeScript: string, inJson: Schema["type"][]][] = [
+  [/^true or false$/, "boolean", ["boolean"]],
+  [/^whole number .* or a share /, "number | `${number}%`", ["integer", "string"]],
+  [/^whole number from /, "number", ["integer"]],
+  [/^number from /, "number", ["number"]],
 ];
 
 /** Only a program may give these as Inputs, so the schema of a stack file does not say so. */
-const lateAddress = ["cluster.context", "cluster.kubeconfig"];
+export const lateAddress = ["cluster.context", "cluster.kubeconfig"];
 
 /** For the sections that stand in many places, by their keys. */
 const commonNames: Partial<Record<string, string>> = {
@@ -34,21 +35,24 @@ const commonNames: Partial<Record<string, string>> = {
   "cpu,memory": "Amounts",
 };
 
-export function argumentTypes(): string {
-  const interfaces = new Interfaces();
+export function stackArguments(): z.ZodObject {
   const { shape } = stackSchema(releaseOf({}));
   const cluster = shape.cluster
     .optional()
     .describe(`${shape.cluster.description ?? ""} By default, the cluster of the component's Kubernetes provider.`);
   // A program does not choose its own grants.
-  const stack = z.object({ ...shape, cluster }).omit({ grants: true });
-  for (const [component, schema] of [["ComputeStack", stack] as const, ...partSchemas()]) {
+  return z.object({ ...shape, cluster }).omit({ grants: true });
+}
+
+export function argumentTypes(): string {
+  const interfaces = new Interfaces();
+  for (const [component, schema] of [["ComputeStack", stackArguments()] as const, ...partSchemas()]) {
     interfaces.addComponent(component, jsonSchemaOf(schema));
   }
   return [heading, ...interfaces.declarations].join("\n");
 }
 
-function jsonSchemaOf(schema: z.ZodType): Schema {
+export function jsonSchemaOf(schema: z.ZodType): Schema {
   return z.toJSONSchema(schema, {
     io: "input",
     unrepresentable: "any",
