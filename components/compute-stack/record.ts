@@ -26,7 +26,7 @@ export function recordOf({ settings, hypervisors }: Resolved, daemonSets: string
     pools: Object.fromEntries(pools ?? []),
     ...(replacedCeph.length > 0 && { replacedCeph }),
     ...(settings.bmc && { bmc: settings.bmc }),
-    ...(settings.watch.enabled && { watch: true }),
+    ...(settings.watch.enabled && !settings.watch.dryRun && { watch: true }),
     instances: Object.fromEntries(instances),
   };
 }

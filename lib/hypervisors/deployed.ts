@@ -47,11 +47,12 @@ const record = z.object({
       protocol: z.enum(["redfish", "ipmi"]),
       host: z.string().optional(),
       port: z.number().optional(),
-      secret: z.string(),
+      secretName: z.string(),
       insecure: z.boolean(),
     })
+    .transform(({ secretName, ...others }) => ({ ...others, secret: secretName }))
     .optional(),
-  /** The stack deploys `computectl watch`. */
+  /** The stack deploys `computectl watch`, and not as a dry run. */
   watch: z.literal(true).optional(),
   /** keepalived's. */
   instances: z.record(z.string(), z.object({ routerId: z.number(), addresses: z.array(z.string()) })),
@@ -72,7 +73,9 @@ export interface Deployed {
 
 /** The ConfigMap's `data`. */
 export function dataOf(stack: StackRecord): Record<string, string> {
-  return { format: String(format), "stack.json": `${JSON.stringify(stack, undefined, 2)}\n` };
+  // The policy plain-credentials would take the value of `secret` for a credential.
+  const bmc = stack.bmc && { ...stack.bmc, secret: undefined, secretName: stack.bmc.secret };
+  return { format: String(format), "stack.json": `${JSON.stringify({ ...stack, bmc }, undefined, 2)}\n` };
 }
 
 /** The first of these kinds that the namespace has. */

@@ -6052,10 +6052,9 @@
             "protocol": "redfish",
             "host": "{node}-bmc.example.com",
             "port": 8443,
-            "secret": "bmcs",
-            "insecure": false
+            "insecure": false,
+            "secretName": "bmcs"
           },
-          "watch": true,
           "instances": {
             "api": {
               "routerId": 51,

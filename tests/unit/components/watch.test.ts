@@ -2,7 +2,10 @@ import assert from "node:assert/strict";
 import { factsOf } from "../../../components/compute-stack/hard-stops/facts";
 import { planOf } from "../../../components/compute-stack/plan";
 import { parseStack } from "../../../components/compute-stack/schema";
+import { readRecord } from "../../../lib/hypervisors/deployed";
 import { labels } from "../../../lib/labels";
+import { grantsFileOf, readGrants } from "../../../lib/stack/grants";
+import { verdictOn } from "../../../lib/stack/verdict";
 import { controlPlane, outdatedBy, problemsOf, rendered, stack, vip, volumes } from "./stacks";
 
 const name = "compute-watch";
@@ -26,6 +29,17 @@ describe("watch in a stack", () => {
     assert.deepEqual(others(after), others(before));
     assert.deepEqual(after.record, { ...before.record, watch: true });
     assert.deepEqual(factsOf(after), factsOf(before));
+  });
+
+  it("is not in the record as a dry run, which notes no BMC's fault for the doctor", () => {
+    assert.equal(planOf(parseStack(stack({ ...on, watch: { ...watch, dryRun: true } }))).record.watch, undefined);
+  });
+
+  it("passes the policies, and leaves computectl the BMCs' Secret, though its name looks like a password", async () => {
+    const { manifests, recordManifest } = planOf(parseStack(stack(on)));
+    assert.equal(verdictOn(manifests, readGrants(grantsFileOf("Pulumi.none.yaml"))).refusal, undefined);
+    const client = { configMap: () => Promise.resolve(recordManifest) };
+    assert.deepEqual((await readRecord(client, ["hypervisors"])).bmc, { ...bmc, insecure: false });
   });
 
   it("says what is missing, once, and for no pool", () => {
