@@ -69,9 +69,11 @@ describe("the record that `pulumi up` leaves for computectl", () => {
   });
 
   it("lets an operator with deploy/operator-rbac.yaml and no file go on from there", async () => {
-    await kubectl("apply", "--filename", join(checkout, "deploy/operator-rbac.yaml"));
+    await spare.kubectl("apply", "--filename", join(checkout, "deploy/operator-rbac.yaml"));
     const kubeconfig = await spare.kubeconfigFor((await kubectl("create", "token", "compute-operator")).trim());
     const address = ["--kubeconfig", kubeconfig, "--context", spare.context];
+    const as = "--as=system:serviceaccount:openstack:compute-operator";
+    assert.equal((await spare.kubectl("auth", "can-i", "get", "leases", "-n=kube-node-lease", as)).trim(), "yes");
 
     // A rollout asks for all its rights first, also in a dry run. No kubelet here could count a node's guests.
     const { code, stdout, stderr } = await computectl(["roll", "--dry-run", ...address]);
