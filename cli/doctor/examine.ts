@@ -3,14 +3,17 @@ import type { V1Node } from "@kubernetes/client-node";
 import { checkupsOf } from "../../components/compute-stack/offline";
 import type { Checkup } from "../../lib/checkup";
 import { groups } from "../../lib/groups";
-import type { Deployed } from "../../lib/hypervisors/deployed";
-import type { Client } from "../../lib/kube/client";
+import { isReady } from "../../lib/kube/pods";
 import { labels } from "../../lib/labels";
 import { readFleet, unsettled } from "../../lib/rollout/fleet";
 import { byName } from "../../lib/settings/text";
+import { askedBmcFaults, notedBmcFaults } from "./bmcs";
+import { describeDeadHosts, type DoctorSite } from "./dead-hosts";
+import { Heartbeats } from "./heartbeats";
 import { type Examination, examineNode, type Row } from "./node";
 import { strandedGuests } from "./option-roms";
 import { notChecked, type Problem } from "./problem";
+import { examineWatch } from "./watch";
 
 export interface Diagnosis<Next = Problem["next"]> {
   nodes: Row[];
@@ -28,10 +31,10 @@ const nothingRuns: Problem = {
 
 /** Five lists and the metadata of each referenced object, however large the fleet is; then a few questions to each node. */
 export async function examine(
-  client: Client,
-  deployed: Deployed,
+  site: Omit<DoctorSite, "fleet">,
   progress?: (status: string) => void,
 ): Promise<Diagnosis> {
+  const { client, deployed } = site;
   const [nodes, fleet, events] = await Promise.all([
     client.nodes(),
     readFleet(client, deployed.daemons),
@@ -40,7 +43,8 @@ export async function examine(
   if (!fleet) throw new Error(unsettled);
   const members = new Map(groups(await fleet.members(), ({ node }) => node).map((own) => [own[0].node, own]));
   const warnings = new Map(events.map(({ involvedObject, message }) => [involvedObject.uid ?? "", message ?? ""]));
-  const context = { client, deployed, checkups: checkupsOf(deployed.record), daemonSets: fleet.daemonSets, warnings };
+  const [checkups, heartbeats] = [checkupsOf(deployed.record), new Heartbeats(client)];
+  const context = { client, deployed, checkups, heartbeats, daemonSets: fleet.daemonSets, warnings };
 
   let done = 0;
   const examineOne = async (node: V1Node): Promise<Examination> => {
@@ -52,12 +56,25 @@ export async function examine(
   const ours = all.filter(({ row }) => Object.keys(row.daemons).length > 0).sort((a, b) => byPool(a.row, b.row));
   if (ours.length === 0) return { nodes: [], problems: [nothingRuns] };
 
+  if (heartbeats.failure) site.report(`a node that has just died may be shown as ready: ${heartbeats.failure}`);
+
   const names = nodes.map(({ metadata }) => metadata?.name ?? "");
-  const across = await Promise.all(context.checkups.map((checkup) => compare(checkup, names)));
-  const stranded = await strandedGuests(client, [...members.values()].flat());
+  const hypervisors = ours.filter(({ row }) => row.pool !== undefined);
+  const live = hypervisors.map(({ node }) => node).filter(isReady);
+  const reachable = ours.flatMap(({ node, row }) => (isReady(node) ? (members.get(row.name) ?? []) : []));
+  const unattended = async (): Promise<Problem[]> => {
+    const watch = deployed.record.watch && (await examineWatch(client, heartbeats));
+    const ofBmcs = async (): Promise<Problem[]> =>
+      watch?.notesBmcFaults ? notedBmcFaults(site, live) : askedBmcFaults(site, live, nodes, progress);
+    return [...(watch?.problems ?? []), ...(deployed.record.bmc ? await ofBmcs() : [])];
+  };
+  const [across] = await Promise.all([
+    Promise.all([...checkups.map((one) => compare(one, names)), strandedGuests(client, reachable), unattended()]),
+    describeDeadHosts({ ...site, fleet }, hypervisors, reachable),
+  ]);
   return {
     nodes: ours.map(({ row }) => row),
-    problems: [...across.flat(), ...stranded, ...ours.flatMap(({ problems }) => problems)],
+    problems: [...across.flat(), ...ours.flatMap(({ problems }) => problems)],
   };
 }
 

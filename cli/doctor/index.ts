@@ -1,5 +1,8 @@
 import type { Command } from "commander";
 import type { Words } from "../../lib/checkup";
+import { type Cloud, cloudOf } from "../../lib/openstack/cloud";
+import { credentialsIn } from "../../lib/openstack/credentials";
+import { sessionOf } from "../../lib/openstack/session";
 import { commandLine } from "../../lib/shell";
 import { clusterCommand } from "../cluster";
 import type { Frame } from "../frame";
@@ -8,7 +11,10 @@ import { asText } from "./text";
 
 export function doctor(frame: Frame): Command {
   return clusterCommand(frame, "doctor", async ({ client, deployed, typed, kubectl, reading }) => {
-    const { nodes, problems } = await reading(() => examine(client, deployed, frame.waitFor));
+    const { report, io } = frame;
+    const openCloud = async (): Promise<Cloud> => cloudOf(io.session ?? sessionOf(await credentialsIn(process.env)));
+    const site = { client, deployed, typed, kubectl, report, openCloud, signal: io.signal, bmcDriver: io.bmcDriver };
+    const { nodes, problems } = await reading(() => examine(site, frame.waitFor));
     const lineOf = ([tool, ...words]: Words): string =>
       tool === "kubectl" ? kubectl(...words) : tool === "computectl" ? typed(...words) : commandLine([tool, ...words]);
     const diagnosis = { nodes, problems: problems.map((problem) => ({ ...problem, next: lineOf(problem.next) })) };

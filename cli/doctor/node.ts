@@ -3,12 +3,15 @@ import type { V1DaemonSet, V1Node } from "@kubernetes/client-node";
 import { type Checkup, type Examined, type Facts, NotUnderstood, type Patient, type Words } from "../../lib/checkup";
 import { daemonOf } from "../../lib/daemon";
 import type { Deployed } from "../../lib/hypervisors/deployed";
+import { isFenced, isOutOfService, outOfService } from "../../lib/hypervisors/fencing/taint";
+import { jobStateOf } from "../../lib/hypervisors/roll/job-state";
 import type { Client } from "../../lib/kube/client";
 import { isReady } from "../../lib/kube/pods";
 import type { Member } from "../../lib/rollout/fleet";
 import { healthOf } from "../../lib/rollout/health";
 import { defaultPool } from "../../lib/settings/pools";
 import { daemonsFor, whyAbsent } from "./absences";
+import { asUnreachable, type Heartbeats } from "./heartbeats";
 import { whyUnready } from "./pods";
 import { type Cause, notChecked, type PodProblem, type Problem } from "./problem";
 
@@ -21,6 +24,8 @@ export interface Row extends Facts {
 }
 
 export interface Examination {
+  /** Its `Ready` is `Unknown` as soon as it is known to be silent. */
+  node: V1Node;
   row: Row;
   problems: Problem[];
 }
@@ -30,6 +35,7 @@ export interface Context {
   client: Client;
   deployed: Deployed;
   checkups: Checkup[];
+  heartbeats: Heartbeats;
   /** Those in the cluster. */
   daemonSets: V1DaemonSet[];
   /** The latest warning Event of each object, by uid. */
@@ -47,24 +53,56 @@ export async function examineNode(context: Context, node: V1Node, members: Membe
   const isPooled = apps.some((app) => daemonOf(deployed.daemons, app).pooled);
   const row: Row = { name, pool: isPooled ? pool : undefined, daemons: {}, addresses: [] };
   const problems: Problem[] = isReady(node) ? [] : [silenceOf(node)];
+  const pulse = isReady(node) && apps.length > 0 ? await context.heartbeats.ofNode(name) : undefined;
+  const asSilent = (): Promise<Examination> => examineNode(context, asUnreachable(node), members);
+  if (pulse?.isLate && (await pulse.hasStopped())) return asSilent();
+  // The taint explains each pod that is missing or on its way out.
+  const taint = isReady(node) && apps.length > 0 && isOutOfService(node) ? leftOverTaint(node) : undefined;
+  if (taint) problems.push(taint);
 
   for (const app of apps) {
     // While a node changes pool, it has two pods of a daemon.
     const own = members.filter((member) => member.app === app);
     const member = own.find(({ pod }) => !pod.metadata?.deletionTimestamp) ?? own[0];
-    const trouble = isReady(node) ? await troubleWith(context, app, node, member) : undefined;
-    const state = isReady(node) ? (trouble?.cause ?? "ready") : "node-not-ready";
+    const isEvicted = taint && (!member || member.pod.metadata?.deletionTimestamp);
+    const trouble = isReady(node) && !isEvicted ? await troubleWith(context, app, node, member) : undefined;
+    const state = isEvicted ? taint.cause : isReady(node) ? (trouble?.cause ?? "ready") : "node-not-ready";
     row.daemons[app] = { state, outdated: member?.outdated ?? false };
 
     const { facts, findings = [] } = await lookInside(context, app, node, member);
     Object.assign(row, facts);
     problems.push(...[trouble ?? [], findings].flat().map((problem) => ({ ...problem, node: name, daemon: app })));
+    // It may have died a moment ago, and each further question would run into its timeout.
+    if (problems.some(({ cause }) => cause === "not-checked") && (await pulse?.hasStopped())) return asSilent();
   }
   // A node in trouble is named already, and its restart is not the next step.
   const isWell = Object.values(row.daemons).every((daemon) => daemon?.state === "ready");
   const left =
     isWell && !problems.some(({ cause }) => cause === otherRelease) ? leftOutdated(context, node, members) : [];
-  return { row, problems: [...withoutSymptoms(problems, row), ...left] };
+  return { node, row, problems: sparingJob(node, row, [...withoutSymptoms(problems, row), ...left]) };
+}
+
+function leftOverTaint(object: V1Node): PodProblem {
+  const node = object.metadata?.name ?? "";
+  const problem = { cause: "out-of-service", node, summary: "the node runs, and is marked as switched off" } as const;
+  return isFenced(object)
+    ? { ...problem, evidence: "computectl has fenced it, and it is back", next: ["computectl", "resume", node] }
+    : {
+        ...problem,
+        evidence: `an operator or another tool has set the taint ${outOfService}; remove it once no evacuation is running`,
+        next: ["kubectl", "taint", "node", node, `${outOfService}-`],
+      };
+}
+
+/** A job's command may yet reboot the node that it has cordoned, so only the job may uncordon that. */
+function sparingJob(node: V1Node, { name, host }: Row, problems: Problem[]): Problem[] {
+  const job = jobStateOf(node);
+  // Someone has given the host back by hand, so this cordon is a later one.
+  const isEnabled = host !== undefined && !problems.some(({ cause }) => cause === "disabled");
+  if (!job?.isCordoned || isEnabled) return problems;
+  const evidence = `the job ${job.name} has cordoned it, and uncordons it at its end; if the job has stopped, run it again or give the host back`;
+  const next: Words = ["computectl", "roll", "--drain", "--node", name];
+  return problems.map((problem) => (problem.next[1] === "uncordon" ? { ...problem, evidence, next } : problem));
 }
 
 /** A manual pool's pods are outdated on purpose. */

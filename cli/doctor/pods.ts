@@ -89,6 +89,7 @@ async function whatItSays(
 function lookAt({ kind, name }: Awaited, { metadata }: V1Pod, container: string): Words | undefined {
   if (kind === "selector") return ["kubectl", "get", "pods", "-l", name, "-o", "wide"];
   if (kind === "pod" || kind === "service") return ["kubectl", "describe", kind, name];
+  if (kind === "evacuation") return ["computectl", "resume", name];
   if (kind === "interface") return ["kubectl", "exec", metadata?.name ?? "", "-c", container, "--", "ip", "address"];
   return undefined;
 }

@@ -4,6 +4,7 @@ import { isRefusal } from "../../lib/http/refusal";
 /** What the doctor can find of any daemon. The parts' checkups add causes of their own. */
 export type Cause =
   | "node-not-ready"
+  | "out-of-service"
   | "no-pod"
   | "pending"
   | "stopping"
@@ -32,4 +33,10 @@ export function notChecked(error: unknown, next: Words): PodProblem {
     evidence: message,
     next: isRefusal(cause, 403) ? ["kubectl", "auth", "can-i", "create", "pods", "--subresource=exec"] : next,
   };
+}
+
+/** One outage is one paragraph, though each node reports it with its own name, pod and times. */
+export function gistOf({ node = "", summary, evidence }: Problem<unknown>): string {
+  const words = evidence.replaceAll(node, "").split(/\s+/);
+  return [summary, ...new Set(words.filter((word) => !/\d|-\w{5}\b/.test(word)))].join(" ");
 }

@@ -5,7 +5,7 @@ import { type Line, styled } from "../output";
 import { table } from "../table";
 import type { Diagnosis } from "./examine";
 import type { Row } from "./node";
-import type { Problem } from "./problem";
+import { gistOf, type Problem } from "./problem";
 
 export function asText({ nodes, problems }: Diagnosis<string>): Line[] {
   const [faults, notices] = [problems.filter(({ notice }) => !notice), problems.filter(({ notice }) => notice)];
@@ -41,12 +41,6 @@ function cells(row: Row, daemons: string[]): Line[] {
     String(row.guests ?? "-"),
     row.addresses.join(" ") || "-",
   ];
-}
-
-/** One outage is one paragraph, though each node reports it with its own name, pod and times. */
-function gistOf({ node = "", summary, evidence }: Problem<string>): string {
-  const words = evidence.replaceAll(node, "").split(/\s+/);
-  return [summary, ...new Set(words.filter((word) => !/\d|-\w{5}\b/.test(word)))].join(" ");
 }
 
 function paragraph(group: Group<Problem<string>>): Line[] {

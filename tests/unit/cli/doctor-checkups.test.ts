@@ -5,10 +5,10 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { mock } from "node:test";
-import { examine } from "../../../cli/doctor/examine";
 import { Authorities } from "../../../components/libvirt/authorities";
 import { marks } from "../../../lib/marks";
 import { computectl } from "../../support/computectl";
+import { examined } from "../../support/doctor";
 import { baseConfig, FakeCluster, soundHost, useOwnClock } from "../../support/fake-cluster";
 
 type Prepare = (cluster: FakeCluster) => unknown;
@@ -28,7 +28,7 @@ function clusterWith(answers: Record<string, unknown>, prepare?: Prepare, config
 
 async function diagnosis(answers: Record<string, unknown>, prepare?: Prepare, config = {}) {
   const cluster = clusterWith(answers, prepare, config);
-  const { nodes, problems } = await examine(cluster, cluster.deployed);
+  const { nodes, problems } = await examined(cluster);
   return {
     nodes,
     problems,

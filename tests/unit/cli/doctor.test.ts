@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
-import { examine } from "../../../cli/doctor/examine";
 import { whyUnready } from "../../../cli/doctor/pods";
 import { asText } from "../../../cli/doctor/text";
 import { textOf } from "../../../cli/output";
 import { commandLine } from "../../../lib/shell";
-import { FakeCluster } from "../../support/fake-cluster";
+import { examined } from "../../support/doctor";
+import { FakeCluster, useOwnClock } from "../../support/fake-cluster";
 
 function fleetOf(count: number) {
   const cluster = new FakeCluster(Array<string>(count).fill("default"), 2);
@@ -14,18 +14,19 @@ function fleetOf(count: number) {
 }
 
 async function textFor(cluster: FakeCluster) {
-  const { nodes, problems } = await examine(cluster, cluster.deployed);
+  const { nodes, problems } = await cluster.run(() => examined(cluster));
   return textOf(
     asText({ nodes, problems: problems.map((problem) => ({ ...problem, next: commandLine(problem.next) })) }),
   ).trimEnd();
 }
 
 async function causesIn(cluster: FakeCluster) {
-  const { problems } = await examine(cluster, cluster.deployed);
+  const { problems } = await cluster.run(() => examined(cluster));
   return problems.map(({ cause, node = "-", daemon = "-" }) => `${cause} ${node} ${daemon}`);
 }
 
 describe("the doctor", () => {
+  useOwnClock();
   // The tests read what a pipe would get, wherever they run.
   const { isTTY } = process.stdout;
   beforeEach(() => (process.stdout.isTTY = false));
@@ -44,9 +45,11 @@ describe("the doctor", () => {
         asked.delete(pod.spec.nodeName);
         return answer(pod, container, command);
       });
-      const { nodes, problems } = await examine(cluster, cluster.deployed);
+      const leases = mock.method(cluster, "nodeLease");
+      const { nodes, problems } = await cluster.run(() => examined(cluster));
+      assert.equal(leases.mock.callCount(), count);
       assert.deepEqual([nodes.length, problems.length], [count, count]);
-      return { lists: cluster.calls - exec.mock.callCount(), questions: exec.mock.callCount(), mostAtOnce };
+      return { lists: cluster.calls - exec.mock.callCount() - count, questions: exec.mock.callCount(), mostAtOnce };
     }
     const [few, many] = [await workFor(2), await workFor(1000)];
 
@@ -82,7 +85,7 @@ describe("the doctor", () => {
       const cluster = fleetOf(1);
       cluster.fault = (app) => faults[app];
       cluster.runsDespiteFault = true;
-      const { problems } = await examine(cluster, cluster.deployed);
+      const { problems } = await cluster.run(() => examined(cluster));
       return problems.map(({ cause, evidence, next }) => [cause, evidence, next.slice(1, 3).join(" ")]);
     }
 
