@@ -11,6 +11,8 @@ export const annotations = {
   settingsHash: "openstack-compute/settings-hash",
   /** On a Node: how far the last job of `computectl roll --exec` has come there. */
   job: "openstack-compute/job",
+  /** On a Node: computectl has forced its host down in nova. That outlasts its taint. */
+  forcedDown: "openstack-compute/forced-down",
   /** On a Node, by an operator: `computectl watch` leaves its guests there, though it is cordoned. */
   keepGuests: "openstack-compute/keep-guests",
   /** On a Node, by `watch`: a drain that it has begun, and has to end. */

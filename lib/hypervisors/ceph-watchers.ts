@@ -13,6 +13,8 @@ import { isEvacuating } from "./evacuability";
 
 /** Ceph forgets a dead client's watch after 30 s. */
 const forgetSeconds = 40;
+/** Between two looks: when all of a dead host's guests wait for the answer, and when the host may well be alive. */
+const [urgentSeconds, patientSeconds] = [0.25, 5];
 
 export class CephWatchers {
   /** The servers that have a watcher, and run on no live host. */
@@ -25,8 +27,8 @@ export class CephWatchers {
     private readonly host: Host,
   ) {}
 
-  /** Looks at all of the host's servers. */
-  async doubtOfHost(): Promise<string | undefined> {
+  /** Looks at all of the host's servers. Without asking the fleet, a live host's watcher is taken for this one's. */
+  async doubtOfHost({ asksFleet = true } = {}): Promise<string | undefined> {
     const { site, host } = this;
     const { guests, migrations } = await censusOf(site, host);
     const isLeaving = ({ id }: Server): boolean =>
@@ -42,11 +44,11 @@ export class CephWatchers {
 
     const watched = servers.filter(({ id }) => inCeph.get(id)?.watchers.length);
     const others = site.machines.filter((machine) => machine !== host.machine);
-    const fleet = watched.length > 0 ? await survey(site, others) : undefined;
+    const fleet = asksFleet && watched.length > 0 ? await survey(site, others) : undefined;
     this.suspects.clear();
     this.waiting = undefined;
     for (const server of watched) if (!fleet?.running.has(server.id)) this.suspect(server);
-    return this.doubt();
+    return this.doubt(patientSeconds);
   }
 
   /** After `doubtOfHost`: why Ceph's silence does not prove that the host serves no guest. */
@@ -61,9 +63,9 @@ export class CephWatchers {
   }
 
   /** Waits for as long as Ceph takes to forget a dead host. A watcher that outlasts that is a doubt for the rest of the run. */
-  doubt(): Promise<string | undefined> {
+  doubt(pauseSeconds = urgentSeconds): Promise<string | undefined> {
     if (this.suspects.size === 0) return Promise.resolve(undefined);
-    return (this.waiting ??= this.untilForgotten().then(
+    return (this.waiting ??= this.untilForgotten(pauseSeconds).then(
       (doubt) => {
         if (!doubt) this.waiting = undefined;
         return doubt;
@@ -75,7 +77,7 @@ export class CephWatchers {
     ));
   }
 
-  private async untilForgotten(): Promise<string | undefined> {
+  private async untilForgotten(pauseSeconds: number): Promise<string | undefined> {
     const { site, host, suspects } = this;
     const { signal } = site;
     let sign: string | undefined;
@@ -83,8 +85,7 @@ export class CephWatchers {
       seconds: forgetSeconds,
       signal,
       report: (line: string) => site.report(`node ${host.machine.node}: ${line}`),
-      // Each second of this wait is one more for which all of the host's guests are down.
-      pause: () => sleep(250, undefined, { signal }),
+      pause: () => sleep(pauseSeconds * 1000, undefined, { signal }),
       outlasts: (error: unknown) => !(error instanceof SignInRefused),
     };
     try {

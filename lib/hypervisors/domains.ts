@@ -4,7 +4,7 @@ import { isReady } from "../kube/pods";
 import { mapAtOnce } from "../at-once";
 import type { CephKeys } from "../ceph-keys";
 import { isSwitchedOff } from "./fencing/taint";
-import { isReporting, type Machine } from "./list";
+import { isReporting, type Machine, reread } from "./list";
 import type { Rom } from "./option-roms";
 import { ask, briefSeconds, jsonLines, nodesAskedAtOnce, sentScript } from "./pods";
 import type { Site } from "./site";
@@ -54,6 +54,12 @@ export async function domainsOn(
   return jsonLines(await ask(site, machine, { role, command: sentScript("domains.py"), seconds }));
 }
 
+/** It may have died since the run began. */
+async function isStillReady(site: Site, machine: Machine): Promise<boolean> {
+  if (!isReady(machine.object) || site.isSilent?.(machine.node)) return false;
+  return isReady((await reread(site, machine).catch(() => machine)).object);
+}
+
 export async function survey(site: Site, machines: Machine[]): Promise<Survey> {
   const found: Survey = { running: new Map(), halfMigrated: new Set(), answered: new Set(), silent: [], unready: [] };
   site.report(`asking ${machines.filter(({ object }) => isReporting(object)).length} hypervisors what they run`);
@@ -66,7 +72,7 @@ export async function survey(site: Site, machines: Machine[]): Promise<Survey> {
         .catch(() => domainsOn(site, machine, briefSeconds, "compute"))
         .catch(() => undefined);
       if (domains) found.answered.add(machine);
-      else found[isReady(machine.object) ? "silent" : "unready"].push(machine.node);
+      else found[(await isStillReady(site, machine)) ? "silent" : "unready"].push(machine.node);
       for (const { id, running, isHalfMigrated } of domains ?? []) {
         if (running) found.running.set(id, [...(found.running.get(id) ?? []), machine.node]);
         if (isHalfMigrated) found.halfMigrated.add(id);

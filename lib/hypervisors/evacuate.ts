@@ -49,8 +49,6 @@ export interface Evacuated extends Omit<Result, "strays"> {
 export const waitMinutes = 15;
 const betweenLooksSeconds = 3;
 
-export const fencedReason = `${marks.evacuate}the host was fenced`;
-
 /** A Lease of its own, since a dead host must not wait for a rollout. */
 export const evacuationScope = ({ id }: Host): Scope => ({
   name: `compute-evacuate-${id}`,
@@ -109,12 +107,13 @@ async function evacuate(site: Hypervisors, host: Host, options: EvacuateOptions,
     if (options.fence) summary.fenced = true;
     await supervisor?.onDead();
     // So that it gets no guest when it returns, until an operator says so.
-    const reason = options.fence ? fencedReason : `${marks.evacuate}the host was dead`;
+    const reason = `${marks.evacuate}the host was dead`;
     await fence.write(async () => report(await disable(cloud.nova, host.name, reason)));
     await traits.forbidDiskLoss();
     await traits.open();
-    const { error } = await empty(lease);
-    // Whoever has taken the Lease may need the traits. After a break, a request may still be on its way to nova.
-    if (!lease.lost.aborted) await (error ? traits.forbidDiskLoss() : traits.withdraw());
+    const { error, guests } = await empty(lease);
+    const mayBeLeaving = error !== undefined || guests.some(({ outcome }) => outcome === "failed");
+    // Whoever has taken the Lease may need the traits.
+    if (!lease.lost.aborted) await (mayBeLeaving ? traits.forbidDiskLoss() : traits.withdraw());
   });
 }

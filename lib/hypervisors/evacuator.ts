@@ -142,7 +142,8 @@ export class Evacuator implements Mover {
 
   /** Gives nothing once nova has begun. */
   private async request(server: Server, before: ServerState, target: Target): Promise<Attempt | undefined> {
-    const { nova } = this.site.cloud;
+    // After Ctrl-C too the Lease must be held until nova has answered, or the next run could ask a second time.
+    const { nova } = this.site.cloud.within({ signal: undefined });
     const hasChanged = async (): Promise<boolean> => {
       const now = await stateOfServer(nova, server.id);
       const isNew = now.migration !== undefined && now.migration.id !== before.migration?.id;
@@ -162,7 +163,9 @@ export class Evacuator implements Mover {
       if (error instanceof Halt || !mayHaveActed(error)) throw error;
       const waiting = `nova gave no answer about server ${server.name}; looking whether it began all the same`;
       const look = async (): Promise<object | string> => ((await hasChanged()) ? {} : waiting);
-      await until({ ...this.patience, seconds: lostAnswerSeconds }, look).catch(() => Promise.reject(error as Error));
+      await until({ ...this.patience, seconds: lostAnswerSeconds, signal: undefined }, look).catch(() =>
+        Promise.reject(error as Error),
+      );
       return undefined;
     }
   }

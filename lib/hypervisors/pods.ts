@@ -26,7 +26,7 @@ export async function ask(site: Site, machine: Machine, { role, command, seconds
   const { client, signal } = site;
   const { node } = machine;
   // Else each dead node would cost the wait for its kubelet.
-  if (!isReporting(machine.object)) throw new Error("it is not ready");
+  if (!isReporting(machine.object) || site.isSilent?.(node)) throw new Error("it is not ready");
 
   const report = (message: string): void => site.report(`node ${node}: ${message}; asking again`);
   const deadline = Date.now() + seconds * 1000;

@@ -4,9 +4,10 @@ import { isReady } from "../kube/pods";
 import type { Server, Service } from "../openstack/nova";
 import { SignInRefused } from "../openstack/session";
 import { commandLine } from "../shell";
-import { until } from "../wait";
+import { type Patience, until } from "../wait";
 import { listingOf } from "./census";
 import { domainsOn } from "./domains";
+import { overdueSeconds, renewalOf } from "./fencing/heartbeat";
 import { readmit } from "./fencing/readmit";
 import { isFenced, isOutOfService, outOfService } from "./fencing/taint";
 import { cordonOn } from "./guard";
@@ -87,9 +88,7 @@ async function resume(site: Hypervisors, machine: Machine, { reason, dryRun }: R
   // Just after a boot a pod may still be listed as ready, though it cannot be asked yet.
   const outlasts = (error: unknown): boolean => !(error instanceof SignInRefused);
   if (isFenced(machine.object)) {
-    const isBack = async (): Promise<object | string> =>
-      isReady((await reread(site, machine)).object) ? {} : "it was fenced, and is not ready; switch it on";
-    await until({ ...patience, outlasts }, isBack);
+    await untilHeard(site, machine, { ...patience, outlasts });
     if (dryRun)
       return { node, enabled: true, message: "it would lose its taint, and be enabled once its pods are ready" };
     await readmit(site, await site.identities.hostOfSilent(machine));
@@ -129,6 +128,15 @@ async function resume(site: Hypervisors, machine: Machine, { reason, dryRun }: R
   if (cordon) return { ...resumed, message: `it is enabled in nova${but}${end}` };
   await untilOffered(site, host, patience);
   return { ...resumed, message: `nova schedules to ${host.name}${end}` };
+}
+
+/** Just after a power cut Kubernetes still lists a node as ready. */
+async function untilHeard({ client }: Hypervisors, { node }: Machine, patience: Patience): Promise<void> {
+  let first: number | undefined;
+  await until({ ...patience, seconds: Math.max(patience.seconds, overdueSeconds) }, async () => {
+    const last = renewalOf((await client.nodeLease(node)) ?? {});
+    return last === (first ??= last) ? "it was fenced, and its kubelet is not heard; switch it on" : {};
+  });
 }
 
 async function answeringHost(site: Hypervisors, machine: Machine): Promise<Host | string> {

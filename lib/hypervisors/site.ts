@@ -16,6 +16,8 @@ export interface Site {
   /** Shows one line of progress. */
   report: (line: string) => void;
   board?: Board;
+  /** Whether a node has fallen silent, if that is known before Kubernetes says so. */
+  isSilent?: (node: string) => boolean;
   /** The operator has asked to stop. */
   signal: AbortSignal;
   /** The whole command line of computectl with these words, for the same cluster. */

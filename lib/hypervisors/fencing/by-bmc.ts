@@ -1,5 +1,6 @@
 // A host that we switch off ourselves. Its BMC's word replaces Kubernetes' and nova's timeouts, but no heartbeat is ignored.
 import { isUnreachable } from "../../kube/pods";
+import { annotations } from "../../labels";
 import type { Service } from "../../openstack/nova";
 import type { Lease } from "../../rollout/lease";
 import { until } from "../../wait";
@@ -66,7 +67,9 @@ export class BmcFence implements Fence {
       if (!(await cloud.nova.services()).some(({ up }) => up))
         return "it has power, and nova lists no other host as up, as when RabbitMQ is away";
     }
-    const doubt = (await this.untilSilent(poweredSeconds, missed)) ?? (await this.watchers.doubtOfHost());
+    const doubt =
+      (await this.untilSilent(poweredSeconds, missed)) ??
+      (await this.watchers.doubtOfHost({ asksFleet: !this.unattended }));
     return doubt ?? (this.unattended && this.watchers.unseenGuests());
   }
 
@@ -83,6 +86,7 @@ export class BmcFence implements Fence {
     const late = await this.doubt();
     if (late) throw new Error(`its BMC says that the power is off, but ${late}`);
 
+    await site.client.patchNode(node, { annotations: { [annotations.forcedDown]: "true" } });
     await addOwnTaint(site.client, node);
     this.isRaised = true;
     await this.write(async () => site.cloud.nova.forceDown(await serviceOf(site.cloud.nova, host.name), true));

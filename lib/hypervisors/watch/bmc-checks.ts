@@ -13,6 +13,12 @@ const pausesSeconds = { sound: 3600, doubtful: 30, faulty: 300 };
 /** For how long one reading of the credentials and the nodes serves. */
 const finderSeconds = 20;
 
+const falselyOff = "says that it is off, though it runs";
+
+/** By the last check of its BMC. */
+export const isFalselyOff = (node: V1Node): boolean =>
+  node.metadata?.annotations?.[annotations.bmcFault]?.endsWith(falselyOff) ?? false;
+
 interface Check {
   /** All that decides which BMC is asked. */
   subject: string;
@@ -78,7 +84,7 @@ export class BmcChecks {
       if (!this.finder || Date.now() - this.finder.at > finderSeconds * 1000)
         this.finder = { at: Date.now(), find: bmcFinder({ ...view.site, signal }, view.allNodes()) };
       const bmc = await this.finder.find(node);
-      return (await bmc.power()) === "on" ? undefined : `its BMC ${bmc.host} says that it is off, though it runs`;
+      return (await bmc.power()) === "on" ? undefined : `its BMC ${bmc.host} ${falselyOff}`;
     } catch (error) {
       return (error as Error).message;
     }

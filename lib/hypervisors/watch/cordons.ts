@@ -2,6 +2,8 @@
 import { nameOf } from "../../kube/mirror";
 import { marks } from "../../marks";
 import { drainNodes, usualGuestsAtOnce } from "../drain";
+import type { Hypervisors } from "../hypervisors";
+import type { Host } from "../identity";
 import { machineNamed } from "../list";
 import { resumeNodes } from "../resume";
 import { summaryOf } from "../result";
@@ -14,7 +16,7 @@ const reason = "cordoned, by computectl watch";
 export async function drain(turn: Turn): Promise<Outcome> {
   const { node, view, journal, metrics, signal, isDryRun } = turn;
   const [name, site] = [nameOf(node), await view.hypervisors(signal)];
-  const host = await site.identities.hostOn(machineNamed(site.machines, name));
+  const host = await hostOn(site, name);
   // `roll --drain` has taken it out of service, and would take another reason for an operator's interference.
   if (isDisabledBy("roll", await serviceOf(site.cloud.nova, host.name))) return { retry: "later" };
 
@@ -45,7 +47,7 @@ export async function resume(turn: Turn): Promise<Outcome> {
   // It may get guests from now on, so another cordon must drain it again.
   await noteProgress(turn, "drain", "begun");
   const [name, site] = [nameOf(node), await view.hypervisors(signal)];
-  const host = await site.identities.hostOn(machineNamed(site.machines, name));
+  const host = await hostOn(site, name);
   const hasOwnReason = async (): Promise<boolean> =>
     reasonsOf(await serviceOf(site.cloud.nova, host.name)).includes(marks.drain + reason);
 
@@ -57,4 +59,14 @@ export async function resume(turn: Turn): Promise<Outcome> {
   }
   await noteProgress(turn, "drain", null);
   return {};
+}
+
+/** Root on a node can cordon it, and can give another host's id for its own. */
+async function hostOn({ identities, machines }: Hypervisors, node: string): Promise<Host> {
+  const [hypervisors, machine] = [await identities.hypervisors(), machineNamed(machines, node)];
+  const host = await identities.hostOn(machine);
+  const hypervisor = hypervisors.find(({ id }) => id === host.id);
+  const likely = (hypervisor && identities.likelyMachineOf(hypervisor)) ?? machine;
+  if (likely === machine) return host;
+  throw new Error(`It says that it is nova's host ${host.name}, which has the name or the address of ${likely.node}`);
 }

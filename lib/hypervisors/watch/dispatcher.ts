@@ -2,11 +2,12 @@
 import { setMaxListeners } from "node:events";
 import type { V1Node } from "@kubernetes/client-node";
 import { nameOf } from "../../kube/mirror";
+import { isFenced } from "../fencing/taint";
 import { drain, resume } from "./cordons";
 import { type Duty, dutyOf, type Outcome, type Turn } from "./duties";
 import type { Reason } from "./journal";
 import type { Blocker } from "./metrics";
-import { readmit, recover } from "./recovery";
+import { evacuate, fence, readmit } from "./recovery";
 import type { HourlyLimit } from "./restraint";
 
 interface Handler {
@@ -19,8 +20,8 @@ interface Handler {
 const handlers: Record<Duty, Handler> = {
   drain: { work: drain, reason: "DrainFailed", blocker: "drain" },
   resume: { work: resume, reason: "ResumeFailed", blocker: "resume" },
-  fence: { work: recover, reason: "NotFenced", blocker: "not-fenced" },
-  evacuate: { work: recover, reason: "EvacuationFailed", blocker: "evacuation" },
+  fence: { work: fence, reason: "NotFenced", blocker: "not-fenced" },
+  evacuate: { work: evacuate, reason: "EvacuationFailed", blocker: "evacuation" },
   readmit: { work: readmit, reason: "ReadmissionFailed", blocker: "readmission" },
 };
 
@@ -89,12 +90,7 @@ export class Dispatcher {
     });
 
     // Its own taint makes a host that was fenced one to evacuate, which this turn has tried already.
-    if (
-      task.duty === "fence" &&
-      dutyOf(view.node(nameOf(node)) ?? node, view) === "evacuate" &&
-      outcome.blocker === "evacuation"
-    )
-      task.duty = "evacuate";
+    if (task.duty === "fence" && isFenced(view.node(nameOf(node)) ?? node)) task.duty = "evacuate";
     const least = outcome.retry === "soon" ? pauses.soonSeconds : pauses.laterSeconds;
     const seconds = Math.min(Math.max(least, (pauses.share * (Date.now() - task.since)) / 1000), pauses.mostSeconds);
     task.dueAt = outcome.retry ? Date.now() + seconds * 1000 : Infinity;

@@ -3,6 +3,7 @@ import type { V1Node } from "@kubernetes/client-node";
 import { nameOf } from "../../kube/mirror";
 import { isReady } from "../../kube/pods";
 import { annotations } from "../../labels";
+import { isForcedDown } from "../fencing/readmit";
 import { isFenced, isOutOfService } from "../fencing/taint";
 import { isReporting } from "../list";
 import { jobStateOf } from "../roll/job-state";
@@ -32,13 +33,12 @@ export interface Outcome {
 export function dutyOf(node: V1Node, { heartbeats, site }: View): Duty | undefined {
   const name = nameOf(node);
   const isBack = heartbeats.isAlive(name) && isReporting(node);
-  const evacuation = progressOf(node, "evacuation");
   if (isOutOfService(node)) {
-    if (isBack) return isFenced(node) ? "readmit" : undefined;
-    return evacuation === "done" ? undefined : "evacuate";
+    if (!isBack) return "evacuate";
+    return isFenced(node) ? "readmit" : undefined;
   }
   if (heartbeats.isOverdue(name)) return site.deployed.record.bmc && !node.spec?.unschedulable ? "fence" : undefined;
-  if (evacuation) return isBack ? "readmit" : undefined;
+  if (progressOf(node, "evacuation") !== undefined || isForcedDown(node)) return isBack ? "readmit" : undefined;
 
   const drain = progressOf(node, "drain");
   if (asksForDrain(node)) return drain !== "done" && isReporting(node) ? "drain" : undefined;
@@ -55,7 +55,8 @@ function asksForDrain(node: V1Node): boolean {
 
 type Work = "drain" | "evacuation";
 
-const progressOf = (node: V1Node, work: Work): string | undefined => node.metadata?.annotations?.[annotations[work]];
+export const progressOf = (node: V1Node, work: Work): string | undefined =>
+  node.metadata?.annotations?.[annotations[work]];
 
 /** It only says where to look. What may be undone is read from nova and from the taint. */
 export function noteProgress({ view, node }: Turn, work: Work, progress: "begun" | "done" | null): Promise<void> {

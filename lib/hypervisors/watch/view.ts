@@ -11,6 +11,7 @@ import type { Site } from "../site";
 import { Heartbeats } from "./heartbeats";
 
 export class View {
+  site: Site;
   readonly heartbeats = new Heartbeats();
   /** Why OpenStack cannot be used. */
   cloudFault?: string;
@@ -19,8 +20,9 @@ export class View {
   private recent?: { at: number; site: Promise<Hypervisors> };
 
   /** It follows the cluster until the site's signal fires. */
-  constructor(public site: Site) {
+  constructor(site: Site) {
     const { client, signal } = site;
+    this.site = { ...site, isSilent: (node) => this.heartbeats.isSilent(node) };
     client.follow("nodes", this.nodes, signal);
     client.follow("pods", this.pods, signal);
     client.follow("nodeLeases", this.heartbeats, signal);

@@ -189,6 +189,7 @@ export class FakeCloud extends FakeCompute {
       host.traits.includes("CUSTOM_EVACUATE_IN_PROGRESS");
     while (isKeptOut()) await stage(2);
     Object.assign(host, { up: true, silentSince: undefined, hungSince: undefined, shunned: host.disabled });
+    for (const one of this.migrations) if (one.from === host && one.status === "done") one.status = "completed";
     for (const id of host.domains.keys()) {
       const server = this.servers.get(id);
       if (server?.host !== host) host.domains.delete(id);

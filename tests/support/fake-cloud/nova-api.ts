@@ -95,6 +95,9 @@ export function novaApi(cloud: FakeCloud): Routes<Body> {
     }),
     "PUT os-services/service-of-(\\w+)": ({ body: { status, disabled_reason, forced_down }, microversion }, node) => {
       if (microversion < 53 || (status === "enabled" && disabled_reason)) refuse(400, "Invalid input");
+      const isLeftOver = ({ type, status, from }: FakeMigration): boolean =>
+        type === "evacuation" && status === "done" && from.node === node;
+      if (forced_down === false && cloud.migrations.some(isLeftOver)) refuse(400, "Unable to force up host");
       if (forced_down !== undefined)
         Object.assign(withService(node), { forcedDown: forced_down, writtenAt: Date.now() });
       else if (status === "enabled") cloud.setDisabled(withService(node), false);

@@ -164,8 +164,8 @@ describe("a dead host, by hand", () => {
     it("is let in and enabled by resume alone, but not while it is off", async () => {
       cloud.cutPower("node1");
       await evacuate("--fence");
-      await site.pass(60);
-      assert.match((await site.run("resume node1 --dry-run")).stdout, /it was fenced, and is not ready/);
+      assert.match((await site.run("resume node1")).stdout, /it was fenced, and its kubelet is not heard/);
+      assert.equal(taints().length, 1);
       void cloud.switchOn("node1");
       assert.equal((await site.run("resume node1")).code, 0);
       const { forcedDown, disabled, domains } = cloud.host("node1");

@@ -101,6 +101,15 @@ describe("computectl watch, of cordons", () => {
     assert.equal(site.serversOn("node3").length, 4);
   });
 
+  it("drains no other host that a cordoned node claims to be", async () => {
+    const exec = cluster.exec;
+    cluster.exec = async (...question) => (await exec(...question)).replace("id-of-node1", "id-of-node2");
+    await site.watch();
+    await cordon();
+    await site.untilEvent("node1", /^DrainFailed: It says that it is nova's host kvm2/);
+    assert.deepEqual(cloud.changes, []);
+  });
+
   it("restarts no outdated pod", async () => {
     await site.watch();
     await cordon();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { FakeBmcs } from "../../support/fake-bmcs";
-import type { FakeCloud } from "../../support/fake-cloud";
+import { type FakeCloud, refuse, stage } from "../../support/fake-cloud";
 import { type FakeCluster, useOwnClock } from "../../support/fake-cluster";
 import { WatchedSite } from "../../support/watching";
 
@@ -153,6 +153,9 @@ describe("computectl watch, of dead hosts", () => {
     await stop();
     await site.watch("--hosts-per-hour 1");
     cloud.cutPower("node2");
+    await site.pass(13);
+    // As its kubelet could have.
+    await cluster.patchNode("node2", { annotations: { "openstack-compute/evacuation": "begun" } });
     await site.untilEvent("node2", /^NotFenced.*evacuations of node1 have used up the limit/);
     assert.equal(machine("node2").taints, undefined);
     cluster.longestTick = 3000;
@@ -208,6 +211,76 @@ describe("computectl watch, of dead hosts", () => {
       assert.deepEqual([site.serversOn("node1"), requests.length, cloud.host("node1").traits], [[], 8, []]);
     });
   }
+
+  it("asks nova once for a server, though the leader is stopped while nova is slow to answer", async () => {
+    cloud.remove(cloud.server("b"));
+    const stop = await site.watch();
+    await site.watch();
+    let sent = 0;
+    cloud.intercept = (request) => request.endsWith("evacuate") && (sent++, stage(20));
+    cloud.cutPower("node1");
+    await cluster.run(async () => {
+      while (sent === 0) await stage(0.5);
+    });
+    await stop();
+    await site.untilEvent("node1", /^Evacuated/);
+    assert.equal(sent, 1);
+  });
+
+  it("does not believe a BMC that has said off of a running host", async () => {
+    for (const id of ["a", "b"]) cloud.server(id).bootsFromVolume = true;
+    bmcs.faults.set("node1", { claimsOff: true });
+    await site.watch();
+    await site.untilEvent("node1", /^BmcFault.*says that it is off, though it runs/);
+    cloud.silence("node1");
+    await site.untilEvent("node1", /^NotFenced.*is not believed/);
+    await site.pass(200);
+    assertUntouched();
+  });
+
+  it("is not held up by an empty host that reboots at the same time", async () => {
+    setUp(hosts(4));
+    await site.watch();
+    cloud.cutPower("node1");
+    cloud.hang("node4");
+    await site.untilEvent("node1", /^Evacuated/, 60);
+  });
+
+  it("asks no pod about disks or guests while a rack is cut off", async () => {
+    setUp(hosts(8));
+    for (const node of ["node2", "node3", "node4"]) cloud.add(`on-${node}`, node);
+    await site.watch();
+    for (const node of ["node1", "node2", "node3", "node4"]) cloud.silence(node);
+    await site.pass(300);
+    assert.match(site.eventsOf("node1").at(-1), /at about the same time/);
+    assert.deepEqual(
+      cloud.requests.filter((one) => / (domains|storage)$/.test(one)),
+      [],
+    );
+  });
+
+  it("tells of no failure while an operator evacuates the host", async () => {
+    for (let n = 0; n < 10; n++) cloud.add(`s${n}`, "node1");
+    cloud.setDisabled(cloud.host("node1"), true, "a bad DIMM");
+    await site.watch();
+    cloud.cutPower("node1");
+    assert.equal((await site.run("evacuate node1 --fence")).code, 0);
+    await site.pass(200);
+    assert.deepEqual(site.eventsOf("node1"), []);
+    void cloud.switchOn("node1");
+    await site.untilEvent("node1", /^Readmitted/);
+    assert.equal(cloud.host("node1").forcedDown, false);
+  });
+
+  it("goes on with a fenced host whose BMC has since lost its power too", async () => {
+    await site.watch();
+    cloud.cutPower("node1");
+    cloud.intercept = (request) => request.endsWith("evacuate") && refuse(409, "Conflict");
+    await site.untilEvent("node1", /^EvacuationFailed/);
+    cloud.intercept = () => undefined;
+    bmcs.faults.set("node1", { isSilent: true });
+    await site.untilEvent("node1", /^Evacuated/, 400);
+  });
 
   it("does not disturb a night's patching that reboots every host", async () => {
     await site.watch();
