@@ -4,23 +4,28 @@ import { readFile, writeFile } from "node:fs/promises";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { Agent, request } from "node:https";
 import type { AddressInfo } from "node:net";
+import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { KubernetesObject } from "@kubernetes/client-node";
 import { type WebSocket, WebSocketServer } from "ws";
 import { answerTo } from "./answers";
-import { type List, pageOfCopies } from "./copies";
+import { Copies, copyOf, type List } from "./copies";
 
 interface Kubeconfig {
   clusters: [{ name: string; cluster: { server: string; "certificate-authority-data"?: string } }];
   users: [{ user: { token: string } }];
 }
 
+const ofNodes = /\/(nodes|pods|kube-node-lease\/leases)\b/;
+
 export class Front {
   requests = 0;
   /** Of the answers, as they were on the wire. */
   bytes = 0;
-  /** How often each node and each pod stands in a list. */
-  copies = 1;
+  /** The same requests, by their verbs and resources. */
+  readonly kinds = new Map<string, number>();
+  readonly copies = new Copies();
   /** What each request and each command in a pod waits, as for a distant cluster. */
   delayMilliseconds = 0;
   /** What a command prints in a pod. */
@@ -29,9 +34,16 @@ export class Front {
   private readonly lists = new Map<string, List>();
   private readonly server = createServer((incoming, outgoing) => {
     const url = new URL(incoming.url ?? "", "http://front");
-    const isList = incoming.method === "GET" && /\/(nodes|pods)$/.test(url.pathname) && !url.searchParams.has("watch");
-    if (isList && this.copies > 1) void this.multiply(url, incoming.headers.accept).then((page) => outgoing.end(page));
-    else setTimeout(() => this.forward(incoming, outgoing), this.delayMilliseconds);
+    this.count(incoming.method, url);
+    const isCopied = incoming.method === "GET" && this.copies.times > 1 && ofNodes.test(url.pathname);
+    const ofCopies =
+      isCopied && !url.searchParams.has("watch") ? this.ofCopies(url, incoming.headers.accept) : undefined;
+    if (ofCopies) void ofCopies.then((answer) => outgoing.end(JSON.stringify(answer)));
+    else
+      setTimeout(
+        () => this.forward(incoming, outgoing, isCopied && url.searchParams.has("watch")),
+        this.delayMilliseconds,
+      );
   });
   private readonly agent: Agent;
 
@@ -78,8 +90,30 @@ export class Front {
     return [...(await this.ask("GET", "/metrics")).matchAll(counters)].reduce((sum, [, one]) => sum + Number(one), 0);
   }
 
-  private async exec(socket: WebSocket, { pathname, searchParams }: URL): Promise<void> {
+  private count(method = "", { pathname, searchParams }: URL): void {
+    const [resource, name] = pathname.replace(/^\/(api|apis\/[^/]+)\/\w+\/(namespaces\/[^/]+\/)?/, "").split("/");
+    const verb = method !== "GET" || name ? method : searchParams.has("watch") ? "WATCH" : "LIST";
+    const kind = `${verb} ${resource ?? ""}`;
     this.requests++;
+    this.kinds.set(kind, (this.kinds.get(kind) ?? 0) + 1);
+  }
+
+  /** It has no answer to a request for one real node. */
+  private ofCopies(url: URL, accept?: string): Promise<object> | undefined {
+    const path = url.pathname + decodeURIComponent(url.search);
+    const [name, real, nth] = /\b(node\d+)(?:-(\d+))?\b/.exec(path) ?? [];
+    if (!name || !real) return this.multiply(url, accept);
+    if (!nth) return undefined;
+    return this.ask("GET", (url.pathname + url.search).replace(name, real), undefined, accept).then((said) => {
+      const found = JSON.parse(said || "{}") as KubernetesObject & Partial<List>;
+      const copy = (item: KubernetesObject): KubernetesObject => copyOf(item, Number(nth));
+      return found.items ? { ...found, items: found.items.map(copy) } : copy(found);
+    });
+  }
+
+  private async exec(socket: WebSocket, url: URL): Promise<void> {
+    const { pathname, searchParams } = url;
+    this.count("EXEC", url);
     await sleep(this.delayMilliseconds);
     const [pod = "", container] = [pathname.split("/").at(-2), searchParams.get("container") ?? ""];
     const output = this.answer(searchParams.getAll("command"), pod, container);
@@ -88,22 +122,27 @@ export class Front {
     socket.close();
   }
 
-  private async multiply({ pathname, searchParams }: URL, accept?: string): Promise<string> {
+  private async multiply({ pathname, searchParams }: URL, accept?: string): Promise<List> {
     const selectors = new URLSearchParams([...searchParams].filter(([name]) => name.endsWith("Selector")));
     const path = `${pathname}?${selectors.toString()}`;
     const key = [path, accept].join();
     const earlier = searchParams.has("continue") ? this.lists.get(key) : undefined;
     const list = earlier ?? (JSON.parse(await this.ask("GET", path, undefined, accept)) as List);
     this.lists.set(key, list);
-    return JSON.stringify(pageOfCopies(list, this.copies, searchParams));
+    return this.copies.page(list, searchParams);
   }
 
-  private forward(incoming: IncomingMessage, outgoing: ServerResponse): void {
-    this.requests++;
+  private forward(incoming: IncomingMessage, outgoing: ServerResponse, copiesEvents: boolean): void {
     const forwarded = this.send(incoming).on("error", () => outgoing.destroy());
     forwarded.on("response", (answer) => {
       answer.on("data", (chunk: Buffer) => (this.bytes += chunk.length));
-      answer.pipe(outgoing.writeHead(answer.statusCode ?? 502, answer.headers));
+      outgoing.writeHead(answer.statusCode ?? 502, answer.headers);
+      if (!copiesEvents || answer.statusCode !== 200) return void answer.pipe(outgoing);
+      outgoing.flushHeaders();
+      createInterface(answer)
+        .on("line", (line) => outgoing.write(this.copies.events(line)))
+        .on("error", () => outgoing.destroy())
+        .on("close", () => outgoing.end());
     });
     outgoing.on("close", () => outgoing.writableFinished || forwarded.destroy());
     incoming.pipe(forwarded);

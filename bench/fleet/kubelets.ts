@@ -1,4 +1,5 @@
 // The scheduler and the kubelets of stand-in nodes. They follow a watch, and their pods run nothing.
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { V1Pod } from "@kubernetes/client-node";
 import type { Client } from "../../lib/kube/client";
@@ -6,7 +7,11 @@ import { nodeOf } from "../../lib/kube/pods";
 import type { Front } from "./front";
 import { statusOf } from "./objects";
 
+const renewSeconds = 10;
+
 export class Kubelets {
+  /** The nodes that renew no Lease any more. */
+  readonly silent = new Set<string>();
   /** How long the pod that is made as the nth takes to become ready. */
   startSeconds: (nth: number) => number = () => 0;
   /** When each pod was made, in order. */
@@ -19,15 +24,37 @@ export class Kubelets {
   constructor(
     client: Client,
     private readonly front: Front,
-    signal: AbortSignal,
+    private readonly signal: AbortSignal,
   ) {
-    const changed = (pod: V1Pod): void =>
-      void this.attend(pod).catch((error: unknown) => {
-        if (!signal.aborted) throw error;
-      });
+    const changed = (pod: V1Pod): void => this.inBackground(this.attend(pod));
     const ignore = (): void => undefined;
     const listed = (pods: V1Pod[]): void => pods.forEach(changed);
     client.follow("pods", { listed, changed, deleted: ignore, interrupted: ignore }, signal);
+  }
+
+  /** From now on, each at a time of its own. */
+  async renewLeases(nodes: string[]): Promise<void> {
+    const { front, signal } = this;
+    setMaxListeners(0, signal);
+    const leases = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases";
+    const renewed = (): object => ({ renewTime: new Date().toISOString().replace("Z", "000Z") });
+    const keepRenewing = async (name: string, index: number): Promise<void> => {
+      for (let pause = (renewSeconds * index) / nodes.length; ; pause = renewSeconds) {
+        await sleep(pause * 1000, undefined, { signal });
+        if (!this.silent.has(name)) await front.ask("PATCH", `${leases}/${name}`, { spec: renewed() });
+      }
+    };
+    for (const [index, name] of nodes.entries()) {
+      const spec = { holderIdentity: name, leaseDurationSeconds: 4 * renewSeconds, ...renewed() };
+      await front.ask("POST", leases, { metadata: { name }, spec });
+      this.inBackground(keepRenewing(name, index));
+    }
+  }
+
+  private inBackground(work: Promise<void>): void {
+    void work.catch((error: unknown) => {
+      if (!this.signal.aborted) throw error;
+    });
   }
 
   private async attend(pod: V1Pod): Promise<void> {

@@ -11,7 +11,7 @@ const mostMiB = 400;
 const rollout = { nodesAtOnce: "100%", settleSeconds: 0 };
 
 async function costsIn(fleet: StandInFleet): Promise<Record<string, Cost>> {
-  const nodes = smallSize * fleet.front.copies;
+  const nodes = smallSize * fleet.front.copies.times;
   const some = Array.from({ length: smallSize }, (_, index) => `node${index + 1}`);
   const costs = {
     doctor: await costOf({
@@ -34,7 +34,7 @@ runMain(() =>
   withFleet({ rollout }, async (fleet) => {
     await fleet.growTo(smallSize);
     const small = await costsIn(fleet);
-    fleet.front.copies = copies;
+    fleet.front.copies.times = copies;
     const large = Object.entries(await costsIn(fleet));
     console.table(
       large.map(([command, { ownMiB, largestMiB, cpuSeconds }]) => ({

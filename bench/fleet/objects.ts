@@ -1,8 +1,18 @@
 // Nodes and pods of the size that real kubelets make them.
 import { createHash } from "node:crypto";
-import type { V1Container, V1ControllerRevision, V1DaemonSet, V1Node, V1Pod } from "@kubernetes/client-node";
+import type {
+  V1Container,
+  V1ControllerRevision,
+  V1DaemonSet,
+  V1Node,
+  V1NodeSystemInfo,
+  V1Pod,
+} from "@kubernetes/client-node";
 
 const digestOf = (text: string): string => createHash("sha256").update(text).digest("hex");
+
+export const systemUuidOf = (node: string): string =>
+  digestOf(node).replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
 
 export function nodeNamed(name: string): V1Node {
   const now = new Date();
@@ -29,7 +39,8 @@ export function nodeNamed(name: string): V1Node {
     "openstack-compute-node": "enabled",
   };
   const capacity = { cpu: "128", memory: "1Ti", pods: "110" };
-  return { metadata: { name, labels }, status: { conditions, images, capacity, allocatable: capacity } };
+  const nodeInfo = { systemUUID: systemUuidOf(name) } as V1NodeSystemInfo;
+  return { metadata: { name, labels }, status: { nodeInfo, conditions, images, capacity, allocatable: capacity } };
 }
 
 /** As the DaemonSet's controller would make it, and the scheduler bind it. */

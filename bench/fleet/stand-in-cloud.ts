@@ -53,7 +53,10 @@ export class StandInCloud {
     const cloud = new StandInCloud(fleet, delay);
     for (const [node, count] of guests) cloud.addHost(node, count);
     const nodes = new Map((await fleet.client.pods()).map((pod) => [pod.metadata?.name, nodeOf(pod)]));
-    fleet.front.answer = (command, pod, container) => cloud.answer(nodes.get(pod) ?? "", container, command);
+    // A copy of a pod is on the same copy of its node.
+    const nodeWith = (pod: string): string =>
+      nodes.get(pod) ?? pod.replace(/^.*(?=-)/, (real) => nodes.get(real) ?? "");
+    fleet.front.answer = (command, pod, container) => cloud.answer(nodeWith(pod), container, command);
     fleet.front.delayMilliseconds = delay;
     await once(cloud.server.listen(0, "127.0.0.1"), "listening");
     return cloud;
@@ -83,6 +86,10 @@ export class StandInCloud {
     const result = await work();
     const [requests, bytes] = [front.requests + this.spent.requests, front.bytes + this.spent.bytes];
     return [result, { requests, bytes, objects: (await front.objectsRead()) - readBefore }];
+  }
+
+  cutPower(node: string): void {
+    this.fake.powerOff(node, 0);
   }
 
   /** The nodes lost their power ten minutes ago, and are tainted. Afterwards Kubernetes has them back. */

@@ -66,7 +66,8 @@ function statOf(pid: string): number[] {
     .map(Number);
 }
 
-class Session {
+/** The processes of one command. */
+export class Session {
   peakMiB = 0;
   ownMiB = 0;
   largestMiB = 0;
@@ -93,6 +94,11 @@ class Session {
       this.members.set(pid, { commandLine, ticks: user + system });
     }
     this.peakMiB = Math.max(this.peakMiB, pages / pagesPerMiB);
+  }
+
+  /** Of the first process alone. */
+  ownCpuSeconds(): number {
+    return (this.members.get(String(this.leader))?.ticks ?? 0) / ticksPerSecond;
   }
 
   cpuSeconds(): Record<string, number> {
