@@ -13,7 +13,7 @@ import { Heartbeats } from "./heartbeats";
 import { type Examination, examineNode, type Row } from "./node";
 import { strandedGuests } from "./option-roms";
 import { notChecked, type Problem } from "./problem";
-import { examineWatch } from "./watch";
+import { watchProblems } from "./watch";
 
 export interface Diagnosis<Next = Problem["next"]> {
   nodes: Row[];
@@ -63,10 +63,12 @@ export async function examine(
   const live = hypervisors.map(({ node }) => node).filter(isReady);
   const reachable = ours.flatMap(({ node, row }) => (isReady(node) ? (members.get(row.name) ?? []) : []));
   const unattended = async (): Promise<Problem[]> => {
-    const watch = deployed.record.watch && (await examineWatch(client, heartbeats));
-    const ofBmcs = async (): Promise<Problem[]> =>
-      watch?.notesBmcFaults ? notedBmcFaults(site, live) : askedBmcFaults(site, live, nodes, progress);
-    return [...(watch?.problems ?? []), ...(deployed.record.bmc ? await ofBmcs() : [])];
+    const { watch, bmc } = deployed.record;
+    const ofWatch = watch ? await watchProblems(client, heartbeats) : [];
+    if (!bmc) return ofWatch;
+    // Only a leader keeps its notes up to date.
+    if (watch && ofWatch.length === 0) return notedBmcFaults(site, live);
+    return [...ofWatch, ...(await askedBmcFaults(site, live, nodes, progress))];
   };
   const [across] = await Promise.all([
     Promise.all([...checkups.map((one) => compare(one, names)), strandedGuests(client, reachable), unattended()]),

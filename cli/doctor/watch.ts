@@ -13,30 +13,21 @@ const app = "watch";
 const selector = `${labels.app}=${app}`;
 const consequence = "so no host is drained or recovered unattended";
 
-export interface WatchState {
-  problems: Problem[];
-  /** The Nodes' annotations are up to date. A dry run writes none. */
-  notesBmcFaults: boolean;
-}
-
-export async function examineWatch(client: Client, heartbeats: Heartbeats): Promise<WatchState> {
+export async function watchProblems(client: Client, heartbeats: Heartbeats): Promise<Problem[]> {
   const pods = await client.podsOf(app);
-  const ready = pods.find(isReady);
-  if (!ready) return { problems: [noReadyPod(pods)], notesBmcFaults: false };
+  if (!pods.some(isReady)) return [noReadyPod(pods)];
 
-  const words = ready.spec?.containers.flatMap(({ command = [], args = [] }) => [...command, ...args]);
-  const isDryRun = words?.includes("--dry-run") ?? false;
-  const name = isDryRun ? `${watchLease}-dry-run` : watchLease;
-  const read = async (): Promise<V1Lease> => (await client.lease(name)) ?? {};
+  const read = async (): Promise<V1Lease> => (await client.lease(watchLease)) ?? {};
   const pulse = heartbeats.pulseOf(await read(), read);
-  if (!pulse.isLate || !(await pulse.hasStopped())) return { problems: [], notesBmcFaults: !isDryRun };
-  const problem: Problem = {
-    cause: "watch-leaderless",
-    summary: `no pod of watch leads, ${consequence}`,
-    evidence: `nobody renews the Lease ${name}; a pod that stands by takes it within a minute`,
-    next: ["kubectl", "logs", "-l", selector, "--prefix"],
-  };
-  return { problems: [problem], notesBmcFaults: false };
+  if (!pulse.isLate || !(await pulse.hasStopped())) return [];
+  return [
+    {
+      cause: "watch-leaderless",
+      summary: `no pod of watch leads, ${consequence}`,
+      evidence: `nobody renews the Lease ${watchLease}; a pod that stands by takes it within a minute`,
+      next: ["kubectl", "logs", "-l", selector, "--prefix"],
+    },
+  ];
 }
 
 function noReadyPod(pods: V1Pod[]): Problem {

@@ -187,11 +187,10 @@ describe("the doctor, on BMCs", () => {
 describe("the doctor, on watch", () => {
   useOwnClock();
 
-  function watched({ ready = "True", flags = [], lease = "compute-watch" } = {}) {
-    const site = siteWith({ ...unattended, ...bmcConfig });
+  function watched({ ready = "True", lease = "compute-watch", dryRun = false } = {}) {
+    const site = siteWith({ ...unattended, ...bmcConfig, watch: { ...unattended.watch, dryRun } });
     const pod = {
       metadata: { name: "compute-watch-1" },
-      spec: { containers: [{ args: ["watch", ...flags] }] },
       status: { conditions: [{ type: "Ready", status: ready, message: "no node fits" }] },
     };
     mock.method(site.cluster, "podsOf", (app) => Promise.resolve(app === "watch" ? [pod] : []));
@@ -219,7 +218,7 @@ describe("the doctor, on watch", () => {
   });
 
   it("asks them itself beside a dry run, which notes nothing", async () => {
-    const site = watched({ flags: ["--dry-run"], lease: "compute-watch-dry-run" });
+    const site = watched({ dryRun: true, lease: "compute-watch-dry-run" });
     site.bmcs.faults.set("node2", { claimsOff: true });
     assert.deepEqual((await doctor(site)).gists, ["bmc-fault node2: kubectl get node node2 --show-labels"]);
   });
