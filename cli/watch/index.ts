@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import type { NodeEvent } from "../../lib/hypervisors/watch/journal";
 import { Metrics } from "../../lib/hypervisors/watch/metrics";
@@ -19,6 +20,8 @@ interface Options {
 
 export function watch(frame: Frame): Command {
   const work = async (cluster: Cluster, { json, metricsPort, ...options }: Options): Promise<Result> => {
+    // V8 would let the heap grow to four times what is in use, which is much in a large fleet.
+    setFlagsFromString("--heap-growing-percent=25");
     const site = await connectSite(frame, cluster);
     const metrics = new Metrics();
     const server = metricsPort === undefined ? undefined : await serve(metrics, metricsPort);
