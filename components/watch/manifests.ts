@@ -80,7 +80,7 @@ function container({ namespace, images, watch, ca }: WatchSettings, config: Moun
       { name: "TMPDIR", value: "/dev/shm" },
     ],
     ports: [port],
-    // For 3,000 nodes, and four fence agents.
+    // For 3,000 nodes, and its fence agents.
     resources: { requests: { cpu: "100m", memory: "640Mi" }, limits: { memory: "1Gi" } },
     securityContext: { ...confined(nobody, nobody), runAsNonRoot: true },
     startupProbe: { ...probe, periodSeconds: 2, failureThreshold: 150 },

@@ -6,8 +6,8 @@ import { bmcLabel } from "../../settings/bmc";
 import { type BmcFinder, bmcFinder } from "../fencing/bmc";
 import type { Turn } from "./duties";
 
-/** Each runs a fence agent, which takes tens of MiB. */
-const checksAtOnce = 4;
+/** Each runs a fence agent, which takes 35 MiB. */
+const checksAtOnce = 2;
 /** A first failure is only tried again: the BMC may be busy, or the host may just have died. */
 const pausesSeconds = { sound: 3600, doubtful: 30, faulty: 300 };
 /** For how long one reading of the credentials and the nodes serves. */
@@ -41,6 +41,7 @@ export class BmcChecks {
     const { heartbeats, site } = this.context.view;
     const { bmc } = site.deployed.record;
     const [before, settings] = [this.checks, JSON.stringify(bmc)];
+    const due: [V1Node, Check][] = [];
     this.checks = new Map();
     for (const node of bmc ? nodes : []) {
       const name = nameOf(node);
@@ -48,7 +49,11 @@ export class BmcChecks {
       const known = before.get(name);
       const check = known?.subject === subject ? known : { subject, dueAt: 0, state: known?.state ?? "sound" };
       this.checks.set(name, check);
-      if (Date.now() < check.dueAt || this.running.size >= checksAtOnce || !heartbeats.isAlive(name)) continue;
+      if (Date.now() >= check.dueAt && heartbeats.isAlive(name)) due.push([node, check]);
+    }
+    // In turn, or a few BMCs that never answer would keep the others from being asked.
+    due.sort(([, a], [, b]) => a.dueAt - b.dueAt);
+    for (const [node, check] of due.slice(0, checksAtOnce - this.running.size)) {
       check.dueAt = Infinity;
       const run = this.run(node, check).finally(() => this.running.delete(run));
       this.running.add(run);
