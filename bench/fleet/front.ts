@@ -18,6 +18,7 @@ interface Kubeconfig {
 }
 
 const ofNodes = /\/(nodes|pods|kube-node-lease\/leases)\b/;
+const gone = { kind: "Status", apiVersion: "v1", status: "Failure", reason: "NotFound", code: 404 };
 
 export class Front {
   requests = 0;
@@ -35,13 +36,16 @@ export class Front {
   private readonly server = createServer((incoming, outgoing) => {
     const url = new URL(incoming.url ?? "", "http://front");
     this.count(incoming.method, url);
+    // A copy of a node has heartbeats, but does not restart with its original.
+    const isOfLeases = url.pathname.endsWith("/leases");
     const isCopied = incoming.method === "GET" && this.copies.times > 1 && ofNodes.test(url.pathname);
     const ofCopies =
       isCopied && !url.searchParams.has("watch") ? this.ofCopies(url, incoming.headers.accept) : undefined;
-    if (ofCopies) void ofCopies.then((answer) => outgoing.end(JSON.stringify(answer)));
+    if (ofCopies)
+      void ofCopies.then((answer) => outgoing.writeHead(answer === gone ? 404 : 200).end(JSON.stringify(answer)));
     else
       setTimeout(
-        () => this.forward(incoming, outgoing, isCopied && url.searchParams.has("watch")),
+        () => this.forward(incoming, outgoing, isCopied && isOfLeases && url.searchParams.has("watch")),
         this.delayMilliseconds,
       );
   });
@@ -105,7 +109,8 @@ export class Front {
     if (!name || !real) return this.multiply(url, accept);
     if (!nth) return undefined;
     return this.ask("GET", (url.pathname + url.search).replace(name, real), undefined, accept).then((said) => {
-      const found = JSON.parse(said || "{}") as KubernetesObject & Partial<List>;
+      if (!said) return gone;
+      const found = JSON.parse(said) as KubernetesObject & Partial<List>;
       const copy = (item: KubernetesObject): KubernetesObject => copyOf(item, Number(nth));
       return found.items ? { ...found, items: found.items.map(copy) } : copy(found);
     });

@@ -7,12 +7,12 @@ import { type StandInFleet, withFleet } from "./stand-in-fleet";
 const smallSize = 30;
 const copies = Math.ceil(Number(process.argv[2] ?? 3000) / smallSize);
 const size = copies * smallSize;
+const some = Array.from({ length: smallSize }, (_, index) => `node${index + 1}`);
 const mostMiB = 400;
 const rollout = { nodesAtOnce: "100%", settleSeconds: 0 };
 
 async function costsIn(fleet: StandInFleet): Promise<Record<string, Cost>> {
   const nodes = smallSize * fleet.front.copies.times;
-  const some = Array.from({ length: smallSize }, (_, index) => `node${index + 1}`);
   const costs = {
     doctor: await costOf({
       ...fleet.computectl("doctor"),
@@ -33,6 +33,7 @@ async function costsIn(fleet: StandInFleet): Promise<Record<string, Cost>> {
 runMain(() =>
   withFleet({ rollout }, async (fleet) => {
     await fleet.growTo(smallSize);
+    await fleet.kubelets.renewLeases(some);
     const small = await costsIn(fleet);
     fleet.front.copies.times = copies;
     const large = Object.entries(await costsIn(fleet));

@@ -61,12 +61,13 @@ class Watch {
     const [began, cpuBefore] = [performance.now(), cpu()];
     await work();
     const { ownMiB, peakMiB } = this.session;
+    const isUnder = Math.max(ownMiB, peakMiB) < mostMiB;
     const seconds = ((performance.now() - began) / 1000).toFixed(0);
     console.log(
-      `${name}: ${ownMiB.toFixed(0)} MiB (${ownMiB < mostMiB ? "under" : "FAILS"} ${mostMiB}), ${peakMiB.toFixed(0)} MiB with its ` +
-        `children; ${seconds} s, ${(cpu() - cpuBefore).toFixed(1)} s of processor time, load ${loadavg()[0]?.toFixed(1) ?? "?"}`,
+      `${name}: ${ownMiB.toFixed(0)} MiB, and ${peakMiB.toFixed(0)} MiB with its children ` +
+        `(${isUnder ? "under" : "FAILS"} ${mostMiB}); ${seconds} s, ${(cpu() - cpuBefore).toFixed(1)} s of processor time, load ${loadavg()[0]?.toFixed(1) ?? "?"}`,
     );
-    if (ownMiB >= mostMiB) process.exitCode = 1;
+    if (!isUnder) process.exitCode = 1;
   }
 
   async stop(): Promise<void> {
