@@ -4,7 +4,7 @@ import { nameOf } from "../../kube/mirror";
 import { annotations } from "../../labels";
 import { bmcLabel } from "../../settings/bmc";
 import { type BmcFinder, bmcFinder } from "../fencing/bmc";
-import type { Turn } from "./duties";
+import type { Leader } from "./duties";
 
 /** Each runs a fence agent, which takes 35 MiB. */
 const checksAtOnce = 2;
@@ -31,7 +31,7 @@ export class BmcChecks {
   private readonly running = new Set<Promise<void>>();
   private finder?: { at: number; find: BmcFinder };
 
-  constructor(private readonly context: Omit<Turn, "node">) {}
+  constructor(private readonly context: Leader) {}
 
   faulty(): string[] {
     return [...this.checks].flatMap(([node, { state }]) => (state === "faulty" ? node : []));

@@ -4,7 +4,7 @@ import type { V1Node } from "@kubernetes/client-node";
 import { nameOf } from "../../kube/mirror";
 import { isFenced } from "../fencing/taint";
 import { drain, resume } from "./cordons";
-import { type Duty, dutyOf, type Outcome, type Turn } from "./duties";
+import { type Duty, dutyOf, type Leader, type Outcome, type Turn } from "./duties";
 import type { Reason } from "./journal";
 import type { Blocker } from "./metrics";
 import { evacuate, fence, readmit } from "./recovery";
@@ -42,7 +42,7 @@ export class Dispatcher {
   private readonly tasks = new Map<string, Task>();
 
   constructor(
-    private readonly context: Omit<Turn, "node">,
+    private readonly context: Leader,
     private readonly limit: HourlyLimit,
   ) {}
 
@@ -83,11 +83,13 @@ export class Dispatcher {
     const { work, reason, blocker } = handlers[task.duty];
     const signal = AbortSignal.any([this.context.signal, stop]);
     setMaxListeners(0, signal);
-    const outcome = await work({ ...this.context, node, signal }, this.limit).catch((error: unknown): Outcome => {
-      if (signal.aborted) return { retry: "soon" };
-      journal.tell(node, reason, (error as Error).message);
-      return { retry: task.duty === "drain" ? "later" : "soon", blocker };
-    });
+    const outcome = await work({ ...this.context, node, since: task.since, signal }, this.limit).catch(
+      (error: unknown): Outcome => {
+        if (signal.aborted) return { retry: "soon" };
+        journal.tell(node, reason, (error as Error).message);
+        return { retry: task.duty === "drain" ? "later" : "soon", blocker };
+      },
+    );
 
     // Its own taint makes a host that was fenced one to evacuate, which this turn has tried already.
     if (task.duty === "fence" && isFenced(view.node(nameOf(node)) ?? node)) task.duty = "evacuate";

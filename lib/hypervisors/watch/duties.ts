@@ -13,15 +13,21 @@ import type { View } from "./view";
 
 export type Duty = "drain" | "resume" | "fence" | "evacuate" | "readmit";
 
-/** What the work on a duty has at hand. */
-export interface Turn {
-  node: V1Node;
+/** What all of a leader's work has at hand. */
+export interface Leader {
   view: View;
   journal: Journal;
   metrics: Metrics;
-  /** Fires when the node calls for something else, or this replica no longer leads. */
+  /** Fires when this replica no longer leads. A turn's also fires when its node calls for something else. */
   signal: AbortSignal;
   isDryRun: boolean;
+}
+
+/** One try at a node's duty. */
+export interface Turn extends Leader {
+  node: V1Node;
+  /** When the first began. */
+  since: number;
 }
 
 /** Without `retry` the duty is done. `soon` is for a look that costs little, and whose answer is about to change. */

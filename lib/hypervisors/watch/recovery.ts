@@ -18,7 +18,7 @@ import { fellowOf, hasGuests, type HourlyLimit, isInService } from "./restraint"
 
 /** Hosts that fall silent together share one list of nova's hypervisors. */
 const sharedSeconds = 10;
-/** After this long Kubernetes and nova have missed a fenced host, so its BMC is no longer needed. */
+/** After this long Kubernetes and nova have missed a dead host. Until then a refusal is no failure, and its BMC is a help. */
 const missedSeconds = 180;
 
 /** For a silent node, whose BMC is to say that it is off. */
@@ -75,7 +75,7 @@ export async function evacuate(turn: Turn, limit: HourlyLimit): Promise<Outcome>
     return progress === "begun" && !isDryRun ? finish(turn, "It has no guest left") : {};
   }
 
-  let blocker: Blocker = "evacuation";
+  let blocker = "evacuation" as Blocker;
   const veto = async (): Promise<string | undefined> => {
     const earlier = progress ? undefined : await limit.admit(site, view, name);
     if (earlier) blocker = "hourly-limit";
@@ -86,6 +86,11 @@ export async function evacuate(turn: Turn, limit: HourlyLimit): Promise<Outcome>
   const result = await evacuateWith(turn, site, isJustFenced, veto);
   const why = result.guests.length > 0 ? undefined : (result.refusal ?? result.error);
   if (!why) return conclude(turn, result, "evacuated");
+  const isEarly = !result.error && blocker === "evacuation" && Date.now() - turn.since < missedSeconds * 1000;
+  if (isEarly) {
+    site.report(`node ${name}: not evacuated yet: ${why}`);
+    return { retry: "soon" };
+  }
   journal.tell(node, "EvacuationFailed", `It is not evacuated: ${why}`);
   return { retry: "soon", blocker };
 }

@@ -311,6 +311,14 @@ describe("computectl watch, of dead hosts", () => {
       assert.deepEqual(machine().taints, [outOfService]);
     });
 
+    it("tells of no failure while Kubernetes and nova have yet to miss a tainted host", async () => {
+      await site.watch();
+      cloud.cutPower("node1");
+      machine().taints = [outOfService];
+      await site.untilEvent("node1", /^Evacuated/, 120);
+      assert.deepEqual(site.reasonsOf("node1"), ["Evacuating", "Evacuated"]);
+    });
+
     it("evacuates no tainted host that is alive", async () => {
       await site.watch();
       machine().taints = [outOfService];
