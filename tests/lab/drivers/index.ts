@@ -19,7 +19,7 @@ export {
 } from "./hypervisors";
 export { images } from "../build/images";
 export { apply, kubectl, list, readSecret, setSecret } from "../cloud/kubectl";
-export { migrationNetwork, migrationNetwork6, setSecondLink } from "../machine/network";
+export { cutOff, migrationNetwork, migrationNetwork6, reconnect, setSecondLink } from "../machine/network";
 export { type Node, node1, node2, node3, nodes } from "../machine/node";
 export { guestImages, novaPassword, privateKeystone, rabbitmq } from "../cloud/openstack";
 export { nova, placement } from "../cloud/openstack-api";

@@ -27,7 +27,7 @@ interface Details {
 /** A guest that nova made. */
 export class Server {
   /** For the Linux guest. It is read on the node, so it needs none of our pods. */
-  readonly console = new GuestConsole(async () => readFile((await this.node()).file(this.consoleLog), "utf8"));
+  readonly console = new GuestConsole(async () => this.consoleOn(await this.node()));
 
   constructor(readonly id: string) {}
 
@@ -123,6 +123,11 @@ export class Server {
   async attachPort({ id, fixed_ips: [{ ip_address }] }: Port): Promise<void> {
     await nova.post(`/servers/${this.id}/os-interface`, { interfaceAttachment: { port_id: id } });
     await waitFor(`server ${this.id} to answer at ${ip_address}`, () => services.sh(`ping -c 1 -W 1 ${ip_address}`));
+  }
+
+  /** The console's log on a node's disk, which may have no power. */
+  consoleOn(node: Node): Promise<string> {
+    return readFile(node.file(this.consoleLog), "utf8");
   }
 
   async consoleOutput(): Promise<string> {

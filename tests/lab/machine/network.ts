@@ -30,6 +30,8 @@ export async function createBridges(): Promise<void> {
     await control.sh(`ip link add br${link} address ${macAddress(control, link)} up type bridge mcast_snooping 0`);
   }
   await addAddresses(control, ["br0", "br1"]);
+  // It is every host's gateway to the pods.
+  await control.sh("sysctl -w net.ipv4.ip_forward=1");
 }
 
 export async function plugIn(host: Host): Promise<void> {
@@ -54,4 +56,21 @@ const linkStates = { up: "master br1 up", down: "down", partitioned: "nomaster" 
 /** Acts on the switch's side of a host's eth1. A partitioned host keeps its carrier but hears nobody. */
 export async function setSecondLink(host: Host, state: keyof typeof linkStates): Promise<void> {
   await control.sh(`ip link set ${host.name}-1 ${linkStates[state]}`);
+}
+
+const traffic = {
+  Kubernetes: ["--protocol tcp --dport 6443", "--protocol tcp --sport 10250"],
+  RabbitMQ: ["--protocol tcp --dport 5672"],
+  everything: ["--out-interface eth0", "--out-interface eth1"],
+};
+
+/** Drops what a host and its pods send there, until `reconnect` or a reboot. This chain sees past a Service's address. */
+export async function cutOff(host: Host, ...from: (keyof typeof traffic)[]): Promise<void> {
+  for (const match of from.flatMap((peer) => traffic[peer])) {
+    await host.sh(`iptables --table mangle --append POSTROUTING ${match} --jump DROP`);
+  }
+}
+
+export async function reconnect(host: Host): Promise<void> {
+  await host.sh("iptables --table mangle --flush POSTROUTING");
 }

@@ -1,26 +1,28 @@
 import assert from "node:assert/strict";
-import { waitFor } from "../../support/wait";
-import { computectl, ensureDeployed, hypervisor, kubectl, node1, node2, nova, schedulable, Server } from "../drivers";
+import { computectl, cutOff, ensureDeployed, hypervisor, kubectl, node1, node2, schedulable, Server } from "../drivers";
+import { bmcOf, bmcSettings, connectBmcs } from "../drivers/bmcs";
 import type { Report } from "../drivers/linux-guest";
+import { missedByKubernetes, missedByNova, outOfService, restoreFleet, taintsOf } from "../drivers/outages";
 import { follow } from "../drivers/runbook";
 import { bootForTenant, ensureTenant } from "../drivers/tenant";
+import { sampleWriters } from "../drivers/writers";
 
-const outOfService = "node.kubernetes.io/out-of-service";
 const taint = (effect: string) => kubectl(["taint", "node", "node2", `${outOfService}=nodeshutdown:${effect}`]);
 const untaint = () => kubectl(["taint", "node", "node2", `${outOfService}-`]);
 const resume = () => computectl(["resume", "node2", "--stack=lab"]);
 
-async function evacuate() {
-  const { code, stdout, stderr } = await computectl(["evacuate", "node2", "--stack=lab", "--json"]);
+async function evacuate(...flags: string[]) {
+  const { code, stdout, stderr } = await computectl(["evacuate", "node2", "--stack=lab", "--json", ...flags]);
   assert.ok(stdout, stderr);
   return { code, text: stdout + stderr, ...JSON.parse(stdout) };
 }
 
-async function assertRefused(why: RegExp): Promise<void> {
-  const { code, text, refusal = "" } = await evacuate();
+async function assertRefused(why: RegExp, ...flags: string[]): Promise<void> {
+  const { code, text, refusal = "" } = await evacuate(...flags);
   assert.equal(code, 1, text);
   assert.match(refusal, why, text);
   assert.equal((await hypervisor(node2)).status, "enabled");
+  assert.deepEqual(await bmcOf(node2).powerCommands(), []);
 }
 
 describe("a host that dies, and returns", () => {
@@ -28,7 +30,8 @@ describe("a host that dies, and returns", () => {
   let last: Report;
 
   before(async () => {
-    await ensureDeployed();
+    await connectBmcs();
+    await ensureDeployed({ bmc: bmcSettings("ipmi") });
     await ensureTenant();
     const [{ service }] = await Promise.all([schedulable(node2), schedulable(node1)]);
     [running, stopped] = await Promise.all([
@@ -40,28 +43,28 @@ describe("a host that dies, and returns", () => {
     last = await running.console.booted();
   });
 
-  after(async () => {
-    await (node2.running ? node2.sh("iptables --flush OUTPUT --table raw") : node2.boot());
-    await untaint().catch(() => undefined);
-    await nova.send("PUT", `/os-services/${(await hypervisor(node2)).service.id}`, { status: "enabled" });
-    await schedulable(node2);
-    await Server.deleteAll();
-  });
+  after(restoreFleet);
+
+  it("is not fenced while it is healthy", () => assertRefused(/still reports/, "--fence"));
 
   it("is not evacuated while it is healthy, or only cut off from the API server, even with the taint", async () => {
     await taint("NoSchedule");
     await assertRefused(/it is ready/);
 
-    await node2.sh("iptables --table raw --append OUTPUT --protocol tcp --dport 6443 --jump DROP");
-    await kubectl(["wait", "--for=condition=Ready=Unknown", "--timeout=3m", "node/node2"]);
+    await cutOff(node2, "Kubernetes");
+    await missedByKubernetes(node2);
     await assertRefused(/nova lists .* as up/);
+    await assertRefused(/nova-compute still reports/, "--fence");
     last = await running.console.assertUndisturbed(last);
   });
 
   it("is not evacuated while it still writes to Ceph, though nova has lost it too", async () => {
-    await node2.sh("iptables --table raw --append OUTPUT --protocol tcp --dport 5672 --jump DROP");
-    await waitFor("nova to miss the host", async () => (await hypervisor(node2)).state === "down", 240);
-    await assertRefused(/still has a disk of server running open in Ceph/);
+    await cutOff(node2, "RabbitMQ");
+    await missedByNova(node2);
+    await Promise.all([
+      assertRefused(/still has a disk of server running open in Ceph/),
+      assertRefused(/open in Ceph/, "--fence"),
+    ]);
     last = await running.console.assertUndisturbed(last);
   });
 
@@ -73,7 +76,7 @@ describe("a host that dies, and returns", () => {
   });
 
   it("is evacuated with it, and no acknowledged write is lost", async () => {
-    assert.match(await follow(["dead-hosts.md", "A dead host"], "node2"), /node2 is empty/);
+    assert.match(await follow(["dead-hosts.md", "Without a BMC"], "node2"), /node2 is empty/);
 
     assert.deepEqual([(await running.details()).status, (await stopped.details()).status], ["ACTIVE", "SHUTOFF"]);
     const now = await running.console.booted(last);
@@ -88,6 +91,7 @@ describe("a host that dies, and returns", () => {
     const before = await starts();
     assert.match((await resume()).stdout, /marked as switched off/);
 
+    await untaint();
     await follow(["dead-hosts.md", "When the host returns"], "node2");
 
     assert.equal(await starts(), before);
@@ -101,5 +105,28 @@ describe("a host that dies, and returns", () => {
 
     assert.equal(await running.node(), node2);
     await running.console.assertUndisturbed(last);
+  });
+
+  it("is powered off and evacuated by one command when it hangs, and resumed by another", async () => {
+    const endSampling = sampleWriters();
+    try {
+      await cutOff(node2, "everything");
+      assert.match(await follow(["dead-hosts.md", "With a BMC"], "node2"), /node2 is empty/);
+
+      assert.deepEqual(
+        (await bmcOf(node2).powerCommands()).map(({ protocol, command }) => [protocol, command]),
+        [["ipmi", "off"]],
+      );
+      const now = await running.console.booted(last);
+      assert.ok(now.disks[0].found >= last.disks[0].count, JSON.stringify([last.disks, now.disks]));
+
+      await node2.boot();
+      await follow(["dead-hosts.md", "When the host returns"], "node2");
+      assert.equal(await taintsOf(node2), "");
+      await Server.boot(node2);
+      await running.console.assertUndisturbed(now);
+    } finally {
+      await endSampling();
+    }
   });
 });
