@@ -1,6 +1,6 @@
 // How soon does a hypervisor's libvirt come back, and a virtual address move, beside upstream's settings? And what do
 // we cost a hypervisor? Run, with the lab up: npx tsx bench/lab/main.ts [restart] [reconnect] [failover] [footprint]
-// [drain] [fleet-drain] [rollout] [migration-pause]
+// [drain] [fleet-drain] [rollout] [migration-pause] [recovery]
 import { ensureDeployed } from "../../tests/lab/drivers";
 import { runMain } from "../../tools/run-main";
 import { countFleetMigrations, measureDrain } from "./drain";
@@ -8,6 +8,7 @@ import { measureFailovers } from "./failover";
 import { measureFootprint } from "./footprint";
 import { measurePauses } from "./migration-pause";
 import { measureReconnects } from "./reconnect";
+import { measureRecoveries } from "./recovery";
 import { measureRestarts } from "./restart";
 import { measureRollouts } from "./rollout";
 import { describe, report } from "./timings";
@@ -38,6 +39,11 @@ const measurements: Record<string, () => Promise<void>> = {
   },
   async "migration-pause"() {
     report("A guest answers no ping in a live migration", await measurePauses(), Infinity, "nova's defaults");
+  },
+  async recovery() {
+    const { evacuation, ping } = await measureRecoveries();
+    report("Power cut until the first evacuation", evacuation, 1 / 2, "0.2.0's runbook");
+    report("Power cut until the guest answers a ping", ping, Infinity, "0.2.0's runbook");
   },
   footprint: measureFootprint,
   drain: measureDrain,
