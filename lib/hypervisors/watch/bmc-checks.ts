@@ -4,14 +4,20 @@ import { nameOf } from "../../kube/mirror";
 import { annotations } from "../../labels";
 import { bmcLabel } from "../../settings/bmc";
 import { type BmcFinder, bmcFinder } from "../fencing/bmc";
-import type { Turn } from "./duties";
+import type { Leader } from "./duties";
 
-/** Each runs a fence agent, which takes tens of MiB. */
-const checksAtOnce = 4;
+/** Each runs a fence agent, which takes 35 MiB. */
+const checksAtOnce = 2;
 /** A first failure is only tried again: the BMC may be busy, or the host may just have died. */
 const pausesSeconds = { sound: 3600, doubtful: 30, faulty: 300 };
 /** For how long one reading of the credentials and the nodes serves. */
 const finderSeconds = 20;
+
+const falselyOff = "says that it is off, though it runs";
+
+/** By the last check of its BMC. */
+export const isFalselyOff = (node: V1Node): boolean =>
+  node.metadata?.annotations?.[annotations.bmcFault]?.endsWith(falselyOff) ?? false;
 
 interface Check {
   /** All that decides which BMC is asked. */
@@ -25,7 +31,7 @@ export class BmcChecks {
   private readonly running = new Set<Promise<void>>();
   private finder?: { at: number; find: BmcFinder };
 
-  constructor(private readonly context: Omit<Turn, "node">) {}
+  constructor(private readonly context: Leader) {}
 
   faulty(): string[] {
     return [...this.checks].flatMap(([node, { state }]) => (state === "faulty" ? node : []));
@@ -35,6 +41,7 @@ export class BmcChecks {
     const { heartbeats, site } = this.context.view;
     const { bmc } = site.deployed.record;
     const [before, settings] = [this.checks, JSON.stringify(bmc)];
+    const due: [V1Node, Check][] = [];
     this.checks = new Map();
     for (const node of bmc ? nodes : []) {
       const name = nameOf(node);
@@ -42,7 +49,11 @@ export class BmcChecks {
       const known = before.get(name);
       const check = known?.subject === subject ? known : { subject, dueAt: 0, state: known?.state ?? "sound" };
       this.checks.set(name, check);
-      if (Date.now() < check.dueAt || this.running.size >= checksAtOnce || !heartbeats.isAlive(name)) continue;
+      if (Date.now() >= check.dueAt && heartbeats.isAlive(name)) due.push([node, check]);
+    }
+    // In turn, or a few BMCs that never answer would keep the others from being asked.
+    due.sort(([, a], [, b]) => a.dueAt - b.dueAt);
+    for (const [node, check] of due.slice(0, checksAtOnce - this.running.size)) {
       check.dueAt = Infinity;
       const run = this.run(node, check).finally(() => this.running.delete(run));
       this.running.add(run);
@@ -78,7 +89,7 @@ export class BmcChecks {
       if (!this.finder || Date.now() - this.finder.at > finderSeconds * 1000)
         this.finder = { at: Date.now(), find: bmcFinder({ ...view.site, signal }, view.allNodes()) };
       const bmc = await this.finder.find(node);
-      return (await bmc.power()) === "on" ? undefined : `its BMC ${bmc.host} says that it is off, though it runs`;
+      return (await bmc.power()) === "on" ? undefined : `its BMC ${bmc.host} ${falselyOff}`;
     } catch (error) {
       return (error as Error).message;
     }

@@ -2,11 +2,12 @@
 import { setMaxListeners } from "node:events";
 import type { V1Node } from "@kubernetes/client-node";
 import { nameOf } from "../../kube/mirror";
+import { isFenced } from "../fencing/taint";
 import { drain, resume } from "./cordons";
-import { type Duty, dutyOf, type Outcome, type Turn } from "./duties";
+import { type Duty, dutyOf, type Leader, type Outcome, type Turn } from "./duties";
 import type { Reason } from "./journal";
 import type { Blocker } from "./metrics";
-import { readmit, recover } from "./recovery";
+import { evacuate, fence, readmit } from "./recovery";
 import type { HourlyLimit } from "./restraint";
 
 interface Handler {
@@ -19,8 +20,8 @@ interface Handler {
 const handlers: Record<Duty, Handler> = {
   drain: { work: drain, reason: "DrainFailed", blocker: "drain" },
   resume: { work: resume, reason: "ResumeFailed", blocker: "resume" },
-  fence: { work: recover, reason: "NotFenced", blocker: "not-fenced" },
-  evacuate: { work: recover, reason: "EvacuationFailed", blocker: "evacuation" },
+  fence: { work: fence, reason: "NotFenced", blocker: "not-fenced" },
+  evacuate: { work: evacuate, reason: "EvacuationFailed", blocker: "evacuation" },
   readmit: { work: readmit, reason: "ReadmissionFailed", blocker: "readmission" },
 };
 
@@ -41,7 +42,7 @@ export class Dispatcher {
   private readonly tasks = new Map<string, Task>();
 
   constructor(
-    private readonly context: Omit<Turn, "node">,
+    private readonly context: Leader,
     private readonly limit: HourlyLimit,
   ) {}
 
@@ -82,19 +83,16 @@ export class Dispatcher {
     const { work, reason, blocker } = handlers[task.duty];
     const signal = AbortSignal.any([this.context.signal, stop]);
     setMaxListeners(0, signal);
-    const outcome = await work({ ...this.context, node, signal }, this.limit).catch((error: unknown): Outcome => {
-      if (signal.aborted) return { retry: "soon" };
-      journal.tell(node, reason, (error as Error).message);
-      return { retry: task.duty === "drain" ? "later" : "soon", blocker };
-    });
+    const outcome = await work({ ...this.context, node, since: task.since, signal }, this.limit).catch(
+      (error: unknown): Outcome => {
+        if (signal.aborted) return { retry: "soon" };
+        journal.tell(node, reason, (error as Error).message);
+        return { retry: task.duty === "drain" ? "later" : "soon", blocker };
+      },
+    );
 
     // Its own taint makes a host that was fenced one to evacuate, which this turn has tried already.
-    if (
-      task.duty === "fence" &&
-      dutyOf(view.node(nameOf(node)) ?? node, view) === "evacuate" &&
-      outcome.blocker === "evacuation"
-    )
-      task.duty = "evacuate";
+    if (task.duty === "fence" && isFenced(view.node(nameOf(node)) ?? node)) task.duty = "evacuate";
     const least = outcome.retry === "soon" ? pauses.soonSeconds : pauses.laterSeconds;
     const seconds = Math.min(Math.max(least, (pauses.share * (Date.now() - task.since)) / 1000), pauses.mostSeconds);
     task.dueAt = outcome.retry ? Date.now() + seconds * 1000 : Infinity;
