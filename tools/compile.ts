@@ -36,6 +36,8 @@ runMain(async () => {
   if (!target) throw new Error("Name a new folder, outside the checkout, for the compiled copy.");
   if (existsSync(target)) throw new Error(`${target} exists, and may hold older code. Name a new folder.`);
   const entryPoints = copyTo(resolve(target));
+  const twin = entryPoints.map((path) => path.replace(/\.ts$/, ".js")).find(existsSync);
+  if (twin) throw new Error(`An update would run ${twin}, and this copy its TypeScript file. Delete one of them.`);
   await build({
     entryPoints,
     outbase: checkout,

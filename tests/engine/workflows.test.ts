@@ -71,6 +71,15 @@ describe("the workflows' own steps, in a clone whose stack is deployed", () => {
       assert.match(stderr, /may hold older code/);
     });
 
+    it("refuses a source with a JavaScript file beside it, which an update would run in its place", async () => {
+      const twin = join(stack.directory, "lib/labels.js");
+      await writeFile(twin, "");
+      const { code, stderr } = await step("preview", "Compile", { RUNNER_TEMP: join(home, "other") });
+      await rm(twin);
+      assert.equal(code, 1);
+      assert.match(stderr, /An update would run .*labels\.js/);
+    });
+
     it("finds nothing to change in what the sources deployed, whatever pack the environment names", async () => {
       const { code, stderr } = await step("preview", "Preview", { PULUMI_OPTION_POLICY_PACK: "policies" });
       const report = await readFile(join(stack.directory, "impact.md"), "utf8");
