@@ -20,9 +20,11 @@ export const forStackFile: Advice = {
 
 /** In JSON, which YAML, TypeScript and Python all read. */
 export const forArguments: Advice = {
-  set([key, ...rest], value) {
+  set([key = "", ...rest], value) {
     const nested = rest.reduceRight((inner, name) => `{"${name}": ${inner}}`, JSON.stringify(value));
-    return `add to the ComputeStack's arguments ${key}: ${nested}`;
+    const inPython = key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+    const other = inPython === key ? "" : ` (in Python, ${inPython}=${nested})`;
+    return `add to the ComputeStack's arguments ${key}: ${nested}${other}`;
   },
   remove: (path) => `take ${formatPath(path)} out of the ComputeStack's arguments`,
   inProse: (step) => step,

@@ -76,7 +76,8 @@ export class Failures {
    * The engine would then delete all that the program has not declared.
    */
   async halt(error: unknown): Promise<never> {
-    if (!isPlainProgram() && !isMocked()) await (this.halted ??= this.abort(error));
+    if (isPlainProgram() || isMocked()) await this.othersWork();
+    else await (this.halted ??= this.abort(error));
     throw error;
   }
 

@@ -142,6 +142,7 @@ export function itRunsTheExample(built: { folder: string }, language: Language):
       unplugged,
       /network\.backend changes from ovs to none/,
       /allowChangeFrom: \{ ?"network\.backend": "ovs" ?\}/,
+      /in Python, allow_change_from=\{"network\.backend": "ovs"\}/,
     );
     assert.equal(await generations(), before);
   });
