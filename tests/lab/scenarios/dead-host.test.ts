@@ -111,7 +111,7 @@ describe("a host that dies, and returns", () => {
     const endSampling = sampleWriters();
     try {
       await cutOff(node2, "everything");
-      assert.match(await follow(["dead-hosts.md", "With a BMC"], "node2"), /node2 is empty/);
+      assert.match(await follow(["dead-hosts.md", "With a BMC"], "node2"), /node2 is switched off and empty/);
 
       assert.deepEqual(
         (await bmcOf(node2).powerCommands()).map(({ protocol, command }) => [protocol, command]),
